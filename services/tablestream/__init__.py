@@ -1,0 +1,1 @@
+"""An event-sourced backend that hosts board games online."""

@@ -1,0 +1,159 @@
+"""The state machine that a title implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import IntEnum
+from random import Random
+from typing import Self
+
+import msgspec
+
+from tablestream.rules.chance import Chance
+from tablestream.rules.traits import Setup
+from tablestream.rules.values import Action, Event, Frame, Question, Seat, Value, View, Viewer
+
+
+class Asking(IntEnum):
+    """In which windows a seat wants to be asked."""
+
+    ALWAYS = 1
+    BEFORE_HARM = 2
+    NEVER = 3
+
+
+class Decision(msgspec.Struct, frozen=True, gc=False):
+    """A question to one seat, with every legal answer, each once."""
+
+    seat: Seat
+    question: Question
+    options: tuple[Action, ...]
+    default: int = 0
+    """The position of the harmless option that a timeout takes."""
+    window: bool = False
+    """It is a brief chance to step in: it has a short clock of its own, and letting it lapse costs nothing."""
+
+
+class Outcome(msgspec.Struct, frozen=True):
+    """How a game ended, or would if it stopped now."""
+
+    scores: tuple[int, ...]
+    winners: tuple[Seat, ...]
+    name: str = ""
+    """The title's own word for the ending, where it has several."""
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        """Each seat's place from 1, with ties sharing the better one."""
+        return tuple(1 + sum(other > score for other in self.scores) for score in self.scores)
+
+
+class Knowledge(msgspec.Struct, frozen=True):
+    """All that one seat has been shown."""
+
+    setup: Setup
+    seat: Seat
+    view: View
+    events: Sequence[Event]
+    """Every event so far, as redacted for this seat."""
+    awaited: tuple[Seat, ...]
+    asking: tuple[Asking, ...]
+
+
+class Game(ABC):
+    """One game's state: the table, which only `apply` changes, and the agenda, a stack with its top last.
+
+    A stored match is loaded by making an empty game, applying every event and setting `agenda`. So those two must
+    be the whole state, and `apply` must never consult the rules, the agenda or `chance`.
+    """
+
+    __slots__ = ("agenda", "asking", "chance", "setup")
+
+    def __init__(self, setup: Setup, chance: Chance) -> None:
+        """Make the empty table, as it is before any event."""
+        self.setup = setup
+        self.chance = chance
+        self.agenda: list[Frame] = []
+        self.asking: tuple[Asking, ...] = (Asking.BEFORE_HARM,) * setup.seats
+
+    @abstractmethod
+    def start(self) -> list[Event]:
+        """Set the game up and run to the first decision. Return the events, already applied."""
+
+    @abstractmethod
+    def required(self) -> Sequence[Decision]:
+        """Return the decisions that the game waits for, at most one a seat. Empty only once it is over."""
+
+    def optional(self, seat: Seat) -> Decision | None:
+        """Return what `seat` may do now unasked, if anything. It shares no action with the seat's required decision."""
+        return None
+
+    @abstractmethod
+    def act(self, seat: Seat, action: Action) -> list[Event]:
+        """Carry out an action that `seat` is offered, and run on to the next decision. Return the events, applied.
+
+        For speed it takes the action's legality on trust; `play` checks first.
+        """
+
+    @abstractmethod
+    def apply(self, event: Event) -> None:
+        """Change the table by one unredacted event. Once released, an event's effect never changes."""
+
+    @property
+    def over(self) -> bool:
+        """Whether the game has ended."""
+        return not self.agenda
+
+    @property
+    @abstractmethod
+    def turn(self) -> int:
+        """A public number that changes whenever clock allowances refill. No optional action as such changes it."""
+
+    @abstractmethod
+    def outcome(self) -> Outcome:
+        """Return how the game ended or, while it runs, how it stands."""
+
+    @abstractmethod
+    def public_view(self) -> View:
+        """Return what everybody sees, the public part of the agenda included, with `own` left None."""
+
+    @abstractmethod
+    def own_view(self, seat: Seat) -> Value:
+        """Return what only `seat` sees: its view's `own` field."""
+
+    @abstractmethod
+    def copy(self) -> Self:
+        """Return an independent copy, with `chance.copy()`."""
+
+    @abstractmethod
+    def redeal(self, viewer: Viewer, rng: Random) -> Self:
+        """Return a copy in which all that `viewer` can't know is drawn afresh, with `FastChance(rng)`."""
+
+    @classmethod
+    @abstractmethod
+    def imagine(cls, knowledge: Knowledge, rng: Random) -> Self:
+        """Return a playable game that fits all that one seat was shown, guessing the rest with `rng`."""
+
+    @abstractmethod
+    def reshuffle(self) -> list[Event]:
+        """Shuffle, with `chance`, whatever nobody has seen, as a fork does. Return the events, already applied."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise AssertionError if one of the title's invariants is broken."""
+
+    def view(self, viewer: Viewer) -> View:
+        """Return the table as `viewer` sees it. With `redact`, the only way for anything to leave a game."""
+        public = self.public_view()
+        return public if viewer is None else msgspec.structs.replace(public, own=self.own_view(viewer))
+
+    def decisions(self, seat: Seat) -> list[Decision]:
+        """Return the seat's open decisions: the required one, then the optional one."""
+        found = [decision for decision in self.required() if decision.seat == seat]
+        optional = self.optional(seat)
+        return found if optional is None else [*found, optional]
+
+    def play(self, seat: Seat, action: Action) -> list[Event]:
+        """Like `act`, but raise ValueError and change nothing if the seat isn't offered the action."""
+        if not any(action in decision.options for decision in self.decisions(seat)):
+            raise ValueError(f"Seat {seat} may not {action!r} now.")
+        return self.act(seat, action)

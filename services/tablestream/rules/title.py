@@ -1,0 +1,50 @@
+"""Everything that the platform knows about one game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from tablestream.rules.chance import Chance
+from tablestream.rules.game import Game
+from tablestream.rules.traits import Setup, Traits
+from tablestream.rules.values import Action, Event, Question, Value
+from tablestream.rules.wire import Wire
+
+
+class Text(Protocol):
+    """A title's words in English. Each function sees only what it is given, so none can leak a secret."""
+
+    def label(self, action: Action) -> str:
+        """Return an option's label, which differs from that of any other option in the same decision."""
+
+    def prompt(self, question: Question) -> str:
+        """Return a question as a sentence."""
+
+    def narrate(self, event: Event, names: Sequence[str]) -> str:
+        """Return an event, redacted or not, as a sentence; or "" if it isn't worth one. `names` go by seat."""
+
+    def render(self, view: Any, names: Sequence[str]) -> list[str]:
+        """Return the title's view as lines of plain text, at most 100 columns wide with names of up to 16."""
+
+
+@dataclass(frozen=True, eq=False)
+class Title:
+    """What a package offers under the `tablestream.titles` entry point."""
+
+    id: str
+    name: str
+    rules_version: int
+    """Goes up whenever the same moves could give other events or options. Every log entry records it."""
+    traits: Traits
+    game: type[Game]
+    wire: Wire
+    text: Text
+    catalogue: Value
+    """The fixed data that a client would otherwise hard-code."""
+    tournament_presets: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """Ready tournament formats by name, each in the JSON form of `tablestream.api.v1.TournamentFormat`."""
+
+    def new_game(self, setup: Setup, chance: Chance) -> tuple[Game, list[Event]]:
+        """Return a game at its first decision, and the events that set it up."""
+        game = self.game(setup, chance)
+        return game, game.start()
