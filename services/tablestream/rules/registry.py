@@ -3,11 +3,12 @@
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
+from tablestream.errors import PlainError
 from tablestream.rules.title import Title
 
 
-class UnknownTitle(ValueError):
-    """No installed title has this id. The message is a sentence for people."""
+class UnknownTitle(PlainError, ValueError):
+    """No installed title has this id."""
 
 
 @cache

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from tablestream.errors import PlainError
 
-class BadSetup(ValueError):
-    """A seat count or an option that the title doesn't have. The message is a sentence for people."""
+
+class BadSetup(PlainError, ValueError):
+    """A seat count or an option that the title doesn't have."""
 
 
 @dataclass(frozen=True, slots=True)

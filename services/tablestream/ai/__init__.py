@@ -1,0 +1,1 @@
+"""AI seats. Nothing here knows a title."""

@@ -1,0 +1,65 @@
+"""Finds the command that was asked for, runs it, and tells expected errors in one sentence."""
+
+import sys
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from tablestream.errors import PlainError
+
+# A name maps to a function, or to a Typer group. Only the one asked for is imported, so that commands start quickly.
+COMMANDS = {
+    "demo": "demo:demo",
+    "up": "up:up",
+    "play": "play:play",
+    "watch": "watch:watch",
+    "replay": "replay:replay",
+    "verify": "verify:verify",
+    "simulate": "simulate:simulate",
+    "leaderboard": "leaderboard:leaderboard",
+    "hall-of-fame": "leaderboard:hall_of_fame",
+    "tournament": "tournament:app",
+    "serve": "serve:app",
+    "worker": "worker:worker",
+    "admin": "admin:app",
+}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"tablestream {version('tablestream')}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Host board games online, and play them."""
+
+
+def build_app(names: list[str]) -> typer.Typer:
+    """Return the command line with the named commands."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_root)
+    for name in names:
+        module, attribute = COMMANDS[name].split(":")
+        command = getattr(import_module(f"tablestream.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, no_args_is_help=True)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    """Run the command line."""
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    try:
+        build_app(asked or list(COMMANDS))(prog_name="tablestream")
+    except PlainError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)

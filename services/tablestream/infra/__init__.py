@@ -1,0 +1,1 @@
+"""What every service stands on: settings, errors, tokens, limits, Redis and gRPC serving."""
