@@ -1,0 +1,110 @@
+"""Real Redis servers for tests: in a container where there is an engine, and embedded where there is none."""
+
+import os
+import secrets
+import signal
+import socket
+import time
+from contextlib import contextmanager
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from tablestream.infra.embedded.redis_server import DURABLE_SETTINGS, EmbeddedRedis
+from tests.support import containers
+
+
+class EmbeddedServer(EmbeddedRedis):
+    def pause(self):
+        os.kill(self.pid, signal.SIGSTOP)
+
+    def unpause(self):
+        os.kill(self.pid, signal.SIGCONT)
+
+
+class ContainerServer:
+    """Has the same methods as EmbeddedServer."""
+
+    def __init__(self):
+        self._password = secrets.token_hex(16)
+
+    def __enter__(self):
+        containers.configure_testcontainers()
+        # Imported late: testcontainers reads its settings on import, and unit tests have no use for it.
+        from testcontainers.community.redis import RedisContainer
+
+        # Docker would choose a new port at every start.
+        port = _free_port()
+        self.url = f"redis://:{self._password}@127.0.0.1:{port}/0"
+        settings = {**DURABLE_SETTINGS, "requirepass": self._password, "save": "", "dir": "/data"}
+        self._container = RedisContainer(containers.redis_image(), password=self._password)
+        self._container.with_name(containers.new_name())
+        self._container.ports = {"6379": ("127.0.0.1", port)}  # with_bind_ports would publish on every address
+        self._container.with_command(["redis-server", *(word for k, v in settings.items() for word in (f"--{k}", v))])
+        self._container.waiting_for(_no_wait())
+        try:
+            self._container.start()
+            self._docker = self._container.get_wrapped_container()
+            self._wait_until_loaded()
+        except BaseException:
+            self._container.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self._container.stop()
+
+    def pause(self):
+        self._docker.pause()
+
+    def unpause(self):
+        self._docker.unpause()
+
+    def kill(self):
+        self._docker.reload()
+        if self._docker.status in ("running", "paused"):
+            self._docker.kill()
+            self._docker.wait()
+
+    def start(self):
+        self._docker.start()
+        self._wait_until_loaded()
+
+    def _wait_until_loaded(self):
+        deadline = time.monotonic() + 60
+        with redis.Redis.from_url(self.url, socket_timeout=1, retry=Retry(NoBackoff(), 0)) as client:
+            while True:
+                try:
+                    client.dbsize()  # refused while the data is loading
+                    return
+                except redis.RedisError as error:
+                    self._docker.reload()
+                    if self._docker.status == "exited" or time.monotonic() > deadline:
+                        raise RuntimeError(f"Redis didn't start:\n{self._docker.logs().decode()}") from error
+                    time.sleep(0.02)
+
+
+@contextmanager
+def redis_server(folder):
+    """Run a durable Redis with `url`, `pause()`, `unpause()`, `kill()` and `start()`, which keeps data and port."""
+    with EmbeddedServer(folder) if containers.why_no_engine() else ContainerServer() as server:
+        yield server
+
+
+def _no_wait():
+    """Replaces the stock wait, which polls once a second and doesn't notice a server that has died."""
+    from testcontainers.core.waiting_utils import WaitStrategy
+
+    class NoWait(WaitStrategy):
+        def wait_until_ready(self, container):
+            pass
+
+    return NoWait()
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
