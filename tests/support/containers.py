@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import subprocess
+import sys
 import tarfile
 import threading
 from contextlib import closing, suppress
@@ -73,13 +74,16 @@ def _remove_abandoned_containers():
 
 @cache
 def redis_image():
-    """Return the chosen image, or the public one if it is to be had, or else one made from the local binary."""
+    """Return the chosen image, or the public one if it is to be had, or else one made from the local binary.
+
+    None means that there is no image: only a Linux binary runs in a container.
+    """
     if chosen := os.environ.get(CHOSEN_IMAGE):
         return chosen
     with closing(docker.from_env(timeout=120)) as client:
         if client.images.list(PUBLIC_IMAGE) or _pull(client):
             return PUBLIC_IMAGE
-        return _import_local_binary(client)
+        return _import_local_binary(client) if sys.platform == "linux" else None
 
 
 def _pull(client):

@@ -27,6 +27,7 @@ class ContainerServer:
     """Has the same methods as EmbeddedServer."""
 
     def __init__(self):
+        self.name = containers.new_name()
         self._password = secrets.token_hex(16)
 
     def __enter__(self):
@@ -39,7 +40,7 @@ class ContainerServer:
         self.url = f"redis://:{self._password}@127.0.0.1:{port}/0"
         settings = {**DURABLE_SETTINGS, "requirepass": self._password, "save": "", "dir": "/data"}
         self._container = RedisContainer(containers.redis_image(), password=self._password)
-        self._container.with_name(containers.new_name())
+        self._container.with_name(self.name)
         self._container.ports = {"6379": ("127.0.0.1", port)}  # with_bind_ports would publish on every address
         self._container.with_command(["redis-server", *(word for k, v in settings.items() for word in (f"--{k}", v))])
         self._container.waiting_for(_no_wait())
@@ -82,14 +83,17 @@ class ContainerServer:
                 except redis.RedisError as error:
                     self._docker.reload()
                     if self._docker.status == "exited" or time.monotonic() > deadline:
-                        raise RuntimeError(f"Redis didn't start:\n{self._docker.logs().decode()}") from error
+                        raise RuntimeError(
+                            f"Redis isn't answering on 127.0.0.1:\n{self._docker.logs().decode()}"
+                        ) from error
                     time.sleep(0.02)
 
 
 @contextmanager
 def redis_server(folder):
     """Run a durable Redis with `url`, `pause()`, `unpause()`, `kill()` and `start()`, which keeps data and port."""
-    with EmbeddedServer(folder) if containers.why_no_engine() else ContainerServer() as server:
+    in_container = containers.why_no_engine() is None and containers.redis_image() is not None
+    with ContainerServer() if in_container else EmbeddedServer(folder) as server:
         yield server
 
 
