@@ -1,0 +1,70 @@
+# Needs only Python 3.11+ and make. What it installs goes into .tools and .venv.
+
+DATA ?= .data
+PORT ?=
+JOBS ?= auto
+ARGS ?=
+
+BIN := .venv/bin
+UV := UV_PROJECT_ENVIRONMENT=.venv .tools/bin/uv
+RUNTIME := .venv/.runtime-installed
+DEV := .venv/.dev-installed
+
+PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
+FOUND_PYTHON = $(shell for name in $(PYTHON); do \
+	$$name -c 'import sys; sys.version_info < (3, 11) and sys.exit(1); print(sys.executable)' 2>/dev/null && break; done)
+
+# $(1): more flags for uv.
+define sync
+@python="$(FOUND_PYTHON)"; \
+	if [ -z "$$python" ]; then \
+		echo "Tablestream needs Python 3.11 or later; install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; \
+	fi; \
+	"$$python" scripts/install_uv.py && \
+	echo "Installing Tablestream and its dependencies into .venv." >&2 && \
+	$(UV) sync --quiet --frozen --python "$$python" $(1)
+endef
+
+.PHONY: help install demo run test lint format protos
+.NOTPARALLEL:
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+
+install: $(DEV) ## Install Tablestream and the development tools into .venv
+
+demo: $(RUNTIME) ## Start everything, watch AI seats play a match, and stop
+	@exec $(BIN)/tablestream demo $(ARGS)
+
+run: $(RUNTIME) ## Keep the whole stack up (PORT=number, DATA=folder)
+	@exec $(BIN)/tablestream up --data "$(DATA)" $(if $(PORT),--port "$(PORT)") $(ARGS)
+
+test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
+	$(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(DEV) ## Check style, types, imports, protos, stubs and the lock file
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/buf lint
+	$(BIN)/buf format --diff --exit-code
+	$(BIN)/python scripts/generate_stubs.py --check
+	$(UV) lock --check
+
+format: $(DEV) ## Format the Python and the protos, and sort imports
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+	$(BIN)/buf format --write
+
+protos: $(DEV) ## Generate the stubs from the protos
+	$(BIN)/python scripts/generate_stubs.py
+
+# --inexact leaves the development tools in place, if they are there.
+$(RUNTIME): pyproject.toml uv.lock
+	$(call sync,--no-dev --inexact)
+	@touch $@
+
+$(DEV): pyproject.toml uv.lock
+	$(call sync,)
+	@touch $@ $(RUNTIME)
