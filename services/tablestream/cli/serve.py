@@ -1,0 +1,51 @@
+"""`tablestream serve`: one service in one process."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from tablestream.cli.bootstrap import run_services
+from tablestream.cli.signals import run_until_stopped
+from tablestream.infra.logs import configure_logging
+from tablestream.infra.server import join_address
+from tablestream.infra.settings import DEFAULT_PORT, PeerSettings, load
+from tablestream.rules.registry import load_title
+
+app = typer.Typer(help="Run one service. It needs TABLESTREAM_REDIS_URL and TABLESTREAM_SIGNING_KEY.")
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The gRPC port; 0 picks a free one.")]
+LOOPBACK = "127.0.0.1"
+
+
+@app.command()
+def matchmaking(host: Host = LOOPBACK, port: Port = DEFAULT_PORT) -> None:
+    """Players, tables, the queue and tournaments."""
+    _serve("matchmaking", host, port)
+
+
+@app.command()
+def scoring(host: Host = LOOPBACK, port: Port = DEFAULT_PORT) -> None:
+    """Results, ratings and leaderboards."""
+    _serve("scoring", host, port)
+
+
+@app.command()
+def engine(
+    title: Annotated[str, typer.Option(help="The id of the title to host.")],
+    host: Host = LOOPBACK,
+    port: Port = DEFAULT_PORT,
+) -> None:
+    """The matches of one title."""
+    _serve(load_title(title).id, host, port)
+
+
+def _serve(name: str, host: str, port: int) -> None:
+    async def work() -> None:
+        async with run_services([name], host, port, {}) as running:
+            print(f"Serving {name} on {join_address(host, running.port)}", flush=True)
+            await asyncio.Future()
+
+    configure_logging(load(PeerSettings))
+    run_until_stopped(work)

@@ -1,0 +1,28 @@
+"""Runs a long-lived command until it is told to stop."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+import uvloop
+
+T = TypeVar("T")
+
+
+def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
+    """Run `work`, and cancel it once on Ctrl-C, SIGTERM or a hang-up, so that it cleans up. Then return None."""
+
+    async def guarded() -> T | None:
+        task = asyncio.create_task(work())
+
+        def stop() -> None:
+            if not task.cancelling():
+                task.cancel()
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+        await asyncio.wait([task])
+        return None if task.cancelled() else task.result()
+
+    return uvloop.run(guarded())

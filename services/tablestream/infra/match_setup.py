@@ -1,0 +1,55 @@
+"""Checks the settings of a match, alike for the engine that starts it and the table that waits for it."""
+
+from google.protobuf.duration_pb2 import Duration
+
+from tablestream.ai.levels import UnknownLevel, check_level
+from tablestream.api.v1 import match_pb2
+from tablestream.infra.errors import Common, invalid
+from tablestream.infra.fields import DAY_MS, check_duration
+from tablestream.rules import BadSetup
+from tablestream.rules.registry import UnknownTitle, load_title
+from tablestream.rules.title import Title
+
+MAX_CLOCK_MS = 30 * DAY_MS
+DEFAULT_WINDOW_SECONDS = 15
+DEFAULT_MAX_STRIKES = 3
+
+
+def known_title(title_id: str) -> Title:
+    """Return the title that a request names."""
+    try:
+        return load_title(title_id)
+    except UnknownTitle as error:
+        raise Common.UNKNOWN_TITLE(str(error)) from None
+
+
+def known_level(level: str) -> str:
+    """Return the AI level that a request names."""
+    try:
+        return check_level(level)
+    except UnknownLevel as error:
+        raise Common.INVALID_SETUP(str(error)) from None
+
+
+def complete_settings(title: Title, seat_count: int, match: match_pb2.MatchInfo) -> None:
+    """Check a match's options, clock, spectating and pace, and fill in their defaults."""
+    try:
+        match.options.update(title.traits.setup(seat_count, match.options).options)
+    except BadSetup as error:
+        raise Common.INVALID_SETUP(str(error)) from None
+    _complete_clock(match.clock)
+    check_duration("spectating.delay", match.spectating.delay, 0, DAY_MS)
+    check_duration("bot_pace", match.bot_pace, 0, 60_000)
+
+
+def _complete_clock(clock: match_pb2.Clock) -> None:
+    if clock.HasField("allowance"):
+        check_duration("clock.allowance", clock.allowance, 100, MAX_CLOCK_MS)
+    if check_duration("clock.bank", clock.bank, 0, MAX_CLOCK_MS) and not clock.HasField("allowance"):
+        raise invalid("clock.bank", "needs a `clock.allowance`")
+    if not clock.HasField("window"):
+        clock.window.CopyFrom(Duration(seconds=DEFAULT_WINDOW_SECONDS))
+    check_duration("clock.window", clock.window, 100, MAX_CLOCK_MS)
+    clock.max_strikes = clock.max_strikes or DEFAULT_MAX_STRIKES
+    if not 1 <= clock.max_strikes <= 100:
+        raise invalid("clock.max_strikes", "must be from 1 to 100")

@@ -1,0 +1,57 @@
+"""The streams and channels that one service writes and others read. No other key is shared."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tablestream.infra.store import Store
+
+FIELD = b"e"
+"""The field of a stream entry that holds its protobuf message."""
+
+FINISHED_MATCH_FORMAT = 1
+
+
+def outbox(store: Store, partition: int) -> str:
+    """Engines post each `FinishedMatch` of a partition here, once, with the match's last entry. Scoring trims it."""
+    return store.key(partition, "outbox")
+
+
+def ledger(store: Store) -> str:
+    """Scoring's results, in the order in which they count."""
+    return store.key("scoring", "ledger")
+
+
+def revocations(store: Store) -> str:
+    """Matchmaking's recent revocations of tokens."""
+    return store.key("access", "revocations")
+
+
+def bans(store: Store) -> str:
+    """Matchmaking's bans, and the lifting of them."""
+    return store.key("access", "bans")
+
+
+def match_news(store: Store, title_id: str) -> str:
+    """The pub/sub channel on which a title's engines tell of new versions. It may lose messages; the log doesn't."""
+    return store.key("news", title_id)
+
+
+class MatchNews(NamedTuple):
+    """A match has a new version. A message on the channel is one or more of these, a line each."""
+
+    match_id: str
+    version: int
+    awaited: int
+    """The seats with a required decision, as a bit mask."""
+    finished: bool
+
+    def encode(self) -> bytes:
+        """Return the line."""
+        return f"{self.match_id} {self.version} {self.awaited} {self.finished:d}\n".encode()
+
+    @classmethod
+    def decode(cls, message: bytes) -> Iterator["MatchNews"]:
+        """Read a message."""
+        for line in message.decode().splitlines():
+            match_id, version, awaited, finished, *_ = line.split()
+            yield cls(match_id, int(version), int(awaited), finished == "1")

@@ -1,0 +1,118 @@
+"""Turns a servicer's plain methods into gRPC handlers, with their access rules, size limits and errors."""
+
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from tablestream.infra.errors import Common, refusal_for
+from tablestream.infra.gate import Gate
+from tablestream.infra.tokens import Role
+from tablestream.rules.codec import snake_case
+
+F = TypeVar("F", bound=Callable[..., Any])
+M = TypeVar("M", bound=Message)
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Who may call a method, and how its request is read."""
+
+    roles: frozenset[Role]
+    request: type[Message] | None = None
+    max_bytes: int | None = None
+
+
+def rpc(*roles: Role, request: type[Message] | None = None, max_bytes: int | None = None) -> Callable[[F], F]:
+    """Declare who may call a servicer's method. One without this is refused to everybody.
+
+    The method is named as the RPC in snake case, and takes the request and the `Caller`. It returns the response, or
+    for a stream yields responses; either may be a message or its bytes. For a stream of requests it gets their bytes.
+    `request` overrides the message class, and `max_bytes` the size limit.
+    """
+
+    def declare(method: F) -> F:
+        vars(method)["rule"] = Rule(frozenset(roles), request, max_bytes)
+        return method
+
+    return declare
+
+
+def rule_of(servicer: object, method: MethodDescriptor) -> Rule:
+    """Return a method's rule."""
+    rule: Rule = getattr(getattr(servicer, snake_case(method.name), None), "rule", Rule(frozenset()))
+    return rule
+
+
+def parse(kind: type[M], data: bytes, max_bytes: int) -> M:
+    """Read a request."""
+    if len(data) > max_bytes:
+        raise Common.MESSAGE_TOO_LARGE(f"The request has {len(data)} bytes; the limit is {max_bytes}.", limit=max_bytes)
+    try:
+        return kind.FromString(data)
+    except DecodeError:
+        raise Common.MALFORMED_REQUEST() from None
+
+
+def bind(service: ServiceDescriptor, servicer: object, gate: Gate, max_bytes: int) -> grpc.GenericRpcHandler:
+    """Return the handler of one whole service."""
+    handlers = {method.name: _bind_method(method, servicer, gate, max_bytes) for method in service.methods}
+    return grpc.method_handlers_generic_handler(service.full_name, handlers)
+
+
+def _bind_method(method: MethodDescriptor, servicer: object, gate: Gate, max_bytes: int) -> Any:
+    rule = rule_of(servicer, method)
+    call: Any = getattr(servicer, snake_case(method.name), None)
+    kind = rule.request or GetMessageClass(method.input_type)
+    limit = rule.max_bytes or max_bytes
+
+    async def unary(data: bytes, context: Context) -> bytes:
+        try:
+            caller = await gate.admit(context, rule.roles)
+            return _serialised(await call(parse(kind, data, limit), caller))
+        except Exception as error:
+            await _abort(context, error)
+            raise
+
+    async def stream(data: Any, context: Context) -> None:
+        try:
+            caller = await gate.admit(context, rule.roles)
+            request = data if method.client_streaming else parse(kind, data, limit)
+            with gate.streaming(caller):
+                responses: AsyncGenerator[Message | bytes] = call(request, caller)
+                async with aclosing(responses):
+                    async for response in responses:
+                        if not await _write(context, _serialised(response)):
+                            return
+        except Exception as error:
+            await _abort(context, error)
+
+    if method.client_streaming:
+        return grpc.stream_stream_rpc_method_handler(stream)
+    if method.server_streaming:
+        return grpc.unary_stream_rpc_method_handler(stream)
+    return grpc.unary_unary_rpc_method_handler(unary)
+
+
+def _serialised(response: Message | bytes) -> bytes:
+    return response if isinstance(response, bytes) else response.SerializeToString()
+
+
+async def _write(context: Context, data: bytes) -> bool:
+    """Return whether the client is still there."""
+    try:
+        await context.write(data)
+    except grpc.aio.BaseError:
+        return False
+    return True
+
+
+async def _abort(context: Context, error: Exception) -> None:
+    status = refusal_for(error).status()
+    await context.abort(status.code, status.details, status.trailing_metadata)

@@ -1,0 +1,130 @@
+"""The connection to Redis or Redis Cluster, its partitions, and Lua scripts."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self, TypeAlias, cast
+from urllib.parse import urlsplit
+
+import structlog
+from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterException, RedisError, ResponseError
+
+from tablestream.errors import PlainError
+from tablestream.infra.errors import check_format
+from tablestream.infra.settings import PREFIX, Settings, required
+
+STORE_FORMAT = 1
+BLOCK_MS = 1000
+"""The longest that a blocking read may wait: well inside the shortest socket timeout."""
+
+Argument: TypeAlias = bytes | str | int | float
+
+_PARTITION_HASH = "crc32"
+_MAX_CONNECTIONS = 256
+_log = structlog.get_logger()
+
+
+class Script:
+    """A Lua script, kept in a file beside its caller: `Script(__file__, "append.lua")`."""
+
+    def __init__(self, beside: str, *names: str) -> None:
+        """Several files are joined in order, so that scripts can share functions."""
+        self.source = "\n".join((Path(beside).parent / name).read_text("utf-8") for name in names)
+        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
+
+
+class Store:
+    """One process's way to Redis. Replies are bytes, in RESP2's shapes, and a failed command is never sent again.
+
+    All keys of one command or script must have the same hash tag, so that the same code runs on a cluster.
+    """
+
+    def __init__(self, redis: Redis, settings: Settings, *, clustered: bool) -> None:
+        self.redis = redis
+        self.clustered = clustered
+        self.partitions = settings.partitions
+        self._prefix = settings.key_prefix
+
+    @classmethod
+    async def connect(cls, settings: Settings) -> Self:
+        """Connect, and check that the store can be used by this release with these settings."""
+        url = required(settings.redis_url, "redis_url", "the address of a Redis, such as redis://127.0.0.1:6379")
+        options: dict[str, Any] = {
+            "protocol": 2,
+            "socket_timeout": settings.redis_timeout_seconds,
+            "socket_connect_timeout": settings.redis_timeout_seconds,
+            "max_connections": _MAX_CONNECTIONS,
+            "retry": Retry(NoBackoff(), 0),
+        }
+        try:
+            place = describe_url(url)
+            pool = BlockingConnectionPool.from_url(url, timeout=settings.redis_timeout_seconds, **options)
+        except ValueError:
+            raise PlainError(f"{PREFIX}REDIS_URL must look like redis://:PASSWORD@HOST:PORT or rediss://…") from None
+        store = cls(Redis.from_pool(pool), settings, clustered=False)
+        try:
+            if (await store.redis.info("cluster")).get("cluster_enabled"):
+                await store.close()
+                store = cls(cast(Redis, RedisCluster.from_url(url, **options)), settings, clustered=True)
+            await store._check_layout()
+            await store._warn_unless_durable()
+        except BaseException as error:
+            await store.close()
+            if isinstance(error, AuthenticationError):
+                raise PlainError(f"Redis at {place} refused the password in {PREFIX}REDIS_URL.") from None
+            if isinstance(error, RedisError | RedisClusterException | OSError):
+                raise PlainError(f"Redis at {place} can't be reached: {str(error).rstrip('.')}.") from None
+            raise
+        return store
+
+    async def close(self) -> None:
+        """Close every connection."""
+        await self.redis.aclose()
+
+    def partition_of(self, identifier: str) -> int:
+        """Return the partition that holds everything about a match, or about whatever else has this id."""
+        return zlib.crc32(identifier.encode()) % self.partitions
+
+    def key(self, tag: str | int, *parts: str) -> str:
+        """Return a key. Those with one `tag`, a partition's number or a name, share a slot of a cluster."""
+        return ":".join((self._prefix, f"{{p{tag}}}" if isinstance(tag, int) else f"{{{tag}}}", *parts))
+
+    async def run(self, script: Script, keys: Sequence[str], arguments: Sequence[Argument] = ()) -> Any:
+        """Run a script and return its reply. Whatever must not be lost is written this way."""
+        redis: Any = self.redis
+        try:
+            return await redis.evalsha(script.sha, len(keys), *keys, *arguments)
+        except NoScriptError:
+            return await redis.eval(script.source, len(keys), *keys, *arguments)
+
+    async def _check_layout(self) -> None:
+        key, ours = self.key("store"), f"{STORE_FORMAT} {_PARTITION_HASH} {self.partitions}"
+        redis: Any = self.redis
+        # Reading first lets a service start on a Redis that is too full to take a write.
+        stored = await redis.get(key) or await redis.set(key, ours, nx=True, get=True) or ours.encode()
+        version, *layout = stored.decode().split()
+        check_format("The data in Redis", int(version), STORE_FORMAT)
+        if layout != ours.split()[1:]:
+            raise PlainError(
+                f"The data in Redis has {layout[-1]} partitions, but {PREFIX}PARTITIONS is {self.partitions}."
+            )
+
+    async def _warn_unless_durable(self) -> None:
+        safe = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+        try:
+            found = await self.redis.config_get(*safe)
+        except ResponseError:
+            _log.warning("Redis hides its configuration, so it may be one that can lose acknowledged moves", needs=safe)
+            return
+        if unsafe := {name: value for name, value in safe.items() if found.get(name) != value}:
+            _log.warning("this Redis can lose acknowledged moves", needs=unsafe)
+
+
+def describe_url(url: str) -> str:
+    """Return where a Redis URL points, without its password."""
+    parts = urlsplit(url)
+    return parts.path if parts.scheme == "unix" else f"{parts.hostname}:{parts.port or 6379}"
