@@ -24,4 +24,4 @@ if __name__ == "__main__":
     try:
         asyncio.run(_install(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
     except Exception as error:  # py-rattler's errors share no narrower base
-        sys.exit(" ".join(str(error).split()))
+        sys.exit(" ".join(str(error).rpartition("Caused by:")[2].split()))
