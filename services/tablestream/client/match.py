@@ -1,0 +1,214 @@
+"""One match, as one viewer follows and plays it."""
+
+import inspect
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from contextlib import aclosing
+from typing import Any, TypeAlias
+
+from google.protobuf.message import Message
+from grpc import StatusCode
+
+from tablestream.api.v1 import engine_pb2
+from tablestream.api.v1.control_pb2 import Asking, Control
+from tablestream.api.v1.match_pb2 import MatchResult
+from tablestream.client.commands import act_request
+from tablestream.client.cursor import Cursor
+from tablestream.client.errors import ApiError
+from tablestream.client.memory import Memory
+from tablestream.client.messages import Choice, Decision, Snapshot, Update
+from tablestream.client.session import Session
+from tablestream.client.transport import finish, iterate
+from tablestream.rules import Knowledge
+from tablestream.rules.title import Title
+
+Strategy: TypeAlias = Callable[[Update, Decision], Choice]
+AsyncStrategy: TypeAlias = Callable[[Update, Decision], Choice | Awaitable[Choice]]
+
+# The match moved on while the answer was being chosen, and the stream will tell how.
+_OVERTAKEN = (StatusCode.ABORTED, StatusCode.FAILED_PRECONDITION)
+
+
+class AsyncMatch:
+    """A handle on a match, from `AsyncClient.match`. Commands return the version that they made."""
+
+    def __init__(self, session: Session, title: Title, match_id: str, seat: int | None, player_id: str) -> None:
+        self._session = session
+        self._methods = title.wire.service.methods_by_name
+        # A header takes only ASCII. Any other id is for the server to refuse.
+        self._headers = (("x-match-id", match_id),) if match_id.isascii() and match_id.isprintable() else ()
+        self._who: dict[str, Any] = {"match_id": match_id, "seat": seat, "player_id": player_id}
+        self.title = title
+        self.id = match_id
+
+    async def get(self, version: int = 0, *, history_after: int | None = None, narrate: bool = False) -> Snapshot:
+        """Return the match now or at a past version, and the events after version `history_after` if that is given."""
+        snapshot: Snapshot = await self._call(
+            "GetMatch",
+            engine_pb2.GetMatchRequest(
+                version=version, history_after_version=history_after, narrate=narrate, **self._who
+            ),
+        )
+        return snapshot
+
+    async def act(self, decision: Decision | str, choice: Choice, *, request_id: str = "") -> int:
+        """Answer a decision, or the one with this id, with an option's index or an action."""
+        return await self._act(act_request(self.title, self._who, choice, decision, request_id))
+
+    async def control(self, control: Control, *, request_id: str = "") -> int:
+        """Send a command that is no move."""
+        return await self._act(act_request(self.title, self._who, control, "", request_id))
+
+    async def resign(self) -> int:
+        """Hand the seat to an AI for good."""
+        return await self.control(Control(resign=Control.Resign()))
+
+    async def reclaim(self) -> int:
+        """Take back a seat that was lost by timing out."""
+        return await self.control(Control(reclaim=Control.Reclaim()))
+
+    async def undo(self) -> int:
+        """Take back the seat's last move."""
+        return await self.control(Control(undo=Control.Undo()))
+
+    async def chat(self, text: str) -> int:
+        """Say something at the table. It takes no version, and returns 0."""
+        return await self.control(Control(chat=Control.Chat(text=text)))
+
+    async def preferences(self, *, asking: Asking.ValueType | str) -> int:
+        """Choose in which windows the seat is asked."""
+        return await self.control(Control(preferences=Control.Preferences(asking=asking)))  # type: ignore[arg-type]
+
+    async def export(self) -> Any:
+        """Return the finished match, whole, as the title's `MatchExport`."""
+        request = engine_pb2.ExportMatchRequest(match_id=self.id, player_id=self._who["player_id"])
+        return (await self._call("ExportMatch", request)).export
+
+    async def recall(self, memory: Memory) -> Knowledge:
+        """Fetch what `memory` lacks, if anything, and return all that the seat has been shown."""
+        # A second round is needed if the first shows that the match was restored.
+        for _ in range(2):
+            if not memory.complete:
+                memory.load(await self.get(history_after=memory.version))
+        return memory.knowledge()
+
+    def updates(
+        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False
+    ) -> AsyncGenerator[Update]:
+        """Yield the latest version, or those after version `after`, and then each new one until the match is over.
+
+        It resumes by itself, with no gap or repeat.
+        """
+        return self._watch(after_version=after, narrate=narrate, events_only=events_only)
+
+    def updates_and_notices(
+        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False
+    ) -> AsyncGenerator[Update | engine_pb2.Notice]:
+        """Like `updates`, with chat and presence too."""
+        return self._watch(after_version=after, narrate=narrate, events_only=events_only, notices=True)
+
+    async def play(self, choose: AsyncStrategy) -> MatchResult:
+        """Call `choose(update, decision)` for each required decision, send its answer, and return the result."""
+        answered = 0
+        async with aclosing(self.updates()) as updates:
+            async for update in updates:
+                if update.HasField("result"):
+                    return update.result
+                if update.reset:
+                    answered = 0
+                if update.version >= answered and update.decisions and update.decisions[0].required:
+                    choice = choose(update, update.decisions[0])
+                    choice = await choice if inspect.isawaitable(choice) else choice
+                    try:
+                        answered = await self.act(update.decisions[0], choice)
+                    except ApiError as error:
+                        if error.code not in _OVERTAKEN:
+                            raise
+        return (await self.get()).update.result
+
+    async def _act(self, request: Message) -> int:
+        response: engine_pb2.ActResponse = await self._call("Act", request)
+        return response.version
+
+    async def _call(self, method: str, request: Message) -> Any:
+        return await self._session.call(self.title.id, self._methods[method], request, self._headers)
+
+    async def _watch(self, **fields: Any) -> AsyncGenerator[Any]:
+        cursor = Cursor(engine_pb2.WatchRequest(**self._who, **fields))
+        stream = self._session.stream(
+            self.title.id, self._methods["Watch"], cursor.request.SerializeToString, self._headers
+        )
+        async with aclosing(stream) as responses:
+            async for response in responses:
+                for notice in filter(cursor.is_news, response.notices):
+                    yield notice
+                for update in response.updates:
+                    cursor.advance(update)
+                    yield update
+
+
+class Match:
+    """A handle on a match, from `Client.match`. Commands return the version that they made."""
+
+    def __init__(self, match: AsyncMatch) -> None:
+        self._match = match
+        self.title = match.title
+        self.id = match.id
+
+    def get(self, version: int = 0, *, history_after: int | None = None, narrate: bool = False) -> Snapshot:
+        """Return the match now or at a past version, and the events after version `history_after` if that is given."""
+        return finish(self._match.get(version, history_after=history_after, narrate=narrate))
+
+    def act(self, decision: Decision | str, choice: Choice, *, request_id: str = "") -> int:
+        """Answer a decision, or the one with this id, with an option's index or an action."""
+        return finish(self._match.act(decision, choice, request_id=request_id))
+
+    def control(self, control: Control, *, request_id: str = "") -> int:
+        """Send a command that is no move."""
+        return finish(self._match.control(control, request_id=request_id))
+
+    def resign(self) -> int:
+        """Hand the seat to an AI for good."""
+        return finish(self._match.resign())
+
+    def reclaim(self) -> int:
+        """Take back a seat that was lost by timing out."""
+        return finish(self._match.reclaim())
+
+    def undo(self) -> int:
+        """Take back the seat's last move."""
+        return finish(self._match.undo())
+
+    def chat(self, text: str) -> int:
+        """Say something at the table. It takes no version, and returns 0."""
+        return finish(self._match.chat(text))
+
+    def preferences(self, *, asking: Asking.ValueType | str) -> int:
+        """Choose in which windows the seat is asked."""
+        return finish(self._match.preferences(asking=asking))
+
+    def export(self) -> Any:
+        """Return the finished match, whole, as the title's `MatchExport`."""
+        return finish(self._match.export())
+
+    def recall(self, memory: Memory) -> Knowledge:
+        """Fetch what `memory` lacks, if anything, and return all that the seat has been shown."""
+        return finish(self._match.recall(memory))
+
+    def updates(
+        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False
+    ) -> Generator[Update]:
+        """Yield the latest version, or those after version `after`, and then each new one until the match is over.
+
+        It resumes by itself, with no gap or repeat.
+        """
+        return iterate(self._match.updates(after, narrate=narrate, events_only=events_only))
+
+    def updates_and_notices(
+        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False
+    ) -> Generator[Update | engine_pb2.Notice]:
+        """Like `updates`, with chat and presence too."""
+        return iterate(self._match.updates_and_notices(after, narrate=narrate, events_only=events_only))
+
+    def play(self, choose: Strategy) -> MatchResult:
+        """Call `choose(update, decision)` for each required decision, send its answer, and return the result."""
+        return finish(self._match.play(choose))

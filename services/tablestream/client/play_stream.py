@@ -1,0 +1,213 @@
+"""Many matches of one title on one two-way stream: the fast path."""
+
+import threading
+from collections.abc import AsyncGenerator, Generator, Iterator
+from contextlib import aclosing
+from typing import Any, TypeAlias
+
+from tablestream.api.v1.engine_pb2 import Acknowledgement, Notice, Unwatch, WatchEnded, WatchRequest
+from tablestream.client.commands import act_request
+from tablestream.client.cursor import Cursor
+from tablestream.client.errors import ApiError
+from tablestream.client.messages import Choice, Decision, Update
+from tablestream.client.retries import Patience, passing
+from tablestream.client.session import Session
+from tablestream.client.transport import Outbox, iterate
+from tablestream.rules.title import Title
+
+PlayItem: TypeAlias = Update | Notice | Acknowledgement | WatchEnded
+
+
+class _Watch(Cursor):
+    """`patience` is set while the server keeps ending the watch for a passing reason."""
+
+    patience: Patience | None = None
+    unwanted = False
+
+
+class _Command:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.patience: Patience | None = None
+
+
+class _PlayStream:
+    def __init__(self, session: Session, title: Title) -> None:
+        self._session = session
+        self._title = title
+        self._request: Any = title.wire.message("PlayRequest")
+        self._lock = threading.RLock()
+        self._outbox: Outbox | None = None
+        self._reading = False
+        self._watches: dict[str, dict[int | None, _Watch]] = {}
+        self._commands: dict[tuple[str, str], _Command] = {}
+
+    def watch(
+        self,
+        match_id: str,
+        after: int | None = None,
+        *,
+        seat: int | None = None,
+        player_id: str = "",
+        narrate: bool = False,
+        events_only: bool = False,
+        notices: bool = False,
+    ) -> None:
+        """Follow a match, as `Match.updates` does. To follow one match as several seats, name the `seat` each time."""
+        request = WatchRequest(match_id=match_id, after_version=after, seat=seat, player_id=player_id)
+        request.narrate, request.events_only, request.notices = narrate, events_only, notices
+        with self._lock:
+            seats = self._watches.setdefault(match_id, {})
+            if seats and (seat is None or seat in seats or None in seats):
+                raise ValueError(f"The stream already follows match {match_id}. Give each watch of it its own `seat`.")
+            seats[seat] = _Watch(request)
+            self._send(self._request(watch=request).SerializeToString())
+
+    def unwatch(self, match_id: str, *, seat: int | None = None) -> None:
+        """Stop following a match. Its `WatchEnded` comes once the server has stopped."""
+        with self._lock:
+            if watch := self._watches.get(match_id, {}).get(seat):
+                watch.unwanted = True
+                self._send(self._unwatch(watch))
+
+    def act(
+        self,
+        match_id: str,
+        decision: Decision | str,
+        choice: Choice,
+        *,
+        seat: int | None = None,
+        player_id: str = "",
+        request_id: str = "",
+    ) -> str:
+        """Send an answer without waiting, and return the request id that its `Acknowledgement` will carry.
+
+        For a `Control`, pass it as the `choice`, and "" as the `decision`.
+        """
+        who = {"match_id": match_id, "seat": seat, "player_id": player_id}
+        request = act_request(self._title, who, choice, decision, request_id)
+        command = _Command(self._request(act=request).SerializeToString())
+        with self._lock:
+            self._commands[match_id, request.request_id] = command
+            self._send(command.data)
+        return str(request.request_id)
+
+    async def _items(self) -> AsyncGenerator[PlayItem]:
+        with self._lock:
+            if self._reading:
+                raise RuntimeError("A Play stream can have only one reader at a time.")
+            self._reading = True
+        method = self._title.wire.service.methods_by_name["Play"]
+        try:
+            while self._busy:
+                async with aclosing(self._session.stream(self._title.id, method, self._reopen)) as responses:
+                    async for response in responses:
+                        for item in self._news(response):
+                            yield item
+                        if not self._busy:
+                            return
+        finally:
+            with self._lock:
+                self._hang_up()
+                self._reading = False
+
+    @property
+    def _busy(self) -> bool:
+        return bool(self._watches or self._commands)
+
+    def _reopen(self) -> Outbox:
+        with self._lock:
+            self._hang_up()
+            self._outbox = self._session.transport.outbox()
+            for seats in self._watches.values():
+                for watch in seats.values():
+                    self._send_watch(watch)
+            for command in self._commands.values():
+                self._send(command.data)
+            return self._outbox
+
+    def _hang_up(self) -> None:
+        if self._outbox is not None:
+            self._outbox.put(None)
+        self._outbox = None
+
+    def _send(self, data: bytes) -> None:
+        if self._outbox is not None:
+            self._outbox.put(data)
+
+    def _send_watch(self, watch: _Watch) -> None:
+        self._send(self._request(watch=watch.request).SerializeToString())
+        if watch.unwanted:
+            self._send(self._unwatch(watch))
+
+    def _unwatch(self, watch: _Watch) -> bytes:
+        request = watch.request
+        seat = request.seat if request.HasField("seat") else None
+        unwatch = Unwatch(match_id=request.match_id, player_id=request.player_id, seat=seat)
+        return bytes(self._request(unwatch=unwatch).SerializeToString())
+
+    def _news(self, response: Any) -> Iterator[PlayItem]:
+        """Note each item only as it is handed over, so that a reader who leaves and comes back misses none."""
+        for notice in response.notices:
+            watch = next((w for w in list(self._watches.get(notice.match_id, {}).values()) if w.request.notices), None)
+            if watch is not None and watch.is_news(notice):
+                yield notice
+        for update in response.updates:
+            seats = self._watches.get(update.match_id, {})
+            if watch := seats.get(None) or seats.get(update.seat):
+                watch.advance(update)
+                watch.patience = None
+                yield update
+        for answer in response.acknowledgements:
+            key = (answer.match_id, answer.request_id)
+            if (command := self._commands.get(key)) and not self._try_again(command, answer):
+                with self._lock:
+                    del self._commands[key]
+                yield answer
+        for ended in response.ended:
+            seats, seat = self._watches.get(ended.match_id, {}), ended.seat if ended.HasField("seat") else None
+            if (watch := seats.get(seat)) and not self._try_again(watch, ended):
+                with self._lock:
+                    del seats[seat]
+                    if not seats:
+                        del self._watches[ended.match_id]
+                yield ended
+
+    def _try_again(self, item: _Watch | _Command, answer: Acknowledgement | WatchEnded) -> bool:
+        """Arrange to send an item again if its refusal will pass, and return whether it will be."""
+        if not answer.HasField("error") or not passing(error := ApiError.from_message(answer.error)):
+            return False
+        item.patience = item.patience or Patience(self._session.timeout)
+        if (pause := item.patience.pause_after(error)) is None:
+            return False
+        outbox = self._outbox
+
+        def resend() -> None:
+            with self._lock:
+                if self._outbox is not outbox:
+                    return  # A new connection has sent it already.
+                if isinstance(item, _Watch):
+                    self._send_watch(item)
+                else:
+                    self._send(item.data)
+
+        self._session.transport.later(pause, resend)
+        return True
+
+
+class AsyncPlayStream(_PlayStream):
+    """From `AsyncClient.play_stream`. Call `watch` and `act`, and iterate it for all that comes back.
+
+    It is connected only while it is iterated, and that ends once no watch is open and every command is answered.
+    After a break it resumes each watch, and sends unanswered commands again.
+    """
+
+    def __aiter__(self) -> AsyncGenerator[PlayItem]:
+        return self._items()
+
+
+class PlayStream(_PlayStream):
+    """From `Client.play_stream`: an `AsyncPlayStream` that blocks. Other threads may call `watch` and `act`."""
+
+    def __iter__(self) -> Generator[PlayItem]:
+        return iterate(self._items())

@@ -1,0 +1,242 @@
+"""All that differs between the async and the blocking client: how bytes travel and how time passes.
+
+The SDK's logic is written once, as coroutines over a `Transport`. The blocking transport never suspends, so
+`finish` and `iterate` run the same coroutines to their end with no event loop and no thread.
+"""
+
+import asyncio
+import os
+import queue
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+import grpc
+from grpc import StatusCode
+
+from tablestream.client.errors import ApiError, from_rpc_error
+
+T = TypeVar("T")
+Headers = Sequence[tuple[str, str]]
+
+CLOSED = "CLIENT_CLOSED"
+"""The reason given when the client was closed."""
+
+_OPTIONS = (
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.min_reconnect_backoff_ms", 5000),  # Despite its name, how long one attempt to connect may take.
+    ("grpc.keepalive_time_ms", 15_000),  # Notices a server that has vanished without closing the connection.
+    ("grpc.keepalive_timeout_ms", 15_000),
+    ("grpc.http2.ping_timeout_ms", 15_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.max_receive_message_length", 64 << 20),
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.use_local_subchannel_pool", 1),
+)
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where a method is: a server, and the method's path on it."""
+
+    address: str
+    path: str
+
+
+class Transport(ABC):
+    """One channel an address, opened at its first use in each process. Failures are raised as `ApiError`."""
+
+    _grpc: ClassVar[Any]
+
+    def __init__(self, tls: bool | grpc.ChannelCredentials) -> None:
+        self._tls = tls
+        self._channels: dict[tuple[int, str], Any] = {}
+        self._closed = False
+        self.answered: set[str] = set()
+        """The addresses at which a server has answered."""
+
+    async def call(self, route: Route, request: bytes, headers: Headers, timeout: float, wait: bool) -> bytes:
+        """Make one attempt at a unary call. With `wait`, it isn't sent until there is a connection."""
+        send = self._channel(route).unary_unary(route.path)
+        try:
+            answer: bytes = await self._result(send(request, metadata=headers, timeout=timeout, wait_for_ready=wait))
+        except grpc.RpcError as error:
+            raise self._failure(error, route) from None
+        self.answered.add(route.address)
+        return answer
+
+    async def stream(self, route: Route, requests: "bytes | Outbox", headers: Headers) -> AsyncGenerator[bytes]:
+        """Make one attempt at a stream, which lasts until the generator is closed."""
+        channel = self._channel(route)
+        if isinstance(requests, bytes):
+            call = channel.unary_stream(route.path)(requests, metadata=headers)
+        else:
+            call = channel.stream_stream(route.path)(requests.requests, metadata=headers)
+        try:
+            while (data := await self._read(call)) is not None:
+                self.answered.add(route.address)
+                yield data
+        except grpc.RpcError as error:
+            raise self._failure(error, route) from None
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if self._closed and task is not None and not task.cancelling():
+                raise _closed() from None  # This is how gRPC tells a reader that its channel was closed.
+            raise
+        finally:
+            call.cancel()
+
+    async def close(self) -> None:
+        """Close the channels that this process opened."""
+        self._closed = True
+        for (process, _), channel in list(self._channels.items()):
+            if process == os.getpid():
+                await self._result(channel.close())
+
+    def _channel(self, route: Route) -> Any:
+        if self._closed:
+            raise _closed()
+        # A channel doesn't survive a fork, so a child leaves its parent's alone.
+        key = (os.getpid(), route.address)
+        if key not in self._channels:
+            if self._tls is False:
+                channel = self._grpc.insecure_channel(route.address, _OPTIONS)
+            else:
+                trust = grpc.ssl_channel_credentials() if self._tls is True else self._tls
+                channel = self._grpc.secure_channel(route.address, trust, _OPTIONS)
+            self._channels.setdefault(key, channel)
+        return self._channels[key]
+
+    def _failure(self, error: grpc.RpcError, route: Route) -> ApiError:
+        return _closed() if self._closed else from_rpc_error(error, route.address)
+
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None:
+        """Let time pass."""
+
+    @abstractmethod
+    def later(self, seconds: float, work: Callable[[], None]) -> None:
+        """Call `work` after a while, without waiting for it."""
+
+    @abstractmethod
+    def lock(self) -> AbstractAsyncContextManager[Any]:
+        """Return a new lock, which keeps other tasks or threads out of a block."""
+
+    @abstractmethod
+    def outbox(self) -> "Outbox":
+        """Return a new queue of requests for a two-way stream."""
+
+    @abstractmethod
+    async def _result(self, started: Any) -> Any: ...
+
+    @abstractmethod
+    async def _read(self, call: Any) -> bytes | None: ...
+
+
+@dataclass(frozen=True)
+class Outbox:
+    """The requests of one two-way stream. `put` never waits, and None ends them."""
+
+    put: Callable[[bytes | None], None]
+    requests: Any
+
+
+class AsyncTransport(Transport):
+    """On `grpc.aio` and the running event loop."""
+
+    _grpc: ClassVar[Any] = grpc.aio
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    def later(self, seconds: float, work: Callable[[], None]) -> None:
+        asyncio.get_running_loop().call_later(seconds, work)
+
+    def lock(self) -> AbstractAsyncContextManager[Any]:
+        return asyncio.Lock()
+
+    def outbox(self) -> Outbox:
+        waiting: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+        async def requests() -> AsyncIterator[bytes]:
+            while (request := await waiting.get()) is not None:
+                yield request
+
+        return Outbox(waiting.put_nowait, requests())
+
+    async def _result(self, started: Any) -> Any:
+        return await started
+
+    async def _read(self, call: Any) -> bytes | None:
+        data = await call.read()
+        return data if isinstance(data, bytes) else None
+
+
+class _ThreadLock:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+
+    async def __aenter__(self) -> None:
+        self._lock.acquire()
+
+    async def __aexit__(self, *_: object) -> None:
+        self._lock.release()
+
+
+class BlockingTransport(Transport):
+    """On plain `grpc`. Its coroutines block the thread instead of suspending."""
+
+    _grpc: ClassVar[Any] = grpc
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)  # noqa: ASYNC251
+
+    def later(self, seconds: float, work: Callable[[], None]) -> None:
+        timer = threading.Timer(seconds, work)
+        timer.daemon = True
+        timer.start()
+
+    def lock(self) -> AbstractAsyncContextManager[Any]:
+        return _ThreadLock()
+
+    def outbox(self) -> Outbox:
+        waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        return Outbox(waiting.put, iter(waiting.get, None))
+
+    async def _result(self, started: Any) -> Any:
+        return started
+
+    async def _read(self, call: Any) -> bytes | None:
+        return next(call, None)
+
+
+def finish(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that uses only the blocking transport."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    work.close()
+    raise TypeError("The blocking client can't await. Use AsyncClient with an async function.")
+
+
+def iterate(items: AsyncGenerator[T]) -> Generator[T]:
+    """Run an async generator that uses only the blocking transport."""
+    try:
+        while True:
+            try:
+                yield finish(items.__anext__())
+            except StopAsyncIteration:
+                return
+    finally:
+        finish(items.aclose())
+
+
+def _closed() -> ApiError:
+    return ApiError(StatusCode.CANCELLED, CLOSED, "The client has been closed.")
