@@ -1,0 +1,1 @@
+"""Lord of the Rings, the co-operative game for two to five hobbits."""

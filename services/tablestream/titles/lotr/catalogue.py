@@ -1,0 +1,179 @@
+"""The game's fixed data, in the form in which clients get it."""
+
+from tablestream.rules import Value
+from tablestream.titles.lotr import words
+from tablestream.titles.lotr.boards import (
+    BIG_SHIELDS,
+    BOARDS,
+    HAVEN_VALUES,
+    LAST_CORRUPTION_SPACE,
+    LOCATION_NAMES,
+    Space,
+)
+from tablestream.titles.lotr.cards import CARDS, CardInfo
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.costs import Cost
+from tablestream.titles.lotr.die import FACES, FaceInfo
+from tablestream.titles.lotr.gandalf import HELP, PRICE
+from tablestream.titles.lotr.havens import HAVENS
+from tablestream.titles.lotr.hobbits import CHARACTERS
+from tablestream.titles.lotr.pieces import Challenge, GandalfCard, Hobbit, Location, Payer, Symbol
+from tablestream.titles.lotr.tiles import TILES, TileInfo
+
+
+class LineInfo(Value, frozen=True):
+    """One line of a board."""
+
+    line: Symbol
+    spaces: tuple[Space, ...]
+    """Its spaces, from space 1."""
+
+
+class BoardInfo(Value, frozen=True):
+    """One scenario's board."""
+
+    location: Location
+    name: str
+    main_line: Symbol
+    """The line whose end is the scenario's end."""
+    values: tuple[int, ...]
+    """The score under each space of the main line, from space 0."""
+    lines: tuple[LineInfo, ...]
+    """Its lines, the main one first."""
+    events: tuple[Challenge, ...]
+    """Its six event boxes, in order."""
+
+
+class StepInfo(Value, frozen=True):
+    """One step of a safe haven."""
+
+    name: str
+    description: str
+    challenge: Challenge | None
+    """The payment that it asks for, if any."""
+    option: str
+    """The table option that must be on for it to happen, if any."""
+
+
+class HavenInfo(Value, frozen=True):
+    """One safe haven."""
+
+    location: Location
+    name: str
+    value: int
+    """The score of a game that is lost here."""
+    steps: tuple[StepInfo, ...]
+    """Its steps, from step 1."""
+
+
+class ChallengeInfo(Value, frozen=True):
+    """The terms of an event box, or of another payment."""
+
+    challenge: Challenge
+    name: str
+    description: str
+    payer: Payer
+    """Who is asked."""
+    cost: Cost
+    """The price, where it is fixed."""
+    turned_symbols: int
+    """If not 0, the price is so many of the symbol on a hobbit card that is turned up."""
+    condition: str
+    """The test of the board, if it is one, in English."""
+    if_met: str
+    """What happens if it is met, in English. Empty for nothing."""
+    if_not_met: str
+    """What happens otherwise, in English. Empty for nothing."""
+
+
+class GandalfCardInfo(Value, frozen=True):
+    """One Gandalf card."""
+
+    card: GandalfCard
+    name: str
+    description: str
+
+
+class HobbitInfo(Value, frozen=True):
+    """One character."""
+
+    hobbit: Hobbit
+    """Which."""
+    name: str
+    description: str
+
+
+class Catalogue(Value, frozen=True):
+    """All that is printed on the game's pieces."""
+
+    boards: tuple[BoardInfo, ...]
+    """The four scenarios."""
+    havens: tuple[HavenInfo, ...]
+    """The three safe havens."""
+    challenges: tuple[ChallengeInfo, ...]
+    """The event boxes and other payments."""
+    tiles: tuple[TileInfo, ...]
+    """The kinds of event tile."""
+    cards: tuple[CardInfo, ...]
+    """The kinds of hobbit card, and the feature cards."""
+    gandalf_cards: tuple[GandalfCardInfo, ...]
+    """Gandalf's cards."""
+    gandalf_price: int
+    """How many shields one of them costs."""
+    hobbits: tuple[HobbitInfo, ...]
+    """The characters, by seat."""
+    die: tuple[FaceInfo, ...]
+    """The die's six faces."""
+    big_shields: tuple[int, ...]
+    """The values of the six face-down shields."""
+    last_corruption_space: int
+    """The corruption line runs from 0 to this."""
+
+
+def _board(location: Location) -> BoardInfo:
+    board = BOARDS[location]
+    lines = tuple(LineInfo(line, spaces) for line, spaces in board.lines.items())
+    return BoardInfo(location, LOCATION_NAMES[location], board.main_line, board.values, lines, board.events)
+
+
+def _haven(location: Location) -> HavenInfo:
+    steps = tuple(
+        StepInfo(
+            step.name,
+            step.description if step.challenge is None else words.terms(step.challenge),
+            step.challenge,
+            step.option or "",
+        )
+        for step in HAVENS[location]
+    )
+    return HavenInfo(location, LOCATION_NAMES[location], HAVEN_VALUES[location], steps)
+
+
+def _challenge(challenge: Challenge) -> ChallengeInfo:
+    terms = TERMS[challenge]
+    return ChallengeInfo(
+        challenge=challenge,
+        name=terms.name,
+        description=words.terms(challenge),
+        payer=terms.payer,
+        cost=terms.cost,
+        turned_symbols=terms.turned_symbols,
+        condition="" if terms.condition is None else terms.condition.description,
+        if_met=terms.met.description,
+        if_not_met=terms.unmet.description,
+    )
+
+
+CATALOGUE = Catalogue(
+    boards=tuple(map(_board, BOARDS)),
+    havens=tuple(map(_haven, HAVENS)),
+    challenges=tuple(map(_challenge, Challenge)),
+    tiles=tuple(TILES.values()),
+    cards=tuple(CARDS.values()),
+    gandalf_cards=tuple(GandalfCardInfo(card, words.name(card), HELP[card].description) for card in GandalfCard),
+    gandalf_price=PRICE,
+    hobbits=tuple(HobbitInfo(row.hobbit, words.name(row.hobbit), row.ability) for row in CHARACTERS),
+    die=tuple(FACES.values()),
+    big_shields=BIG_SHIELDS,
+    last_corruption_space=LAST_CORRUPTION_SPACE,
+)

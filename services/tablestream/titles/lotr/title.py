@@ -1,0 +1,26 @@
+"""Lord of the Rings, as the platform finds it."""
+
+from tablestream.rules.title import Title
+from tablestream.titles.lotr import labels, narration, rendering
+from tablestream.titles.lotr.catalogue import CATALOGUE
+from tablestream.titles.lotr.game import TRAITS, LotrGame
+from tablestream.titles.lotr.wire import WIRE
+
+
+class _English:
+    label = staticmethod(labels.label)
+    prompt = staticmethod(labels.prompt)
+    narrate = staticmethod(narration.narrate)
+    render = staticmethod(rendering.render)
+
+
+TITLE = Title(
+    id="lotr",
+    name="Lord of the Rings",
+    rules_version=1,
+    traits=TRAITS,
+    game=LotrGame,
+    wire=WIRE,
+    text=_English(),
+    catalogue=CATALOGUE,
+)
