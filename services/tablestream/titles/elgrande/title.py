@@ -1,0 +1,18 @@
+"""El Grande as the platform knows it."""
+
+from tablestream.rules.title import Title
+from tablestream.titles.elgrande import text
+from tablestream.titles.elgrande.catalogue import CATALOGUE
+from tablestream.titles.elgrande.game import TRAITS, ElGrande
+from tablestream.titles.elgrande.wire import WIRE
+
+TITLE = Title(
+    id="elgrande",
+    name="El Grande",
+    rules_version=1,
+    traits=TRAITS,
+    game=ElGrande,
+    wire=WIRE,
+    text=text,
+    catalogue=CATALOGUE,
+)
