@@ -1,6 +1,6 @@
 """Listens to Redis channels on one connection."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from typing import Any
 
 from redis.asyncio import ConnectionPool, Redis
@@ -9,7 +9,7 @@ from redis.exceptions import TimeoutError as RedisTimeout
 from tablestream.infra.store import BLOCK_MS, Store
 
 
-async def listen(store: Store, channels: Sequence[str]) -> AsyncIterator[tuple[str, bytes] | None]:
+async def listen(store: Store, channels: Sequence[str]) -> AsyncGenerator[tuple[str, bytes] | None]:
     """Yield each message with its channel. None comes once subscribed, and whenever a second passes in silence.
 
     It raises when the connection breaks. Messages are lost until the caller listens again, so after the first None

@@ -336,10 +336,13 @@ class Awaited(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     WINDOW_FIELD_NUMBER: _builtins.int
+    SINCE_VERSION_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     window: _builtins.bool
     """The question is a window: letting it lapse costs nothing."""
+    since_version: _builtins.int
+    """The version since which this question has stood."""
     @_builtins.property
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When its default move will be made. Unset: never."""
@@ -350,10 +353,11 @@ class Awaited(_message.Message):
         seat: _builtins.int = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
         window: _builtins.bool = ...,
+        since_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "seat", b"seat", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "seat", b"seat", "since_version", b"since_version", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

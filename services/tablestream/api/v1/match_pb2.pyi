@@ -154,7 +154,9 @@ class MatchInfo(_message.Message):
     rated: _builtins.bool
     """Whether the result changes ratings. Never with a chosen seed, a fork or an AI seat."""
     sealed: _builtins.bool
-    """Whether the match started sealed: until it is unsealed, nobody gets its seed, its export or a fork of it."""
+    """Whether the match started sealed: until it is unsealed, it is closed to spectators, and nobody gets its seed,
+    its export or a fork of it.
+    """
     table_id: _builtins.str
     """The table that the match was made for, if any."""
     tournament_id: _builtins.str
@@ -305,7 +307,7 @@ class Spectating(_message.Message):
     """Nobody but the players may read the match."""
     @_builtins.property
     def delay(self) -> _duration_pb2.Duration:
-        """Spectators see each version only this long after it happened. At most one day."""
+        """Spectators see each version but the first only this long after it happened. At most one day."""
 
     def __init__(
         self,

@@ -1,0 +1,1 @@
+"""The one generic host of matches, run once a title."""

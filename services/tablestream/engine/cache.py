@@ -1,0 +1,103 @@
+"""The matches that this replica has in memory."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from tablestream.engine import history
+from tablestream.engine.encoding import Encoding
+from tablestream.engine.live import LiveMatch
+from tablestream.engine.log import MatchLog
+from tablestream.infra.errors import refusal_for
+from tablestream.infra.fields import check_id
+from tablestream.infra.published import MatchNews
+
+_SYNCS_AT_ONCE = 32
+
+
+class Matches:
+    """A bounded cache, from which the least recently used match that nobody is using is dropped first."""
+
+    def __init__(self, encoding: Encoding, log: MatchLog, size: int) -> None:
+        self._encoding = encoding
+        self._log = log
+        self._size = size
+        self._idle: OrderedDict[str, LiveMatch] = OrderedDict()
+        self._busy: dict[str, LiveMatch] = {}
+        self._loading: dict[str, asyncio.Task[LiveMatch]] = {}
+        self._waking: dict[str, asyncio.Task[None]] = {}
+        self._sync_slots = asyncio.Semaphore(_SYNCS_AT_ONCE)
+
+    async def acquire(self, match_id: str) -> LiveMatch:
+        """Return a match, which may lag behind its log. `release` it afterwards."""
+        live = self._busy.get(match_id) or self._idle.get(match_id)
+        if live is None:
+            loaded = await self._load(check_id("match_id", match_id))
+            live = self._busy.get(match_id) or self._idle.get(match_id) or loaded
+        if not live.users:
+            self._idle.pop(match_id, None)
+            self._busy[match_id] = live
+        live.users += 1
+        return live
+
+    def release(self, live: LiveMatch) -> None:
+        """Let a match be dropped again."""
+        live.users -= 1
+        if not live.users:
+            del self._busy[live.id]
+            self.keep(live)
+        elif live.behind:
+            self.wake(live)
+
+    def keep(self, live: LiveMatch) -> None:
+        """Remember a match that isn't in use."""
+        if live.id not in self._busy:
+            self._idle[live.id] = live
+            if len(self._idle) > self._size:
+                self._idle.popitem(last=False)
+
+    def hear(self, news: Iterable[MatchNews]) -> None:
+        """Take note of versions that replicas have stored."""
+        for match_id, version, _, _ in news:
+            live = self._busy.get(match_id) or self._idle.get(match_id)
+            if live is not None and version > live.state.version and version != live.appending:
+                self.wake(live)
+
+    def wake_all(self) -> None:
+        """Have every match that is in use read its log, since news may have been lost."""
+        for live in self._busy.values():
+            self.wake(live)
+
+    def wake(self, live: LiveMatch) -> None:
+        """Have a match catch up: at once if it is in use, otherwise when it next is."""
+        live.behind = True
+        if live.users and live.id not in self._waking:
+            self._waking[live.id] = asyncio.create_task(self._catch_up(live))
+
+    async def close(self) -> None:
+        """Stop what goes on in the background."""
+        for task in [*self._waking.values(), *self._loading.values()]:
+            task.cancel()
+
+    async def _catch_up(self, live: LiveMatch) -> None:
+        try:
+            while live.behind and live.users:
+                try:
+                    async with self._sync_slots:
+                        await live.sync()
+                except Exception as error:
+                    refusal_for(error)
+                    await asyncio.sleep(1)
+        finally:
+            del self._waking[live.id]
+
+    async def _load(self, match_id: str) -> LiveMatch:
+        task = self._loading.get(match_id)
+        if task is None:
+            task = self._loading[match_id] = asyncio.create_task(self._read(match_id))
+            task.add_done_callback(lambda _: (self._loading.pop(match_id), task.cancelled() or task.exception()))
+        return await asyncio.shield(task)
+
+    async def _read(self, match_id: str) -> LiveMatch:
+        entries = await self._log.read(match_id)
+        return LiveMatch(self._log, await history.last_version(self._encoding, entries), entries)

@@ -1,0 +1,107 @@
+"""Decision ids: making them, and reading an answer against the list that one names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
+from tablestream.engine.errors import Engine
+from tablestream.engine.state import Listing, MatchState, Offer
+from tablestream.infra.errors import invalid
+from tablestream.rules import Action, Decision, Seat
+
+_ID = re.compile(r"([0-9]{1,9})-([0-9]{1,2})([ro])-[0-9a-f]{8}")
+NOTHING = Offer()
+
+
+class DecisionId(NamedTuple):
+    """What an id says. It also has a checksum of the list, so it can't name another list in a history that was lost."""
+
+    listed_version: int
+    seat: Seat
+    required: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "DecisionId":
+        """Read an id from a request."""
+        parts = _ID.fullmatch(text)
+        if parts is None:
+            raise invalid("decision_id", "must be the id of a decision, as an update gave it")
+        return cls(int(parts[1]), Seat(int(parts[2])), parts[3] == "r")
+
+
+def listing(state: MatchState, decision: Decision, listed_version: int, *, required: bool) -> Listing:
+    """Return a decision with its id."""
+    body, checksum = state.encoding.decision(
+        decision.question, decision.options, decision.default if required else None
+    )
+    name = f"{listed_version}-{decision.seat}{'r' if required else 'o'}-{checksum ^ state.epoch:08x}"
+    return Listing(name, decision, required, body)
+
+
+def offers(state: MatchState) -> Sequence[Offer]:
+    """Return every seat's open decisions. This is where a loaded match first meets the rules."""
+    if state.offers is None:
+        state.offers = [NOTHING] * len(state.seats) if state.result is not None else _ask_the_rules(state)
+    return state.offers
+
+
+def _ask_the_rules(state: MatchState) -> list[Offer]:
+    awaited = {decision.seat: decision for decision in state.game.required()}
+    found = []
+    for seat in state.seats:
+        required, optional = awaited.get(Seat(seat.seat)), state.game.optional(Seat(seat.seat))
+        found.append(
+            Offer(
+                None if required is None else listing(state, required, seat.required_listed, required=True),
+                None if optional is None else listing(state, optional, seat.optional_listed, required=False),
+            )
+        )
+    return found
+
+
+def open_listing(state: MatchState, named: DecisionId) -> Listing | None:
+    """Return the present list of the seat and the kind that an id names."""
+    offer = offers(state)[named.seat]
+    return offer.required if named.required else offer.optional
+
+
+def may_be_answered(state: MatchState, named: DecisionId) -> bool:
+    """Whether the seat has answered nothing of this kind since the named list appeared, and can answer now."""
+    seat = state.seats[named.seat]
+    oldest = seat.required_from if named.required else seat.optional_from
+    return max(oldest, 1) <= named.listed_version <= state.version and open_listing(state, named) is not None
+
+
+def chosen_action(state: MatchState, named: DecisionId, request: ActRequest, earlier: Listing | None) -> Action:
+    """Return the legal action that a request chooses. `earlier` is the list at the id's version, if that was read."""
+    present = open_listing(state, named)
+    if present is None:
+        raise Engine.STALE_DECISION()
+    if present.id == request.decision_id:
+        return _choice(state, present.decision, request)
+    if earlier is None or earlier.id != request.decision_id or not may_be_answered(state, named):
+        raise Engine.STALE_DECISION()
+    if named.required and earlier.decision.question != present.decision.question:
+        raise Engine.STALE_DECISION()
+    action = _choice(state, earlier.decision, request)
+    if action not in present.decision.options:
+        raise Engine.STALE_DECISION("That option was legal when it was listed, but no longer is.")
+    return action
+
+
+def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:
+    options = decision.options
+    if request.HasField("option_index"):
+        if not 0 <= request.option_index < len(options):
+            raise Engine.OPTION_OUT_OF_RANGE(f"`option_index` must be from 0 to {len(options) - 1}.")
+        return options[request.option_index]
+    try:
+        action = state.encoding.title.wire.actions.decode(request.action)
+    except (ValueError, DecodeError):
+        raise Engine.ILLEGAL_ACTION() from None
+    if action not in options:
+        raise Engine.ILLEGAL_ACTION()
+    return action

@@ -1,0 +1,82 @@
+"""What has to happen to a match without anybody asking: a deadline, an AI's move, compaction."""
+
+from typing import NamedTuple
+
+from tablestream.engine.draft import Draft
+from tablestream.engine.state import MatchState
+
+
+class Deadline(NamedTuple):
+    """The match's earliest deadline."""
+
+    match_id: str
+
+    def member(self) -> str:
+        return self.match_id
+
+
+class BotMove(NamedTuple):
+    """An AI seat's required decision."""
+
+    match_id: str
+    seat: int
+    tenure: int
+    asked_version: int
+
+    def member(self) -> str:
+        return f"{self.match_id} {self.seat} {self.tenure} {self.asked_version}"
+
+
+class Compaction(NamedTuple):
+    """A finished match whose retry period is over."""
+
+    match_id: str
+
+    def member(self) -> str:
+        return f"{self.match_id} compact"
+
+
+Work = Deadline | BotMove | Compaction
+
+
+def read_member(member: bytes) -> Work:
+    """Return the work that a member of the sorted set stands for."""
+    match_id, *rest = member.decode().split()
+    if not rest:
+        return Deadline(match_id)
+    return Compaction(match_id) if rest == ["compact"] else BotMove(match_id, *map(int, rest))
+
+
+class Schedule(NamedTuple):
+    """How one version changes the due work."""
+
+    changes: str
+    """A line `TIME MEMBER` for each change, where a time of 0 removes the member."""
+    send_now: list[BotMove]
+    """These are stored as already leased: whoever stored the version sends them, and saves the wait for a poll."""
+
+
+def schedule(draft: Draft, lease_ms: int, retry_period_ms: int) -> Schedule:
+    """Return the changes that a finished draft needs."""
+    state, match_id = draft.state, draft.state.info.id
+    lines, send_now = [f"{state.deadline_ms} {match_id}"], []
+    were, are = _bot_moves(draft.before), _bot_moves(state)
+    lines += [f"0 {move.member()}" for move in were if move not in are]
+    pace = 0 if state.relieved else state.limits.pace
+    for move in are:
+        carries_on = move.seat == draft.moved_by_bot and not state.limits.pace
+        if move not in were or move.seat == draft.moved_by_bot:
+            lines.append(f"{draft.now + (pace or lease_ms)} {move.member()}")
+            if not pace and not carries_on:
+                send_now.append(move)
+    if state.result is not None and not state.sealed:
+        lines.append(f"{draft.now + retry_period_ms} {Compaction(match_id).member()}")
+    return Schedule("\n".join(lines), send_now)
+
+
+def _bot_moves(state: MatchState) -> list[BotMove]:
+    return [
+        BotMove(state.info.id, clock.seat, occupant.since_version, clock.asked_version)
+        for occupant, clock in zip(state.occupants, state.seats, strict=True)
+        if occupant.bot_level and clock.deadline_ms
+    ]

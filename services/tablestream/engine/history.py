@@ -1,0 +1,32 @@
+"""Walks through a match's past versions."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+
+from tablestream.engine.encoding import Encoding
+from tablestream.engine.errors import Engine
+from tablestream.engine.log import Stored
+from tablestream.engine.state import MatchState
+
+_BREATH = 64
+"""After so many entries, other calls get their turn."""
+
+
+async def versions(
+    encoding: Encoding, entries: Sequence[Stored], state: MatchState | None = None
+) -> AsyncIterator[MatchState]:
+    """Yield the state at each version of a log, or of its rest after `state`: one object, which each step changes."""
+    if state is None:
+        if not entries:
+            raise Engine.MATCH_NOT_FOUND()
+        state = MatchState.before(encoding, entries[0].record)
+    for entry in entries:
+        state.fold(entry.record)
+        yield state
+        if state.version % _BREATH == 0:
+            await asyncio.sleep(0)
+
+
+async def last_version(encoding: Encoding, entries: Sequence[Stored]) -> MatchState:
+    """Return the state after all these entries."""
+    return [state async for state in versions(encoding, entries)][-1]

@@ -1,0 +1,156 @@
+"""One match in this replica's memory, kept in step with its log."""
+
+import asyncio
+import secrets
+from collections import deque
+
+from tablestream.api.store.v1.match_log_pb2 import MatchRecord
+from tablestream.api.v1.match_pb2 import FinishedMatch
+from tablestream.engine import history
+from tablestream.engine.draft import Draft
+from tablestream.engine.feed import Feed
+from tablestream.engine.log import Append, MatchLog, Stored
+from tablestream.engine.state import MatchState
+from tablestream.infra.published import FINISHED_MATCH_FORMAT, MatchNews
+
+_TAG_BYTES = 8
+
+
+class LiveMatch:
+    """The log is the truth. This is a copy that may lag, and finds out by reading or by losing a race to append."""
+
+    def __init__(self, log: MatchLog, state: MatchState, entries: list[Stored]) -> None:
+        """`state` is the one after `entries`, which are the whole log."""
+        self.id = state.info.id
+        self.partition, self._keys = log.keys_of(self.id)
+        self.feed = Feed(state)
+        self.commanding = asyncio.Lock()
+        """Held while a command is judged and stored. Readers never take it."""
+        self.users = 0
+        """Calls and streams that are using it, during which it stays in the cache."""
+        self.behind = False
+        """The log is known, or feared, to have more."""
+        self.appending = 0
+        self.requests: dict[bytes, tuple[int, bytes]] = {}
+        """The version and content of each accepted command, by its request key."""
+        self._log = log
+        self._tag = b""
+        self._delayed: _DelayedFeed | None = None
+        for entry in entries:
+            self._note(entry)
+
+    @property
+    def state(self) -> MatchState:
+        return self.feed.state
+
+    async def sync(self) -> None:
+        """Catch up with the log, and tell the watchers."""
+        self.behind = False
+        try:
+            while not await self._read_on():
+                pass
+        except BaseException:
+            self.behind = True
+            raise
+
+    async def _read_on(self) -> bool:
+        version, tag = self.state.version, self._tag
+        entries = await self._log.read(self.id, version)
+        if entries and entries[0].tag in (tag, b""):
+            # Our own append, or another read, may have brought some of them meanwhile.
+            for entry in entries:
+                if entry.record.entry.version == self.state.version + 1:
+                    state = self.state.copy()
+                    state.fold(entry.record)
+                    self._advance(entry, state)
+            return True
+        # The history that we knew is gone, as after a failover or a restore.
+        entries = await self._log.read(self.id)
+        state = await history.last_version(self.state.encoding, entries)
+        if self._tag != tag:
+            return False
+        self.requests.clear()
+        for entry in entries:
+            self._note(entry)
+        self.feed.publish(state, reset=True)
+        if self._delayed is not None:
+            self._delayed.rewind()
+        return True
+
+    async def store(self, draft: Draft, record: MatchRecord, due_changes: str) -> bool:
+        """Append a version, and only then show it. Return False if another got in first."""
+        state, tag = draft.state, secrets.token_bytes(_TAG_BYTES)
+        if draft.before is not self.state:
+            return False
+        finished = b""
+        if state.result is not None and draft.before.result is None:
+            report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
+            finished = report.SerializeToString()
+        awaited = sum([1 << seat.seat for seat in state.seats if seat.asked_version])
+        news = MatchNews(self.id, state.version, awaited, state.result is not None).encode()
+        append = Append(state.version, self._tag, tag, record.SerializeToString(), due_changes, finished, news)
+        self.appending = state.version
+        try:
+            stored = await self._log.append(self.partition, self._keys, append)
+        except BaseException:
+            self.behind = True
+            raise
+        finally:
+            self.appending = 0
+        if stored and draft.before is self.state:
+            self._advance(Stored(tag, record), state)
+        return stored
+
+    async def entries(self, last: int, first: int = 1) -> list[Stored]:
+        """Return the log's entries from one version to another."""
+        return (await self._log.read(self.id, first))[: last - first + 1]
+
+    async def delayed_feed(self, now: int) -> tuple[Feed, int]:
+        """Return the match as delayed spectators may see it now, and when it next changes, or 0."""
+        if self._delayed is None:
+            self._delayed = _DelayedFeed(self._log, self.id)
+        return await self._delayed.advance(self.state, now)
+
+    def _advance(self, entry: Stored, state: MatchState) -> None:
+        self._note(entry)
+        self.feed.publish(state)
+
+    def _note(self, entry: Stored) -> None:
+        self._tag, record = entry
+        if record.request_key:
+            self.requests[record.request_key] = record.entry.version, record.request_content
+
+
+class _DelayedFeed:
+    """Follows the log at a distance, once for all spectators."""
+
+    def __init__(self, log: MatchLog, match_id: str) -> None:
+        self._log = log
+        self._match_id = match_id
+        self._feed: Feed | None = None
+        self._waiting: deque[MatchRecord] = deque()
+        self._read_version = 0
+        self._reading = asyncio.Lock()
+
+    def rewind(self) -> None:
+        self._waiting.clear()
+        self._read_version = 0
+
+    async def advance(self, latest: MatchState, now: int) -> tuple[Feed, int]:
+        delay = latest.info.spectating.delay.ToMilliseconds()
+        async with self._reading:
+            if self._feed is None or not self._read_version:
+                entries = await self._log.read(self._match_id)
+                shown = max(1, sum(entry.record.entry.time.ToMilliseconds() + delay <= now for entry in entries))
+                state = await history.last_version(latest.encoding, entries[:shown])
+                self._feed, self._read_version = self._feed or Feed(state), shown
+                self._feed.publish(state, reset=True)
+            if self._read_version < latest.version:
+                entries = await self._log.read(self._match_id, self._read_version + 1)
+                self._waiting.extend(entry.record for entry in entries)
+                self._read_version += len(entries)
+            while self._waiting and (due := self._waiting[0].entry.time.ToMilliseconds() + delay) <= now:
+                state = self._feed.state.copy()
+                state.fold(self._waiting.popleft())
+                self._feed.publish(state)
+            return self._feed, due if self._waiting else 0

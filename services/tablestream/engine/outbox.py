@@ -1,0 +1,73 @@
+"""What waits to be sent on one stream."""
+
+import asyncio
+
+from tablestream.infra.errors import Common, Refusal
+
+_BYTES_A_WATCH = 16_384
+_MAX_RESPONSE_BYTES = 512 * 1024
+
+
+class Outbox:
+    """Collects serialised fields of a response. Putting never waits: a stream that falls too far behind is cut off."""
+
+    def __init__(self, limit_bytes: int) -> None:
+        self.extra_watches = 0
+        """A stream that follows more matches may fall further behind."""
+        self.closed = False
+        self._limit = limit_bytes
+        self._fields: list[bytes] = []
+        self._size = 0
+        self._error: Refusal | None = None
+        self._filled: asyncio.Future[None] | None = None
+        self._emptied = asyncio.Event()
+
+    def put(self, field: bytes) -> None:
+        """Add to the next response."""
+        if self.closed:
+            return
+        if self._size > self._limit + _BYTES_A_WATCH * self.extra_watches:
+            self._fields.clear()
+            self.close(Common.TOO_SLOW())
+            return
+        self._fields.append(field)
+        self._size += len(field)
+        self._wake()
+
+    async def room(self) -> None:
+        """Wait until a backlog can be added to without looking like a slow reader."""
+        while self._size > self._limit // 4 and not self.closed:
+            self._emptied.clear()
+            await self._emptied.wait()
+
+    def close(self, error: Refusal | None = None) -> None:
+        """End the stream, after what has been put."""
+        if not self.closed:
+            self.closed, self._error = True, error
+            self._emptied.set()
+            self._wake()
+
+    async def take(self) -> bytes | None:
+        """Return the next response, with as much as has been put meanwhile; None at the end."""
+        while not self._fields:
+            if self._error is not None:
+                raise self._error
+            if self.closed:
+                return None
+            self._filled = asyncio.get_running_loop().create_future()
+            await self._filled
+        count = len(self._fields)
+        if self._size > _MAX_RESPONSE_BYTES:
+            count = size = 0
+            while size < _MAX_RESPONSE_BYTES:
+                size += len(self._fields[count])
+                count += 1
+        response = b"".join(self._fields[:count])
+        del self._fields[:count]
+        self._size -= len(response)
+        self._emptied.set()
+        return response
+
+    def _wake(self) -> None:
+        if self._filled is not None and not self._filled.done():
+            self._filled.set_result(None)

@@ -1,0 +1,105 @@
+"""One `Play` stream: any number of watches and commands, whose refusals don't end it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse
+from tablestream.api.v1.engine_pb2 import Unwatch, WatchRequest
+from tablestream.engine.errors import Engine
+from tablestream.engine.host import Host
+from tablestream.engine.outbox import Outbox
+from tablestream.infra.errors import Refusal, invalid, refusal_for
+from tablestream.infra.rpc import parse
+from tablestream.infra.tokens import Caller, Role
+
+_WatchKey = tuple[str, str, int | None]
+
+
+class PlayStream:
+    """Commands run side by side, so that those of many matches share a write to Redis."""
+
+    def __init__(self, host: Host, caller: Caller) -> None:
+        self.outbox = Outbox(host.settings.stream_buffer_bytes)
+        self._host = host
+        self._caller = caller
+        self._limit = host.settings.max_watches * (host.platform.settings.app_factor if caller.role is Role.APP else 1)
+        self._watches: dict[_WatchKey, asyncio.Task[None]] = {}
+        self._commands: set[asyncio.Task[None]] = set()
+
+    async def read(self, requests: AsyncIterator[bytes]) -> None:
+        """Take requests until the client has sent its last, and end the stream once all that they began is done."""
+        platform = self._host.platform
+        try:
+            async for data in requests:
+                request = PlayRequest()
+                try:
+                    request = parse(PlayRequest, data, platform.settings.max_message_bytes)
+                    await platform.gate.count(self._caller)
+                    self._take(request)
+                except Exception as error:
+                    self._refuse(request, refusal_for(error))
+                if len(self._commands) >= self._limit:
+                    await asyncio.wait(self._commands, return_when=asyncio.FIRST_COMPLETED)
+            if unfinished := [*self._watches.values(), *self._commands]:
+                await asyncio.wait(unfinished)
+        finally:
+            # Commands are left to finish: one that is being stored must still reach the other watchers.
+            for watch in self._watches.values():
+                watch.cancel()
+            self.outbox.close()
+
+    def _take(self, request: PlayRequest) -> None:
+        kind = request.WhichOneof("kind")
+        if kind == "act":
+            command = asyncio.create_task(self._act(request.act))
+            self._commands.add(command)
+            command.add_done_callback(self._commands.discard)
+        elif kind == "watch":
+            key = _key(request.watch)
+            if key in self._watches:
+                raise Engine.ALREADY_WATCHING()
+            if len(self._watches) >= self._limit:
+                raise Engine.TOO_MANY_WATCHES(f"A stream may follow {self._limit} matches.", limit=self._limit)
+            self.outbox.extra_watches = len(self._watches)
+            self._watches[key] = asyncio.create_task(self._watch(request.watch))
+        elif kind == "unwatch":
+            if (watch := self._watches.pop(_key(request.unwatch), None)) is not None:
+                watch.cancel()
+            self._ended(request.unwatch, None)
+        else:
+            raise invalid("kind", "must be set: give a `watch`, an `act` or an `unwatch`")
+
+    async def _act(self, request: ActRequest) -> None:
+        try:
+            self._acknowledge(request, version=await self._host.act(request, self._caller))
+        except Exception as error:
+            self._acknowledge(request, error=refusal_for(error).error())
+
+    async def _watch(self, request: WatchRequest) -> None:
+        refusal = None
+        try:
+            await self._host.follow(request, self._caller, self.outbox)
+        except Exception as error:
+            refusal = refusal_for(error)
+        self._watches.pop(_key(request), None)
+        self._ended(request, refusal)
+
+    def _refuse(self, request: PlayRequest, refusal: Refusal) -> None:
+        if request.HasField("watch"):
+            self._ended(request.watch, refusal)
+        else:
+            self._acknowledge(request.act, error=refusal.error())
+
+    def _acknowledge(self, request: ActRequest, **answer: Any) -> None:
+        acknowledgement: Any = {"match_id": request.match_id, "request_id": request.request_id, **answer}
+        self.outbox.put(PlayResponse(acknowledgements=[acknowledgement]).SerializeToString())
+
+    def _ended(self, request: WatchRequest | Unwatch, refusal: Refusal | None) -> None:
+        match_id, player_id, seat = _key(request)
+        ended: Any = {"match_id": match_id, "player_id": player_id, "seat": seat, "error": refusal and refusal.error()}
+        self.outbox.put(PlayResponse(ended=[ended]).SerializeToString())
+
+
+def _key(request: WatchRequest | Unwatch) -> _WatchKey:
+    return request.match_id, request.player_id, request.seat if request.HasField("seat") else None

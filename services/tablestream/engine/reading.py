@@ -1,0 +1,117 @@
+"""Shows a match to a caller: one version, a stream of them, or the whole of it."""
+
+import asyncio
+from contextlib import suppress
+
+from tablestream.api.envelope.v1.envelope_pb2 import ExportMatchResponse, GetMatchResponse
+from tablestream.api.v1.engine_pb2 import ExportMatchRequest, GetMatchRequest, WatchRequest
+from tablestream.engine import access, history
+from tablestream.engine.access import Viewpoint
+from tablestream.engine.encoding import field
+from tablestream.engine.errors import Engine
+from tablestream.engine.exports import build_export
+from tablestream.engine.feed import Feed, Watcher
+from tablestream.engine.live import LiveMatch
+from tablestream.engine.outbox import Outbox
+from tablestream.engine.referee import Referee
+from tablestream.engine.talk import Talk
+from tablestream.engine.updates import Shape, Updates
+from tablestream.infra.errors import invalid
+from tablestream.infra.tokens import Caller
+
+
+class Reader:
+    """Every read first catches up with the log, so a caller sees their own move whichever replica took it."""
+
+    def __init__(self, referee: Referee, talk: Talk) -> None:
+        self._referee = referee
+        self._talk = talk
+
+    async def get(self, live: LiveMatch, request: GetMatchRequest, caller: Caller) -> bytes:
+        """Return a serialised `GetMatchResponse`."""
+        if request.version < 0 or request.history_after_version < 0:
+            raise invalid("version" if request.version < 0 else "history_after_version", "must not be negative")
+        point, feed = await self._feed_for(live, request, caller)
+        latest, updates = feed.state, feed.updates
+        version = request.version or latest.version
+        if version > latest.version:
+            raise Engine.VERSION_NOT_FOUND(f"The latest version that you may see is {latest.version}.")
+        told = request.history_after_version if request.HasField("history_after_version") else version
+        shape = Shape(point.seat, narrate=request.narrate, decisions=version == latest.version)
+        past, parts = shape._replace(view=False, decisions=False), []
+        if version < latest.version or told < version - 1:
+            async for state in history.versions(latest.encoding, await live.entries(version)):
+                if told < state.version < version:
+                    parts.append(field(GetMatchResponse.HISTORY_FIELD_NUMBER, Updates(state).build(past)))
+            updates = Updates(state) if version < latest.version else updates
+        if told < version:
+            parts.append(field(GetMatchResponse.HISTORY_FIELD_NUMBER, updates.build(past)))
+        return b"".join([updates.as_field(shape), GetMatchResponse(match=latest.info).SerializeToString(), *parts])
+
+    async def export(self, live: LiveMatch, request: ExportMatchRequest, caller: Caller) -> ExportMatchResponse:
+        """Return a finished match, whole."""
+        await live.sync()
+        now, state = await self._referee.now(live), live.state
+        access.check_may_export(state, caller, request.player_id, now)
+        return ExportMatchResponse(export=build_export(state, await live.entries(state.version)))
+
+    async def follow(self, live: LiveMatch, request: WatchRequest, caller: Caller, outbox: Outbox) -> None:
+        """Put a match's updates into `outbox`, until the match is over."""
+        if request.after_version < 0:
+            raise invalid("after_version", "must not be negative")
+        point, feed = await self._feed_for(live, request, caller)
+        watcher = Watcher(outbox, Shape(point.seat, view=not request.events_only, narrate=request.narrate))
+        async with self._talk.joined(
+            live.id, point, outbox if request.notices else None, await self._referee.now(live)
+        ):
+            await _catch_up(live, feed, request, watcher)
+            stop = feed.add(watcher)
+            try:
+                while point.delay_ms and not watcher.done.is_set():
+                    await self._keep_distance(live, watcher, point.delay_ms)
+                await watcher.done.wait()
+            finally:
+                stop()
+
+    async def _feed_for(
+        self, live: LiveMatch, request: GetMatchRequest | WatchRequest, caller: Caller
+    ) -> tuple[Viewpoint, Feed]:
+        await live.sync()
+        point = access.viewpoint(
+            live.state, caller, request.player_id, request.seat if request.HasField("seat") else None
+        )
+        if point.delay_ms:
+            return point, (await live.delayed_feed(await self._referee.now(live)))[0]
+        return point, live.feed
+
+    async def _keep_distance(self, live: LiveMatch, watcher: Watcher, delay_ms: int) -> None:
+        now = await self._referee.now(live)
+        _, due = await live.delayed_feed(now)
+        # With nothing waiting, nothing can be due sooner than one delay from now.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(watcher.done.wait(), max(20, due - now if due else delay_ms) / 1000)
+
+
+async def _catch_up(live: LiveMatch, feed: Feed, request: WatchRequest, watcher: Watcher) -> None:
+    """Send all up to the feed's version. It returns with nothing awaited since, so that no version can slip between."""
+    outbox, shape = watcher.outbox, watcher.shape
+    await outbox.room()
+    if not request.HasField("after_version"):
+        outbox.put(feed.updates.as_field(shape._replace(view=True)))
+        return
+    sent, resets, cursor = request.after_version, feed.resets, None
+    lost = sent > feed.state.version or (request.HasField("epoch") and request.epoch != feed.state.epoch)
+    while not lost and sent < feed.state.version - 1:
+        last = feed.state.version - 1
+        entries = await live.entries(last, 1 if cursor is None else sent + 1)
+        async for state in history.versions(feed.state.encoding, entries, cursor):
+            cursor = state
+            if state.version > sent:
+                outbox.put(Updates(state).as_field(shape._replace(decisions=False)))
+                sent = state.version
+                await outbox.room()
+        lost = feed.resets != resets or sent < last
+    if lost:
+        outbox.put(feed.updates.as_field(shape._replace(reset=True)))
+    elif sent < feed.state.version:
+        outbox.put(feed.updates.as_field(shape))

@@ -1,0 +1,161 @@
+"""Judges commands, and stores those that it accepts."""
+
+import hashlib
+from typing import NamedTuple
+
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
+from tablestream.api.store.v1.match_log_pb2 import MatchRecord
+from tablestream.engine import access, controls, decisions, history
+from tablestream.engine.decisions import DecisionId
+from tablestream.engine.dispatcher import Dispatcher
+from tablestream.engine.draft import Draft
+from tablestream.engine.due_work import schedule
+from tablestream.engine.errors import Engine
+from tablestream.engine.heartbeat import Heartbeat
+from tablestream.engine.live import LiveMatch
+from tablestream.engine.settings import EngineSettings
+from tablestream.engine.state import Listing, MatchState
+from tablestream.infra.errors import Common, Refusal, invalid
+from tablestream.infra.fields import check_request_id
+from tablestream.infra.tokens import Caller, Role
+
+_ATTEMPTS = 25
+
+
+class Receipt(NamedTuple):
+    """The digests by which a repeated command is recognised. The key is empty if it has no request id."""
+
+    key: bytes = b""
+    content: bytes = b""
+
+    @classmethod
+    def of(cls, request: ActRequest, caller: Caller) -> "Receipt":
+        """Return a command's digests."""
+        if not request.request_id:
+            return cls()
+        scoped = f"{caller.role.value} {caller.subject} {caller.seat} {check_request_id(request.request_id)}"
+        key = hashlib.blake2b(scoped.encode(), digest_size=12).digest()
+        return cls(key, hashlib.blake2b(request.SerializeToString(), digest_size=6).digest())
+
+
+class Referee:
+    """Decides on the cached state, and lets the log's version check say whether that was the latest."""
+
+    def __init__(self, settings: EngineSettings, heartbeats: list[Heartbeat], dispatcher: Dispatcher) -> None:
+        self._heartbeats = heartbeats
+        self._dispatcher = dispatcher
+        self._bot_deadline_ms = int(settings.bot_deadline_seconds * 1000)
+        self._lease_ms = int(settings.lease_seconds * 1000)
+        self._retry_period_ms = int(settings.retry_period_seconds * 1000)
+
+    async def now(self, live: LiveMatch) -> int:
+        """Return the time at a match's partition."""
+        heartbeat = self._heartbeats[live.partition]
+        if not heartbeat.fresh:
+            await heartbeat.beat()
+        return heartbeat.now()
+
+    def draft(self, live: LiveMatch) -> Draft:
+        """Begin a match's next version. The partition's heartbeat must be fresh, as it is after `now`."""
+        heartbeat, state = self._heartbeats[live.partition], live.state
+        return Draft(state, heartbeat.now(), self._bot_deadline_ms, heartbeat.outage_since(state.time_ms))
+
+    async def store(self, live: LiveMatch, draft: Draft, receipt: Receipt) -> bool:
+        """Finish a draft and store it. Return False if another version got in first."""
+        draft.record.update(request_key=receipt.key, request_content=receipt.content)
+        record: MatchRecord = draft.finish()
+        due = schedule(draft, self._lease_ms, self._retry_period_ms)
+        if not await live.store(draft, record, due.changes):
+            return False
+        for move in due.send_now:
+            self._dispatcher.send_bot_move(move, draft.state)
+        return True
+
+    async def command(self, live: LiveMatch, request: ActRequest, caller: Caller) -> int:
+        """Carry out a move or a control, and return the version that it made."""
+        receipt = Receipt.of(request, caller)
+        expiring = request.HasField("control") and request.control.HasField("expire")
+        if expiring:
+            await self._heartbeats[live.partition].beat()  # The reckoned time may lag, and would then say "not yet".
+        async with live.commanding:
+            version = await self._judge(live, request, caller, receipt)
+            try:
+                while expiring and 0 < live.state.deadline_ms <= await self.now(live):
+                    await self._judge(live, request, caller, Receipt())
+            except Refusal:
+                pass  # Somebody moved first, or the store is away. What is still due is in the due work.
+            return version
+
+    async def _judge(self, live: LiveMatch, request: ActRequest, caller: Caller, receipt: Receipt) -> int:
+        certain = False
+        for _ in range(_ATTEMPTS):
+            if live.behind:
+                await live.sync()
+                certain = True
+            if (first := live.requests.get(receipt.key)) is not None:
+                if first[1] != receipt.content:
+                    raise Common.REQUEST_ID_REUSED()
+                return first[0]
+            await self.now(live)
+            try:
+                control = request.HasField("control")
+                draft = self._control(live, request, caller) if control else await self._move(live, request, caller)
+            except Refusal:
+                # Only the log can justify a refusal: it may hold the very decision, or this very command.
+                if certain and receipt.key not in live.requests:
+                    raise
+            else:
+                if receipt.key not in live.requests and await self.store(live, draft, receipt):
+                    return draft.state.version
+            live.behind = True
+        raise Engine.CONTENDED()
+
+    async def _move(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:
+        named = DecisionId.parse(request.decision_id)
+        _check_may_move(live.state, named, request, caller)
+        present, earlier = decisions.open_listing(live.state, named), None
+        if present is not None and present.id != request.decision_id and decisions.may_be_answered(live.state, named):
+            earlier = await _listing_then(live, named)
+            _check_may_move(live.state, named, request, caller)
+        action = decisions.chosen_action(live.state, named, request, earlier)
+        draft, bot = self.draft(live), caller.role is Role.BOT
+        draft.sign(named.seat, "" if bot else live.state.players[named.seat], bot=bot)
+        draft.move(named.seat, action, required=named.required, by_player=not bot)
+        return draft
+
+    def _control(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:
+        state, kind = live.state, request.control.WhichOneof("kind")
+        if kind is None:
+            raise invalid("control", "must have one of its kinds set")
+        handling = controls.CONTROLS[kind]
+        if caller.role not in handling.roles or (caller.role is Role.TIMEKEEPER and caller.subject != live.id):
+            raise Common.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not send `{kind}`.")
+        seat, player_id = request.seat if request.HasField("seat") else None, ""
+        if caller.role in (Role.PLAYER, Role.APP):
+            seat = access.own_seat(state, caller, request.player_id, seat)
+            player_id = state.players[seat]
+        elif seat is not None and not 0 <= seat < len(state.seats):
+            raise invalid("seat", f"must be from 0 to {len(state.seats) - 1}")
+        draft = self.draft(live)
+        controls.carry_out(draft, handling, request.control, seat, player_id)
+        return draft
+
+
+def _check_may_move(state: MatchState, named: DecisionId, request: ActRequest, caller: Caller) -> None:
+    seats = access.seats_of(state, caller, request.player_id)
+    if not seats or (request.HasField("seat") and request.seat not in seats):
+        raise Engine.NOT_SEATED()
+    if named.seat not in seats or (request.HasField("seat") and request.seat != named.seat):
+        raise Engine.NOT_YOUR_DECISION()
+    if state.result is not None:
+        raise Engine.MATCH_FINISHED()
+    if state.occupants[named.seat].bot_level and caller.role is not Role.BOT:
+        raise Engine.SEAT_TAKEN_OVER()
+    if state.paused:
+        raise Engine.MATCH_PAUSED()
+
+
+async def _listing_then(live: LiveMatch, named: DecisionId) -> Listing | None:
+    """The checksum in the id tells whether today's rules list what was listed then."""
+    then = await history.last_version(live.state.encoding, await live.entries(named.listed_version))
+    return decisions.open_listing(then, named)

@@ -1,0 +1,27 @@
+"""An engine's own settings."""
+
+from pydantic import Field
+
+from tablestream.infra.settings import SettingsGroup
+
+
+class EngineSettings(SettingsGroup):
+    """How an engine hosts matches."""
+
+    cached_matches: int = Field(5000, ge=1, description="Matches that a replica keeps in memory, besides watched ones.")
+    bot_deadline_seconds: float = Field(30, ge=0.1, le=3600, description="An AI seat's time before its default move.")
+    lease_seconds: float = Field(10, ge=0.1, le=600, description="How long before an unfinished task is sent again.")
+    poll_seconds: float = Field(0.2, ge=0.01, le=1, description="How often due work is looked for.")
+    outage_seconds: float = Field(
+        5, ge=2, le=3600, description="A silence of all a title's engines this long is an outage, and moves deadlines."
+    )
+    retry_period_seconds: float = Field(
+        3600,
+        ge=0,
+        le=30 * 86_400,
+        description="How long after a match's end its request ids are kept, before compaction.",
+    )
+    stream_buffer_bytes: int = Field(1 << 20, ge=1024, description="How far a stream may fall behind before it is cut.")
+    max_watches: int = Field(100, ge=1, description="Matches followed, and commands under way, on one `Play` stream.")
+    chat_per_second: float = Field(1, gt=0, description="Each player's chat messages.")
+    chat_burst: int = Field(10, ge=1, description="How many chat messages a player may save up.")
