@@ -1,0 +1,1 @@
+"""Results, ratings, leaderboards and the Hall of Fame, all following from one ledger."""

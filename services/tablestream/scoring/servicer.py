@@ -1,0 +1,133 @@
+"""`ScoringService`: checks each request, and hands it on."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from tablestream.api.v1 import scoring_pb2 as api
+from tablestream.infra.errors import invalid
+from tablestream.infra.fields import check_id, check_page_size
+from tablestream.infra.match_setup import known_title
+from tablestream.infra.rpc import rpc
+from tablestream.infra.tokens import ACCOUNTS, ANYONE, Caller, Role
+from tablestream.scoring.corrections import Correction
+from tablestream.scoring.hall_of_fame import HallOfFame
+from tablestream.scoring.leaderboards import Leaderboards
+from tablestream.scoring.recorder import Recorder
+from tablestream.scoring.results import Results
+from tablestream.scoring.set_aside import SetAside
+
+MAX_BATCH_PLAYERS = 1000
+
+_MAX_BATCH_BYTES = 128 * MAX_BATCH_PLAYERS
+
+
+@dataclass(frozen=True)
+class ScoringServicer:
+    """The proto says what each method does."""
+
+    recorder: Recorder
+    results: Results
+    leaderboards: Leaderboards
+    hall_of_fame: HallOfFame
+    set_aside: SetAside
+    max_page_size: int
+
+    @rpc(*ANYONE)
+    async def get_result(self, request: api.GetResultRequest, _: Caller) -> api.GetResultResponse:
+        match_id, revision = check_id("match_id", request.match_id), _not_negative("revision", request.revision)
+        return api.GetResultResponse(result=await self.results.get(match_id, revision))
+
+    @rpc(*ANYONE)
+    async def list_results(self, request: api.ListResultsRequest, _: Caller) -> api.ListResultsResponse:
+        size, token = self._size(request.page_size), request.page_token
+        if bool(request.player_id) == bool(request.tournament_id):
+            raise invalid("player_id", "must be set, or else `tournament_id`, but not both")
+        if request.player_id:
+            title = request.title and known_title(request.title).id
+            return await self.results.of_player(check_id("player_id", request.player_id), title, size, token)
+        if request.title:
+            raise invalid("title", "goes only with `player_id`")
+        return await self.results.of_tournament(check_id("tournament_id", request.tournament_id), size, token)
+
+    @rpc(*ACCOUNTS)
+    def watch_results(self, request: api.WatchResultsRequest, _: Caller) -> AsyncGenerator[api.WatchResultsResponse]:
+        return self.results.watch(
+            _not_negative("after_position", request.after_position) if request.HasField("after_position") else None,
+            request.title and known_title(request.title).id,
+            request.tournament_id and check_id("tournament_id", request.tournament_id),
+        )
+
+    @rpc(Role.SERVICE, Role.OPERATOR)
+    async def correct_result(self, request: api.CorrectResultRequest, caller: Caller) -> api.CorrectResultResponse:
+        now = Timestamp()
+        now.GetCurrentTime()
+        entry = await self.recorder.correct(Correction(request, caller, now))
+        return api.CorrectResultResponse(result=(await self.results.shown([entry]))[0])
+
+    @rpc(*ANYONE, max_bytes=_MAX_BATCH_BYTES)
+    async def batch_get_ratings(
+        self, request: api.BatchGetRatingsRequest, caller: Caller
+    ) -> api.BatchGetRatingsResponse:
+        if len(request.player_ids) > MAX_BATCH_PLAYERS:
+            raise invalid("player_ids", f"must be at most {MAX_BATCH_PLAYERS} players")
+        player_ids = [check_id("player_ids", player_id) for player_id in request.player_ids]
+        # Matchmaking asks for every ticket, and has the names itself.
+        named = caller.role is not Role.SERVICE
+        players = await self.leaderboards.ratings(known_title(request.title), player_ids, named=named)
+        return api.BatchGetRatingsResponse(players=players)
+
+    @rpc(*ANYONE)
+    async def get_leaderboard(self, request: api.GetLeaderboardRequest, _: Caller) -> api.GetLeaderboardResponse:
+        if request.around_player_id:
+            check_id("around_player_id", request.around_player_id)
+        _not_negative("skip", request.skip)
+        return await self.leaderboards.page(known_title(request.title), request, self._size(request.page_size))
+
+    @rpc(*ANYONE)
+    async def get_rating_curve(self, request: api.GetRatingCurveRequest, _: Caller) -> api.GetRatingCurveResponse:
+        title, player_id = known_title(request.title), check_id("player_id", request.player_id)
+        return await self.leaderboards.curve(title, player_id, self._size(request.page_size), request.page_token)
+
+    @rpc(*ANYONE)
+    async def get_player_statistics(
+        self, request: api.GetPlayerStatisticsRequest, _: Caller
+    ) -> api.GetPlayerStatisticsResponse:
+        return await self.leaderboards.statistics(check_id("player_id", request.player_id))
+
+    @rpc(*ANYONE)
+    async def list_halls(self, request: api.ListHallsRequest, _: Caller) -> api.ListHallsResponse:
+        return api.ListHallsResponse(halls=await self.hall_of_fame.halls(known_title(request.title)))
+
+    @rpc(*ANYONE)
+    async def get_hall_of_fame(self, request: api.GetHallOfFameRequest, _: Caller) -> api.GetHallOfFameResponse:
+        return await self.hall_of_fame.page(known_title(request.title), request, self._size(request.page_size))
+
+    @rpc(Role.OPERATOR)
+    async def list_set_aside_entries(
+        self, request: api.ListSetAsideEntriesRequest, _: Caller
+    ) -> api.ListSetAsideEntriesResponse:
+        return await self.set_aside.page(self._size(request.page_size), request.page_token)
+
+    @rpc(Role.OPERATOR)
+    async def retry_set_aside_entry(
+        self, request: api.RetrySetAsideEntryRequest, _: Caller
+    ) -> api.RetrySetAsideEntryResponse:
+        return api.RetrySetAsideEntryResponse(match_id=await self.set_aside.retry(check_id("id", request.id)))
+
+    @rpc(Role.OPERATOR)
+    async def delete_set_aside_entry(
+        self, request: api.DeleteSetAsideEntryRequest, _: Caller
+    ) -> api.DeleteSetAsideEntryResponse:
+        await self.set_aside.delete(check_id("id", request.id))
+        return api.DeleteSetAsideEntryResponse()
+
+    def _size(self, page_size: int) -> int:
+        return check_page_size(page_size, self.max_page_size)
+
+
+def _not_negative(field: str, value: int) -> int:
+    if value < 0:
+        raise invalid(field, "must not be negative")
+    return value
