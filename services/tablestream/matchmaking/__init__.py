@@ -1,0 +1,1 @@
+"""Matchmaking: who players are, and how they get a seat."""

@@ -1,0 +1,72 @@
+"""Matchmaking's own rates and caps."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from tablestream.infra.errors import RETRY_AFTER, Refusal
+from tablestream.infra.platform import Platform
+from tablestream.infra.rate_limits import RateLimit
+from tablestream.infra.tokens import Caller, Role
+from tablestream.matchmaking import keys
+from tablestream.matchmaking.errors import Refused
+from tablestream.matchmaking.journal.commit import Cap
+from tablestream.matchmaking.settings import MatchmakingSettings
+
+_RETRY_MS = 5000
+"""Nobody knows when a table or the queue will have room, so this is only a polite pause."""
+
+
+def _cap(reason: Refused, limit: int, message: str) -> Cap:
+    return Cap(limit, partial(_refusal, reason, limit, message))
+
+
+def _refusal(reason: Refused, limit: int, message: str) -> Refusal:
+    return reason(message.format(limit), limit=limit, **{RETRY_AFTER: _RETRY_MS})
+
+
+class Limits:
+    """Bounds what callers can make the store keep. Apps, operators and services get `app_factor` times as much."""
+
+    def __init__(self, platform: Platform, settings: MatchmakingSettings) -> None:
+        self._settings = settings
+        self._factor = platform.settings.app_factor
+
+        def rates(name: str, per_second: float, burst: int) -> dict[int, RateLimit]:
+            return {n: RateLimit(platform.store, name, per_second * n, burst * n) for n in (1, self._factor)}
+
+        self._registrations = rates("registrations", settings.registrations_per_second, settings.registration_burst)
+        self._changes = rates("changes", settings.changes_per_second, settings.change_burst)
+        self.uploads = _cap(
+            Refused.TOO_MANY_UPLOADS, settings.max_waiting_uploads, "At most {} tables may wait with an uploaded fork."
+        )
+        self.tickets = _cap(Refused.QUEUE_FULL, settings.max_tickets, "The queue is full: it holds {} tickets.")
+
+    async def count_registration(self, caller: Caller) -> None:
+        """Count a new player against an address or an app."""
+        # A caller with a token has no known address. Players share one allowance, or each new one would add to it.
+        who = "players" if caller.role is Role.PLAYER else caller.subject
+        await self._registrations[self._times(caller)].take(who)
+
+    async def count_change(self, caller: Caller) -> None:
+        """Count a call that may store an event."""
+        await self._changes[self._times(caller)].take(caller.subject)
+
+    def tables(self, caller: Caller, account_ids: Iterable[str]) -> dict[keys.Index, Cap]:
+        """Return the caps on the tables of the accounts that a call gives one more."""
+        caps = {keys.UPLOADS: self.uploads}
+        for account_id in account_ids:
+            times = self._times(caller) if account_id == caller.subject else 1
+            caps[keys.open_of(account_id)] = _cap(
+                Refused.TOO_MANY_TABLES,
+                self._settings.max_open_tables * times,
+                "One may be at {} open tables. Leave or close one first.",
+            )
+            caps[keys.live_of(account_id)] = _cap(
+                Refused.TOO_MANY_TABLES,
+                self._settings.max_live_tables * times,
+                "One may be at {} tables that aren't over. Finish one first.",
+            )
+        return caps
+
+    def _times(self, caller: Caller) -> int:
+        return self._factor if caller.role in (Role.APP, Role.OPERATOR, Role.SERVICE) else 1

@@ -1,0 +1,1 @@
+"""The queue, which forms tables from tickets."""

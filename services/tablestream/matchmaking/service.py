@@ -1,0 +1,56 @@
+"""Puts matchmaking together."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import Any
+
+from tablestream.api.v1 import matchmaking_pb2
+from tablestream.infra.platform import Job, Platform, Service
+from tablestream.infra.settings import load
+from tablestream.matchmaking.identity.accounts import Accounts
+from tablestream.matchmaking.identity.servicer import IdentityMethods
+from tablestream.matchmaking.launcher import Launcher
+from tablestream.matchmaking.limits import Limits
+from tablestream.matchmaking.news import News
+from tablestream.matchmaking.players import Players
+from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.tables.lobby import Lobby
+from tablestream.matchmaking.tables.servicer import TableMethods
+from tablestream.matchmaking.tables.tables import Tables
+
+SERVICE = matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"]
+
+
+class _Servicer:
+    """One service made of several parts' methods."""
+
+    def __init__(self, *parts: object) -> None:
+        for part in parts:
+            methods = [name for name, method in vars(type(part)).items() if hasattr(method, "rule")]
+            vars(self).update({name: getattr(part, name) for name in methods})
+
+
+def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> Job:
+    @wraps(work)
+    async def repeat() -> None:
+        while True:
+            await work()
+            await asyncio.sleep(seconds)
+
+    return repeat
+
+
+def build(platform: Platform, overrides: dict[str, Any]) -> Service:
+    """Return the service."""
+    settings, store = load(MatchmakingSettings, **overrides), platform.store
+    limits, news, players, accounts = Limits(platform, settings), News(store), Players(store), Accounts(platform)
+    launcher = Launcher(platform, settings.match_check_seconds)
+    tables = Tables(store, settings, launcher)
+    lobby = Lobby(tables, players, news, platform.settings.max_page_size)
+    servicer = _Servicer(
+        IdentityMethods(settings, platform.tokens, accounts, players, limits),
+        TableMethods(settings, tables, lobby, players, limits),
+    )
+    sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, tables.sweep, launcher.sweep)]
+    return Service({SERVICE: servicer}, [news.follow, lobby.relay, *sweeps])

@@ -1,0 +1,227 @@
+"""The methods about titles and tables, and who may call them."""
+
+import hmac
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from functools import partial
+
+from grpc import StatusCode
+
+from tablestream.ai.levels import DEFAULT_LEVEL, LEVELS
+from tablestream.api.store.v1.matchmaking_pb2 import StoredTable, TableEvent
+from tablestream.api.v1 import tables_pb2 as api
+from tablestream.api.v1.match_pb2 import MatchSeat
+from tablestream.infra.errors import Common, Refusal, invalid
+from tablestream.infra.fields import check_id, check_page_size, check_request_id
+from tablestream.infra.match_setup import known_title
+from tablestream.infra.rpc import rpc
+from tablestream.infra.tokens import ACCOUNTS, ANYONE, Caller, Role
+from tablestream.matchmaking import keys
+from tablestream.matchmaking.errors import Refused
+from tablestream.matchmaking.identifiers import check_code, check_repeat, digest, id_for_request
+from tablestream.matchmaking.limits import Limits
+from tablestream.matchmaking.players import Players, seat_of
+from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.tables import seating
+from tablestream.matchmaking.tables.lobby import Lobby
+from tablestream.matchmaking.tables.plan import MAX_UPLOAD_BYTES, level_or_default, plan_of, seats_of
+from tablestream.matchmaking.tables.table import FAILED, LIVE, OPEN, STARTED, STARTING, is_member, is_rated
+from tablestream.matchmaking.tables.tables import Caps, Tables
+from tablestream.matchmaking.tables.titles import describe_titles
+
+_CODES = {code.value[0]: code for code in StatusCode}
+
+
+def _check_visible(table: StoredTable, *, caller: Caller, account_id: str, code: str) -> None:
+    """Refuse an invite-only table to a stranger, just as if it didn't exist."""
+    secret = table.plan.invite_code
+    invited = not secret or hmac.compare_digest(secret, code) or is_member(table, account_id)
+    if not (invited or caller.role in (Role.OPERATOR, Role.SERVICE)):
+        raise Refused.TABLE_NOT_FOUND()
+
+
+class TableMethods:
+    """Part of `MatchmakingService`."""
+
+    def __init__(
+        self, settings: MatchmakingSettings, tables: Tables, lobby: Lobby, players: Players, limits: Limits
+    ) -> None:
+        self._settings = settings
+        self._tables = tables
+        self._lobby = lobby
+        self._players = players
+        self._limits = limits
+
+    @rpc(*ANYONE)
+    async def list_titles(self, request: api.ListTitlesRequest, caller: Caller) -> api.ListTitlesResponse:
+        return api.ListTitlesResponse(titles=describe_titles(), bot_levels=LEVELS, default_bot_level=DEFAULT_LEVEL)
+
+    @rpc(*ACCOUNTS, max_bytes=MAX_UPLOAD_BYTES + 65_536)
+    async def create_table(self, request: api.CreateTableRequest, caller: Caller) -> api.CreateTableResponse:
+        host_id = await self._players.acting_id(caller, request.player_id)
+        table_id = id_for_request("t", host_id, request.request_id)
+        plan = plan_of(request, host_id, self._settings.max_name_characters)
+        players = await self._first_players(request, caller)
+        seats, caps = (
+            seats_of(request, players),
+            self._limits.tables(caller, [host_id, *(p.player_id for p in players)]),
+        )
+        await self._limits.count_change(caller)
+        table = await self._tables.create(table_id, plan, host_id, seats, request.fork.export, caps)
+        check_repeat(table.plan.fingerprint, request)
+        table = await self._tables.start(table)
+        if table.state == FAILED:
+            error = table.error
+            raise Refusal(_CODES[error.code], error.reason, error.message, {**error.metadata, "table_id": table_id})
+        if table.state == STARTING:
+            raise Common.SERVICE_UNAVAILABLE(
+                "The title's engine is away. The table will start when it is back: watch it, or repeat this call "
+                "with the same `request_id`.",
+                table_id=table_id,
+            )
+        return api.CreateTableResponse(table=await self._show(table))
+
+    @rpc(*ANYONE)
+    async def get_table(self, request: api.GetTableRequest, caller: Caller) -> api.GetTableResponse:
+        account_id = await self._players.acting_id(caller, request.player_id)
+        table, _ = await self._find(caller, account_id, request.table_id, request.invite_code)
+        return api.GetTableResponse(table=await self._show(table))
+
+    @rpc(*ANYONE)
+    async def list_tables(self, request: api.ListTablesRequest, caller: Caller) -> api.ListTablesResponse:
+        title = request.title and known_title(request.title).id
+        account_id = await self._players.acting_id(caller, request.player_id)
+        if request.state and request.state not in (LIVE if request.mine else (OPEN, STARTED)):
+            raise invalid("state", "must be `TABLE_STATE_OPEN` or `TABLE_STATE_STARTED`")
+        if not request.mine:
+            index = keys.watchable_tables(title) if request.state == STARTED else keys.open_tables(title)
+        elif account_id:
+            index = keys.live_of(account_id)
+        else:
+            raise Common.TOKEN_MISSING()
+
+        def wanted(table: StoredTable) -> bool:
+            return (
+                title in ("", table.plan.match.title)
+                and request.state in (0, table.state)
+                and request.seat_count in (0, len(table.seats))
+                and (not request.HasField("rated") or request.rated == is_rated(table))
+            )
+
+        size = check_page_size(request.page_size, self._lobby.max_page_size)
+        tables, token = await self._lobby.page(index, wanted, size, request.page_token)
+        return api.ListTablesResponse(tables=tables, next_page_token=token)
+
+    @rpc(Role.PLAYER, Role.APP)
+    async def join_table(self, request: api.JoinTableRequest, caller: Caller) -> api.JoinTableResponse:
+        player = await self._players.acting(caller, request.player_id)
+        table, _ = await self._find(caller, player.id, request.table_id, request.invite_code)
+        join = partial(seating.join, player=seat_of(player), seat=request.seat if request.HasField("seat") else None)
+        caps = self._limits.tables(caller, [player.id])
+        return api.JoinTableResponse(table=await self._change(caller, table, join, caps))
+
+    @rpc(Role.PLAYER, Role.APP)
+    async def leave_table(self, request: api.LeaveTableRequest, caller: Caller) -> api.LeaveTableResponse:
+        player = await self._players.acting(caller, request.player_id)
+        await self._limits.count_change(caller)
+        await self._tables.change(check_id("table_id", request.table_id), partial(seating.leave, account_id=player.id))
+        return api.LeaveTableResponse()
+
+    @rpc(*ACCOUNTS)
+    async def add_bot(self, request: api.AddBotRequest, caller: Caller) -> api.AddBotResponse:
+        table, host_id = await self._as_host(caller, request.table_id, request.player_id)
+        add = partial(
+            seating.add_bot,
+            host_id=host_id,
+            level=level_or_default(request.bot_level),
+            seat=request.seat if request.HasField("seat") else None,
+            request=digest(host_id, request.request_id)[:12] if check_request_id(request.request_id) else b"",
+        )
+        return api.AddBotResponse(table=await self._change(caller, table, add))
+
+    @rpc(*ACCOUNTS)
+    async def clear_seat(self, request: api.ClearSeatRequest, caller: Caller) -> api.ClearSeatResponse:
+        table, host_id = await self._as_host(caller, request.table_id, request.player_id)
+        clear = partial(seating.clear_seat, host_id=host_id, seat=request.seat)
+        return api.ClearSeatResponse(table=await self._change(caller, table, clear))
+
+    @rpc(*ACCOUNTS)
+    async def start_table(self, request: api.StartTableRequest, caller: Caller) -> api.StartTableResponse:
+        table, host_id = await self._as_host(caller, request.table_id, request.player_id)
+        level = level_or_default(request.bot_level)
+        start = partial(seating.start_early, host_id=host_id, bot_level=level if request.fill_with_bots else None)
+        return api.StartTableResponse(table=await self._change(caller, table, start))
+
+    @rpc(*ACCOUNTS)
+    async def close_table(self, request: api.CloseTableRequest, caller: Caller) -> api.CloseTableResponse:
+        table, host_id = await self._as_host(caller, request.table_id, request.player_id)
+        close = partial(seating.close, host_id=None if caller.role is Role.OPERATOR else host_id)
+        return api.CloseTableResponse(table=await self._change(caller, table, close))
+
+    @rpc(Role.PLAYER, Role.APP)
+    async def rematch(self, request: api.RematchRequest, caller: Caller) -> api.RematchResponse:
+        player = await self._players.acting(caller, request.player_id)
+        old, _ = await self._find(caller, player.id, request.table_id)
+        caps = self._limits.tables(caller, [player.id])
+        await self._limits.count_change(caller)
+        table = await self._tables.rematch(old, player.id, caps)
+        join = partial(seating.join, player=seat_of(player), seat=None)
+        return api.RematchResponse(table=await self._change(caller, table, join, caps))
+
+    @rpc(*ANYONE)
+    async def watch_table(
+        self, request: api.WatchTableRequest, caller: Caller
+    ) -> AsyncIterator[api.WatchTableResponse]:
+        account_id = await self._players.acting_id(caller, request.player_id)
+        table, check = await self._find(caller, account_id, request.table_id, request.invite_code)
+        async with aclosing(self._lobby.watch_table(table.stamp.id, check)) as changes:
+            async for shown in changes:
+                yield api.WatchTableResponse(table=shown)
+
+    @rpc(*ANYONE)
+    def watch_lobby(self, request: api.WatchLobbyRequest, caller: Caller) -> AsyncIterator[api.WatchLobbyResponse]:
+        return self._lobby.watch(request.title and known_title(request.title).id)
+
+    async def _first_players(self, request: api.CreateTableRequest, caller: Caller) -> list[MatchSeat]:
+        room = request.seat_count - request.bot_count
+        if len(request.player_ids) > room:
+            raise invalid("player_ids", "must be no more than the seats that no AI takes")
+        if request.player_ids:
+            if request.watch_only:
+                raise invalid("watch_only", "can't go with `player_ids`")
+            return [seat_of(await self._players.acting(caller, each, "player_ids")) for each in request.player_ids]
+        if request.watch_only or not room or not (caller.role is Role.PLAYER or request.player_id):
+            return []
+        return [seat_of(await self._players.acting(caller, request.player_id))]
+
+    async def _find(
+        self, caller: Caller, account_id: str, table_id: str, code: str = ""
+    ) -> tuple[StoredTable, Callable[[StoredTable], None]]:
+        """Return a table that the caller may see, and the check of that."""
+        code = code and check_code("invite_code", code)
+        if code and not table_id:
+            found = await self._tables.journal.ids(keys.by_code(code))
+            if not found:
+                raise Refused.TABLE_NOT_FOUND()
+            table_id = found[0]
+        table = await self._tables.get(check_id("table_id", table_id))
+        check = partial(_check_visible, caller=caller, account_id=account_id, code=code)
+        check(table)
+        return table, check
+
+    async def _as_host(self, caller: Caller, table_id: str, player_id: str) -> tuple[StoredTable, str]:
+        account_id = await self._players.acting_id(caller, player_id)
+        return (await self._find(caller, account_id, table_id))[0], account_id
+
+    async def _change(
+        self,
+        caller: Caller,
+        table: StoredTable,
+        decide: Callable[[StoredTable], list[TableEvent]],
+        caps: Caps | None = None,
+    ) -> api.Table:
+        await self._limits.count_change(caller)
+        return await self._show(await self._tables.start(await self._tables.change(table.stamp.id, decide, caps)))
+
+    async def _show(self, table: StoredTable) -> api.Table:
+        return (await self._lobby.show([table]))[0]

@@ -1,0 +1,190 @@
+"""Stores tables' changes, and carries each full table to its match exactly once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from grpc import StatusCode as Code
+
+from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent, TablePlan
+from tablestream.api.v1.engine_pb2 import CreateMatchRequest
+from tablestream.api.v1.match_pb2 import MatchInfo
+from tablestream.infra.errors import Common, Refusal
+from tablestream.infra.match_setup import complete_settings, known_title
+from tablestream.infra.store import Store
+from tablestream.matchmaking import keys
+from tablestream.matchmaking.errors import Refused
+from tablestream.matchmaking.identifiers import new_code, new_id
+from tablestream.matchmaking.journal.commit import Cap, Commit
+from tablestream.matchmaking.journal.journal import Journal, attempts
+from tablestream.matchmaking.journal.kind import due_in, now
+from tablestream.matchmaking.launcher import Launcher
+from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.tables import seating
+from tablestream.matchmaking.tables.table import (
+    EXPIRED,
+    FINISHED,
+    LIVE,
+    OPEN,
+    STARTED,
+    STARTING,
+    TABLE,
+    holds_upload,
+    is_rated,
+    is_taken,
+    seated_ids,
+)
+
+Caps: TypeAlias = Mapping[keys.Index, Cap]
+
+
+def is_final(refusal: Refusal) -> bool:
+    """Return whether the engine has refused a match for good. If it may exist, or may yet, we must keep asking."""
+    return refusal.code not in (Code.UNAVAILABLE, Code.ABORTED) and refusal.reason != Common.RATE_LIMITED.name
+
+
+class Tables:
+    """The write that takes a table's last seat also fixes its match's id, and makes it due until the match exists.
+
+    Any replica may then ask the engine for that match, any number of times.
+    """
+
+    def __init__(self, store: Store, settings: MatchmakingSettings, launcher: Launcher) -> None:
+        self.journal = Journal(store, TABLE)
+        self._store = store
+        self._settings = settings
+        self._launcher = launcher
+        launcher.on_finished.append(self._finish)
+
+    async def get(self, table_id: str) -> StoredTable:
+        """Return a table."""
+        table = await self.journal.get(table_id)
+        if table is None:
+            raise Refused.TABLE_NOT_FOUND()
+        return table
+
+    def stage_new(
+        self,
+        commit: Commit,
+        table_id: str,
+        plan: TablePlan,
+        host_id: str,
+        seats: Sequence[StoredSeat],
+        caps: Caps | None = None,
+    ) -> StoredTable:
+        """Add the opening of a table to a commit."""
+        events = [TableEvent(opened=plan), TableEvent(host_set=host_id), seating.seated(seats)]
+        return self._stage(commit, TABLE.blank(table_id), events, caps)
+
+    async def create(
+        self, table_id: str, plan: TablePlan, host_id: str, seats: Sequence[StoredSeat], upload: bytes, caps: Caps
+    ) -> StoredTable:
+        """Open a table, or return the one that has this id already."""
+        commit = Commit(self._store)
+        table = self.stage_new(commit, table_id, plan, host_id, seats, caps)
+        if upload:
+            commit.add("SET", self.journal.keys.upload(table_id), upload)
+        return table if await commit.run() else await self.get(table_id)
+
+    async def change(
+        self, table_id: str, decide: Callable[[StoredTable], list[TableEvent]], caps: Caps | None = None
+    ) -> StoredTable:
+        """Store what `decide` makes of the table's latest state."""
+        async for _ in attempts():
+            table, commit = await self.get(table_id), Commit(self._store)
+            if not (events := decide(table)):
+                break
+            table = self._stage(commit, table, events, caps)
+            if await commit.run():
+                break
+        return table
+
+    async def start(self, table: StoredTable) -> StoredTable:
+        """Make a full table's match, or record the engine's refusal. While the engine is away it stays as it is."""
+        if table.state != STARTING:
+            return table
+        try:
+            event = TableEvent(started=await self._launcher.launch(await self._match_request(table)))
+        except Refusal as refusal:
+            if not is_final(refusal):
+                return table
+            event = TableEvent(failed=refusal.error())
+        return await self.change(table.stamp.id, lambda latest: [event] * (latest.state == STARTING))
+
+    async def rematch(self, old: StoredTable, player_id: str, caps: Caps) -> StoredTable:
+        """Return the table of a finished table's rematch, opening one unless an offer stands."""
+        if player_id not in seated_ids(old.seats):
+            raise Refused.NOT_AT_TABLE()
+        if old.state == STARTED:
+            await self._launcher.check(old.plan.match.title, old.match_id)
+        async for _ in attempts():
+            old, commit = await self.get(old.stamp.id), Commit(self._store)
+            if old.state != FINISHED:
+                raise Refused.TABLE_NOT_FINISHED()
+            table = await self.journal.get(old.rematch_table_id)
+            if table is not None and table.state in (*LIVE, FINISHED):
+                break
+            plan = TablePlan(match=old.plan.match, display_name=old.plan.display_name, invite_code=new_code())
+            plan.must_be_rated = old.plan.must_be_rated
+            table = self.stage_new(commit, new_id("t"), plan, player_id, seating.rematch_seats(old, player_id), caps)
+            self._stage(commit, old, [TableEvent(rematch_offered=table.stamp.id)], None)
+            if await commit.run():
+                break
+        assert table is not None
+        return table
+
+    async def sweep(self) -> None:
+        """Start the tables that a replica left full, expire the idle, and forget those that are long over."""
+        await self.journal.sweep(self._attend, self._settings.start_retry_seconds)
+
+    def _stage(self, commit: Commit, before: StoredTable, events: list[TableEvent], caps: Caps | None) -> StoredTable:
+        after = TABLE.fold(before, events)
+        if after.state == OPEN:
+            if after.plan.must_be_rated and not is_rated(after):
+                raise Refused.CANNOT_BE_RATED()
+            if all(map(is_taken, after.seats)):
+                # Starting early may have left too few seats for the title or an option.
+                match = after.plan.match
+                complete_settings(known_title(match.title), len(after.seats), MatchInfo(options=match.options))
+                events, after.state = [*events, TableEvent(filled=new_id("m"))], STARTING
+        settings = self._settings
+        waits = {OPEN: settings.table_idle_seconds, STARTING: settings.start_retry_seconds}
+        wait = waits.get(after.state, settings.table_kept_seconds)
+        events[-1].stamp.due = 0 if after.state == STARTED else due_in(wait).due
+        after = self.journal.stage(commit, before, events, caps)
+        if holds_upload(before) and not holds_upload(after):
+            commit.add("DEL", self.journal.keys.upload(after.stamp.id))
+        return after
+
+    async def _match_request(self, table: StoredTable) -> CreateMatchRequest:
+        plan = table.plan
+        request = CreateMatchRequest(
+            match=plan.match, seed=plan.seed, fork=plan.fork if plan.HasField("fork") else None
+        )
+        match = request.match
+        match.id, match.table_id, match.rated = table.match_id, table.stamp.id, is_rated(table)
+        match.seats.extend(seat.holder for seat in table.seats)
+        if holds_upload(table):
+            redis: Any = self._store.redis
+            # It is gone only if another replica has settled the table, and then the engine's answer is ignored.
+            request.fork.export = await redis.get(self.journal.keys.upload(table.stamp.id)) or b""
+        return request
+
+    async def _attend(self, table: StoredTable) -> None:
+        def expire(latest: StoredTable) -> list[TableEvent]:
+            return [TableEvent(ended=EXPIRED)] * (latest.state == OPEN and latest.stamp.due <= now())
+
+        if table.state == STARTING:
+            await self.start(table)
+        elif table.state == OPEN:
+            await self.change(table.stamp.id, expire)
+        else:
+            await self.journal.forget(table)
+
+    async def _finish(self, match: MatchInfo) -> None:
+        def finish(table: StoredTable) -> list[TableEvent]:
+            if table.match_id != match.id or table.state not in LIVE:
+                return []
+            return [TableEvent(started=match)] * (table.state == STARTING) + [TableEvent(ended=FINISHED)]
+
+        if await self.journal.get(match.table_id) is not None:
+            await self.change(match.table_id, finish)
