@@ -1,0 +1,65 @@
+"""Plays one game between bots, with no server, telling each bot only what its seat is shown."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import NamedTuple
+
+from tablestream.ai.levels import Bot, RandomBot
+from tablestream.errors import PlainError
+from tablestream.rules import Action, Event, Game, Knowledge, Seat, SeededChance, Setup, redact
+from tablestream.rules.chance import seed_from_text
+from tablestream.rules.title import Title
+
+MAX_DECISIONS = 100_000
+
+
+class BadPlay(PlainError):
+    """A bot broke the rules, or a game wouldn't end."""
+
+
+class Played(NamedTuple):
+    """A finished game. A game with `SeededChance(seed)` and these moves goes the same way."""
+
+    game: Game
+    seed: bytes
+    moves: list[tuple[Seat, Action]]
+    events: list[Event]
+
+
+def play_game(title: Title, setup: Setup, bots: Sequence[Bot], seed: str) -> Played:
+    """Play a game to its end. `bots` go by seat, and `seed` decides the deal and the bots' own luck."""
+    full_seed = seed_from_text(seed)
+    game, events = title.new_game(setup, SeededChance(full_seed))
+    moves: list[tuple[Seat, Action]] = []
+    players = [
+        (bot.choose, _memory(game, events, Seat(seat)), Random(f"{seed}/{seat}"), type(bot) is RandomBot)
+        for seat, bot in enumerate(bots)
+    ]
+    for _ in range(MAX_DECISIONS):
+        required = game.required()
+        if not required:
+            return Played(game, full_seed, moves, events)
+        seat = required[0].seat
+        choose, recall, rng, is_random = players[seat]
+        if is_random:
+            # It reads only the first decision and picks from it, so listing optional ones or checking would be waste.
+            action = choose(required, recall, rng)
+        else:
+            decisions = game.decisions(seat)
+            action = choose(decisions, recall, rng)
+            if not any(action in decision.options for decision in decisions):
+                raise BadPlay(f"In game {seed!r}, the bot in seat {seat} chose {action!r}, which it wasn't offered.")
+        moves.append((seat, action))
+        events += game.act(seat, action)
+    raise BadPlay(f"Game {seed!r} hadn't ended after {MAX_DECISIONS:,} decisions.")
+
+
+def _memory(game: Game, events: list[Event], seat: Seat) -> Callable[[], Knowledge]:
+    seen: list[Event] = []
+
+    def recall() -> Knowledge:
+        seen.extend([redact(event, seat) for event in events[len(seen) :]])
+        awaited = tuple(decision.seat for decision in game.required())
+        return Knowledge(game.setup, seat, game.view(seat), tuple(seen), awaited, game.asking)
+
+    return recall
