@@ -67,10 +67,17 @@ class Codec(Generic[V]):
 class _Compiler:
     def __init__(self, classes: tuple[type[Value], ...]) -> None:
         self._classes = classes
+        self._enclosing: list[type[Value]] = []
 
     def message(self, kind: type[Value], twin: Descriptor) -> _Converter:
-        if kind in _FAMILIES:
-            return self._family(kind, twin)
+        if kind in self._enclosing:
+            raise WireMismatch(f"{twin.full_name} contains itself, which no value may.")
+        self._enclosing.append(kind)
+        converter = self._family(kind, twin) if kind in _FAMILIES else self._record(kind, twin)
+        self._enclosing.pop()
+        return converter
+
+    def _record(self, kind: type[Value], twin: Descriptor) -> _Converter:
         hints = typing.get_type_hints(kind)
         names = kind.__struct_fields__
         if differing := set(names) ^ set(twin.fields_by_name):
@@ -114,6 +121,8 @@ class _Compiler:
         if (origin is tuple) != twin.is_repeated:
             raise WireMismatch(f"{twin.full_name} must be repeated exactly if it is a tuple.")
         if origin is tuple:
+            if arguments[1:] != (...,):
+                raise WireMismatch(f"{twin.full_name} is repeated, so its Python type must be `tuple[X, ...]`.")
             item = self._single(arguments[0], twin)
             return _Converter(
                 _unless_plain(item, lambda values: [item.encode(value) for value in values]),

@@ -41,7 +41,10 @@ class Wire:
         self.questions = Codec(Question, self._twin("Decision", "question"), classes)
         self.views: Codec[View] = Codec(view, view_twin, classes)
         self.catalogues: Codec[Value] = Codec(catalogue, self._twin("GetCatalogueResponse", "catalogue"), classes)
-        own: type[Value] = typing.get_args(typing.get_type_hints(view)["own"])[0]
+        own_types = typing.get_args(typing.get_type_hints(view).get("own"))
+        if not own_types:
+            raise WireMismatch(f"{view.__name__} must have a field `own`, of a type `X | None`.")
+        own: type[Value] = own_types[0]
         self.own_views = Codec(own, _message_in(view_twin, "own"), classes)
         self.own_field_number: int = view_twin.fields_by_name["own"].number
 
