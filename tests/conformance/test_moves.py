@@ -101,9 +101,9 @@ def test_an_optional_action_that_leaves_the_questions_standing_refills_no_clock(
 def test_a_change_of_asking_leaves_the_open_decisions_alone(tour):
     # A seat may change its preference at any moment, and the rules don't run when it does.
     for at in tour.sample(200):
-        for asking in Asking:
+        for _ in range(3):
             game = at.game.copy()
-            game.asking = (asking,) * len(at.seats)
+            game.asking = tuple(tour.rng.choice(list(Asking)) for _ in at.seats)
             assert open_decisions(game) == open_decisions(at.game), "Open decisions follow `asking`."
 
 
