@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from tablestream.rules.chance import Chance
 from tablestream.rules.game import Game
+from tablestream.rules.tactics import Tactics
 from tablestream.rules.traits import Setup, Traits
 from tablestream.rules.values import Action, Event, Question, Value
 from tablestream.rules.wire import Wire
@@ -41,6 +42,8 @@ class Title:
     text: Text
     catalogue: Value
     """The fixed data that a client would otherwise hard-code."""
+    tactics: Tactics | None = None
+    """Without these, AI seats of every level play at random."""
     tournament_presets: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """Ready tournament formats by name, each in the JSON form of `tablestream.api.v1.TournamentFormat`."""
 
