@@ -18,6 +18,11 @@ def record_running(data: Path, settings: dict[str, str]) -> Path:
     return data / _FILE
 
 
+def is_running(data: Path) -> bool:
+    """Return whether the stack in `data` has started to serve."""
+    return (data / _FILE).exists()
+
+
 def operator_settings(data: Path | None) -> Settings:
     """Return the settings of the stack that runs in `data`, or else those of the environment."""
     if data is None:

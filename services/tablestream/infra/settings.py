@@ -1,6 +1,7 @@
 """Settings from the environment or a `.env` file, and the ones that every service shares."""
 
 from typing import Annotated, Any, Literal, TypeVar
+from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -47,6 +48,12 @@ def required(value: SecretStr | None, name: str, what: str) -> str:
     if value is None:
         raise PlainError(f"Set {PREFIX}{name.upper()} to {what}.")
     return value.get_secret_value()
+
+
+def describe_url(url: str) -> str:
+    """Return where a Redis URL points, without its password."""
+    parts = urlsplit(url)
+    return parts.path if parts.scheme == "unix" else f"{parts.hostname}:{parts.port or 6379}"
 
 
 def _items(value: Any) -> Any:

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self, TypeAlias, cast
-from urllib.parse import urlsplit
 
 import structlog
 from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
@@ -15,7 +14,7 @@ from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterExc
 
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
-from tablestream.infra.settings import PREFIX, Settings, required
+from tablestream.infra.settings import PREFIX, Settings, describe_url, required
 
 STORE_FORMAT = 1
 BLOCK_MS = 1000
@@ -122,9 +121,3 @@ class Store:
             return
         if unsafe := {name: value for name, value in safe.items() if found.get(name) != value}:
             _log.warning("this Redis can lose acknowledged moves", needs=unsafe)
-
-
-def describe_url(url: str) -> str:
-    """Return where a Redis URL points, without its password."""
-    parts = urlsplit(url)
-    return parts.path if parts.scheme == "unix" else f"{parts.hostname}:{parts.port or 6379}"

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
@@ -23,13 +23,13 @@ class Child:
         self,
         name: str,
         command: Sequence[str | Path],
-        log: Path,
+        log: Path | None,
         *,
         env: Mapping[str, str] | None = None,
         cwd: Path | None = None,
         pass_fds: Sequence[int] = (),
     ) -> None:
-        """`name` is for messages. Output is appended to `log`. `env`, if given, is the whole environment."""
+        """`name` is for messages. Output is appended to `log`, or else to ours. `env` is the whole environment."""
         self.name = name
         self.log = log
         self._command = command
@@ -69,9 +69,10 @@ class Child:
             return
         self.kill()
         try:
-            self.log.parent.mkdir(parents=True, exist_ok=True)
-            with self.log.open("ab") as log:
-                self._log_start = log.tell()
+            if self.log is not None:
+                self.log.parent.mkdir(parents=True, exist_ok=True)
+            with nullcontext() if self.log is None else self.log.open("ab") as log:
+                self._log_start = 0 if log is None else log.tell()
                 self._guard = subprocess.Popen(
                     ["/bin/sh", "-c", _GUARD],
                     stdin=subprocess.PIPE,
@@ -131,6 +132,8 @@ class Child:
 
     def last_lines(self) -> list[str]:
         """Return the end of what the latest run wrote, without blank lines."""
+        if self.log is None:
+            return []
         try:
             with self.log.open("rb") as log:
                 log.seek(max(self._log_start, log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))

@@ -1,0 +1,57 @@
+"""`tablestream worker`: Celery workers for AI seats and timeouts."""
+
+import asyncio
+import os
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from tablestream.cli.signals import run_until_stopped
+from tablestream.infra import tasks
+from tablestream.infra.embedded.children import Child
+from tablestream.infra.embedded.supervisor import supervising
+from tablestream.infra.logs import configure_logging
+from tablestream.infra.settings import load
+from tablestream.workers.settings import WorkerSettings
+
+
+class Queue(StrEnum):
+    BOTS = tasks.BOT_QUEUE
+    TIMEOUTS = tasks.TIMEOUT_QUEUE
+
+
+def worker_command(queue: str, concurrency: int | None = None) -> list[str]:
+    """Return the command that starts the worker of one queue."""
+    processes = ["--concurrency", str(concurrency)] if concurrency else []
+    return [sys.executable, "-m", "tablestream", "worker", "--queue", queue, *processes]
+
+
+def worker(
+    queue: Annotated[Queue | None, typer.Option(help="Only this queue. Default: a worker for each.")] = None,
+    concurrency: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, help="Processes a queue. Default: one a core for bots, 2 for timeouts."),
+    ] = None,
+) -> None:
+    """Play AI seats and fire timeouts. It needs TABLESTREAM_BROKER_URL and the services' TABLESTREAM_ADDRESS."""
+    from tablestream.workers.app import check_broker, run_worker
+
+    settings = load(WorkerSettings)
+    configure_logging(settings)
+    check_broker(settings)
+    if queue is not None:
+        raise typer.Exit(run_worker(settings, queue.value, concurrency or (2 if queue is Queue.TIMEOUTS else _cores())))
+
+    async def both() -> None:
+        async with supervising(
+            [Child(f"the {name} worker", worker_command(name, concurrency), None) for name in Queue]
+        ):
+            await asyncio.Future()
+
+    run_until_stopped(both)
+
+
+def _cores() -> int:
+    return min(max(2, os.cpu_count() or 2), 16)

@@ -1,0 +1,84 @@
+"""The two tasks, and running a Celery worker for one of their queues."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import redis
+import structlog
+from celery.exceptions import SecurityWarning
+from celery.signals import setup_logging
+from grpc import StatusCode
+
+from tablestream.api.v1.control_pb2 import Control
+from tablestream.client import ApiError, Client
+from tablestream.errors import PlainError
+from tablestream.infra import tasks
+from tablestream.infra.settings import describe_url
+from tablestream.rules.registry import all_titles
+from tablestream.workers.bots import SeatPlayer
+from tablestream.workers.settings import WorkerSettings
+
+_CALL_SECONDS = 10
+_TASK_SECONDS = 120
+# The task came late or twice: the seat was reclaimed, the match paused or ended, or the deadline met.
+_OVERTAKEN = (StatusCode.FAILED_PRECONDITION, StatusCode.ABORTED)
+_log = structlog.get_logger()
+
+
+def check_broker(settings: WorkerSettings) -> None:
+    """Say plainly at the start if the broker can't be reached. Later, Celery waits for it to come back."""
+    url = tasks.broker_url(settings)
+    try:
+        with redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as broker:
+            broker.ping()
+    except ValueError:
+        raise PlainError("TABLESTREAM_BROKER_URL must look like redis://:PASSWORD@HOST:PORT.") from None
+    except redis.RedisError as error:
+        raise PlainError(f"The broker at {describe_url(url)} can't be reached: {str(error).rstrip('.')}.") from None
+
+
+def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
+    """Work on one queue until a signal comes, and return the exit code."""
+    app = tasks.celery_app(settings)
+    # The client connects at its first call, which is in a pool's child: a gRPC channel doesn't survive a fork.
+    client = Client(settings.address, timeout=_CALL_SECONDS, service_addresses=settings.service_addresses)
+    player = SeatPlayer()
+    all_titles()
+
+    @app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)
+    def play_seat(
+        title_id: str, match_id: str, token: str, asked_version: int, carry_on: bool, salt: str, **_: object
+    ) -> None:
+        with _lease_covers_failure(match_id):
+            player.play(client.with_token(token).match(title_id, match_id), asked_version, carry_on=carry_on, salt=salt)
+
+    @app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)
+    def expire(title_id: str, match_id: str, token: str, **_: object) -> None:
+        with _lease_covers_failure(match_id):
+            client.with_token(token).match(title_id, match_id).control(Control(expire=Control.Expire()))
+
+    # Celery warns root about pickle, which we don't accept.
+    warnings.simplefilter("ignore", SecurityWarning)
+    setup_logging.connect(lambda **_: logging.basicConfig(level=logging.WARNING), weak=False)
+    worker = app.Worker(
+        queues=[queue],
+        concurrency=concurrency,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    _log.info("working", queue=queue, processes=concurrency)
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+@contextmanager
+def _lease_covers_failure(match_id: str) -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        if error.code not in _OVERTAKEN and error.reason != "TOKEN_REVOKED":
+            _log.warning("a task failed, and will be sent again", match_id=match_id, reason=error.reason)

@@ -1,0 +1,73 @@
+"""Plays an AI seat, knowing only what that seat is shown."""
+
+from collections import OrderedDict
+from random import Random
+
+import structlog
+from google.protobuf.message import Message
+
+from tablestream.ai.levels import make_bot
+from tablestream.client import ApiError, Match, Memory, Update
+from tablestream.rules import Knowledge
+
+_REMEMBERED_SEATS = 256
+_log = structlog.get_logger()
+
+
+class SeatPlayer:
+    """One worker process's. It remembers the seats that it played last, so as not to fetch their history again."""
+
+    def __init__(self) -> None:
+        self._memories: OrderedDict[tuple[str, str, int], Memory] = OrderedDict()
+
+    def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str) -> None:
+        """Answer the question that the seat was asked at a version, if it still stands; then perhaps its next ones.
+
+        Any question that somebody else's move brings up has a task of its own.
+        """
+        ours = {asked_version}
+        while True:
+            update = match.get().update
+            asked = next((entry.since_version for entry in update.awaited if entry.seat == update.seat), None)
+            if asked not in ours:
+                return
+            try:
+                ours = {asked, match.act(*self._choose(match, update, salt))}
+            except ApiError as error:
+                if error.reason != "STALE_DECISION":
+                    raise
+            else:
+                if not carry_on:
+                    return
+
+    def _choose(self, match: Match, update: Update, salt: str) -> tuple[str, int | Message]:
+        required = update.decisions[0]
+        try:
+            latest = Memory(match.title)
+            latest.add(update)
+            decisions = latest.decisions()
+            bot = make_bot(update.seats[update.seat].bot_level, match.title)
+            rng = Random(salt + required.id if salt else None)
+            action = bot.choose(decisions, lambda: self._recall(match, update), rng)
+            offered, decision = next(
+                pair for pair in zip(update.decisions, decisions, strict=True) if action in pair[1].options
+            )
+            return offered.id, decision.options.index(action)
+        except ApiError:
+            raise
+        except Exception:
+            _log.exception("an AI seat failed, and makes the default move", match_id=match.id)
+            return required.id, required.default_index
+
+    def _recall(self, match: Match, update: Update) -> Knowledge:
+        key = match.title.id, match.id, update.seat
+        memory = self._memories.pop(key, None) or Memory(match.title)
+        self._memories[key] = memory
+        if len(self._memories) > _REMEMBERED_SEATS:
+            self._memories.popitem(last=False)
+        memory.add(update)
+        if not memory.complete:
+            # Up to this very version: the match may have moved on, but the options are these.
+            snapshot = match.get(update.version, history_after=memory.version)
+            memory.load(snapshot)
+        return memory.knowledge()
