@@ -1,0 +1,49 @@
+import math
+
+import pytest
+
+from benchmarks.ratings import rank_correlation, simulate
+from tablestream.api.store.v1.scoring_pb2 import Skill
+from tablestream.scoring import ratings
+
+
+def test_a_first_win_between_newcomers_is_what_the_models_formula_gives():
+    variance = (25 / 3) ** 2 + (25 / 300) ** 2
+    spread = math.sqrt(2 * (variance + (25 / 6) ** 2))
+    gain, sigma = variance / spread / 2, math.sqrt(variance * (1 - (math.sqrt(variance) / spread) ** 3 / 4))
+    winner, loser = ratings.rate([ratings.starting_skill()] * 2, [1, 2])
+    assert (winner.mu, loser.mu, winner.sigma, loser.sigma) == pytest.approx((25 + gain, 25 - gain, sigma, sigma))
+
+
+def test_uneven_players_with_a_tie_get_the_ratings_that_they_always_have():
+    """If a release of openskill fails this, new matches would be rated unlike old ones."""
+    before = [Skill(mu=mu, sigma=sigma) for mu, sigma in ((30, 3), (25, 25 / 3), (18, 5), (27, 1.5), (22, 7))]
+    after = ratings.rate(before, [4, 2, 1, 2, 5])
+    assert [(round(skill.mu, 9), round(skill.sigma, 9)) for skill in after] == [
+        (29.872056031, 2.994111749),
+        (25.307437774, 8.113816372),
+        (19.40306401, 4.991387392),
+        (27.001390745, 1.502062239),
+        (19.699378427, 6.83010197),
+    ]
+
+
+def test_the_order_of_the_seats_makes_no_difference():
+    skills, places = [Skill(mu=20 + 3 * n, sigma=8 - n) for n in range(4)], [3, 1, 1, 4]
+    forwards, backwards = ratings.rate(skills, places), ratings.rate(skills[::-1], places[::-1])[::-1]
+    assert [skill.mu for skill in forwards] == pytest.approx([skill.mu for skill in backwards])
+
+
+def test_a_rating_starts_at_zero_and_is_provisional_for_nine_matches():
+    assert ratings.shown(ratings.starting_skill()).value == 0
+    assert [ratings.shown(Skill(match_count=count)).provisional for count in (0, 9, 10)] == [True, True, False]
+
+
+@pytest.mark.parametrize("seats", [2, 3, 4, 5])
+def test_after_thirty_matches_each_ratings_rank_players_by_their_true_strength(seats):
+    assert simulate(seed=1, seats=seats) >= 0.9
+
+
+def test_the_measure_is_low_where_luck_alone_decides():
+    assert abs(simulate(seed=1, seats=4, luck=1000)) < 0.3
+    assert rank_correlation([1, 2, 3, 4], [1, 30, 20, 400]) == pytest.approx(0.8)
