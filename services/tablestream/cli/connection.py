@@ -54,10 +54,7 @@ def connect(
     """
     settings = load(PeerSettings)
     address, tls = parse_server(settings.address if server is None else server)
-    for flag, text in (("--credential", credential), ("--name", name)):
-        # Bytes that aren't UTF-8 arrive as lone surrogates, which no message can carry.
-        if re.search("[\ud800-\udfff]", text or ""):
-            raise PlainError(f"{flag} isn't valid UTF-8.")
+    check_text(credential=credential, name=name)
     client = Client(address, tls=tls, service_addresses=settings.service_addresses if server is None else None)
     try:
         if credential and credential.strip():
@@ -69,6 +66,13 @@ def connect(
         client.close()
         raise
     return client
+
+
+def check_text(**flags: str | None) -> None:
+    """Refuse a flag whose bytes aren't UTF-8. They arrive as lone surrogates, which no message can carry."""
+    for flag, text in flags.items():
+        if re.search("[\ud800-\udfff]", text or ""):
+            raise PlainError(f"--{flag.replace('_', '-')} isn't valid UTF-8.")
 
 
 def default_name() -> str:

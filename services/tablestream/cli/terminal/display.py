@@ -1,0 +1,195 @@
+"""Shows a live match to one viewer: the log, the board, the options and the clock."""
+
+import time
+from collections.abc import Sequence
+
+from rich.cells import set_cell_size
+
+from tablestream.api.v1 import control_pb2, engine_pb2, match_pb2
+from tablestream.cli.terminal import wording
+from tablestream.cli.terminal.menu import Menu, Menus, numbered, same_options
+from tablestream.cli.terminal.screen import ALERT, BOLD, CHAT, DIM, Screen
+from tablestream.client import Decision, Snapshot, Update
+from tablestream.rules.title import Title
+
+RECENT_LINES = 20
+_SPECTATORS_LINES_BETWEEN_BOARDS = 25
+_DAY_SECONDS = 86_400
+
+
+class Display:
+    """`names` go by seat. A viewer who has a seat but isn't `playing` is asked nothing."""
+
+    def __init__(
+        self, screen: Screen, title: Title, snapshot: Snapshot, names: Sequence[str], *, playing: bool
+    ) -> None:
+        self.screen = screen
+        self.title = title
+        self.info = snapshot.match
+        self.names = names
+        self.update = snapshot.update
+        self.seat = self.update.seat if self.update.HasField("seat") else None
+        self.playing = playing and self.seat is not None
+        self.menus = Menus()
+        self.log = [sentence for update in snapshot.history for sentence in self._sentences(update)]
+        self._connected: set[int] | None = None
+        self._board: list[str] = []
+        self._board_line = 0
+        self._others_moved = False
+        self._listed: Decision | None = None
+        """The optional decision whose options were last printed."""
+
+    @property
+    def decisions(self) -> tuple[Decision | None, Decision | None]:
+        """The required and the optional decision that the viewer can answer now."""
+        if self.update.status != match_pb2.MATCH_STATUS_RUNNING or self.taken_over or not self.playing:
+            return None, None
+        by_kind = {decision.required: decision for decision in self.update.decisions}
+        return by_kind.get(True), by_kind.get(False)
+
+    @property
+    def taken_over(self) -> bool:
+        """Whether an AI plays the viewer's seat."""
+        return self.seat is not None and bool(self.update.seats[self.seat].bot_level)
+
+    def open(self) -> None:
+        """Print who plays, and the end of the log so far."""
+        for line in wording.heading(self.title, self.info, self.names, self.seat):
+            self.screen.say(line, BOLD)
+        self.screen.say("Type `help` for the commands.", DIM)
+        self.show_log(RECENT_LINES)
+        self._tell_of_lost_seat()
+
+    def advance(self, update: Update, *, own: bool) -> None:
+        """Take the next update, which the viewer's `own` command made or not, and tell what happened."""
+        was_taken_over, self.update = self.taken_over, update
+        told = self._sentences(update)
+        self.log += told
+        self._others_moved |= update.reset or (bool(told) and not own)
+        for sentence in told:
+            self.screen.say(f"  {sentence}")
+        if any(
+            event.HasField("timed_out") and self._my_window_lapsed(event.timed_out) for event in update.match_events
+        ):
+            self.screen.say("Your time to answer ran out.", ALERT)
+        if not was_taken_over:
+            self._tell_of_lost_seat()
+
+    def notice(self, notice: engine_pb2.Notice, spectator: str) -> None:
+        """Tell of chat or presence. `spectator` names a speaker who has no seat."""
+        if notice.HasField("chat"):
+            speaker = self.names[notice.chat.seat] if notice.chat.HasField("seat") else spectator
+            label = "chat" if notice.chat.HasField("seat") else "spectator"
+            self.screen.say(f"[{label}] {speaker}: {notice.chat.text}", CHAT)
+        elif notice.HasField("presence"):
+            now, before = set(notice.presence.seats), self._connected
+            for seat in sorted((now ^ before) - {self.seat}) if before is not None else ():
+                self.screen.say(f"{self.names[seat]} {'is here' if seat in now else 'has gone'}.", DIM)
+            self._connected = now
+
+    def present(self) -> None:
+        """Once the news is told, print the question if it is new, under the board unless that is still in sight."""
+        (required, optional), menu = self.decisions, self.menus.latest
+        if required is None:
+            if menu.required is not None or menu.answered:
+                self.menus.add(Menu(optional=menu.optional))
+            onlooker = not self.playing or self.taken_over
+            since_board = self.screen.lines - self._board_line - len(self._board)
+            if not self._board or (onlooker and since_board >= _SPECTATORS_LINES_BETWEEN_BOARDS):
+                self.show_board()
+        elif menu.answered or menu.required is None or menu.required.id != required.id:
+            needed = self.screen.lines - self._board_line + min(len(required.options), 12) + 4
+            changed = self._render() != self._board
+            if not self._board or (changed and self._others_moved) or needed > max(self.screen.height, 60):
+                self.show_board()
+            self.show_options(whole=self._in_window)
+        if optional is not None and same_options(optional, self.menus.latest.optional):
+            self.menus.latest.optional = optional  # The numbers on the screen mean the same, under a new id.
+
+    def show_board(self) -> None:
+        """Print the board."""
+        self._board, self._board_line, self._others_moved = self._render(), self.screen.lines, False
+        self.screen.show(["-" * self.screen.width], DIM)
+        self.screen.show(self._board)
+        self.screen.show(["-" * self.screen.width], DIM)
+
+    def show_options(self, *, whole: bool = True) -> None:
+        """Print the question. What may be done at any time is only counted, unless the `whole` is wanted."""
+        required, optional = self.decisions
+        if whole:
+            self._listed = optional
+        menu = self.menus.add(Menu(required, optional if same_options(optional, self._listed) else None))
+        if required is None:
+            self.screen.say(self.status(), BOLD)
+        else:
+            left = self._time_left(self.seat)
+            self.screen.say(required.prompt + (f" ({left} left)" if left else ""), ALERT)
+            self.screen.columns(numbered(required, 1))
+        if optional is not None and whole:
+            self.screen.say(optional.prompt, BOLD)
+            self.screen.columns(numbered(optional, menu.first_optional))
+        elif optional is not None:
+            self.screen.say(f"      Type `options` for {len(optional.options)} more that you can use at any time.", DIM)
+
+    def show_log(self, count: int) -> None:
+        """Print the end of the log."""
+        for sentence in self.log[-count:]:
+            self.screen.say(f"  {sentence}")
+
+    def show_seats(self) -> None:
+        """Print who plays each seat, and their clocks."""
+        for seat, (name, status) in enumerate(zip(self.names, self.update.seats, strict=True)):
+            absent = self._connected is not None and seat not in self._connected
+            notes = [
+                "you" if seat == self.seat else "" if status.bot_level else "away" if absent else "here",
+                wording.OCCUPANCY.get(status.occupancy, ""),
+                status.bot_level and f"{status.bot_level} AI",
+                f"bank {wording.duration(status.bank.ToMilliseconds() / 1000)}" if status.HasField("bank") else "",
+                f"out of time {status.strikes} of {self.info.clock.max_strikes} times" if status.strikes else "",
+                f"{left} left" if (left := self._time_left(seat)) else "",
+            ]
+            self.screen.say(f"  {seat}  {set_cell_size(name, wording.NAME_WIDTH)}  {', '.join(filter(None, notes))}")
+
+    def show_result(self) -> None:
+        """Print the last board, and how the match ended."""
+        self.show_board()
+        self.screen.show(wording.result_lines(self.title, self.update.result, self.names), BOLD)
+
+    def status(self) -> str:
+        """Return one line on who is awaited. The keyboard's thread calls it, so it reads one update only."""
+        update = self.update
+        if update.status != match_pb2.MATCH_STATUS_RUNNING:
+            return "The match is paused." if update.status == match_pb2.MATCH_STATUS_PAUSED else "The match is over."
+        awaited = [
+            ("you" if item.seat == self.seat and not self.taken_over else self.names[item.seat])
+            + (f" ({left})" if (left := self._time_left(item.seat)) else "")
+            for item in update.awaited
+        ]
+        return f"Waiting for {', '.join(awaited)}."
+
+    @property
+    def _in_window(self) -> bool:
+        return any(item.window for item in self.update.awaited if item.seat == self.seat)
+
+    def _time_left(self, seat: int | None) -> str:
+        update = self.update
+        for item in update.awaited:
+            if item.seat == seat and item.HasField("deadline") and not update.seats[item.seat].bot_level:
+                left = item.deadline.ToMilliseconds() / 1000 - time.time()
+                if left < _DAY_SECONDS or self.info.clock.HasField("allowance"):
+                    return wording.duration(left)
+        return ""
+
+    def _my_window_lapsed(self, timed_out: control_pb2.MatchEvent.TimedOut) -> bool:
+        menu = self.menus.latest
+        return timed_out.seat == self.seat and not timed_out.strike and menu.required is not None and not menu.answered
+
+    def _tell_of_lost_seat(self) -> None:
+        if self.playing and self.update.seats[self.update.seat].occupancy == match_pb2.OCCUPANCY_TIMED_OUT:
+            self.screen.say("An AI is playing your seat. Type `reclaim` to take it back.", ALERT)
+
+    def _sentences(self, update: Update) -> list[str]:
+        return wording.sentences(self.title, update.match_events, wording.events_of(self.title, update), self.names)
+
+    def _render(self) -> list[str]:
+        return self.title.text.render(self.title.wire.views.from_message(self.update.view), self.names)

@@ -1,0 +1,207 @@
+"""Sits a person at a live match: one loop that takes the server's news and their typing in turn."""
+
+import queue
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tablestream.api.v1 import engine_pb2
+from tablestream.cli.terminal import wording
+from tablestream.cli.terminal.display import RECENT_LINES, Display
+from tablestream.cli.terminal.glossary import explain
+from tablestream.cli.terminal.keyboard import Line, keyboard
+from tablestream.cli.terminal.screen import ALERT, Screen
+from tablestream.client import ApiError, Client, Match, Update
+
+_ASKING = {"always": "ASKING_ALWAYS", "harm": "ASKING_BEFORE_HARM", "never": "ASKING_NEVER"}
+_MAX_DIGITS = 6
+
+
+class Command(NamedTuple):
+    """Something to type. Its first letter is enough if it is `short`."""
+
+    usage: str
+    does: str
+    run: Callable[[str], object]
+    short: bool = False
+    needs_seat: bool = False
+
+
+class Sitting:
+    """One person's time at one match, as a player or a spectator. Unless it is `lasting`, it ends if they leave."""
+
+    def __init__(self, client: Client, match: Match, *, playing: bool = True, lasting: bool = True) -> None:
+        self._lasting = lasting
+        self._client = client
+        self._match = match
+        snapshot = match.get(history_after=0)
+        self._known = wording.display_names(client, [seat.player_id for seat in snapshot.match.seats])
+        self._screen = Screen()
+        names = wording.seat_names(snapshot.match, self._known)
+        self._display = Display(self._screen, match.title, snapshot, names, playing=playing)
+        self._inbox: queue.SimpleQueue[Update | engine_pb2.Notice | Line | Exception] = queue.SimpleQueue()
+        self._own_version = 0
+        """The version that the last command made. Until it has come, the options in hand are out of date."""
+        self._leaving = False
+        self._epoch = snapshot.update.epoch
+        display = self._display
+        self._commands = [
+            Command("options", "list all that you can do now", lambda _: display.show_options(), True, True),
+            Command("board", "show the board", lambda _: self._show(display.show_board), True),
+            Command("log [N]", "show the last lines of the log", self._log, True),
+            Command("who", "show the seats, their clocks and who is connected", lambda _: display.show_seats(), True),
+            Command("explain WORD", "look up a card or another piece", self._explain, True),
+            Command("say TEXT", "chat", match.chat),
+            Command("undo", "take back your last move, if the table allows it", self._undo, True, True),
+            Command(
+                "ask WHEN", "be offered cards out of turn: always, harm (before it) or never", self._ask, False, True
+            ),
+            Command("reclaim", "take your seat back after running out of time", self._reclaim, needs_seat=True),
+            Command("resign", "hand your seat to an AI for good", self._resign, needs_seat=True),
+            Command("help", "show this list", self._help, True),
+            Command("quit", "leave without resigning", self._quit, True),
+        ]
+
+    @property
+    def over(self) -> bool:
+        """Whether the match has ended."""
+        return self._display.update.HasField("result")
+
+    @property
+    def has_seat(self) -> bool:
+        """Whether the person is one of the match's players."""
+        return self._display.seat is not None
+
+    def run(self) -> None:
+        """Go on until the match is over or the person leaves."""
+        display = self._display
+        display.open()
+        if not self.over:
+            threading.Thread(target=self._follow, args=(display.update.version,), daemon=True).start()
+            with keyboard(self._inbox.put, lambda: f" {display.status()}") as ask_for_a_line:
+                while not (self.over or self._leaving):
+                    if self._inbox.empty() and display.update.version >= self._own_version:
+                        display.present()
+                        if display.decisions[0] is not None:
+                            ask_for_a_line()
+                    self._take(self._inbox.get())
+        if self.over:
+            display.show_result()
+
+    def _follow(self, after: int) -> None:
+        try:
+            for item in self._match.updates_and_notices(after):
+                self._inbox.put(item)
+        except Exception as error:
+            self._inbox.put(error)
+
+    def _take(self, item: Update | engine_pb2.Notice | Line | Exception) -> None:
+        if isinstance(item, Exception):
+            raise item
+        if isinstance(item, Line):
+            self._obey(item)
+            item.done()
+        elif isinstance(item, engine_pb2.Notice):
+            speaker = item.chat.player_id
+            if speaker and speaker not in self._known:
+                self._known |= {speaker: "Somebody"} | wording.display_names(self._client, [speaker])
+            self._display.notice(item, wording.shortened(self._known.get(speaker, "")))
+        else:
+            self._display.advance(item, own=item.version == self._own_version)
+            if item.epoch != self._epoch:
+                self._epoch, self._own_version = item.epoch, 0
+
+    def _obey(self, line: Line) -> None:
+        word, _, rest = (line.text or "").strip().partition(" ")
+        word = "help" if word == "?" else word.lower()
+        try:
+            if line.text is None:
+                self._leaving = True
+            elif not word or (word.isdecimal() and len(word) <= _MAX_DIGITS and not rest):
+                self._answer(int(word) if word else None, line)
+            elif command := self._find(word):
+                command.run(rest.strip())
+            else:
+                self._screen.say("Type one option's number, `say TEXT` to chat, or `help`.", ALERT)
+        except ApiError as error:
+            self._screen.say(str(error), ALERT)
+
+    def _find(self, word: str) -> Command | None:
+        return next(
+            (c for c in self._offered() if word == c.usage.split()[0] or (c.short and word == c.usage[0])), None
+        )
+
+    def _offered(self) -> list[Command]:
+        return [command for command in self._commands if self._display.playing or not command.needs_seat]
+
+    def _answer(self, number: int | None, line: Line) -> None:
+        display = self._display
+        menu, (required, _) = display.menus.meant_by(line), display.decisions
+        if number is None:
+            if menu.answered or menu.required is None or len(menu.required.options) > 1:
+                display.show_options()
+                return
+            number = 1
+        pick = menu.pick(number)
+        if pick is not None and not menu.answered:
+            # The id says which list was meant, so the server refuses an answer that is too late.
+            try:
+                self._own_version = self._match.act(pick.decision, pick.option)
+            except ApiError as error:
+                if error.reason != "STALE_DECISION":
+                    raise
+                self._screen.say(
+                    f"Too late for “{pick.decision.options[pick.option].label}”: nothing was played.", ALERT
+                )
+                display.show_options()
+            else:
+                menu.answered = display.menus.latest.answered = True
+        elif menu.answered or menu is not display.menus.latest:
+            self._screen.say(f"{number} was typed before the question was asked, so nothing was played.", ALERT)
+        elif required is None and number < menu.first_optional:
+            self._screen.say(f"You aren't being asked. {display.status()}", ALERT)
+        else:
+            self._screen.say(f"There is no option {number}.", ALERT)
+            display.show_options(whole=number >= menu.first_optional)
+
+    def _show(self, what: Callable[[], None]) -> None:
+        what()
+        if self._display.decisions[0] is not None:
+            self._display.show_options(whole=False)
+
+    def _log(self, count: str) -> None:
+        lines = int(count) if count.isdecimal() and len(count) <= _MAX_DIGITS else 0
+        self._show(lambda: self._display.show_log(lines or RECENT_LINES))
+
+    def _explain(self, word: str) -> None:
+        for line in explain(self._match.title.catalogue, word) or [f"The catalogue has nothing on “{word}”."]:
+            self._screen.say(line)
+
+    def _undo(self, _: str) -> None:
+        self._own_version = self._match.undo()
+
+    def _reclaim(self, _: str) -> None:
+        self._own_version = self._match.reclaim()
+
+    def _ask(self, when: str) -> None:
+        if when.lower() not in _ASKING:
+            self._screen.say("Type `ask always`, `ask harm` or `ask never`.", ALERT)
+            return
+        self._own_version = self._match.preferences(asking=_ASKING[when.lower()])
+        self._screen.say("That holds from the next question on.")
+
+    def _resign(self, confirmation: str) -> None:
+        if confirmation.lower() == "yes":
+            self._own_version = self._match.resign()
+        else:
+            self._screen.say("An AI would play your seat to the end. To go ahead, type `resign yes`.", ALERT)
+
+    def _help(self, _: str) -> None:
+        rows = [("NUMBER", "choose that option; Enter takes the only one")] if self._display.playing else []
+        rows += [(f"{c.usage[0]}, {c.usage}" if c.short else c.usage, c.does) for c in self._offered()]
+        self._screen.show(f"  {usage:16}{does}" for usage, does in rows)
+
+    def _quit(self, confirmation: str) -> None:
+        self._leaving = self._lasting or confirmation.lower() == "yes"
+        if not self._leaving:
+            self._screen.say("This match can't be taken up again. To leave it all the same, type `quit yes`.", ALERT)
