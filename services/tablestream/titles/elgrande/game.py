@@ -25,12 +25,12 @@ from tablestream.titles.elgrande import (
     disks,
     favours,
     frames,
+    guessing,
     intrigue,
     invariants,
     losses,
     rounds,
     scoring,
-    secrets,
     specials,
     turns,
     veto,
@@ -173,15 +173,15 @@ class ElGrande(Game):
     def redeal(self, viewer: Viewer, rng: Random) -> Self:
         twin = type(self)(self.setup, FastChance(rng), self.table.copy())
         twin.agenda, twin.asking = self.agenda.copy(), self.asking
-        secrets.redraw(twin.table, twin.agenda, viewer, rng)
+        guessing.redraw(twin.table, twin.agenda, viewer, rng)
         return twin
 
     @classmethod
     def imagine(cls, knowledge: Knowledge, rng: Random) -> Self:
         assert isinstance(knowledge.view, ElGrandeView)
-        game = cls(knowledge.setup, FastChance(rng), secrets.known_table(knowledge))
+        game = cls(knowledge.setup, FastChance(rng), guessing.known_table(knowledge))
         game.agenda, game.asking = list(knowledge.view.agenda), knowledge.asking
-        secrets.redraw(game.table, game.agenda, knowledge.seat, rng)
+        guessing.redraw(game.table, game.agenda, knowledge.seat, rng)
         return game
 
     def reshuffle(self) -> list[Event]:

@@ -4,6 +4,7 @@ from tablestream.rules.title import Title
 from tablestream.titles.elgrande import text
 from tablestream.titles.elgrande.catalogue import CATALOGUE
 from tablestream.titles.elgrande.game import TRAITS, ElGrande
+from tablestream.titles.elgrande.presets import PRESETS
 from tablestream.titles.elgrande.wire import WIRE
 
 TITLE = Title(
@@ -15,4 +16,5 @@ TITLE = Title(
     wire=WIRE,
     text=text,
     catalogue=CATALOGUE,
+    tournament_presets=PRESETS,
 )

@@ -51,7 +51,7 @@ _LABELS: dict[type[Action], Callable[[Any], str]] = {
     actions.TakeCaballeros: lambda a: f"Take {caballeros(a.count)} to court",
     actions.RecallCaballero: lambda a: f"Take a caballero from {area(a.region)} to court",
     actions.StopRecalling: lambda a: "Leave the rest on the board",
-    actions.TakeActionCard: lambda a: f"Take {card(a.card)} (place up to {FACES[a.card].stack})",
+    actions.TakeActionCard: lambda a: f"Take the card {card(a.card)} (place up to {FACES[a.card].stack})",
     actions.PlaceCaballero: lambda a: f"Place a caballero in {area(a.area)}",
     actions.StopPlacing: lambda a: "End the placement",
     actions.UseSpecialActionFirst: lambda a: "Use the special action first, and place afterwards",

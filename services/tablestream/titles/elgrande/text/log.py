@@ -5,6 +5,7 @@ from typing import Any
 
 from tablestream.rules import Event
 from tablestream.titles.elgrande import events
+from tablestream.titles.elgrande.board import PAID_PLACES
 from tablestream.titles.elgrande.text.phrases import area, caballeros, card, intent, listed, scoreboard, source, values
 
 
@@ -14,7 +15,8 @@ def narrate(event: Event, names: Sequence[str]) -> str:
 
 
 def _area_scored(event: events.AreaScored, names: Sequence[str]) -> str:
-    terms = f"first place only, {event.values[0]}" if event.first_place_only else values(event.values)
+    paid = event.values[: PAID_PLACES[len(event.caballeros)]]
+    terms = f"first place only, {paid[0]}" if event.first_place_only else values(paid)
     heading = f"Scoring {area(event.area)} ({terms})"
     most = max(event.caballeros)
     if not most:
@@ -33,7 +35,7 @@ def _area_scored(event: events.AreaScored, names: Sequence[str]) -> str:
 
 def _disk_set(event: events.DiskSet, names: Sequence[str]) -> str:
     if event.region is None:
-        return f"{names[event.seat]} has chosen."
+        return f"{names[event.seat]} has chosen a region in secret."
     return f"{names[event.seat]} secretly dials {area(event.region)}."
 
 
