@@ -67,7 +67,9 @@ class _TieBreakEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TieBreak.Val
     TIE_BREAK_WINS: _TieBreak.ValueType  # 2
     """First places. A shared one is split. For a team: games won."""
     TIE_BREAK_SHARE: _TieBreak.ValueType  # 3
-    """The percentage of the table's total score. For a team: of all teams' scores on the deal."""
+    """The percentage of the table's total score, scaled down at a short table so that it is no advantage there.
+    For a team: of all teams' scores on the deal.
+    """
     TIE_BREAK_OPPONENTS_POINTS: _TieBreak.ValueType  # 4
     """The mean points of the others at the table. A bye counts one's own."""
 
@@ -80,7 +82,9 @@ TIE_BREAK_POINTS: TieBreak.ValueType  # 1
 TIE_BREAK_WINS: TieBreak.ValueType  # 2
 """First places. A shared one is split. For a team: games won."""
 TIE_BREAK_SHARE: TieBreak.ValueType  # 3
-"""The percentage of the table's total score. For a team: of all teams' scores on the deal."""
+"""The percentage of the table's total score, scaled down at a short table so that it is no advantage there.
+For a team: of all teams' scores on the deal.
+"""
 TIE_BREAK_OPPONENTS_POINTS: TieBreak.ValueType  # 4
 """The mean points of the others at the table. A bye counts one's own."""
 Global___TieBreak: _TypeAlias = TieBreak  # noqa: Y015

@@ -585,6 +585,7 @@ class OrganiserAct(_message.Message):
         SCORES_FIELD_NUMBER: _builtins.int
         PLACES_FIELD_NUMBER: _builtins.int
         WON_FIELD_NUMBER: _builtins.int
+        PARDONED_SEATS_FIELD_NUMBER: _builtins.int
         round: _builtins.int
         """The round."""
         table: _builtins.int
@@ -593,11 +594,15 @@ class OrganiserAct(_message.Message):
         """For a team: whether it won the game. Default: as before."""
         @_builtins.property
         def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-            """The scores, by seat. A team's are all the same."""
+            """The scores, by seat. A team's are all the same. Default: as before."""
 
         @_builtins.property
         def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """The places, by seat, from 1, with ties as in 1, 1, 3. Default: by score. Not for teams."""
+
+        @_builtins.property
+        def pardoned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """Seats whose forfeit is lifted, as for a player who was cut off through no fault of their own."""
 
         def __init__(
             self,
@@ -607,10 +612,11 @@ class OrganiserAct(_message.Message):
             scores: _abc.Iterable[_builtins.int] | None = ...,
             places: _abc.Iterable[_builtins.int] | None = ...,
             won: _builtins.bool | None = ...,
+            pardoned_seats: _abc.Iterable[_builtins.int] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_won", b"_won", "won", b"won"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_won", b"_won", "places", b"places", "round", b"round", "scores", b"scores", "table", b"table", "won", b"won"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_won", b"_won", "pardoned_seats", b"pardoned_seats", "places", b"places", "round", b"round", "scores", b"scores", "table", b"table", "won", b"won"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__won: _TypeAlias = _typing.Literal["won"]  # noqa: Y015
         _WhichOneofArgType__won: _TypeAlias = _typing.Literal["_won", b"_won"]  # noqa: Y015

@@ -110,10 +110,12 @@ class CreateTournamentRequest(_message.Message):
     PAIRING_SEED_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     preset: _builtins.str
-    """Starts from this preset. Each field that is set in the tournament's format takes the place of the preset's."""
+    """Starts from this preset. Each field or option that is set in the tournament's format takes the place of the
+    preset's. Empty: the title's default preset, unless the format has stages.
+    """
     pairing_seed: _builtins.str
-    """At most 128 bytes that fix the seating: the same seed, field and results give the same tables. It has no part in
-    deals or lots, and is never shown. Empty: the server draws one.
+    """At most 128 bytes that fix the seating: the same seed, field and standings give the same tables. It has no part
+    in deals or lots, and is never shown. Empty: the server draws one.
     """
     request_id: _builtins.str
     """A repeat with the same id returns the same tournament."""

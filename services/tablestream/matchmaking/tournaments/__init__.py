@@ -1,0 +1,1 @@
+"""Tournaments: seating, standings, their event log and their service."""

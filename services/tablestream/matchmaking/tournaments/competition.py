@@ -1,0 +1,120 @@
+"""The entrants and the rounds so far: all that standings and seating are worked out from.
+
+A *side* is what gets ranked: an entrant, or in duplicate a team, which goes by the id of its first member.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent, TournamentSeating
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1.match_pb2 import MatchSeat
+from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE, TournamentFormat
+
+IN = pb.ENTRANT_STATUS_UNSPECIFIED
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    """One place in the tournament."""
+
+    id: int
+    side: int
+    """0 in duplicate, until the entrant has a team."""
+    lot: int
+    name: str = ""
+    rating: float | None = None
+    club: str = ""
+    team: str = ""
+    holder: MatchSeat | None = None
+    claim_code: str = ""
+    checked_in: bool = True
+    out: pb.EntrantStatus.ValueType = IN
+
+    @property
+    def status(self) -> pb.EntrantStatus.ValueType:
+        if self.out or self.holder is None:
+            return self.out or pb.ENTRANT_STATUS_UNCLAIMED
+        return pb.ENTRANT_STATUS_PRESENT if self.checked_in else pb.ENTRANT_STATUS_NOT_CHECKED_IN
+
+    @property
+    def present(self) -> bool:
+        return self.checked_in and not self.out and self.holder is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """One table of one round."""
+
+    number: int
+    entrants: tuple[int, ...]
+    deadline: int = 0
+    time_called: bool = False
+    replays: int = 0
+    result: TournamentEvent.ResultRecorded | None = None
+    rulings: Mapping[int, bool] = field(default_factory=dict)
+    """By seat: whether it forfeits, where the tournament overrules the result."""
+
+    def forfeited(self, seat: int) -> bool:
+        return self.rulings.get(seat, self.result is not None and seat in self.result.leavers)
+
+
+@dataclass(slots=True)
+class Round:
+    """A round that has been seated."""
+
+    number: int
+    stage: int
+    tables: list[Table]
+    byes: tuple[int, ...] = ()
+    seeds: tuple[int, ...] = ()
+    """If the round began with a cut, or is a finals: the sides that are in its stage, best first."""
+    later: Sequence[TournamentSeating] = ()
+    start_time: int = 0
+    end_time: int | None = None
+
+    def open_tables(self) -> list[Table]:
+        return [table for table in self.tables if table.result is None]
+
+
+@dataclass
+class Competition:
+    """Entrants and tables are replaced rather than changed, so that a copy is cheap."""
+
+    format: TournamentFormat
+    entrants: dict[int, Entrant] = field(default_factory=dict)
+    rounds: list[Round] = field(default_factory=list)
+
+    def copy(self) -> "Competition":
+        """Return a copy that another thread may read while this one changes."""
+        rounds = [replace(played, tables=list(played.tables)) for played in self.rounds]
+        return Competition(self.format, dict(self.entrants), rounds)
+
+    @property
+    def team_size(self) -> int:
+        """How many make a team; 0 if people play for themselves."""
+        stage = self.format.stages[0]
+        return stage.table_size if stage.kind == STAGE_KIND_DUPLICATE else 0
+
+    def sides(self) -> dict[int, list[Entrant]]:
+        """Return each side's members, those who have withdrawn included."""
+        sides: dict[int, list[Entrant]] = {}
+        for entrant in self.entrants.values():
+            if entrant.side:
+                sides.setdefault(entrant.side, []).append(entrant)
+        return sides
+
+    def status_of(self, members: Sequence[Entrant]) -> pb.EntrantStatus.ValueType:
+        """Return a side's status. A team is present only at full strength, and is disqualified with any member."""
+        if not self.team_size:
+            return members[0].status
+        statuses = [member.status for member in members if member.out != pb.ENTRANT_STATUS_WITHDRAWN]
+        if pb.ENTRANT_STATUS_DISQUALIFIED in statuses:
+            return pb.ENTRANT_STATUS_DISQUALIFIED
+        if statuses.count(pb.ENTRANT_STATUS_PRESENT) == self.team_size:
+            return pb.ENTRANT_STATUS_PRESENT
+        return pb.ENTRANT_STATUS_NOT_CHECKED_IN if statuses else pb.ENTRANT_STATUS_WITHDRAWN
+
+    def survivors(self) -> frozenset[int] | None:
+        """Return the sides that made the latest cut; None if there has been none."""
+        return next((frozenset(played.seeds) for played in reversed(self.rounds) if played.seeds), None)

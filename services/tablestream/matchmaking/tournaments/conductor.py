@@ -1,0 +1,108 @@
+"""Moves tournaments along: seats rounds, calls time, and runs errands. It keeps nothing that a kill could lose."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from itertools import islice
+
+import structlog
+
+from tablestream.infra.errors import refusal_for
+from tablestream.infra.store import Script, Store
+from tablestream.matchmaking.tournaments import keys, progress
+from tablestream.matchmaking.tournaments.change import Change
+from tablestream.matchmaking.tournaments.errands import Errands, Outcome
+from tablestream.matchmaking.tournaments.errors import TournamentReason
+from tablestream.matchmaking.tournaments.log import Log, Logs
+from tablestream.matchmaking.tournaments.pairing import seat_round
+from tablestream.matchmaking.tournaments.state import State
+
+_LEASE = Script(__file__, "head.lua", "lease.lua")
+_LEASE_MS = 4000
+_TICK_SECONDS = 0.2
+_BREATH_SECONDS = 0.02
+_RETRY_MS = 1000
+_AT_ONCE = 32
+"""How many tournaments one replica works on, and how many errands of each it runs."""
+
+_log = structlog.get_logger()
+
+
+class Conductor:
+    """Each replica has one. Whatever it does is decided from the log, so doing it twice changes nothing."""
+
+    def __init__(self, store: Store, logs: Logs, errands: Errands) -> None:
+        self._store = store
+        self._logs = logs
+        self._errands = errands
+        self._name = secrets.token_hex(8)
+
+    async def conduct(self) -> None:
+        """Work on whatever is due, for ever."""
+        visits: dict[str, asyncio.Task[None]] = {}
+        touched = [keys.due(self._store), keys.leases(self._store)]
+        try:
+            while True:
+                self._logs.changed.clear()
+                visits = {key: task for key, task in visits.items() if not task.done()}
+                for found in await self._store.run(_LEASE, touched, [self._name, _LEASE_MS, _AT_ONCE]):
+                    if (tournament_id := found.decode()) not in visits:
+                        visits[tournament_id] = asyncio.create_task(self._visit(self._logs[tournament_id]))
+                await asyncio.sleep(_BREATH_SECONDS)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_TICK_SECONDS):
+                        await self._logs.changed.wait()
+        finally:
+            for task in visits.values():
+                task.cancel()
+            await asyncio.gather(*visits.values(), return_exceptions=True)
+
+    async def _visit(self, log: Log) -> None:
+        try:
+            while await self._step(log):
+                pass
+        except Exception as error:
+            reason = refusal_for(error).reason
+            if reason == TournamentReason.TOURNAMENT_NOT_FOUND.name:
+                with suppress(Exception):
+                    await log.rest(0, None)
+            else:
+                _log.warning("a tournament is held up", tournament_id=log.id, reason=reason)
+                await asyncio.sleep(5 * _RETRY_MS / 1000)
+
+    async def _step(self, log: Log) -> bool:
+        """Return whether there may be more to do."""
+        looked_at = now = 0
+
+        def advance(change: Change) -> None:
+            nonlocal looked_at, now
+            looked_at, now = change.state.version, change.now
+            progress.advance(change)
+
+        state = await log.change(advance)
+        if state.version != looked_at:
+            return True
+        wake = progress.wake_time(state, now)
+        # A sealed deal is opened before the next is worked out, however long that takes.
+        if state.errands and await self._run_errands(log, state):
+            return True
+        if state.call is not None and state.paused_at is None:
+            call, number = state.call, state.round_number
+            seated = await asyncio.to_thread(seat_round, call.competition, call.stage, state.pairing_seed)
+            await log.change(lambda change: progress.store_seating(change, number, seated))
+            return True
+        await log.rest(looked_at, min(wake or now + _RETRY_MS, now + _RETRY_MS) if state.errands else wake)
+        return False
+
+    async def _run_errands(self, log: Log, state: State) -> bool:
+        """Run the first errand of several matches. Return whether any is done."""
+        firsts: dict[str, int] = {}
+        for errand, _ in islice(state.errands.values(), 50 * _AT_ONCE):
+            firsts.setdefault(errand.match_id, errand.id)
+        batch = [state.errands[errand_id] for errand_id in islice(firsts.values(), _AT_ONCE)]
+        outcomes = await asyncio.gather(*(self._errands.run(state, errand, given) for errand, given in batch))
+        ended = [(errand, outcome) for (errand, _), outcome in zip(batch, outcomes, strict=True)]
+        done = [errand.id for errand, outcome in ended if outcome is not Outcome.LATER]
+        unstarted = [errand.match_id for errand, outcome in ended if outcome is Outcome.UNSTARTED]
+        await log.change(lambda change: progress.record_errands(change, done, unstarted))
+        return bool(done)

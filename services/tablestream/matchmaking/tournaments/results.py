@@ -1,0 +1,69 @@
+"""Follows scoring's results, and hands each tournament its own."""
+
+import asyncio
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+import grpc
+
+from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
+from tablestream.infra.errors import Refusal
+from tablestream.infra.platform import Platform
+from tablestream.infra.store import Script
+from tablestream.matchmaking.tournaments import keys
+from tablestream.matchmaking.tournaments.errors import TournamentReason
+from tablestream.matchmaking.tournaments.log import Logs
+from tablestream.matchmaking.tournaments.progress import record_results
+
+_SET_POSITION = Script(__file__, "set_position.lua")
+_SAVE_EVERY = 100
+_PAUSE_SECONDS = 0.5
+
+
+class Results:
+    """The position is stored after the results up to it, and now and then, since a result read twice counts once."""
+
+    def __init__(self, platform: Platform, logs: Logs) -> None:
+        self._platform = platform
+        self._logs = logs
+        self._key = keys.results_position(platform.store)
+
+    async def follow(self) -> None:
+        """Take results in, for ever."""
+        store = self._platform.store
+        redis: Any = store.redis
+        while True:
+            # A server that has never had a tournament needn't read every result.
+            if await redis.exists(keys.lists(store)):
+                try:
+                    await self._follow_from(int(await redis.get(self._key) or 0))
+                except grpc.aio.AioRpcError as error:
+                    if Refusal.from_peer(error, "scoring").reason == "POSITION_AHEAD":
+                        await store.run(_SET_POSITION, [self._key], [0])
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+    async def _follow_from(self, saved: int) -> None:
+        peers = self._platform.peers
+        scoring: Any = scoring_pb2_grpc.ScoringServiceStub(peers.channel("scoring"))
+        stream = scoring.WatchResults(scoring_pb2.WatchResultsRequest(after_position=saved), metadata=peers.headers())
+        try:
+            async for response in stream:
+                by_tournament: defaultdict[str, list[scoring_pb2.RecordedResult]] = defaultdict(list)
+                for result in response.results:
+                    if result.tournament_id:
+                        by_tournament[result.tournament_id].append(result)
+                for tournament_id, results in by_tournament.items():
+                    await self._hand_over(tournament_id, results)
+                if response.position >= saved + _SAVE_EVERY:
+                    saved = response.position
+                    await self._platform.store.run(_SET_POSITION, [self._key], [saved])
+        finally:
+            stream.cancel()
+
+    async def _hand_over(self, tournament_id: str, results: list[scoring_pb2.RecordedResult]) -> None:
+        try:
+            await self._logs[tournament_id].change(partial(record_results, results=results))
+        except Refusal as refusal:
+            if refusal.reason not in (TournamentReason.TOURNAMENT_NOT_FOUND.name, "INVALID_FIELD"):
+                raise

@@ -1,0 +1,37 @@
+"""Puts tournaments together, as a part of matchmaking."""
+
+from typing import Any
+
+from tablestream.api.v1 import tournaments_pb2
+from tablestream.infra.platform import Platform, Service
+from tablestream.infra.settings import load
+from tablestream.infra.store import Store
+from tablestream.matchmaking.launcher import Launcher
+from tablestream.matchmaking.players import Players
+from tablestream.matchmaking.tournaments import keys
+from tablestream.matchmaking.tournaments.conductor import Conductor
+from tablestream.matchmaking.tournaments.errands import Errands
+from tablestream.matchmaking.tournaments.log import Log, Logs
+from tablestream.matchmaking.tournaments.results import Results
+from tablestream.matchmaking.tournaments.servicer import TournamentServicer
+from tablestream.matchmaking.tournaments.settings import TournamentSettings
+
+SERVICE = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
+
+
+def build(platform: Platform, overrides: dict[str, Any], players: Players, launcher: Launcher) -> Service:
+    """Return `TournamentService` and its jobs."""
+    settings = load(TournamentSettings, **overrides)
+    logs = Logs(platform.store, settings.cached_tournaments)
+    conductor = Conductor(platform.store, logs, Errands(platform.peers, launcher))
+    servicer = TournamentServicer(platform, settings, logs, players)
+    return Service({SERVICE: servicer}, [conductor.conduct, Results(platform, logs).follow])
+
+
+async def rebuild(store: Store) -> None:
+    """Make the lists and the due work again from the tournaments' logs, and have every result read again."""
+    redis: Any = store.redis
+    await redis.delete(keys.lists(store), keys.results_position(store))
+    prefix = keys.log(store, "")
+    async for key in redis.scan_iter(match=f"{prefix}*", count=1000):
+        await Log(store, key.decode().removeprefix(prefix)).relist()
