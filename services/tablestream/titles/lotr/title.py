@@ -4,6 +4,7 @@ from tablestream.rules.title import Title
 from tablestream.titles.lotr import labels, narration, rendering
 from tablestream.titles.lotr.catalogue import CATALOGUE
 from tablestream.titles.lotr.game import TRAITS, LotrGame
+from tablestream.titles.lotr.presets import PRESETS
 from tablestream.titles.lotr.wire import WIRE
 
 
@@ -23,4 +24,5 @@ TITLE = Title(
     wire=WIRE,
     text=_English(),
     catalogue=CATALOGUE,
+    tournament_presets=PRESETS,
 )
