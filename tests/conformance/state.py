@@ -11,6 +11,10 @@ from tablestream.rules import Chance, Setup, Value
 _IMMUTABLE = (int, float, str, bytes, frozenset, range, Enum, Value, Setup, type(None))
 
 
+class _Attributes(dict):
+    """The picture of an object, as against that of a mapping."""
+
+
 def picture(thing):
     """Return nested plain data. It leaves out the generator, and `_private` attributes, which may be caches."""
     if isinstance(thing, _IMMUTABLE):
@@ -24,7 +28,7 @@ def picture(thing):
     if isinstance(thing, Chance) or callable(thing):
         return None
     names = [*_slots(type(thing)), *getattr(thing, "__dict__", ())]
-    return {name: picture(getattr(thing, name, None)) for name in names if not name.startswith("_")}
+    return _Attributes({name: picture(getattr(thing, name, None)) for name in names if not name.startswith("_")})
 
 
 @cache
@@ -39,6 +43,15 @@ def difference(one, other, path="game"):
     if isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys():
         return next(filter(None, (difference(one[key], other[key], f"{path}.{key}") for key in one)))
     return f"{path}: {one!r} != {other!r}"
+
+
+def differing_parts(one, other, path="game"):
+    """Return the attributes in which two pictures differ."""
+    if one == other:
+        return set()
+    if isinstance(one, _Attributes) and isinstance(other, _Attributes) and one.keys() == other.keys():
+        return {part for key in one for part in differing_parts(one[key], other[key], f"{path}.{key}")}
+    return {path}
 
 
 def shown(wire, game, viewer):

@@ -45,6 +45,7 @@ class RedealIsACopy(Lanterns):
         return self.copy()
 
 
+@caught_by(secrets.test_imagining_guesses_only_what_a_redeal_draws_afresh, "keeps a secret.*game.bids")
 @caught_by(secrets.test_a_redeal_changes_what_is_hidden, "what another seat holds")
 class RedealKeepsTheHands(Lanterns):
     def redeal(self, viewer, rng):

@@ -5,7 +5,7 @@ from random import Random
 import msgspec
 
 from tablestream.rules import Leak, SecretEvent, SeededChance, redact
-from tests.conformance.state import assert_same, picture, shown
+from tests.conformance.state import assert_same, differing_parts, picture, shown
 from tests.conformance.tour import open_decisions, play_on, play_out
 
 
@@ -104,6 +104,16 @@ def test_a_game_imagined_from_a_seats_knowledge_gives_it_the_same_view_and_optio
             assert_same(shown(wire, imagined, seat), shown(wire, at.game, seat), f"Seat {seat} imagines wrongly.")
             play_on(imagined, tour.rng, 5)
             imagined.check()
+
+
+def test_imagining_guesses_only_what_a_redeal_draws_afresh(tour):
+    guessed, redealt = set(), set()
+    for at in tour.sample(100):
+        seat, truth = tour.rng.choice(at.seats), picture(at.game)
+        guessed |= differing_parts(truth, picture(tour.title.game.imagine(at.knowledge(seat), tour.rng)))
+        for viewer in at.viewers:
+            redealt |= differing_parts(truth, picture(at.game.redeal(viewer, tour.rng)))
+    assert guessed <= redealt, f"Either a redeal keeps a secret, or imagining forgets a fact: {guessed - redealt}"
 
 
 def test_an_imagined_game_follows_from_the_knowledge_and_plays_to_an_end(tour):

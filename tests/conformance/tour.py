@@ -1,7 +1,7 @@
 """Walks through seeded random games of a title, at every seat count, option value and opening."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -57,10 +57,17 @@ def open_decisions(game):
     return [decision for seat in range(game.setup.seats) for decision in game.decisions(seat)]
 
 
-def random_move(game, rng, eagerness=0.1):
-    """Return a seat and an action. `eagerness` is how often some seat looks for an optional action."""
+def random_move(game, rng, eagerness=0.1, habits=None):
+    """Return a seat and an action. `eagerness` is how often some seat looks for an optional action.
+
+    `habits` gives a kind of question the position of an option that is mostly taken. Even choices average out, and
+    so never empty a supply or fill a hand.
+    """
     decision = game.optional(rng.randrange(game.setup.seats)) if rng.random() < eagerness else None
     decision = decision or rng.choice(game.required())
+    habit = None if habits is None else habits[type(decision.question)]
+    if habit is not None and rng.random() < 0.8:
+        return decision.seat, decision.options[habit]
     return decision.seat, rng.choice(decision.options)
 
 
@@ -126,6 +133,7 @@ class Tour:
         self._at = case, 0, None
         rng = Random(case.seed)
         eagerness = rng.choice([0.02, 0.1, 0.4])
+        habits = defaultdict(lambda: rng.choice([None, None, 0, -1]))
         game = self.title.game(case.setup, SeededChance(seed_from_text(case.seed)))
         events = self.openings[case.opening](game) if case.opening else game.start()
         log, move = [], None
@@ -137,7 +145,7 @@ class Tour:
             yield Position(case, game, version, move, events, log)
             if game.over:
                 return
-            move = random_move(game, rng, eagerness)
+            move = random_move(game, rng, eagerness, habits)
             self._at = case, version + 1, move
             events = game.act(*move)
         raise AssertionError(f"The game is still going after {MAX_MOVES} moves.")
@@ -146,7 +154,7 @@ class Tour:
         for case in self.cases(rounds):
             yield from self.walk(case)
 
-    def sample(self, about, rounds=3):
+    def sample(self, about, rounds=4):
         """Yield some positions for a costly test: about so many at random, and the first few of each situation."""
         total = sum(1 for _ in self.positions())
         met = Counter()
