@@ -53,7 +53,7 @@ _FRAMES: dict[type[Frame], _Handling] = {
     fr.PendingRoll: _Handling(die.roll, windows.waits),
     fr.RollResult: _Handling(die.suffer, windows.waits),
     fr.TokenCheck: _Handling(scenarios.check_tokens, windows.waits),
-    fr.Rescue: _Handling(waits=windows.waits),
+    fr.Rescue: _Handling(payments.after_rescue, windows.waits),
 }
 _PERSONAL = frozenset(get_args(fr.Personal))
 

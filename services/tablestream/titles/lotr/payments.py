@@ -13,7 +13,7 @@ from tablestream.titles.lotr.frames import Payment, PendingRoll, Rescue
 from tablestream.titles.lotr.journey import Journey
 from tablestream.titles.lotr.pieces import Challenge, Payer, Symbol
 from tablestream.titles.lotr.piles import minus, without
-from tablestream.titles.lotr.pledges import hand_covers, offers, openly_short
+from tablestream.titles.lotr.pledges import offers, openly_short
 from tablestream.titles.lotr.questions import WhatPayment
 from tablestream.titles.lotr.supply import turn_up_card
 from tablestream.titles.lotr.table import Table
@@ -47,24 +47,18 @@ def _payers(table: Table, payer: Payer) -> tuple[Seat, ...]:
 
 
 def waits(game: Journey, payment: Payment) -> bool:
-    """Return whether the first seat is to be asked. That depends on its hand only once it has said it can't pay."""
+    """Return whether the first seat is to be asked, going by public facts alone."""
     table, owed, seat = game.table, payment.owed, payment.seats[0]
     player, terms = table.players[seat], TERMS[payment.challenge]
     if owed == NOTHING or not player.alive:
         return False
     if not terms.may_refuse(table, seat):
-        return can_pay(table, payment) if payment.last_chance or owed.cards else True
+        return len(player.hand) >= owed.cards
     if terms.payer is not _GROUP:
         return not openly_short(table, (seat,), owed)
     if openly_short(table, payment.seats, owed):
         return False
     return bool(owed.symbols or owed.cards or offers(table, seat, payment.seats[1:], owed))
-
-
-def can_pay(table: Table, payment: Payment) -> bool:
-    """Return whether the seat being asked for a compulsory cost, which is always in cards, holds it."""
-    seat = payment.seats[0]
-    return hand_covers(seat, table.players[seat].hand, payment.owed)
 
 
 def ask(game: Journey, payment: Payment) -> Decision:
@@ -112,6 +106,12 @@ def _default_on(game: Journey, payment: Payment) -> None:
     _queue_others(game, payment)
     game.emit(ev.ChallengeSettled(payment.challenge, False, seat))
     eliminate(game, (seat,))
+
+
+def after_rescue(game: Journey, rescue: Rescue) -> None:
+    """Eliminate the seat at once if the window never opened. If it did, help may have come, and the seat is asked."""
+    if not rescue.waiting:
+        _default_on(game, _take_payment(game))
 
 
 def _return_pledges(game: Journey) -> None:

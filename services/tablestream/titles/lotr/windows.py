@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tablestream.rules import Action, Asking, Decision, Frame, Question, Seat
 from tablestream.titles.lotr import frames as fr
-from tablestream.titles.lotr import gandalf, payments, scenarios, yellow
+from tablestream.titles.lotr import gandalf, scenarios, yellow
 from tablestream.titles.lotr import questions as qu
 from tablestream.titles.lotr.actions import CallGandalf, CarryOn, DiscardCard, PutOnRing
 from tablestream.titles.lotr.cards import YELLOW_CARDS
@@ -38,6 +38,11 @@ def _payment_below(game: Journey) -> fr.Payment:
     return payment
 
 
+def _has_enough_cards(game: Journey) -> bool:
+    payment = _payment_below(game)
+    return 0 < payment.owed.cards <= len(game.table.players[payment.seats[0]].hand)
+
+
 def _costs_somebody(game: Journey, check: fr.TokenCheck) -> bool:
     return any(scenarios.tokens_missing(game.table, seat) for seat in game.table.living)
 
@@ -57,7 +62,7 @@ OCCASIONS: dict[type[Frame], _Occasion] = {
     fr.TokenCheck: _Occasion(lambda game, window: qu.BeforeTokenCheck(), _costs_somebody),
     fr.Rescue: _Occasion(
         lambda game, window: qu.BeforeElimination(window.seat, _payment_below(game).owed),
-        lapsed=lambda game: payments.can_pay(game.table, _payment_below(game)),
+        lapsed=_has_enough_cards,
     ),
 }
 
@@ -116,7 +121,7 @@ def any_time(game: Journey, seat: Seat) -> Decision | None:
 def _must_pay(game: Journey, payment: fr.Payment, seat: Seat) -> bool:
     """Such a seat isn't offered a discard that would cost it the game."""
     compulsory = payment.seats[0] == seat and not TERMS[payment.challenge].may_refuse(game.table, seat)
-    return compulsory and payments.can_pay(game.table, payment)
+    return compulsory and hand_covers(seat, game.table.players[seat].hand, payment.owed)
 
 
 def discard(game: Journey, seat: Seat, action: DiscardCard) -> None:
