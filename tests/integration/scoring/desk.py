@@ -1,8 +1,12 @@
 """Posts results as an engine does, and calls scoring as a client does."""
 
+import asyncio
+
 from google.protobuf.message_factory import GetMessageClass
+from typer.testing import CliRunner
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
+from tablestream.cli.main import build_app
 from tablestream.infra import published
 from tablestream.infra.tokens import Role
 from tablestream.scoring.ledger import Ledger
@@ -25,6 +29,13 @@ class Desk:
     def call(self, method, role=None, /, **fields):
         request = GetMessageClass(SERVICE.methods_by_name[method].input_type)(**fields)
         return getattr(self.stub, method)(request, metadata=self.stack.headers(role) if role else ())
+
+    async def command(self, *words):
+        """Return what a command prints."""
+        app, words = build_app(["leaderboard", "hall-of-fame"]), [*words, "--server", self.stack.address]
+        result = await asyncio.to_thread(CliRunner().invoke, app, words, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
 
     async def post(self, *reports, partition=None):
         """Post `FinishedMatch` messages, or bytes."""

@@ -1,23 +1,13 @@
 """`tablestream leaderboard` and `tablestream hall-of-fame`."""
 
-import asyncio
 import csv
 import io
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from tablestream.cli.main import build_app
 from tablestream.errors import PlainError
 from tests.unit.scoring.matches import AI, finished, voyage
-
-
-async def run(desk, *words):
-    app, words = build_app(["leaderboard", "hall-of-fame"]), [*words, "--server", desk.stack.address]
-    result = await asyncio.to_thread(CliRunner().invoke, app, words, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 def lines(text):
@@ -34,9 +24,9 @@ async def teams(scoring):
 
 
 async def test_a_leaderboard_is_shown_as_a_table_with_ids_for_missing_names(scoring):
-    assert await run(scoring, "leaderboard", "lanterns") == "Nobody has a rating in lanterns yet.\n"
+    assert await scoring.command("leaderboard", "lanterns") == "Nobody has a rating in lanterns yet.\n"
     await scoring.record(finished("robot ann"))
-    assert lines(await run(scoring, "leaderboard", "lanterns")) == [
+    assert lines(await scoring.command("leaderboard", "lanterns")) == [
         "lanterns: 2 players",
         "Rank Player Rating Matches Note",
         "1 robot 3.44 1 provisional, bot",
@@ -48,10 +38,10 @@ async def test_csv_and_json_hold_every_page_and_a_table_says_what_it_leaves_out(
     await desk.stack.start("scoring", max_page_size=7)
     await desk.record(*(finished([f"p{number}x{seat}" for seat in range(5)]) for number in range(6)))
     everybody = [p.player_id for p in await desk.pages("GetLeaderboard", "players", title="lanterns")]
-    rows = list(csv.DictReader(io.StringIO(await run(desk, "leaderboard", "lanterns", "--csv"))))
-    board = json.loads(await run(desk, "leaderboard", "lanterns", "--json"))
-    near = json.loads(await run(desk, "leaderboard", "lanterns", "--json", "--around", everybody[9], "--limit", "3"))
-    table = lines(await run(desk, "leaderboard", "lanterns"))
+    rows = list(csv.DictReader(io.StringIO(await desk.command("leaderboard", "lanterns", "--csv"))))
+    board = json.loads(await desk.command("leaderboard", "lanterns", "--json"))
+    near = json.loads(await desk.command("leaderboard", "lanterns", "--json", "--around", everybody[9], "--limit", "3"))
+    table = lines(await desk.command("leaderboard", "lanterns"))
     assert [row["player_id"] for row in rows] == [player["player_id"] for player in board["players"]] == everybody
     assert float(rows[-1]["rating"]) == board["players"][-1]["rating"]["value"] < 0
     assert [player["player_id"] for player in near["players"]] == everybody[8:11]
@@ -59,7 +49,7 @@ async def test_csv_and_json_hold_every_page_and_a_table_says_what_it_leaves_out(
 
 
 async def test_the_hall_of_fame_is_shown_as_a_table_for_each_list(teams):
-    assert lines(await run(teams, "hall-of-fame", "voyage")) == [
+    assert lines(await teams.command("hall-of-fame", "voyage")) == [
         "2 players, difficulty=easy: 2 matches",
         "Rank Team Score Outcome Date",
         "1 cy, di 70 arrived 2027-01-15",
@@ -79,8 +69,8 @@ async def test_the_hall_of_fame_can_be_narrowed_and_exported(teams):
         (("--option", "difficulty=easy"), [70, 30]),
         (("--category", "with-bots"), [12]),
     ]:
-        rows = csv.DictReader(io.StringIO(await run(teams, "hall-of-fame", "voyage", "--csv", *flags)))
-        halls = json.loads(await run(teams, "hall-of-fame", "voyage", "--json", *flags))["halls"]
+        rows = csv.DictReader(io.StringIO(await teams.command("hall-of-fame", "voyage", "--csv", *flags)))
+        halls = json.loads(await teams.command("hall-of-fame", "voyage", "--json", *flags))["halls"]
         assert [int(row["score"]) for row in rows] == [e["score"] for h in halls for e in h["entries"]] == scores
 
 
@@ -96,4 +86,4 @@ async def test_a_mistake_gets_one_plain_sentence(teams):
         (("hall-of-fame", "voyage", "--option", "dificulty=easy"), "no option 'dificulty'"),
     ]:
         with pytest.raises(PlainError, match=cause):
-            await run(teams, *words)
+            await teams.command(*words)
