@@ -19,6 +19,8 @@ def random_games(seats, count):
         while not game.over:
             decision = rng.choice(game.required())
             log += game.act(decision.seat, rng.choice(decision.options))
+            # An equal question would count as the answered one still standing.
+            assert decision.question not in [next_one.question for next_one in game.decisions(decision.seat)]
         yield game, log
 
 

@@ -32,6 +32,8 @@ class WhereToPlace(Question, frozen=True):
     """Where does the next caballero of your placement go?"""
 
     left: int
+    may_defer: bool
+    """The special action may go first instead."""
 
 
 class WhetherToUse(Question, frozen=True):

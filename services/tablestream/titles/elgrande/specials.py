@@ -25,7 +25,7 @@ class Special(NamedTuple):
     """The special action of a card from stacks 2 to 5."""
 
     options: Options
-    """The ways to use it. None, if it is impossible."""
+    """The ways to use it: empty if it is impossible."""
     effect: Effect
     """What one step does."""
     begin: Effect = veto.declare

@@ -55,7 +55,7 @@ def _placement(seat: Seat, king: Area, left: int, may_defer: bool) -> tuple[Deci
     options: list[Action] = [PlaceCaballero(area) for area in (*NEIGHBOURS[king], CASTILLO) if left]
     if may_defer:
         options.append(UseSpecialActionFirst())
-    return (Decision(seat, WhereToPlace(left), (*options, StopPlacing()), len(options)),)
+    return (Decision(seat, WhereToPlace(left, may_defer), (*options, StopPlacing()), len(options)),)
 
 
 def place(flow: Flow, frame: Placing, seat: Seat, action: Action) -> None:

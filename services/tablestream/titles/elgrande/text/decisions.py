@@ -28,6 +28,12 @@ def _explained(which: Card, done: int = 0) -> str:
     return f"{card(which)}, {done} done so far." if done else f"{card(which)}: {FACES[which].description}"
 
 
+def _where_to_place(question: questions.WhereToPlace) -> str:
+    if question.may_defer:
+        return f"You may place {caballeros(question.left)}, before or after the special action. What comes first?"
+    return f"You have {caballeros(question.left)} left to place. Where does the next go?"
+
+
 def _whether_to_veto(question: questions.WhetherToVeto) -> str:
     return f"Seat {question.step.seat} wants to {intent(question.step, SEATS)}. Do you use your Veto?"
 
@@ -78,7 +84,7 @@ _PROMPTS: dict[type[Question], Callable[[Any], str]] = {
     questions.HowManyToCourt: lambda q: f"You may bring up to {q.limit} to court. How many come from the province?",
     questions.WhichToRecall: lambda q: f"Your province is empty. Do you take up to {q.left} more from the board?",
     questions.WhichActionCard: lambda q: "Which action card do you take?",
-    questions.WhereToPlace: lambda q: f"You have {caballeros(q.left)} left to place. Where does the next go?",
+    questions.WhereToPlace: _where_to_place,
     questions.WhetherToUse: lambda q: f"{_explained(q.card)} Do you use it?",
     questions.WhichCaballero: lambda q: f"{_explained(q.card, q.done)} What do you do?",
     questions.WhereToMove: lambda q: (
