@@ -1,0 +1,132 @@
+"""Reaches a server, and finds a tournament and its entrants by what people call them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.cli.connection import check_text, connect
+from tablestream.cli.operator import operator_settings, operator_token
+from tablestream.client import Client
+from tablestream.errors import PlainError
+from tablestream.matchmaking.tournaments.state import name_key
+
+MOST = 1_000_000
+"""No number that a command takes is larger."""
+
+Which = Annotated[str, typer.Argument(metavar="TOURNAMENT", help="The tournament's id, or its name.")]
+Who = Annotated[str, typer.Argument(metavar="ENTRANT", help="The entrant's name, or number.")]
+Data = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="Use the stack that `tablestream up` runs here, as its operator."),
+]
+Reason = Annotated[str, typer.Option("--reason", help="Why. It goes on the public record.")]
+
+
+@dataclass(frozen=True)
+class Event:
+    """One tournament on one server."""
+
+    client: Client
+    tournament: pb.Tournament
+
+    @property
+    def id(self) -> str:
+        return self.tournament.id
+
+    def entrants(self, *, claim_codes: bool = False) -> list[pb.Entrant]:
+        request = api.ListEntrantsRequest(tournament_id=self.id, claim_codes=claim_codes)
+        return [entrant for page in pages(self.client.tournaments.ListEntrants, request) for entrant in page.entrants]
+
+    def entrant(self, who: str) -> pb.Entrant:
+        """Return the one entrant with this name or number. `#7` is always a number."""
+        everybody = self.entrants()
+        found = [each for each in everybody if who.strip() == f"#{each.id}"] or [
+            each for each in everybody if name_key(who) in (str(each.id), name_key(each.name))
+        ]
+        if not found:
+            raise PlainError(f"No entrant is called {who[:64]!r}. `tablestream tournament entrants` lists them.")
+        if len(found) > 1:
+            raise PlainError(f"{who!r} could be {' or '.join(f'#{each.id}' for each in found[:5])}. Give one of those.")
+        return found[0]
+
+    def round(self, number: int) -> api.GetRoundResponse:
+        """Return a round with all its tables. 0 is the latest."""
+        request, whole = api.GetRoundRequest(tournament_id=self.id, round=number), api.GetRoundResponse()
+        for page in pages(self.client.tournaments.GetRound, request):
+            request.round = page.round
+            whole.MergeFrom(page)
+        whole.next_page_token = ""
+        return whole
+
+    def direct(self, reason: str, **kind: Any) -> pb.Tournament:
+        check_text(reason=reason)
+        request = api.DirectTournamentRequest(tournament_id=self.id, act=pb.OrganiserAct(reason=reason, **kind))
+        return self.client.tournaments.DirectTournament(request).tournament
+
+
+def pages(call: Callable[[Any], Any], request: Any) -> Iterator[Any]:
+    """Yield every page of a list."""
+    request.page_size = MOST
+    while True:
+        yield (page := call(request))
+        request.page_token = page.next_page_token
+        if not request.page_token:
+            return
+
+
+def as_reader(server: str | None, data: Path | None) -> Client:
+    """Return an anonymous client."""
+    return connect(_address(server, data))
+
+
+def as_player(server: str | None, data: Path | None, credential: str | None, name: str | None) -> Client:
+    """Return the client of a player, who is registered if need be."""
+    return connect(_address(server, data), credential, name, sign_in=True)
+
+
+def as_organiser(server: str | None, data: Path | None, credential: str | None) -> Client:
+    """Return the client of an organiser, or of a local stack's operator."""
+    if credential:
+        return connect(_address(server, data), credential)
+    if data is None:
+        raise PlainError(
+            "This is for the organiser. Give an organiser's credential with --credential or in TABLESTREAM_CREDENTIAL, "
+            "or, for a stack on this machine, its folder with --data."
+        )
+    return as_reader(server, data).with_token(operator_token(operator_settings(data)))
+
+
+@contextmanager
+def opened(client: Client, which: str) -> Iterator[Event]:
+    """Find a tournament, and close the client afterwards."""
+    with client:
+        yield Event(client, _find(client, which.strip()))
+
+
+def _address(server: str | None, data: Path | None) -> str | None:
+    if server and data:
+        raise PlainError("Give --server or --data, not both.")
+    return operator_settings(data).address if data else server
+
+
+def _find(client: Client, which: str) -> pb.Tournament:
+    if which.startswith("tour_") and which.isascii():
+        return client.tournaments.GetTournament(api.GetTournamentRequest(tournament_id=which)).tournament
+    for active_only in (True, False):
+        listed = pages(client.tournaments.ListTournaments, api.ListTournamentsRequest(active_only=active_only))
+        found: list[pb.Tournament] = [
+            each for page in listed for each in page.tournaments if name_key(each.name) == name_key(which)
+        ]
+        if len(found) > 1:
+            raise PlainError(
+                f"Several tournaments are called {which!r}. Give an id from `tablestream tournament list`."
+            )
+        if found:
+            return found[0]
+    raise PlainError(f"No tournament is called {which[:100]!r}. `tablestream tournament list` shows them.")

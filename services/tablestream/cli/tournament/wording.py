@@ -1,0 +1,170 @@
+"""Puts tournaments into words and rows."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, timedelta
+from typing import Annotated, Any
+
+import typer
+from google.protobuf.duration_pb2 import Duration
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from tablestream.api.v1 import tournament_format_pb2 as formats
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.cli.spreadsheet import Cell, printable
+from tablestream.errors import PlainError
+
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+TIE_BREAKS = {
+    "points": formats.TIE_BREAK_POINTS,
+    "wins": formats.TIE_BREAK_WINS,
+    "share": formats.TIE_BREAK_SHARE,
+    "opponents": formats.TIE_BREAK_OPPONENTS_POINTS,
+}
+_TIE_BREAK_NAMES = {value: name for name, value in TIE_BREAKS.items()}
+
+
+def one_format(as_csv: bool, as_json: bool) -> None:
+    """Refuse two formats at once."""
+    if as_csv and as_json:
+        raise PlainError("Give --csv or --json, not both.")
+
+
+def say(line: str) -> None:
+    """Print a line that may hold users' text, whatever the terminal can show."""
+    print(printable(line).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
+
+
+def print_json(message: Message) -> None:
+    """Print a message on one line, with the field names of its proto."""
+    fields = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    print(json.dumps(fields), flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    """Return "1 table" or "2 tables"."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def when(time: Timestamp) -> str:
+    """Return a moment in this machine's time zone."""
+    return time.ToDatetime(UTC).astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
+
+
+def how_long(length: Duration) -> str:
+    """Return a duration as it would be typed."""
+    left = length.ToTimedelta()
+    parts = zip((left.days, left.seconds // 3600, left.seconds // 60 % 60), "dhm", strict=True)
+    seconds = (left % timedelta(minutes=1)).total_seconds()
+    return "".join(f"{n:g}{unit}" for n, unit in (*parts, (seconds, "s")) if n) or "0"
+
+
+def status(value: pb.EntrantStatus.ValueType) -> str:
+    """Return an entrant's status."""
+    return pb.EntrantStatus.Name(value).removeprefix("ENTRANT_STATUS_").lower().replace("_", " ")
+
+
+def progress(tournament: pb.Tournament) -> str:
+    """Return how far a tournament has come."""
+    at = f"round {tournament.round} of {tournament.round_count} ({tournament.stage})"
+    words = {
+        pb.TOURNAMENT_STATUS_SIGN_UP: f"sign-up, {tournament.present_count} of {tournament.entrant_count} present",
+        pb.TOURNAMENT_STATUS_SEATING: f"seating {at}",
+        pb.TOURNAMENT_STATUS_PLAYING: f"{at}, {tournament.open_table_count} of {tournament.table_count} still playing",
+        pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS: f"after {at}",
+        pb.TOURNAMENT_STATUS_FINISHED: f"finished after {count(tournament.round, 'round')}",
+        pb.TOURNAMENT_STATUS_CANCELLED: "cancelled",
+    }.get(tournament.status, "unknown")
+    return f"{words}, paused" if tournament.paused else words
+
+
+def format_lines(form: formats.TournamentFormat) -> list[str]:
+    """Return a format whose defaults are filled in."""
+    lines = []
+    for stage in form.stages:
+        teams = stage.kind == formats.STAGE_KIND_DUPLICATE
+        field = f" for the best {stage.cut}" if stage.cut else ""
+        seating = f"in teams of {stage.table_size}" if teams else f"at tables of {stage.table_size}"
+        lines.append(f"{stage.name}: {count(stage.rounds, 'deal' if teams else 'round')}{field}, {seating}")
+    lines.append(f"Ranked by {', '.join(_TIE_BREAK_NAMES[each] for each in form.tie_breaks)}, then lot")
+    lines.append(
+        f"{how_long(form.clock.allowance)} a turn, bank {how_long(form.clock.bank)}; "
+        f"a round's time limit {how_long(form.round_time_limit)}, break {how_long(form.round_break)}"
+    )
+    if form.options:
+        lines.append("Options: " + ", ".join(f"{name}={value}" for name, value in sorted(form.options.items())))
+    return lines
+
+
+def standing_rows(
+    tournament: pb.Tournament, standings: Sequence[pb.TournamentStanding], *, whole: bool
+) -> tuple[list[str], list[list[Cell]]]:
+    """Return a header and rows, with the tie-breaks in the order in which they count.
+
+    Unless it is to be `whole`, columns that say nothing are left out, so that the table fits a terminal.
+    """
+    order = [_TIE_BREAK_NAMES[each] for each in tournament.format.tie_breaks]
+    order += [name for name in TIE_BREAKS if whole and name not in order]
+    header = ["rank", "name", "club", "stage", "place", "seed", "played", "byes", *order, "lot", "status"]
+    rows = [_standing(line, whole) for line in standings]
+    if not whole:
+        teams = tournament.format.stages[0].kind == formats.STAGE_KIND_DUPLICATE
+        idle = {"club", "seed", "byes", "played"} | ({"opponents"} if teams else set())
+        idle |= {name for name in ("place", "status") if not any(row[name] for row in rows)}
+        idle |= {"stage"} if len({row["stage"] for row in rows}) < 2 else set()
+        header = [name for name in header if name not in idle]
+    return header, [[row[name] for name in header] for row in rows]
+
+
+def act_sentence(act: pb.OrganiserAct, names: Mapping[int, str]) -> str:
+    """Return what an organiser did."""
+    kind = act.WhichOneof("kind") or "unknown"
+    detail: Any = getattr(act, kind, None)
+    words = kind.replace("_", " ")
+    if isinstance(detail, pb.OrganiserAct.OnEntrant):
+        return f"{words}: {names.get(detail.entrant_id)} (#{detail.entrant_id})"
+    match kind:
+        case "start_round":
+            return f"start round {detail.round}"
+        case "entrants_added":
+            return f"add {count(detail.count, 'entrant')}"
+        case "extend":
+            whose = names.get(detail.entrant_id) or (f"table {detail.table}" if detail.table else "all tables")
+            return f"extend by {how_long(detail.duration)}: {whose}"
+        case "replay":
+            return f"replay round {detail.round}, {'all tables' if detail.all_tables else f'table {detail.table}'}"
+        case "correct":
+            pardons = [seat + 1 for seat in detail.pardoned_seats]
+            lists = {"scores": detail.scores, "places": detail.places, "pardon for seat": pardons}
+            changes = [f"{name} {_listed(values)}" for name, values in lists.items() if values]
+            changes += ["won" if detail.won else "lost"] if detail.HasField("won") else []
+            return f"correct round {detail.round}, table {detail.table}: {'; '.join(changes)}"
+    return words
+
+
+def _listed(values: Iterable[int]) -> str:
+    return ", ".join(map(str, values))
+
+
+def _standing(line: pb.TournamentStanding, whole: bool) -> dict[str, Cell]:
+    return {
+        "rank": line.rank or None,
+        "name": line.name,
+        "club": line.club,
+        "stage": line.stage,
+        "place": line.table_place or None,
+        "seed": line.seed or None,
+        "played": line.played,
+        "byes": line.byes,
+        "points": line.points,
+        "wins": line.wins,
+        "share": line.share,
+        "opponents": line.opponents_points,
+        "lot": line.lot,
+        "status": status(line.status) if whole or line.status != pb.ENTRANT_STATUS_PRESENT else "",
+    }
