@@ -81,6 +81,17 @@ def test_a_redeal_leaves_a_card_with_whoever_won_it_openly():
     assert all(Card.BOOK in table.players[FRODO].hand for table in redeals(scene, SAM))
 
 
+def test_a_redeal_leaves_a_passed_card_where_its_giver_knows_it_is():
+    scene = Scene(Location.RIVENDELL, hands={FRODO: [Card.BOW]}).do(FRODO, ac.GiveCard(Card.BOW, SAM))
+
+    def sure(viewer):
+        return all(Card.BOW in table.players[SAM].hand for table in redeals(scene, viewer))
+
+    assert (sure(FRODO), sure(PIPPIN)) == (True, False)
+    scene.do(SAM, ac.GiveCard(scene.hand(SAM)[0], PIPPIN))
+    assert not sure(FRODO)
+
+
 def test_a_redeal_keeps_foreseen_tiles_for_their_seer_alone():
     tiles = (Tile.EYE, Tile.RING, Tile.HIDE)
     assert {table.tiles[:3] for table in redeals(foreseeing(tiles), PIPPIN)} == {tiles}

@@ -33,6 +33,8 @@ def _take_openly(player: Player, card: Card) -> None:
 
 def _give_up_openly(player: Player, card: Card) -> None:
     player.hand = without(player.hand, card)
+    if player.gifts:
+        player.gifts = tuple(gift for gift in player.gifts if gift[1] is not card)
     if card in player.known_cards:
         player.known_cards = without(player.known_cards, card)
     elif player.min_hidden_features and card not in HOBBIT_CARDS:
@@ -127,9 +129,10 @@ def _card_passed(table: Table, event: ev.CardPassed) -> None:
     giver, receiver = table.players[event.seat], table.players[event.receiver]
     giver.hand = without(giver.hand, event.card)
     receiver.hand = plus(receiver.hand, (event.card,))
+    receiver.gifts += ((event.seat, event.card),)
     # Any of the giver's cards may have been the one, so onlookers are no longer sure of any.
     features = giver.min_hidden_features + sum(card not in HOBBIT_CARDS for card in giver.known_cards)
-    giver.known_cards, giver.min_hidden_features = (), max(0, features - 1)
+    giver.known_cards, giver.gifts, giver.min_hidden_features = (), (), max(0, features - 1)
 
 
 @_folds(ev.CardTurnedUp)

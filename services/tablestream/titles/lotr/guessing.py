@@ -27,6 +27,10 @@ def guess_table(view: View, rng: Random) -> Table:
     ]
     if view.own is not None:
         players[view.own.seat].hand = view.own.hand
+        for given in view.own.given_cards:
+            receiver = players[given.receiver]
+            receiver.hand += (given.card,)
+            receiver.gifts += ((view.own.seat, given.card),)
     deck, set_aside = _place_unseen_cards(view, players, rng)
     foreseen = () if view.own is None else view.own.foreseen_tiles
     tiles = minus(ALL_TILES, view.turned_tiles + foreseen)
@@ -80,7 +84,8 @@ def _place_unseen_cards(view: View, players: list[Player], rng: Random) -> tuple
     viewer = None if view.own is None else view.own.seat
     others = [(player, view.players[seat].hand_size) for seat, player in enumerate(players) if seat != viewer]
     for player, _ in others:
-        player.hand = plus(player.hand, [features.pop() for _ in range(player.min_hidden_features)])
+        missing = player.min_hidden_features - sum(card not in HOBBIT_CARDS for _, card in player.gifts)
+        player.hand = plus(player.hand, [features.pop() for _ in range(missing)])
     rest = features + hobbit_cards[view.deck_size :]
     rng.shuffle(rest)
     for player, size in others:

@@ -49,6 +49,7 @@ def _check_player(table: Table, player: Player) -> None:
         assert 0 <= player.position < table.sauron, "A living hobbit has met Sauron."
     else:
         assert not player.hand and not player.tokens, "An eliminated hobbit kept something."
-    assert Counter(player.known_cards) <= Counter(player.hand), "A card is known to be where it isn't."
+    known = [*player.known_cards, *(card for _, card in player.gifts)]
+    assert Counter(known) <= Counter(player.hand), "A card is known to be where it isn't."
     hidden_features = sum(card not in HOBBIT_CARDS for card in minus(player.hand, player.known_cards))
     assert hidden_features >= player.min_hidden_features, "A hand has fewer feature cards than everybody thinks."

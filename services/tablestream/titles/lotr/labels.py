@@ -26,9 +26,7 @@ def _remark(action: ac.PlayCard | ac.PledgeCard) -> str:
 
 
 def _pledge_card(action: ac.PledgeCard) -> str:
-    if not action.symbols:
-        return f"Pay {card(action.card)}"
-    return f"Pay {card(action.card)} as {words.symbols(action.symbols)}{_remark(action)}"
+    return f"Pay {words.card_as(action.card, action.symbols)}{_remark(action) if action.symbols else ''}"
 
 
 def _use_gandalf_card(action: ac.UseGandalfCard) -> str:
@@ -66,10 +64,10 @@ def _what_payment(question: qu.WhatPayment) -> str:
     if terms.payer is Payer.AFFECTED_PLAYER:
         return f"You must discard {owed}."
     if terms.payer is Payer.GROUP:
-        asked = f"Will the group pay {owed}? Add what you like, then pass"
+        asked = f"Still owed: {owed}. What do you put in?"
     else:
-        asked = f"Will you {'take' if question.owed.corruption or question.owed.rolls else 'pay'} {owed}? You may pass"
-    return f"{terms.name}: {asked} ({words.stakes(question.challenge)})."
+        asked = f"Will you {'take' if question.owed.corruption or question.owed.rolls else 'pay'} {owed}?"
+    return f"{terms.name} ({words.terms(question.challenge)}). {asked}"
 
 
 def _which_line(question: qu.WhichLine) -> str:
@@ -100,7 +98,7 @@ _PROMPTS: dict[type[Question], Callable[[Any], str]] = {
     ),
     qu.AfterMove: lambda question: "Play is about to go on. Step in?",
     qu.BeforeEvent: lambda question: (
-        f"{TERMS[question.challenge].name} is about to happen: {words.terms(question.challenge)}. Step in?"
+        f"Next event: {TERMS[question.challenge].name} ({words.terms(question.challenge)}). Step in?"
     ),
     qu.BeforeRoll: lambda question: f"{hobbit(question.seat)} is about to roll. Step in?",
     qu.AfterRoll: lambda question: f"{hobbit(question.seat)} has rolled {FACES[question.face].name}. Step in?",

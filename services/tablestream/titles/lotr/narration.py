@@ -47,11 +47,6 @@ def _hobbit_moved(event: ev.HobbitMoved, names: Names) -> str:
     return f"{names[event.seat]} takes {counted(event.steps, 'step')} towards Sauron, to {event.position}."
 
 
-def _card_pledged(event: ev.CardPledged, names: Names) -> str:
-    as_symbols = f" as {words.symbols(event.symbols)}" if event.symbols else ""
-    return f"{names[event.seat]} puts in {card(event.card)}{as_symbols}."
-
-
 def _challenge_settled(event: ev.ChallengeSettled, names: Names) -> str:
     terms = TERMS[event.challenge]
     if event.seat is not None:
@@ -113,7 +108,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     ev.HobbitEliminated: lambda event, names: f"{names[event.seat]} is out of the game.",
     ev.EventStarted: lambda event, names: f"Event: {TERMS[event.challenge].name} ({words.terms(event.challenge)}).",
     ev.EventSkipped: lambda event, names: f"The event {TERMS[event.challenge].name} is skipped.",
-    ev.CardPledged: _card_pledged,
+    ev.CardPledged: lambda event, names: f"{names[event.seat]} puts in {words.card_as(event.card, event.symbols)}.",
     ev.TokenPledged: lambda event, names: f"{names[event.seat]} puts in a {words.token(event.token)}.",
     ev.ShieldsPledged: lambda event, names: f"{names[event.seat]} puts in {counted(event.count, 'shield')}.",
     ev.Volunteered: lambda event, names: f"{names[event.seat]} takes it on.",

@@ -25,13 +25,25 @@ _NAME_WIDTH = 16
 def render(view: View, names: Sequence[str]) -> list[str]:
     """Return the table, in at most 100 columns."""
     parts = [_heading(view), _hobbits(view, names), _place(view), _supplies(view), _payment(view, names)]
-    if view.own is not None:
+    if view.own is not None and view.players[view.own.seat].alive:
         parts.append(_own(view.own))
     return [line for part in parts if part for line in ("", *part)][1:]
 
 
 def _paragraph(lead: str, text: str) -> list[str]:
     return wrap(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+
+
+def _items(lead: str, items: Sequence[str]) -> list[str]:
+    """Return a list with commas, broken into lines only between its items."""
+    rows = [lead + items[0]]
+    for item in items[1:]:
+        if len(f"{rows[-1]}, {item},") <= _WIDTH:
+            rows[-1] += f", {item}"
+        else:
+            rows[-1] += ","
+            rows.append(" " * len(lead) + item)
+    return rows
 
 
 def _heading(view: View) -> list[str]:
@@ -45,7 +57,7 @@ def _heading(view: View) -> list[str]:
 def _hobbits(view: View, names: Sequence[str]) -> list[str]:
     spaces = range(LAST_CORRUPTION_SPACE + 1)
     scale = "".join(f"{space:<6}" for space in spaces[::3])
-    rows = [f"{'':{_NAME_WIDTH + 10}}{scale[:33]}{'Cards':>6}{'Shields':>8}  Life tokens"]
+    rows = [f"{'':{_NAME_WIDTH + 10}}{scale[:32]}{'On':>4}{'Cards':>6}{'Shields':>8}  Life tokens"]
     for seat, player in enumerate(view.players):
         marks = {view.sauron: "S"} | {player.position: "@" if seat == view.ring_bearer else "o"}
         track = " ".join(marks.get(space, "." if space < view.sauron else " ") for space in spaces)
@@ -53,9 +65,9 @@ def _hobbits(view: View, names: Sequence[str]) -> list[str]:
         tokens = ", ".join(f"{count} {kind}" for kind, count in held.items()) or "none"
         who = f"{'>' if seat == view.active else ' '} {names[seat]:{_NAME_WIDTH}} {words.name(player.hobbit):7}"
         if player.alive:
-            rows.append(f"{who}{track:33}{player.hand_size:6}{player.shields:8}  {tokens}")
+            rows.append(f"{who}{track:32}{player.position:4}{player.hand_size:6}{player.shields:8}  {tokens}")
         else:
-            rows.append(f"{who}{'out of the game':39}{player.shields:8}")
+            rows.append(f"{who}{'out of the game':42}{player.shields:8}")
     return [*rows, "  (> active player, @ Ring-bearer, S Sauron)"]
 
 
@@ -82,7 +94,7 @@ def _place(view: View) -> list[str]:
             for space in spaces[marker.space :]
         ]
         title = words.name(marker.line) + "*" * (marker.line is board.main_line)
-        rows += _paragraph(f"  {title:7} {marker.space:2}/{len(spaces):<2}  ", ", ".join(coming) or "complete")
+        rows += _items(f"  {title:7} {marker.space:2}/{len(spaces):<2}  ", coming or ["complete"])
     if view.in_scenario and view.events_passed < len(board.events):
         rows.append("Events still to come")
         for number, challenge in enumerate(board.events[view.events_passed :], view.events_passed + 1):
@@ -94,11 +106,11 @@ def _supplies(view: View) -> list[str]:
     rows = []
     if view.in_scenario:
         left = Counter(minus(ALL_TILES, view.turned_tiles))
-        tiles = ", ".join(f"{left[tile]} {TILES[tile].name}" for tile in Tile if left[tile])
-        rows += _paragraph("Tiles    ", f"{view.tiles_left} face down: {tiles}")
+        tiles = [f"{left[tile]} {TILES[tile].name}" for tile in Tile if left[tile]]
+        rows += _items(f"Tiles    {view.tiles_left} face down: ", tiles or ["none"])
     helps = ", ".join(map(words.name, view.gandalf_cards))
-    rows += _paragraph("Gandalf  ", f"{helps} ({PRICE} shields each)" if helps else "all used")
-    rows += _paragraph("Deck     ", f"{words.counted(view.deck_size, 'card')}, and {len(view.discards)} discarded")
+    rows.append(f"Gandalf  {helps} ({PRICE} shields each)" if helps else "Gandalf  all used")
+    rows.append(f"Deck     {words.counted(view.deck_size, 'card')}, and {len(view.discards)} discarded")
     if view.cards_to_share:
         rows += _paragraph("To share ", words.cards(view.cards_to_share))
     return rows
@@ -117,7 +129,7 @@ def _payment(view: View, names: Sequence[str]) -> list[str]:
     asked = ", then ".join(names[seat] for seat in payment.seats if view.players[seat].alive)
     rows = _paragraph("Owed     ", f"{words.cost(payment.owed)} ({TERMS[payment.challenge].name}). Asking {asked}.")
     if view.pledges:
-        rows += _paragraph("Put in   ", ", ".join(f"{_pledge(item)} by {names[item.seat]}" for item in view.pledges))
+        rows += _items("Put in   ", [f"{_pledge(item)} by {names[item.seat]}" for item in view.pledges])
     return rows
 
 
@@ -135,7 +147,7 @@ def _own(own: OwnView) -> list[str]:
             else:
                 faces.append(f"{info.name} ({info.symbol_count} {words.name(info.symbol)})")
         if faces:
-            rows += _paragraph(f"  {colour.name.title():7}", ", ".join(faces))
+            rows += _items(f"  {colour.name.title():7}", faces)
     if not own.hand:
         rows.append("  No cards")
     if own.foreseen_tiles:

@@ -23,6 +23,8 @@ class Player(msgspec.Struct, gc=False):
     """The part of the hand that everybody can be sure of."""
     min_hidden_features: int = 0
     """As everybody can work out, at least so many of the other cards are feature cards."""
+    gifts: tuple[tuple[Seat, Card], ...] = ()
+    """Cards passed face down that their givers can be sure are still here, each with its giver."""
 
 
 class Table(msgspec.Struct):

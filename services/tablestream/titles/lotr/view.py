@@ -40,6 +40,14 @@ class Marker(Value, frozen=True):
     """Where its marker stands, from 0."""
 
 
+class GivenCard(Value, frozen=True):
+    """A card that the viewer passed face down."""
+
+    receiver: Seat
+    """Who has it."""
+    card: Card
+
+
 class OwnView(Value, frozen=True):
     """What only one seat sees."""
 
@@ -48,6 +56,8 @@ class OwnView(Value, frozen=True):
     """Its cards, in the order of their numbers."""
     foreseen_tiles: tuple[Tile, ...]
     """The coming tiles that it knows through Foresight, the next one first."""
+    given_cards: tuple[GivenCard, ...]
+    """The cards that it has passed, as long as it can be sure that they are still there."""
 
 
 class View(rules.View, frozen=True):
@@ -156,4 +166,8 @@ def public_view(table: Table, agenda: Sequence[Frame]) -> View:
 
 def own_view(table: Table, seat: Seat) -> OwnView:
     """Return a seat's secrets."""
-    return OwnView(seat, table.players[seat].hand, table.tiles[: table.foreseen] if table.foreseer == seat else ())
+    foreseen = table.tiles[: table.foreseen] if table.foreseer == seat else ()
+    given = [
+        GivenCard(other, card) for other in table.living for giver, card in table.players[other].gifts if giver == seat
+    ]
+    return OwnView(seat, table.players[seat].hand, foreseen, tuple(given))

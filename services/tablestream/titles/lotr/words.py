@@ -61,19 +61,21 @@ def card(kind: Card) -> str:
     return f"{info.name} ({info.symbol_count} {name(info.symbol)}, {info.colour.name.lower()})"
 
 
-def each_kind(kinds: Iterable[Card]) -> list[str]:
-    """Return cards with equal ones together: "2 white Fight", "a grey Hide"."""
-    return [card(kind) if count == 1 else f"{count} {CARDS[kind].name}" for kind, count in Counter(kinds).items()]
-
-
 def cards(kinds: Iterable[Card]) -> str:
-    """Return cards as a list in a sentence."""
-    return listed(each_kind(sorted(kinds)))
+    """Return cards with equal ones together: "2 white Fight and a grey Hide"."""
+    held = Counter(sorted(kinds))
+    return listed([card(kind) if count == 1 else f"{count} {CARDS[kind].name}" for kind, count in held.items()])
 
 
 def symbols(kinds: Iterable[Symbol]) -> str:
     """Return, for example, "1 Friend and 1 Wild"."""
     return listed([f"{count} {name(kind)}" for kind, count in Counter(kinds).items()])
+
+
+def card_as(kind: Card, paid: tuple[Symbol, ...]) -> str:
+    """Return a card and what it pays for, unless that is just what it shows."""
+    info = CARDS[kind]
+    return card(kind) if paid in ((), (info.symbol,) * info.symbol_count) else f"{card(kind)} as {symbols(paid)}"
 
 
 def cost(price: Cost) -> str:
@@ -91,13 +93,6 @@ def cost(price: Cost) -> str:
     return listed([part for part in parts if isinstance(part, str) and part])
 
 
-def stakes(challenge: Challenge) -> str:
-    """Return what follows from a challenge: "if so, …; if not, …"."""
-    terms = TERMS[challenge]
-    outcomes = (("if so", terms.met.description), ("if not", terms.unmet.description))
-    return "; ".join(f"{case}, {effect}" for case, effect in outcomes if effect)
-
-
 def terms(challenge: Challenge) -> str:
     """Return all that a challenge says."""
     said = TERMS[challenge]
@@ -110,4 +105,5 @@ def terms(challenge: Challenge) -> str:
     else:
         verb = "takes" if said.cost.corruption or said.cost.rolls else "pays"
         demand = f"{_PAYERS[said.payer]} {verb} {cost(said.cost)}"
-    return "; ".join(filter(None, (demand, stakes(challenge))))
+    outcomes = (("if so", said.met.description), ("if not", said.unmet.description))
+    return "; ".join([demand, *(f"{case}, {effect}" for case, effect in outcomes if effect)])

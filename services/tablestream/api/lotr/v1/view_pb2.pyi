@@ -272,6 +272,7 @@ class OwnView(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     HAND_FIELD_NUMBER: _builtins.int
     FORESEEN_TILES_FIELD_NUMBER: _builtins.int
+    GIVEN_CARDS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     @_builtins.property
@@ -282,17 +283,48 @@ class OwnView(_message.Message):
     def foreseen_tiles(self) -> _containers.RepeatedScalarFieldContainer[_pieces_pb2.Tile.ValueType]:
         """The coming tiles that it knows through Foresight, the next one first."""
 
+    @_builtins.property
+    def given_cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___GivenCard]:
+        """The cards that it has passed, as long as it can be sure that they are still there."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         hand: _abc.Iterable[_pieces_pb2.Card.ValueType] | None = ...,
         foreseen_tiles: _abc.Iterable[_pieces_pb2.Tile.ValueType] | None = ...,
+        given_cards: _abc.Iterable[Global___GivenCard] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["foreseen_tiles", b"foreseen_tiles", "hand", b"hand", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["foreseen_tiles", b"foreseen_tiles", "given_cards", b"given_cards", "hand", b"hand", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OwnView: _TypeAlias = OwnView  # noqa: Y015
+
+@_typing.final
+class GivenCard(_message.Message):
+    """A card that the viewer passed face down."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECEIVER_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    receiver: _builtins.int
+    """Who has it."""
+    card: _pieces_pb2.Card.ValueType
+    """The card."""
+    def __init__(
+        self,
+        *,
+        receiver: _builtins.int = ...,
+        card: _pieces_pb2.Card.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "receiver", b"receiver"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GivenCard: _TypeAlias = GivenCard  # noqa: Y015

@@ -1,0 +1,61 @@
+"""The catalogue's totals, and the English that players read."""
+
+from collections import Counter
+
+from tablestream.rules import redact
+from tablestream.titles.lotr import actions as ac
+from tablestream.titles.lotr import events as ev
+from tablestream.titles.lotr.pieces import Card, Challenge, Colour, Location, Token
+from tablestream.titles.lotr.title import TITLE
+from tests.titles.lotr.scene import FIGHT, FRODO, HIDE, SAM, facing
+
+CATALOGUE, TEXT = TITLE.catalogue, TITLE.text
+NAMES = ["Ann", "{0}", "Cy"]
+
+
+def test_the_catalogue_has_all_the_cards_and_tiles():
+    homes = Counter()
+    for card in CATALOGUE.cards:
+        homes[card.home] += card.copies
+    assert [homes[home] for home in (None, *Location)] == [60, 0, 12, 2, 12, 4, 2, 3]
+    assert sum(card.colour is Colour.YELLOW and bool(card.description) for card in CATALOGUE.cards) == 8
+    assert sum(tile.copies for tile in CATALOGUE.tiles) == 23
+
+
+def test_the_catalogue_has_all_the_boards_with_a_value_under_each_main_space():
+    lengths = [[len(line.spaces) for line in board.lines] for board in CATALOGUE.boards]
+    assert lengths == [[10, 7, 7], [10, 7, 10], [10, 7, 10], [13, 7, 7, 7]]
+    assert [len(board.values) for board in CATALOGUE.boards] == [11, 11, 11, 14]
+    assert [box for board in CATALOGUE.boards for box in board.events] == list(Challenge)[:24]
+    assert all(info.name and info.description for info in CATALOGUE.challenges)
+
+
+def test_a_draw_is_narrated_with_its_cards_to_the_drawer_alone():
+    event = ev.CardsDrawn(SAM, 3, (Card.GREY_HIDE, Card.WHITE_FIGHT, Card.GREY_HIDE))
+    assert TEXT.narrate(redact(event, SAM), NAMES) == "{0} draws a white Fight and 2 grey Hide."
+    assert TEXT.narrate(redact(event, FRODO), NAMES) == "{0} draws 3 cards."
+
+
+def test_a_payment_says_what_is_at_stake_and_what_each_card_counts_as():
+    scene = facing(Challenge.ORCS_ATTACK, hands={FRODO: [Card.GIMLI, Card.WHITE_HIDE], SAM: [Card.BOROMIR]})
+    assert list(map(TEXT.label, scene.choices)) == ["Pass", "Pay a white Hide as 1 Fight", "Pay Gimli (2 Fight, white)"]
+    assert TEXT.prompt(scene.pay(FRODO, Card.GIMLI).asked[0][1]) == (
+        "Orcs Attack (the group pays 5 Fight; if not, Sauron moves 2). Still owed: 3 Fight. What do you put in?"
+    )
+
+
+def test_the_drawn_table_shows_the_hobbits_the_lines_the_events_the_payment_and_the_hand():
+    position = {"positions": {SAM: 3}, "tokens": {SAM: [Token.SUN]}, "markers": {FIGHT: 8, HIDE: 7}, "sauron": 6}
+    scene = facing(Challenge.ORCS_ATTACK, hands={FRODO: [Card.GIMLI, Card.BOW], SAM: [Card.BOROMIR]}, **position)
+    scene.do(FRODO, ac.PledgeCard(Card.GIMLI, (FIGHT, FIGHT)))
+    lines = [" ".join(line.split()) for line in TEXT.render(scene.game.view(FRODO), NAMES)]
+    for expected in (
+        "{0} Sam . . . o . . S 3 1 0 1 sun",
+        "Fight* 8/10 die, big shield",
+        "Hide 7/7 complete",
+        "6. Fly, You Fools!: one player takes 3 steps towards Sauron; if not, everybody rolls",
+        "Owed 3 Fight (Orcs Attack). Asking Ann, then {0}, then Cy.",
+        "Put in Gimli (2 Fight, white) by Ann",
+        "Grey Bow (1 Fight)",
+    ):
+        assert expected in lines
