@@ -61,12 +61,13 @@ class Limits:
                 self._settings.max_open_tables * times,
                 "One may be at {} open tables. Leave or close one first.",
             )
-            caps[keys.live_of(account_id)] = _cap(
-                Refused.TOO_MANY_TABLES,
-                self._settings.max_live_tables * times,
-                "One may be at {} tables that aren't over. Finish one first.",
-            )
+            caps[keys.live_of(account_id)] = self.live_tables(times)
         return caps
+
+    def live_tables(self, times: int = 1) -> Cap:
+        """Return the cap on one account's tables that aren't over."""
+        limit = self._settings.max_live_tables * times
+        return _cap(Refused.TOO_MANY_TABLES, limit, "One may be at {} tables that aren't over. Finish one first.")
 
     def _times(self, caller: Caller) -> int:
         return self._factor if caller.role in (Role.APP, Role.OPERATOR, Role.SERVICE) else 1

@@ -12,12 +12,17 @@ from tablestream.matchmaking.identity.accounts import Accounts
 from tablestream.matchmaking.identity.servicer import IdentityMethods
 from tablestream.matchmaking.launcher import Launcher
 from tablestream.matchmaking.limits import Limits
+from tablestream.matchmaking.my_matches import MyMatchesMethods
 from tablestream.matchmaking.news import News
 from tablestream.matchmaking.players import Players
+from tablestream.matchmaking.queue.matcher import Matcher
+from tablestream.matchmaking.queue.servicer import QueueMethods
+from tablestream.matchmaking.queue.tickets import Tickets
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.tables.lobby import Lobby
 from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.matchmaking.tables.tables import Tables
+from tablestream.matchmaking.tournaments import service as tournaments
 
 SERVICE = matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"]
 
@@ -42,15 +47,22 @@ def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> Job:
 
 
 def build(platform: Platform, overrides: dict[str, Any]) -> Service:
-    """Return the service."""
+    """Return `MatchmakingService` and `TournamentService`, with their jobs."""
     settings, store = load(MatchmakingSettings, **overrides), platform.store
     limits, news, players, accounts = Limits(platform, settings), News(store), Players(store), Accounts(platform)
     launcher = Launcher(platform, settings.match_check_seconds)
     tables = Tables(store, settings, launcher)
     lobby = Lobby(tables, players, news, platform.settings.max_page_size)
+    tickets = Tickets(platform, settings, tables, news, limits)
+    matcher = Matcher(settings, tickets, tables, platform.revocations)
+    my_matches = MyMatchesMethods(launcher, players, news)
     servicer = _Servicer(
         IdentityMethods(settings, platform.tokens, accounts, players, limits),
         TableMethods(settings, tables, lobby, players, limits),
+        QueueMethods(tickets, players, limits),
+        my_matches,
     )
-    sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, tables.sweep, launcher.sweep)]
-    return Service({SERVICE: servicer}, [news.follow, lobby.relay, *sweeps])
+    sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, launcher.sweep, matcher.sweep)]
+    jobs = [news.follow, lobby.relay, my_matches.retire_finished, tables.keep_sweeping, *sweeps]
+    competitions = tournaments.build(platform, overrides, players, launcher)
+    return Service({SERVICE: servicer, **competitions.servicers}, [*jobs, *competitions.jobs])

@@ -46,6 +46,9 @@ class MatchmakingSettings(SettingsGroup):
     ticket_kept_seconds: float = Field(
         3600, gt=0, le=_YEAR, description="How long a ticket, and its request id, is kept after it has left the queue."
     )
+    double_tap_seconds: float = Field(
+        5, ge=0, le=3600, description="For so long after a ticket is seated, the same wish returns it, not a new one."
+    )
     queue_window: float = Field(2, ge=0, le=1000, description="The widest spread of ratings at a table, at first.")
     queue_window_growth: float = Field(0.25, ge=0, le=1000, description="What each second of waiting adds to that.")
     queue_bot_wait_seconds: float = Field(

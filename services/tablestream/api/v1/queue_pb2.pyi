@@ -243,7 +243,9 @@ Global___Ticket: _TypeAlias = Ticket  # noqa: Y015
 
 @_typing.final
 class CreateTicketRequest(_message.Message):
-    """Joins the queue. While a player's ticket waits, the same wish returns that ticket, and another wish is refused."""
+    """Joins the queue. While a player's ticket waits, another wish is refused. The same wish returns that ticket, and
+    goes on doing so for a few seconds after it is seated, so that a double tap never makes two matches.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 

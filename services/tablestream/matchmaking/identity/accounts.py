@@ -11,7 +11,7 @@ from tablestream.infra.platform import Platform
 from tablestream.matchmaking.errors import Refused
 from tablestream.matchmaking.identifiers import digest
 from tablestream.matchmaking.identity.account import ACCOUNT, new_credential, opens, owner_of
-from tablestream.matchmaking.journal.journal import Journal, attempts
+from tablestream.matchmaking.journal.journal import Journal, Race
 from tablestream.matchmaking.journal.kind import NEVER_DUE, due_in, now
 
 _ROTATION_RETRY_SECONDS = 600
@@ -115,17 +115,19 @@ class Accounts:
     async def _change(
         self, account_id: str, decide: Callable[[StoredAccount], Sequence[AccountEvent]]
     ) -> StoredAccount:
-        async for _ in attempts():
+        race = Race()
+        while True:
             before = await self.get(account_id)
             if (after := await self._journal.append(before, decide(before))) is not None:
                 break
-        assert after is not None
+            await race.lost()
         if after.stamp.due:
             await self._announce(after)
         return after
 
     async def _announce(self, account: StoredAccount) -> None:
-        async for _ in attempts():
+        race = Race()
+        while True:
             if account.generation:
                 await self._revocations.revoke(account.stamp.id, account.generation)
             if account.ever_banned:
@@ -133,4 +135,5 @@ class Accounts:
             if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:
                 return
             # What we published may have been out of date, and have come after the truth: say the truth again.
+            await race.lost()
             account = await self.get(account.stamp.id)

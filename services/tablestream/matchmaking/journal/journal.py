@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic
 
 import structlog
@@ -22,12 +22,18 @@ _DUE_BATCH = 50
 _log = structlog.get_logger()
 
 
-async def attempts() -> AsyncIterator[None]:
-    """Go round until the caller's write wins its race and it returns, or refuse the call."""
-    for attempt in range(_ATTEMPTS):
-        yield
-        await asyncio.sleep(random.random() * attempt * 0.005)
-    raise Refused.CONTENDED()
+class Race:
+    """Paces a loop that reads, decides and writes, until its write gets in first."""
+
+    def __init__(self) -> None:
+        self._lost = 0
+
+    async def lost(self) -> None:
+        """Pause before the next try, or refuse the call after too many."""
+        self._lost += 1
+        if self._lost == _ATTEMPTS:
+            raise Refused.CONTENDED()
+        await asyncio.sleep(random.random() * self._lost * 0.005)
 
 
 class Journal(Generic[S, E]):

@@ -7,7 +7,7 @@ from tablestream.infra.errors import check_format
 from tablestream.infra.published import FIELD
 from tablestream.matchmaking import keys
 from tablestream.matchmaking.journal.commit import Commit
-from tablestream.matchmaking.journal.journal import Journal, attempts
+from tablestream.matchmaking.journal.journal import Journal, Race
 from tablestream.matchmaking.journal.kind import FORMAT, E, S
 
 
@@ -30,7 +30,8 @@ async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) ->
     """Return whether the thing exists."""
     redis: Any = journal.store.redis
     kind, stream = journal.kind, journal.keys.events(identifier)
-    async for _ in attempts():
+    race = Race()
+    while True:
         events = [kind.event.FromString(fields[FIELD]) for _, fields in await redis.xrange(stream)]
         for event in events:
             check_format(f"An event of the {kind.name} {identifier}", event.stamp.format_version, FORMAT)
@@ -48,5 +49,5 @@ async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) ->
             # A lease or a ticket's sign of life has put off what is due, and must stand.
             commit.add("ZADD", journal.keys.index(index), *(["GT"] if index == keys.DUE else []), score, identifier)
         if await commit.run():
-            break
-    return bool(events)
+            return bool(events)
+        await race.lost()

@@ -26,6 +26,8 @@ def _apply(ticket: StoredTicket, event: TicketEvent) -> None:
             ticket.table_id, ticket.state = event.seated, SEATED
         case "ended":
             ticket.state = event.ended
+        case "released":
+            ticket.released = True
 
 
 def _indexes(ticket: StoredTicket) -> Iterator[keys.Index]:
@@ -35,6 +37,7 @@ def _indexes(ticket: StoredTicket) -> Iterator[keys.Index]:
         yield keys.WAITING
     if ticket.state in UNSEATED:
         yield keys.UNSEATED
+    if ticket.state in (*UNSEATED, SEATED) and not ticket.released:
         yield from map(keys.live_of, player_ids(ticket))
 
 

@@ -1,21 +1,23 @@
 """Stores tables' changes, and carries each full table to its match exactly once."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import structlog
 from grpc import StatusCode as Code
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent, TablePlan
 from tablestream.api.v1.engine_pb2 import CreateMatchRequest
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.infra.errors import Common, Refusal
+from tablestream.infra.errors import Common, Refusal, refusal_for
 from tablestream.infra.match_setup import complete_settings, known_title
 from tablestream.infra.store import Store
 from tablestream.matchmaking import keys
 from tablestream.matchmaking.errors import Refused
 from tablestream.matchmaking.identifiers import new_code, new_id
 from tablestream.matchmaking.journal.commit import Cap, Commit
-from tablestream.matchmaking.journal.journal import Journal, attempts
+from tablestream.matchmaking.journal.journal import Journal, Race
 from tablestream.matchmaking.journal.kind import due_in, now
 from tablestream.matchmaking.launcher import Launcher
 from tablestream.matchmaking.settings import MatchmakingSettings
@@ -36,6 +38,9 @@ from tablestream.matchmaking.tables.table import (
 
 Caps: TypeAlias = Mapping[keys.Index, Cap]
 
+_MAX_STARTING = 500
+_log = structlog.get_logger()
+
 
 def is_final(refusal: Refusal) -> bool:
     """Return whether the engine has refused a match for good. If it may exist, or may yet, we must keep asking."""
@@ -53,6 +58,7 @@ class Tables:
         self._store = store
         self._settings = settings
         self._launcher = launcher
+        self._starting: dict[str, asyncio.Task[None]] = {}
         launcher.on_finished.append(self._finish)
 
     async def get(self, table_id: str) -> StoredTable:
@@ -89,14 +95,15 @@ class Tables:
         self, table_id: str, decide: Callable[[StoredTable], list[TableEvent]], caps: Caps | None = None
     ) -> StoredTable:
         """Store what `decide` makes of the table's latest state."""
-        async for _ in attempts():
+        race = Race()
+        while True:
             table, commit = await self.get(table_id), Commit(self._store)
             if not (events := decide(table)):
-                break
+                return table
             table = self._stage(commit, table, events, caps)
             if await commit.run():
-                break
-        return table
+                return table
+            await race.lost()
 
     async def start(self, table: StoredTable) -> StoredTable:
         """Make a full table's match, or record the engine's refusal. While the engine is away it stays as it is."""
@@ -110,31 +117,58 @@ class Tables:
             event = TableEvent(failed=refusal.error())
         return await self.change(table.stamp.id, lambda latest: [event] * (latest.state == STARTING))
 
+    def start_soon(self, table: StoredTable) -> None:
+        """Start a table in the background, so that a slow engine holds up no other. If that fails, it is still due."""
+
+        async def start() -> None:
+            try:
+                await self.start(table)
+            except Exception as error:
+                _log.warning("start put off", table_id=table.stamp.id, reason=refusal_for(error).reason)
+            finally:
+                self._starting.pop(table.stamp.id, None)
+
+        if table.stamp.id not in self._starting and len(self._starting) < _MAX_STARTING:
+            self._starting[table.stamp.id] = asyncio.create_task(start())
+
+    async def is_over(self, table: StoredTable) -> bool:
+        """Return whether a table is over, asking the engine in case the news hasn't come yet."""
+        if table.state == STARTED:
+            await self._launcher.check(table.plan.match.title, table.match_id)
+        return (await self.get(table.stamp.id)).state not in LIVE
+
     async def rematch(self, old: StoredTable, player_id: str, caps: Caps) -> StoredTable:
         """Return the table of a finished table's rematch, opening one unless an offer stands."""
         if player_id not in seated_ids(old.seats):
             raise Refused.NOT_AT_TABLE()
-        if old.state == STARTED:
-            await self._launcher.check(old.plan.match.title, old.match_id)
-        async for _ in attempts():
+        if not await self.is_over(old):
+            raise Refused.TABLE_NOT_FINISHED()
+        race = Race()
+        while True:
             old, commit = await self.get(old.stamp.id), Commit(self._store)
             if old.state != FINISHED:
                 raise Refused.TABLE_NOT_FINISHED()
             table = await self.journal.get(old.rematch_table_id)
             if table is not None and table.state in (*LIVE, FINISHED):
-                break
+                return table
             plan = TablePlan(match=old.plan.match, display_name=old.plan.display_name, invite_code=new_code())
             plan.must_be_rated = old.plan.must_be_rated
             table = self.stage_new(commit, new_id("t"), plan, player_id, seating.rematch_seats(old, player_id), caps)
             self._stage(commit, old, [TableEvent(rematch_offered=table.stamp.id)], None)
             if await commit.run():
-                break
-        assert table is not None
-        return table
+                return table
+            await race.lost()
 
-    async def sweep(self) -> None:
+    async def keep_sweeping(self) -> None:
         """Start the tables that a replica left full, expire the idle, and forget those that are long over."""
-        await self.journal.sweep(self._attend, self._settings.start_retry_seconds)
+        try:
+            while True:
+                await self.journal.sweep(self._attend, self._settings.start_retry_seconds)
+                await asyncio.sleep(self._settings.sweep_seconds)
+        finally:
+            tasks, self._starting = self._starting.values(), {}
+            for task in tasks:
+                task.cancel()
 
     def _stage(self, commit: Commit, before: StoredTable, events: list[TableEvent], caps: Caps | None) -> StoredTable:
         after = TABLE.fold(before, events)
@@ -174,7 +208,7 @@ class Tables:
             return [TableEvent(ended=EXPIRED)] * (latest.state == OPEN and latest.stamp.due <= now())
 
         if table.state == STARTING:
-            await self.start(table)
+            self.start_soon(table)
         elif table.state == OPEN:
             await self.change(table.stamp.id, expire)
         else:

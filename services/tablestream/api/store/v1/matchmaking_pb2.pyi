@@ -527,12 +527,15 @@ class TicketEvent(_message.Message):
     QUEUED_FIELD_NUMBER: _builtins.int
     SEATED_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    RELEASED_FIELD_NUMBER: _builtins.int
     queued: _builtins.float
     """It entered the queue, with this rating."""
     seated: _builtins.str
     """It got this table."""
     ended: _queue_pb2.TicketState.ValueType
     """It came to this end."""
+    released: _builtins.bool
+    """It is seated, and no longer stands in the way of its players' next tickets."""
     @_builtins.property
     def stamp(self) -> Global___EventStamp:
         """When."""
@@ -554,12 +557,13 @@ class TicketEvent(_message.Message):
         queued: _builtins.float = ...,
         seated: _builtins.str = ...,
         ended: _queue_pb2.TicketState.ValueType = ...,
+        released: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "queued", b"queued", "seated", b"seated", "stamp", b"stamp"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "queued", b"queued", "released", b"released", "seated", b"seated", "stamp", b"stamp"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "queued", b"queued", "seated", b"seated", "stamp", b"stamp"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created", b"created", "ended", b"ended", "joined", b"joined", "kind", b"kind", "queued", b"queued", "released", b"released", "seated", b"seated", "stamp", b"stamp"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "queued", "seated", "ended"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "joined", "queued", "seated", "ended", "released"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -656,6 +660,7 @@ class StoredTicket(_message.Message):
     RATING_FIELD_NUMBER: _builtins.int
     QUEUED_FIELD_NUMBER: _builtins.int
     TABLE_ID_FIELD_NUMBER: _builtins.int
+    RELEASED_FIELD_NUMBER: _builtins.int
     state: _queue_pb2.TicketState.ValueType
     """Where it is in its life."""
     rating: _builtins.float
@@ -664,6 +669,8 @@ class StoredTicket(_message.Message):
     """When it entered the queue."""
     table_id: _builtins.str
     """Its table."""
+    released: _builtins.bool
+    """It no longer stands in the way of its players' next tickets."""
     @_builtins.property
     def stamp(self) -> Global___StateStamp:
         """Its id and version."""
@@ -686,10 +693,11 @@ class StoredTicket(_message.Message):
         rating: _builtins.float = ...,
         queued: _builtins.int = ...,
         table_id: _builtins.str = ...,
+        released: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["stamp", b"stamp", "wish", b"wish"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["players", b"players", "queued", b"queued", "rating", b"rating", "stamp", b"stamp", "state", b"state", "table_id", b"table_id", "wish", b"wish"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["players", b"players", "queued", b"queued", "rating", b"rating", "released", b"released", "stamp", b"stamp", "state", b"state", "table_id", b"table_id", "wish", b"wish"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

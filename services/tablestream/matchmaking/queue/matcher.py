@@ -1,0 +1,105 @@
+"""Turns the waiting tickets into tables."""
+
+import asyncio
+import random
+from collections import defaultdict
+
+from tablestream.ai.levels import DEFAULT_LEVEL
+from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, StoredTicket, TablePlan, TicketEvent
+from tablestream.api.v1.match_pb2 import MatchInfo
+from tablestream.infra.errors import Refusal
+from tablestream.infra.revocations import Revocations
+from tablestream.matchmaking import keys
+from tablestream.matchmaking.identifiers import new_id
+from tablestream.matchmaking.journal.commit import Commit
+from tablestream.matchmaking.journal.kind import due_in, now
+from tablestream.matchmaking.queue.clocks import CLOCK_CLASSES
+from tablestream.matchmaking.queue.pairing import Group, Policy, Waiter, pair
+from tablestream.matchmaking.queue.ticket import CANCELLED, WAITING, player_ids
+from tablestream.matchmaking.queue.tickets import Tickets
+from tablestream.matchmaking.queue.wish import pool_of
+from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.tables.seating import bot_seat
+from tablestream.matchmaking.tables.tables import Tables
+
+_TABLES_AT_ONCE = 32
+_PAIRED_IN_PLACE = 500
+"""A larger pool is paired in a thread, so that calls are answered meanwhile."""
+
+
+class Matcher:
+    """Every replica pairs all tickets. One write seats a table's tickets and opens it, if none has changed since."""
+
+    def __init__(self, settings: MatchmakingSettings, tickets: Tickets, tables: Tables, bans: Revocations) -> None:
+        self._settings = settings
+        self._policy = Policy(settings.queue_window, settings.queue_window_growth, settings.queue_bot_wait_seconds)
+        self._tickets = tickets
+        self._tables = tables
+        self._bans = bans
+        self._waiting: dict[str, StoredTicket] = {}
+        """A ticket doesn't change while it waits, so each is read once."""
+        self._pools: defaultdict[object, dict[str, Waiter]] = defaultdict(dict)
+
+    async def sweep(self) -> None:
+        """Drop the tickets whose clients have gone, seat the others, and start their matches."""
+        await self._tickets.sweep()
+        for table in await self.form_tables():
+            self._tables.start_soon(table)
+
+    async def form_tables(self) -> list[StoredTable]:
+        """Make one pass over the queue, and return the tables that this replica opened."""
+        await self._catch_up()
+        groups: list[Group] = []
+        for pool in self._pools.values():
+            arguments = list(pool.values()), now() / 1e6, self._policy
+            groups += pair(*arguments) if len(pool) <= _PAIRED_IN_PLACE else await asyncio.to_thread(pair, *arguments)
+        tables = []
+        for start in range(0, len(groups), _TABLES_AT_ONCE):
+            tables += await asyncio.gather(*map(self._seat, groups[start : start + _TABLES_AT_ONCE]))
+        return [table for table in tables if table is not None]
+
+    async def _catch_up(self) -> None:
+        journal = self._tickets.journal
+        ids = set(await journal.ids(keys.WAITING))
+        for gone in self._waiting.keys() - ids:
+            del self._pools[pool_of(self._waiting.pop(gone).wish)][gone]
+        for ticket in await journal.get_many(ids - self._waiting.keys()):
+            if ticket.state == WAITING:
+                wish, ticket_id = ticket.wish, ticket.stamp.id
+                self._waiting[ticket_id] = ticket
+                self._pools[pool_of(wish)][ticket_id] = Waiter(
+                    ticket_id,
+                    ticket.rating,
+                    ticket.queued / 1e6,
+                    (*wish.seat_counts,),
+                    wish.party_size,
+                    wish.allow_bots,
+                )
+
+    async def _seat(self, group: Group) -> StoredTable | None:
+        tickets = [self._waiting[member.id] for member in group.members]
+        if barred := [ticket for ticket in tickets if self._has_banned_player(ticket)]:
+            for ticket in barred:
+                await self._tickets.end(ticket, CANCELLED)
+            return None
+        wish = tickets[0].wish
+        match = MatchInfo(
+            title=wish.title, options=wish.options, clock=CLOCK_CLASSES[wish.clock_class].clock, rated=wish.rated
+        )
+        seats = [StoredSeat(holder=player) for ticket in tickets for player in ticket.players]
+        seats += [bot_seat(DEFAULT_LEVEL)] * (group.seat_count - len(seats))
+        random.SystemRandom().shuffle(seats)
+        commit = Commit(self._tickets.journal.store)
+        table = self._tables.stage_new(commit, new_id("t"), TablePlan(match=match), "", seats)
+        for ticket in tickets:
+            event = TicketEvent(seated=table.stamp.id, stamp=due_in(self._settings.ticket_kept_seconds))
+            self._tickets.journal.stage(commit, ticket, [event])
+        return table if await commit.run() else None
+
+    def _has_banned_player(self, ticket: StoredTicket) -> bool:
+        try:
+            for player_id in player_ids(ticket):
+                self._bans.check_not_banned(player_id)
+        except Refusal:
+            return True
+        return False

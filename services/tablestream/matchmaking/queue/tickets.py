@@ -1,0 +1,175 @@
+"""Makes, keeps alive and ends tickets."""
+
+from collections.abc import AsyncGenerator, Sequence
+from statistics import fmean
+
+from tablestream.api.store.v1.matchmaking_pb2 import StoredTicket, TicketEvent, TicketWish
+from tablestream.api.v1 import queue_pb2, scoring_pb2
+from tablestream.api.v1.match_pb2 import MatchSeat
+from tablestream.infra.errors import Refusal
+from tablestream.infra.match_setup import known_title
+from tablestream.infra.platform import Platform
+from tablestream.matchmaking import keys
+from tablestream.matchmaking.errors import Refused
+from tablestream.matchmaking.journal.commit import Cap
+from tablestream.matchmaking.journal.journal import Journal, Race
+from tablestream.matchmaking.journal.kind import due_in, now
+from tablestream.matchmaking.limits import Limits
+from tablestream.matchmaking.news import News
+from tablestream.matchmaking.queue.ticket import (
+    CANCELLED,
+    EXPIRED,
+    GATHERING,
+    SEATED,
+    TICKET,
+    UNSEATED,
+    as_ticket,
+    player_ids,
+)
+from tablestream.matchmaking.queue.wish import same_wish
+from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.tables.tables import Tables
+
+_SCORING = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]
+_ONE_TICKET = Cap(1, Refused.ALREADY_QUEUED)
+_SWEEP_AGAIN_SECONDS = 2
+
+
+class Tickets:
+    """A player is on one ticket at a time, so no table can have them twice."""
+
+    def __init__(
+        self, platform: Platform, settings: MatchmakingSettings, tables: Tables, news: News, limits: Limits
+    ) -> None:
+        self.journal = Journal(platform.store, TICKET)
+        self._peers = platform.peers
+        self._settings = settings
+        self._tables = tables
+        self._news = news
+        self._limits = limits
+
+    async def create(self, ticket_id: str, wish: TicketWish, party: Sequence[MatchSeat]) -> StoredTicket:
+        """Make a ticket. A repeat, or a double tap, gets the earlier one."""
+        race = Race()
+        while True:
+            held = await self._held_by(party)
+            if (ticket := await self.journal.get(ticket_id)) is not None:
+                return ticket
+            if len(held) == 1 and await self._is_double_tap(held[0], wish, party):
+                return held[0]
+            if ticket := await self._enter(TICKET.blank(ticket_id), [TicketEvent(created=wish)], party, held):
+                return ticket
+            await race.lost()
+
+    async def join(self, code: str, player: MatchSeat) -> StoredTicket:
+        """Add a friend to the party that has this code."""
+        race = Race()
+        while True:
+            held = await self._held_by([player])
+            found = await self.journal.get_many(await self.journal.ids(keys.by_code(code)))
+            if found and player.player_id in player_ids(found[0]):
+                return found[0]
+            if not found or found[0].state != GATHERING:
+                raise Refused.TICKET_NOT_FOUND()
+            if ticket := await self._enter(found[0], [], [player], held):
+                return ticket
+            await race.lost()
+
+    async def get(self, ticket_id: str, player_id: str) -> StoredTicket:
+        """Return one of a player's tickets."""
+        ticket = await self.journal.get(ticket_id)
+        if ticket is None or player_id not in player_ids(ticket):
+            raise Refused.TICKET_NOT_FOUND()
+        return ticket
+
+    async def show(self, ticket: StoredTicket) -> queue_pb2.Ticket:
+        """Return what a ticket's players see. That they ask is the sign that they are still there."""
+        if ticket.state in UNSEATED:
+            await self.journal.put_off(ticket.stamp.id, self._settings.ticket_idle_seconds)
+        return as_ticket(ticket, await self._tables.journal.get(ticket.table_id) if ticket.table_id else None)
+
+    async def cancel(self, ticket_id: str, player_id: str) -> StoredTicket:
+        """Take a ticket out of the queue, unless a table has got it first."""
+        race = Race()
+        while True:
+            before = await self.get(ticket_id, player_id)
+            if before.state == SEATED:
+                raise Refused.TICKET_SEATED(table_id=before.table_id)
+            if (ticket := await self.end(before, CANCELLED)) is not None:
+                return ticket
+            await race.lost()
+
+    async def end(self, ticket: StoredTicket, state: queue_pb2.TicketState.ValueType) -> StoredTicket | None:
+        """End a ticket that is still unseated. Return None if it has changed since it was read."""
+        event = TicketEvent(ended=state, stamp=due_in(self._settings.ticket_kept_seconds))
+        return await self.journal.append(ticket, [event] * (ticket.state in UNSEATED))
+
+    async def watch(self, ticket_id: str, player_id: str) -> AsyncGenerator[queue_pb2.Ticket]:
+        """Yield a ticket and its changes, until it has a match or never will."""
+        with self._news.inbox(("ticket", ticket_id)) as inbox:
+            sent = None
+            while True:
+                ticket = await self.get(ticket_id, player_id)
+                if ticket.table_id:
+                    self._news.subscribe(inbox, ("table", ticket.table_id))
+                if (shown := await self.show(ticket)) != sent:
+                    yield (sent := shown)
+                if shown.match_id or shown.HasField("error") or shown.state in (CANCELLED, EXPIRED):
+                    return
+                await inbox.take(self._settings.ticket_idle_seconds / 4)
+
+    async def sweep(self) -> None:
+        """Expire the tickets whose clients have gone, and forget those that are long over."""
+
+        async def attend(ticket: StoredTicket) -> None:
+            await (self.end(ticket, EXPIRED) if ticket.state in UNSEATED else self.journal.forget(ticket))
+
+        await self.journal.sweep(attend, _SWEEP_AGAIN_SECONDS)
+
+    async def _held_by(self, players: Sequence[MatchSeat]) -> list[StoredTicket]:
+        ids = {held for player in players for held in await self.journal.ids(keys.live_of(player.player_id))}
+        return await self.journal.get_many(ids)
+
+    async def _is_double_tap(self, held: StoredTicket, wish: TicketWish, party: Sequence[MatchSeat]) -> bool:
+        if not (same_wish(held.wish, wish) and {player.player_id for player in party} <= set(player_ids(held))):
+            return False
+        if held.state != SEATED:
+            return held.state in UNSEATED
+        table = await self._tables.journal.get(held.table_id)
+        if table is None or table.stamp.created < now(-self._settings.double_tap_seconds):
+            return False
+        return not await self._tables.is_over(table)
+
+    async def _enter(
+        self, before: StoredTicket, events: list[TicketEvent], joining: Sequence[MatchSeat], held: list[StoredTicket]
+    ) -> StoredTicket | None:
+        """Put players on a ticket, given those that they `held`. Return None if anything has changed since."""
+        for other in held:
+            if other.state in UNSEATED:
+                raise Refused.ALREADY_QUEUED(ticket_id=other.stamp.id)
+            if await self.journal.append(other, [TicketEvent(released=True)]) is None:
+                return None
+        tables = self._limits.live_tables()
+        for player in joining:
+            if await self._tables.journal.count(keys.live_of(player.player_id)) >= tables.limit:
+                raise tables.refusal()
+        events = [*events, *(TicketEvent(joined=player) for player in joining)]
+        after = TICKET.fold(before, events)
+        if len(after.players) == after.wish.party_size:
+            events.append(TicketEvent(queued=await self._rating(after)))
+        events[-1].stamp.CopyFrom(due_in(self._settings.ticket_idle_seconds))
+        caps = {keys.live_of(each.player_id): _ONE_TICKET for each in joining} | {keys.UNSEATED: self._limits.tickets}
+        try:
+            return await self.journal.append(before, events, caps)
+        except Refusal as refusal:
+            if refusal.reason != Refused.ALREADY_QUEUED.name:
+                raise
+            return None
+
+    async def _rating(self, ticket: StoredTicket) -> float:
+        if known_title(ticket.wish.title).traits.cooperative:
+            return 0
+        request = scoring_pb2.BatchGetRatingsRequest(title=ticket.wish.title, player_ids=player_ids(ticket))
+        kind = scoring_pb2.BatchGetRatingsResponse
+        answer = await self._peers.call("scoring", _SCORING, "BatchGetRatings", request, kind)
+        return fmean(player.rating.mu for player in answer.players)

@@ -1,0 +1,19 @@
+"""Recreates the states and indexes of accounts, tables, tickets and running matches from their streams."""
+
+from tablestream.infra.store import Store
+from tablestream.matchmaking.identity.account import ACCOUNT
+from tablestream.matchmaking.journal.journal import Journal
+from tablestream.matchmaking.journal.rebuild import rebuild_kind
+from tablestream.matchmaking.launcher import LISTING
+from tablestream.matchmaking.queue.ticket import TICKET
+from tablestream.matchmaking.tables.table import TABLE
+
+
+async def rebuild(store: Store) -> dict[str, int]:
+    """Return how many there are of each. Replicas may go on serving meanwhile."""
+    return {
+        "accounts": await rebuild_kind(Journal(store, ACCOUNT)),
+        "tables": await rebuild_kind(Journal(store, TABLE)),
+        "tickets": await rebuild_kind(Journal(store, TICKET)),
+        "running matches": await rebuild_kind(Journal(store, LISTING)),
+    }
