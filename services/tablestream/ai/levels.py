@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Protocol
 
+from tablestream.ai.greedy import GreedyBot
+from tablestream.ai.search import SearchBot
 from tablestream.errors import PlainError
 from tablestream.rules import Action, Decision, Knowledge
 from tablestream.rules.title import Title
@@ -34,8 +36,9 @@ class RandomBot:
         return options[int(rng.random() * len(options))]
 
 
-LEVELS: dict[str, Callable[[Title], Bot]] = {"random": RandomBot}
+LEVELS: dict[str, Callable[[Title], Bot]] = {"random": RandomBot, "greedy": GreedyBot, "search": SearchBot}
 DEFAULT_LEVEL = "random"
+MAX_EFFORT = 1000
 
 
 def check_level(level: str) -> str:
@@ -45,6 +48,17 @@ def check_level(level: str) -> str:
     return level
 
 
-def make_bot(level: str, title: Title) -> Bot:
-    """Return a bot of the named level."""
-    return LEVELS[check_level(level)](title)
+def make_bot(level: str, title: Title, *, effort: float = 1.0, seconds: float | None = None) -> Bot:
+    """Return a bot of the named level. In a title without tactics, `greedy` and `search` play at random.
+
+    Only `search` heeds the rest. `effort` scales its budget, and at 0 it plays as `greedy`. After `seconds` on one
+    decision it answers with its best so far, which a seed then no longer decides.
+    """
+    kind = LEVELS[check_level(level)]
+    if not 0 <= effort <= MAX_EFFORT:
+        raise ValueError(f"An AI seat's effort is from 0 to {MAX_EFFORT}, not {effort}.")
+    if title.tactics is None and kind in (GreedyBot, SearchBot):
+        return RandomBot(title)
+    if kind is SearchBot:
+        return SearchBot(title, effort, seconds) if effort else GreedyBot(title)
+    return kind(title)

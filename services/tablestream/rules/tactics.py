@@ -1,6 +1,8 @@
 """What a title tells AI seats about playing it well."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from itertools import count
 from random import Random
 from typing import Any, Protocol
 
@@ -9,10 +11,36 @@ from tablestream.rules.values import Action, Seat
 
 
 class Tactics(Protocol):
-    """A title's know-how. The game that it is given is always an imagined one, whose secrets are guesses."""
+    """A title's know-how. The game that it is given is always an imagined one, whose secrets are guesses.
 
+    Inherit from it and write `greedy` and `evaluate`. The other methods guide the `search` level, and have defaults.
+    No method changes the game, and each follows from its arguments alone. `decisions` are one seat's, the required
+    one first.
+    """
+
+    @abstractmethod
     def greedy(self, game: Any, decisions: Sequence[Decision], rng: Random) -> Action:
-        """Quickly choose an option of one seat's `decisions`, the required one first. The game stays as it is."""
+        """Quickly choose an option of one of the `decisions`."""
 
+    @abstractmethod
     def evaluate(self, game: Any, seat: Seat) -> float:
         """Return how good the position is for a seat, from 0 to 1. It may be over."""
+
+    def candidates(self, game: Any, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
+        """Return the few options that are worth trying out, the likeliest first. A lone one is taken at once."""
+        first = self.greedy(game, decisions, rng)
+        others = [option for decision in decisions for option in decision.options if option != first]
+        return [first, *rng.sample(others, min(5, len(others)))]
+
+    def budget(self, game: Any, decisions: Sequence[Decision]) -> int:
+        """Return how many moves a search may try out in all: more where more is at stake."""
+        return 1000
+
+    def horizon(self, game: Any, seat: Seat) -> Callable[[Any], bool]:
+        """Return a test, for one trial from this position, of whether to stop and evaluate. It follows each move."""
+        moves = count(1)
+        return lambda later: next(moves) >= 40
+
+    def rollout(self, game: Any, decisions: Sequence[Decision], rng: Random) -> Action:
+        """Choose for any seat during a trial. It may be rougher than `greedy`, to be quicker."""
+        return self.greedy(game, decisions, rng)

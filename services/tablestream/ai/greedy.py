@@ -1,0 +1,25 @@
+"""The `greedy` level: the title's own heuristic, on one guess at the secrets."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from tablestream.rules import Action, Decision, Knowledge
+from tablestream.rules.title import Title
+
+
+def is_forced(decisions: Sequence[Decision]) -> bool:
+    """Return whether a seat has only one thing that it can do."""
+    return len(decisions) == 1 and len(decisions[0].options) == 1
+
+
+class GreedyBot:
+    """Plays a title that has tactics."""
+
+    def __init__(self, title: Title) -> None:
+        assert title.tactics is not None
+        self._imagine, self._tactics = title.game.imagine, title.tactics
+
+    def choose(self, decisions: Sequence[Decision], recall: Callable[[], Knowledge], rng: Random) -> Action:
+        if is_forced(decisions):
+            return decisions[0].options[0]
+        return self._tactics.greedy(self._imagine(recall(), rng), decisions, rng)
