@@ -11,6 +11,7 @@ from grpc import StatusCode
 
 from tablestream.cli.saved_players import SavedPlayer
 from tablestream.client import ApiError, Client
+from tablestream.client.core import SCHEMES
 from tablestream.errors import PlainError
 from tablestream.infra.settings import DEFAULT_PORT, PeerSettings, load
 
@@ -32,15 +33,14 @@ Name = Annotated[
 ]
 
 _ADDRESS = re.compile(r"(?:(?P<scheme>[a-z]+)://)?(?P<host>[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?/?", re.ASCII)
-_SCHEMES = {None: False, "http": False, "tls": True, "https": True}
 
 
 def parse_server(server: str) -> tuple[str, bool]:
     """Return `host:port`, and whether to use TLS."""
     found = _ADDRESS.fullmatch(server.strip().lower())
-    if found is None or found["scheme"] not in _SCHEMES or not 0 < int(found["port"] or 1) < 65536:
+    if found is None or (found["scheme"] or "http") not in SCHEMES or not 0 < int(found["port"] or 1) < 65536:
         raise PlainError(f"Write the server as HOST:PORT, or tls://HOST:PORT for TLS, not {server[:60]!r}.")
-    tls = _SCHEMES[found["scheme"]]
+    tls = SCHEMES[found["scheme"] or "http"]
     return f"{found['host']}:{int(found['port'] or (443 if tls else DEFAULT_PORT))}", tls
 
 

@@ -1,6 +1,7 @@
 """What the async and the blocking client share: their settings, signing in, and finding a match."""
 
 import copy
+import os
 from collections.abc import Mapping
 from contextlib import aclosing
 from dataclasses import replace
@@ -19,6 +20,9 @@ from tablestream.errors import PlainError
 from tablestream.rules.registry import load_title
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
+SCHEMES = {"http": False, "tls": True, "https": True}
+"""What may stand before an address, and whether it means TLS."""
+
 MATCHMAKING = matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"]
 
 NO_MATCH = "NO_MATCH"
@@ -32,7 +36,7 @@ class BaseClient:
 
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: str | None = None,
         *,
         credential: str | None = None,
         token: str | None = None,
@@ -42,6 +46,7 @@ class BaseClient:
     ) -> None:
         """Sign in with a lasting `credential`, or use a fixed `token`, or stay anonymous until `register`.
 
+        `address` is `host:port`, or `tls://host:port`. Default: TABLESTREAM_ADDRESS, then this machine's port 50051.
         `tls` is True to trust the usual authorities, or your own `grpc.ssl_channel_credentials(…)`.
         `timeout` is the seconds that a call may take with all its retries, and that a broken stream tries to resume.
         `service_addresses` names services (`matchmaking`, `scoring` or a title's id) that answer elsewhere.
@@ -50,6 +55,10 @@ class BaseClient:
             raise ValueError("Give a credential or a token, not both.")
         if not timeout > 0:
             raise ValueError("The timeout must be above 0 seconds.")
+        address = (address or os.environ.get("TABLESTREAM_ADDRESS") or DEFAULT_ADDRESS).strip()
+        scheme, _, rest = address.partition("://")
+        if rest and scheme in SCHEMES:
+            address, tls = rest.removesuffix("/"), tls or SCHEMES[scheme]
         transport = self._transport(tls)
         self._session = Session(transport, address, service_addresses or {}, timeout, _fixed(transport, token or ""))
         if credential:

@@ -11,8 +11,8 @@ from grpc import StatusCode
 from tablestream.client.errors import UNREACHABLE, ApiError
 
 STALE_TOKEN = frozenset({"TOKEN_EXPIRED", "TOKEN_REVOKED"})
-TURNED_AWAY = frozenset({"RATE_LIMITED", "TOO_MANY_STREAMS", "SHUTTING_DOWN"})
-"""Refusals that are given before anything is done, so that any call may be repeated."""
+TURNED_AWAY = frozenset({"RATE_LIMITED", "TOO_MANY_STREAMS", "SHUTTING_DOWN", "CONTENDED"})
+"""Refusals that soon pass and leave nothing done, so that any call may be repeated."""
 
 _READS = ("Get", "List", "BatchGet", "Watch", "Export")
 # These take no request id, and a repeat changes nothing. That of RegisterPlayer leaves a player whom nobody can use.

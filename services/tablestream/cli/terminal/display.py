@@ -7,7 +7,7 @@ from rich.cells import set_cell_size
 
 from tablestream.api.v1 import control_pb2, engine_pb2, match_pb2
 from tablestream.cli.terminal import wording
-from tablestream.cli.terminal.menu import Menu, Menus, numbered, same_options
+from tablestream.cli.terminal.menu import Menu, Menus, in_brief, numbered, same_options
 from tablestream.cli.terminal.screen import ALERT, BOLD, CHAT, DIM, Screen
 from tablestream.client import Decision, Snapshot, Update
 from tablestream.rules.title import Title
@@ -123,13 +123,15 @@ class Display:
             self.screen.say(self.status(), BOLD)
         else:
             left = self._time_left(self.seat)
-            self.screen.say(required.prompt + (f" ({left} left)" if left else ""), ALERT)
-            self.screen.columns(numbered(required, 1))
+            self.screen.say(
+                wording.with_names(required.prompt, self.names) + (f" ({left} left)" if left else ""), ALERT
+            )
+            self.screen.columns(numbered(required, 1, self.names))
         if optional is not None and whole:
-            self.screen.say(optional.prompt, BOLD)
-            self.screen.columns(numbered(optional, menu.first_optional))
+            self.screen.say(wording.with_names(optional.prompt, self.names), BOLD)
+            self.screen.columns(numbered(optional, menu.first_optional, self.names))
         elif optional is not None:
-            self.screen.say(f"      Type `options` for {len(optional.options)} more that you can use at any time.", DIM)
+            self.screen.say(f"      `options` has more: {wording.with_names(in_brief(optional), self.names)}.", DIM)
 
     def show_log(self, count: int) -> None:
         """Print the end of the log."""
@@ -192,4 +194,4 @@ class Display:
         return wording.sentences(self.title, update.match_events, wording.events_of(self.title, update), self.names)
 
     def _render(self) -> list[str]:
-        return self.title.text.render(self.title.wire.views.from_message(self.update.view), self.names)
+        return wording.board(self.title, self.title.wire.views.from_message(self.update.view), self.names)

@@ -146,16 +146,15 @@ class Sitting:
         if pick is not None and not menu.answered:
             # The id says which list was meant, so the server refuses an answer that is too late.
             try:
-                self._own_version = self._match.act(pick.decision, pick.option)
+                self._sent(self._match.act(pick.decision, pick.option))
             except ApiError as error:
                 if error.reason != "STALE_DECISION":
                     raise
-                self._screen.say(
-                    f"Too late for “{pick.decision.options[pick.option].label}”: nothing was played.", ALERT
-                )
+                label = wording.with_names(pick.decision.options[pick.option].label, display.names)
+                self._screen.say(f"Too late for “{label}”: nothing was played.", ALERT)
                 display.show_options()
             else:
-                menu.answered = display.menus.latest.answered = True
+                menu.answered = True
         elif menu.answered or menu is not display.menus.latest:
             self._screen.say(f"{number} was typed before the question was asked, so nothing was played.", ALERT)
         elif required is None and number < menu.first_optional:
@@ -163,6 +162,10 @@ class Sitting:
         else:
             self._screen.say(f"There is no option {number}.", ALERT)
             display.show_options(whole=number >= menu.first_optional)
+
+    def _sent(self, version: int) -> None:
+        self._own_version = version
+        self._display.menus.latest.answered = True
 
     def _show(self, what: Callable[[], None]) -> None:
         what()
@@ -178,28 +181,28 @@ class Sitting:
             self._screen.say(line)
 
     def _undo(self, _: str) -> None:
-        self._own_version = self._match.undo()
+        self._sent(self._match.undo())
 
     def _reclaim(self, _: str) -> None:
-        self._own_version = self._match.reclaim()
+        self._sent(self._match.reclaim())
 
     def _ask(self, when: str) -> None:
         if when.lower() not in _ASKING:
             self._screen.say("Type `ask always`, `ask harm` or `ask never`.", ALERT)
             return
-        self._own_version = self._match.preferences(asking=_ASKING[when.lower()])
+        self._sent(self._match.preferences(asking=_ASKING[when.lower()]))
         self._screen.say("That holds from the next question on.")
 
     def _resign(self, confirmation: str) -> None:
         if confirmation.lower() == "yes":
-            self._own_version = self._match.resign()
+            self._sent(self._match.resign())
         else:
             self._screen.say("An AI would play your seat to the end. To go ahead, type `resign yes`.", ALERT)
 
     def _help(self, _: str) -> None:
         rows = [("NUMBER", "choose that option; Enter takes the only one")] if self._display.playing else []
         rows += [(f"{c.usage[0]}, {c.usage}" if c.short else c.usage, c.does) for c in self._offered()]
-        self._screen.show(f"  {usage:16}{does}" for usage, does in rows)
+        self._screen.show(f"  {usage:18}{does}" for usage, does in rows)
 
     def _quit(self, confirmation: str) -> None:
         self._leaving = self._lasting or confirmation.lower() == "yes"

@@ -2,10 +2,12 @@
 
 import time
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tablestream.cli.terminal.keyboard import Line
+from tablestream.cli.terminal.wording import with_names
 from tablestream.client import Decision
 
 
@@ -73,6 +75,14 @@ def same_options(one: Decision | None, other: Decision | None) -> bool:
     return one.prompt == other.prompt and list(one.options) == list(other.options)
 
 
-def numbered(decision: Decision, first: int) -> list[str]:
+def numbered(decision: Decision, first: int, names: Sequence[str]) -> list[str]:
     """Return a decision's options, each after its number."""
-    return [f"{number:4}  {option.label}" for number, option in enumerate(decision.options, first)]
+    return [f"{number:4}  {with_names(option.label, names)}" for number, option in enumerate(decision.options, first)]
+
+
+def in_brief(decision: Decision) -> str:
+    """Return the first option of each kind, and how many there are like it."""
+    kinds: dict[str, list[str]] = {}
+    for option in decision.options:
+        kinds.setdefault(option.label_id, []).append(option.label)
+    return "; ".join(first + (f" (and {len(rest)} like it)" if rest else "") for first, *rest in kinds.values())

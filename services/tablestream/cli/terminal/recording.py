@@ -126,7 +126,7 @@ class Recording:
         if whole:
             self._tell(range(1, version + 1))
         screen.show(["-" * screen.width], DIM)
-        screen.show(self._title.text.render(self._moments[version - 1].game.view(self._seat), self._names))
+        screen.show(wording.board(self._title, self._moments[version - 1].game.view(self._seat), self._names))
         screen.show(["-" * screen.width], DIM)
         if not whole:
             self._tell(range(version, version + 1))

@@ -46,7 +46,7 @@ class Screen:
 
     def columns(self, items: Sequence[str], style: str = PLAIN) -> None:
         """Print items side by side where they fit, in order downwards."""
-        widest = max(map(cell_len, items), default=0) + 3
+        widest = max(map(cell_len, items), default=0) + 1
         across = max(1, min(self.width // widest, (len(items) + 2) // 3))
         if across == 1:
             self.show([line for item in items for line in wrapped(item, self.width, 6)], style)

@@ -1,5 +1,6 @@
 """Says in English what every title has in common: who sits where, the clock, what befell the match, the result."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,10 +12,11 @@ from tablestream.api.v1.players_pb2 import BatchGetPlayersRequest
 from tablestream.cli.spreadsheet import printable
 from tablestream.client import ApiError, Client
 from tablestream.errors import PlainError
-from tablestream.rules import Event
+from tablestream.rules import Event, View
 from tablestream.rules.title import Title
 
 NAME_WIDTH = 16
+_FILLER = "\0"
 
 OCCUPANCY = {
     match_pb2.OCCUPANCY_RESIGNED: "resigned",
@@ -51,6 +53,18 @@ def seat_names(info: match_pb2.MatchInfo, known: Mapping[str, str]) -> list[str]
             for number, name in enumerate(names)
         ]
     return names
+
+
+def with_names(text: str, names: Sequence[str]) -> str:
+    """Put names into a prompt or a label, which knows players only as "seat 2"."""
+    by_number = {str(seat): name for seat, name in enumerate(names)}
+    return re.sub(r"\b[Ss]eat (\d+)\b", lambda found: by_number.get(found[1], found[0]), text)
+
+
+def board(title: Title, view: View, names: Sequence[str]) -> list[str]:
+    """Return the board. A title lays it out by counting characters, so wide ones are made to count double."""
+    padded = [name + _FILLER * (cell_len(name) - len(name)) for name in names]
+    return [line.replace(_FILLER, "") for line in title.text.render(view, padded)]
 
 
 def heading(title: Title, info: match_pb2.MatchInfo, names: Sequence[str], seat: int | None) -> list[str]:
