@@ -165,7 +165,7 @@ class Lanterns(Game):
         game.round, game.goal, game.stake, game.shown = view.round, view.goal, view.stake, view.shown
         game.scores, game.prices = list(view.scores), list(view.prices)
         game.discards, game.agenda = list(view.discards), list(view.agenda)
-        seen = [*view.discards, *own.hand, own.bid] if own else view.discards
+        seen = [*view.discards, *own.hand, *([own.bid] if own.bid else [])] if own else view.discards
         game.deck = game.chance.shuffled("deck", (Counter(CARDS) - Counter(seen)).elements())
         for seat, size in zip(game.seats, view.hand_sizes, strict=True):
             known = own if seat == viewer else None
