@@ -50,9 +50,7 @@ class Creator:
             live = LiveMatch(self._log, MatchState(self._encoding, info, seed), [])
             await self._referee.now(live)
             draft = self._referee.draft(live)
-            info.create_time.FromMilliseconds(draft.now)
-            draft.emit(match_created={"match": info})
-            draft.record["seed"] = seed
+            draft.begin()
             draft.events += draft.state.game.start() if origin is None else self._fork(draft, origin, request.fork)
             if await self._referee.store(live, draft, Receipt(_REQUEST_KEY, content)):
                 self._matches.keep(live)

@@ -56,6 +56,12 @@ class Draft:
         self.match_events.append(event)
         self.state.apply(event)
 
+    def begin(self) -> None:
+        """Make this the version that creates the match."""
+        self.state.info.create_time.FromMilliseconds(self.now)
+        self.emit(match_created={"match": self.state.info})
+        self.record["seed"] = self.state.seed
+
     def sign(self, seat: int | None, player_id: str = "", *, bot: bool = False, control: Control | None = None) -> None:
         """Say who sent the command."""
         self.entry["actor"] = {"seat": seat, "player_id": player_id, "bot": bot}
@@ -94,11 +100,7 @@ class Draft:
 
     def end(self, outcome: Outcome, reason: match_pb2.EndReason.ValueType) -> None:
         """Give the match its result."""
-        endings = [
-            {"occupancy": occupant.occupancy, "left_version": occupant.since_version if left else 0}
-            for occupant in self.state.occupants
-            for left in [occupant.occupancy not in (match_pb2.OCCUPANCY_PLAYER, match_pb2.OCCUPANCY_BOT)]
-        ]
+        endings = [{"occupancy": seat.occupancy, "left_version": seat.left_version} for seat in self.state.occupants]
         result = {
             "scores": outcome.scores,
             "places": outcome.places,

@@ -17,6 +17,8 @@ class Occupant(msgspec.Struct, frozen=True, gc=False):
     """Empty while the player holds the seat."""
     since_version: int = 1
     """When the seat last changed hands. An AI's token names this, and so dies with the next change."""
+    left_version: int = 0
+    """When an AI last took it from its player."""
     strikes: int = 0
     asking: Asking = Asking.BEFORE_HARM
     controls: int = 0

@@ -177,10 +177,10 @@ class MatchState:
                 change = event.occupancy_changed
                 was = self.occupants[change.seat]
                 self._change(change.seat, occupancy=change.occupancy, bot_level=change.bot_level)
-                if bool(change.bot_level) != bool(was.bot_level):
-                    self._change(
-                        change.seat, since_version=self.version, strikes=was.strikes if change.bot_level else 0
-                    )
+                if not change.bot_level:
+                    self._change(change.seat, since_version=self.version, strikes=0)
+                elif not was.bot_level:
+                    self._change(change.seat, since_version=self.version, left_version=self.version)
                 self.undo = None
             case "preferences_changed":
                 self._change(event.preferences_changed.seat, asking=Asking(event.preferences_changed.asking))

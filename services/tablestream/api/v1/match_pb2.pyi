@@ -420,7 +420,7 @@ class SeatEnding(_message.Message):
     occupancy: Global___Occupancy.ValueType
     """Who held the seat at the end."""
     left_version: _builtins.int
-    """The version at which an AI took the seat from its player for the last time; 0 if the player kept it."""
+    """The version at which an AI took the seat from its player for the last time, even if they reclaimed it; 0 if none did."""
     def __init__(
         self,
         *,

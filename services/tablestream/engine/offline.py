@@ -1,0 +1,54 @@
+"""Makes a match's log with no server, for exports of simulated games."""
+
+from collections.abc import Iterable
+
+from tablestream.api.envelope.v1.envelope_pb2 import MatchExport
+from tablestream.api.v1.match_pb2 import MatchInfo
+from tablestream.engine.draft import Draft
+from tablestream.engine.encoding import Encoding
+from tablestream.engine.exports import build_export
+from tablestream.engine.log import Stored
+from tablestream.engine.state import MatchState
+from tablestream.infra.match_setup import complete_settings
+from tablestream.rules import Action, Seat
+from tablestream.rules.chance import seed_hash
+from tablestream.rules.title import Title
+
+_BOT_DEADLINE_MS = 30_000
+
+
+class OfflineMatch:
+    """A match as an engine would store it. Its clock stands at `now` until that is changed."""
+
+    def __init__(self, title: Title, info: MatchInfo, seed: bytes, now: int) -> None:
+        info.title, info.seed_chosen, info.seed_hash = title.id, True, seed_hash(info.id, seed)
+        complete_settings(title, len(info.seats), info)
+        self.now = now
+        self.state = MatchState(Encoding(title), info, seed)
+        self.entries: list[Stored] = []
+        draft = self.draft()
+        draft.begin()
+        draft.events += draft.state.game.start()
+        self.store(draft)
+
+    def draft(self, outage_ms: int = 0) -> Draft:
+        """Begin the next version."""
+        return Draft(self.state, self.now, _BOT_DEADLINE_MS, outage_ms)
+
+    def store(self, draft: Draft) -> None:
+        """Finish a version, and go on from it."""
+        self.entries.append(Stored(b"%d" % draft.state.version, draft.finish()))
+        self.state = draft.state
+
+    def play(self, moves: Iterable[tuple[Seat, Action]]) -> None:
+        """Make legal moves."""
+        for seat, action in moves:
+            draft, player_id = self.draft(), self.state.players[seat]
+            required = any(d.seat == seat and action in d.options for d in self.state.game.required())
+            draft.sign(seat, player_id, bot=not player_id)
+            draft.move(seat, action, required=required, by_player=bool(player_id))
+            self.store(draft)
+
+    def export(self) -> MatchExport:
+        """Return the match, whole."""
+        return build_export(self.state, self.entries)
