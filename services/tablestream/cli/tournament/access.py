@@ -14,7 +14,7 @@ from tablestream.cli.connection import check_text, connect
 from tablestream.cli.operator import operator_settings, operator_token
 from tablestream.client import Client
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.state import name_key
+from tablestream.matchmaking.tournaments.names import name_key
 
 MOST = 1_000_000
 """No number that a command takes is larger."""

@@ -13,11 +13,11 @@ from tablestream.cli.tournament.values import Encoding, Roster, read_roster
 from tablestream.cli.tournament.wording import AsCsv, AsJson, count, one_format, say
 from tablestream.errors import PlainError
 from tablestream.matchmaking.tournaments.formats import MAX_ROUNDS
+from tablestream.matchmaking.tournaments.names import name_key
 from tablestream.matchmaking.tournaments.pairing import pairing_generator
 from tablestream.matchmaking.tournaments.seating.heats import plan_heats
 from tablestream.matchmaking.tournaments.seating.history import History, Seating
 from tablestream.matchmaking.tournaments.seating.sizes import table_sizes
-from tablestream.matchmaking.tournaments.state import name_key
 
 MAX_TABLE_SIZE = 12
 MAX_SEATS = 200_000

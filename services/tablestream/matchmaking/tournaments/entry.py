@@ -13,10 +13,10 @@ from tablestream.infra.match_setup import known_level
 from tablestream.matchmaking.tournaments.change import Change
 from tablestream.matchmaking.tournaments.competition import IN, Entrant
 from tablestream.matchmaking.tournaments.errors import TournamentReason
+from tablestream.matchmaking.tournaments.names import MAX_NAME, name_key
 from tablestream.matchmaking.tournaments.progress import entry_closed, give_up_seat, seat_of
-from tablestream.matchmaking.tournaments.state import State, name_key
+from tablestream.matchmaking.tournaments.state import State
 
-MAX_NAME = 64
 MAX_RETURNS = 10
 
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # None looks like another.

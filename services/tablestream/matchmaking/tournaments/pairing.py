@@ -7,6 +7,7 @@ from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent, Tournament
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.matchmaking.tournaments.competition import Competition, Entrant
+from tablestream.matchmaking.tournaments.names import name_key
 from tablestream.matchmaking.tournaments.seating.heats import plan_heats
 from tablestream.matchmaking.tournaments.seating.history import History, Seating
 from tablestream.matchmaking.tournaments.seating.sizes import table_sizes
@@ -61,7 +62,7 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
         field = seated.seeds[:] = field[: stage.cut or None]
 
     sizes = table_sizes(len(field), stage.table_size, stage.min_table_size)
-    clubs = {side: sides[side][0].club.casefold() for side in field if sides[side][0].club}
+    clubs = {side: name_key(sides[side][0].club) for side in field if sides[side][0].club}
     apart = competition.format.keep_clubs_apart
     if stage.kind == formats.STAGE_KIND_DUPLICATE:
         rounds = [Seating([_rotated(sides[side], number - 1) for side in field])]

@@ -12,8 +12,9 @@ from tablestream.api.v1.scoring_pb2 import RecordedResult
 from tablestream.matchmaking.tournaments.change import Change
 from tablestream.matchmaking.tournaments.competition import Entrant, Round
 from tablestream.matchmaking.tournaments.formats import time_limit_ms
+from tablestream.matchmaking.tournaments.names import name_key
 from tablestream.matchmaking.tournaments.pairing import eligible, stages_to_come
-from tablestream.matchmaking.tournaments.state import State, name_key
+from tablestream.matchmaking.tournaments.state import State
 
 _OUT = (pb.ENTRANT_STATUS_WITHDRAWN, pb.ENTRANT_STATUS_DISQUALIFIED)
 

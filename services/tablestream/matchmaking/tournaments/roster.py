@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 from tablestream.infra.errors import Refusal
 from tablestream.infra.fields import check_text
-from tablestream.matchmaking.tournaments.entry import MAX_NAME
+from tablestream.matchmaking.tournaments.names import MAX_NAME, name_key
 from tablestream.matchmaking.tournaments.roster_text import BadRoster
-from tablestream.matchmaking.tournaments.state import name_key
 
 MAX_ROWS = 50_000
 
@@ -24,6 +23,9 @@ _COLUMNS = {
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 _HEADER_WITHIN = 50
+_RULE = re.compile(r"([`~=_*:-]{3,}(csv)?)?")
+"""An empty row, or one that is only a ruled line or a code fence."""
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean", "count"})
 _NOTHING = frozenset({"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "null", "none", "nan", "unrated"})
 _NUMBERS = {
     point: re.compile(
@@ -50,7 +52,7 @@ def parse_roster(text: str) -> list[Row]:
     columns = _columns(header, header_line)
     found: list[tuple[int, dict[str, str]]] = []
     for line, cells in _rows(text, separator, after=header_line):
-        if not any(cells) or list(map(_heading, cells)) == list(map(_heading, header)):
+        if _RULE.fullmatch("".join(cells)) or list(map(_heading, cells)) == list(map(_heading, header)):
             continue
         if any(cells[len(header) :]):
             raise BadRoster(
@@ -62,6 +64,8 @@ def parse_roster(text: str) -> list[Row]:
             raise BadRoster(f"Line {line}: a roster may have at most {MAX_ROWS} entrants.")
     if not found:
         raise BadRoster(f"There is nobody below the header on line {header_line}.")
+    if _heading((last := found[-1])[1]["name"]) in _TOTALS:
+        raise BadRoster(f"Line {last[0]} looks like a row of totals. Remove it, or if it is an entrant, move it up.")
     ratings = _ratings([(line, cells.get("rating", "")) for line, cells in found], separator)
     rows, seen = [], dict[str, int]()
     for (line, values), rating in zip(found, ratings, strict=True):

@@ -31,7 +31,7 @@ def decode_roster(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     if data.startswith(_WORKBOOKS):
         raise BadRoster("This is a workbook. Save its sheet as CSV, and give that file.")
     encoding = encoding or next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in data[:200]:
+    if encoding is None and data[:200].count(0) > len(data[:200]) // 8:
         encoding = "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
     try:
         return data.decode(encoding or "utf-8").removesuffix("\x1a"), ""

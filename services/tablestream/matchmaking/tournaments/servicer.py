@@ -18,6 +18,7 @@ from tablestream.matchmaking.tournaments import acts, creation, entry, lists
 from tablestream.matchmaking.tournaments.change import Change
 from tablestream.matchmaking.tournaments.errors import TournamentReason
 from tablestream.matchmaking.tournaments.log import Logs
+from tablestream.matchmaking.tournaments.names import MAX_NAME
 from tablestream.matchmaking.tournaments.reading import Reading, check_organiser
 from tablestream.matchmaking.tournaments.settings import TournamentSettings
 
@@ -85,8 +86,8 @@ class TournamentServicer(Reading):
     async def enter_tournament(
         self, request: api.EnterTournamentRequest, caller: Caller
     ) -> api.EnterTournamentResponse:
-        club = request.club and check_text("club", request.club, entry.MAX_NAME)
-        team = request.team and check_text("team", request.team, entry.MAX_NAME)
+        club = request.club and check_text("club", request.club, MAX_NAME)
+        team = request.team and check_text("team", request.team, MAX_NAME)
         player = seat_of(await self._players.acting(caller, request.player_id))
 
         def decide(change: Change) -> None:

@@ -1,6 +1,5 @@
 """A tournament as the fold of its log. Only `apply` changes it, and it decides nothing."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,13 +11,9 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.infra.errors import Common, check_format
 from tablestream.matchmaking.tournaments.competition import Competition, Entrant, Round, Table
 from tablestream.matchmaking.tournaments.errors import TournamentReason
+from tablestream.matchmaking.tournaments.names import name_key
 
 FORMAT_VERSION = 1
-
-
-def name_key(name: str) -> str:
-    """Return what two names have in common if people would take them for the same."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Request(NamedTuple):

@@ -1,0 +1,13 @@
+"""When two names of entrants, clubs or teams are the same."""
+
+import unicodedata
+
+MAX_NAME = 64
+
+_TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")
+
+
+def name_key(name: str) -> str:
+    """Return what names have in common that people would take for the same. Stored teams depend on it."""
+    plain = unicodedata.normalize("NFKC", name).casefold().translate(_TYPOGRAPHY)
+    return " ".join(plain.split()).rstrip(".") or plain
