@@ -49,9 +49,10 @@ def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> Job:
 def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     """Return `MatchmakingService` and `TournamentService`, with their jobs."""
     settings, store = load(MatchmakingSettings, **overrides), platform.store
-    limits, news, players, accounts = Limits(platform, settings), News(store), Players(store), Accounts(platform)
+    limits, news, players = Limits(platform, settings), News(store), Players(store)
     launcher = Launcher(platform, settings.match_check_seconds)
     tables = Tables(store, settings, launcher)
+    accounts = Accounts(platform, on_ban=tables.remove)
     lobby = Lobby(tables, players, news, platform.settings.max_page_size)
     tickets = Tickets(platform, settings, tables, news, limits)
     matcher = Matcher(settings, tickets, tables, platform.revocations)

@@ -19,8 +19,6 @@ ROLES = {
     players_pb2.ACCOUNT_ROLE_OPERATOR: Role.OPERATOR,
 }
 
-ID_PREFIXES = {Role.PLAYER: "p", Role.APP: "app", Role.ORGANISER: "org", Role.OPERATOR: "op"}
-
 _CREDENTIAL = re.compile(r"ts1\.([A-Za-z0-9_-]{1,64})\.[0-9a-f]{64}")
 
 

@@ -2,7 +2,7 @@
 
 import hmac
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, AccountOrigin, StoredAccount, StoredCredential
 from tablestream.api.v1 import players_pb2
@@ -26,7 +26,9 @@ def _void_tokens(account: StoredAccount) -> AccountEvent:
 class Accounts:
     """Every way in which an account changes. Who may ask for what is the servicer's business."""
 
-    def __init__(self, platform: Platform) -> None:
+    def __init__(self, platform: Platform, on_ban: Callable[[str], Awaitable[None]]) -> None:
+        """`on_ban` is called at least once with the id of each account that is banned."""
+        self._on_ban = on_ban
         self._journal = Journal(platform.store, ACCOUNT)
         self._revocations = platform.revocations
 
@@ -132,6 +134,8 @@ class Accounts:
                 await self._revocations.revoke(account.stamp.id, account.generation)
             if account.ever_banned:
                 await self._revocations.set_banned(account.stamp.id, account.banned)
+            if account.banned:
+                await self._on_ban(account.stamp.id)
             if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:
                 return
             # What we published may have been out of date, and have come after the truth: say the truth again.

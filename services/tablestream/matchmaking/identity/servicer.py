@@ -10,7 +10,7 @@ from tablestream.infra.rpc import rpc
 from tablestream.infra.tokens import ANYONE, Caller, Role, Tokens
 from tablestream.matchmaking.errors import Refused
 from tablestream.matchmaking.identifiers import check_repeat, fingerprint, id_for_request, new_id
-from tablestream.matchmaking.identity.account import ID_PREFIXES, ROLES, as_account, as_player, new_credential, owner_of
+from tablestream.matchmaking.identity.account import ROLES, as_account, as_player, new_credential
 from tablestream.matchmaking.identity.accounts import Accounts
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.players import Players
@@ -117,10 +117,8 @@ class IdentityMethods:
             raise invalid("role", "must be player, app, organiser or operator")
         if request.bot_account and request.role != _PLAYER:
             raise invalid("bot_account", "is only for players")
-        credential = new_credential(
-            id_for_request(ID_PREFIXES[ROLES[request.role]], caller.subject, request.request_id)
-        )
-        account_id = owner_of(credential)
+        account_id = id_for_request("a", caller.subject, request.request_id)
+        credential = new_credential(account_id)
         origin = AccountOrigin(role=request.role, bot_account=request.bot_account, fingerprint=fingerprint(request))
         if not await self._accounts.create(account_id, origin, self._name(request.display_name), credential):
             check_repeat((await self._accounts.get(account_id)).origin.fingerprint, request)

@@ -105,6 +105,11 @@ class Tables:
                 return table
             await race.lost()
 
+    async def remove(self, account_id: str) -> None:
+        """Take somebody away from all their open tables."""
+        for table_id in await self.journal.ids(keys.open_of(account_id)):
+            await self.change(table_id, lambda table: seating.leave(table, account_id) if table.state == OPEN else [])
+
     async def start(self, table: StoredTable) -> StoredTable:
         """Make a full table's match, or record the engine's refusal. While the engine is away it stays as it is."""
         if table.state != STARTING:
