@@ -5,9 +5,12 @@ import os
 import pytest
 
 from tests.support import containers
+from tests.support.redis_cluster import redis_cluster
 from tests.support.redis_servers import redis_server
 
 pytest_plugins = ["tests.support.stack"]
+
+_KIND_OF_REDIS = "TABLESTREAM_TEST_REDIS"
 
 
 def pytest_configure(config):
@@ -16,6 +19,8 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name.upper().startswith("TABLESTREAM_") and not name.startswith("TABLESTREAM_TEST_"):
             del os.environ[name]
+    if os.environ.get(_KIND_OF_REDIS, "") not in ("", "single", "cluster"):
+        raise pytest.UsageError(f"{_KIND_OF_REDIS} must be single or cluster.")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -26,9 +31,23 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def redis_url(tmp_path_factory):
-    """One durable Redis for all the tests of this process, each of which keeps to a key prefix of its own."""
-    with redis_server(tmp_path_factory.mktemp("redis")) as server:
+    """One durable Redis for all the tests of this process, each of which keeps to a key prefix of its own.
+
+    With TABLESTREAM_TEST_REDIS=cluster, it is a node of a Redis Cluster.
+    """
+    run = redis_cluster if os.environ.get(_KIND_OF_REDIS) == "cluster" else redis_server
+    with run(tmp_path_factory.mktemp("redis")) as server:
         yield server.url
+
+
+@pytest.fixture(scope="session")
+def broker_url(request, tmp_path_factory):
+    """A Redis that is never a cluster, which Celery can't use."""
+    if os.environ.get(_KIND_OF_REDIS) == "cluster":
+        with redis_server(tmp_path_factory.mktemp("broker")) as server:
+            yield server.url
+    else:
+        yield request.getfixturevalue("redis_url")
 
 
 @pytest.fixture
@@ -36,3 +55,10 @@ def private_redis(tmp_path_factory):
     """A durable Redis for this test alone: `url`, `pause()`, `unpause()`, `kill()` and `start()`."""
     with redis_server(tmp_path_factory.mktemp("redis")) as server:
         yield server
+
+
+@pytest.fixture
+def private_cluster(tmp_path_factory):
+    """A Redis Cluster for this test alone: three primaries, each with a replica."""
+    with redis_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster

@@ -5,7 +5,7 @@ import secrets
 import signal
 import socket
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import redis
 from redis.backoff import NoBackoff
@@ -16,6 +16,15 @@ from tests.support import containers
 
 
 class EmbeddedServer(EmbeddedRedis):
+    def __init__(self, folder, settings=None, password=None, port=None):
+        super().__init__(folder)
+        self._settings = settings or {}
+        self._password = password or self._password
+        self._port = port
+
+    def _configuration(self, port):
+        return super()._configuration(port) + "".join(f"{name} {value}\n" for name, value in self._settings.items())
+
     def pause(self):
         os.kill(self.pid, signal.SIGSTOP)
 
@@ -26,22 +35,30 @@ class EmbeddedServer(EmbeddedRedis):
 class ContainerServer:
     """Has the same methods as EmbeddedServer."""
 
-    def __init__(self):
+    def __init__(self, settings=None, password=None, port=None, *, also_publish=(), inside=None):
+        """`inside` is another server, whose network this one shares, and which publishes its port for it."""
         self.name = containers.new_name()
-        self._password = secrets.token_hex(16)
+        self._settings = settings or {}
+        self._password = password or secrets.token_hex(16)
+        # Docker would choose a new port at every start.
+        self._port = port or free_ports(1)[0]
+        self._published = [] if inside else [self._port, *also_publish]
+        self._inside = inside
+        self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
 
     def __enter__(self):
         containers.configure_testcontainers()
         # Imported late: testcontainers reads its settings on import, and unit tests have no use for it.
         from testcontainers.community.redis import RedisContainer
 
-        # Docker would choose a new port at every start.
-        port = _free_port()
-        self.url = f"redis://:{self._password}@127.0.0.1:{port}/0"
         settings = {**DURABLE_SETTINGS, "requirepass": self._password, "save": "", "dir": "/data"}
+        settings |= {"port": str(self._port), **self._settings}
         self._container = RedisContainer(containers.redis_image(), password=self._password)
         self._container.with_name(self.name)
-        self._container.ports = {"6379": ("127.0.0.1", port)}  # with_bind_ports would publish on every address
+        # with_bind_ports would publish on every address.
+        self._container.ports = {str(port): ("127.0.0.1", port) for port in self._published}
+        if self._inside:
+            self._container.with_kwargs(network_mode=f"container:{self._inside.name}")
         self._container.with_command(["redis-server", *(word for k, v in settings.items() for word in (f"--{k}", v))])
         self._container.waiting_for(_no_wait())
         try:
@@ -92,9 +109,12 @@ class ContainerServer:
 @contextmanager
 def redis_server(folder):
     """Run a durable Redis with `url`, `pause()`, `unpause()`, `kill()` and `start()`, which keeps data and port."""
-    in_container = containers.why_no_engine() is None and containers.redis_image() is not None
-    with ContainerServer() if in_container else EmbeddedServer(folder) as server:
+    with ContainerServer() if in_containers() else EmbeddedServer(folder) as server:
         yield server
+
+
+def in_containers():
+    return containers.why_no_engine() is None and containers.redis_image() is not None
 
 
 def _no_wait():
@@ -108,7 +128,7 @@ def _no_wait():
     return NoWait()
 
 
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def free_ports(count):
+    """Return ports of 127.0.0.1 that are free now, all different."""
+    with ExitStack() as probes:
+        return [probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]

@@ -79,13 +79,13 @@ class Replica:
 class Stack:
     """Change `settings` before starting anything. Services look for one another at `address`, unless `place`d."""
 
-    def __init__(self, redis_url, folder):
+    def __init__(self, redis_url, folder, broker_url=None):
         self.folder = folder
         self.port = free_port(HOST, 0)
         self.address = f"{HOST}:{self.port}"
         self.settings = {
             "redis_url": redis_url,
-            "broker_url": redis_url,
+            "broker_url": broker_url or redis_url,
             "redis_timeout_seconds": 20,
             "key_prefix": f"t{secrets.token_hex(6)}",
             "signing_key": secrets.token_hex(24),
@@ -161,13 +161,14 @@ class Stack:
 
 
 @asynccontextmanager
-async def open_stack(redis_url, folder):
-    stack = Stack(redis_url, folder)
+async def open_stack(redis_url, folder, broker_url=None):
+    """Where `redis_url` is a cluster, workers need a `broker_url`."""
+    stack = Stack(redis_url, folder, broker_url)
     async with stack.exits:
         yield stack
 
 
 @pytest.fixture
-async def stack(redis_url, tmp_path):
-    async with open_stack(redis_url, tmp_path) as opened:
+async def stack(redis_url, broker_url, tmp_path):
+    async with open_stack(redis_url, tmp_path, broker_url) as opened:
         yield opened
