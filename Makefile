@@ -25,11 +25,11 @@ define sync
 	$(UV) sync --quiet --frozen --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run test lint format protos
+.PHONY: help install demo run test test-cluster lint format protos
 .NOTPARALLEL:
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
 install: $(DEV) ## Install Tablestream and the development tools into .venv
 
@@ -41,6 +41,9 @@ run: $(RUNTIME) ## Keep the whole stack up (PORT=number, DATA=folder)
 
 test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
 	$(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster (ARGS, JOBS)
+	TABLESTREAM_TEST_REDIS=cluster $(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile -o testpaths=tests/integration $(ARGS)
 
 lint: $(DEV) ## Check style, types, imports, protos, stubs and the lock file
 	$(BIN)/ruff check .
