@@ -37,7 +37,7 @@ class RandomBot:
 
 
 LEVELS: dict[str, Callable[[Title], Bot]] = {"random": RandomBot, "greedy": GreedyBot, "search": SearchBot}
-DEFAULT_LEVEL = "random"
+DEFAULT_LEVEL = "greedy"
 MAX_EFFORT = 1000
 
 

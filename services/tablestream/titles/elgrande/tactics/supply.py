@@ -1,0 +1,76 @@
+"""Power cards, and the caballeros that come to court or must be given up."""
+
+from tablestream.rules import Action, Decision
+from tablestream.titles.elgrande.actions import DismissCaballero, PlayPowerCard, RecallCaballero, TakeBackPowerCard
+from tablestream.titles.elgrande.board import POWER_CARDS
+from tablestream.titles.elgrande.tactics.outlook import Outlook
+
+_HIGHEST = max(POWER_CARDS)
+_USUAL_PLACEMENT = 4
+
+
+def keeping(outlook: Outlook, value: int) -> float:
+    """Return what a power card is worth in the hand, for the rounds after this one."""
+    weights = outlook.weights
+    worth = weights.high_card * (value / _HIGHEST) ** 2 + weights.low_card * POWER_CARDS[value]
+    return worth * min(1, outlook.rounds_left / 2)
+
+
+def rate_power_cards(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+    """Weigh an early turn against caballeros to place in it, and against keeping the card."""
+    table, weights = outlook.table, outlook.weights
+    played = [value for value in table.power_cards if value]
+    to_play = len(table.seats) - len(played) - 1
+    first, tempo = weights.first, weights.tempo
+    if not outlook.stance.rounds:
+        first, tempo = weights.first_in_scoring_round, weights.tempo_in_scoring_round
+    reserve, ratings = outlook.stance.court(outlook.rounds_left), dict[Action, float]()
+    for option in decision.options:
+        assert isinstance(option, PlayPowerCard)
+        value = option.value
+        higher, outbid = sum([other > value for other in played]), 1 - value / _HIGHEST
+        ahead = higher + to_play * outbid
+        court = outlook.court + min(POWER_CARDS[value], table.provinces[outlook.seat])
+        placed = min(court, 5 - 0.7 * ahead)
+        kept, part = divmod(court - placed, 1)
+        ratings[option] = (
+            (0 if higher else first * (1 - outbid) ** to_play)
+            - tempo * ahead
+            + weights.placed * placed
+            + reserve[int(kept)] * (1 - part)
+            + reserve[int(kept) + 1] * part
+            - keeping(outlook, value)
+        )
+    return ratings
+
+
+def rate_taking_back(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+    """Take back the card that is most worth having."""
+    return {option: keeping(outlook, option.value) for option in decision.options if type(option) is TakeBackPowerCard}
+
+
+def rate_intake(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+    """Take as many as allowed: a caballero is never better off in the province."""
+    return {decision.options[0]: 0}
+
+
+def rate_recalls(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+    """Take idle caballeros off the board while the court is short of them."""
+    need = outlook.weights.recall * (1 + outlook.stance.later) if outlook.court < _USUAL_PLACEMENT else 0
+    ratings = {decision.options[-1]: 0.0}
+    for option in decision.options:
+        if type(option) is RecallCaballero:
+            ratings[option] = need + outlook.gain(option.region, outlook.seat, -1)
+    return ratings
+
+
+def rate_dismissals(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+    """Lose one's own least useful caballero, or an opponent's most useful."""
+    court, ratings = outlook.courts(outlook.seat), dict[Action, float]()
+    for option in decision.options:
+        assert isinstance(option, DismissCaballero)
+        if option.region is None:
+            ratings[option] = court[outlook.court - 1] - court[outlook.court]
+        else:
+            ratings[option] = outlook.gain(option.region, option.owner, -1)
+    return ratings
