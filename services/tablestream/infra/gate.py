@@ -8,6 +8,7 @@ from typing import Any
 
 import grpc
 
+from tablestream.infra.addresses import caller_address
 from tablestream.infra.errors import RETRY_AFTER, Common, Refusal
 from tablestream.infra.rate_limits import RateLimit
 from tablestream.infra.revocations import Revocations
@@ -100,7 +101,7 @@ class Gate:
         if header is None:
             if not open_to_all:
                 raise Common.TOKEN_MISSING()
-            return Caller(Role.ANONYMOUS, self._address(context.peer(), headers))
+            return Caller(Role.ANONYMOUS, caller_address(context.peer(), headers, self._settings))
         scheme, _, token = header.strip().partition(" ")
         try:
             if scheme.lower() != "bearer":
@@ -111,13 +112,8 @@ class Gate:
             # A client that sends its dead token with every call must still be able to get a new one.
             if not open_to_all:
                 raise
-            return Caller(Role.ANONYMOUS, self._address(context.peer(), headers))
+            return Caller(Role.ANONYMOUS, caller_address(context.peer(), headers, self._settings))
         return caller
-
-    def _address(self, peer: str, headers: list[tuple[str, Any]]) -> str:
-        hops = [hop.strip() for name, value in headers if name == "x-forwarded-for" for hop in value.split(",")]
-        trusted = self._settings.trusted_proxies
-        return f"forwarded:{hops[-trusted]}" if 0 < trusted <= len(hops) else peer.rpartition(":")[0]
 
     def _end_void_streams(self, subject: str) -> None:
         for stream in self._streams.get(subject, ()):

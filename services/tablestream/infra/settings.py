@@ -1,15 +1,29 @@
 """Settings from the environment or a `.env` file, and the ones that every service shares."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_origin
 from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from tablestream.errors import PlainError
+from tablestream.infra.env_file import given_variables
 
 PREFIX = "TABLESTREAM_"
 DEFAULT_PORT = 50051
+
+
+class _Variables(EnvSettingsSource):
+    """The environment, and under it the `.env` file."""
+
+    def __init__(self, group: type[BaseSettings]) -> None:
+        super().__init__(group)
+        self.env_vars = {name.lower(): value for name, value in given_variables(self.env_prefix).items()}
+
+    def __call__(self) -> dict[str, Any]:
+        fields = self.settings_cls.model_fields
+        choices = {name for name, field in fields.items() if get_origin(field.annotation) is Literal}
+        return {name: value.lower() if name in choices else value for name, value in super().__call__().items()}
 
 
 class SettingsGroup(BaseSettings):
@@ -17,14 +31,17 @@ class SettingsGroup(BaseSettings):
 
     model_config = SettingsConfigDict(
         env_prefix=PREFIX,
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
-        env_ignore_empty=True,
         extra="ignore",
         frozen=True,
         allow_inf_nan=False,
         str_strip_whitespace=True,
     )
+
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], init_settings: PydanticBaseSettingsSource, *_: Any, **__: Any
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, _Variables(settings_cls)
 
 
 S = TypeVar("S", bound=SettingsGroup)
@@ -38,9 +55,8 @@ def load(group: type[S], **overrides: Any) -> S:
         first = error.errors()[0]
         # The value stays out of the message: it may be a secret.
         problem = first["msg"].removeprefix("Value error, ").rstrip(".")
-        raise PlainError(f"The setting {PREFIX}{str(first['loc'][0]).upper()} is wrong: {problem}.") from None
-    except UnicodeDecodeError:
-        raise PlainError("The file .env can't be read: save it as UTF-8.") from None
+        name = f"{group.model_config.get('env_prefix')}{first['loc'][0]}".upper()
+        raise PlainError(f"The setting {name} is wrong: {problem}.") from None
 
 
 def required(value: SecretStr | None, name: str, what: str) -> str:
@@ -95,11 +111,31 @@ class BrokerSettings(SettingsGroup):
     key_prefix: str = Field("ts", pattern=r"^[A-Za-z0-9_-]{1,32}$", description="What every Redis key starts with.")
 
 
-class Settings(PeerSettings, BrokerSettings):
+class ProxySettings(SettingsGroup):
+    """Who is believed about where a call comes from."""
+
+    trusted_proxies: int = Field(
+        0,
+        ge=0,
+        le=8,
+        description="Proxies in front that add to `x-forwarded-for`, by which anonymous calls are counted.",
+    )
+    gateway_key: SigningKey | None = Field(
+        None, description="Shared by gateways and services, which then count browsers by the address a gateway gives."
+    )
+
+
+class Settings(PeerSettings, BrokerSettings, ProxySettings):
     """What every service needs."""
 
     redis_url: SecretStr | None = Field(None, description="The Redis, or any node of the cluster, that holds the log.")
     redis_timeout_seconds: float = Field(5, ge=2, le=60, description="How long to wait for an answer from Redis.")
+    replica_acks: int = Field(
+        0,
+        ge=0,
+        le=8,
+        description="How many Redis replicas must have a write before anything acts on it: all that a primary has.",
+    )
     partitions: int = Field(16, ge=1, le=1024, description="How many parts the log has. Fixed at the first start.")
     signing_key: SigningKey | None = Field(None, description="Signs tokens. The same for all services.")
     previous_signing_keys: Annotated[tuple[SigningKey, ...], NoDecode, BeforeValidator(_items)] = Field(
@@ -110,10 +146,6 @@ class Settings(PeerSettings, BrokerSettings):
     app_factor: int = Field(25, ge=1, description="How many times a player's rate and streams an app gets.")
     max_streams: int = Field(100, ge=1, description="Each caller's open streams on one replica.")
     max_message_bytes: int = Field(65536, ge=1024, le=4 << 20, description="A request's size, but for uploads.")
+    metrics_port: int | None = Field(None, ge=1, le=65535, description="Serves Prometheus metrics on this HTTP port.")
+    metrics_host: str | None = Field(None, description="The address for metrics, if not the one that gRPC listens on.")
     max_page_size: int = Field(200, ge=1, le=10_000, description="The most items in one page of a list.")
-    trusted_proxies: int = Field(
-        0,
-        ge=0,
-        le=8,
-        description="Proxies in front that add to `x-forwarded-for`, by which anonymous calls are counted.",
-    )
