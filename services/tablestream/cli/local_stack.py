@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tablestream.cli.operator import is_running, operator_settings
+from tablestream.cli.operator import is_running, operator_settings, running_http_address
 from tablestream.errors import PlainError
 from tablestream.infra.embedded.binary import find_redis_server
 from tablestream.infra.embedded.children import Child
@@ -28,6 +28,8 @@ class LocalStack:
     """Its secrets too: `operator_token(settings)` gives an operator's token."""
     data: Path
     process: Child
+    http_address: str
+    """The gateway's `host:port`."""
 
     @property
     def address(self) -> str:
@@ -48,7 +50,7 @@ def local_stack(settings: Mapping[str, object] | None = None) -> Iterator[LocalS
             env["PYTHONPATH"] = os.pathsep.join(
                 str(Path(path).absolute()) for path in env["PYTHONPATH"].split(os.pathsep)
             )
-        command = [sys.executable, "-m", "tablestream", "up", "--data", str(data), "--port", "0"]
+        command = [sys.executable, "-m", "tablestream", "up", "--data", str(data), "--port", "0", "--http-port", "0"]
         process = Child("Tablestream", command, data / "logs" / "up.log", env=env, cwd=data)
         stack.callback(process.stop, 30)
         process.start()
@@ -56,7 +58,7 @@ def local_stack(settings: Mapping[str, object] | None = None) -> Iterator[LocalS
         while not is_running(data):
             if process.wait(0.05) is not None or time.monotonic() > deadline:
                 raise PlainError((process.last_lines() or ["The services didn't start."])[-1])
-        yield LocalStack(operator_settings(data), data, process)
+        yield LocalStack(operator_settings(data), data, process, running_http_address(data))
 
 
 def _exit_on_termination(stack: ExitStack) -> None:

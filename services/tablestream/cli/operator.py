@@ -23,6 +23,11 @@ def is_running(data: Path) -> bool:
     return (data / _FILE).exists()
 
 
+def running_http_address(data: Path) -> str:
+    """Return the `host:port` of the gateway of the stack that runs in `data`."""
+    return str(json.loads((data / _FILE).read_text("utf-8"))["http_address"])
+
+
 def operator_settings(data: Path | None) -> Settings:
     """Return the settings of the stack that runs in `data`, or else those of the environment."""
     if data is None:

@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 from tablestream.cli.bootstrap import run_services
+from tablestream.cli.settings_check import warn_of_unknown_settings
 from tablestream.cli.signals import run_until_stopped
+from tablestream.gateway.settings import DEFAULT_HTTP_PORT
 from tablestream.infra.logs import configure_logging
 from tablestream.infra.server import join_address
 from tablestream.infra.settings import DEFAULT_PORT, PeerSettings, load
 from tablestream.rules.registry import load_title
 
-app = typer.Typer(help="Run one service. It needs TABLESTREAM_REDIS_URL and TABLESTREAM_SIGNING_KEY.")
+app = typer.Typer(help="Run one service. All but the gateway need TABLESTREAM_REDIS_URL and TABLESTREAM_SIGNING_KEY.")
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The gRPC port; 0 picks a free one.")]
@@ -41,6 +43,25 @@ def engine(
     _serve(load_title(title).id, host, port)
 
 
+@app.command()
+def gateway(
+    host: Host = LOOPBACK,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port; 0 picks a free one.")] = DEFAULT_HTTP_PORT,
+) -> None:
+    """The web table, and the API for browsers. It calls the services at TABLESTREAM_ADDRESS."""
+    from tablestream.gateway.server import listen, serving_gateway  # The other services needn't load a web server.
+
+    async def work() -> None:
+        with listen(host, port) as listener:
+            async with serving_gateway(listener, {}):
+                print(f"Serving gateway on http://{join_address(host, listener.getsockname()[1])}", flush=True)
+                await asyncio.Future()
+
+    configure_logging(load(PeerSettings))
+    warn_of_unknown_settings()
+    run_until_stopped(work)
+
+
 def _serve(name: str, host: str, port: int) -> None:
     async def work() -> None:
         async with run_services([name], host, port, {}) as running:
@@ -48,4 +69,5 @@ def _serve(name: str, host: str, port: int) -> None:
             await asyncio.Future()
 
     configure_logging(load(PeerSettings))
+    warn_of_unknown_settings()
     run_until_stopped(work)

@@ -2,7 +2,9 @@
 
 import asyncio
 import os
-from contextlib import ExitStack
+import secrets
+import socket
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +13,12 @@ import typer
 from tablestream.cli.bootstrap import run_services
 from tablestream.cli.operator import record_running
 from tablestream.cli.serve import LOOPBACK, Host, Port
+from tablestream.cli.settings_check import warn_of_unknown_settings
 from tablestream.cli.signals import run_until_stopped
 from tablestream.cli.worker import Queue, worker_command
+from tablestream.errors import PlainError
+from tablestream.gateway.server import PortInUse, listen, serving_gateway
+from tablestream.gateway.settings import DEFAULT_HTTP_PORT, GatewaySettings
 from tablestream.infra.embedded.children import Child
 from tablestream.infra.embedded.data_folder import DataFolder
 from tablestream.infra.embedded.redis_server import EmbeddedRedis
@@ -23,7 +29,8 @@ from tablestream.infra.settings import DEFAULT_PORT, PREFIX, Settings, load
 from tablestream.rules.registry import title_ids
 
 _NOT_FOR_WORKERS = {
-    f"{PREFIX}{name}" for name in ("REDIS_URL", "SIGNING_KEY", "PREVIOUS_SIGNING_KEYS", "SERVICE_ADDRESSES")
+    f"{PREFIX}{name}"
+    for name in ("REDIS_URL", "SIGNING_KEY", "PREVIOUS_SIGNING_KEYS", "SERVICE_ADDRESSES", "GATEWAY_KEY")
 }
 _EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1", "": LOOPBACK}
 
@@ -34,12 +41,24 @@ def up(
     ),
     host: Host = LOOPBACK,
     port: Port = DEFAULT_PORT,
+    http_port: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=65535,
+            show_default=f"{DEFAULT_HTTP_PORT}, or a free one",
+            help="The port of the web table and the API for browsers; 0 picks a free one.",
+        ),
+    ] = None,
 ) -> None:
     """Run every service, the workers and Redis, until Ctrl-C. TABLESTREAM_REDIS_URL names a Redis of your own."""
     settings = load(Settings)
+    load(GatewaySettings)  # A wrong one is told before anything starts.
     configure_logging(settings)
+    warn_of_unknown_settings()
     port = free_port(host, port)
     with ExitStack() as stack:
+        listener = stack.enter_context(_http_listener(host, http_port, port))
         folder = stack.enter_context(DataFolder(data))
         servers: dict[str, EmbeddedRedis] = {}
         found = {"address": join_address(_EVERY_INTERFACE.get(host, host), port)}
@@ -50,20 +69,40 @@ def up(
         key = settings.signing_key
         found["signing_key"] = folder.secret("signing-key") if key is None else key.get_secret_value()
         found |= {"key_prefix": settings.key_prefix, "partitions": str(settings.partitions)}
-        run_until_stopped(lambda: _serve(folder.path, host, port, found, servers))
+        found["http_address"] = join_address(_EVERY_INTERFACE.get(host, host), listener.getsockname()[1])
+        run_until_stopped(lambda: _serve(folder.path, host, port, listener, found, servers))
 
 
-async def _serve(data: Path, host: str, port: int, settings: dict[str, str], servers: dict[str, EmbeddedRedis]) -> None:
+def _http_listener(host: str, asked: int | None, grpc_port: int) -> socket.socket:
+    if asked == grpc_port:
+        raise PlainError("--port and --http-port must differ.")
+    if asked is None and grpc_port != DEFAULT_HTTP_PORT:
+        with suppress(PortInUse):
+            return listen(host, DEFAULT_HTTP_PORT)
+    return listen(host, asked or 0, "--http-port")
+
+
+async def _serve(
+    data: Path,
+    host: str,
+    port: int,
+    listener: socket.socket,
+    settings: dict[str, str],
+    servers: dict[str, EmbeddedRedis],
+) -> None:
     env = {name: value for name, value in os.environ.items() if name.upper() not in _NOT_FOR_WORKERS}
     env |= {f"{PREFIX}ADDRESS": settings["address"], f"{PREFIX}BROKER_URL": settings["broker_url"]}
     workers = [
         Child(f"the {queue} worker", worker_command(queue), data / "logs" / f"{queue}.log", env=env) for queue in Queue
     ]
     names = ["matchmaking", "scoring", *title_ids()]
-    async with run_services(names, host, port, {**settings, "service_addresses": {}}), supervising(workers):
+    # Direct callers share the gRPC port with the gateway, so only this key tells whose word on an address counts.
+    overrides = {**settings, "service_addresses": {}, "gateway_key": secrets.token_hex(32)}
+    async with run_services(names, host, port, overrides), supervising(workers), serving_gateway(listener, overrides):
         running = record_running(data, settings)
         try:
             print(f"Tablestream is listening on {join_address(host, port)} (gRPC). Ctrl-C stops it.", flush=True)
+            print(f"Play in a browser at http://{settings['http_address']}", flush=True)
             await asyncio.gather(asyncio.Future(), *(keep_alive(name, server) for name, server in servers.items()))
         finally:
             running.unlink(missing_ok=True)

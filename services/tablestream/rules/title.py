@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from tablestream.rules.chance import Chance
@@ -46,6 +47,8 @@ class Title:
     """Without these, AI seats of every level play at random."""
     tournament_presets: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """Ready tournament formats by name, each in the JSON form of `tablestream.api.v1.TournamentFormat`."""
+    web_folder: Path | None = None
+    """Holds `board.js` and `board.css`, which draw it on the web table. Without them it is played from a list."""
 
     def new_game(self, setup: Setup, chance: Chance) -> tuple[Game, list[Event]]:
         """Return a game at its first decision, and the events that set it up."""

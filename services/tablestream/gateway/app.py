@@ -1,0 +1,116 @@
+"""The gateway as one ASGI application: calls, pages, and the headers that guard both."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+from connectrpc.compat import google_protobuf_binary_codec
+from connectrpc.server import ConnectASGIApplication
+from starlette.applications import Starlette
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tablestream.gateway.errors import MAX_BODY_BYTES, GiveReasons
+from tablestream.gateway.json_codec import JsonCodec
+from tablestream.gateway.pages import page_routes
+from tablestream.gateway.relay import Relay
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+_EVERYWHERE = {"content-security-policy": POLICY, "x-content-type-options": "nosniff", "referrer-policy": "no-referrer"}
+_FOR_PAGES = {**_EVERYWHERE, "cache-control": "no-cache"}
+_FOR_CALLS = {**_EVERYWHERE, "cache-control": "no-store", "x-accel-buffering": "no"}
+_REQUEST_HEADERS = (
+    *("authorization", "content-type", "content-encoding", "x-match-id", "x-grpc-web", "x-user-agent"),
+    *("connect-protocol-version", "connect-timeout-ms", "connect-content-encoding", "connect-accept-encoding"),
+    *("grpc-timeout", "grpc-encoding", "grpc-accept-encoding"),
+)
+_RESPONSE_HEADERS = (
+    *("grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-encoding", "connect-content-encoding"),
+)
+_BODY_SECONDS = 60
+
+
+class _Calls(ConnectASGIApplication[Relay]):
+    @property
+    def path(self) -> str:
+        return "/"
+
+
+def build_app(relay: Relay, allowed_origins: Sequence[str]) -> ASGIApp:
+    """Return the application."""
+    endpoints: Any = relay.endpoints()
+    calls: Any = _Calls(
+        service=relay,
+        endpoints=lambda _: endpoints,
+        interceptors=[GiveReasons()],
+        read_max_bytes=MAX_BODY_BYTES,
+        codecs=[google_protobuf_binary_codec(), JsonCodec()],
+    )
+    pages = Starlette(routes=page_routes())
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] not in endpoints and scope["method"] in ("GET", "HEAD"):
+            await pages(scope, receive, _adding(_FOR_PAGES, send))
+            return
+        # The protocol library reads headers as UTF-8, and HTTP allows any bytes.
+        scope["headers"] = [(name, value.decode("ascii", "replace").encode()) for name, value in scope["headers"]]
+        app = _turn_away(scope, known=scope["path"] in endpoints) or calls
+        await app(scope, _impatient(receive), _adding(_FOR_CALLS, send))
+
+    return CORSMiddleware(
+        route,
+        allow_origins=allowed_origins,
+        allow_methods=("GET", "POST"),
+        allow_headers=_REQUEST_HEADERS,
+        expose_headers=_RESPONSE_HEADERS,
+        max_age=7200,
+    )
+
+
+def _turn_away(scope: Scope, *, known: bool) -> JSONResponse | None:
+    """Say why a request is no call, where the protocol library would answer with a bare status."""
+    kind = dict(scope["headers"]).get(b"content-type", b"").partition(b";")[0].strip().lower()
+    if not known:
+        status, message = 404, "There is no such method here. `Play` and `CreateMatch` need gRPC."
+    elif kind.partition(b"+")[0] not in (
+        *(b"application/json", b"application/proto", b"application/connect", b"application/grpc-web"),
+    ):
+        status = 415
+        message = (
+            "POST with the content type application/json or application/proto, for a stream application/connect+json "
+            "or application/connect+proto, or application/grpc-web+proto. Plain gRPC has its own port."
+        )
+    else:
+        return None
+    return JSONResponse({"code": "unimplemented", "message": message}, status)
+
+
+def _adding(headers: dict[str, str], send: Send) -> Send:
+    async def adding(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message["headers"], *((k.encode(), v.encode()) for k, v in headers.items())]
+        await send(message)
+
+    return adding
+
+
+def _impatient(receive: Receive) -> Receive:
+    """Treat a caller whose request isn't whole in time as gone."""
+    deadline: float | None = asyncio.get_running_loop().time() + _BODY_SECONDS
+
+    async def impatient() -> Message:
+        nonlocal deadline
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            return {"type": "http.disconnect"}
+        if not message.get("more_body"):
+            deadline = None
+        return message
+
+    return impatient

@@ -1,0 +1,26 @@
+"""Which methods browsers may call, and which service answers each."""
+
+from collections.abc import Iterator
+
+from google.protobuf.descriptor import MethodDescriptor
+
+from tablestream.api.v1 import matchmaking_pb2, scoring_pb2, tournaments_pb2
+from tablestream.rules.registry import all_titles
+
+_FOR_SERVICES = {"CreateMatch"}
+
+
+def public_methods() -> Iterator[tuple[str, MethodDescriptor]]:
+    """Yield each method with its service's name, as `PeerSettings.address_of` takes it."""
+    files = (("matchmaking", matchmaking_pb2), ("matchmaking", tournaments_pb2), ("scoring", scoring_pb2))
+    services = [(peer, service) for peer, file in files for service in file.DESCRIPTOR.services_by_name.values()]
+    services += [(title.id, title.wire.service) for title in all_titles()]
+    for peer, service in services:
+        for method in service.methods:
+            if not method.client_streaming and method.name not in _FOR_SERVICES:
+                yield peer, method
+
+
+def path_of(method: MethodDescriptor) -> str:
+    """Return a method's path, which is the same in gRPC, gRPC-Web and Connect."""
+    return f"/{method.containing_service.full_name}/{method.name}"
