@@ -2,6 +2,7 @@
 
 DATA ?= .data
 PORT ?=
+HTTP_PORT ?=
 JOBS ?= auto
 ARGS ?=
 
@@ -36,8 +37,8 @@ install: $(DEV) ## Install Tablestream and the development tools into .venv
 demo: $(RUNTIME) ## Start everything, watch AI seats play a match, and stop
 	@exec $(BIN)/tablestream demo $(ARGS)
 
-run: $(RUNTIME) ## Keep the whole stack up (PORT=number, DATA=folder)
-	@exec $(BIN)/tablestream up --data "$(DATA)" $(if $(PORT),--port "$(PORT)") $(ARGS)
+run: $(RUNTIME) ## Keep the whole stack up (PORT=number, HTTP_PORT=number, DATA=folder)
+	@exec $(BIN)/tablestream up --data "$(DATA)" $(if $(PORT),--port "$(PORT)") $(if $(HTTP_PORT),--http-port "$(HTTP_PORT)") $(ARGS)
 
 test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
 	$(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ARGS)
