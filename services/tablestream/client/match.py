@@ -85,10 +85,15 @@ class AsyncMatch:
 
     async def recall(self, memory: Memory) -> Knowledge:
         """Fetch what `memory` lacks, if anything, and return all that the seat has been shown."""
-        # A second round is needed if the first shows that the match was restored.
-        for _ in range(2):
-            if not memory.complete:
-                memory.load(await self.get(history_after=memory.version))
+        if not memory.complete:
+            try:
+                # Not beyond the memory's own update: the match may have moved on, but the options in hand are those.
+                memory.load(await self.get(memory.latest_version, history_after=memory.version))
+            except ApiError as error:
+                if error.reason != "VERSION_NOT_FOUND":
+                    raise
+        if not memory.complete:  # The match has been restored.
+            memory.load(await self.get(history_after=0))
         return memory.knowledge()
 
     def updates(

@@ -30,6 +30,11 @@ class Memory:
         return len(self._events)
 
     @property
+    def latest_version(self) -> int:
+        """The version of the latest update, or 0 if there has been none."""
+        return self._latest.version if self._latest else 0
+
+    @property
     def complete(self) -> bool:
         """Whether `knowledge` can be had: no version is missing, and the last came with its view."""
         latest = self._latest
@@ -51,12 +56,14 @@ class Memory:
 
     def load(self, snapshot: Snapshot) -> None:
         """Take an answer of GetMatch. Its `history` should start after `version`."""
-        self._info = snapshot.match
-        if self._latest and (snapshot.update.epoch != self._latest.epoch or snapshot.update.version < self.version):
+        self._info, ours, theirs = snapshot.match, self._latest, snapshot.update
+        if ours and (theirs.epoch != ours.epoch or theirs.version < self.version):
             self._events.clear()
-        for update in (*snapshot.history, snapshot.update):
+        for update in (*snapshot.history, theirs):
             self._note(update)
-        self._latest = snapshot.update
+        # A version that has passed meanwhile comes without its decisions.
+        if not (ours and (ours.version, ours.epoch) == (theirs.version, theirs.epoch) and ours.HasField("view")):
+            self._latest = theirs
 
     def knowledge(self) -> Knowledge:
         """Return all that the seat has been shown, as `Game.imagine` takes it."""

@@ -196,6 +196,17 @@ async def test_a_memory_fed_by_the_stream_equals_one_that_is_fetched_and_gives_t
     await updates.aclose()
 
 
+async def test_recalling_stops_at_the_update_in_hand_though_the_match_has_moved_on(site):
+    await site.start()
+    seats, memory = await site.seats(await site.player()), Memory(TITLE)
+    await site.step(seats)
+    memory.add((await seats[0].get()).update)
+    await site.step(seats)
+    knowledge = await seats[0].recall(memory)
+    assert (knowledge.view.stake, type(knowledge.events[-1])) == (0, values.GoalNamed)
+    assert memory.decisions()[0].question == values.WhichStake()
+
+
 async def test_closing_a_client_ends_its_streams(site):
     await site.start()
     client = await site.player()
