@@ -8,6 +8,7 @@ from typing import TypeAlias
 from google.protobuf.descriptor import ServiceDescriptor
 
 from tablestream.infra.gate import Gate
+from tablestream.infra.metrics import Metrics
 from tablestream.infra.peers import Peers
 from tablestream.infra.revocations import Revocations
 from tablestream.infra.settings import Settings
@@ -28,6 +29,7 @@ class Platform:
     revocations: Revocations
     gate: Gate
     peers: Peers
+    metrics: Metrics = field(default_factory=Metrics)
 
 
 @dataclass(frozen=True)

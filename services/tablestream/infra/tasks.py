@@ -24,6 +24,11 @@ def broker_url(settings: BrokerSettings) -> str:
     return url
 
 
+def broker_prefix(settings: BrokerSettings) -> str:
+    """Return what the broker's keys start with. A queue is a list, named for it."""
+    return f"{settings.key_prefix}:broker:"
+
+
 def celery_app(settings: BrokerSettings) -> "Celery[Any]":
     """Return Celery, set up for our broker.
 
@@ -33,7 +38,7 @@ def celery_app(settings: BrokerSettings) -> "Celery[Any]":
     app: Celery[Any] = Celery("tablestream", broker=url, set_as_current=False)
     app.conf.update(
         broker_transport_options={
-            "global_keyprefix": f"{settings.key_prefix}:broker:",
+            "global_keyprefix": broker_prefix(settings),
             "socket_connect_timeout": 5,
             "socket_timeout": 10,
             "max_retries": 0,
