@@ -57,7 +57,8 @@ def issue(
     credential: Credential = None,
 ) -> None:
     """Make an account, and print its credential."""
-    request = players_pb2.IssueCredentialRequest(role=f"ACCOUNT_ROLE_{role.name}", display_name=name, bot_account=bot)
+    kind = players_pb2.AccountRole.Value(f"ACCOUNT_ROLE_{role.name}")
+    request = players_pb2.IssueCredentialRequest(role=kind, display_name=name, bot_account=bot)
     with _operator(data, server, credential) as client:
         _print_credential(client.matchmaking.IssueCredential(request), as_json)
 

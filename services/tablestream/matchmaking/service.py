@@ -12,6 +12,7 @@ from tablestream.matchmaking.identity.accounts import Accounts
 from tablestream.matchmaking.identity.servicer import IdentityMethods
 from tablestream.matchmaking.launcher import Launcher
 from tablestream.matchmaking.limits import Limits
+from tablestream.matchmaking.metrics import QueueMetrics
 from tablestream.matchmaking.my_matches import MyMatchesMethods
 from tablestream.matchmaking.news import News
 from tablestream.matchmaking.players import Players
@@ -56,6 +57,7 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     lobby = Lobby(tables, players, news, platform.settings.max_page_size)
     tickets = Tickets(platform, settings, tables, news, limits)
     matcher = Matcher(settings, tickets, tables, platform.revocations)
+    matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated
     my_matches = MyMatchesMethods(launcher, players, news)
     servicer = _Servicer(
         IdentityMethods(settings, platform.tokens, accounts, players, limits),

@@ -204,6 +204,7 @@ async def test_streams_share_one_subscription_to_redis(club):
     await asyncio.gather(*(stream.read() for stream in streams))
 
     async def subscribers():
-        return (await store.redis.pubsub_numsub(store.key("lobby", "table", "news")))[0][1]
+        everywhere = {"target_nodes": "all"} if store.clustered else {}
+        return (await store.redis.pubsub_numsub(store.key("lobby", "table", "news"), **everywhere))[0][1]
 
     assert await eventually(subscribers) == 1

@@ -3,6 +3,7 @@
 import asyncio
 import random
 from collections import defaultdict
+from collections.abc import Callable
 
 from tablestream.ai.levels import DEFAULT_LEVEL
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, StoredTicket, TablePlan, TicketEvent
@@ -36,6 +37,7 @@ class Matcher:
         self._tickets = tickets
         self._tables = tables
         self._bans = bans
+        self.on_seated: Callable[[StoredTicket], None] = lambda _: None
         self._waiting: dict[str, StoredTicket] = {}
         """A ticket doesn't change while it waits, so each is read once."""
         self._pools: defaultdict[object, dict[str, Waiter]] = defaultdict(dict)
@@ -94,7 +96,11 @@ class Matcher:
         for ticket in tickets:
             event = TicketEvent(seated=table.stamp.id, stamp=due_in(self._settings.ticket_kept_seconds))
             self._tickets.journal.stage(commit, ticket, [event])
-        return table if await commit.run() else None
+        if not await commit.run():
+            return None
+        for ticket in tickets:
+            self.on_seated(ticket)
+        return table
 
     def _has_banned_player(self, ticket: StoredTicket) -> bool:
         try:

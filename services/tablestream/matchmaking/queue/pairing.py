@@ -1,9 +1,13 @@
 """Decides who sits with whom. It reads nothing and knows no clock."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import pairwise
+from math import inf
+from operator import attrgetter
 
+_END = -1
 _MAX_NEIGHBOURS = 32
 """How many tickets one ticket considers for a table size. With this bound, a pass costs little more than its sort."""
 
@@ -48,31 +52,83 @@ class Group:
 
 
 class _Line:
-    """The unseated tickets that accept one table size, linked in order of rating."""
+    """The unseated tickets that accept one table size, linked in order of rating. A ticket is its rank by rating."""
+
+    def __init__(self, ranks: Sequence[int], ratings: Sequence[float]) -> None:
+        self._ratings = ratings
+        # The spare last place takes the writes to `_END`.
+        self._below, self._above = [_END] * (len(ratings) + 1), [_END] * (len(ratings) + 1)
+        for lower, higher in pairwise(ranks):
+            self._above[lower], self._below[higher] = higher, lower
+
+    def remove(self, rank: int) -> None:
+        below, above = self._below[rank], self._above[rank]
+        self._above[below], self._below[above] = above, below
+
+    def nearest(self, rank: int, within: float) -> Iterator[int]:
+        ratings, below, above = self._ratings, self._below[rank], self._above[rank]
+        for _ in range(_MAX_NEIGHBOURS):
+            down = inf if below == _END else ratings[rank] - ratings[below]
+            up = inf if above == _END else ratings[above] - ratings[rank]
+            if down > within and up > within:
+                return
+            if down <= up:
+                yield below
+                below = self._below[below]
+            else:
+                yield above
+                above = self._above[above]
+
+
+class _Pool:
+    """The tickets of one pass."""
 
     def __init__(self, by_rating: Sequence[Waiter]) -> None:
-        self._below: dict[Waiter, Waiter | None] = dict(zip(by_rating, [None, *by_rating], strict=False))
-        self._above: dict[Waiter, Waiter | None] = dict(zip(by_rating, [*by_rating[1:], None], strict=True))
+        self._waiters = by_rating
+        self._ratings = [waiter.rating for waiter in by_rating]
+        ranks: defaultdict[int, list[int]] = defaultdict(list)
+        for rank, waiter in enumerate(by_rating):
+            for size in waiter.seat_counts:
+                ranks[size].append(rank)
+        self._lines = {size: _Line(accepting, self._ratings) for size, accepting in ranks.items()}
+        self._seated = [False] * len(by_rating)
 
-    def remove(self, waiter: Waiter) -> None:
-        below, above = self._below.pop(waiter), self._above.pop(waiter)
-        if below is not None:
-            self._above[below] = above
-        if above is not None:
-            self._below[above] = below
+    def seat(self, anchor: int, now: float, policy: Policy) -> Group | None:
+        """Take out the best table for one ticket, if it is still unseated and there is one."""
+        if self._seated[anchor]:
+            return None
+        waiter = self._waiters[anchor]
+        spread = policy.widest_spread(now - waiter.since)
+        for size in sorted(waiter.seat_counts, reverse=True):
+            players, ranks = self._fullest(anchor, size, spread, with_bots=False)
+            if players == size:
+                return self._take(ranks, size)
+        if not (waiter.allow_bots and now - waiter.since >= policy.bot_wait):
+            return None
+        partial = {size: self._fullest(anchor, size, spread, with_bots=True) for size in waiter.seat_counts}
+        size = max(partial, key=lambda size: (partial[size][0], -size))
+        return self._take(partial[size][1], size)
 
-    def nearest(self, anchor: Waiter, within: float) -> Iterator[Waiter]:
-        below, above = self._below[anchor], self._above[anchor]
-        while True:
-            if below is not None and (above is None or anchor.rating - below.rating <= above.rating - anchor.rating):
-                neighbour, below = below, self._below[below]
-            elif above is not None:
-                neighbour, above = above, self._above[above]
-            else:
-                return
-            if abs(neighbour.rating - anchor.rating) > within:
-                return
-            yield neighbour
+    def _fullest(self, anchor: int, size: int, spread: float, *, with_bots: bool) -> tuple[int, tuple[int, ...]]:
+        """Parties can't be split, so keep the first way found to take each number of seats."""
+        ways: dict[int, tuple[int, ...]] = {self._waiters[anchor].players: (anchor,)}
+        for rank in self._lines[size].nearest(anchor, spread):
+            neighbour = self._waiters[rank]
+            if neighbour.allow_bots or not with_bots:
+                for taken, others in list(ways.items()):
+                    total, ranks = taken + neighbour.players, (*others, rank)
+                    if total <= size and self._ratings[max(ranks)] - self._ratings[min(ranks)] <= spread:
+                        ways.setdefault(total, ranks)
+            if size in ways:
+                break
+        return max(ways.items())
+
+    def _take(self, ranks: Sequence[int], size: int) -> Group:
+        for rank in ranks:
+            self._seated[rank] = True
+            for accepted in self._waiters[rank].seat_counts:
+                self._lines[accepted].remove(rank)
+        return Group(tuple([self._waiters[rank] for rank in ranks]), size)
 
 
 def pair(waiters: Iterable[Waiter], now: float, policy: Policy) -> list[Group]:
@@ -81,53 +137,10 @@ def pair(waiters: Iterable[Waiter], now: float, policy: Policy) -> list[Group]:
     The longest waiting chooses first: the largest table that it can fill with its nearest neighbours, within its own
     window. Failing that, and after the wait for it, it takes those who also allow AI seats, and AIs take the rest.
     """
-    by_wait = sorted(waiters, key=lambda waiter: (waiter.since, waiter.id))
-    by_rating = sorted(by_wait, key=lambda waiter: waiter.rating)
-    sizes = {size for waiter in by_wait for size in waiter.seat_counts}
-    lines = {size: _Line([waiter for waiter in by_rating if size in waiter.seat_counts]) for size in sizes}
-    groups: list[Group] = []
-    seated: set[Waiter] = set()
-    for anchor in by_wait:
-        if anchor not in seated and (group := _table_for(anchor, lines, now - anchor.since, policy)):
-            groups.append(group)
-            seated.update(group.members)
-            for member in group.members:
-                for size in member.seat_counts:
-                    lines[size].remove(member)
-    return groups
-
-
-def _table_for(anchor: Waiter, lines: dict[int, _Line], waited: float, policy: Policy) -> Group | None:
-    spread = policy.widest_spread(waited)
-
-    def neighbours(size: int) -> Iterator[Waiter]:
-        return islice(lines[size].nearest(anchor, spread), _MAX_NEIGHBOURS)
-
-    for size in sorted(anchor.seat_counts, reverse=True):
-        group = _fullest(anchor, neighbours(size), size, spread)
-        if group.players == size:
-            return group
-    if not (anchor.allow_bots and waited >= policy.bot_wait):
-        return None
-    partial = [
-        _fullest(anchor, (each for each in neighbours(size) if each.allow_bots), size, spread)
-        for size in anchor.seat_counts
-    ]
-    return max(partial, key=lambda group: (group.players, -group.seat_count))
-
-
-def _fullest(anchor: Waiter, neighbours: Iterable[Waiter], size: int, spread: float) -> Group:
-    """Parties can't be split, so keep the first way found to take each number of seats."""
-    ways: dict[int, tuple[tuple[Waiter, ...], float, float]] = {
-        anchor.players: ((anchor,), anchor.rating, anchor.rating)
-    }
-    for neighbour in neighbours:
-        if size in ways:
-            break
-        for taken, (members, lowest, highest) in list(ways.items()):
-            total = taken + neighbour.players
-            if total <= size and total not in ways:
-                low, high = min(lowest, neighbour.rating), max(highest, neighbour.rating)
-                if high - low <= spread:
-                    ways[total] = (*members, neighbour), low, high
-    return Group(ways[max(ways)][0], size)
+    # Sorts are stable, so each breaks the ties of the next; and one plain key sorts much faster than a tuple.
+    by_rating = list(waiters)
+    for key in ("id", "since", "rating"):
+        by_rating.sort(key=attrgetter(key))
+    pool, since = _Pool(by_rating), [waiter.since for waiter in by_rating]
+    by_wait = sorted(range(len(since)), key=since.__getitem__)
+    return [group for rank in by_wait if (group := pool.seat(rank, now, policy))]
