@@ -11,10 +11,9 @@ from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.frames import Intriguing
 from tablestream.titles.elgrande.intrigue import LIMITS
 from tablestream.titles.elgrande.questions import WhereToMove
-from tablestream.titles.elgrande.tactics.odds import Counts
 from tablestream.titles.elgrande.tactics.outlook import Outlook
 from tablestream.titles.elgrande.tactics.placing import Placement, plan
-from tablestream.titles.elgrande.tactics.worth import Lens, changed, gain
+from tablestream.titles.elgrande.tactics.worth import changed, gain
 
 _WORTH_A_MOVE = 0.05
 _LONGEST_PLAN = 5
