@@ -11,6 +11,7 @@ from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.fields import check_id
 from tablestream.infra.store import Script, Store
+from tablestream.infra.turns import Turns
 from tablestream.matchmaking.tournaments import keys, lists
 from tablestream.matchmaking.tournaments.change import Change
 from tablestream.matchmaking.tournaments.errors import TournamentReason
@@ -49,7 +50,7 @@ class Log:
         self._state, self._tag = State(), b""
         self._now = 0
         self._checked = float("-inf")
-        self._turn = asyncio.Lock()
+        self._turn = Turns()
         self._summary: Tournament | None = None
         self._ranking: Ranking | None = None
         self._ranking_turn = asyncio.Lock()

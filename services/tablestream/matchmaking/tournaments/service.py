@@ -28,10 +28,12 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     return Service({SERVICE: servicer}, [conductor.conduct, Results(platform, logs).follow])
 
 
-async def rebuild(store: Store) -> None:
-    """Make the lists and the due work again from the tournaments' logs, and have every result read again."""
+async def rebuild(store: Store) -> int:
+    """Make the lists and the due work again from the logs, and return how many tournaments there are."""
     redis: Any = store.redis
     await redis.delete(keys.lists(store), keys.results_position(store))
     prefix = keys.log(store, "")
-    async for key in redis.scan_iter(match=f"{prefix}*", count=1000):
-        await Log(store, key.decode().removeprefix(prefix)).relist()
+    logs = {key.decode() async for key in redis.scan_iter(match=f"{prefix}*", count=1000)}
+    for key in logs:
+        await Log(store, key.removeprefix(prefix)).relist()
+    return len(logs)
