@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from tablestream.cli.settings_check import warn_of_unknown_settings
 from tablestream.cli.signals import run_until_stopped
 from tablestream.infra import tasks
 from tablestream.infra.embedded.children import Child
@@ -40,6 +41,7 @@ def worker(
 
     settings = load(WorkerSettings)
     configure_logging(settings)
+    warn_of_unknown_settings()
     check_broker(settings)
     if queue is not None:
         raise typer.Exit(run_worker(settings, queue.value, concurrency or (2 if queue is Queue.TIMEOUTS else _cores())))
