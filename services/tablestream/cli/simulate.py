@@ -3,6 +3,7 @@
 import json
 import secrets
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -69,11 +70,27 @@ def simulate(
         int | None,
         typer.Option(help=f"Processes for a long run, up to {MAX_JOBS}. It changes no result. Default: one a core."),
     ] = None,
+    find: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME,...",
+            help="Stop at the first game with an event of this kind, or about this card or place, named as in the "
+            "protos. Several names must stand in one event.",
+        ),
+    ] = None,
+    export: Annotated[Path | None, typer.Option(metavar="DIR", help="With --find: save that match here.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
 ) -> None:
     """Have AI seats play many games with no server, and report wins and scores."""
     contest = _contest(title, players, seed, option, bots)
     _check_count("--games", games, MAX_GAMES)
+    if find is not None:
+        from tablestream.cli import find as finding  # It needs the engine, which plain runs are quicker without.
+
+        finding.find(contest, games, find, export, as_json=as_json)
+        return
+    if export is not None:
+        raise PlainError("--export saves the match that --find finds. For any match, use --find game_ended.")
     jobs = min(usable_cores(), MAX_JOBS) if jobs is None else jobs
     _check_count("--jobs", jobs, MAX_JOBS)
     console = Console(stderr=True)

@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 
 from tablestream.api.envelope.v1.envelope_pb2 import MatchExport
 from tablestream.api.v1 import engine_pb2, match_pb2
-from tablestream.engine import access
+from tablestream.engine import access, history
 from tablestream.engine.cache import Matches
 from tablestream.engine.draft import Draft
 from tablestream.engine.encoding import Encoding
@@ -48,7 +48,7 @@ class Creator:
             origin = await self._origin(request.fork) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
             live = LiveMatch(self._log, MatchState(self._encoding, info, seed), [])
-            await self._referee.now(live)
+            await self._referee.prepare(live)
             draft = self._referee.draft(live)
             draft.begin()
             draft.events += draft.state.game.start() if origin is None else self._fork(draft, origin, request.fork)
@@ -110,7 +110,7 @@ class Creator:
         try:
             await live.sync()
             requester = Caller(Role.PLAYER, fork.requester_id)
-            access.check_may_export(live.state, requester, "", await self._referee.now(live))
+            access.check_may_export(live.state, requester, "", self._referee.now(live))
             return build_export(live.state, await live.entries(live.state.version))
         finally:
             self._matches.release(live)
@@ -136,13 +136,8 @@ class Creator:
         last = max(entry.version for entry in origin.entries if entry.agenda)
         if not 1 <= fork.version <= last:
             raise invalid("fork.version", f"must be from 1 to {last}, where the game was still running")
-        entries, kept = origin.entries[: fork.version], []
-        for entry in entries:
-            kept.append(entry)
-            for undone in (event.move_undone for event in entry.match_events if event.HasField("move_undone")):
-                kept = [earlier for earlier in kept if earlier.version <= undone.to_version]
-        game = draft.state.game
-        events = [self._encoding.read_event(event) for entry in kept for event in entry.events]
+        entries, game = origin.entries[: fork.version], draft.state.game
+        events = history.standing_events(self._encoding, entries)
         for event in events:
             game.apply(event)
         game.agenda = [self._encoding.read_frame(frame) for frame in entries[-1].agenda]

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -69,7 +70,7 @@ class Dispatcher:
         # A chosen seed should give the same match again, so its bots get numbers that follow from it, one way.
         salt = hmac.digest(state.seed, f"bot/{move.seat}".encode(), "sha256").hex() if state.info.seed_chosen else ""
         arguments = {"asked_version": move.asked_version, "carry_on": not state.limits.pace, "salt": salt}
-        self._send(tasks.BOT_QUEUE, tasks.PLAY_SEAT, match_id=move.match_id, token=token, **arguments)
+        self._send(tasks.BOT_QUEUE, tasks.PLAY_SEAT, match_id=move.match_id, token=token, sent=time.time(), **arguments)
 
     async def close(self) -> None:
         """Stop. Whatever wasn't sent is still leased, and so will be sent later."""

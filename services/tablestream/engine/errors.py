@@ -28,6 +28,7 @@ class Engine(Reason):
     MATCH_SEALED = Code.FAILED_PRECONDITION, Retry.REREAD, "The match is sealed until its organiser opens it."
     CANNOT_UNDO = Code.FAILED_PRECONDITION, Retry.NO, "The seat has no move that can be taken back."
     CONTROL_NOT_APPLICABLE = Code.FAILED_PRECONDITION, Retry.NO, "The control would change nothing as the match stands."
+    HINT_NOT_ALLOWED = Code.FAILED_PRECONDITION, Retry.NO, "A rated or a tournament match gives no hints."
     NOT_DUE = Code.FAILED_PRECONDITION, Retry.NO, "No deadline has passed."
     TOO_MANY_CONTROLS = Code.RESOURCE_EXHAUSTED, Retry.NO, "The seat has used up its controls for this match."
     TOO_MANY_WATCHES = Code.RESOURCE_EXHAUSTED, Retry.NO, "The stream follows too many matches. Unwatch one."

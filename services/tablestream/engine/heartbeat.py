@@ -16,7 +16,8 @@ class Heartbeat:
         self._store = store
         self._keys = [keys.heartbeats[partition], keys.due[partition]]
         self._settings = settings
-        self._offset_ms = 0.0
+        self._offset_ms = (time.time() - time.monotonic()) * 1000
+        self._replicated_until = 0.0
         self._fresh_until = 0.0
         self._outages: list[tuple[int, int]] = []
 
@@ -38,8 +39,12 @@ class Heartbeat:
     async def beat(self, lease_at_most: int = 0) -> list[bytes]:
         """Tell Redis that the partition is served, and return the due work that this leased."""
         settings, sent = self._settings, time.monotonic()
+        if self._store.replicated and sent > self._replicated_until:
+            # While its replicas are away a partition takes no moves, and that is an outage too.
+            await self._store.confirmed(self._keys[0], "EXISTS", self._keys[0])
+            self._replicated_until = sent + settings.outage_seconds / 5
         arguments = [int(settings.outage_seconds * 1000), int(settings.lease_seconds * 1000), lease_at_most]
-        now, outages, leased = await self._store.run(_BEAT, self._keys, arguments)
+        now, outages, leased = await self._store.run(_BEAT, self._keys, arguments, lasting=False)
         self._offset_ms = now - time.monotonic() * 1000
         self._fresh_until = sent + settings.outage_seconds / 2
         self._outages = [(int(start), int(end)) for start, end in (pair.split(b"-") for pair in outages.split())]

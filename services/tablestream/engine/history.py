@@ -1,12 +1,14 @@
 """Walks through a match's past versions."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 
+from tablestream.api.envelope.v1.envelope_pb2 import Entry
 from tablestream.engine.encoding import Encoding
 from tablestream.engine.errors import Engine
 from tablestream.engine.log import Stored
 from tablestream.engine.state import MatchState
+from tablestream.rules import Event
 
 _BREATH = 64
 """After so many entries, other calls get their turn."""
@@ -30,3 +32,13 @@ async def versions(
 async def last_version(encoding: Encoding, entries: Sequence[Stored]) -> MatchState:
     """Return the state after all these entries."""
     return [state async for state in versions(encoding, entries)][-1]
+
+
+def standing_events(encoding: Encoding, entries: Iterable[Entry]) -> list[Event]:
+    """Return the game's events in these entries, unredacted, but for those of moves that were taken back."""
+    kept: list[Entry] = []
+    for entry in entries:
+        kept.append(entry)
+        for undone in (event.move_undone for event in entry.match_events if event.HasField("move_undone")):
+            kept = [earlier for earlier in kept if earlier.version <= undone.to_version]
+    return [encoding.read_event(event) for entry in kept for event in entry.events]

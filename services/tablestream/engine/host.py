@@ -12,9 +12,11 @@ from tablestream.engine.creation import Creator
 from tablestream.engine.dispatcher import Dispatcher
 from tablestream.engine.encoding import Encoding
 from tablestream.engine.heartbeat import Heartbeat
+from tablestream.engine.hints import Hints
 from tablestream.engine.keys import Keys
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.log import MatchLog
+from tablestream.engine.metrics import EngineMetrics, probe_engine
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.reading import Reader
 from tablestream.engine.referee import Referee
@@ -24,6 +26,7 @@ from tablestream.infra import pubsub
 from tablestream.infra.errors import invalid
 from tablestream.infra.platform import Platform
 from tablestream.infra.published import MatchNews
+from tablestream.infra.refusals import Refusals
 from tablestream.infra.tokens import Caller
 from tablestream.rules.title import Title
 
@@ -43,10 +46,12 @@ class Host:
         heartbeats = [Heartbeat(store, self.keys, partition, settings) for partition in range(store.partitions)]
         self.matches = Matches(encoding, log, settings.cached_matches)
         self.dispatcher = Dispatcher(platform, title.id, settings, heartbeats, self.matches, log)
-        self.referee = Referee(settings, heartbeats, self.dispatcher)
+        self.referee = Referee(settings, heartbeats, self.dispatcher, EngineMetrics(platform.metrics, title.id))
+        self.refusals = Refusals(platform.metrics, title.wire.service.name)
+        probe_engine(platform, title.id, self.keys, heartbeats)
         self.creator = Creator(encoding, log, self.matches, self.referee)
         self.talk = Talk(store, self.keys, settings)
-        self.reader = Reader(self.referee, self.talk)
+        self.reader = Reader(self.referee, self.talk, Hints(store, settings))
 
     @asynccontextmanager
     async def using(self, match_id: str, player_id: str) -> AsyncIterator[LiveMatch]:
@@ -66,8 +71,7 @@ class Host:
         async with self.using(request.match_id, request.player_id) as live:
             if choice == "control" and request.control.HasField("chat"):
                 await live.sync()
-                now = await self.referee.now(live)
-                await self.talk.say(live.state, request, caller, now)
+                await self.talk.say(live.state, request, caller, self.referee.now(live))
                 return 0
             return await self.referee.command(live, request, caller)
 

@@ -1,6 +1,5 @@
 """One match in this replica's memory, kept in step with its log."""
 
-import asyncio
 import secrets
 from collections import deque
 
@@ -12,6 +11,7 @@ from tablestream.engine.feed import Feed
 from tablestream.engine.log import Append, MatchLog, Stored
 from tablestream.engine.state import MatchState
 from tablestream.infra.published import FINISHED_MATCH_FORMAT, MatchNews
+from tablestream.infra.turns import Turns
 
 _TAG_BYTES = 8
 
@@ -24,7 +24,7 @@ class LiveMatch:
         self.id = state.info.id
         self.partition, self._keys = log.keys_of(self.id)
         self.feed = Feed(state)
-        self.commanding = asyncio.Lock()
+        self.commanding = Turns()
         """Held while a command is judged and stored. Readers never take it."""
         self.users = 0
         """Calls and streams that are using it, during which it stays in the cache."""
@@ -55,7 +55,7 @@ class LiveMatch:
 
     async def _read_on(self) -> bool:
         version, tag = self.state.version, self._tag
-        entries = await self._log.read(self.id, version)
+        entries = await self._log.read(self.id, version, known_version=version)
         if entries and entries[0].tag in (tag, b""):
             # Our own append, or another read, may have brought some of them meanwhile.
             for entry in entries:
@@ -103,7 +103,7 @@ class LiveMatch:
 
     async def entries(self, last: int, first: int = 1) -> list[Stored]:
         """Return the log's entries from one version to another."""
-        return (await self._log.read(self.id, first))[: last - first + 1]
+        return (await self._log.read(self.id, first, known_version=self.state.version))[: last - first + 1]
 
     async def delayed_feed(self, now: int) -> tuple[Feed, int]:
         """Return the match as delayed spectators may see it now, and when it next changes, or 0."""
@@ -130,7 +130,7 @@ class _DelayedFeed:
         self._feed: Feed | None = None
         self._waiting: deque[MatchRecord] = deque()
         self._read_version = 0
-        self._reading = asyncio.Lock()
+        self._reading = Turns()
 
     def rewind(self) -> None:
         self._waiting.clear()

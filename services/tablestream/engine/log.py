@@ -69,10 +69,13 @@ class MatchLog:
             self._flushing[lane] = asyncio.create_task(self._flush(lane))
         return verdict
 
-    async def read(self, match_id: str, first_version: int = 1) -> list[Stored]:
-        """Return the entries from a version on."""
+    async def read(self, match_id: str, first_version: int = 1, known_version: int = 0) -> list[Stored]:
+        """Return the entries from a version on. None after `known_version` can be undone by a failover."""
         redis: Any = self._store.redis
-        entries = await redis.xrange(self._keys.log(match_id), f"{max(first_version, 1)}-0")
+        key, start = self._keys.log(match_id), f"{max(first_version, 1)}-0"
+        entries = await redis.xrange(key, start) if known_version else None
+        if entries is None or (self._store.replicated and first_version + len(entries) - 1 > known_version):
+            entries = await self._store.confirmed(key, "XRANGE", key, start, "+")
         if entries and b"z" in entries[0][1]:
             return _expand(entries[0][1])[max(first_version, 1) - 1 :]
         return [Stored(fields[b"t"], MatchRecord.FromString(fields[b"e"])) for _, fields in entries]

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tablestream.infra.errors import Common, Refusal
+from tablestream.infra.errors import Common
 
 _BYTES_A_WATCH = 16_384
 _MAX_RESPONSE_BYTES = 512 * 1024
@@ -18,7 +18,7 @@ class Outbox:
         self._limit = limit_bytes
         self._fields: list[bytes] = []
         self._size = 0
-        self._error: Refusal | None = None
+        self._error: Exception | None = None
         self._filled: asyncio.Future[None] | None = None
         self._emptied = asyncio.Event()
 
@@ -40,7 +40,7 @@ class Outbox:
             self._emptied.clear()
             await self._emptied.wait()
 
-    def close(self, error: Refusal | None = None) -> None:
+    def close(self, error: Exception | None = None) -> None:
         """End the stream, after what has been put."""
         if not self.closed:
             self.closed, self._error = True, error

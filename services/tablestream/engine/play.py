@@ -9,7 +9,7 @@ from tablestream.api.v1.engine_pb2 import Unwatch, WatchRequest
 from tablestream.engine.errors import Engine
 from tablestream.engine.host import Host
 from tablestream.engine.outbox import Outbox
-from tablestream.infra.errors import Refusal, invalid, refusal_for
+from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.rpc import parse
 from tablestream.infra.tokens import Caller, Role
 
@@ -38,7 +38,7 @@ class PlayStream:
                     await platform.gate.count(self._caller)
                     self._take(request)
                 except Exception as error:
-                    self._refuse(request, refusal_for(error))
+                    self._refuse(request, self._host.refusals.of(error, "Play", request.act))
                 if len(self._commands) >= self._limit:
                     await asyncio.wait(self._commands, return_when=asyncio.FIRST_COMPLETED)
             if unfinished := [*self._watches.values(), *self._commands]:
@@ -74,14 +74,14 @@ class PlayStream:
         try:
             self._acknowledge(request, version=await self._host.act(request, self._caller))
         except Exception as error:
-            self._acknowledge(request, error=refusal_for(error).error())
+            self._acknowledge(request, error=self._host.refusals.of(error, "Play", request).error())
 
     async def _watch(self, request: WatchRequest) -> None:
         refusal = None
         try:
             await self._host.follow(request, self._caller, self.outbox)
         except Exception as error:
-            refusal = refusal_for(error)
+            refusal = self._host.refusals.of(error, "Play", request)
         self._watches.pop(_key(request), None)
         self._ended(request, refusal)
 

@@ -11,6 +11,7 @@ from tablestream.engine.encoding import field
 from tablestream.engine.errors import Engine
 from tablestream.engine.exports import build_export
 from tablestream.engine.feed import Feed, Watcher
+from tablestream.engine.hints import Hints
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.referee import Referee
@@ -23,9 +24,10 @@ from tablestream.infra.tokens import Caller
 class Reader:
     """Every read first catches up with the log, so a caller sees their own move whichever replica took it."""
 
-    def __init__(self, referee: Referee, talk: Talk) -> None:
+    def __init__(self, referee: Referee, talk: Talk, hints: Hints) -> None:
         self._referee = referee
         self._talk = talk
+        self._hints = hints
 
     async def get(self, live: LiveMatch, request: GetMatchRequest, caller: Caller) -> bytes:
         """Return a serialised `GetMatchResponse`."""
@@ -46,12 +48,15 @@ class Reader:
             updates = Updates(state) if version < latest.version else updates
         if told < version:
             parts.append(field(GetMatchResponse.HISTORY_FIELD_NUMBER, updates.build(past)))
-        return b"".join([updates.as_field(shape), GetMatchResponse(match=latest.info).SerializeToString(), *parts])
+        rest = GetMatchResponse(match=latest.info)
+        if request.hint and (hint := await self._hints.hint(live, latest, point.seat if shape.decisions else None)):
+            rest.hint.CopyFrom(hint)
+        return b"".join([updates.as_field(shape), rest.SerializeToString(), *parts])
 
     async def export(self, live: LiveMatch, request: ExportMatchRequest, caller: Caller) -> ExportMatchResponse:
         """Return a finished match, whole."""
         await live.sync()
-        now, state = await self._referee.now(live), live.state
+        now, state = self._referee.now(live), live.state
         access.check_may_export(state, caller, request.player_id, now)
         return ExportMatchResponse(export=build_export(state, await live.entries(state.version)))
 
@@ -61,9 +66,7 @@ class Reader:
             raise invalid("after_version", "must not be negative")
         point, feed = await self._feed_for(live, request, caller)
         watcher = Watcher(outbox, Shape(point.seat, view=not request.events_only, narrate=request.narrate))
-        async with self._talk.joined(
-            live.id, point, outbox if request.notices else None, await self._referee.now(live)
-        ):
+        async with self._talk.joined(live.id, point, outbox if request.notices else None, self._referee.now(live)):
             await _catch_up(live, feed, request, watcher)
             stop = feed.add(watcher)
             try:
@@ -81,11 +84,11 @@ class Reader:
             live.state, caller, request.player_id, request.seat if request.HasField("seat") else None
         )
         if point.delay_ms:
-            return point, (await live.delayed_feed(await self._referee.now(live)))[0]
+            return point, (await live.delayed_feed(self._referee.now(live)))[0]
         return point, live.feed
 
     async def _keep_distance(self, live: LiveMatch, watcher: Watcher, delay_ms: int) -> None:
-        now = await self._referee.now(live)
+        now = self._referee.now(live)
         _, due = await live.delayed_feed(now)
         # With nothing waiting, nothing can be due sooner than one delay from now.
         with suppress(TimeoutError):

@@ -1,6 +1,7 @@
 """Judges commands, and stores those that it accepts."""
 
 import hashlib
+from time import perf_counter
 from typing import NamedTuple
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
@@ -13,6 +14,7 @@ from tablestream.engine.due_work import schedule
 from tablestream.engine.errors import Engine
 from tablestream.engine.heartbeat import Heartbeat
 from tablestream.engine.live import LiveMatch
+from tablestream.engine.metrics import EngineMetrics
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.state import Listing, MatchState
 from tablestream.infra.errors import Common, Refusal, invalid
@@ -41,22 +43,28 @@ class Receipt(NamedTuple):
 class Referee:
     """Decides on the cached state, and lets the log's version check say whether that was the latest."""
 
-    def __init__(self, settings: EngineSettings, heartbeats: list[Heartbeat], dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, settings: EngineSettings, heartbeats: list[Heartbeat], dispatcher: Dispatcher, metrics: EngineMetrics
+    ) -> None:
+        self._metrics = metrics
         self._heartbeats = heartbeats
         self._dispatcher = dispatcher
         self._bot_deadline_ms = int(settings.bot_deadline_seconds * 1000)
         self._lease_ms = int(settings.lease_seconds * 1000)
         self._retry_period_ms = int(settings.retry_period_seconds * 1000)
 
-    async def now(self, live: LiveMatch) -> int:
+    def now(self, live: LiveMatch) -> int:
         """Return the time at a match's partition."""
+        return self._heartbeats[live.partition].now()
+
+    async def prepare(self, live: LiveMatch) -> None:
+        """Make sure that no outage at a match's partition has gone unnoticed."""
         heartbeat = self._heartbeats[live.partition]
         if not heartbeat.fresh:
             await heartbeat.beat()
-        return heartbeat.now()
 
     def draft(self, live: LiveMatch) -> Draft:
-        """Begin a match's next version. The partition's heartbeat must be fresh, as it is after `now`."""
+        """Begin a match's next version. `prepare` first."""
         heartbeat, state = self._heartbeats[live.partition], live.state
         return Draft(state, heartbeat.now(), self._bot_deadline_ms, heartbeat.outage_since(state.time_ms))
 
@@ -66,21 +74,24 @@ class Referee:
         record: MatchRecord = draft.finish()
         due = schedule(draft, self._lease_ms, self._retry_period_ms)
         if not await live.store(draft, record, due.changes):
+            self._metrics.conflicts.value += 1
             return False
+        self._metrics.stored(draft)
         for move in due.send_now:
             self._dispatcher.send_bot_move(move, draft.state)
         return True
 
     async def command(self, live: LiveMatch, request: ActRequest, caller: Caller) -> int:
         """Carry out a move or a control, and return the version that it made."""
-        receipt = Receipt.of(request, caller)
+        started, receipt = perf_counter(), Receipt.of(request, caller)
         expiring = request.HasField("control") and request.control.HasField("expire")
         if expiring:
             await self._heartbeats[live.partition].beat()  # The reckoned time may lag, and would then say "not yet".
         async with live.commanding:
             version = await self._judge(live, request, caller, receipt)
+            self._metrics.commands.observe(perf_counter() - started)
             try:
-                while expiring and 0 < live.state.deadline_ms <= await self.now(live):
+                while expiring and 0 < live.state.deadline_ms <= self.now(live):
                     await self._judge(live, request, caller, Receipt())
             except Refusal:
                 pass  # Somebody moved first, or the store is away. What is still due is in the due work.
@@ -96,7 +107,7 @@ class Referee:
                 if first[1] != receipt.content:
                     raise Common.REQUEST_ID_REUSED()
                 return first[0]
-            await self.now(live)
+            await self.prepare(live)
             try:
                 control = request.HasField("control")
                 draft = self._control(live, request, caller) if control else await self._move(live, request, caller)

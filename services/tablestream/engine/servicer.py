@@ -10,7 +10,6 @@ from tablestream.engine.creation import MAX_EXPORT_BYTES
 from tablestream.engine.host import Host
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.play import PlayStream
-from tablestream.infra.errors import refusal_for
 from tablestream.infra.rpc import rpc
 from tablestream.infra.tokens import ACCOUNTS, ANYONE, Caller, Role
 
@@ -65,7 +64,7 @@ async def _responses(filling: Coroutine[Any, Any, None], outbox: Outbox) -> Asyn
 
     def close(task: asyncio.Task[None]) -> None:
         error = None if task.cancelled() else task.exception()
-        outbox.close(refusal_for(error) if isinstance(error, Exception) else None)
+        outbox.close(error if isinstance(error, Exception) else None)
 
     task = asyncio.create_task(filling)
     task.add_done_callback(close)

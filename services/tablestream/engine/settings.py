@@ -23,5 +23,6 @@ class EngineSettings(SettingsGroup):
     )
     stream_buffer_bytes: int = Field(1 << 20, ge=1024, description="How far a stream may fall behind before it is cut.")
     max_watches: int = Field(100, ge=1, description="Matches followed, and commands under way, on one `Play` stream.")
+    hints_per_second: float = Field(1, gt=0, description="Each player's hints, of which ten may be saved up.")
     chat_per_second: float = Field(1, gt=0, description="Each player's chat messages.")
     chat_burst: int = Field(10, ge=1, description="How many chat messages a player may save up.")

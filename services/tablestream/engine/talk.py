@@ -122,7 +122,9 @@ class Talk:
             self._keys.talk,
             announcement,
         )
-        if not await self._store.run(_SAY, [self._keys.chat(match_id, spectators=seat is None)], arguments):
+        if not await self._store.run(
+            _SAY, [self._keys.chat(match_id, spectators=seat is None)], arguments, lasting=False
+        ):
             raise Common.REQUEST_ID_REUSED()
 
     @asynccontextmanager
@@ -183,7 +185,11 @@ class Talk:
     async def stay_alive(self) -> None:
         """Keep track of the living replicas, for ever, so that a dead one's seats stop counting."""
         while True:
-            alive = set(await self._store.run(_ALIVE, [self._keys.replicas], [self._replica, _DEAD_AFTER_SECONDS]))
+            alive = set(
+                await self._store.run(
+                    _ALIVE, [self._keys.replicas], [self._replica, _DEAD_AFTER_SECONDS], lasting=False
+                )
+            )
             if alive != self._alive:
                 self._alive = alive
                 for match_id, room in self._rooms.items():
@@ -204,7 +210,7 @@ class Talk:
     async def _announce(self, match_id: str) -> None:
         mask = self._rooms.get(match_id, _Room()).mask
         arguments = (self._replica, mask, _KEPT_SECONDS, self._keys.talk, _PRESENCE + f"{match_id} ".encode())
-        await self._store.run(_SET_PRESENCE, [self._keys.presence(match_id)], arguments)
+        await self._store.run(_SET_PRESENCE, [self._keys.presence(match_id)], arguments, lasting=False)
 
     def _show(self, match_id: str, room: _Room) -> None:
         if room.known and room.listeners:

@@ -134,12 +134,19 @@ _STORE_AWAY = (
     redis.exceptions.ReadOnlyError,
     redis.exceptions.ClusterError,
     redis.exceptions.TryAgainError,
+    redis.exceptions.AskError,
     redis.exceptions.RedisClusterException,
 )
 
 
-def refusal_for(error: Exception) -> Refusal:
-    """Return what to tell a caller about any exception. One that nobody expected is logged, and never shown."""
+def is_store_away(error: BaseException) -> bool:
+    """Return whether an exception means that Redis didn't answer."""
+    reasons = (Common.STORE_UNAVAILABLE.name, Common.OUTCOME_UNKNOWN.name)
+    return error.reason in reasons if isinstance(error, Refusal) else isinstance(error, _STORE_AWAY)
+
+
+def refusal_for(error: Exception, **context: str) -> Refusal:
+    """Return what to tell a caller about any exception. An unexpected one is logged with `context`, and never shown."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, redis.exceptions.OutOfMemoryError):
@@ -148,5 +155,5 @@ def refusal_for(error: Exception) -> Refusal:
         isinstance(error, redis.exceptions.ResponseError) and "MISCONF" in str(error)
     ):
         return Common.STORE_UNAVAILABLE()
-    _log.error("unexpected error", exc_info=error)
+    _log.error("unexpected error", exc_info=error, **context)
     return Common.INTERNAL()

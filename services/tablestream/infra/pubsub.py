@@ -3,9 +3,9 @@
 from collections.abc import AsyncGenerator, Sequence
 from typing import Any
 
-from redis.asyncio import ConnectionPool, Redis
 from redis.exceptions import TimeoutError as RedisTimeout
 
+from tablestream.infra.replication import node_client
 from tablestream.infra.store import BLOCK_MS, Store
 
 
@@ -15,7 +15,9 @@ async def listen(store: Store, channels: Sequence[str]) -> AsyncGenerator[tuple[
     It raises when the connection breaks. Messages are lost until the caller listens again, so after the first None
     the caller should read the truth from the log.
     """
-    redis = _any_node(store) if store.clustered else store.redis
+    redis: Any = store.redis
+    if store.clustered:
+        redis = node_client(redis.get_random_node(), BLOCK_MS / 1000)  # A cluster passes every message to every node.
     try:
         async with redis.pubsub() as subscription:
             await subscription.subscribe(*channels)
@@ -38,10 +40,3 @@ async def listen(store: Store, channels: Sequence[str]) -> AsyncGenerator[tuple[
     finally:
         if store.clustered:
             await redis.aclose()
-
-
-def _any_node(store: Store) -> Redis:
-    """A cluster passes every published message to every node."""
-    cluster: Any = store.redis
-    node = cluster.get_random_node()
-    return Redis.from_pool(ConnectionPool(connection_class=node.connection_class, **node.connection_kwargs))

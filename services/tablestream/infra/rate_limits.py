@@ -1,6 +1,5 @@
 """Rate limits that hold across replicas."""
 
-import asyncio
 import hashlib
 import time
 from collections import OrderedDict
@@ -10,6 +9,7 @@ from redis.exceptions import OutOfMemoryError
 
 from tablestream.infra.errors import RETRY_AFTER, Common
 from tablestream.infra.store import Script, Store
+from tablestream.infra.turns import Turns
 
 _TAKE = Script(__file__, "take_tokens.lua")
 _MAX_CALLERS = 50_000
@@ -19,7 +19,7 @@ _MAX_CALLERS = 50_000
 class _Share:
     calls: int = 0
     empty_until: float = 0
-    refilling: asyncio.Lock = field(default_factory=asyncio.Lock)
+    refilling: Turns = field(default_factory=Turns)
 
 
 class RateLimit:
@@ -56,7 +56,8 @@ class RateLimit:
             key = self._store.key(self._store.partition_of(digest), "rate", digest)
             block = max(1, self._burst // 20)
             try:
-                share.calls, wait_ms = await self._store.run(_TAKE, [key], [self._per_second, self._burst, block])
+                arguments = [self._per_second, self._burst, block]
+                share.calls, wait_ms = await self._store.run(_TAKE, [key], arguments, lasting=False)
             except OutOfMemoryError:
                 share.calls, wait_ms = block, 0  # A full store can still be read.
             share.empty_until = time.monotonic() + wait_ms / 1000

@@ -1,9 +1,8 @@
-"""The connection to Redis or Redis Cluster, its partitions, and Lua scripts."""
+"""The connection to Redis or Redis Cluster, and its partitions."""
 
-import hashlib
 import zlib
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
 from typing import Any, Self, TypeAlias, cast
 
 import structlog
@@ -14,6 +13,8 @@ from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterExc
 
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
+from tablestream.infra.lua import Script as Script
+from tablestream.infra.replication import Replication
 from tablestream.infra.settings import PREFIX, Settings, describe_url, required
 
 STORE_FORMAT = 1
@@ -27,15 +28,6 @@ _MAX_CONNECTIONS = 256
 _log = structlog.get_logger()
 
 
-class Script:
-    """A Lua script, kept in a file beside its caller: `Script(__file__, "append.lua")`."""
-
-    def __init__(self, beside: str, *names: str) -> None:
-        """Several files are joined in order, so that scripts can share functions."""
-        self.source = "\n".join((Path(beside).parent / name).read_text("utf-8") for name in names)
-        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
-
-
 class Store:
     """One process's way to Redis. Replies are bytes, in RESP2's shapes, and a failed command is never sent again.
 
@@ -47,6 +39,10 @@ class Store:
         self.clustered = clustered
         self.partitions = settings.partitions
         self._prefix = settings.key_prefix
+        self.replicated = settings.replica_acks > 0
+        """Answers wait for Redis's replicas."""
+        timeout = settings.redis_timeout_seconds
+        self._replication = Replication(redis, settings.replica_acks, timeout, clustered=clustered)
 
     @classmethod
     async def connect(cls, settings: Settings) -> Self:
@@ -82,6 +78,7 @@ class Store:
 
     async def close(self) -> None:
         """Close every connection."""
+        await self._replication.close()
         await self.redis.aclose()
 
     def partition_of(self, identifier: str) -> int:
@@ -92,13 +89,26 @@ class Store:
         """Return a key. Those with one `tag`, a partition's number or a name, share a slot of a cluster."""
         return ":".join((self._prefix, f"{{p{tag}}}" if isinstance(tag, int) else f"{{{tag}}}", *parts))
 
-    async def run(self, script: Script, keys: Sequence[str], arguments: Sequence[Argument] = ()) -> Any:
-        """Run a script and return its reply. Whatever must not be lost is written this way."""
+    async def run(
+        self, script: Script, keys: Sequence[str], arguments: Sequence[Argument] = (), *, lasting: bool = True
+    ) -> Any:
+        """Run a script and return its reply. Whatever must not be lost is written this way.
+
+        Unless the script is about nothing `lasting`, the reply waits for Redis's replicas, if that is switched on.
+        """
         redis: Any = self.redis
+        send = partial(self.confirmed, keys[0]) if lasting and self.replicated else redis.execute_command
         try:
-            return await redis.evalsha(script.sha, len(keys), *keys, *arguments)
+            return await send("EVALSHA", script.sha, len(keys), *keys, *arguments)
         except NoScriptError:
-            return await redis.eval(script.source, len(keys), *keys, *arguments)
+            return await send("EVAL", script.source, len(keys), *keys, *arguments)
+
+    async def confirmed(self, key: str, *command: Argument) -> Any:
+        """Run a command about `key`, such as a read that will be acted on, and wait for replicas as `run` does."""
+        redis: Any = self.redis
+        return await (
+            self._replication.confirmed(key, *command) if self.replicated else redis.execute_command(*command)
+        )
 
     async def _check_layout(self) -> None:
         key, ours = self.key("store"), f"{STORE_FORMAT} {_PARTITION_HASH} {self.partitions}"

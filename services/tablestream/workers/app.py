@@ -1,6 +1,7 @@
 """The two tasks, and running a Celery worker for one of their queues."""
 
 import logging
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from tablestream.errors import PlainError
 from tablestream.infra import tasks
 from tablestream.infra.settings import describe_url
 from tablestream.rules.registry import all_titles
-from tablestream.workers.bots import SeatPlayer
+from tablestream.workers.bots import SeatPlayer, effort_after
 from tablestream.workers.settings import WorkerSettings
 
 _CALL_SECONDS = 10
@@ -49,10 +50,18 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
 
     @app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)
     def play_seat(
-        title_id: str, match_id: str, token: str, asked_version: int, carry_on: bool, salt: str, **_: object
+        title_id: str,
+        match_id: str,
+        token: str,
+        asked_version: int,
+        carry_on: bool,
+        salt: str,
+        sent: float,
+        **_: object,
     ) -> None:
+        match, effort = client.with_token(token).match(title_id, match_id), effort_after(time.time() - sent)
         with _lease_covers_failure(match_id):
-            player.play(client.with_token(token).match(title_id, match_id), asked_version, carry_on=carry_on, salt=salt)
+            player.play(match, asked_version, carry_on=carry_on, salt=salt, effort=effort)
 
     @app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)
     def expire(title_id: str, match_id: str, token: str, **_: object) -> None:

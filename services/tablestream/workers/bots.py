@@ -1,5 +1,6 @@
 """Plays an AI seat, knowing only what that seat is shown."""
 
+import time
 from collections import OrderedDict
 from random import Random
 
@@ -11,7 +12,20 @@ from tablestream.client import ApiError, Match, Memory, Update
 from tablestream.rules import Knowledge
 
 _REMEMBERED_SEATS = 256
+_PROMPT_SECONDS = 0.25
+_BEHIND_SECONDS = 2
+_MAX_THINKING_SECONDS = 3
 _log = structlog.get_logger()
+
+
+def effort_after(waited_seconds: float) -> float:
+    """Return how hard to think about a task that waited so long: less as the queue grows, so that it shrinks again."""
+    return min(1, max(0, (_BEHIND_SECONDS - waited_seconds) / (_BEHIND_SECONDS - _PROMPT_SECONDS)))
+
+
+def _thinking_seconds(update: Update) -> float:
+    deadline = next(entry.deadline for entry in update.awaited if entry.seat == update.seat)
+    return min(_MAX_THINKING_SECONDS, max(0.0, deadline.ToMilliseconds() / 1000 - time.time()) / 4)
 
 
 class SeatPlayer:
@@ -20,7 +34,7 @@ class SeatPlayer:
     def __init__(self) -> None:
         self._memories: OrderedDict[tuple[str, str, int], Memory] = OrderedDict()
 
-    def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str) -> None:
+    def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str, effort: float) -> None:
         """Answer the question that the seat was asked at a version, if it still stands; then perhaps its next ones.
 
         Any question that somebody else's move brings up has a task of its own.
@@ -32,7 +46,7 @@ class SeatPlayer:
             if asked not in ours:
                 return
             try:
-                ours = {asked, match.act(*self._choose(match, update, salt))}
+                ours = {asked, match.act(*self._choose(match, update, salt, effort))}
             except ApiError as error:
                 if error.reason != "STALE_DECISION":
                     raise
@@ -40,13 +54,15 @@ class SeatPlayer:
                 if not carry_on:
                     return
 
-    def _choose(self, match: Match, update: Update, salt: str) -> tuple[str, int | Message]:
+    def _choose(self, match: Match, update: Update, salt: str, effort: float) -> tuple[str, int | Message]:
         required = update.decisions[0]
         try:
             latest = Memory(match.title)
             latest.add(update)
             decisions = latest.decisions()
-            bot = make_bot(update.seats[update.seat].bot_level, match.title)
+            bot = make_bot(
+                update.seats[update.seat].bot_level, match.title, effort=effort, seconds=_thinking_seconds(update)
+            )
             rng = Random(salt + required.id if salt else None)
             action = bot.choose(decisions, lambda: self._recall(match, update), rng)
             offered, decision = next(

@@ -172,3 +172,21 @@ async def test_a_bad_fork_is_refused(lanterns):
     for fork, cause in cases:
         assert cause in str(await refusal(lanterns.create(fork=fork)))
     assert "3 seats" in str(await refusal(lanterns.create(2, fork={"match_id": origin.id, "version": 1})))
+
+
+@pytest.mark.parametrize("title_id", title_ids())
+async def test_a_hint_names_an_option_and_is_refused_where_the_match_counts(stack, title_id):
+    await stack.start(title_id)
+    engine = EngineClient(stack, title_id)
+    match, in_tournament = await engine.create(), await engine.create(tournament_id="cup")
+    seat, _ = await match.asked()
+
+    def ask(target, who):
+        return engine.call("GetMatch", who, match_id=target.id, hint=True)
+
+    hint = (await ask(match, seat)).hint
+    assert not (await ask(match, SPECTATOR)).HasField("hint")
+    assert await match.act(seat, hint.decision_id, hint.option_index) == 2
+    assert (await refusal(ask(in_tournament, seat))).reason == "HINT_NOT_ALLOWED"
+    if (rated := await engine.create(seed=None, rated=True)).info.rated:
+        assert (await refusal(ask(rated, seat))).reason == "HINT_NOT_ALLOWED"

@@ -1,7 +1,10 @@
 """AI seats and timeouts, through real Celery workers."""
 
 import asyncio
+import os
+import signal
 from contextlib import suppress
+from itertools import pairwise
 
 import grpc
 import pytest
@@ -157,3 +160,26 @@ async def test_an_outage_costs_a_player_no_time(stack):
     assert extended.duration.ToMilliseconds() >= 2500
     assert not update.events
     assert update.awaited[0].deadline.ToMilliseconds() == before + extended.duration.ToMilliseconds()
+
+
+async def test_a_timeout_fires_while_every_bot_worker_is_stuck(stack, lanterns):
+    bots = stack.worker("--queue", "bots", "--concurrency", "1")
+    stack.worker("--queue", "timeouts", "--concurrency", "1")
+    await (await lanterns.create(2, bots=[0])).watch(after_version=1).next()
+    os.killpg(os.getpgid(bots.pid), signal.SIGSTOP)
+    waiting = [await lanterns.create(2, bots=[0]) for _ in range(5)]
+
+    match = await lanterns.create(2, clock={"allowance": "0.1s"})
+
+    assert timeouts([await match.watch(after_version=1).next()])
+    assert [(await each.get()).version for each in waiting] == [1] * 5
+
+
+async def test_a_paced_bot_waits_before_each_move(stack, lanterns):
+    stack.worker("--queue", "bots", "--concurrency", "1")
+    match = await lanterns.create(2, bots=[0], bot_pace="0.3s")
+
+    await match.watch().until(lambda update: update.version == 4)
+
+    times = [update.time.ToMilliseconds() for update in await match.history()]
+    assert min(later - earlier for earlier, later in pairwise(times)) >= 300

@@ -132,6 +132,7 @@ class GetMatchRequest(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     HISTORY_AFTER_VERSION_FIELD_NUMBER: _builtins.int
     NARRATE_FIELD_NUMBER: _builtins.int
+    HINT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     version: _builtins.int
@@ -144,6 +145,10 @@ class GetMatchRequest(_message.Message):
     """Also returns, as `history`, the events of every version after this one. 0 gives them all."""
     narrate: _builtins.bool
     """Also tells the events in English, as `Update.sentences`."""
+    hint: _builtins.bool
+    """Also asks what the `greedy` AI would do in the caller's seat, knowing only what the caller does. Refused in a
+    rated or a tournament match.
+    """
     def __init__(
         self,
         *,
@@ -153,10 +158,11 @@ class GetMatchRequest(_message.Message):
         seat: _builtins.int | None = ...,
         history_after_version: _builtins.int | None = ...,
         narrate: _builtins.bool = ...,
+        hint: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version", "_seat", b"_seat", "history_after_version", b"history_after_version", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version", "_seat", b"_seat", "history_after_version", b"history_after_version", "match_id", b"match_id", "narrate", b"narrate", "player_id", b"player_id", "seat", b"seat", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version", "_seat", b"_seat", "hint", b"hint", "history_after_version", b"history_after_version", "match_id", b"match_id", "narrate", b"narrate", "player_id", b"player_id", "seat", b"seat", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__history_after_version: _TypeAlias = _typing.Literal["history_after_version"]  # noqa: Y015
     _WhichOneofArgType__history_after_version: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version"]  # noqa: Y015
@@ -168,6 +174,32 @@ class GetMatchRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___GetMatchRequest: _TypeAlias = GetMatchRequest  # noqa: Y015
+
+@_typing.final
+class Hint(_message.Message):
+    """What an AI would do."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DECISION_ID_FIELD_NUMBER: _builtins.int
+    OPTION_INDEX_FIELD_NUMBER: _builtins.int
+    decision_id: _builtins.str
+    """One of the update's decisions."""
+    option_index: _builtins.int
+    """One of its options."""
+    def __init__(
+        self,
+        *,
+        decision_id: _builtins.str = ...,
+        option_index: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision_id", b"decision_id", "option_index", b"option_index"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hint: _TypeAlias = Hint  # noqa: Y015
 
 @_typing.final
 class ActResponse(_message.Message):
@@ -409,7 +441,7 @@ Global___SeatStatus: _TypeAlias = SeatStatus  # noqa: Y015
 
 @_typing.final
 class Acknowledgement(_message.Message):
-    """The answer to a command on a `Play` stream. It comes with the update that the command made, or after it."""
+    """The answer to a command on a `Play` stream. It usually shares a response with the update that the command made."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -224,6 +224,7 @@ class GetMatchResponse(_message.Message):
     UPDATE_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    HINT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def update(self) -> Global___Update:
         """The version asked for, with the whole view."""
@@ -236,16 +237,21 @@ class GetMatchResponse(_message.Message):
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Update]:
         """Earlier versions, if asked for, up to and including `update`'s: events, with no views or decisions."""
 
+    @_builtins.property
+    def hint(self) -> _engine_pb2.Hint:
+        """The hint, if one was asked for and the caller has a required decision."""
+
     def __init__(
         self,
         *,
         update: Global___Update | None = ...,
         match: _match_pb2.MatchInfo | None = ...,
         history: _abc.Iterable[Global___Update] | None = ...,
+        hint: _engine_pb2.Hint | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hint", b"hint", "match", b"match", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "match", b"match", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hint", b"hint", "history", b"history", "match", b"match", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

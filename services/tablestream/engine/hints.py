@@ -1,0 +1,48 @@
+"""Tells a player what an AI would do in their place."""
+
+import asyncio
+from random import Random
+
+from tablestream.ai.levels import make_bot
+from tablestream.api.v1.engine_pb2 import Hint
+from tablestream.engine import history
+from tablestream.engine.decisions import offers
+from tablestream.engine.errors import Engine
+from tablestream.engine.live import LiveMatch
+from tablestream.engine.settings import EngineSettings
+from tablestream.engine.state import MatchState
+from tablestream.infra.rate_limits import RateLimit
+from tablestream.infra.store import Store
+from tablestream.rules import Knowledge, Seat, Viewer, redact
+
+_LEVEL = "greedy"
+_BURST = 10
+
+
+class Hints:
+    """The AI is given what has passed the seat's gate and nothing else, so a hint can't betray a secret."""
+
+    def __init__(self, store: Store, settings: EngineSettings) -> None:
+        self._limit = RateLimit(store, "hints", settings.hints_per_second, _BURST)
+
+    async def hint(self, live: LiveMatch, state: MatchState, seat: Viewer) -> Hint | None:
+        """Return a hint, if the viewer has a required decision."""
+        if state.info.rated or state.info.tournament_id:
+            raise Engine.HINT_NOT_ALLOWED()
+        if seat is None or offers(state)[seat].required is None:
+            return None
+        await self._limit.take(state.players[seat])
+        listings = [listing for listing in offers(state)[seat] if listing is not None]
+        entries = [stored.record.entry for stored in await live.entries(state.version)]
+        knowledge = Knowledge(
+            setup=state.game.setup,
+            seat=seat,
+            view=state.game.view(seat),
+            events=[redact(event, seat) for event in history.standing_events(state.encoding, entries)],
+            awaited=tuple(Seat(clock.seat) for clock in state.seats if clock.asked_version),
+            asking=state.game.asking,
+        )
+        bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
+        action = await asyncio.to_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
+        chosen = next(listing for listing in listings if action in listing.decision.options)
+        return Hint(decision_id=chosen.id, option_index=chosen.decision.options.index(action))

@@ -1,0 +1,13 @@
+"""Lua scripts for Redis."""
+
+import hashlib
+from pathlib import Path
+
+
+class Script:
+    """A Lua script, kept in a file beside its caller: `Script(__file__, "append.lua")`."""
+
+    def __init__(self, beside: str, *names: str) -> None:
+        """Several files are joined in order, so that scripts can share functions."""
+        self.source = "\n".join((Path(beside).parent / name).read_text("utf-8") for name in names)
+        self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
