@@ -1,6 +1,7 @@
 """The `search` level: tries a few options out in many guesses at the secrets, and drops the worse half in stages."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import ceil, inf, log2
 from random import Random
 from time import monotonic
@@ -33,7 +34,12 @@ class SearchBot:
         if len(candidates) == 1:
             return candidates[0]
         trials = _Trials(self._tactics, game, decisions[0].seat, deadline)
-        return _successive_halving(trials, candidates, self._effort * self._tactics.budget(game, decisions), rng)
+        budget = self._effort * self._tactics.budget(game, decisions)
+        totals = _first_world(trials, candidates, budget, rng)
+        if len(totals) > 1 and not self._tactics.is_predictable(game, decisions):
+            totals = _successive_halving(trials, totals, budget, rng)
+        # A tie goes to the title's likelier candidate.
+        return max(totals, key=totals.__getitem__, default=candidates[0])
 
 
 class _OutOfTime(Exception):
@@ -66,10 +72,23 @@ class _Trials:
         return tactics.evaluate(game, seat)
 
 
-def _successive_halving(trials: _Trials, candidates: Sequence[Action], budget: float, rng: Random) -> Action:
-    totals = dict.fromkeys(candidates, 0.0)
+def _first_world(trials: _Trials, candidates: Sequence[Action], budget: float, rng: Random) -> dict[Action, float]:
+    """Try each candidate once. If the budget or the time is too short even for that, the less likely are dropped."""
+    values: dict[Action, float] = {}
+    world = rng.getrandbits(48)
+    with suppress(_OutOfTime):
+        for action in candidates:
+            if len(values) >= 2 and trials.moves >= budget:
+                break
+            values[action] = trials.value(action, world)
+    return values
+
+
+def _successive_halving(
+    trials: _Trials, totals: dict[Action, float], budget: float, rng: Random
+) -> dict[Action, float]:
     stages = ceil(log2(len(totals)))
-    try:
+    with suppress(_OutOfTime):
         for stage in range(1, stages + 1):
             while trials.moves < budget * stage / stages:
                 # A world counts only once all have been tried in it, so that the totals stay comparable.
@@ -77,7 +96,4 @@ def _successive_halving(trials: _Trials, candidates: Sequence[Action], budget: f
                 totals = {action: total + trials.value(action, world) for action, total in totals.items()}
             kept = sorted(totals, key=totals.__getitem__, reverse=True)[: ceil(len(totals) / 2)]
             totals = {action: total for action, total in totals.items() if action in kept}
-    except _OutOfTime:
-        pass
-    # A tie goes to the title's likelier candidate.
-    return max(totals, key=totals.__getitem__)
+    return totals

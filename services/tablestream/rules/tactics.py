@@ -36,6 +36,10 @@ class Tactics(Protocol):
         """Return how many moves a search may try out in all: more where more is at stake."""
         return 1000
 
+    def is_predictable(self, game: Any, decisions: Sequence[Decision]) -> bool:
+        """Return whether secrets and luck barely matter up to the horizon, so that one trial a candidate is enough."""
+        return False
+
     def horizon(self, game: Any, seat: Seat) -> Callable[[Any], bool]:
         """Return a test, for one trial from this position, of whether to stop and evaluate. It follows each move."""
         moves = count(1)

@@ -76,6 +76,19 @@ def test_effort_scales_the_budget_and_none_plays_as_greedy():
     assert decide("search", effort=0) == decide("greedy") == (0, [])
 
 
+def test_a_budget_too_small_for_every_candidate_goes_to_the_likeliest():
+    assert decide("search", effort=0.03) == (2, [0, 2, 1])
+    assert decide("search", effort=0.001) == (2, [0, 2])
+
+
+def test_a_predictable_position_takes_one_trial_a_candidate():
+    class Sure(Timid):
+        def is_predictable(self, game, decisions):
+            return True
+
+    assert decide("search", Sure()) == (3, [0, 2, 1, 3, -1])
+
+
 def test_a_tie_goes_to_the_titles_first_candidate():
     class Indifferent(Timid):
         def evaluate(self, game, seat):
@@ -84,8 +97,8 @@ def test_a_tie_goes_to_the_titles_first_candidate():
     assert decide("search", Indifferent())[0] == 0
 
 
-@pytest.mark.parametrize(("seconds", "best", "tried"), [(0, 0, 0), (4, 0, 3), (8, 3, 7)])
-def test_at_its_deadline_search_answers_from_the_worlds_that_it_finished(monkeypatch, seconds, best, tried):
+@pytest.mark.parametrize(("seconds", "best", "tried"), [(0, 0, 0), (2, 0, 1), (4, 2, 3), (8, 3, 7)])
+def test_at_its_deadline_search_answers_with_its_best_so_far(monkeypatch, seconds, best, tried):
     monkeypatch.setattr(search, "monotonic", count().__next__)
     chosen, trials = decide("search", seconds=seconds)
     assert (chosen, len(trials)) == (best, tried)

@@ -8,7 +8,15 @@ import msgspec
 
 from tablestream.rules import Action
 from tablestream.titles.elgrande.actions import UseSpecialAction
-from tablestream.titles.elgrande.board import CASTILLO, OPEN_REGIONS, REGIONS, SCOREBOARD_VALUES, VALUES, Area
+from tablestream.titles.elgrande.board import (
+    CASTILLO,
+    NEIGHBOURS,
+    OPEN_REGIONS,
+    REGIONS,
+    SCOREBOARD_VALUES,
+    VALUES,
+    Area,
+)
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.intrigue import LIMITS
 from tablestream.titles.elgrande.specials import SPECIALS
@@ -142,7 +150,8 @@ def _move_king(outlook: Outlook, card: Card) -> Iterator[Effect]:
     left = lenses[old].with_king(King.ABSENT)
     for option in _options(outlook, card):
         new = option.region
-        yield Effect(option, lenses={old: left, new: lenses[new].with_king(king)}, king=new)
+        cramping = outlook.weights.cramping * len(outlook.waiting) * (len(NEIGHBOURS[old]) - len(NEIGHBOURS[new]))
+        yield Effect(option, cramping, {old: left, new: lenses[new].with_king(king)}, king=new)
 
 
 def _take_back(outlook: Outlook, card: Card) -> Iterator[Effect]:

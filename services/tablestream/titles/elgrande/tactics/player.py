@@ -28,6 +28,12 @@ _RATE: dict[type[Question], Callable[[Outlook, Decision], dict[Action, float]]] 
 }
 """Each rates the options that are worth a thought, higher for better."""
 
+_CANDIDATES = 8
+_MOVES_A_TURN = 8
+_DOUBT = 4
+"""The lead, in points, that makes one player e times as likely to win as another. Each round to come adds 1."""
+_GREAT_LEAD = 40
+
 
 class ElGrandeTactics(Tactics):
     """Plays for the points that the coming scorings promise, less the opponents'."""
@@ -49,16 +55,17 @@ class ElGrandeTactics(Tactics):
         return _RATE[type(decision.question)](outlook, decision)
 
     def evaluate(self, game: ElGrande, seat: Seat) -> float:
+        """Mostly the chance of winning. The lead counts a little too, so that a decided game is still played well."""
         table = game.table
         if game.over:
             totals, doubt = [float(score) for score in table.scores], 1.0
         else:
             outlooks = [Outlook(game, each, self._weights, selfish=True) for each in table.seats]
-            totals = [o.total() + sum(supply.keeping(o, v) for v in table.hands[o.seat]) for o in outlooks]
-            doubt = 4 + 1.0 * outlooks[0].rounds_left
+            totals = [outlook.total() + supply.hand(outlook) + vetoing.held(outlook) for outlook in outlooks]
+            doubt = _DOUBT + outlooks[0].rounds_left
         own = totals.pop(seat)
         chance = 1 / (1 + sum(exp(min(50, (other - own) / doubt)) for other in totals))
-        return 0.8 * chance + 0.1 * (1 + tanh((own - max(totals)) / 40))
+        return 0.8 * chance + 0.1 * (1 + tanh((own - max(totals)) / _GREAT_LEAD))
 
     def candidates(self, game: ElGrande, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
         decision = decisions[0]
@@ -66,11 +73,19 @@ class ElGrandeTactics(Tactics):
         ranked = sorted(ratings, key=ratings.__getitem__, reverse=True)
         if type(decision.question) is questions.WhereToPlace:
             return ranked + [option for option in decision.options if option not in ratings]
-        return ranked[:8]
+        return ranked[:_CANDIDATES]
 
     def budget(self, game: ElGrande, decisions: Sequence[Decision]) -> int:
-        return 1
+        if game.table.offer:
+            turns = 1 + game.table.action_cards.count(None)
+            return _CANDIDATES * _MOVES_A_TURN * turns * (1 if self.is_predictable(game, decisions) else 5)
+        return 200
+
+    def is_predictable(self, game: ElGrande, decisions: Sequence[Decision]) -> bool:
+        """Within a round nothing is drawn, and only a disk that is already set has to be guessed."""
+        return all(disk is None for disk in game.table.disks)
 
     def horizon(self, game: ElGrande, seat: Seat) -> Callable[[ElGrande], bool]:
+        """The end of the round, with its general scoring."""
         last = game.table.round
         return lambda later: later.table.round > last

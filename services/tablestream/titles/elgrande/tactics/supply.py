@@ -3,10 +3,12 @@
 from tablestream.rules import Action, Decision
 from tablestream.titles.elgrande.actions import DismissCaballero, PlayPowerCard, RecallCaballero, TakeBackPowerCard
 from tablestream.titles.elgrande.board import POWER_CARDS
+from tablestream.titles.elgrande.cards import FACES
+from tablestream.titles.elgrande.frames import Placing, TakingActionCard
 from tablestream.titles.elgrande.tactics.outlook import Outlook
+from tablestream.titles.elgrande.tactics.placing import AROUND, plan
 
 _HIGHEST = max(POWER_CARDS)
-_USUAL_PLACEMENT = 4
 
 
 def keeping(outlook: Outlook, value: int) -> float:
@@ -14,6 +16,11 @@ def keeping(outlook: Outlook, value: int) -> float:
     weights = outlook.weights
     worth = weights.high_card * (value / _HIGHEST) ** 2 + weights.low_card * POWER_CARDS[value]
     return worth * min(1, outlook.rounds_left / 2)
+
+
+def hand(outlook: Outlook) -> float:
+    """Return what the seat's power cards are worth."""
+    return sum([keeping(outlook, value) for value in outlook.table.hands[outlook.seat]])
 
 
 def rate_power_cards(outlook: Outlook, decision: Decision) -> dict[Action, float]:
@@ -30,13 +37,16 @@ def rate_power_cards(outlook: Outlook, decision: Decision) -> dict[Action, float
         value = option.value
         higher, outbid = sum([other > value for other in played]), 1 - value / _HIGHEST
         ahead = higher + to_play * outbid
-        court = outlook.court + min(POWER_CARDS[value], table.provinces[outlook.seat])
-        placed = min(court, 5 - 0.7 * ahead)
+        intake, room = min(POWER_CARDS[value], table.provinces[outlook.seat]), 5 - 0.7 * ahead
+        court = outlook.court + intake
+        placed = min(court, room)
+        recalled = min(POWER_CARDS[value] - intake, room - placed)
         kept, part = divmod(court - placed, 1)
         ratings[option] = (
             (0 if higher else first * (1 - outbid) ** to_play)
             - tempo * ahead
             + weights.placed * placed
+            + weights.recalled * recalled
             + reserve[int(kept)] * (1 - part)
             + reserve[int(kept) + 1] * part
             - keeping(outlook, value)
@@ -55,8 +65,20 @@ def rate_intake(outlook: Outlook, decision: Decision) -> dict[Action, float]:
 
 
 def rate_recalls(outlook: Outlook, decision: Decision) -> dict[Action, float]:
-    """Take idle caballeros off the board while the court is short of them."""
-    need = outlook.weights.recall * (1 + outlook.stance.later) if outlook.court < _USUAL_PLACEMENT else 0
+    """Take a caballero off the board if it would do more good placed anew."""
+    table, court, pending = outlook.table, outlook.court, outlook.game.agenda[-2]
+    limit = pending.left if type(pending) is Placing else 0
+    if type(pending) is TakingActionCard:
+        limit = max([FACES[card].stack for card in table.offer])
+    reserve = outlook.courts(outlook.seat)
+    need = reserve[court + 1] - reserve[court]
+    if court < limit:
+        short, full = (
+            plan(outlook, AROUND[table.king], limit, outlook.lenses, outlook.board, size).gain
+            for size in (court, limit)
+        )
+        need += (full - short) / (limit - court)
+    need *= outlook.weights.recall
     ratings = {decision.options[-1]: 0.0}
     for option in decision.options:
         if type(option) is RecallCaballero:

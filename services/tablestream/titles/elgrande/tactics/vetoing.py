@@ -14,6 +14,11 @@ _WITHIN_AN_ACTION = (frames.Intriguing, frames.AskingVeto, frames.GivingUp, fram
 _SLIGHT = 0.01
 
 
+def held(outlook: Outlook) -> float:
+    """Return what the seat's Vetoes are worth."""
+    return outlook.weights.veto * sum(veto.seat == outlook.seat for veto in outlook.table.vetoes)
+
+
 def rate(outlook: Outlook, choose: Callable[[ElGrande, Decision], Action]) -> dict[Action, float]:
     """Rate stopping a step against letting it pass. `choose` answers for anybody within the action."""
     seat, table = outlook.seat, outlook.table

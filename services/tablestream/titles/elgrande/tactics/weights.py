@@ -31,8 +31,8 @@ class Weights:
     court_decay: float = 0.85
     evicted: float = 0.7
     """An evicted caballero, to its owner, as a share of one in the Castillo."""
-    recall: float = 0.9
-    """A caballero may come off the board for this turn's placement if that costs less."""
+    recall: float = 0.7
+    """How far the gain from placing a recalled caballero is believed."""
 
     veto: float = 1.5
     veto_patience: float = 0.8
@@ -41,7 +41,9 @@ class Weights:
     intrigue: float = 1.0
     """How far a stack 1 action's gain is believed."""
     king_card: float = 0.5
-    """Deciding where the others may place."""
+    """Keeping the King card from the others."""
+    cramping: float = 0.1
+    """Each region fewer that an opponent may place in this round."""
 
     first: float = 1.0
     """Having the first turn of a round."""
@@ -51,6 +53,8 @@ class Weights:
     tempo_in_scoring_round: float = 0.3
     placed: float = 1.5
     """A caballero that can be placed this turn."""
+    recalled: float = 0.5
+    """One that must first come off the board."""
     high_card: float = 2.5
     """Keeping the 13 for a later round."""
     low_card: float = 0.1
