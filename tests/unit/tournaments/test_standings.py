@@ -1,6 +1,7 @@
 import pytest
 
 from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.matchmaking.tournaments.standings import points_carried
 from tests.unit.tournaments.hall import Hall, stage
 
 MANUAL = {"manual_rounds": True}
@@ -150,3 +151,20 @@ def test_the_championship_preset_has_heats_semi_finals_if_needed_and_a_final(ent
     hall.play_out()
     assert [[len(table.entrants) for table in played.tables] for played in hall.state.competition.rounds] == sizes
     assert hall.order()[0] == 1
+
+
+def test_swiss_seats_by_the_points_carried_into_its_stage():
+    hall = Hall(9, stage("heats", min_table_size=4), stage("swiss", 2), stage("swiss", reset_points=True), **MANUAL)
+    for _ in range(2):
+        hall.start()
+        hall.play_round()
+    competition = hall.state.competition
+    assert points_carried(competition, 1) == {side: line.points for side, line in hall.lines().items()}
+    assert points_carried(competition, 2) == {}
+
+
+def test_a_swiss_round_puts_the_last_rounds_winners_together():
+    hall = Hall(16, stage("swiss", 2))
+    hall.start()
+    hall.play_round()
+    assert sorted(hall.tables(2)[0]) == sorted(map(min, hall.tables(1)))

@@ -13,7 +13,7 @@ from tablestream.matchmaking.tournaments.seating.history import History, Seating
 from tablestream.matchmaking.tournaments.seating.sizes import table_sizes
 from tablestream.matchmaking.tournaments.seating.snake import snake
 from tablestream.matchmaking.tournaments.seating.swiss import seat_swiss
-from tablestream.matchmaking.tournaments.standings import carries_points, standings
+from tablestream.matchmaking.tournaments.standings import points_carried, standings
 
 
 def pairing_generator(seed: str, round_number: int) -> Random:
@@ -51,12 +51,10 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
     field = [side for side, members in sides.items() if competition.status_of(members) == pb.ENTRANT_STATUS_PRESENT]
     ratings = {side: members[0].rating for side, members in sides.items() if members[0].rating is not None}
     finals = stage.kind == formats.STAGE_KIND_FINALS
-    cuts = finals or (stage.cut and _opens(competition, stage_number))
-    lines = standings(competition) if cuts or stage.kind == formats.STAGE_KIND_SWISS else []
     seated = TournamentEvent.RoundSeated()
-    if cuts:
+    if finals or (stage.cut and _opens(competition, stage_number)):
         present = set(field)
-        field = [line.side for line in lines if line.side in present]
+        field = [line.side for line in standings(competition) if line.side in present]
         if not competition.rounds:
             field.sort(key=lambda side: -ratings.get(side, float("-inf")))
         field = seated.seeds[:] = field[: stage.cut or None]
@@ -70,7 +68,7 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
         byes = len(field) - sum(sizes)
         rounds = [Seating(snake(field[byes:], len(sizes)), field[:byes])]
     elif stage.kind == formats.STAGE_KIND_SWISS:
-        points = {line.side: line.points for line in lines if carries_points(competition, stage_number)}
+        points = points_carried(competition, stage_number)
         past, avoid = _history(competition), not stage.allow_repeats
         rounds = [seat_swiss(field, points, sizes, rng, past, clubs if apart else {}, avoid, ratings)]
     else:

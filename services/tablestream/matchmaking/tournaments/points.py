@@ -1,17 +1,15 @@
 """What one round gives each side: places, points and what the tie-breaks are made of."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from tablestream.matchmaking.tournaments.competition import Competition, Round, Table
 from tablestream.matchmaking.tournaments.formats import points_by_place
 
 
-@dataclass(frozen=True, slots=True)
-class Award:
+class Award(NamedTuple):
     """One side's outcome of one round."""
 
     place: int = 0
@@ -30,22 +28,35 @@ def awards(competition: Competition, played: Round, tables: Sequence[Table] | No
     """
     if competition.team_size:
         return {} if played.open_tables() else _matchpoints(competition, played)
-    form = competition.format
-    full = form.stages[played.stage].table_size
-    bye_points = form.bye_points if form.HasField("bye_points") else fmean(points_by_place(form, full))
-    given = {side: Award(points=bye_points, share=100 / full, opponents=(side,), bye=True) for side in played.byes}
-    by_size = {size: points_by_place(form, size) for size in {len(table.entrants) for table in played.tables}}
+    given = {side: _bye(competition, played, side) for side in played.byes}
     for table in played.tables if tables is None else tables:
-        if table.result is None:
-            continue
-        if table.result.aborted:
-            for side in table.entrants:
-                given[side] = Award(points=bye_points, share=100 / full, opponents=(side,), bye=True)
+        given.update(table_awards(competition, played, table))
+    return given
+
+
+def table_awards(competition: Competition, played: Round, table: Table) -> dict[int, Award]:
+    """Return what one competitive table gave its entrants, if it has finished."""
+    if table.result is None:
+        return {}
+    size, full = len(table.entrants), competition.format.stages[played.stage].table_size
+    forfeits = [table.forfeited(seat) for seat in range(size)]
+    places = places_by(list(zip(forfeits, table.result.places, strict=False)))
+    scores = [max(0, score) for score in table.result.scores]
+    by_place, total, given = points_by_place(competition.format, size), sum(scores), {}
+    for seat, side in enumerate(table.entrants):
+        if forfeits[seat]:
+            given[side] = Award(place=size, forfeited=True)
+        elif table.result.aborted:
+            given[side] = _bye(competition, played, side)
         else:
-            given.update(_by_place(table, table.result.scores, table.result.places, by_size, full))
-        for seat, side in enumerate(table.entrants):
-            if table.forfeited(seat):
-                given[side] = Award(place=len(table.entrants), forfeited=True)
+            place, tied = places[seat], places.count(places[seat])
+            given[side] = Award(
+                place=place,
+                points=sum(by_place[place - 1 : place - 1 + tied]) / tied,
+                wins=1 / tied if place == 1 else 0,
+                share=100 * (scores[seat] * size / total if total else 1) / full,
+                opponents=table.entrants[:seat] + table.entrants[seat + 1 :],
+            )
     return given
 
 
@@ -54,25 +65,11 @@ def places_by(keys: Sequence[Any]) -> list[int]:
     return [1 + sum(other < key for other in keys) for key in keys]
 
 
-def _by_place(
-    table: Table, scores: Sequence[int], places: Sequence[int], by_size: dict[int, list[float]], full: int
-) -> Iterator[tuple[int, Award]]:
-    size = len(table.entrants)
-    places = places_by([(table.forfeited(seat), places[seat]) for seat in range(size)])
-    total = sum(max(0, score) for score in scores)
-    for seat, side in enumerate(table.entrants):
-        place, tied = places[seat], places.count(places[seat])
-        share = max(0, scores[seat]) / total if total else 1 / size
-        yield (
-            side,
-            Award(
-                place=place,
-                points=sum(by_size[size][place - 1 : place - 1 + tied]) / tied,
-                wins=1 / tied if place == 1 else 0,
-                share=100 * share * size / full,
-                opponents=table.entrants[:seat] + table.entrants[seat + 1 :],
-            ),
-        )
+def _bye(competition: Competition, played: Round, side: int) -> Award:
+    form = competition.format
+    full = form.stages[played.stage].table_size
+    points = form.bye_points if form.HasField("bye_points") else fmean(points_by_place(form, full))
+    return Award(points=points, share=100 / full, opponents=(side,), bye=True)
 
 
 def _matchpoints(competition: Competition, played: Round) -> dict[int, Award]:

@@ -9,7 +9,7 @@ from math import fsum
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.matchmaking.tournaments.competition import Competition, Entrant, Round
-from tablestream.matchmaking.tournaments.points import Award, awards
+from tablestream.matchmaking.tournaments.points import Award, awards, table_awards
 
 _DIGITS = 6
 """Sums are compared at this precision, so that a third and a sixth tie with a half."""
@@ -38,9 +38,18 @@ class Line:
         return self.members[0].lot
 
 
-def carries_points(competition: Competition, stage: int) -> bool:
-    """Return whether the points so far count in the next round, which is of the given stage."""
-    return bool(competition.rounds) and _carries(competition, competition.rounds[-1].stage, stage)
+def points_carried(competition: Competition, stage: int) -> dict[int, float]:
+    """Return the points that entrants take into the next round, which is of the given stage."""
+    points: defaultdict[int, float] = defaultdict(float)
+    for played in reversed(competition.rounds):
+        if not _carries(competition, played.stage, stage):
+            break
+        stage = played.stage
+        points.update({side: points[side] + award.points for side, award in awards(competition, played, []).items()})
+        for table in played.tables:
+            for side, award in table_awards(competition, played, table).items():
+                points[side] += award.points
+    return {side: round(total, _DIGITS) for side, total in points.items()}
 
 
 def standings(competition: Competition) -> list[Line]:
@@ -83,7 +92,7 @@ def _lines(
     points = {side: fsum(award.points for award in mine) for side, mine in earned.items()}
 
     def strength(award: Award) -> float:
-        return fsum(points.get(side, 0) for side in award.opponents) / max(1, len(award.opponents))
+        return fsum([points[side] for side in award.opponents]) / len(award.opponents) if award.opponents else 0
 
     return [
         Line(

@@ -22,8 +22,8 @@ class History:
         self.played: Counter[int] = Counter()
         self.short: Counter[int] = Counter()
         """Rounds at a table smaller than that round's largest."""
-        self.seats: Counter[tuple[int, int]] = Counter()
-        """How often each (person, seat) has come up."""
+        self.seats: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        """By person: how often they have had each seat."""
         for seating in rounds:
             self.add(seating)
 
@@ -31,12 +31,12 @@ class History:
         """Count one more round."""
         self.rounds += 1
         largest = max(map(len, seating.tables), default=0)
+        self.played.update(person for table in seating.tables for person in table)
+        self.short.update(person for table in seating.tables if len(table) < largest for person in table)
         for table in seating.tables:
             for seat, person in enumerate(table):
-                self.played[person] += 1
-                self.short[person] += len(table) < largest
-                self.seats[person, seat] += 1
-                met = self.met[person]
+                met, seats = self.met[person], self.seats[person]
+                seats[seat] = seats.get(seat, 0) + 1
                 for other in table:
                     if other != person:
                         met[other] = met.get(other, 0) + 1

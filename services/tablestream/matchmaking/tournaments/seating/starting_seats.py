@@ -2,11 +2,23 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from tablestream.matchmaking.tournaments.seating.history import History
 
 _MAX_CHAIN_SEARCH = 500
+
+
+def order_table(table: list[int], past: History) -> None:
+    """Reorder one table in place, until no swap of two people gives them seats that they have had less often."""
+    had = {person: past.seats.get(person, {}) for person in table}
+    swapped = True
+    while swapped:
+        swapped = False
+        for left, right in combinations(range(len(table)), 2):
+            one, other = had[table[left]], had[table[right]]
+            if one.get(right, 0) + other.get(left, 0) < one.get(left, 0) + other.get(right, 0):
+                table[left], table[right], swapped = table[right], table[left], True
 
 
 def spread_seats(tables: Sequence[list[int]], past: History) -> None:
@@ -16,7 +28,7 @@ def spread_seats(tables: Sequence[list[int]], past: History) -> None:
     the surplus on at another table, until it reaches somebody who is short of it. With tables of one size and no past,
     such a chain always exists, so nobody has one seat twice more than another.
     """
-    counts = Counter(past.seats)
+    counts = Counter({(person, seat): n for person, seats in past.seats.items() for seat, n in seats.items()})
     counts.update((person, seat) for table in tables for seat, person in enumerate(table))
     pairs = list(permutations(range(max(map(len, tables))), 2))
     while sum(_even_out(tables, counts, surplus, lack) for surplus, lack in pairs):

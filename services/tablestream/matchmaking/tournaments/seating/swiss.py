@@ -7,7 +7,7 @@ from random import Random
 from tablestream.matchmaking.tournaments.seating.history import History, Seating, pick_byes
 from tablestream.matchmaking.tournaments.seating.search import CLUB_COST
 from tablestream.matchmaking.tournaments.seating.snake import snake
-from tablestream.matchmaking.tournaments.seating.starting_seats import spread_seats
+from tablestream.matchmaking.tournaments.seating.starting_seats import order_table
 
 _SHORT_COST = 4 * CLUB_COST
 _REACHES = (2, 8, 32)
@@ -39,7 +39,7 @@ def seat_swiss(
     _Repair(tables, points, past, clubs or {}, avoid_repeats).run()
     for table in tables:
         rng.shuffle(table)
-    spread_seats(tables, past)
+        order_table(table, past)
     return Seating(tables, byes)
 
 
