@@ -1,10 +1,13 @@
 """Lord of the Rings, as the platform finds it."""
 
+from pathlib import Path
+
 from tablestream.rules.title import Title
 from tablestream.titles.lotr import labels, narration, rendering
 from tablestream.titles.lotr.catalogue import CATALOGUE
 from tablestream.titles.lotr.game import TRAITS, LotrGame
 from tablestream.titles.lotr.presets import PRESETS
+from tablestream.titles.lotr.tactics.advice import LotrTactics
 from tablestream.titles.lotr.wire import WIRE
 
 
@@ -24,5 +27,7 @@ TITLE = Title(
     wire=WIRE,
     text=_English(),
     catalogue=CATALOGUE,
+    tactics=LotrTactics(),
     tournament_presets=PRESETS,
+    web_folder=Path(__file__).with_name("web"),
 )

@@ -1,0 +1,177 @@
+"""When the Ring, Gandalf and the yellow cards are worth using, and for whom."""
+
+from collections.abc import Iterable
+
+from tablestream.rules import Action
+from tablestream.titles.lotr import frames as fr
+from tablestream.titles.lotr import gandalf
+from tablestream.titles.lotr.actions import CallGandalf, PlayYellowCard, PutOnRing, UseGandalfCard
+from tablestream.titles.lotr.boards import BOARDS
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.die import FACES
+from tablestream.titles.lotr.journey import Journey
+from tablestream.titles.lotr.pieces import Card, Face, GandalfCard, Tile
+from tablestream.titles.lotr.piles import without
+from tablestream.titles.lotr.tactics.moves import Ratings, rate_lines
+from tablestream.titles.lotr.tactics.outlook import Outlook, Phase
+from tablestream.titles.lotr.tactics.paying import share, value_if_met, value_if_unmet, value_with_guidance
+from tablestream.titles.lotr.tactics.prospects import endangered, raised, value
+from tablestream.titles.lotr.tactics.reading import pause_of
+from tablestream.titles.lotr.tiles import TILES
+from tablestream.titles.lotr.yellow import LEMBAS_HAND
+
+AID = (PlayYellowCard, CallGandalf, PutOnRing)
+PATIENCE = 0.02
+"""In log-odds: aid is kept unless using it now is better by this much."""
+
+_FEWEST_FROM_LEMBAS = 3
+_USUAL_RING_STEPS = 3
+_TO_PAY = UseGandalfCard(GandalfCard.GUIDANCE)
+
+
+def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tuple[float, Ratings]:
+    """Return the value that aid must beat, and the ratings of whichever of it makes sense in this pause."""
+    pause = game.agenda[-1]
+    if isinstance(pause, fr.Payment):
+        return _rate_in_payment(game, outlook, pause, options)
+    if isinstance(pause, fr.PendingTile) and PlayYellowCard(Card.STAFF) in options:
+        return _rate_staff(outlook, pause.tile)
+    for_ring = isinstance(pause, fr.PendingRoll) and pause.for_ring
+    # Aid that can be used at any time is weighed only where it can change a choice or save a life.
+    timely = (
+        isinstance(pause, (fr.TilePhase, fr.CardPhase, fr.PendingEvent, fr.TokenCheck))
+        or outlook.tile_due is Tile.RING
+        or endangered(outlook)
+    )
+    options = [option for option in options if timely or _has_its_own_moment(option)]
+    if not options:
+        return 0.0, {}
+    to_beat = raised(_after_ring_roll(outlook.copy()) if for_ring else value(outlook.copy()), PATIENCE)
+    ratings: Ratings = {}
+    for option in options:
+        after = outlook.copy()
+        if isinstance(option, PlayYellowCard):
+            if _play_yellow(game, after, option):
+                ratings[option] = (
+                    _best_slip(after, Face.BLANK) if for_ring and option.card is Card.BELT else value(after)
+                )
+        elif isinstance(option, CallGandalf):
+            after.shields[after.me] -= gandalf.PRICE
+            uses = [use for card in after.gandalf_cards for use in gandalf.HELP[card].uses(game)]
+            ratings[option] = max(rate_gandalf_cards(game, after, uses).values())
+        # Before a tile the Ring can wait: a bad tile opens a window, and a good one leads to the card phase.
+        elif not isinstance(pause, fr.TilePhase):
+            ratings[option] = _with_ring(after, to_beat)
+    return to_beat, ratings
+
+
+def _has_its_own_moment(option: Action) -> bool:
+    return isinstance(option, PlayYellowCard) and option.card in (Card.MITHRIL, Card.BELT, Card.PHIAL)
+
+
+def _rate_in_payment(
+    game: Journey, outlook: Outlook, payment: fr.Payment, options: Iterable[Action]
+) -> tuple[float, Ratings]:
+    guidance = GandalfCard.GUIDANCE
+    if CallGandalf() not in options or guidance not in outlook.gandalf_cards or not gandalf.HELP[guidance].uses(game):
+        return 0.0, {}
+    after = outlook.copy()
+    after.shields[after.me] -= gandalf.PRICE
+    after.gandalf_cards = without(after.gandalf_cards, guidance)
+    paid = value_with_guidance(after, payment)
+    to_beat = raised(value_if_unmet(outlook, payment.challenge, game.table.pledges), PATIENCE)
+    return to_beat, {} if paid is None else {CallGandalf(): paid}
+
+
+def _rate_staff(outlook: Outlook, tile: Tile) -> tuple[float, Ratings]:
+    challenge, paid, cancelled = TILES[tile].challenge, outlook.copy(), outlook.copy()
+    assert challenge is not None
+    to_beat = value_if_unmet(outlook, challenge)
+    if share(paid, TERMS[challenge].cost, outlook.living) is not None:
+        to_beat = max(to_beat, value_if_met(paid, challenge, outlook.me))
+    cancelled.spend(Card.STAFF)
+    return to_beat, {PlayYellowCard(Card.STAFF): value(cancelled)}
+
+
+def _play_yellow(game: Journey, outlook: Outlook, play: PlayYellowCard) -> bool:
+    """Play a yellow card on the outlook, and return whether that is worth rating."""
+    seat, pause = play.beneficiary, game.agenda[-1]
+    assert seat is not None
+    outlook.spend(play.card)
+    match play.card:
+        case Card.ATHELAS:
+            outlook.spared = seat
+        case Card.MITHRIL:
+            outlook.result = None
+        case Card.BELT:
+            outlook.rolls[seat] -= 1
+        case Card.ELESSAR:
+            outlook.heal(seat)
+        case Card.LEMBAS if LEMBAS_HAND - outlook.hand_sizes[seat] >= _FEWEST_FROM_LEMBAS:
+            outlook.hand_sizes[seat] = LEMBAS_HAND
+        case Card.MIRUVOR if isinstance(pause, fr.Rescue) and seat != pause.seat:
+            outlook.lose_card(seat)
+            outlook.hand_sizes[pause.seat] += 1
+        case Card.PHIAL if not _foresees_an_activity(game, outlook.me):
+            outlook.phase = Phase.FIRST_CARD
+        case _:
+            return False
+    return True
+
+
+def _foresees_an_activity(game: Journey, seat: int) -> bool:
+    return game.table.foreseer == seat and TILES[game.table.tiles[0]].line is not None
+
+
+def rate_gandalf_cards(game: Journey, outlook: Outlook, uses: Iterable[Action]) -> Ratings:
+    """Rate the ways to use a call that has been paid for."""
+    ratings: Ratings = {}
+    for use in uses:
+        assert isinstance(use, UseGandalfCard)
+        # The active player looks at the tiles, as the one who has to decide what to do about them.
+        if use.card is GandalfCard.FORESIGHT and use.beneficiary != outlook.active:
+            continue
+        after = outlook.copy()
+        after.gandalf_cards = without(after.gandalf_cards, use.card)
+        if use == _TO_PAY and isinstance(pause := pause_of(game), fr.Payment):
+            ratings[use] = 0.0 if value_with_guidance(after, pause) is None else 1.0
+        else:
+            _use_gandalf_card(after, use)
+            ratings[use] = value(after)
+    return ratings
+
+
+def _use_gandalf_card(outlook: Outlook, use: UseGandalfCard) -> None:
+    match use:
+        case UseGandalfCard(GandalfCard.FORESIGHT):
+            outlook.foreseen = 3
+        case UseGandalfCard(GandalfCard.MAGIC):
+            outlook.events_passed += 1
+            outlook.event_due = False
+        case UseGandalfCard(GandalfCard.HEALING, int(seat)):
+            outlook.heal(seat, 2)
+        case UseGandalfCard(GandalfCard.PERSISTENCE, int(seat)):
+            outlook.hand_sizes[seat] += 4
+        case _ if use.line is not None:
+            outlook.advance(use.line, 2)
+        case _:
+            outlook.debts[outlook.active] = 0
+
+
+def _with_ring(outlook: Outlook, to_beat: float) -> float:
+    outlook.ring_used = True
+    outlook.rolls[outlook.bearer] += 1
+    # Going through the six faces is dear, so it is saved for when a usual roll looks good or a blank would finish.
+    usual = max(rate_lines(outlook, _USUAL_RING_STEPS, by_ring=True).values())
+    needs_a_blank = outlook.spaces_left(BOARDS[outlook.scenario].main_line) == FACES[Face.BLANK].ring_steps
+    return _after_ring_roll(outlook) if usual >= to_beat or needs_a_blank else usual
+
+
+def _after_ring_roll(outlook: Outlook) -> float:
+    outlook.rolls[outlook.bearer] -= 1
+    return sum([_best_slip(outlook.copy(), face) for face in FACES]) / len(FACES)
+
+
+def _best_slip(outlook: Outlook, face: Face) -> float:
+    outlook.suffer(outlook.bearer, face)
+    return max(rate_lines(outlook, FACES[face].ring_steps, by_ring=True).values())

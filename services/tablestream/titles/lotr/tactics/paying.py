@@ -1,0 +1,177 @@
+"""Whether to pay, with what, and how much of a group's cost is this seat's share."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from tablestream.rules import Action, Decision
+from tablestream.titles.lotr.actions import Decline, DrawCards, Heal, PledgeCard, PledgeShields, PledgeToken, Volunteer
+from tablestream.titles.lotr.cards import CARDS, ROLL_AFTER_USE
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.costs import Cost, Pledge
+from tablestream.titles.lotr.frames import Payment
+from tablestream.titles.lotr.hobbits import CHARACTERS
+from tablestream.titles.lotr.pieces import Challenge, Payer, Symbol, Token
+from tablestream.titles.lotr.piles import minus, plus, without
+from tablestream.titles.lotr.pledges import coverings
+from tablestream.titles.lotr.tactics.effects import RESTS, settle
+from tablestream.titles.lotr.tactics.moves import Ratings, rate_moves
+from tablestream.titles.lotr.tactics.outlook import Outlook
+from tablestream.titles.lotr.tactics.prospects import raised, value
+from tablestream.titles.lotr.tactics.worth import ORDINARY
+
+_DECLINE = Decline()
+_CARDS_FOR_A_SYMBOL = 4
+"""About one in so many of the others' cards is expected to show the symbol that is owed."""
+_WILLINGNESS = 0.02
+"""In log-odds: a seat leaves a cost to another only if that is better by this much."""
+
+
+def rate_payment(outlook: Outlook, payment: Payment, pledges: Sequence[Pledge], decision: Decision) -> Ratings:
+    """Rate the seat's next pledge against declining."""
+    challenge, options = payment.challenge, decision.options
+    if challenge is Challenge.FORCED_DISCARD:
+        return {PledgeCard(outlook.cheapest()): 1.0}
+    if challenge is Challenge.PREPARATIONS:
+        return {Volunteer(): 1.0}
+    payer, after = TERMS[challenge].payer, outlook.copy()
+    mine = share(after, payment.owed, payment.seats if payer is Payer.GROUP else payment.seats[:1])
+    pledge = next((item for item in mine or () if item in options), None)
+    if pledge is None or _DECLINE not in options:
+        return {pledge or options[0]: 1.0}
+    declining = value_if_unmet(outlook, challenge, pledges)
+    paying = value_if_met(after, challenge, outlook.me)
+    if payer is Payer.ONE_PLAYER:
+        declining = max([declining, *_if_left_to_others(outlook, payment)])
+    return {pledge: paying, _DECLINE: declining}
+
+
+def value_if_met(paid: Outlook, challenge: Challenge, seat: int) -> float:
+    """Return the value of an outlook in which the cost has been paid, and use it up."""
+    settle(paid, challenge, seat, met=True)
+    if challenge in RESTS:
+        return max(rate_moves(paid, (DrawCards(), Heal()), ends_turn=False).values())
+    return value(paid)
+
+
+def value_if_unmet(outlook: Outlook, challenge: Challenge, pledges: Iterable[Pledge] = ()) -> float:
+    """Return the value of failing a challenge, which hands back the pledges."""
+    after = outlook.copy()
+    for pledge in pledges:
+        after.shields[pledge.seat] += pledge.shields
+        if pledge.card is not None:
+            after.gain(pledge.seat, pledge.card)
+        if pledge.token is not None:
+            after.tokens[pledge.seat] = plus(after.tokens[pledge.seat], (pledge.token,))
+    settle(after, challenge, after.me, met=False)
+    return value(after)
+
+
+def _if_left_to_others(outlook: Outlook, payment: Payment) -> Iterable[float]:
+    """Yield the value of each later seat paying, where everybody can see that it could."""
+    owed = payment.owed
+    for seat in payment.seats[1:] if owed.corruption or owed.shields else ():
+        if seat in outlook.living and outlook.shields[seat] >= owed.shields:
+            after = outlook.copy()
+            after.shields[seat] -= owed.shields
+            after.positions[seat] += owed.corruption
+            yield raised(value_if_met(after, payment.challenge, seat), -_WILLINGNESS)
+
+
+def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | None:
+    """Take a cost from `seats`, which include the outlook's own. Return its pledges, or None if they seem short."""
+    me, mine = outlook.me, list[Action]()
+    others = [seat for seat in seats if seat != me and seat in outlook.living]
+    expected = sum([outlook.hand_sizes[seat] for seat in others]) // _CARDS_FOR_A_SYMBOL
+    symbols = owed.symbols
+    while pledge := _best_symbols(outlook, symbols, expected):
+        mine.append(pledge)
+        outlook.use_symbols(pledge.card)
+        symbols = minus(symbols, pledge.symbols)
+    for _ in range(owed.cards + len(symbols)):
+        payer = _richest_in_cards(outlook, others, me_too=not symbols)
+        if payer is None:
+            return None
+        if payer == me:
+            mine.append(PledgeCard(outlook.cheapest()))
+        outlook.lose_card(payer)
+    if owed.card is not None:
+        if owed.card not in outlook.hand:
+            return None
+        mine.append(PledgeCard(owed.card))
+        outlook.spend(owed.card)
+    items = _share_items(outlook, owed, [me, *others])
+    if owed.corruption or owed.rolls:
+        mine.append(Volunteer())
+        outlook.positions[me] += owed.corruption
+        outlook.rolls[me] += owed.rolls
+    return None if items is None else mine + items
+
+
+def _best_symbols(outlook: Outlook, owed: tuple[Symbol, ...], expected: int) -> PledgeCard | None:
+    """Return the next card for owed symbols: a matching one, or a Wild for what the others aren't `expected` to add."""
+    prices: dict[PledgeCard, tuple[bool, bool, float]] = {}
+    for card in outlook.hand if owed else ():
+        symbol, count = CHARACTERS[outlook.me].symbols[card], CARDS[card].symbol_count
+        wild = symbol is Symbol.WILD
+        if wild and len(owed) <= expected and not (Symbol.WILD in owed and count <= len(owed)):
+            continue
+        for way in coverings(symbol, count, owed)[:1]:
+            prices[PledgeCard(card, way)] = (wild, card in ROLL_AFTER_USE, outlook.worth(card) / len(way))
+    return min(prices, key=prices.__getitem__, default=None)
+
+
+def _richest_in_cards(outlook: Outlook, others: Sequence[int], *, me_too: bool) -> int | None:
+    """Return who can best spare a card. The Ring-bearer needs one more than the rest, against the die."""
+    plenty = {outlook.me: ORDINARY - outlook.worth(outlook.cheapest())} if me_too and outlook.hand else {}
+    plenty |= {seat: 0 for seat in others if outlook.hand_sizes[seat]}
+    return max(
+        plenty, key=lambda seat: plenty[seat] + 3 * (outlook.hand_sizes[seat] - (seat == outlook.bearer)), default=None
+    )
+
+
+def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | None:
+    """Take each life token and shield from whoever misses it least."""
+    mine: list[Action] = []
+    for kinds in [(token,) for token in owed.tokens] + [tuple(Token)] * owed.any_tokens:
+        held = [(seat, token) for seat in seats for token in kinds if token in outlook.tokens[seat]]
+        if not held:
+            return None
+        seat, token = max(held, key=lambda item: _without_token(outlook, *item))
+        outlook.tokens[seat] = without(outlook.tokens[seat], token)
+        if seat == outlook.me:
+            mine.append(PledgeToken(token))
+    before = outlook.shields[outlook.me]
+    for _ in range(owed.shields):
+        holders = [seat for seat in seats if outlook.shields[seat]]
+        if not holders:
+            return None
+        outlook.shields[
+            max(holders, key=lambda seat: _without_shield(outlook, seat)) if holders[1:] else holders[0]
+        ] -= 1
+    if paid := before - outlook.shields[outlook.me]:
+        mine.append(PledgeShields(paid))
+    return mine
+
+
+def _without_token(outlook: Outlook, seat: int, token: Token) -> float:
+    after = outlook.copy()
+    after.tokens[seat] = without(after.tokens[seat], token)
+    return value(after)
+
+
+def _without_shield(outlook: Outlook, seat: int) -> float:
+    after = outlook.copy()
+    after.shields[seat] -= 1
+    return value(after)
+
+
+def value_with_guidance(outlook: Outlook, payment: Payment) -> float | None:
+    """Return the value of paying symbols alone with Guidance, if the seat can't without it and can with it."""
+    owed, me = payment.owed, (outlook.me,)
+    if TERMS[payment.challenge].payer is Payer.GROUP or share(outlook.copy(), owed, me) is not None:
+        return None
+    after = outlook.copy()
+    if share(after, replace(owed, symbols=owed.symbols[2:]), me) is None:
+        return None
+    return value_if_met(after, payment.challenge, outlook.me)
