@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from prompt_toolkit import PromptSession
-
 from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.glossary import explain
-from tablestream.cli.terminal.keyboard import interactive, read_line
+from tablestream.cli.terminal.keyboard import asker
 from tablestream.cli.terminal.screen import ALERT, BOLD, DIM, Screen
 from tablestream.errors import PlainError
 from tablestream.rules import Event, FastChance, Game, Seat, redact
@@ -80,12 +78,9 @@ class Recording:
         self._introduce()
         self._screen.say("Enter shows the next move. Type `help` for the other commands.", DIM)
         self._go(start)
-        session: PromptSession[str] | None = PromptSession() if interactive() else None
+        ask = asker()
         while True:
-            try:
-                line = session.prompt(f"{self._version}/{len(self._moments)}> ") if session else read_line()
-            except EOFError:
-                return
+            line = ask(f"{self._version}/{len(self._moments)}> ")
             if line is None or line.strip().lower() in ("q", "quit"):
                 return
             word, _, rest = line.strip().partition(" ")

@@ -1,6 +1,5 @@
 """Turns the flags of `tablestream play` into a request for a table, checked before anything is started."""
 
-import math
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -97,6 +96,4 @@ class TableFlags:
 
 
 def _duration(seconds: float | None) -> timedelta | None:
-    if seconds is not None and math.isnan(seconds):
-        raise PlainError("A time must be a number of seconds.")
     return None if seconds is None else timedelta(seconds=seconds)

@@ -38,7 +38,9 @@ def shortened(name: str, width: int = NAME_WIDTH) -> str:
     """Return a name that is harmless and fits a board's column."""
     name = " ".join(printable(name).split())
     # Marks that take no room could make a short name of any length.
-    return name if max(len(name), cell_len(name)) <= width else set_cell_size(name[:width], width - 1).rstrip() + "…"
+    return (
+        name if max(len(name), cell_len(name)) <= width else set_cell_size(name[: width - 1], width - 1).rstrip() + "…"
+    )
 
 
 def seat_names(info: match_pb2.MatchInfo, known: Mapping[str, str]) -> list[str]:
