@@ -26,7 +26,7 @@ define sync
 	$(UV) sync --quiet --frozen --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run test test-cluster lint format protos
+.PHONY: help install demo run test test-cluster lint format protos reference example
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -63,6 +63,12 @@ format: $(DEV) ## Format the Python and the protos, and sort imports
 
 protos: $(DEV) ## Generate the stubs from the protos
 	$(BIN)/python scripts/generate_stubs.py
+
+reference: $(DEV) ## Generate the API reference (ARGS=--check only compares)
+	$(BIN)/python scripts/generate_reference.py $(ARGS)
+
+example: $(RUNTIME) ## Build the Rust client, and have it play a match (needs cargo)
+	$(BIN)/python examples/run_rust.py
 
 # --inexact leaves the development tools in place, if they are there.
 $(RUNTIME): pyproject.toml uv.lock
