@@ -29,7 +29,7 @@ _REQUEST_HEADERS = (
     *("grpc-timeout", "grpc-encoding", "grpc-accept-encoding"),
 )
 _RESPONSE_HEADERS = (
-    *("grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-encoding", "connect-content-encoding"),
+    *("grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-encoding", "connect-content-encoding", "date"),
 )
 _BODY_SECONDS = 60
 

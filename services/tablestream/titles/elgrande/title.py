@@ -1,5 +1,7 @@
 """El Grande as the platform knows it."""
 
+from pathlib import Path
+
 from tablestream.rules.title import Title
 from tablestream.titles.elgrande import text
 from tablestream.titles.elgrande.catalogue import CATALOGUE
@@ -19,4 +21,5 @@ TITLE = Title(
     catalogue=CATALOGUE,
     tactics=ElGrandeTactics(),
     tournament_presets=PRESETS,
+    web_folder=Path(__file__).with_name("web"),
 )

@@ -1,0 +1,58 @@
+// Shows the page that the address names.
+
+import { h } from "./kit/dom.js";
+import { Page } from "./page.js";
+import { MATCHMAKING } from "./transport.js";
+
+// The first part of an address: the page's module, and the link in the masthead that it belongs under.
+const ROUTES = new Map([
+  ["", ["./pages/lobby.js", "#/"]],
+  ["new", ["./pages/new_table.js", "#/"]],
+  ["table", ["./pages/table.js", "#/"]],
+  ["queue", ["./pages/queue.js", "#/"]],
+  ["match", ["./match/page.js"]],
+  ["tournaments", ["./pages/tournaments.js", "#/tournaments"]],
+  ["tournament", ["./pages/tournament.js", "#/tournaments"]],
+  ["leaderboard", ["./pages/leaderboard.js", "#/leaderboard"]],
+  ["hall", ["./pages/hall.js", "#/hall"]],
+  ["player", ["./pages/player.js"]],
+]);
+
+const main = document.querySelector("main");
+let current, server;
+
+async function route() {
+  const first = !current;
+  current?.close();
+  const page = (current = new Page());
+  main.replaceChildren(page.root);
+  if (!first) main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  try {
+    const [name = "", ...parts] = location.hash.split("/").slice(1).map(decodeURIComponent);
+    const [module, section] = ROUTES.get(name) ?? [];
+    document.body.dataset.page = name;
+    for (const link of document.querySelectorAll(".masthead nav a")) {
+      link.ariaCurrent = link.getAttribute("href") === section ? "page" : null;
+    }
+    if (!module) throw new Error("There is no such page.");
+    page.server = server ??= await page.call(MATCHMAKING, "ListTitles");
+    await (await import(module)).show(page, ...parts);
+  } catch (error) {
+    if (page.signal.aborted) return;
+    page.close();
+    page.root.className = "page";
+    page.root.replaceChildren(
+      h("section.panel.narrow", { role: "alert" },
+        h("h1", "That didn't work"),
+        h("p", error.message),
+        h("div.buttons",
+          h("a.button.primary", { href: "#/" }, "To the lobby"),
+          h("button", { onclick: () => location.reload() }, "Try again"))),
+    );
+    if (error instanceof TypeError) throw error;
+  }
+}
+
+addEventListener("hashchange", route);
+route();

@@ -1,0 +1,16 @@
+// Loads a title's drawing code.
+
+import { h } from "../kit/dom.js";
+
+const styles = new Map();
+
+/** Returns the title's `board.js`, once its style sheet is in place too. */
+export async function loadBoard(titleId) {
+  const folder = new URL(`../titles/${titleId}/`, import.meta.url);
+  if (!styles.has(titleId)) {
+    const loaded = new Promise((done) =>
+      document.head.append(h("link", { rel: "stylesheet", href: new URL("board.css", folder), onload: done, onerror: done })));
+    styles.set(titleId, loaded);
+  }
+  return (await Promise.all([import(new URL("board.js", folder)), styles.get(titleId)]))[0];
+}

@@ -1,0 +1,58 @@
+// What has happened, in sentences.
+
+import { h } from "../kit/dom.js";
+import { timeLeft } from "../kit/words.js";
+import { unwrap } from "./choices.js";
+
+const LEFT = { OCCUPANCY_RESIGNED: "resigns", OCCUPANCY_TIMED_OUT: "has run out of time too often", OCCUPANCY_RELIEVED: "is relieved" };
+
+const MATCH_EVENTS = {
+  timedOut: ({ seat, strike }) => strike && `{${seat}} is out of time, so default moves finish the turn.`,
+  occupancyChanged: ({ seat, occupancy }) =>
+    occupancy in LEFT ? `{${seat}} ${LEFT[occupancy]}, and a bot takes the seat.` : `{${seat}} takes the seat back.`,
+  moveUndone: ({ seat }) => `{${seat}} takes a move back.`,
+  matchPaused: () => "The match is paused.",
+  matchResumed: () => "The match goes on.",
+  clockExtended: ({ seat, duration, outage }) =>
+    `${seat === undefined ? "Everybody" : `{${seat}}`} gets ${timeLeft(parseFloat(duration))} more${outage ? ", as the server was away" : ""}.`,
+  matchRestored: () => "The match was brought back from a backup.",
+};
+
+/** Keeps a list scrolled to its end while `change` adds to it, unless the reader has scrolled up. */
+export function keepingToEnd(list, change, always = false) {
+  const atEnd = always || list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+  change();
+  if (atEnd) list.scrollTop = list.scrollHeight;
+}
+
+export class Log {
+  #lines = [];
+  #seats;
+  node = h("div.lines", { role: "log", tabindex: 0, "aria-label": "What has happened" });
+
+  constructor(seats) {
+    this.#seats = seats;
+    // The panel above grows and shrinks with each question.
+    new ResizeObserver(() => (this.node.scrollTop = this.node.scrollHeight)).observe(this.node);
+  }
+
+  add(updates) {
+    keepingToEnd(this.node, () => {
+      for (const { version, sentences, matchEvents } of updates) {
+        const events = matchEvents.map(unwrap);
+        this.#forgetAfter(events.find(({ kind }) => kind === "moveUndone")?.toVersion ?? version - 1);
+        for (const text of [...events.map((event) => MATCH_EVENTS[event.kind]?.(event)), ...sentences].filter(Boolean)) {
+          this.#lines.push({ version, node: this.node.appendChild(h("p", this.#seats.tell(text))) });
+        }
+      }
+    });
+  }
+
+  showUpTo(last) {
+    keepingToEnd(this.node, () => this.#lines.forEach(({ version, node }) => (node.hidden = version > last)), true);
+  }
+
+  #forgetAfter(version) {
+    while (this.#lines.at(-1)?.version > version) this.#lines.pop().node.remove();
+  }
+}

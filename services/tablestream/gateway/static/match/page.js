@@ -1,0 +1,213 @@
+// One match: follows it, has its title draw it, and sends the viewer's moves.
+
+import { h, patch } from "../kit/dom.js";
+import { confirmed, link, select, tags } from "../kit/widgets.js";
+import { clockWords, optionWords } from "../kit/words.js";
+import { goToTable } from "../pages/table_settings.js";
+import { api, asPlayer, myId } from "../session.js";
+import { MATCHMAKING } from "../transport.js";
+import { loadBoard } from "./board.js";
+import { Chat } from "./chat.js";
+import { Choices, unwrap } from "./choices.js";
+import { arrowKeys, attend } from "./focus.js";
+import { Log } from "./log.js";
+import { outcome, prompt } from "./prompt.js";
+import { replaySlider } from "./replay.js";
+import { Seats, tick } from "./seats.js";
+
+const LATE_MS = 5000;
+const ASKING = [["ASKING_ALWAYS", "Ask me always"], ["ASKING_BEFORE_HARM", "Ask me before harm"], ["ASKING_NEVER", "Never ask me"]];
+
+export async function show(page, titleId, matchId, seat) {
+  const title = page.title(titleId);
+  const request = { matchId, seat: seat && Number(seat) };
+  const [board, { catalogue }, { match, update, history }] = await Promise.all([
+    loadBoard(title.id),
+    page.call(title.service, "GetCatalogue"),
+    asPlayer(() => page.call(title.service, "GetMatch", { ...request, historyAfterVersion: 0, narrate: true })),
+  ]);
+  const seats = new Seats(page, match);
+  await seats.learn(match.seats.map(({ playerId }) => playerId));
+  const screen = new MatchScreen({ page, title, request, board, catalogue, match, seats });
+  screen.log.add(history);
+  screen.accept(update);
+  await screen.follow();
+}
+
+class MatchScreen {
+  /** The latest update, and the earlier one that the replay shows, if any. */
+  update = null;
+  past = null;
+  /** While a command is on its way: the version that will show it. */
+  awaiting = 0;
+  rematchOffered = false;
+
+  constructor(parts) {
+    Object.assign(this, parts);
+    const { page, title, match, seats } = parts;
+    this.log = new Log(seats);
+    this.chat = new Chat(page, seats, (text) => this.command({ control: { chat: { text } } }));
+    this.boardNode = h("section.board", { "aria-label": "The board" });
+    this.asking = h("div.asking");
+    this.panel = h("section.prompt", { "aria-label": "The move" }, this.asking);
+    this.footer = h("div.buttons");
+    const facts = tags(match.rated && "Rated", match.clock?.allowance && clockWords(match.clock), optionWords(title, match.options),
+      match.seedChosen && "Chosen deal", match.spectating?.delay && "Spectators see it late");
+    page.root.className = "match";
+    page.root.replaceChildren(
+      this.boardNode,
+      h("div.side", this.panel, h("section.story", h("header", h("h1", title.name), facts), this.log.node), this.chat.node, this.footer),
+    );
+    page.root.onkeydown = (event) => (event.key === "Escape" ? this.choices.narrow(null) : arrowKeys(event));
+    page.every(250, () => tick(page.root));
+    const room = () => document.documentElement.style.setProperty("--prompt-height", `${this.panel.offsetHeight}px`);
+    new ResizeObserver(room).observe(this.panel);
+  }
+
+  async follow() {
+    const { page, title } = this;
+    while (!this.update.result) {
+      const { version, epoch } = this.update;
+      const request = { ...this.request, afterVersion: version, epoch, narrate: true, notices: true };
+      this.stream = new AbortController();
+      const signal = AbortSignal.any([page.signal, this.stream.signal]);
+      try {
+        for await (const { updates, notices } of api.watchMatch(title.service, request, { ...page.options, signal })) {
+          this.log.add(updates);
+          for (const { chat, presence } of notices) {
+            if (chat) await this.chat.add(chat);
+            if (presence) this.seats.present = presence.seats;
+          }
+          updates.length ? this.accept(updates.at(-1)) : this.draw();
+        }
+      } catch (error) {
+        if (page.signal.aborted || !this.stream.signal.aborted) throw error;
+      }
+    }
+    this.finish();
+  }
+
+  accept(update) {
+    this.update = update;
+    if (update.version >= this.awaiting || update.reset) this.awaiting = 0;
+    const fresh = new Choices(update.decisions, {
+      send: (option) => this.move({ decisionId: option.decisionId, optionIndex: option.index }),
+      redraw: () => (this.draw(), attend(this.page.root)),
+      describe: (label) => this.seats.plain(label),
+    });
+    // Somebody else's move mustn't undo a half-made choice.
+    const changed = fresh.ids !== this.choices?.ids;
+    if (changed) this.choices = fresh;
+    this.draw();
+    if (changed) attend(this.page.root);
+  }
+
+  command(fields) {
+    return api.act(this.title.service, { ...this.request, ...fields }, this.page.options);
+  }
+
+  move(fields) {
+    if (this.awaiting) return;
+    this.awaiting = Infinity;
+    this.draw();
+    const sending = this.command(fields).then(({ version }) => {
+      this.awaiting = this.update.version >= version ? 0 : version;
+      // The move was stored, so if it doesn't show, the stream has died unnoticed.
+      setTimeout(() => this.update.version < version && this.stream.abort(), LATE_MS);
+    }, (error) => {
+      this.awaiting = 0;
+      if (error.reason === "STALE_DECISION") this.stream.abort();
+      throw error;
+    });
+    this.page.report(sending.finally(() => this.draw()));
+  }
+
+  async hint() {
+    const { hint } = await this.page.call(this.title.service, "GetMatch", { ...this.request, hint: true });
+    const { choices } = this;
+    choices.hinted = choices.all.find(({ decisionId, index }) => decisionId === hint?.decisionId && index === hint.optionIndex);
+    choices.narrow(choices.hinted ? [choices.hinted] : null);
+  }
+
+  finish() {
+    const { page, title, match, update } = this;
+    const fetchVersion = async (version) => (await page.call(title.service, "GetMatch", { ...this.request, version })).update;
+    this.panel.append(replaySlider(page, update.version, fetchVersion, (shown) => {
+      this.past = { ...shown, past: true };
+      this.log.showUpTo(shown.version);
+      this.draw();
+    }));
+    this.chat.form.remove();
+    if (update.seat === undefined || !match.tableId) return;
+    page.whileVisible(async (signal) => {
+      try {
+        for await (const { table } of page.follow(MATCHMAKING, "WatchTable", { tableId: match.tableId }, signal)) {
+          this.rematchOffered = Boolean(table.rematchTableId);
+          this.draw();
+        }
+      } catch (error) {
+        if (error.code !== "not_found") throw error; // A table is kept for a while, and its match for good.
+      }
+    });
+  }
+
+  draw() {
+    const { page, title, match, catalogue, seats, choices, update } = this;
+    const shown = this.past ?? update;
+    choices.onBoard.clear();
+    patch(this.boardNode, this.board.draw({
+      view: shown.view,
+      events: shown.events.map(unwrap),
+      question: unwrap(choices.required?.question),
+      narrowed: Boolean(choices.narrowed),
+      awaited: shown.awaited,
+      seat: shown.seat,
+      match,
+      catalogue,
+      name: (seat) => seats.name(seat),
+      who: (seat) => seats.who(seat),
+      heading: (seat) => seats.heading(seat, shown),
+      offer: (test, attributes) => choices.offer(test, attributes),
+    }));
+    patch(this.asking, (update.result ? outcome : prompt)({ update, title, choices, seats, buttons: this.buttons() }));
+    patch(this.footer, this.settings());
+    page.root.ariaBusy = Boolean(this.awaiting);
+    page.root.dataset.version = shown.version;
+    page.name(choices.required ? `Your move · ${title.name}` : title.name);
+  }
+
+  buttons() {
+    const { page, match, update } = this;
+    const own = update.seats[update.seat];
+    const button = (kind, text, onclick) => h(`button.${kind}`, { onclick }, text);
+    if (update.result) {
+      const rematch = async () => goToTable(page, (await page.call(MATCHMAKING, "Rematch", { tableId: match.tableId })).table);
+      return [
+        own && match.tableId !== "" && button("primary.small", this.rematchOffered ? "Accept the rematch" : "Rematch", page.action(rematch)),
+        h("a.button.small", { href: match.tournamentId ? link("tournament", match.tournamentId) : "#/" },
+          match.tournamentId ? "To the tournament" : "To the lobby"),
+      ];
+    }
+    const others = update.awaited.filter(({ seat }) => seat !== update.seat && match.seats[seat].playerId === myId());
+    return [
+      this.choices.required && !match.rated && !match.tournamentId && button("small", "Hint", page.action(() => this.hint())),
+      own?.canUndo && button("small", "Undo", () => this.move({ control: { undo: {} } })),
+      own?.occupancy === "OCCUPANCY_TIMED_OUT" && button("primary", "Take your seat back", () => this.move({ control: { reclaim: {} } })),
+      others.map(({ seat }) => h("a.button.small", { href: link("match", match.title, match.id, seat) }, "Play as ", this.seats.who(seat))),
+    ];
+  }
+
+  settings() {
+    const { match, update } = this;
+    const own = update.seats[update.seat];
+    const playing = own?.occupancy === "OCCUPANCY_PLAYER" && !update.result;
+    const resign = async () => (await confirmed("Resign? A bot takes your seat for good.", "Resign")) && this.move({ control: { resign: {} } });
+    const onchange = ({ target }) => this.page.report(this.command({ control: { preferences: { asking: target.value } } }));
+    return [
+      !own && !update.result && h("span.note", "You are watching."),
+      playing && this.board.hasWindows && select("asking", ASKING, own.asking, { "aria-label": "When to ask whether I step in", onchange }),
+      match.tournamentId !== "" && !update.result && h("a.button.small.quiet", { href: link("tournament", match.tournamentId) }, "Standings"),
+      playing && h("button.small.quiet", { onclick: resign }, "Resign"),
+    ];
+  }
+}

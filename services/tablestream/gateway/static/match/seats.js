@@ -1,0 +1,87 @@
+// Who sits at a match: their names, their clocks, and their names put into the server's sentences.
+
+import { h } from "../kit/dom.js";
+import { mark } from "../kit/marks.js";
+import { named } from "../kit/widgets.js";
+import { timeLeft } from "../kit/words.js";
+import { api } from "../session.js";
+import { MATCHMAKING } from "../transport.js";
+
+// Sentences say "{2}", and prompts and labels "seat 2".
+const SEAT = /\{(\d+)\}|\b[Ss]eat (\d+)\b/;
+const TAKEN_OVER = { OCCUPANCY_RESIGNED: "resigned", OCCUPANCY_TIMED_OUT: "timed out", OCCUPANCY_RELIEVED: "bot plays" };
+
+export class Seats {
+  #players = new Map();
+  /** The seats that have a stream open, once that is known. */
+  present = null;
+
+  constructor(page, match) {
+    this.page = page;
+    this.match = match;
+  }
+
+  async learn(ids) {
+    const unknown = [...new Set(ids)].filter((id) => id && !this.#players.has(id));
+    if (!unknown.length) return;
+    const { players } = await this.page.call(MATCHMAKING, "BatchGetPlayers", { ids: unknown });
+    for (const { id, displayName } of players) this.#players.set(id, displayName);
+  }
+
+  playerName(id) {
+    return this.#players.get(id) ?? "Somebody";
+  }
+
+  /** Different for each seat. */
+  name(seat) {
+    const names = this.match.seats.map(({ playerId }) => (playerId ? this.playerName(playerId) : "Bot"));
+    const shared = names.filter((name) => name === names[seat]).length > 1;
+    return shared ? `${names[seat]} ${seat + 1}` : names[seat];
+  }
+
+  who(seat) {
+    return h("span.who", mark(seat), named(this.name(seat)));
+  }
+
+  list(seats) {
+    return seats.map((seat, index) => [index ? (index === seats.length - 1 ? " and " : ", ") : "", this.who(seat)]);
+  }
+
+  /** One pass, so that a name is never searched for more seats. */
+  tell(text, show = (seat) => this.who(seat)) {
+    const parts = text.split(SEAT).filter((part) => part !== undefined);
+    return parts.map((part, index) => (index % 2 ? show(Number(part)) : part));
+  }
+
+  plain(text) {
+    return this.tell(text, (seat) => this.name(seat)).join("");
+  }
+
+  /** A seat's heading: its mark and name, who plays it, and whether it is awaited. */
+  heading(seat, update) {
+    const status = update.seats[seat];
+    const awaited = update.awaited.find((each) => each.seat === seat);
+    const away = this.present && !update.result && status.occupancy === "OCCUPANCY_PLAYER" && !this.present.includes(seat);
+    const note = TAKEN_OVER[status.occupancy] ?? (seat === update.seat ? "you" : away ? "away" : status.botLevel);
+    const timed = awaited && status.occupancy === "OCCUPANCY_PLAYER" && countdown(awaited, update);
+    return h("div.seat-heading",
+      this.who(seat),
+      note ? h("small", note) : null,
+      awaited ? h("span.to-move", timed || "to move")
+        : status.bank && !status.botLevel && !update.result && h("small.bank", { title: "Time in the bank" }, timeLeft(parseFloat(status.bank))));
+  }
+}
+
+const face = (deadline) => timeLeft((Date.parse(deadline) - api.now()) / 1000);
+
+export function countdown({ deadline }, update) {
+  const running = deadline && update.status === "MATCH_STATUS_RUNNING" && !update.past;
+  return running && h("span.countdown", { role: "timer", "data-deadline": deadline }, face(deadline));
+}
+
+export function tick(root) {
+  for (const node of root.querySelectorAll("[data-deadline]")) {
+    node.textContent = face(node.dataset.deadline);
+    node.classList.toggle("short", Date.parse(node.dataset.deadline) - api.now() < 10_000);
+  }
+}

@@ -1,0 +1,93 @@
+// The front page: the games, the visitor's matches, and the tables to join or watch.
+
+import { h, patch } from "../kit/dom.js";
+import { empty, link, named, panel, tags } from "../kit/widgets.js";
+import { clockWords, optionWords } from "../kit/words.js";
+import { api, asPlayer, myId, nameField } from "../session.js";
+import { MATCHMAKING, requestId } from "../transport.js";
+import { BOT_PACE, UNHURRIED, goToTable, usualSeats } from "./table_settings.js";
+
+export async function show(page) {
+  const [mine, open, playing] = [h("div"), h("div"), h("div")];
+  page.name("Play");
+  page.show(
+    h("section.welcome",
+      h("div", h("h1", "Pull up a chair"), h("p", "Play against bots, with friends, or with whoever is here.")),
+      nameField()),
+    mine,
+    h("div.games", page.server.titles.map((title) => game(page, title))),
+    h("div.columns", panel("Open tables", open), panel("Being played", playing)),
+  );
+
+  async function refresh() {
+    const { tables } = await page.call(MATCHMAKING, "ListTables", { state: "TABLE_STATE_STARTED", pageSize: 8 });
+    const watch = (table) => row(page, table, "Watch", link("match", table.title, table.matchId));
+    patch(playing, tables.length ? h("ul.rows", tables.map(watch)) : empty("No match is open to spectators just now."));
+    if (myId()) patch(mine, await ownTables(page).catch((error) => (myId() ? Promise.reject(error) : null)));
+  }
+
+  page.every(15_000, () => page.report(refresh()));
+  page.whileVisible(async (signal) => {
+    page.report(refresh());
+    const known = new Map();
+    for await (const { tables, reset } of page.follow(MATCHMAKING, "WatchLobby", {}, signal)) {
+      if (reset) known.clear();
+      for (const table of tables) table.state === "TABLE_STATE_OPEN" ? known.set(table.id, table) : known.delete(table.id);
+      const rows = [...known.values()].slice(0, 50).map((table) => row(page, table, "Join", link("table", table.id)));
+      patch(open, rows.length ? h("ul.rows", rows) : empty("Nobody is waiting. Set up a table, and send a friend its link."));
+    }
+  });
+}
+
+function game(page, title) {
+  const play = page.action(async () => {
+    const seatCount = usualSeats(title);
+    const request = {
+      title: title.id, seatCount, botCount: seatCount - 1, botPace: BOT_PACE, clock: UNHURRIED, undoAllowed: true,
+      requestId: requestId(),
+    };
+    goToTable(page, (await asPlayer(() => page.call(MATCHMAKING, "CreateTable", request))).table);
+  });
+  // The name that was typed here goes along.
+  const onward = (name, text) =>
+    h("button", { onclick: page.action(() => asPlayer(() => page.go(link(name, title.id)))) }, text);
+  return h("section.game", { "aria-label": title.name },
+    h("img", { src: `titles/${title.id}/cover.svg`, alt: "", onerror: (event) => event.target.remove() }),
+    h("div",
+      h("h2", title.name),
+      tags(`${title.minSeats} to ${title.maxSeats} players`, title.cooperative ? "Co-operative" : "Competitive"),
+      h("div.buttons",
+        h("button.primary", { onclick: play }, "Play against bots"),
+        onward("new", "Set up a table"),
+        onward("queue", "Find players"))));
+}
+
+async function ownTables(page) {
+  const { tables } = await page.call(MATCHMAKING, "ListTables", { mine: true });
+  let matches = [];
+  for await ({ matches } of api.stream(MATCHMAKING, "WatchMyMatches", {}, page.options)) break;
+  const rows = [
+    ...matches.sort((a, b) => b.yourTurn - a.yourTurn).map(({ matchId, title, yourTurn }) => {
+      const [table, address] = [tables.find((each) => each.matchId === matchId), link("match", title, matchId)];
+      return row(page, table ?? { title, id: matchId }, yourTurn ? "Your move" : "Return", address, yourTurn);
+    }),
+    ...tables.filter((table) => !table.matchId).map((table) => row(page, table, "Waiting", link("table", table.id))),
+  ];
+  return rows.length ? panel("Your matches", h("ul.rows", rows)) : null;
+}
+
+function row(page, table, verb, href, urgent = false) {
+  const title = page.server.titles.find(({ id }) => id === table.title);
+  const seats = table.seats ?? [];
+  const people = seats.filter((seat) => seat.playerId).map((seat) => named(seat.displayName));
+  const bots = seats.filter((seat) => seat.botLevel).length;
+  const free = seats.length - people.length - bots;
+  const who = [...people, ...(bots ? [bots === 1 ? "1 bot" : `${bots} bots`] : [])];
+  return h("li", { key: table.id },
+    h("div",
+      h("strong", table.displayName ? [named(table.displayName), " · "] : null, title?.name ?? table.title),
+      h("p", table.seats ? who.map((each, index) => [index ? ", " : "", each]) : "A tournament match"),
+      table.seats && tags(free && `${free} of ${seats.length} seats free`, table.rated && "Rated", clockWords(table.clock),
+        optionWords(title, table.options))),
+    h("a.button", { href, class: urgent && "primary" }, verb));
+}

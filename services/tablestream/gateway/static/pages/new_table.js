@@ -1,0 +1,63 @@
+// The form that opens a table.
+
+import { h } from "../kit/dom.js";
+import { field, select } from "../kit/widgets.js";
+import { capital, clockWords } from "../kit/words.js";
+import { asPlayer, nameField } from "../session.js";
+import { MATCHMAKING, requestId } from "../transport.js";
+import { BOT_PACE, UNHURRIED, chosenOptions, goToTable, optionFields, range, usualSeats } from "./table_settings.js";
+
+const PACES = [["1.500s", "Slow"], [BOT_PACE, "Steady"], ["0.250s", "Brisk"], ["0s", "Instant"]];
+
+export async function show(page, titleId) {
+  const title = page.title(titleId);
+  const { clockClasses } = await page.call(MATCHMAKING, "ListClockClasses");
+  const clocks = clockClasses.map(({ id, clock }) => [id, `${capital(id)}: ${clockWords(clock)}`]);
+
+  const create = page.action(async (event) => {
+    const form = new FormData(event.target);
+    const botCount = Number(form.get("bots"));
+    const request = {
+      title: title.id,
+      seatCount: Number(form.get("seats")),
+      botCount,
+      botLevels: botCount ? [form.get("level")] : [],
+      botPace: form.get("pace"),
+      options: chosenOptions(title, form),
+      clock: clockClasses.find(({ id }) => id === form.get("clock"))?.clock ?? UNHURRIED,
+      inviteOnly: form.has("private"),
+      undoAllowed: form.has("undo"),
+      spectating: { forbidden: form.has("closed") },
+      rated: form.has("friendly") ? false : undefined,
+      requestId: requestId(),
+    };
+    goToTable(page, (await asPlayer(() => page.call(MATCHMAKING, "CreateTable", request))).table);
+  });
+
+  const check = (name, text) => h("label.check", h("input", { type: "checkbox", name }), text);
+
+  function draw(seats, bots) {
+    const onchange = ({ target: { form } }) => draw(Number(form.seats.value), Number(form.bots.value));
+    const botCounts = range(0, seats).map((count) => [count, count === seats ? `${count}: I'll just watch` : count]);
+    page.show(
+      h("form.panel.narrow", { onsubmit: create },
+        h("h1", `A table for ${title.name}`),
+        h("div.fields",
+          nameField(),
+          field("Seats", select("seats", range(title.minSeats, title.maxSeats), seats, { onchange })),
+          field("Bots", select("bots", botCounts, Math.min(bots, seats - 1), { onchange }), "Friends take the other seats."),
+          field("Bots' level", select("level", page.server.botLevels, page.server.defaultBotLevel)),
+          field("Bots' pace", select("pace", PACES, BOT_PACE)),
+          field("Clock", select("clock", [["", "No clock"], ...clocks], "")),
+          optionFields(title)),
+        check("private", "Only those with the link can join"),
+        check("closed", "No spectators"),
+        check("undo", "Moves can be taken back"),
+        !title.cooperative && check("friendly", "Unrated, even with no bots"),
+        h("div.buttons", h("button.primary", "Open the table"), h("a.button", { href: "#/" }, "Cancel"))),
+    );
+  }
+
+  page.name(`A table for ${title.name}`);
+  draw(usualSeats(title), 0);
+}

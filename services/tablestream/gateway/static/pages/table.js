@@ -1,0 +1,67 @@
+// A table that waits for its players, with the link that brings them.
+
+import { h } from "../kit/dom.js";
+import { mark } from "../kit/marks.js";
+import { field, link, named, tags } from "../kit/widgets.js";
+import { clockWords, optionWords } from "../kit/words.js";
+import { toast } from "../page.js";
+import { asPlayer, myId, nameField } from "../session.js";
+import { MATCHMAKING, requestId } from "../transport.js";
+import { goToTable } from "./table_settings.js";
+
+const OVER = { TABLE_STATE_CLOSED: "This table was closed.", TABLE_STATE_EXPIRED: "This table waited too long, and has gone." };
+
+export async function show(page, tableId, inviteCode = "") {
+  for await (const { table } of page.follow(MATCHMAKING, "WatchTable", { tableId, inviteCode })) {
+    if (table.matchId) return goToTable(page, table, { replace: true });
+    if (table.error || table.state in OVER) throw new Error(table.error?.message ?? OVER[table.state]);
+    draw(page, table, inviteCode);
+  }
+}
+
+function draw(page, table, inviteCode) {
+  const title = page.title(table.title);
+  const hosting = table.hostId === myId();
+  const seated = table.seats.some((seat) => seat.playerId === myId() && !seat.reserved);
+  const taken = table.seats.filter((seat) => (seat.playerId && !seat.reserved) || seat.botLevel).length;
+  const address = new URL(link("table", table.id, ...(table.inviteCode ? [table.inviteCode] : [])), location).href;
+  const send = (method, more = {}) => page.call(MATCHMAKING, method, { tableId: table.id, ...more });
+  const button = (kind, text, work) => h(`button${kind}`, { key: text, onclick: page.action(work) }, text);
+  const leave = (method) => () => send(method).then(() => page.go("#/"));
+
+  async function copy() {
+    document.getElementById("invitation").select();
+    const copied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
+    toast(copied ? "The link is copied." : "The link is selected: copy it from there.");
+  }
+
+  const seatRow = (seat, index) =>
+    h("li",
+      h("div.who", mark(index),
+        seat.playerId ? h("strong", named(seat.displayName)) : seat.botLevel ? h("strong", "Bot") : h("em", "Empty seat"),
+        tags(seat.botLevel, seat.playerId && seat.playerId === table.hostId && "Host",
+          seat.playerId === myId() && "You", seat.reserved && "Invited")),
+      hosting && seat.playerId !== myId() && (seat.playerId || seat.botLevel
+        ? button(".small", "Remove", () => send("ClearSeat", { seat: index }))
+        : button(".small", "Add a bot", () => send("AddBot", { seat: index, requestId: requestId() }))));
+
+  page.name(`${title.name}: ${taken} of ${table.seats.length} seated`);
+  page.show(
+    h("section.panel.narrow",
+      h("h1", table.displayName ? [named(table.displayName), " · "] : null, title.name),
+      tags(table.rated ? "Rated" : "Unrated", clockWords(table.clock), optionWords(title, table.options),
+        table.inviteOnly && "By invitation", table.seedChosen && "The host chose the deal"),
+      h("ul.rows", table.seats.map(seatRow)),
+      h("p.note", { role: "status" }, "The match starts when every seat is taken."),
+      seated || hosting
+        ? h("div.inline", { key: "invite" },
+          field("Invite friends with this link", h("input", { id: "invitation", readonly: true, value: address })),
+          button("", "Copy", copy))
+        : h("form.inline", { onsubmit: page.action(() => asPlayer(() => send("JoinTable", { inviteCode }))) },
+          nameField(), h("button.primary", "Take a seat")),
+      h("div.buttons",
+        hosting && button(".primary", "Fill with bots and start", () => send("StartTable", { fillWithBots: true })),
+        hosting && taken >= title.minSeats && button("", `Start with ${taken}`, () => send("StartTable")),
+        seated ? button("", "Leave", leave("LeaveTable")) : hosting && button("", "Close", leave("CloseTable")))),
+  );
+}

@@ -1,0 +1,14 @@
+// Finds things in the catalogue.
+
+const finder = (list, key) => ({ catalogue }, value) => catalogue[list].find((info) => info[key] === value);
+
+export const boardOf = finder("boards", "location");
+export const havenOf = finder("havens", "location");
+export const cardOf = finder("cards", "card");
+export const tileOf = finder("tiles", "tile");
+export const faceOf = finder("die", "face");
+export const challengeOf = finder("challenges", "challenge");
+
+export const hobbitName = ({ catalogue }, seat) => catalogue.hobbits[seat].name;
+
+export const JOURNEY = ["BAG_END", "RIVENDELL", "MORIA", "LOTHLORIEN", "HELMS_DEEP", "SHELOBS_LAIR", "MORDOR"].map((name) => `LOCATION_${name}`);

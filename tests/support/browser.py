@@ -1,0 +1,105 @@
+"""The system's Chromium, and a person at the web table who can only click what is shown."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+DESKTOP = {"viewport": {"width": 1360, "height": 850}}
+PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
+PATIENCE_MS = 60_000
+
+# Clicks a lit place or a listed option, as chosen by a seeded generator, until `until` matches something.
+# It runs in the page because a round trip for each of a match's clicks would take minutes.
+_PLAY = """async ([until, seconds]) => {
+  window.draw ??= 1;
+  let clicks = 0;
+  for (const end = Date.now() + seconds * 1000; !document.querySelector(until); ) {
+    if (Date.now() > end) throw new Error(`Never saw ${until}: ${document.querySelector(".prompt")?.innerText}`);
+    const all = document.querySelectorAll(document.querySelector(".narrowed") ? ".narrowed .option" : ".lit, .asking > .options .option");
+    if (all.length && !document.querySelector("[aria-busy=true]")) {
+      window.draw = (window.draw * 48271) % 2147483647;
+      all[window.draw % all.length].dispatchEvent(new MouseEvent("click", { bubbles: true }));
+      clicks++;
+    }
+    await new Promise((resolve) => setTimeout(resolve, 15));
+  }
+  return clicks;
+}"""
+
+
+@contextmanager
+def chromium():
+    """Start the browser. Without one the test is skipped, but in CI it fails."""
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    path = os.environ.get("TABLESTREAM_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        reason = "needs Chromium on PATH, or its path in TABLESTREAM_TEST_CHROMIUM"
+        (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(reason)
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--no-proxy-server", "--disable-gpu"])
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+class Visitor:
+    """One browser profile. `problems` gathers script errors, breaches of the policy and requests to other hosts."""
+
+    def __init__(self, browser, url, device=DESKTOP):
+        self.url = url
+        self.problems = []
+        self.context = browser.new_context(reduced_motion="reduce", **device)
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.problems.append(error.stack))
+        self.page.on("console", lambda line: "Content Security Policy" in line.text and self.problems.append(line.text))
+        self.page.on("request", lambda asked: asked.url.startswith(url) or self.problems.append(asked.url))
+
+    def open(self, address=""):
+        self.page.goto(f"{self.url}/#/{address}")
+        return self
+
+    def press(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).first.click()
+
+    def open_table(self, name, title, *ticks, **choices):
+        """Fill in the form. `choices` go by the fields' names, and the title's options by theirs."""
+        self.open(f"new/{title}")
+        self.page.get_by_label("Your name").fill(name)
+        for field, value in {"pace": "0s", "level": "random", **choices}.items():
+            self.page.locator(f"select[name={field}], select[name='option:{field}']").select_option(str(value))
+        for tick in ticks:
+            self.page.locator(f"input[name={tick}]").check()
+        self.press("Open the table")
+        self.page.locator(".match, #invitation").wait_for()
+
+    def join(self, name, host):
+        self.page.goto(host.page.locator("#invitation").input_value())
+        self.page.get_by_label("Your name").fill(name)
+        self.press("Take a seat")
+
+    def play_until(self, selector=".status.over", seconds=150):
+        """Return how many clicks it took."""
+        return self.page.evaluate(_PLAY, [selector, seconds])
+
+    def call(self, service, method, request):
+        """Call the API as this visitor, through the page's own client."""
+        script = "async (call) => (await import('/session.js')).api.call(...call)"
+        return self.page.evaluate(script, [f"tablestream.api.{service}", method, request])
+
+    @property
+    def version(self):
+        return int(self.page.locator(".match").get_attribute("data-version"))
+
+    @property
+    def match_id(self):
+        return self.page.url.rpartition("/")[2]
+
+    def overflows(self):
+        """Whether the page is wider than its window."""
+        return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]
