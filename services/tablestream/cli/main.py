@@ -21,6 +21,7 @@ COMMANDS = {
     "leaderboard": "leaderboard:leaderboard",
     "hall-of-fame": "leaderboard:hall_of_fame",
     "tournament": "tournament:app",
+    "bench": "bench:bench",
     "serve": "serve:app",
     "worker": "worker:worker",
     "admin": "admin:app",

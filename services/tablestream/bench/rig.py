@@ -1,0 +1,180 @@
+"""The servers under measurement, and the players and matches on them."""
+
+import asyncio
+import itertools
+import os
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
+from random import Random
+from typing import Any, Literal, TypeVar
+
+import psutil
+
+from tablestream.api.v1 import players_pb2, tables_pb2
+from tablestream.api.v1.control_pb2 import Control
+from tablestream.bench import floor_server
+from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink
+from tablestream.bench.tables import SEATS, FloorTable, MatchTable, Table
+from tablestream.cli.local_stack import LocalStack
+from tablestream.cli.operator import operator_token
+from tablestream.client import AsyncClient
+from tablestream.infra.embedded.children import Child
+from tablestream.infra.embedded.redis_server import EmbeddedRedis
+from tablestream.infra.server import free_port
+from tablestream.infra.settings import PREFIX
+from tablestream.rules.title import Title
+
+T = TypeVar("T")
+Path = Literal["play", "unary", "app"]
+
+# Every limit is on and is checked as usual. These are raised so that one app may set thousands of matches up.
+STACK_SETTINGS = {"app_factor": 10_000, "max_live_tables": 100_000, "max_open_tables": 100_000, "token_seconds": 86_000}
+LONG_CLOCK = {"allowance": {"seconds": 7200}, "bank": {"seconds": 600}, "window": {"seconds": 7200}}
+_HOST = "127.0.0.1"
+_AT_ONCE = 32
+
+
+async def in_batches(work: Iterable[Awaitable[T]]) -> list[T]:
+    """Await many things, a few at a time."""
+    done: list[T] = []
+    items = iter(work)
+    while batch := list(itertools.islice(items, _AT_ONCE)):
+        done += await asyncio.gather(*batch)
+    return done
+
+
+class Processes:
+    """Some processes, with all their descendants."""
+
+    def __init__(self, *pids: int) -> None:
+        self.pids = list(pids)
+
+    def _all(self) -> list[psutil.Process]:
+        roots = [psutil.Process(pid) for pid in self.pids]
+        return [process for root in roots for process in (root, *root.children(recursive=True))]
+
+    def cpu_seconds(self) -> float:
+        """Return the user and system time that they have used."""
+        total = 0.0
+        for process in self._all():
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:4])
+        return total
+
+
+class Rig:
+    """A whole stack, and beside it the floor with a Redis of the same settings."""
+
+    def __init__(self, stack: LocalStack, exits: ExitStack) -> None:
+        self.stack = stack
+        self.servers = Processes(stack.process.pid)
+        self.app = AsyncClient(stack.address)
+        self._users: list[tuple[str, str]] = []
+        self._seeds = itertools.count()
+        redis = exits.enter_context(EmbeddedRedis(stack.data / "floor"))
+        self._floor_address = f"{_HOST}:{free_port(_HOST, 0)}"
+        command = [sys.executable, "-m", floor_server.__name__, self._floor_address]
+        env = {**os.environ, floor_server.REDIS_VARIABLE: redis.url}
+        floor = exits.enter_context(Child("the floor", command, stack.data / "logs" / "floor.log", env=env))
+        self.floor = Processes(floor.pid, redis.pid)
+
+    async def sign_in(self) -> None:
+        """Become an app, whose users are the players."""
+        request = players_pb2.IssueCredentialRequest(role=players_pb2.ACCOUNT_ROLE_APP, display_name="Bench")
+        issued = await self.app.with_token(operator_token(self.stack.settings)).matchmaking.IssueCredential(request)
+        self.app = self.app.with_credential(issued.credential)
+
+    async def users(self, count: int) -> list[tuple[str, str]]:
+        """Return so many players' ids and tokens."""
+        requests = (
+            players_pb2.ExchangeUserRequest(user_id=f"u{n}", display_name=f"User {n}")
+            for n in range(len(self._users), count)
+        )
+        answers = await in_batches(self.app.matchmaking.ExchangeUser(request) for request in requests)
+        self._users += [(answer.player.id, answer.token) for answer in answers]
+        return self._users[:count]
+
+    async def new_match(self, title: Title, **table: Any) -> str:
+        """Start a match, and return its id."""
+        request = tables_pb2.CreateTableRequest(title=title.id, seat_count=SEATS, **{"clock": LONG_CLOCK, **table})
+        return (await self.app.wait_for_match((await self.app.matchmaking.CreateTable(request)).table)).id
+
+    async def abort(self, match_id: str, title: Title) -> None:
+        """Stop a match that would otherwise go on by itself."""
+        operator = self.app.with_token(operator_token(self.stack.settings))
+        await operator.match(title.id, match_id).control(Control(end=Control.End(abort=True)))
+
+    async def stock(self, title: Title, tables: Sequence[MatchTable], matches: int) -> None:
+        """See that each table has so many matches waiting, so that none is made while measuring."""
+
+        async def add(table: MatchTable) -> None:
+            table.next_matches.append(await self.new_match(title, player_ids=table.players))
+
+        await in_batches(add(table) for table in tables for _ in range(matches - len(table.next_matches)))
+
+    @asynccontextmanager
+    async def tables(
+        self,
+        title: Title,
+        count: int,
+        path: Path = "play",
+        *,
+        events_only: bool = False,
+        address: Callable[[int, int], str] | None = None,
+    ) -> AsyncIterator[list[MatchTable]]:
+        """Seat players at new matches. `address` says where a table's seat connects."""
+        users = await self.users(count * SEATS)
+        shared = AppStream(title, self.stack.address, await self.app.token()) if path == "app" else None
+
+        def link(table: int, seat: int) -> Link:
+            player_id, token = users[table * SEATS + seat]
+            if shared is not None:
+                return AppLink(shared, player_id, seat)
+            where = self.stack.address if address is None else address(table, seat)
+            return (PlayLink if path == "play" else UnaryLink)(title, where, token)
+
+        async def seat_one(number: int) -> MatchTable:
+            players = [player_id for player_id, _ in users[number * SEATS : (number + 1) * SEATS]]
+            links = [link(number, seat) for seat in range(SEATS)]
+            tables.append(table := MatchTable(links, players, Random(next(self._seeds)), events_only=events_only))
+            await self.stock(title, [table], 1)
+            await table.sit_down()
+            return table
+
+        tables: list[MatchTable] = []
+        try:
+            await in_batches(map(seat_one, range(count)))
+            yield tables
+        finally:
+            await in_batches(table.close() for table in tables)
+
+    @asynccontextmanager
+    async def floor_tables(self, count: int) -> AsyncIterator[Sequence[Table]]:
+        """Seat players at the floor's matches."""
+        tables = await in_batches(FloorTable(self._floor_address).sit_down() for _ in range(count))
+        try:
+            yield tables
+        finally:
+            await in_batches(table.close() for table in tables)
+
+    @asynccontextmanager
+    async def second_replica(self, title: Title) -> AsyncIterator[str]:
+        """Run another engine, whose CPU counts with the stack's, and give its address."""
+        settings, port = self.stack.settings, free_port(_HOST, 0)
+        secrets = {
+            name: getattr(settings, name).get_secret_value() for name in ("redis_url", "broker_url", "signing_key")
+        }
+        env = {name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)}
+        env |= {f"{PREFIX}{name.upper()}": str(value) for name, value in (secrets | STACK_SETTINGS).items()}
+        command = [sys.executable, "-m", "tablestream", "serve", "engine", "--title", title.id, "--port", str(port)]
+        with Child(
+            "a replica", command, self.stack.data / "logs" / "replica.log", env=env, cwd=self.stack.data
+        ) as child:
+            async with AsyncClient(f"{_HOST}:{port}") as client:
+                await client.catalogue(title.id)
+            self.servers.pids.append(child.pid)
+            try:
+                yield f"{_HOST}:{port}"
+            finally:
+                self.servers.pids.remove(child.pid)

@@ -1,0 +1,77 @@
+"""`tablestream bench`: what a move costs."""
+
+import json
+import resource
+import sys
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+import uvloop
+
+from tablestream.bench.measures import MEASURES, Bench, Figures, Plan
+from tablestream.bench.rig import STACK_SETTINGS, Rig
+from tablestream.bench.tables import SEATS
+from tablestream.cli.local_stack import local_stack
+from tablestream.errors import PlainError
+from tablestream.rules.registry import all_titles, load_title
+
+_SPARE_FILES = 500
+
+
+def bench(
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MEASURE", help=f"May be repeated. Default: all of {', '.join(MEASURES)}."),
+    ] = None,
+    title: Annotated[
+        str | None, typer.Option(help="The title to measure most. Default: the first that seats four.")
+    ] = None,
+    pairs: Annotated[int, typer.Option(min=1, max=100, help="Runs that each median is taken from.")] = 5,
+    matches: Annotated[int, typer.Option(min=2, max=1000, help="Matches with a move under way.")] = 64,
+    moves: Annotated[int, typer.Option(min=5, max=1000, help="Moves by each of them, in one run.")] = 80,
+    open_matches: Annotated[int, typer.Option(min=10, max=20_000, help="For many-matches.")] = 2500,
+    spectators: Annotated[int, typer.Option(min=2, max=20_000, help="For spectators.")] = 1000,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+) -> None:
+    """Start a stack on loopback, play real matches on it, and compare their cost with the bare transport's."""
+    names = only or list(MEASURES)
+    if unknown := [name for name in names if name not in MEASURES]:
+        raise PlainError(f"There is no measure {unknown[0][:40]!r}. They are: {', '.join(MEASURES)}.")
+    titles = [each for each in all_titles() if SEATS in each.traits.seat_counts]
+    main = titles[0] if title is None else load_title(title)
+    main.traits.setup(SEATS)
+    plan = Plan(main, [each for each in titles if each is not main], pairs, matches, moves, open_matches, spectators)
+    streams = {"many-matches": SEATS * open_matches, "spectators": spectators}
+    _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
+    figures: Figures = {}
+    for name in names:
+        print(f"Measuring {name}…", file=sys.stderr, flush=True)
+        found = {key: round(value, 3) if value < 100 else round(value) for key, value in _measure(name, plan).items()}
+        figures |= found
+        if not as_json:
+            print(*(f"  {key:<36}{value:>10}" for key, value in found.items()), sep="\n", flush=True)
+    if as_json:
+        print(json.dumps({"title": main.id, "pairs": pairs, "matches": matches, **figures}))
+
+
+def _measure(name: str, plan: Plan) -> Figures:
+    """Each measure has a new stack, so that none pays for what another left behind."""
+
+    async def run(rig: Rig) -> Figures:
+        async with rig.app:
+            await rig.sign_in()
+            return await MEASURES[name](Bench(rig, plan))
+
+    with ExitStack() as exits:
+        return uvloop.run(run(Rig(exits.enter_context(local_stack(STACK_SETTINGS)), exits)))
+
+
+def _allow_open_files(needed: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY and hard < needed:
+        raise PlainError(
+            f"This needs {needed} open files, and the limit is {hard}. Raise `ulimit -n`, or ask for less."
+        )
+    if soft != resource.RLIM_INFINITY and soft < needed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
