@@ -17,6 +17,7 @@ from tablestream.api.v1.queue_pb2 import (
 )
 from tablestream.api.v1.scoring_pb2 import BatchGetRatingsRequest, GetResultRequest
 from tablestream.api.v1.scoring_pb2_grpc import ScoringServiceStub
+from tablestream.matchmaking.queue.matcher import Matcher
 from tests.integration.matchmaking.club import TITLE, cooperative_title
 from tests.support.stack import eventually, refusal, refusal_in
 
@@ -185,6 +186,26 @@ async def test_a_banned_player_isnt_seated(club):
     assert (await seated_with(club, bob, ticket))[0] == sorted([bob.id, cat.id])
 
 
+async def test_a_ticket_cancelled_just_after_it_was_paired_opens_no_table(club, monkeypatch):
+    seat, paired, cancelled = Matcher._seat, asyncio.Event(), asyncio.Event()
+
+    async def seat_late(self, group):
+        paired.set()
+        await cancelled.wait()
+        return await seat(self, group)
+
+    monkeypatch.setattr(Matcher, "_seat", seat_late)
+    await club.open("scoring")
+    ada, bob, cat = await club.players(3)
+    staying, leaving = await ada.ticket(), await bob.ticket()
+    await paired.wait()
+    await bob.CancelTicket(ticket_id=leaving.id)
+    cancelled.set()
+    await cat.ticket()
+    assert (await seated_with(club, ada, staying))[0] == sorted([ada.id, cat.id])
+    assert len(await club.keys("{lobby}:table:events:*")) == 1
+
+
 async def test_two_matchmakers_killed_amid_double_taps_and_cancellations_leave_nothing_half_made(club):
     stack, rng = club.stack, random.Random(4)
     stack.settings |= {"sweep_seconds": 0.01, "queue_bot_wait_seconds": 1}
@@ -205,12 +226,14 @@ async def test_two_matchmakers_killed_amid_double_taps_and_cancellations_leave_n
 
     async def queue(player):
         wish = {"seat_counts": rng.choice([[2], [3], [2, 3, 4]]), "allow_bots": True}
+        hopeless = players.index(player) % 30 == 0  # So that some cancellations win, however slow the machine is.
+        wish = {"seat_counts": [5]} if hopeless else wish
         await asyncio.sleep(rng.random() * 0.3)
         taps = [persist(player, lambda p, tap=tap: p.ticket(request_id=tap, **wish)) for tap in "ab"]
         first, second = await asyncio.gather(*taps)
         assert first.id == second.id
         tickets[player.id] = first
-        if rng.random() < 0.4:
+        if hopeless or rng.random() < 0.4:
             await asyncio.sleep(rng.random() * 0.03)
             answer = await persist(player, lambda p: p.CancelTicket(ticket_id=first.id))
             if getattr(answer, "reason", None) != "TICKET_SEATED":
@@ -218,20 +241,21 @@ async def test_two_matchmakers_killed_amid_double_taps_and_cancellations_leave_n
                 cancelled.add(player.id)
 
     for wave in range(3):
+        if wave:
+            replicas[(wave - 1) % 2] = await stack.process("matchmaking")
         queueing = asyncio.gather(*map(queue, players[wave * 30 : wave * 30 + 30]))
         enough = wave * 30 + rng.randint(5, 20)
         await eventually(lambda enough=enough, queueing=queueing: len(tickets) >= enough or queueing.done())
         replicas[wave % 2].kill()
         await queueing
-        replicas[wave % 2] = await stack.process("matchmaking")
 
-    outcomes = [await player.via(replicas[0]).outcome(tickets[player.id]) for player in players]
+    outcomes = [await player.via(replicas[1]).outcome(tickets[player.id]) for player in players]
     seated = {each.player_ids[0]: each.match_id for each in outcomes if each.state == TICKET_STATE_SEATED}
     matches = [(await club.match(match_id)).match for match_id in await club.engine_matches()]
     seats = Counter((seat.player_id, match.id) for match in matches for seat in match.seats if seat.player_id)
     assert seats == Counter(seated.items())
     assert cancelled == {player.id for player in players} - set(seated)
-    assert cancelled
+    assert len(cancelled) >= 3
     assert len(matches) == len(await club.keys("{lobby}:table:events:*")) == len(set(seated.values())) > 10
     assert len(await club.keys("{lobby}:ticket:events:*")) == len(players)
     assert await club.keys("{lobby}:ticket:index:unseated") == []

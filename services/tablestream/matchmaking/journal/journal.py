@@ -106,10 +106,19 @@ class Journal(Generic[S, E]):
     async def append(self, before: S, events: Sequence[E], caps: Mapping[keys.Index, Cap] | None = None) -> S | None:
         """Store events and return the new state; or None if `before` is out of date."""
         if not events:
-            return before
+            return before if await self.confirm(before) else None
         commit = Commit(self.store)
         after = self.stage(commit, before, events, caps)
         return after if await commit.run() else None
+
+    async def confirm(self, state: S) -> bool:
+        """Return whether a state is still the latest.
+
+        A repeated call writes nothing, yet its answer is an acknowledgement. This makes it as lasting as a write's.
+        """
+        commit = Commit(self.store)
+        commit.expect_version(self.keys.events(state.stamp.id), state.stamp.version)
+        return await commit.run()
 
     async def forget(self, state: S) -> None:
         """Delete a thing with its events, unless it has changed since."""

@@ -53,11 +53,13 @@ class Tickets:
         race = Race()
         while True:
             held = await self._held_by(party)
-            if (ticket := await self.journal.get(ticket_id)) is not None:
-                return ticket
-            if len(held) == 1 and await self._is_double_tap(held[0], wish, party):
-                return held[0]
-            if ticket := await self._enter(TICKET.blank(ticket_id), [TicketEvent(created=wish)], party, held):
+            earlier = await self.journal.get(ticket_id)
+            if earlier is None and len(held) == 1 and await self._is_double_tap(held[0], wish, party):
+                earlier = held[0]
+            if earlier is not None:
+                if await self.journal.confirm(earlier):
+                    return earlier
+            elif ticket := await self._enter(TICKET.blank(ticket_id), [TicketEvent(created=wish)], party, held):
                 return ticket
             await race.lost()
 
@@ -68,10 +70,11 @@ class Tickets:
             held = await self._held_by([player])
             found = await self.journal.get_many(await self.journal.ids(keys.by_code(code)))
             if found and player.player_id in player_ids(found[0]):
-                return found[0]
-            if not found or found[0].state != GATHERING:
+                if await self.journal.confirm(found[0]):
+                    return found[0]
+            elif not found or found[0].state != GATHERING:
                 raise Refused.TICKET_NOT_FOUND()
-            if ticket := await self._enter(found[0], [], [player], held):
+            elif ticket := await self._enter(found[0], [], [player], held):
                 return ticket
             await race.lost()
 

@@ -98,10 +98,9 @@ class Tables:
         race = Race()
         while True:
             table, commit = await self.get(table_id), Commit(self._store)
-            if not (events := decide(table)):
-                return table
-            table = self._stage(commit, table, events, caps)
-            if await commit.run():
+            if events := decide(table):
+                table = self._stage(commit, table, events, caps)
+            if await (commit.run() if events else self.journal.confirm(table)):
                 return table
             await race.lost()
 
