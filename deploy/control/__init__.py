@@ -1,0 +1,1 @@
+"""What `deploy/stack` does: it builds, starts and changes the Compose stack."""

@@ -1,0 +1,102 @@
+#!/bin/sh
+# Runs in a Redis container. It starts the server (broker, single MEMORY, cluster MEMORY), or acts on the running one:
+#   check         succeeds if it is ready
+#   passwords     makes it accept just the passwords in /stack/passwords, and log in to its primary with the first
+#   disconnect    closes all its connections, so that none outlives an old password
+#   form NAME...  joins new nodes into a cluster, unless they are one
+set -eu
+umask 077
+
+REDISCLI_AUTH=$(head -n 1 /stack/passwords)
+export REDISCLI_AUTH
+accepted=$(sed 's/^/>/' /stack/passwords | tr '\n' ' ')
+
+address_of() {
+    getent ahostsv4 "$1" | awk 'NR == 1 { print $1 }'
+}
+
+serve() {
+    # In a file, since arguments are public.
+    printf '%s\n' "user default on $accepted ~* &* +@all" "masterauth $REDISCLI_AUTH" 'bind 0.0.0.0' 'dir /data' \
+        'save ""' 'maxmemory-policy noeviction' "$@" >/tmp/redis.conf
+    exec redis-server /tmp/redis.conf
+}
+
+serve_log() {
+    memory=$1
+    shift
+    serve 'appendonly yes' 'appendfsync always' "maxmemory $memory" "$@"
+}
+
+# A node remembers its peers by address, and containers get new ones. So look each up again by its name. A peer that
+# isn't running gets a closed port: when it starts, it finds us in the same way, and we learn its address from that.
+readdress() {
+    [ -f /data/nodes.conf ] || return 0
+    while read -r id place flags rest; do
+        name=$(echo "$place" | cut -s -d , -f 2)
+        if [ -n "$name" ]; then
+            address=$(address_of "$name")
+            if [ -n "$address" ]; then place="$address:6379@16379,${place#*,}"; else place="127.0.0.1:1@1,${place#*,}"; fi
+            flags=$(echo "$flags" | sed 's/,noaddr//')
+        fi
+        echo "$id $place $flags $rest"
+    done </data/nodes.conf >/data/nodes.conf.new
+    sync /data/nodes.conf.new
+    mv /data/nodes.conf.new /data/nodes.conf
+}
+
+# In the middle of a rotation, the server may not know the first password yet.
+log_in() {
+    while read -r REDISCLI_AUTH; do
+        redis-cli info server 2>/dev/null | grep -q redis_version && return
+    done </stack/passwords
+    echo "Redis doesn't answer." >&2
+    exit 1
+}
+
+case $1 in
+broker) serve 'appendonly no' ;;
+single) serve_log "$2" ;;
+cluster)
+    readdress
+    # A replica has all that was acknowledged, so however long it was cut off, it may take over.
+    serve_log "$2" 'cluster-enabled yes' "cluster-announce-hostname $(uname -n)" 'cluster-node-timeout 5000' \
+        'cluster-require-full-coverage no' 'cluster-replica-validity-factor 0' 'cluster-allow-replica-migration no' \
+        'repl-diskless-sync-delay 0' 'repl-backlog-size 64mb'
+    ;;
+check)
+    log_in
+    report=$(redis-cli info persistence replication; redis-cli cluster info)
+    if echo "$report" | grep -E '^(loading:1|aof_last_write_status:err|master_link_status:down|cluster_state:fail)'; then
+        exit 1
+    fi
+    # Without its replica, a primary can't have a write acknowledged.
+    case $report in *connected_slaves:0*cluster_state:*) echo "$report" | grep -q '^role:slave' ;; esac
+    ;;
+passwords)
+    first=$REDISCLI_AUTH
+    log_in
+    [ "$(printf '%s\n' "acl setuser default resetpass $accepted" "config set masterauth $first" | redis-cli | xargs)" = "OK OK" ]
+    ;;
+disconnect)
+    log_in
+    redis-cli client kill user default >/dev/null
+    ;;
+form)
+    shift
+    nodes=
+    for name in "$@"; do
+        redis-cli -h "$name" info persistence | grep -q '^loading:0'
+        nodes="$nodes $(address_of "$name"):6379"
+    done
+    if redis-cli cluster info | grep -q '^cluster_slots_assigned:0'; then
+        # It refuses nodes that have data or peers, so it can't harm a cluster that has lost this node's volume.
+        # shellcheck disable=SC2086
+        redis-cli --cluster create $nodes --cluster-replicas 1 --cluster-yes
+    fi
+    ;;
+*)
+    echo "redis.sh can't $1." >&2
+    exit 2
+    ;;
+esac
