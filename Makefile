@@ -26,7 +26,7 @@ define sync
 	$(UV) sync --quiet --frozen --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run test test-cluster lint format protos reference example
+.PHONY: help install demo run up down image test test-cluster test-stack lint format protos reference example
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -40,11 +40,23 @@ demo: $(RUNTIME) ## Start everything, watch AI seats play a match, and stop
 run: $(RUNTIME) ## Keep the whole stack up (PORT=number, HTTP_PORT=number, DATA=folder)
 	@exec $(BIN)/tablestream up --data "$(DATA)" $(if $(PORT),--port "$(PORT)") $(if $(HTTP_PORT),--http-port "$(HTTP_PORT)") $(ARGS)
 
+up: $(RUNTIME) ## Start or update the Compose stack (PORT=number, CLUSTER=1)
+	@$(if $(PORT),STACK_PORT="$(PORT)") $(if $(CLUSTER),STACK_CLUSTER="$(CLUSTER)") exec deploy/stack up $(ARGS)
+
+down: $(RUNTIME) ## Stop the Compose stack; its data stays
+	@exec deploy/stack down $(ARGS)
+
+image: $(RUNTIME) ## Build the image
+	@exec deploy/stack image
+
 test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
 	$(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster (ARGS, JOBS)
 	TABLESTREAM_TEST_REDIS=cluster $(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile -o testpaths=tests/integration $(ARGS)
+
+test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
+	TABLESTREAM_TEST_STACK=1 $(BIN)/pytest tests/e2e/test_compose.py $(ARGS)
 
 lint: $(DEV) ## Check style, types, imports, protos, stubs and the lock file
 	$(BIN)/ruff check .
