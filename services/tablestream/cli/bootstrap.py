@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from tablestream.infra.exposition import exposing
 from tablestream.infra.platform import Platform, Service, open_platform
 from tablestream.infra.server import serving
 from tablestream.infra.settings import Settings, load
@@ -40,5 +41,5 @@ async def run_services(names: Sequence[str], host: str, port: int, overrides: di
     """Serve the named services on one port. `overrides` take the place of settings from the environment."""
     async with open_platform(load(Settings, **overrides)) as platform:
         services = [build_service(name, platform, overrides) for name in names]
-        async with serving(platform, services, host, port) as bound:
+        async with exposing(platform, host), serving(platform, services, host, port) as bound:
             yield Running(platform, services, bound)

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any, TypeVar
 
 import grpc
@@ -10,8 +11,10 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from tablestream.infra.errors import Common, refusal_for
+from tablestream.infra.errors import Common, Refusal
 from tablestream.infra.gate import Gate
+from tablestream.infra.metrics import LATENCY_BOUNDS, Metrics
+from tablestream.infra.refusals import Refusals
 from tablestream.infra.tokens import Role
 from tablestream.rules.codec import snake_case
 
@@ -60,27 +63,41 @@ def parse(kind: type[M], data: bytes, max_bytes: int) -> M:
         raise Common.MALFORMED_REQUEST() from None
 
 
-def bind(service: ServiceDescriptor, servicer: object, gate: Gate, max_bytes: int) -> grpc.GenericRpcHandler:
+def bind(
+    service: ServiceDescriptor, servicer: object, gate: Gate, max_bytes: int, metrics: Metrics
+) -> grpc.GenericRpcHandler:
     """Return the handler of one whole service."""
-    handlers = {method.name: _bind_method(method, servicer, gate, max_bytes) for method in service.methods}
+    handlers = {method.name: _bind_method(method, servicer, gate, max_bytes, metrics) for method in service.methods}
     return grpc.method_handlers_generic_handler(service.full_name, handlers)
 
 
-def _bind_method(method: MethodDescriptor, servicer: object, gate: Gate, max_bytes: int) -> Any:
+def _bind_method(method: MethodDescriptor, servicer: object, gate: Gate, max_bytes: int, metrics: Metrics) -> Any:
     rule = rule_of(servicer, method)
     call: Any = getattr(servicer, snake_case(method.name), None)
     kind = rule.request or GetMessageClass(method.input_type)
     limit = rule.max_bytes or max_bytes
+    labels = {"service": method.containing_service.name, "method": method.name}
+    refusals = Refusals(metrics, labels["service"])
+    if method.server_streaming:
+        streams = metrics.gauge("open_streams", "Streams that are open.", **labels)
+    else:
+        seconds = metrics.histogram("call_seconds", "How long an answered call took.", LATENCY_BOUNDS, **labels)
 
     async def unary(data: bytes, context: Context) -> bytes:
+        started, request = perf_counter(), None
         try:
             caller = await gate.admit(context, rule.roles)
-            return _serialised(await call(parse(kind, data, limit), caller))
+            request = parse(kind, data, limit)
+            response = _serialised(await call(request, caller))
         except Exception as error:
-            await _abort(context, error)
+            await _abort(context, refusals.of(error, method.name, request))
             raise
+        seconds.observe(perf_counter() - started)
+        return response
 
     async def stream(data: Any, context: Context) -> None:
+        request = None
+        streams.value += 1
         try:
             caller = await gate.admit(context, rule.roles)
             request = data if method.client_streaming else parse(kind, data, limit)
@@ -91,7 +108,9 @@ def _bind_method(method: MethodDescriptor, servicer: object, gate: Gate, max_byt
                         if not await _write(context, _serialised(response)):
                             return
         except Exception as error:
-            await _abort(context, error)
+            await _abort(context, refusals.of(error, method.name, request))
+        finally:
+            streams.value -= 1
 
     if method.client_streaming:
         return grpc.stream_stream_rpc_method_handler(stream)
@@ -113,6 +132,6 @@ async def _write(context: Context, data: bytes) -> bool:
     return True
 
 
-async def _abort(context: Context, error: Exception) -> None:
-    status = refusal_for(error).status()
+async def _abort(context: Context, refusal: Refusal) -> None:
+    status = refusal.status()
     await context.abort(status.code, status.details, status.trailing_metadata)

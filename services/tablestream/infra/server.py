@@ -57,7 +57,7 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
     servicers = {descriptor: servicer for service in services for descriptor, servicer in service.servicers.items()}
     limit = platform.settings.max_message_bytes
     server.add_generic_rpc_handlers(
-        [bind(kind, servicer, platform.gate, limit) for kind, servicer in servicers.items()]
+        [bind(kind, servicer, platform.gate, limit, platform.metrics) for kind, servicer in servicers.items()]
     )
     names = [descriptor.full_name for descriptor in servicers]
     checks: Any = health.aio.HealthServicer()

@@ -9,6 +9,7 @@ from typing import Any
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.errors import Refusal
 from tablestream.infra.store import BLOCK_MS, Store
+from tablestream.infra.turns import Turns
 from tablestream.scoring.errors import ScoringReason
 from tablestream.scoring.ledger import BATCH, Ledger, decode, position_of
 
@@ -30,7 +31,7 @@ class Feed:
         self._end = 0
         self._rewinds = 0
         self._moved = asyncio.Event()
-        self._catching_up = asyncio.Lock()
+        self._catching_up = Turns()
 
     async def follow(self) -> None:
         """Read on for ever."""

@@ -1,9 +1,9 @@
 """Appends results and corrections to the ledger, each once, however many replicas try."""
 
-import asyncio
 from collections.abc import Sequence
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
+from tablestream.infra.turns import Turns
 from tablestream.scoring import careers, ratings
 from tablestream.scoring.corrections import Correction
 from tablestream.scoring.errors import ScoringReason
@@ -18,7 +18,7 @@ class Recorder:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._turn = asyncio.Lock()  # Racing itself would only waste a replica's time.
+        self._turn = Turns()  # Racing itself would only waste a replica's time.
 
     async def record(self, drafts: Sequence[LedgerEntry]) -> None:
         """Append those of these first revisions whose match has none yet."""

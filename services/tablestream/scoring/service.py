@@ -10,6 +10,7 @@ from tablestream.scoring.feed import Feed
 from tablestream.scoring.hall_of_fame import HallOfFame
 from tablestream.scoring.index import Index
 from tablestream.scoring.leaderboards import Leaderboards
+from tablestream.scoring.metrics import probe_scoring
 from tablestream.scoring.names import Names
 from tablestream.scoring.outboxes import Outboxes
 from tablestream.scoring.pages import Lists
@@ -23,6 +24,7 @@ from tablestream.scoring.settings import ScoringSettings
 def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     """Return the service, with its background jobs."""
     settings, store = load(ScoringSettings, **overrides), platform.store
+    probe_scoring(platform.metrics, store)
     index = Index(store, keys.index(store))
     lists, feed, recorder = Lists(store, index.keys.lists), Feed(store), Recorder(index)
     names = Names(platform.peers, settings.name_timeout_seconds)

@@ -1,0 +1,131 @@
+# Prometheus alert rules for services that are scraped under a job whose name starts with "tablestream".
+# docs/monitoring.md says what each metric means.
+groups:
+  - name: tablestream
+    rules:
+      - alert: TablestreamReplicaDown
+        expr: up{job=~"tablestream.*"} == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} doesn't answer."
+          action: Read its log. Other replicas of its service carry on meanwhile.
+
+      - alert: TablestreamStoreDown
+        expr: min(tablestream_store_up) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: A service can't reach Redis, or one of its primaries.
+          action: Bring Redis back. Services resume by themselves, and clocks get the time back.
+
+      - alert: TablestreamStoreNearlyFull
+        expr: max(tablestream_store_fullness_ratio) > 0.85
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis uses {{ $value | humanizePercentage }} of its maxmemory.
+          action: Raise maxmemory. A full Redis takes no moves.
+
+      - alert: TablestreamWritesFailing
+        expr: sum by (reason) (increase(tablestream_refusals_total{reason=~"STORE_FULL|OUTCOME_UNKNOWN"}[1m])) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Writes keep ending in {{ $labels.reason }}.
+          action: Look at Redis's memory, its disk and its replicas.
+
+      - alert: TablestreamBrokerDown
+        expr: min(tablestream_broker_up) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: An engine can't reach the broker, so AI seats and timeouts wait.
+          action: Bring the broker back. Engines send lost tasks again.
+
+      - alert: TablestreamTasksPilingUp
+        expr: min_over_time(max by (queue) (tablestream_tasks_waiting)[3m:15s]) > 5
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The {{ $labels.queue }} queue never gets short.
+          action: Start more workers for this queue, or find out why its workers have stopped.
+
+      - alert: TablestreamDueWorkLate
+        expr: max by (title) (tablestream_due_work_lag_seconds) > 5
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The engines of {{ $labels.title }} are {{ $value | humanizeDuration }} behind their due work.
+          action: Add engine replicas, or see whether Redis is slow.
+
+      - alert: TablestreamTimeoutsLate
+        expr: histogram_quantile(0.9, sum by (title, le) (rate(tablestream_timeout_lag_seconds_bucket[5m]))) > 5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Timeouts in {{ $labels.title }} fire {{ $value | humanizeDuration }} late.
+          action: Start more timeout workers.
+
+      - alert: TablestreamCommandsSlow
+        expr: histogram_quantile(0.99, sum by (title, le) (rate(tablestream_command_seconds_bucket[5m]))) > 0.25
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: One command in a hundred takes over {{ $value | humanizeDuration }} in {{ $labels.title }}.
+          action: Look at the engines' CPU and at how long Redis's disk takes to sync.
+
+      - alert: TablestreamManyConflicts
+        expr: |
+          sum by (title) (rate(tablestream_append_conflicts_total[5m]))
+            > 1 + 0.2 * sum by (title) (rate(tablestream_moves_total[5m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The engines of {{ $labels.title }} often race for the same match.
+          action: Have the proxy keep a match on one replica, by the x-match-id header.
+
+      - alert: TablestreamOutage
+        expr: max by (title) (tablestream_outage_seconds) > 30
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.title }} went unserved for {{ $value | humanizeDuration }} in the last hour."
+          action: Players' clocks got the time back. A tournament's round limit didn't, so its organiser may extend it.
+
+      - alert: TablestreamInternalErrors
+        expr: sum by (service) (increase(tablestream_refusals_total{reason="INTERNAL"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.service }} answered with an internal error."
+          action: Search its log for "unexpected error", and report the traceback.
+
+      - alert: TablestreamScoringBehind
+        expr: max(tablestream_consumer_lag_seconds) > 60
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: A result has waited {{ $value | humanizeDuration }} to be scored, which holds up tournaments.
+          action: Read scoring's log. No result is lost meanwhile.
+
+      - alert: TablestreamScoringAbsent
+        expr: absent(tablestream_consumer_lag_seconds) and on () max(tablestream_store_up) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No scoring replica reports.
+          action: Start one. Results wait in the outboxes.
+
+      - alert: TablestreamResultsSetAside
+        expr: max(tablestream_set_aside_entries) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} results couldn't be recorded."
+          action: See why with ScoringService/ListSetAsideEntries, and retry them once the cause is gone.
+
+      - alert: TablestreamLongQueueWaits
+        expr: histogram_quantile(0.5, sum by (title, le) (rate(tablestream_queue_wait_seconds_bucket[15m]))) > 120
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: Half of those seated for {{ $labels.title }} had waited over {{ $value | humanizeDuration }}.
+          action: Raise TABLESTREAM_QUEUE_WINDOW_GROWTH, or lower TABLESTREAM_QUEUE_BOT_WAIT_SECONDS.

@@ -1,0 +1,55 @@
+# For `promtool test rules`.
+rule_files: [../../../deploy/alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: a healthy server
+    interval: 15s
+    input_series:
+      - {series: 'up{job="tablestream"}', values: 1x200}
+      - {series: tablestream_store_up, values: 1x200}
+      - {series: tablestream_broker_up, values: 1x200}
+      - {series: tablestream_store_fullness_ratio, values: 0.5x200}
+      - {series: 'tablestream_refusals_total{reason="INTERNAL"}', values: 3x200}
+      - {series: 'tablestream_refusals_total{reason="STALE_DECISION"}', values: 0+5x200}
+      - {series: 'tablestream_tasks_waiting{queue="bots"}', values: 0x150 40x3 0x45}
+      - {series: 'tablestream_moves_total{title="t"}', values: 0+1500x200}
+      - {series: 'tablestream_append_conflicts_total{title="t"}', values: 0+30x200}
+      - {series: 'tablestream_command_seconds_bucket{title="t",le="0.01"}', values: 0+1500x200}
+      - {series: 'tablestream_command_seconds_bucket{title="t",le="+Inf"}', values: 0+1501x200}
+      - {series: tablestream_consumer_lag_seconds, values: 0.1x200}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 40m, exp_samples: []}
+
+  - name: everything wrong, with scoring running
+    interval: 15s
+    input_series:
+      - {series: 'up{job="tablestream"}', values: 0x200}
+      - {series: tablestream_store_up, values: 0x200}
+      - {series: tablestream_broker_up, values: 0x200}
+      - {series: tablestream_store_fullness_ratio, values: 0.9x200}
+      - {series: 'tablestream_refusals_total{reason="INTERNAL"}', values: 0+1x200}
+      - {series: 'tablestream_refusals_total{reason="STORE_FULL"}', values: 0+1x200}
+      - {series: 'tablestream_tasks_waiting{queue="bots"}', values: 0+1x200}
+      - {series: 'tablestream_due_work_lag_seconds{title="t"}', values: 9x200}
+      - {series: 'tablestream_outage_seconds{title="t"}', values: 90x200}
+      - {series: 'tablestream_moves_total{title="t"}', values: 0+150x200}
+      - {series: 'tablestream_append_conflicts_total{title="t"}', values: 0+100x200}
+      - {series: 'tablestream_command_seconds_bucket{title="t",le="1.0"}', values: 0x200}
+      - {series: 'tablestream_command_seconds_bucket{title="t",le="+Inf"}', values: 0+9x200}
+      - {series: 'tablestream_timeout_lag_seconds_bucket{title="t",le="10.0"}', values: 0x200}
+      - {series: 'tablestream_timeout_lag_seconds_bucket{title="t",le="+Inf"}', values: 0+9x200}
+      - {series: 'tablestream_queue_wait_seconds_bucket{title="t",le="300.0"}', values: 0x200}
+      - {series: 'tablestream_queue_wait_seconds_bucket{title="t",le="+Inf"}', values: 0+9x200}
+      - {series: tablestream_consumer_lag_seconds, values: 100x200}
+      - {series: tablestream_set_aside_entries, values: 1x200}
+    promql_expr_test:
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 15}]}
+
+  - name: no scoring
+    interval: 15s
+    input_series:
+      - {series: tablestream_store_up, values: 1x200}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="TablestreamScoringAbsent"}', value: 1}]

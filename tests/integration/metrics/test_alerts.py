@@ -1,0 +1,35 @@
+"""The alert rules and the manual name the metrics that there are."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.integration.metrics.scraping import Scraper
+
+ROOT = Path(__file__).resolve().parents[3]
+RULES = (ROOT / "deploy" / "alerts.yml").read_text("utf-8")
+MANUAL = (ROOT / "docs" / "monitoring.md").read_text("utf-8")
+METRIC = re.compile(r"tablestream_[a-z_]+")
+
+
+async def test_the_rules_name_only_real_series_and_the_manual_names_every_metric(stack):
+    scraper = Scraper()
+    await stack.start("matchmaking", "scoring", "lanterns", metrics_port=scraper.port)
+    for probe in ("store_up", "broker_up"):
+        await scraper.until(probe, 1)
+    samples = await scraper.samples()
+    assert set(METRIC.findall(RULES)) <= {sample.name for sample in samples}
+    reasons = {reason for found in re.findall(r'reason=~?"([^"]+)"', RULES) for reason in found.split("|")}
+    assert reasons <= {sample.labels.get("reason") for sample in samples}
+    assert set(METRIC.findall(MANUAL)) == set(re.findall(r"# TYPE (tablestream_\w+)", await scraper.text()))
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus's promtool isn't on PATH")
+def test_each_alert_fires_on_its_fault_and_none_on_a_healthy_server():
+    cases = Path(__file__).with_name("alert_cases.yml")
+    done = subprocess.run(["promtool", "test", "rules", cases], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"value: {RULES.count('- alert:') - 1}}}" in cases.read_text("utf-8")
