@@ -104,6 +104,24 @@ async def test_a_scheduled_round_starts_with_nobody_calling(stack, venue):
     await eventually(resting_until_the_time_limit)
 
 
+async def test_time_in_which_no_matchmaking_ran_is_given_back(stack, venue):
+    first = await stack.start("matchmaking", "lanterns")
+    await venue.create(stage("heats", 2))
+    await venue.add_bots(4)
+    await venue.act(start_round={"round": 1})
+    (before,) = await venue.tables(1)
+    store = await stack.store()
+    await eventually(lambda: store.redis.exists(keys.outages(store)))
+    await first.stop()
+    # A heartbeat from before the round stands in for a long wait.
+    await store.redis.lset(keys.outages(store), 0, (await store.redis.time())[0] * 1000 - 600_000)
+    await stack.start("matchmaking")
+    await venue.add({"name": "Late"})
+    (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
+    outage_end = int((await store.redis.lindex(keys.outages(store), 1)).split()[1])
+    assert after.deadline.ToMilliseconds() == outage_end + 3 * 3_600_000
+
+
 async def test_a_replica_drops_a_history_that_the_log_no_longer_has(stack, venue):
     await stack.start("matchmaking")
     await venue.create(stage("heats"))

@@ -127,6 +127,14 @@ def test_a_pause_stops_the_time_limit_and_an_extension_moves_it():
     assert [table.deadline - hall.now for table in hall.state.latest.tables] == [600_000, 660_000]
 
 
+def test_an_outage_moves_the_time_limit_once_by_what_fell_in_the_round():
+    hall = started(form={"round_time_limit": "600s"})
+    outages = [range(START - 50_000, START + 10_000), range(START + 100_000, START + 900_000)]
+    hall.now = START + 900_000
+    assert [hall.do(progress.advance, outages) for _ in range(2)] == [1, 0]
+    assert {table.deadline - START for table in hall.state.latest.tables} == {1_410_000}
+
+
 def test_a_pause_holds_back_the_next_round():
     hall = started()
     hall.act(pause={})

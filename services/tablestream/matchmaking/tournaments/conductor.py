@@ -2,12 +2,13 @@
 
 import asyncio
 import secrets
+import time
 from contextlib import suppress
 from itertools import islice
 
 import structlog
 
-from tablestream.infra.errors import refusal_for
+from tablestream.infra.errors import Common, refusal_for
 from tablestream.infra.store import Script, Store
 from tablestream.matchmaking.tournaments import keys, progress
 from tablestream.matchmaking.tournaments.change import Change
@@ -22,6 +23,7 @@ _LEASE_MS = 4000
 _TICK_SECONDS = 0.2
 _BREATH_SECONDS = 0.02
 _RETRY_MS = 1000
+_OUTAGE_MS = 30_000
 _AT_ONCE = 32
 """How many tournaments one replica works on, and how many errands of each it runs."""
 
@@ -36,16 +38,21 @@ class Conductor:
         self._logs = logs
         self._errands = errands
         self._name = secrets.token_hex(8)
+        self._outages: list[range] = []
+        self._heard = 0.0
 
     async def conduct(self) -> None:
         """Work on whatever is due, for ever."""
         visits: dict[str, asyncio.Task[None]] = {}
-        touched = [keys.due(self._store), keys.leases(self._store)]
+        touched = [keys.due(self._store), keys.leases(self._store), keys.outages(self._store)]
         try:
             while True:
                 self._logs.changed.clear()
                 visits = {key: task for key, task in visits.items() if not task.done()}
-                for found in await self._store.run(_LEASE, touched, [self._name, _LEASE_MS, _AT_ONCE]):
+                held, outages = await self._store.run(_LEASE, touched, [self._name, _LEASE_MS, _AT_ONCE, _OUTAGE_MS])
+                self._outages = [range(*map(int, outage.split())) for outage in outages]
+                self._heard = time.monotonic()
+                for found in held:
                     if (tournament_id := found.decode()) not in visits:
                         visits[tournament_id] = asyncio.create_task(self._visit(self._logs[tournament_id]))
                 await asyncio.sleep(_BREATH_SECONDS)
@@ -77,7 +84,9 @@ class Conductor:
         def advance(change: Change) -> None:
             nonlocal looked_at, now
             looked_at, now = change.state.version, change.now
-            progress.advance(change)
+            if time.monotonic() - self._heard > _OUTAGE_MS / 1000:
+                raise Common.STORE_UNAVAILABLE()  # There may have been an outage that isn't in the list yet.
+            progress.advance(change, self._outages)
 
         state = await log.change(advance)
         if state.version != looked_at:

@@ -25,6 +25,11 @@ def leases(store: Store) -> str:
     return store.key(_TAG, "leases")
 
 
+def outages(store: Store) -> str:
+    """A short list of `START END`, the latest times at which no conductor ran. Its first item is the last heartbeat."""
+    return store.key(_TAG, "outages")
+
+
 def results_position(store: Store) -> str:
     """How far scoring's results have been taken in."""
     return store.key(_TAG, "results")

@@ -104,10 +104,14 @@ def wake_time(state: State, now: int) -> int | None:
     return min((time for time in times if time is not None and time > now), default=None)
 
 
-def advance(change: Change) -> None:
-    """Take the one step that is due, if any."""
+def advance(change: Change, outages: Sequence[range] = ()) -> None:
+    """Take the one step that is due, if any. `outages` are the latest spans of time in which the server was away."""
     state, played = change.state, change.state.latest
-    if state.over or state.call or state.paused_at is not None:
+    if state.over or state.call:
+        return
+    if played is not None and played.end_time is None and _make_up_for(change, played, outages):
+        return
+    if state.paused_at is not None:
         return
     if played is not None and played.end_time is None:
         _run_round(change, played)
@@ -224,6 +228,16 @@ def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]
             and match_id == state.match_id(played.number, table.number, table.replays)
         ):
             change.add(result_recorded={"match_id": match_id, "aborted": True})
+
+
+def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> bool:
+    """Move the time limits by as much of the outages as fell in the round, outside a pause."""
+    since, until = max(played.start_time, change.state.made_up_until), change.state.paused_at or change.now
+    lost = sum(max(0, min(outage.stop, until) - max(outage.start, since)) for outage in outages)
+    tables = [table.number for table in played.open_tables() if not table.time_called] if lost else []
+    if tables:
+        change.add(deadline_moved={"tables": tables, "duration": lost, "outage_end": max(o.stop for o in outages)})
+    return bool(tables)
 
 
 def _run_round(change: Change, played: Round) -> None:

@@ -41,6 +41,8 @@ class State:
         self.competition = Competition(self.setup.format)
         self.call: Call | None = None
         self.paused_at: int | None = None
+        self.made_up_until = 0
+        """The end of the last outage by which time limits were moved."""
         self.over = pb.TOURNAMENT_STATUS_UNSPECIFIED
         self.acts: list[pb.OrganiserAct] = []
         self.errands: dict[int, tuple[TournamentErrand, int]] = {}
@@ -190,6 +192,7 @@ class State:
 
     def _deadline_moved(self, event: Event.DeadlineMoved) -> None:
         self._move_deadlines(event.tables, event.duration)
+        self.made_up_until = max(self.made_up_until, event.outage_end)
 
     def _time_called(self, event: Event.TimeCalled) -> None:
         for number in event.tables:
@@ -202,6 +205,8 @@ class State:
         if self.paused_at is not None and self.latest is not None:
             self._move_deadlines([table.number for table in self.latest.open_tables()], self._time - self.paused_at)
         self.paused_at = self._time if event.paused else None
+        if not event.paused:
+            self.made_up_until = self._time
 
     def _ended(self, event: Event.Ended) -> None:
         self.over = pb.TOURNAMENT_STATUS_CANCELLED if event.cancelled else pb.TOURNAMENT_STATUS_FINISHED

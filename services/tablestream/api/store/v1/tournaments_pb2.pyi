@@ -420,8 +420,11 @@ class TournamentEvent(_message.Message):
 
         TABLES_FIELD_NUMBER: _builtins.int
         DURATION_FIELD_NUMBER: _builtins.int
+        OUTAGE_END_FIELD_NUMBER: _builtins.int
         duration: _builtins.int
         """How much."""
+        outage_end: _builtins.int
+        """If this makes up for outages of the server: when the last of them ended."""
         @_builtins.property
         def tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """The tables."""
@@ -431,10 +434,11 @@ class TournamentEvent(_message.Message):
             *,
             tables: _abc.Iterable[_builtins.int] | None = ...,
             duration: _builtins.int = ...,
+            outage_end: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["duration", b"duration", "tables", b"tables"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["duration", b"duration", "outage_end", b"outage_end", "tables", b"tables"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
