@@ -1,4 +1,4 @@
-"""Many spectators of one match, one of which never reads. They have a process of their own, so as not to slow the players'."""
+"""Many spectators of one match, of whom one never reads, in a process apart from the players'."""
 
 import asyncio
 import os

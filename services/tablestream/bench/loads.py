@@ -9,6 +9,9 @@ from typing import NamedTuple
 from tablestream.bench.rig import Processes
 from tablestream.bench.tables import Table
 
+_TIMER_GRAIN = 0.001
+"""The event loop's timers can fire this much early."""
+
 
 class Run(NamedTuple):
     """What some moves took."""
@@ -49,8 +52,8 @@ async def open_loop(tables: Sequence[Table], moves: int, per_second: float) -> l
     async def mover(number: int, table: Table) -> None:
         for move in range(number, moves, len(tables)):
             due = started + move / per_second
-            while (early := due - time.perf_counter()) > 0:
-                await asyncio.sleep(max(early, 0.001))
+            if (early := due - time.perf_counter()) > 0:
+                await asyncio.sleep(early + _TIMER_GRAIN)
             await table.move()
             waits.append(time.perf_counter() - due)
 

@@ -201,9 +201,7 @@ class Bench:
 
         async def play(level: str) -> int:
             match = rig.app.match(plan.title.id, await rig.new_match(plan.title, bot_count=SEATS, bot_levels=[level]))
-            while not (update := (await match.get()).update).HasField("result"):
-                await asyncio.sleep(1)
-            return update.version - 1
+            return max([update.version async for update in match.updates(events_only=True)]) - 1
 
         for level in ("random", "greedy"):
             cpu = rig.servers.cpu_seconds()
@@ -212,7 +210,7 @@ class Bench:
         return figures
 
     async def timeouts(self) -> Figures:
-        """How late default moves are made, while other tables play at half of capacity and `search` seats fill the workers."""
+        """How late default moves are made, at half of capacity and with `search` seats filling the workers."""
         rig, plan = self._rig, self._plan
         players = [player_id for player_id, _ in await rig.users(SEATS)]
 

@@ -101,3 +101,20 @@ class Matches:
     async def _read(self, match_id: str) -> LiveMatch:
         entries = await self._log.read(match_id)
         return LiveMatch(self._log, await history.last_version(self._encoding, entries), entries)
+
+
+class Loan:
+    """`async with` one gives the match, and releases it afterwards."""
+
+    __slots__ = ("_live", "_match_id", "_matches")
+
+    def __init__(self, matches: Matches, match_id: str) -> None:
+        self._matches = matches
+        self._match_id = match_id
+
+    async def __aenter__(self) -> LiveMatch:
+        self._live = await self._matches.acquire(self._match_id)
+        return self._live
+
+    async def __aexit__(self, *_: object) -> None:
+        self._matches.release(self._live)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
+from tablestream.api.envelope.v1 import envelope_pb2
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.engine.errors import Engine
+from tablestream.engine.splicing import field
 from tablestream.engine.state import Listing, MatchState, Offer
 from tablestream.infra.errors import invalid
 from tablestream.rules import Action, Decision, Seat
@@ -38,7 +40,8 @@ def listing(state: MatchState, decision: Decision, listed_version: int, *, requi
         decision.question, decision.options, decision.default if required else None
     )
     name = f"{listed_version}-{decision.seat}{'r' if required else 'o'}-{checksum ^ state.epoch:08x}"
-    return Listing(name, decision, required, body)
+    message = field(envelope_pb2.Decision.ID_FIELD_NUMBER, name.encode()) + body
+    return Listing(name, decision, field(envelope_pb2.Update.DECISIONS_FIELD_NUMBER, message))
 
 
 def offers(state: MatchState) -> Sequence[Offer]:

@@ -33,14 +33,12 @@ class Dispatcher:
         platform: Platform,
         title_id: str,
         settings: EngineSettings,
-        heartbeats: list[Heartbeat],
         matches: Matches,
         log: MatchLog,
     ) -> None:
         self._tokens = platform.tokens
         self._title_id = title_id
         self._settings = settings
-        self._heartbeats = heartbeats
         self._matches = matches
         self._log = log
         self._celery = tasks.celery_app(platform.settings)
@@ -51,10 +49,10 @@ class Dispatcher:
         self._under_way: dict[Work, asyncio.Task[None]] = {}
         self._slots = asyncio.Semaphore(8)
 
-    async def poll(self, partition: int) -> None:
-        """Serve one partition for ever."""
+    async def poll(self, heartbeat: Heartbeat) -> None:
+        """Serve a heartbeat's partitions for ever."""
         while True:
-            leased = await self._heartbeats[partition].beat(_LEASE_AT_ONCE)
+            leased = await heartbeat.beat(_LEASE_AT_ONCE)
             for work in map(read_member, leased):
                 if isinstance(work, Deadline):
                     self._send_timeout(work)

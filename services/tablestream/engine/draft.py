@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control, MatchEvent
 from tablestream.engine.decisions import NOTHING, listing, offers
-from tablestream.engine.encoding import time_fields
+from tablestream.engine.records import Command, serialise
 from tablestream.engine.seats import SeatState
-from tablestream.engine.state import RECORD_FORMAT, Listing, MatchState, Offer, UndoPoint
+from tablestream.engine.splicing import time_fields
+from tablestream.engine.state import Listing, MatchState, Offer, UndoPoint
 from tablestream.rules import Action, Decision, Event, Game, Outcome, Seat
 
 
@@ -37,10 +36,9 @@ class Draft:
         self.events: list[Event] = []
         self.match_events: list[MatchEvent] = []
         state.events, state.match_events = self.events, self.match_events
-        self.entry: dict[str, Any] = {}
-        """Fields of the `Entry` that say who did what."""
+        self.command = Command()
         self.record: dict[str, Any] = {}
-        self.moved_by_bot: int | None = None
+        """Plain fields of the `MatchRecord`."""
         self._bot_deadline_ms = bot_deadline_ms
         self._answered: set[int] = set()
         self._interrupted: set[int] = set()
@@ -64,16 +62,14 @@ class Draft:
 
     def sign(self, seat: int | None, player_id: str = "", *, bot: bool = False, control: Control | None = None) -> None:
         """Say who sent the command."""
-        self.entry["actor"] = {"seat": seat, "player_id": player_id, "bot": bot}
-        self.moved_by_bot = seat if bot else None
+        self.command = Command(seat, player_id, bot, control=control)
         if control is not None:
-            self.entry["control"] = control
             self.state.note_control(control, seat if player_id else None)
 
     def move(self, seat: Seat, action: Action, *, required: bool, by_player: bool) -> None:
         """Make a legal move."""
         before, state = self.before, self.state
-        self.entry["action"] = state.encoding.action(action)
+        self.command.action = action
         self.events += state.game.act(seat, action)
         if required:
             self._answered.add(seat)
@@ -81,7 +77,7 @@ class Draft:
             self._acted_unasked = seat
         if (
             by_player
-            and state.info.undo_allowed
+            and state.undo_allowed
             and state.chance.positions == before.chance.positions
             and can_be_undone(before.game, seat, self.events, state.game)
         ):
@@ -112,28 +108,14 @@ class Draft:
         }
         self.emit(match_ended={"result": result})
 
-    def finish(self) -> MatchRecord:
-        """Open the next decisions, set their clocks, and return the record."""
-        before, state, encoding = self.before, self.state, self.state.encoding
+    def finish(self) -> bytes:
+        """Open the next decisions, set their clocks, and return the serialised `MatchRecord`."""
+        state = self.state
         if state.game.over and state.result is None:
             reason = match_pb2.END_REASON_FINISHED_BY_BOTS if state.relieved else match_pb2.END_REASON_COMPLETED
             self.end(state.game.outcome(), reason)
         self._open_decisions()
-        drawn = before.chance.positions
-        entry: Any = {
-            "version": state.version,
-            "time": time_fields(self.now),
-            "rules_version": encoding.title.rules_version,
-            "events": list(map(encoding.event, self.events)),
-            "match_events": self.match_events,
-            "agenda": list(map(encoding.frame, state.game.agenda)),
-            **self.entry,
-        }
-        if state.chance.positions != drawn:
-            moved = [item for item in state.chance.positions.items() if drawn.get(item[0]) != item[1]]
-            entry["streams"] = [{"purpose": purpose, "position": position} for purpose, position in sorted(moved)]
-        changed = [msgspec.to_builtins(new) for old, new in zip(before.seats, state.seats, strict=True) if new != old]
-        return MatchRecord(format_version=RECORD_FORMAT, entry=entry, seats=changed, **self.record)
+        return serialise(self.before, state, self.command, self.record)
 
     def _open_decisions(self) -> None:
         state, game = self.state, self.state.game

@@ -58,14 +58,15 @@ class Schedule(NamedTuple):
 
 def schedule(draft: Draft, lease_ms: int, retry_period_ms: int) -> Schedule:
     """Return the changes that a finished draft needs."""
-    state, match_id = draft.state, draft.state.info.id
+    state, match_id = draft.state, draft.state.id
     lines, send_now = [f"{state.deadline_ms} {match_id}"], []
+    mover = draft.command.seat if draft.command.bot else None
     were, are = _bot_moves(draft.before), _bot_moves(state)
     lines += [f"0 {move.member()}" for move in were if move not in are]
     pace = 0 if state.relieved else state.limits.pace
     for move in are:
-        carries_on = move.seat == draft.moved_by_bot and not state.limits.pace
-        if move not in were or move.seat == draft.moved_by_bot:
+        carries_on = move.seat == mover and not state.limits.pace
+        if move not in were or move.seat == mover:
             lines.append(f"{draft.now + (pace or lease_ms)} {move.member()}")
             if not pace and not carries_on:
                 send_now.append(move)
@@ -75,8 +76,10 @@ def schedule(draft: Draft, lease_ms: int, retry_period_ms: int) -> Schedule:
 
 
 def _bot_moves(state: MatchState) -> list[BotMove]:
+    if not state.has_bots:
+        return []
     return [
-        BotMove(state.info.id, clock.seat, occupant.since_version, clock.asked_version)
+        BotMove(state.id, clock.seat, occupant.since_version, clock.asked_version)
         for occupant, clock in zip(state.occupants, state.seats, strict=True)
         if occupant.bot_level and clock.deadline_ms
     ]

@@ -1,37 +1,23 @@
-"""A title's values as protobuf bytes, remembered, since the same few come up in every match."""
+"""A title's values as protobuf fields, remembered, since the same few come up in every match."""
 
 import zlib
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
-from tablestream.api.envelope.v1 import envelope_pb2
-from tablestream.rules import Action, Question
+from tablestream.api.envelope.v1.envelope_pb2 import Decision, Entry, Option, Update
+from tablestream.engine.splicing import field
+from tablestream.rules import Action, Question, Value
 from tablestream.rules.codec import snake_case
 from tablestream.rules.title import Title
 
-_REMEMBERED = 8192
+T = TypeVar("T", bound=Value)
+
+_remember = lru_cache(maxsize=8192)
 
 
-def field(number: int, payload: bytes) -> bytes:
-    """Return a length-delimited protobuf field. Joined to a serialised message, it merges into that message."""
-    size = len(payload)
-    if number < 16 and size < 0x80:
-        return bytes((number << 3 | 2, size)) + payload
-    return _varint(number << 3 | 2) + _varint(size) + payload
-
-
-def _varint(value: int) -> bytes:
-    digits = bytearray()
-    while value > 0x7F:
-        digits.append(value & 0x7F | 0x80)
-        value >>= 7
-    digits.append(value)
-    return bytes(digits)
-
-
-def time_fields(milliseconds: int) -> Any:
-    """Return the fields of a `Timestamp` or a `Duration`, which a message's constructor takes faster than one."""
-    return {"seconds": milliseconds // 1000, "nanos": milliseconds % 1000 * 1_000_000}
+def _remembered_field(number: int, encode: Callable[[T], bytes]) -> Callable[[T], bytes]:
+    return _remember(lambda value: field(number, encode(value)))
 
 
 class Encoding:
@@ -39,32 +25,41 @@ class Encoding:
 
     def __init__(self, title: Title) -> None:
         self.title = title
-        wire, remember = title.wire, lru_cache(maxsize=_REMEMBERED)
-        self.event = remember(wire.events.encode)
-        self.frame = remember(wire.frames.encode)
-        self.action = remember(wire.actions.encode)
-        self.own_view = remember(wire.own_views.encode)
-        self.read_event = remember(wire.events.decode)
-        self.read_frame = remember(wire.frames.decode)
-        self.decision = remember(self._decision)
-        self._option = remember(self._encode_option)
+        wire = title.wire
+        self._event, self._action = _remember(wire.events.encode), _remember(wire.actions.encode)
+        self._option = _remembered_field(Decision.OPTIONS_FIELD_NUMBER, self._encode_option)
+        self._head = _remember(self._encode_head)
+        self.entry_action = _remembered_field(Entry.ACTION_FIELD_NUMBER, self._action)
+        self.entry_event = _remembered_field(Entry.EVENTS_FIELD_NUMBER, self._event)
+        self.entry_frame = _remembered_field(Entry.AGENDA_FIELD_NUMBER, wire.frames.encode)
+        self.update_event = _remembered_field(Update.EVENTS_FIELD_NUMBER, self._event)
+        self.view = wire.views.piecewise()
+        own_view = wire.own_views.piecewise()
+        self.update_own_view = _remembered_field(
+            Update.VIEW_FIELD_NUMBER, lambda own: field(wire.own_field_number, own_view(own))
+        )
+        self.decision = _remember(self._encode_decision)
+        self.read_event = _remember(wire.events.decode)
+        self.read_frame = _remember(wire.frames.decode)
 
-    def _decision(self, question: Question, options: tuple[Action, ...], default: int | None) -> tuple[bytes, int]:
+    def _encode_decision(
+        self, question: Question, options: tuple[Action, ...], default: int | None
+    ) -> tuple[bytes, int]:
         """Return a `Decision` without its id, and a checksum of it. `default` is None for an optional one."""
-        head = envelope_pb2.Decision(
+        head, checksum = self._head(question, default)
+        # Labels stay out of the checksum, so that rewording one voids no open decision.
+        return head + b"".join(map(self._option, options)), zlib.crc32(b"".join(map(self._action, options)), checksum)
+
+    def _encode_head(self, question: Question, default: int | None) -> tuple[bytes, int]:
+        head = Decision(
             required=default is not None,
             prompt=self.title.text.prompt(question),
             prompt_id=snake_case(type(question).__name__),
             question=self.title.wire.questions.encode(question),
             default_index=default,
         )
-        listed = b"".join(map(self._option, options))
-        # Labels stay out of the checksum, so that rewording one voids no open decision.
-        checksum = zlib.crc32(b"".join(map(self.action, options)), zlib.crc32(head.question))
-        return head.SerializeToString() + listed, checksum
+        return head.SerializeToString(), zlib.crc32(head.question)
 
     def _encode_option(self, action: Action) -> bytes:
-        option = envelope_pb2.Option(
-            label=self.title.text.label(action), action=self.action(action), label_id=snake_case(type(action).__name__)
-        )
-        return field(envelope_pb2.Decision.OPTIONS_FIELD_NUMBER, option.SerializeToString())
+        label, name = self.title.text.label(action), snake_case(type(action).__name__)
+        return Option(label=label, action=self._action(action), label_id=name).SerializeToString()

@@ -7,6 +7,9 @@ from tablestream.engine.outbox import Outbox
 from tablestream.engine.state import MatchState
 from tablestream.engine.updates import Shape, Updates
 
+_SPECTATORS_AT_ONCE = 8
+_PAUSE_SECONDS = 0.001
+
 
 class Watcher:
     """One stream's interest in one match."""
@@ -19,36 +22,61 @@ class Watcher:
         self.done = asyncio.Event()
         """Set when there is nothing more to send."""
 
+    def tell(self, updates: Updates, reset: bool) -> None:
+        """Send one version."""
+        if not self.done.is_set():
+            self.outbox.put(updates.as_field(self.shape._replace(reset=True) if reset else self.shape))
+            if updates.state.result is not None:
+                self.done.set()
+
 
 class Feed:
-    """Hands each new version to its watchers."""
+    """Hands each new version to the seats at once, and to spectators a few at a time, so that no move waits."""
 
     def __init__(self, state: MatchState) -> None:
         self.state = state
         self.updates = Updates(state)
         self.resets = 0
-        self.seated: list[Watcher] = []
-        self.gallery: dict[Watcher, None] = {}
+        self._seated: list[Watcher] = []
+        self._gallery: dict[Watcher, int] = {}
+        """How many of the untold versions each spectator has had, or doesn't need."""
+        self._untold: list[tuple[Updates, bool]] = []
+        self._telling: asyncio.Task[None] | None = None
 
-    def add(self, watcher: Watcher) -> Callable[[], None]:
+    def add(self, watcher: Watcher) -> Callable[[], object]:
         """Send the watcher every version after the present one. Return the function that stops it."""
         if self.state.result is not None:
             watcher.done.set()
         if watcher.shape.viewer is None:
-            self.gallery[watcher] = None
-            return lambda: self.gallery.pop(watcher)
-        self.seated.append(watcher)
-        return lambda: self.seated.remove(watcher)
+            self._gallery[watcher] = len(self._untold)
+            return lambda: self._gallery.pop(watcher)
+        self._seated.append(watcher)
+        return lambda: self._seated.remove(watcher)
 
     def publish(self, state: MatchState, *, reset: bool = False) -> None:
         """Go on to the next version, or with `reset` to one that doesn't follow from the last."""
         self.state = state
         self.resets += reset
         self.updates = updates = Updates(state)
-        # Seats come first, so that their streams are written before any spectator's.
-        for watchers in (self.seated, self.gallery):
-            for watcher in watchers:
-                if not watcher.done.is_set():
-                    watcher.outbox.put(updates.as_field(watcher.shape._replace(reset=True) if reset else watcher.shape))
-                    if state.result is not None:
-                        watcher.done.set()
+        for watcher in self._seated:
+            watcher.tell(updates, reset)
+        if self._gallery:
+            self._untold.append((updates, reset))
+            self._telling = self._telling or asyncio.create_task(self._tell_gallery())
+
+    async def _tell_gallery(self) -> None:
+        """Each round gives every spectator all that has come since their last, so a crowd costs fewer writes."""
+        try:
+            while told := len(self._untold):
+                for number, watcher in enumerate(list(self._gallery), 1):
+                    if watcher in self._gallery:
+                        for updates, reset in self._untold[self._gallery[watcher] :]:
+                            watcher.tell(updates, reset)
+                        self._gallery[watcher] = len(self._untold)
+                    if number % _SPECTATORS_AT_ONCE == 0:
+                        await asyncio.sleep(_PAUSE_SECONDS)
+                del self._untold[:told]
+                for watcher in self._gallery:
+                    self._gallery[watcher] -= told
+        finally:
+            self._telling = None

@@ -1,23 +1,28 @@
--- Notes that an engine is serving a partition, records an outage if none was, and leases the work that is due.
--- Returns Redis's time in ms, the recent outages as 'START-END ' pairs, and the leased members.
--- KEYS: the partition's heartbeat, its due work.
--- ARGV: the silence that counts as an outage (ms), the lease (ms), the most members to lease.
+-- Notes that an engine is serving some partitions, records an outage where none was, and leases the work that is due.
+-- Returns Redis's time in ms, each partition's recent outages as 'START-END ' pairs followed by a ';', and the
+-- leased members.
+-- KEYS, for each partition: its heartbeat, its due work.
+-- ARGV: the silence that counts as an outage (ms), the lease (ms), the most members to lease from each partition.
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local last, outages = unpack(redis.call('HMGET', KEYS[1], 'last', 'outages'))
-outages = outages or ''
-if last and now - last >= tonumber(ARGV[1]) then
-  if #outages > 2800 then
-    outages = string.match(outages, '^%S+ (.*)')
+local all_outages, leased = '', {}
+for n = 1, #KEYS, 2 do
+  local last, outages = unpack(redis.call('HMGET', KEYS[n], 'last', 'outages'))
+  outages = outages or ''
+  if last and now - last >= tonumber(ARGV[1]) then
+    if #outages > 2800 then
+      outages = string.match(outages, '^%S+ (.*)')
+    end
+    outages = outages .. string.format('%d-%d ', last, now)
   end
-  outages = outages .. string.format('%d-%d ', last, now)
+  -- Every write costs an fsync, so an idle partition is written only a few times within the silence that counts.
+  if not last or now - last >= ARGV[1] / 5 then
+    redis.call('HSET', KEYS[n], 'last', string.format('%d', now), 'outages', outages)
+  end
+  all_outages = all_outages .. outages .. ';'
+  for _, member in ipairs(redis.call('ZRANGEBYSCORE', KEYS[n + 1], '-inf', string.format('%d', now), 'LIMIT', 0, ARGV[3])) do
+    redis.call('ZADD', KEYS[n + 1], string.format('%d', now + ARGV[2]), member)
+    leased[#leased + 1] = member
+  end
 end
--- Every write costs an fsync, so an idle partition is written only a few times within the silence that counts.
-if not last or now - last >= ARGV[1] / 5 then
-  redis.call('HSET', KEYS[1], 'last', string.format('%d', now), 'outages', outages)
-end
-local due = redis.call('ZRANGEBYSCORE', KEYS[2], '-inf', string.format('%d', now), 'LIMIT', 0, ARGV[3])
-for _, member in ipairs(due) do
-  redis.call('ZADD', KEYS[2], string.format('%d', now + ARGV[2]), member)
-end
-return {now, outages, due}
+return {now, all_outages, leased}

@@ -1,6 +1,7 @@
 """Each partition's time, on Redis's clock, and the outages during which nobody could move there."""
 
 import time
+from collections.abc import Sequence
 
 from tablestream.engine.keys import Keys
 from tablestream.engine.settings import EngineSettings
@@ -10,16 +11,18 @@ _BEAT = Script(__file__, "heartbeat.lua")
 
 
 class Heartbeat:
-    """One partition's. Between beats the time is reckoned from the last answer, so it may lag but is never early."""
+    """For partitions that one script can reach. Between beats, the time that it reckons may lag but is never early."""
 
-    def __init__(self, store: Store, keys: Keys, partition: int, settings: EngineSettings) -> None:
+    def __init__(self, store: Store, keys: Keys, partitions: Sequence[int], settings: EngineSettings) -> None:
         self._store = store
-        self._keys = [keys.heartbeats[partition], keys.due[partition]]
+        self._partitions = partitions
+        self._keys = [key for partition in partitions for key in (keys.heartbeats[partition], keys.due[partition])]
         self._settings = settings
         self._offset_ms = (time.time() - time.monotonic()) * 1000
         self._replicated_until = 0.0
         self._fresh_until = 0.0
-        self._outages: list[tuple[int, int]] = []
+        self._outages_as_stored = b""
+        self._outages: dict[int, list[tuple[int, int]]] = {}
 
     @property
     def fresh(self) -> bool:
@@ -30,14 +33,15 @@ class Heartbeat:
         """Return the time in milliseconds since 1970."""
         return int(time.monotonic() * 1000 + self._offset_ms)
 
-    def outage_since(self, time_ms: int) -> int:
-        """Return for how many milliseconds the partition has been unserved since then."""
-        if not self._outages or self._outages[-1][1] <= time_ms:
+    def outage_since(self, partition: int, time_ms: int) -> int:
+        """Return for how many milliseconds a partition has been unserved since then."""
+        outages = self._outages.get(partition)
+        if not outages or outages[-1][1] <= time_ms:
             return 0
-        return sum(end - max(start, time_ms) for start, end in self._outages if end > time_ms)
+        return sum(end - max(start, time_ms) for start, end in outages if end > time_ms)
 
     async def beat(self, lease_at_most: int = 0) -> list[bytes]:
-        """Tell Redis that the partition is served, and return the due work that this leased."""
+        """Tell Redis that the partitions are served, and return the due work that this leased."""
         settings, sent = self._settings, time.monotonic()
         if self._store.replicated and sent > self._replicated_until:
             # While its replicas are away a partition takes no moves, and that is an outage too.
@@ -47,5 +51,16 @@ class Heartbeat:
         now, outages, leased = await self._store.run(_BEAT, self._keys, arguments, lasting=False)
         self._offset_ms = now - time.monotonic() * 1000
         self._fresh_until = sent + settings.outage_seconds / 2
-        self._outages = [(int(start), int(end)) for start, end in (pair.split(b"-") for pair in outages.split())]
+        if outages != self._outages_as_stored:
+            self._outages_as_stored = outages
+            for partition, pairs in zip(self._partitions, outages.split(b";"), strict=False):
+                self._outages[partition] = [(int(a), int(b)) for a, b in (pair.split(b"-") for pair in pairs.split())]
         return list(leased)
+
+
+def heartbeats(store: Store, keys: Keys, settings: EngineSettings) -> list[Heartbeat]:
+    """Return each partition's heartbeat. On a single Redis they all share one."""
+    partitions = range(store.partitions)
+    if store.clustered:
+        return [Heartbeat(store, keys, [partition], settings) for partition in partitions]
+    return [Heartbeat(store, keys, partitions, settings)] * store.partitions

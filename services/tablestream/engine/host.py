@@ -2,19 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.api.v1.engine_pb2 import WatchRequest
-from tablestream.engine.cache import Matches
+from tablestream.engine.cache import Loan, Matches
 from tablestream.engine.creation import Creator
 from tablestream.engine.dispatcher import Dispatcher
 from tablestream.engine.encoding import Encoding
-from tablestream.engine.heartbeat import Heartbeat
+from tablestream.engine.heartbeat import heartbeats
 from tablestream.engine.hints import Hints
 from tablestream.engine.keys import Keys
-from tablestream.engine.live import LiveMatch
 from tablestream.engine.log import MatchLog
 from tablestream.engine.metrics import EngineMetrics, probe_engine
 from tablestream.engine.outbox import Outbox
@@ -43,25 +41,20 @@ class Host:
         self.settings = settings
         self.keys = Keys(store, title.id)
         encoding, log = Encoding(title), MatchLog(store, self.keys)
-        heartbeats = [Heartbeat(store, self.keys, partition, settings) for partition in range(store.partitions)]
+        self.heartbeats = heartbeats(store, self.keys, settings)
         self.matches = Matches(encoding, log, settings.cached_matches)
-        self.dispatcher = Dispatcher(platform, title.id, settings, heartbeats, self.matches, log)
-        self.referee = Referee(settings, heartbeats, self.dispatcher, EngineMetrics(platform.metrics, title.id))
+        self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, log)
+        self.referee = Referee(settings, self.heartbeats, self.dispatcher, EngineMetrics(platform.metrics, title.id))
         self.refusals = Refusals(platform.metrics, title.wire.service.name)
-        probe_engine(platform, title.id, self.keys, heartbeats)
+        probe_engine(platform, title.id, self.keys, self.heartbeats)
         self.creator = Creator(encoding, log, self.matches, self.referee)
         self.talk = Talk(store, self.keys, settings)
         self.reader = Reader(self.referee, self.talk, Hints(store, settings))
 
-    @asynccontextmanager
-    async def using(self, match_id: str, player_id: str) -> AsyncIterator[LiveMatch]:
+    def using(self, match_id: str, player_id: str) -> Loan:
         """Keep a match in the cache during a call that names it, and perhaps a player."""
         self.platform.revocations.check_not_banned(player_id)
-        live = await self.matches.acquire(match_id)
-        try:
-            yield live
-        finally:
-            self.matches.release(live)
+        return Loan(self.matches, match_id)
 
     async def act(self, request: ActRequest, caller: Caller) -> int:
         """Carry out a command, and return the version that it made."""

@@ -1,6 +1,6 @@
 """One match in this replica's memory, kept in step with its log."""
 
-import secrets
+import os
 from collections import deque
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
@@ -37,7 +37,7 @@ class LiveMatch:
         self._tag = b""
         self._delayed: _DelayedFeed | None = None
         for entry in entries:
-            self._note(entry)
+            self._note_entry(entry)
 
     @property
     def state(self) -> MatchState:
@@ -62,7 +62,8 @@ class LiveMatch:
                 if entry.record.entry.version == self.state.version + 1:
                     state = self.state.copy()
                     state.fold(entry.record)
-                    self._advance(entry, state)
+                    self._note_entry(entry)
+                    self.feed.publish(state)
             return True
         # The history that we knew is gone, as after a failover or a restore.
         entries = await self._log.read(self.id)
@@ -71,24 +72,26 @@ class LiveMatch:
             return False
         self.requests.clear()
         for entry in entries:
-            self._note(entry)
+            self._note_entry(entry)
         self.feed.publish(state, reset=True)
         if self._delayed is not None:
             self._delayed.rewind()
         return True
 
-    async def store(self, draft: Draft, record: MatchRecord, due_changes: str) -> bool:
+    async def store(self, draft: Draft, record: bytes, due_changes: str) -> bool:
         """Append a version, and only then show it. Return False if another got in first."""
-        state, tag = draft.state, secrets.token_bytes(_TAG_BYTES)
+        state, tag = draft.state, os.urandom(_TAG_BYTES)
         if draft.before is not self.state:
             return False
         finished = b""
         if state.result is not None and draft.before.result is None:
             report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
             finished = report.SerializeToString()
-        awaited = sum([1 << seat.seat for seat in state.seats if seat.asked_version])
+        awaited = sum(
+            [1 << n for n, seat in enumerate(state.seats) if seat.asked_version and not state.occupants[n].bot_level]
+        )
         news = MatchNews(self.id, state.version, awaited, state.result is not None).encode()
-        append = Append(state.version, self._tag, tag, record.SerializeToString(), due_changes, finished, news)
+        append = Append(state.version, self._tag, tag, record, due_changes, finished, news)
         self.appending = state.version
         try:
             stored = await self._log.append(self.partition, self._keys, append)
@@ -98,7 +101,8 @@ class LiveMatch:
         finally:
             self.appending = 0
         if stored and draft.before is self.state:
-            self._advance(Stored(tag, record), state)
+            self._note(tag, state.version, draft.record.get("request_key"), draft.record.get("request_content", b""))
+            self.feed.publish(state)
         return stored
 
     async def entries(self, last: int, first: int = 1) -> list[Stored]:
@@ -111,14 +115,14 @@ class LiveMatch:
             self._delayed = _DelayedFeed(self._log, self.id)
         return await self._delayed.advance(self.state, now)
 
-    def _advance(self, entry: Stored, state: MatchState) -> None:
-        self._note(entry)
-        self.feed.publish(state)
+    def _note_entry(self, entry: Stored) -> None:
+        tag, record = entry
+        self._note(tag, record.entry.version, record.request_key, record.request_content)
 
-    def _note(self, entry: Stored) -> None:
-        self._tag, record = entry
-        if record.request_key:
-            self.requests[record.request_key] = record.entry.version, record.request_content
+    def _note(self, tag: bytes, version: int, request_key: bytes | None, request_content: bytes) -> None:
+        self._tag = tag
+        if request_key:
+            self.requests[request_key] = version, request_content
 
 
 class _DelayedFeed:

@@ -35,7 +35,7 @@ class EngineMetrics:
 
     def stored(self, draft: Draft) -> None:
         """Take note of a version that this replica has stored."""
-        if "action" in draft.entry:
+        if draft.command.action is not None:
             self.moves.value += 1
         for event in draft.match_events:
             info = draft.state.info
@@ -79,7 +79,7 @@ def probe_engine(platform: Platform, title: str, keys: Keys, heartbeats: list[He
         lag.value = max([0, *late]) / 1000
 
     async def measure_outages() -> None:
-        outage.value = max(beat.outage_since(beat.now() - _HOUR_MS) for beat in heartbeats) / 1000
+        outage.value = max(beat.outage_since(n, beat.now() - _HOUR_MS) for n, beat in enumerate(heartbeats)) / 1000
 
     async def measure_queues() -> None:
         broker: Any = Redis.from_url(tasks.broker_url(platform.settings), protocol=2)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tablestream.api.envelope.v1.envelope_pb2 import MatchExport
+from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.engine.draft import Draft
 from tablestream.engine.encoding import Encoding
@@ -37,7 +38,7 @@ class OfflineMatch:
 
     def store(self, draft: Draft) -> None:
         """Finish a version, and go on from it."""
-        self.entries.append(Stored(b"%d" % draft.state.version, draft.finish()))
+        self.entries.append(Stored(b"%d" % draft.state.version, MatchRecord.FromString(draft.finish())))
         self.state = draft.state
 
     def play(self, moves: Iterable[tuple[Seat, Action]]) -> None:

@@ -20,7 +20,7 @@ class Outbox:
         self._size = 0
         self._error: Exception | None = None
         self._filled: asyncio.Future[None] | None = None
-        self._emptied = asyncio.Event()
+        self._emptied: asyncio.Event | None = None
 
     def put(self, field: bytes) -> None:
         """Add to the next response."""
@@ -37,14 +37,14 @@ class Outbox:
     async def room(self) -> None:
         """Wait until a backlog can be added to without looking like a slow reader."""
         while self._size > self._limit // 4 and not self.closed:
-            self._emptied.clear()
+            self._emptied = self._emptied or asyncio.Event()
             await self._emptied.wait()
 
     def close(self, error: Exception | None = None) -> None:
         """End the stream, after what has been put."""
         if not self.closed:
             self.closed, self._error = True, error
-            self._emptied.set()
+            self._made_room()
             self._wake()
 
     async def take(self) -> bytes | None:
@@ -65,8 +65,14 @@ class Outbox:
         response = b"".join(self._fields[:count])
         del self._fields[:count]
         self._size -= len(response)
-        self._emptied.set()
+        if self._emptied is not None:
+            self._made_room()
         return response
+
+    def _made_room(self) -> None:
+        if self._emptied is not None:
+            self._emptied.set()
+            self._emptied = None
 
     def _wake(self) -> None:
         if self._filled is not None and not self._filled.done():

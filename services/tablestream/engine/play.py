@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse
-from tablestream.api.v1.engine_pb2 import Unwatch, WatchRequest
+from tablestream.api.v1.engine_pb2 import Acknowledgement, Unwatch, WatchRequest
 from tablestream.engine.errors import Engine
 from tablestream.engine.host import Host
 from tablestream.engine.outbox import Outbox
+from tablestream.engine.splicing import field
 from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.rpc import parse
 from tablestream.infra.tokens import Caller, Role
@@ -92,8 +93,8 @@ class PlayStream:
             self._acknowledge(request.act, error=refusal.error())
 
     def _acknowledge(self, request: ActRequest, **answer: Any) -> None:
-        acknowledgement: Any = {"match_id": request.match_id, "request_id": request.request_id, **answer}
-        self.outbox.put(PlayResponse(acknowledgements=[acknowledgement]).SerializeToString())
+        acknowledgement = Acknowledgement(match_id=request.match_id, request_id=request.request_id, **answer)
+        self.outbox.put(field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER, acknowledgement.SerializeToString()))
 
     def _ended(self, request: WatchRequest | Unwatch, refusal: Refusal | None) -> None:
         match_id, player_id, seat = _key(request)

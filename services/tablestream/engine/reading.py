@@ -7,7 +7,6 @@ from tablestream.api.envelope.v1.envelope_pb2 import ExportMatchResponse, GetMat
 from tablestream.api.v1.engine_pb2 import ExportMatchRequest, GetMatchRequest, WatchRequest
 from tablestream.engine import access, history
 from tablestream.engine.access import Viewpoint
-from tablestream.engine.encoding import field
 from tablestream.engine.errors import Engine
 from tablestream.engine.exports import build_export
 from tablestream.engine.feed import Feed, Watcher
@@ -15,6 +14,7 @@ from tablestream.engine.hints import Hints
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.referee import Referee
+from tablestream.engine.splicing import field
 from tablestream.engine.talk import Talk
 from tablestream.engine.updates import Shape, Updates
 from tablestream.infra.errors import invalid
@@ -103,7 +103,8 @@ async def _catch_up(live: LiveMatch, feed: Feed, request: WatchRequest, watcher:
         outbox.put(feed.updates.as_field(shape._replace(view=True)))
         return
     sent, resets, cursor = request.after_version, feed.resets, None
-    lost = sent > feed.state.version or (request.HasField("epoch") and request.epoch != feed.state.epoch)
+    # With no epoch, a version of a restored match may as well be one of the history that was lost.
+    lost = sent > feed.state.version or (request.epoch != feed.state.epoch and (sent > 0 or request.HasField("epoch")))
     while not lost and sent < feed.state.version - 1:
         last = feed.state.version - 1
         entries = await live.entries(last, 1 if cursor is None else sent + 1)

@@ -5,7 +5,6 @@ from time import perf_counter
 from typing import NamedTuple
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
-from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.engine import access, controls, decisions, history
 from tablestream.engine.decisions import DecisionId
 from tablestream.engine.dispatcher import Dispatcher
@@ -66,12 +65,14 @@ class Referee:
     def draft(self, live: LiveMatch) -> Draft:
         """Begin a match's next version. `prepare` first."""
         heartbeat, state = self._heartbeats[live.partition], live.state
-        return Draft(state, heartbeat.now(), self._bot_deadline_ms, heartbeat.outage_since(state.time_ms))
+        return Draft(
+            state, heartbeat.now(), self._bot_deadline_ms, heartbeat.outage_since(live.partition, state.time_ms)
+        )
 
     async def store(self, live: LiveMatch, draft: Draft, receipt: Receipt) -> bool:
         """Finish a draft and store it. Return False if another version got in first."""
-        draft.record.update(request_key=receipt.key, request_content=receipt.content)
-        record: MatchRecord = draft.finish()
+        draft.record["request_key"], draft.record["request_content"] = receipt
+        record = draft.finish()
         due = schedule(draft, self._lease_ms, self._retry_period_ms)
         if not await live.store(draft, record, due.changes):
             self._metrics.conflicts.value += 1

@@ -45,7 +45,7 @@ class Limits:
         return cls(allowance, bank, window, clock.max_strikes, match.bot_pace.ToMilliseconds())
 
 
-class SeatState(msgspec.Struct, frozen=True, gc=False):
+class SeatState(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """A seat's clock and open decisions: a `SeatRecord`, whose comments explain the fields. Time is passed in."""
 
     seat: int

@@ -14,6 +14,6 @@ from tablestream.rules.title import Title
 def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Service:
     """Return the service that hosts a title's matches."""
     host = Host(platform, title, load(EngineSettings, **overrides))
-    polls = [partial(host.dispatcher.poll, partition) for partition in range(platform.store.partitions)]
+    polls = [partial(host.dispatcher.poll, heartbeat) for heartbeat in set(host.heartbeats)]
     jobs: list[Job] = [host.listen, host.sweep, host.talk.announce, host.talk.stay_alive, *polls]
     return Service({title.wire.service: EngineServicer(host)}, jobs)

@@ -1,7 +1,7 @@
 """A match at one version, and how a stored record leads to the next. Nothing here runs the rules."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from msgspec.structs import replace
 
@@ -30,9 +30,8 @@ class Listing(NamedTuple):
 
     id: str
     decision: Decision
-    required: bool
-    body: bytes
-    """The `Decision` message, without its id."""
+    field: bytes
+    """It, as one of an update's `decisions`."""
 
 
 class Offer(NamedTuple):
@@ -45,33 +44,12 @@ class Offer(NamedTuple):
 class MatchState:
     """Everything about a match at one version. Once others can see a state it never changes: work on a `copy`."""
 
-    __slots__ = (
-        "chance",
-        "encoding",
-        "epoch",
-        "events",
-        "game",
-        "info",
-        "limits",
-        "match_events",
-        "occupants",
-        "offers",
-        "paused",
-        "players",
-        "relieved",
-        "result",
-        "sealed",
-        "seats",
-        "seed",
-        "time_ms",
-        "undo",
-        "version",
-    )
-
     def __init__(self, encoding: Encoding, info: match_pb2.MatchInfo, seed: bytes) -> None:
         """Make version 0: the empty table."""
         self.encoding = encoding
         self.info = info
+        self.id = info.id
+        self.undo_allowed = info.undo_allowed
         self.seed = seed
         self.players = tuple(seat.player_id for seat in info.seats)
         self.limits = Limits.of(info)
@@ -87,6 +65,7 @@ class MatchState:
             Occupant(match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER, seat.bot_level)
             for seat in info.seats
         )
+        self.has_bots = any(occupant.bot_level for occupant in self.occupants)
         self.paused = False
         self.sealed = info.sealed
         self.relieved = False
@@ -110,17 +89,11 @@ class MatchState:
     def copy(self) -> Self:
         """Return a state that can be taken on to the next version."""
         other = object.__new__(type(self))
-        for name in self.__slots__:
-            setattr(other, name, getattr(self, name))
+        other.__dict__ = self.__dict__.copy()
         other.seats = self.seats.copy()
-        other.take_game(self.game)
+        other.game = self.game.copy()
+        other.chance = cast(SeededChance, other.game.chance)
         return other
-
-    def take_game(self, game: Game) -> None:
-        """Go on with a copy of `game`, and this state's random streams and preferences."""
-        self.game = game.copy()
-        self.chance = self.game.chance = self.chance.copy()
-        self.game.asking = tuple([occupant.asking for occupant in self.occupants])
 
     @property
     def resets(self) -> bool:
@@ -187,7 +160,8 @@ class MatchState:
                 self.game.asking = tuple(occupant.asking for occupant in self.occupants)
             case "move_undone":
                 assert self.undo is not None
-                self.take_game(self.undo.game)
+                asking, self.game = self.game.asking, self.undo.game.copy()
+                self.game.chance, self.game.asking = self.chance, asking
                 self.undo = self.undo.earlier
             case "match_paused" | "match_resumed":
                 self.paused = event.HasField("match_paused")
@@ -203,3 +177,4 @@ class MatchState:
     def _change(self, seat: int, **changes: object) -> None:
         changed = replace(self.occupants[seat], **changes)
         self.occupants = (*self.occupants[:seat], changed, *self.occupants[seat + 1 :])
+        self.has_bots = any(occupant.bot_level for occupant in self.occupants)

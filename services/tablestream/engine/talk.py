@@ -12,12 +12,12 @@ from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, WatchResponse
 from tablestream.api.v1.engine_pb2 import ChatMessage, Notice, Presence
 from tablestream.engine import access
 from tablestream.engine.access import Viewpoint
-from tablestream.engine.encoding import time_fields
 from tablestream.engine.errors import Engine
 from tablestream.engine.keys import Keys
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.referee import Receipt
 from tablestream.engine.settings import EngineSettings
+from tablestream.engine.splicing import time_fields
 from tablestream.engine.state import MatchState
 from tablestream.infra.errors import Common
 from tablestream.infra.fields import check_text

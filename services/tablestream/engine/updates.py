@@ -1,15 +1,19 @@
 """Builds the update that each viewer gets. What all may see is serialised once, and each seat's own part appended."""
 
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
-from tablestream.api.envelope.v1.envelope_pb2 import Decision, Update
-from tablestream.api.v1 import control_pb2, engine_pb2, match_pb2
+from tablestream.api.envelope.v1.envelope_pb2 import Update
+from tablestream.api.v1 import control_pb2, match_pb2
+from tablestream.api.v1.engine_pb2 import Awaited, SeatStatus
 from tablestream.engine.decisions import offers
-from tablestream.engine.encoding import field, time_fields
-from tablestream.engine.seats import Occupant
+from tablestream.engine.seats import Occupant, SeatState
+from tablestream.engine.splicing import field, number_field, time_field, time_fields
 from tablestream.engine.state import MatchState
 from tablestream.rules import SecretEvent, Viewer, redact
+
+_RESET = Update(reset=True).SerializeToString()
+_RUNNING = Update(status=match_pb2.MATCH_STATUS_RUNNING).SerializeToString()
 
 
 class Shape(NamedTuple):
@@ -27,9 +31,13 @@ class Shape(NamedTuple):
 class Updates:
     """One version's updates. Each part is built when first wanted, and then kept."""
 
+    __slots__ = ("_built", "_public", "_public_view", "_resets", "_secret_events", "state")
+
     def __init__(self, state: MatchState) -> None:
         self.state = state
         self._resets = bool(state.match_events) and state.resets
+        self._secret_events = False
+        self._public = self._public_view = b""
         self._built: dict[Shape, bytes] = {}
 
     def as_field(self, shape: Shape) -> bytes:
@@ -41,72 +49,51 @@ class Updates:
 
     def build(self, shape: Shape) -> bytes:
         """Return a serialised `Update`."""
-        state, viewer, reset = self.state, shape.viewer, shape.reset or self._resets
-        parts = [self._envelope, self._events(viewer)]
-        if reset:
-            parts.append(_RESET)
-        if shape.view or reset:
-            parts.append(self._public_view)
-            if viewer is not None:
-                own = state.encoding.own_view(state.game.own_view(viewer))
-                parts.append(field(Update.VIEW_FIELD_NUMBER, field(state.encoding.title.wire.own_field_number, own)))
+        state, (viewer, view, narrate, decisions, reset) = self.state, shape
+        update = self._public or self._build_public()
+        if self._secret_events:
+            update += b"".join([state.encoding.update_event(redact(event, viewer)) for event in state.events])
+        if reset or self._resets:
+            update, view = update + _RESET, True
+        if view:
+            update += self._public_view or self._build_public_view()
         if viewer is not None:
-            parts.append(_seat_field(viewer))
-            if shape.decisions:
-                parts += [_decision_field(item.id, item.body) for item in offers(state)[viewer] if item is not None]
-        if shape.narrate:
-            parts.append(Update(sentences=self._sentences(viewer)).SerializeToString())
-        return b"".join(parts)
+            update += number_field(Update.SEAT_FIELD_NUMBER, viewer)
+            if view:
+                update += state.encoding.update_own_view(state.game.own_view(viewer))
+            if decisions:
+                for listing in (state.offers or offers(state))[viewer]:
+                    if listing is not None:
+                        update += listing.field
+        if narrate:
+            update += Update(sentences=self._sentences(viewer)).SerializeToString()
+        return update
 
-    @cached_property
-    def _envelope(self) -> bytes:
+    def _build_public(self) -> bytes:
         state = self.state
-        awaited: list[Any] = [
-            {
-                "seat": seat.seat,
-                "deadline": time_fields(seat.deadline_ms) if seat.deadline_ms else None,
-                "window": seat.window,
-                "since_version": seat.asked_version,
-            }
-            for seat in state.seats
-            if seat.asked_version
+        parts = [
+            field(Update.MATCH_ID_FIELD_NUMBER, state.id.encode()),
+            number_field(Update.VERSION_FIELD_NUMBER, state.version),
+            time_field(Update.TIME_FIELD_NUMBER, state.time_ms),
+            _unusual_fields(state) if state.match_events or state.paused or state.epoch else _RUNNING,
+            *[_awaited_field(seat) for seat in state.seats if seat.asked_version],
         ]
-        finished = state.result is not None
-        running = match_pb2.MATCH_STATUS_PAUSED if state.paused else match_pb2.MATCH_STATUS_RUNNING
-        return Update(
-            match_id=state.info.id,
-            version=state.version,
-            time=time_fields(state.time_ms),
-            match_events=state.match_events,
-            awaited=awaited,
-            result=state.result,
-            status=match_pb2.MATCH_STATUS_FINISHED if finished else running,
-            seed=state.seed if finished and not state.sealed else b"",
-            epoch=state.epoch,
-        ).SerializeToString()
+        self._secret_events = any(isinstance(event, SecretEvent) for event in state.events)
+        if not self._secret_events:
+            parts += map(state.encoding.update_event, state.events)
+        self._public = b"".join(parts)
+        return self._public
 
-    @cached_property
-    def _public_view(self) -> bytes:
+    def _build_public_view(self) -> bytes:
         state = self.state
-        undoer = state.undo.seat if state.undo is not None else None
+        undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
         seats = [
-            _status_field(occupant, clock.bank_ms if state.limits.allowance else None, clock.seat == undoer)
+            _status_field(occupant, clock.bank_ms if clocked else None, clock.seat == undoer)
             for occupant, clock in zip(state.occupants, state.seats, strict=True)
         ]
-        view = state.encoding.title.wire.views.encode(state.game.public_view())
-        return field(Update.VIEW_FIELD_NUMBER, view) + b"".join(seats)
-
-    @cached_property
-    def _public_events(self) -> bytes | None:
-        """None if the viewers don't all see the same."""
-        return None if any(isinstance(event, SecretEvent) for event in self.state.events) else self._redacted(None)
-
-    def _events(self, viewer: Viewer) -> bytes:
-        return self._redacted(viewer) if self._public_events is None else self._public_events
-
-    def _redacted(self, viewer: Viewer) -> bytes:
-        encode = self.state.encoding.event
-        return b"".join([field(Update.EVENTS_FIELD_NUMBER, encode(redact(e, viewer))) for e in self.state.events])
+        view = state.encoding.view(state.game.public_view())
+        self._public_view = field(Update.VIEW_FIELD_NUMBER, view) + b"".join(seats)
+        return self._public_view
 
     def _sentences(self, viewer: Viewer) -> list[str]:
         narrate = self.state.encoding.title.text.narrate
@@ -114,21 +101,32 @@ class Updates:
         return [sentence for event in self.state.events if (sentence := narrate(redact(event, viewer), names))]
 
 
-_RESET = Update(reset=True).SerializeToString()
+def _unusual_fields(state: MatchState) -> bytes:
+    """Every version of a match that is over has an event of the match's own."""
+    finished = state.result is not None
+    running = match_pb2.MATCH_STATUS_PAUSED if state.paused else match_pb2.MATCH_STATUS_RUNNING
+    return Update(
+        match_events=state.match_events,
+        result=state.result,
+        status=match_pb2.MATCH_STATUS_FINISHED if finished else running,
+        seed=state.seed if finished and not state.sealed else b"",
+        epoch=state.epoch,
+    ).SerializeToString()
 
 
-@lru_cache(maxsize=64)
-def _seat_field(seat: int) -> bytes:
-    return Update(seat=seat).SerializeToString()
-
-
-def _decision_field(decision_id: str, body: bytes) -> bytes:
-    return field(Update.DECISIONS_FIELD_NUMBER, field(Decision.ID_FIELD_NUMBER, decision_id.encode()) + body)
+def _awaited_field(seat: SeatState) -> bytes:
+    awaited = number_field(Awaited.SEAT_FIELD_NUMBER, seat.seat)
+    awaited += number_field(Awaited.SINCE_VERSION_FIELD_NUMBER, seat.asked_version)
+    if seat.deadline_ms:
+        awaited += time_field(Awaited.DEADLINE_FIELD_NUMBER, seat.deadline_ms)
+    if seat.window:
+        awaited += number_field(Awaited.WINDOW_FIELD_NUMBER, True)
+    return field(Update.AWAITED_FIELD_NUMBER, awaited)
 
 
 @lru_cache(maxsize=16_384)
 def _status_field(occupant: Occupant, bank_ms: int | None, can_undo: bool) -> bytes:
-    status = engine_pb2.SeatStatus(
+    status = SeatStatus(
         occupancy=occupant.occupancy,
         bot_level=occupant.bot_level,
         bank=None if bank_ms is None else time_fields(bank_ms),

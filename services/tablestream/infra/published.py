@@ -1,6 +1,7 @@
 """The streams and channels that one service writes and others read. No other key is shared."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tablestream.infra.store import Store
@@ -42,7 +43,7 @@ class MatchNews(NamedTuple):
     match_id: str
     version: int
     awaited: int
-    """The seats with a required decision, as a bit mask."""
+    """The seats whose players have a required decision, as a bit mask."""
     finished: bool
 
     def encode(self) -> bytes:
@@ -50,8 +51,12 @@ class MatchNews(NamedTuple):
         return f"{self.match_id} {self.version} {self.awaited} {self.finished:d}\n".encode()
 
     @classmethod
-    def decode(cls, message: bytes) -> Iterator["MatchNews"]:
+    def decode(cls, message: bytes) -> Sequence["MatchNews"]:
         """Read a message."""
-        for line in message.decode().splitlines():
-            match_id, version, awaited, finished, *_ = line.split()
-            yield cls(match_id, int(version), int(awaited), finished == "1")
+        return _read_news(message)
+
+
+@lru_cache(maxsize=4)  # Services in one process hear the same message in turn.
+def _read_news(message: bytes) -> Sequence[MatchNews]:
+    lines = map(str.split, message.decode().splitlines())
+    return [MatchNews(line[0], int(line[1]), int(line[2]), line[3] == "1") for line in lines]

@@ -1,10 +1,12 @@
 """Converts a title's values to and from their protobuf twins, by name, and refuses twins that differ."""
 
+import operator
 import re
 import types
 import typing
 from collections.abc import Callable, Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -16,6 +18,7 @@ from tablestream.rules.values import Action, Event, Frame, Question, Value
 
 V = TypeVar("V", bound=Value)
 
+_REMEMBERED_PARTS = 4096
 _FAMILIES = (Action, Event, Frame, Question)
 _SCALARS = {int: FieldDescriptor.TYPE_INT32, bool: FieldDescriptor.TYPE_BOOL, str: FieldDescriptor.TYPE_STRING}
 
@@ -43,8 +46,10 @@ class Codec(Generic[V]):
     """Converts one class of value, or one family, whose twin is a message with a oneof field for each class."""
 
     def __init__(self, kind: type[V], twin: Descriptor, classes: Iterable[type[Value]]) -> None:
+        self._kind = kind
         self._message = GetMessageClass(twin)
-        self._converter = _Compiler(tuple(classes)).message(kind, twin)
+        self._compiler = _Compiler(tuple(classes))
+        self._converter = self._compiler.message(kind, twin)
 
     def to_message(self, value: V) -> Message:
         """Return the value's twin."""
@@ -58,6 +63,23 @@ class Codec(Generic[V]):
     def encode(self, value: V) -> bytes:
         """Return the value's twin, serialised."""
         return self.to_message(value).SerializeToString()
+
+    def piecewise(self) -> Callable[[V], bytes]:
+        """Return a faster `encode` for a large value that changes little at a time: it remembers each part's bytes."""
+        hints, twins = typing.get_type_hints(self._kind), self._message.DESCRIPTOR.fields_by_name
+        parts = [self._part(hints[name], twins[name]) for name in self._kind.__struct_fields__]
+        return lambda value: b"".join(map(operator.call, parts, msgspec.structs.astuple(value)))
+
+    def _part(self, hint: Any, twin: FieldDescriptor) -> Callable[[Any], bytes]:
+        convert, remember = self._compiler.field(hint, twin).encode, lru_cache(maxsize=_REMEMBERED_PARTS)
+
+        def whole(value: Any) -> bytes:
+            return self._message(**{twin.name: convert(value)}).SerializeToString()
+
+        if twin.is_repeated and twin.message_type is not None:
+            item = remember(lambda value: whole((value,)))
+            return lambda values: b"".join(map(item, values))
+        return remember(whole)
 
     def decode(self, data: bytes) -> V:
         """Return the value that a serialised twin stands for."""
@@ -82,7 +104,7 @@ class _Compiler:
         names = kind.__struct_fields__
         if differing := set(names) ^ set(twin.fields_by_name):
             raise WireMismatch(f"{kind.__name__} and {twin.full_name} differ in the fields {sorted(differing)}.")
-        fields = [(name, self._field(hints[name], twin.fields_by_name[name])) for name in names]
+        fields = [(name, self.field(hints[name], twin.fields_by_name[name])) for name in names]
 
         def encode(value: Value) -> dict[str, Any]:
             return {name: field.encode(getattr(value, name)) for name, field in fields}
@@ -115,7 +137,7 @@ class _Compiler:
 
         return _Converter(encode, decode)
 
-    def _field(self, hint: Any, twin: FieldDescriptor) -> _Converter:
+    def field(self, hint: Any, twin: FieldDescriptor) -> _Converter:
         """Here `decode` takes the whole message, since only that knows whether a field is set."""
         name, origin, arguments = twin.name, typing.get_origin(hint), typing.get_args(hint)
         if (origin is tuple) != twin.is_repeated:

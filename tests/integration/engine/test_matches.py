@@ -8,6 +8,7 @@ import pytest
 from tablestream.api.v1 import match_pb2
 from tablestream.engine.exports import untyped_export
 from tablestream.engine.keys import Keys
+from tablestream.engine.updates import Updates
 from tablestream.engine.verification import verify
 from tablestream.infra import published
 from tablestream.infra.tokens import Role
@@ -209,3 +210,21 @@ async def test_a_compacted_match_has_the_same_export_and_history(stack):
 
 async def test_the_catalogue_needs_no_token(lanterns):
     assert list((await lanterns.call("GetCatalogue", ())).catalogue.prices) == [0, 1, 2]
+
+
+async def test_an_update_is_built_once_however_many_spectators_there_are(stack, lanterns, monkeypatch):
+    match = await lanterns.create()
+    crowd = [match.watch(f"spectator{number}") for number in range(30)]
+    for stream in crowd:
+        await stream.next()
+    seat, decision = await match.asked()
+    built, build = [], Updates.build
+    monkeypatch.setattr(Updates, "build", lambda self, shape: built.append(shape.viewer) or build(self, shape))
+
+    await match.act(seat, decision)
+
+    assert [(await stream.next()).version for stream in crowd] == [2] * 30
+    assert built == [None]
+    last = await match.finish()
+    for stream in crowd:
+        assert [update.version for update in await stream.rest()] == list(range(3, last.version + 1))

@@ -79,9 +79,9 @@ async def test_an_append_that_reaches_redis_twice_is_stored_once_and_acknowledge
     match = await EngineClient(stack, "lanterns").create()
     run = store.run
 
-    async def twice(*call):
-        await run(*call)
-        return await run(*call)
+    async def twice(*call, **how):
+        await run(*call, **how)
+        return await run(*call, **how)
 
     store.run = twice
 
