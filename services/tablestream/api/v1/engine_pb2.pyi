@@ -712,7 +712,7 @@ class StreamPosition(_message.Message):
     PURPOSE_FIELD_NUMBER: _builtins.int
     POSITION_FIELD_NUMBER: _builtins.int
     purpose: _builtins.str
-    """The stream's name, such as `stack/1`."""
+    """The stream's name, such as `deck`."""
     position: _builtins.int
     """How many blocks have been drawn from it."""
     def __init__(
