@@ -90,7 +90,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.title }} went unserved for {{ $value | humanizeDuration }} in the last hour."
-          action: Players' clocks got the time back. A tournament's round limit didn't, so its organiser may extend it.
+          action: Clocks got the time back. Find the cause in the logs of the engines and of Redis.
 
       - alert: TablestreamInternalErrors
         expr: sum by (service) (increase(tablestream_refusals_total{reason="INTERNAL"}[10m])) > 0

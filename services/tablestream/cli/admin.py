@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tablestream.api.v1 import players_pb2
+from tablestream.cli.backup import backup, restore
 from tablestream.cli.connection import Credential, Server, connect, parse_server
 from tablestream.cli.operator import operator_settings, operator_token
 from tablestream.client import Client
@@ -108,6 +109,10 @@ def rebuild(data: Data = None) -> None:
     configure_logging(settings)
     counts = asyncio.run(_rebuild(settings))
     print(f"Rebuilt {', '.join(f'{name} ({count})' for name, count in counts.items())} and tournaments.")
+
+
+app.command()(backup)
+app.command()(restore)
 
 
 async def _rebuild(settings: Settings) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """The connection to Redis or Redis Cluster, and its partitions."""
 
+import secrets
 import zlib
 from collections.abc import Sequence
 from functools import partial
@@ -18,6 +19,8 @@ from tablestream.infra.replication import Replication
 from tablestream.infra.settings import PREFIX, Settings, describe_url, required
 
 STORE_FORMAT = 1
+RESTORING = b"restoring"
+"""Stands in place of the store's format and layout until a restore has finished."""
 BLOCK_MS = 1000
 """The longest that a blocking read may wait: well inside the shortest socket timeout."""
 
@@ -39,17 +42,20 @@ class Store:
         self.clustered = clustered
         self.partitions = settings.partitions
         self._prefix = settings.key_prefix
+        self.client_name = ""
+        """What Redis lists its connections as. By that, a restore knows whether it is alone."""
         self.replicated = settings.replica_acks > 0
         """Answers wait for Redis's replicas."""
         timeout = settings.redis_timeout_seconds
         self._replication = Replication(redis, settings.replica_acks, timeout, clustered=clustered)
 
     @classmethod
-    async def connect(cls, settings: Settings) -> Self:
-        """Connect, and check that the store can be used by this release with these settings."""
+    async def connect(cls, settings: Settings, *, checked: bool = True) -> Self:
+        """Connect, and if `checked`, see that the store can be used by this release with these settings."""
         url = required(settings.redis_url, "redis_url", "the address of a Redis, such as redis://127.0.0.1:6379")
         options: dict[str, Any] = {
             "protocol": 2,
+            "client_name": f"tablestream:{settings.key_prefix}:{secrets.token_hex(4)}",
             "socket_timeout": settings.redis_timeout_seconds,
             "socket_connect_timeout": settings.redis_timeout_seconds,
             "max_connections": _MAX_CONNECTIONS,
@@ -65,7 +71,9 @@ class Store:
             if (await store.redis.info("cluster")).get("cluster_enabled"):
                 await store.close()
                 store = cls(cast(Redis, RedisCluster.from_url(url, **options)), settings, clustered=True)
-            await store._check_layout()
+            store.client_name = options["client_name"]
+            if checked:
+                await store._check_layout()
             await store._warn_unless_durable()
         except BaseException as error:
             await store.close()
@@ -115,6 +123,8 @@ class Store:
         redis: Any = self.redis
         # Reading first lets a service start on a Redis that is too full to take a write.
         stored = await redis.get(key) or await redis.set(key, ours, nx=True, get=True) or ours.encode()
+        if stored == RESTORING:
+            raise PlainError("A restore into this Redis hasn't finished. Wait for it, or run it again.")
         version, *layout = stored.decode().split()
         check_format("The data in Redis", int(version), STORE_FORMAT)
         if layout != ours.split()[1:]:

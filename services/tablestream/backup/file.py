@@ -1,0 +1,192 @@
+"""The backup file: a line with its format, compressed frames of MessagePack, and a SHA-256 of all that."""
+
+import hashlib
+import os
+import re
+import struct
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, Literal, TypeVar
+
+import msgspec
+
+from tablestream.errors import PlainError
+from tablestream.infra.errors import check_format
+
+BACKUP_FORMAT = 1
+
+T = TypeVar("T")
+
+_FIRST_LINE = re.compile(rb"TABLESTREAM BACKUP ([0-9]{1,9})\n")
+_SIZE = struct.Struct(">I")
+_DIGEST_BYTES = 32
+_MAX_FRAME_BYTES = 1 << 30
+_CHUNK_BYTES = 1 << 20
+
+
+class Group(msgspec.Struct):
+    """A stream's consumer group."""
+
+    name: bytes
+    last_delivered: bytes
+    pending: list[tuple[bytes, bytes, int, int]]
+    """An entry's id, its consumer, for how many milliseconds that has held it, and how often it was delivered."""
+
+
+class Piece(msgspec.Struct, omit_defaults=True):
+    """Some of one key. Pieces are applied in order, so a key that changed during the backup ends up as it was last."""
+
+    key: bytes
+    """Without the key prefix."""
+    kind: Literal["none", "string", "list", "set", "hash", "zset", "stream"]
+    """`none`: the key has gone."""
+    replaces: bool = False
+    """What earlier pieces said of the key no longer holds."""
+    items: list[bytes] = []
+    """A string's value; a list's or a set's members; a hash's fields and values; a sorted set's members and scores."""
+    entries: list[tuple[bytes, list[bytes]]] = []
+    """A stream's ids, each with its fields and values."""
+    last_id: bytes = b""
+    """The highest id that a stream has had, where it has groups or that entry is gone."""
+    groups: list[Group] = []
+    ttl_ms: int = 0
+
+
+class Manifest(msgspec.Struct):
+    """The first frame: what it takes to open the rest."""
+
+    release: str
+    layout: str
+    """The store's format version, partition hash and partition count."""
+    rules_versions: dict[str, int]
+
+
+class Ending(msgspec.Struct):
+    """The last frame."""
+
+    time_ms: int
+    """The moment of the cut, on Redis's clock."""
+
+
+class BackupWriter:
+    """Appends frames to an open file."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.digest = hashlib.sha256()
+        self._put(b"TABLESTREAM BACKUP %d\n" % BACKUP_FORMAT)
+
+    def write(self, frame: Manifest | Sequence[Piece] | Ending) -> None:
+        """Add a frame."""
+        data = zlib.compress(msgspec.msgpack.encode(frame))
+        self._put(_SIZE.pack(len(data)) + data)
+
+    def _put(self, data: bytes) -> None:
+        self.digest.update(data)
+        self._file.write(data)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BackupWriter]:
+    """Write a file that only its owner can read. It takes the place of `path` once it is whole and on the disk."""
+    if path.exists() and not _is_backup(path):
+        raise PlainError(f"{path} exists and is no backup; choose another name.")
+    try:
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:64]}.")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                writer = BackupWriter(file)
+                yield writer
+                file.write(writer.digest.digest())
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        raise PlainError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def _is_backup(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return _FIRST_LINE.fullmatch(file.readline(64)) is not None
+    except OSError:
+        return False
+
+
+class Backup:
+    """A file that has been checked from its first byte to its last."""
+
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        self._file = file
+        self._path = path
+        first_line = _FIRST_LINE.fullmatch(file.readline(64))
+        if first_line is None:
+            raise PlainError(f"{path} is no Tablestream backup.")
+        check_format(str(path), int(first_line[1]), BACKUP_FORMAT)
+        end = os.fstat(file.fileno()).st_size - _DIGEST_BYTES
+        self._check_digest(end)
+        starts, position = [], len(first_line[0])
+        while position + _SIZE.size < end:
+            starts.append(position)
+            position += _SIZE.size + self._size_at(position)
+        if position != end or len(starts) < 2:
+            raise self._damaged()
+        self.manifest, self.ending = self._frame(starts[0], Manifest), self._frame(starts[-1], Ending)
+        self._starts = starts[1:-1]
+        self.keys: set[bytes] = set()
+        """All that it holds."""
+        for pieces in self.frames():
+            for piece in pieces:
+                (self.keys.discard if piece.kind == "none" else self.keys.add)(piece.key)
+
+    def frames(self) -> Iterator[list[Piece]]:
+        """Yield all pieces, in order, a frame at a time."""
+        for start in self._starts:
+            yield self._frame(start, list[Piece])
+
+    def _check_digest(self, end: int) -> None:
+        digest = hashlib.sha256()
+        self._file.seek(0)
+        for position in range(0, end, _CHUNK_BYTES):
+            digest.update(self._file.read(min(_CHUNK_BYTES, end - position)))
+        if self._file.read() != digest.digest():
+            raise self._damaged()
+
+    def _size_at(self, position: int) -> int:
+        self._file.seek(position)
+        return int(_SIZE.unpack(self._file.read(_SIZE.size))[0])
+
+    def _frame(self, position: int, kind: type[T]) -> T:
+        try:
+            data = zlib.decompressobj().decompress(self._file.read(self._size_at(position)), _MAX_FRAME_BYTES)
+            return msgspec.msgpack.decode(data, type=kind)
+        except (zlib.error, struct.error, msgspec.DecodeError):
+            raise self._damaged() from None
+
+    def _damaged(self) -> PlainError:
+        return PlainError(f"{self._path} is cut short or damaged, and can't be restored.")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Backup]:
+    """Open a backup, unless anything at all is wrong with it."""
+    try:
+        if path.exists() and not path.is_file():
+            raise PlainError(f"{path} is no file.")
+        file = path.open("rb")
+    except OSError as error:
+        raise PlainError(f"Can't read {path}: {error.strerror}.") from None
+    with file:
+        yield Backup(file, path)

@@ -1,0 +1,110 @@
+"""Restores a backup into an empty Redis, on which no service can start until all is there."""
+
+import re
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+from tablestream.backup.file import Backup
+from tablestream.backup.loading import load
+from tablestream.backup.primaries import Primaries, connect_primaries
+from tablestream.backup.selection import is_data
+from tablestream.engine.restoration import resume_matches
+from tablestream.errors import PlainError
+from tablestream.infra.errors import check_format
+from tablestream.infra.settings import PREFIX, Settings
+from tablestream.infra.store import RESTORING, STORE_FORMAT, Store
+from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
+from tablestream.rules.registry import load_title, title_ids
+from tablestream.scoring.rebuild import rebuild as rebuild_scoring
+
+_MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
+
+
+class Restored(NamedTuple):
+    """What a restore brought back."""
+
+    accounts: int
+    matches: int
+    running_matches: int
+    results: int
+
+
+def check_usable(backup: Backup, settings: Settings) -> None:
+    """Refuse a backup that this installation couldn't serve."""
+    manifest, ours = backup.manifest, version("tablestream")
+    if _series(manifest.release) > _series(ours):
+        raise PlainError(f"The backup was made by Tablestream {manifest.release}, and this is {ours}. Upgrade first.")
+    store_format, _, partitions = manifest.layout.split()
+    check_format("The data in the backup", int(store_format), STORE_FORMAT)
+    if int(partitions) != settings.partitions:
+        raise PlainError(f"The backup has {partitions} partitions. Set {PREFIX}PARTITIONS to {partitions}.")
+    for title_id in _matches(backup):
+        if title_id not in title_ids():
+            raise PlainError(f"The backup has matches of the title {title_id!r}. Install it first.")
+        found = manifest.rules_versions.get(title_id, 0)
+        check_format(f"The backup's rulebook of {title_id}", found, load_title(title_id).rules_version)
+
+
+async def restore(store: Store, backup: Backup) -> Restored:
+    """Bring back a backup that has passed `check_usable`. If this is interrupted, it can be run again."""
+    redis: Any = store.redis
+    layout_key, matches = store.key("store"), _matches(backup)
+    async with connect_primaries(store) as primaries:
+        await _check_alone(store, primaries)
+        if await redis.get(layout_key) != RESTORING:
+            await _check_empty(primaries)
+        await store.confirmed(layout_key, "SET", layout_key, RESTORING)
+        await _check_alone(store, primaries)  # One may have started just before that.
+        await _clear(primaries)
+        for pieces in backup.frames():
+            await load(primaries, pieces)
+        accounts, results = (await rebuild_matchmaking(store))["accounts"], await rebuild_scoring(store)
+        running = [await resume_matches(store, load_title(title_id), ids) for title_id, ids in matches.items()]
+        await _confirm_copies(store, primaries)
+        await store.confirmed(layout_key, "SET", layout_key, backup.manifest.layout)
+    return Restored(accounts, sum(map(len, matches.values())), sum(running), results)
+
+
+def _series(release: str) -> list[int]:
+    """Releases that differ only in their last number store the same."""
+    return [int(number) for number in re.findall("[0-9]+", release)[:2]]
+
+
+def _matches(backup: Backup) -> dict[str, list[str]]:
+    by_title: dict[str, list[str]] = {}
+    for found in filter(None, map(_MATCH_LOG.fullmatch, backup.keys)):
+        by_title.setdefault(found[1].decode(), []).append(found[2].decode())
+    return by_title
+
+
+async def _check_alone(store: Store, primaries: Primaries) -> None:
+    """A running service would act on half a store, and remember what the backup doesn't have."""
+    family = store.client_name.rpartition(":")[0] + ":"
+    for primary in primaries.values():
+        own = re.search(r" db=(\d+) ", (await primary.ask("CLIENT", "INFO")).decode())
+        clients = re.findall(r" name=(\S*) .*? db=(\d+) ", (await primary.ask("CLIENT", "LIST")).decode())
+        if any(name.startswith(family) and name != store.client_name and own and db == own[1] for name, db in clients):
+            raise PlainError("Tablestream is running on this Redis. Stop its services, restore, and start them again.")
+
+
+async def _check_empty(primaries: Primaries) -> None:
+    for primary in primaries.values():
+        async for names in primary.names():
+            if any(map(is_data, names)):
+                raise PlainError("This Redis already holds Tablestream's data. Restore into an empty one.")
+
+
+async def _clear(primaries: Primaries) -> None:
+    """Remove what idle services, or an interrupted restore, have left."""
+    for primary in primaries.values():
+        async for names in primary.names():
+            await primary.ask_all([("UNLINK", primary.prefix + name) for name in names if name != b"{store}"])
+
+
+async def _confirm_copies(store: Store, primaries: Primaries) -> None:
+    """Where answers wait for Redis's replicas, so does the end of a restore: on every primary that has anything."""
+    for primary in primaries.values():
+        async for names in primary.names():
+            key = (primary.prefix + names[0]).decode()
+            await store.confirmed(key, "EXISTS", key)
+            break
