@@ -91,7 +91,9 @@ def test_a_scoring_that_pays_only_the_others_is_declined():
 
 
 def test_it_takes_the_lead_in_a_region_and_then_scores_it():
-    at = finish_turn(turn(Card.SCORE_REGION_STACK_THREE, {OLD_CASTILE: (0, 2, 0, 0), BASQUE: (0, 0, 5, 0)}))
+    at = finish_turn(
+        turn(Card.SCORE_REGION_STACK_THREE, {OLD_CASTILE: (0, 2, 0, 0), BASQUE: (0, 9, 8, 7), CASTILLO: (0, 9, 8, 7)})
+    )
     assert (at.scored, at.table.scores[0]) == ([OLD_CASTILE], 6)
 
 

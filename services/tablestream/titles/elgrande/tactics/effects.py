@@ -10,7 +10,6 @@ from tablestream.rules import Action
 from tablestream.titles.elgrande.actions import UseSpecialAction
 from tablestream.titles.elgrande.board import (
     CASTILLO,
-    NEIGHBOURS,
     OPEN_REGIONS,
     REGIONS,
     SCOREBOARD_VALUES,
@@ -150,8 +149,7 @@ def _move_king(outlook: Outlook, card: Card) -> Iterator[Effect]:
     left = lenses[old].with_king(King.ABSENT)
     for option in _options(outlook, card):
         new = option.region
-        cramping = outlook.weights.cramping * len(outlook.waiting) * (len(NEIGHBOURS[old]) - len(NEIGHBOURS[new]))
-        yield Effect(option, cramping, {old: left, new: lenses[new].with_king(king)}, king=new)
+        yield Effect(option, lenses={old: left, new: lenses[new].with_king(king)}, king=new)
 
 
 def _take_back(outlook: Outlook, card: Card) -> Iterator[Effect]:

@@ -14,7 +14,7 @@ _HIGHEST = max(POWER_CARDS)
 def keeping(outlook: Outlook, value: int) -> float:
     """Return what a power card is worth in the hand, for the rounds after this one."""
     weights = outlook.weights
-    worth = weights.high_card * (value / _HIGHEST) ** 2 + weights.low_card * POWER_CARDS[value]
+    worth = weights.high_card * (value / _HIGHEST) ** 2 + weights.few_caballeros * (POWER_CARDS[1] - POWER_CARDS[value])
     return worth * min(1, outlook.rounds_left / 2)
 
 

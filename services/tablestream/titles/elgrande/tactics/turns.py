@@ -30,12 +30,13 @@ def rate_cards(outlook: Outlook, decision: Decision) -> dict[Action, float]:
         extra = max([gain for gain, _ in _turns(outlook, card, limit, plain, True)], default=0) - plain.gain
         if watched and extra > _SAFE_FROM_A_VETO:
             extra = (extra + _SAFE_FROM_A_VETO) / 2
-        floor = 0.0
         if card is Card.KING and outlook.waiting:
             # Even unused, the card keeps the King where he is.
             settled = outlook.lenses[table.king].with_king(King.SETTLED)
-            floor = _change(outlook, Effect(lenses={table.king: settled}))
-        ratings[option] = plain.gain + max(floor, extra) + outlook.weights.king_card * (card is Card.KING)
+            ratings[option] = plain.gain + max(extra, _change(outlook, Effect(lenses={table.king: settled})))
+            ratings[option] += outlook.weights.king_card
+        else:
+            ratings[option] = plain.gain + max(extra, 0)
     return ratings
 
 

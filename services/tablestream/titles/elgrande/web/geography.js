@@ -10,7 +10,7 @@ const POINTS = {
   gata: [540, 630], motril: [440, 622], malaga: [372, 622], genil: [346, 562], tarifa: [262, 678], cadiz: [216, 634],
   donana: [190, 598], guadiana: [112, 584], serpa: [122, 520], morena: [240, 474], badajoz: [150, 396], gredos: [310, 318],
   douro: [196, 232], mancha: [420, 490], faro: [70, 598], vicente: [18, 590], sines: [36, 500], roca: [8, 436], porto: [58, 280],
-  landes: [530, -10], rhone: [900, -10], lion: [868, 44],
+  landes: [590, -240], alps: [1400, -240], provence: [1400, 20], rhone: [960, 10], lion: [874, 44],
 };
 
 /** Each region's outline, the centre of what stands on it, and its colour. */
@@ -26,7 +26,7 @@ export const REGIONS = {
   AREA_VALENCIA: ["k teruel i j sagunto gulf nao alicante m l cuenca", [604, 402], "#b7c9d0"],
 };
 
-export const ABROAD = ["minho c douro g badajoz o serpa guadiana faro vicente sines roca porto", "d landes rhone lion creus andorra h pyrenees"];
+export const ABROAD = ["minho c douro g badajoz o serpa guadiana faro vicente sines roca porto", "d landes alps provence rhone lion creus andorra h pyrenees"];
 
 // The same wobble from either side, so that neighbours fit.
 function border(from, to) {

@@ -26,7 +26,7 @@ export function map(table) {
   const { view, catalogue } = table;
   const castillo = { region: CASTILLO, values: infoOf(table, CASTILLO).values, caballeros: inCastillo(view, catalogue.caballeros) };
   return s("svg.map", { viewBox: "0 0 900 690", role: "group", "aria-label": "The map", "data-together": true },
-    s("path.waves", { d: [[770, 340], [826, 392], [60, 650], [420, 666], [640, 640]].map(([x, y]) => `M${x} ${y}q8-8 16 0t16 0t16 0`).join("") }),
+    s("path.waves", { d: [[770, 340], [826, 392], [60, 650], [420, 666], [596, 650]].map(([x, y]) => `M${x} ${y}q8-8 16 0t16 0t16 0`).join("") }),
     s("g.coast", [...Object.values(PATHS), ...NEIGHBOURS].map((d) => s("path", { d }))),
     NEIGHBOURS.map((d) => s("path.abroad", { d })),
     [...view.regions, castillo].map((region) => area(table, region)),
