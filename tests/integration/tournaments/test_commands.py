@@ -27,7 +27,7 @@ async def run(stack, venue, tmp_path, monkeypatch):
     credential = (await operator.matchmaking.IssueCredential(request)).credential
 
     async def command(line):
-        env = {} if "--name" in line else {"TABLESTREAM_CREDENTIAL": credential}
+        env = {"TABLESTREAM_CREDENTIAL": credential}
         result = await asyncio.to_thread(CliRunner().invoke, app, shlex.split(line), env=env, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout
@@ -47,7 +47,7 @@ async def test_an_event_runs_on_the_command_line(stack, run, tmp_path):
     codes = [row["code"] for row in await rows(run, "import cup roster.csv")]
     with pytest.raises(PlainError, match=r"Line 3: '=Ann\(\)' is in the tournament already"):
         await run("import cup roster.csv")
-    await run("add cup --bots 2")
+    await run("add cup --bots 2 --level random")
     assert "is not checked in" in await run(f"enter cup --name Ann --code {codes[0]}")
     assert [row["code"] for row in await rows(run, "codes cup")] == codes[1:]
     assert "is present" in await run("check-in cup --name Ann")

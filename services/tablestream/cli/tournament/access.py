@@ -87,7 +87,8 @@ def as_reader(server: str | None, data: Path | None) -> Client:
 
 def as_player(server: str | None, data: Path | None, credential: str | None, name: str | None) -> Client:
     """Return the client of a player, who is registered if need be."""
-    return connect(_address(server, data), credential, name, sign_in=True)
+    # A name comes first, so that an organiser can also play from the shell that holds their credential.
+    return connect(_address(server, data), None if name else credential, name, sign_in=True)
 
 
 def as_organiser(server: str | None, data: Path | None, credential: str | None) -> Client:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tablestream.ai.levels import DEFAULT_LEVEL, check_level
+from tablestream.ai.levels import check_level
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
@@ -27,7 +27,7 @@ def demo(
     title: Annotated[str | None, typer.Option(help="A title's id. Default: the first competitive one.")] = None,
     entrants: Annotated[int, typer.Option(min=2, max=200, help="How many AI entrants.")] = 12,
     option: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="One of the title's options.")] = None,
-    level: Annotated[str, typer.Option(help="The AI level.")] = DEFAULT_LEVEL,
+    level: Annotated[str, typer.Option(help="The AI level.")] = "random",
     as_json: Annotated[bool, typer.Option("--json", help="Print the standings as a line of JSON a change.")] = False,
 ) -> None:
     """Start every service, and show AI entrants playing a small tournament, live."""

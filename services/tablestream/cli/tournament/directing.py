@@ -133,6 +133,7 @@ def no_show(
     """Have an absent entrant forfeit this round. An AI takes the seat."""
     with opened(as_organiser(server, data, credential), which) as event:
         act_on(event, "no_show", who, reason)
+        say("They forfeit this round, and are seated again once they check in.")
 
 
 def disqualify(

@@ -26,6 +26,11 @@ TIE_BREAKS = {
     "share": formats.TIE_BREAK_SHARE,
     "opponents": formats.TIE_BREAK_OPPONENTS_POINTS,
 }
+_BRIEFLY = {
+    pb.ENTRANT_STATUS_PRESENT: "",
+    pb.ENTRANT_STATUS_NOT_CHECKED_IN: "absent",
+    pb.ENTRANT_STATUS_UNCLAIMED: "absent",
+}
 _TIE_BREAK_NAMES = {value: name for name, value in TIE_BREAKS.items()}
 
 
@@ -166,5 +171,5 @@ def _standing(line: pb.TournamentStanding, whole: bool) -> dict[str, Cell]:
         "share": line.share,
         "opponents": line.opponents_points,
         "lot": line.lot,
-        "status": status(line.status) if whole or line.status != pb.ENTRANT_STATUS_PRESENT else "",
+        "status": status(line.status) if whole else _BRIEFLY.get(line.status, status(line.status)),
     }

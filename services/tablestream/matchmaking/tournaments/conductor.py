@@ -92,7 +92,7 @@ class Conductor:
         if state.version != looked_at:
             return True
         wake = progress.wake_time(state, now)
-        # A sealed deal is opened before the next is worked out, however long that takes.
+        # Errands come first, so that a deal is unsealed without waiting for the next round's seating.
         if state.errands and await self._run_errands(log, state):
             return True
         if state.call is not None and state.paused_at is None:
