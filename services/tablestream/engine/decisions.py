@@ -72,27 +72,37 @@ def open_listing(state: MatchState, named: DecisionId) -> Listing | None:
 
 
 def may_be_answered(state: MatchState, named: DecisionId) -> bool:
-    """Whether the seat has answered nothing of this kind since the named list appeared, and can answer now."""
+    """Whether the seat has answered nothing of this kind since the named list appeared."""
     seat = state.seats[named.seat]
     oldest = seat.required_from if named.required else seat.optional_from
-    return max(oldest, 1) <= named.listed_version <= state.version and open_listing(state, named) is not None
+    return max(oldest, 1) <= named.listed_version <= state.version
 
 
-def chosen_action(state: MatchState, named: DecisionId, request: ActRequest, earlier: Listing | None) -> Action:
-    """Return the legal action that a request chooses. `earlier` is the list at the id's version, if that was read."""
+def chosen_action(
+    state: MatchState, named: DecisionId, request: ActRequest, then: MatchState | None
+) -> tuple[Action, bool]:
+    """Return the legal action that a request chooses, and whether it answers the seat's required decision.
+
+    `then` is the match at the id's version, if the id isn't the present one. Its checksum tells whether today's
+    rules list what was listed then.
+    """
     present = open_listing(state, named)
-    if present is None:
+    if present is not None and present.id == request.decision_id:
+        return _choice(state, present.decision, request), named.required
+    earlier = None if then is None or not may_be_answered(state, named) else open_listing(then, named)
+    if then is None or earlier is None or earlier.id != request.decision_id:
         raise Engine.STALE_DECISION()
-    if present.id == request.decision_id:
-        return _choice(state, present.decision, request)
-    if earlier is None or earlier.id != request.decision_id or not may_be_answered(state, named):
+    # The question may have been put aside for somebody else's interruption, but must be back.
+    if named.required and (
+        present is None or (present.decision.question, state.game.turn) != (earlier.decision.question, then.game.turn)
+    ):
         raise Engine.STALE_DECISION()
-    if named.required and earlier.decision.question != present.decision.question:
-        raise Engine.STALE_DECISION()
-    action = _choice(state, earlier.decision, request)
-    if action not in present.decision.options:
-        raise Engine.STALE_DECISION("That option was legal when it was listed, but no longer is.")
-    return action
+    action, offer = _choice(state, earlier.decision, request), offers(state)[named.seat]
+    # What could be done at any time may since have become an option in a window.
+    for listing in offer:
+        if listing is not None and action in listing.decision.options:
+            return action, listing is offer.required
+    raise Engine.STALE_DECISION("That option was legal when it was listed, but no longer is.")
 
 
 def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:

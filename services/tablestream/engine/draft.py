@@ -141,7 +141,7 @@ class Draft:
         same_question = was is not None and decision is not None and was.decision.question == decision.question
         # A seat can't lengthen its window by doing something else in it.
         own_window = seat == self._acted_unasked and clock.window and decision is not None and decision.window
-        if answered or (clock.window and not same_question):
+        if answered:
             clock = replace(clock, required_from=version)
         if answered or seat in self._interrupted or not (same_question or own_window):
             clock = self._asked(clock.stopped(self.now), decision)

@@ -15,7 +15,7 @@ from tablestream.engine.heartbeat import Heartbeat
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.metrics import EngineMetrics
 from tablestream.engine.settings import EngineSettings
-from tablestream.engine.state import Listing, MatchState
+from tablestream.engine.state import MatchState
 from tablestream.infra.errors import Common, Refusal, invalid
 from tablestream.infra.fields import check_request_id
 from tablestream.infra.tokens import Caller, Role
@@ -125,14 +125,14 @@ class Referee:
     async def _move(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:
         named = DecisionId.parse(request.decision_id)
         _check_may_move(live.state, named, request, caller)
-        present, earlier = decisions.open_listing(live.state, named), None
-        if present is not None and present.id != request.decision_id and decisions.may_be_answered(live.state, named):
-            earlier = await _listing_then(live, named)
+        present, then = decisions.open_listing(live.state, named), None
+        if (present is None or present.id != request.decision_id) and decisions.may_be_answered(live.state, named):
+            then = await history.last_version(live.state.encoding, await live.entries(named.listed_version))
             _check_may_move(live.state, named, request, caller)
-        action = decisions.chosen_action(live.state, named, request, earlier)
+        action, required = decisions.chosen_action(live.state, named, request, then)
         draft, bot = self.draft(live), caller.role is Role.BOT
         draft.sign(named.seat, "" if bot else live.state.players[named.seat], bot=bot)
-        draft.move(named.seat, action, required=named.required, by_player=not bot)
+        draft.move(named.seat, action, required=required, by_player=not bot)
         return draft
 
     def _control(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:
@@ -165,9 +165,3 @@ def _check_may_move(state: MatchState, named: DecisionId, request: ActRequest, c
         raise Engine.SEAT_TAKEN_OVER()
     if state.paused:
         raise Engine.MATCH_PAUSED()
-
-
-async def _listing_then(live: LiveMatch, named: DecisionId) -> Listing | None:
-    """The checksum in the id tells whether today's rules list what was listed then."""
-    then = await history.last_version(live.state.encoding, await live.entries(named.listed_version))
-    return decisions.open_listing(then, named)

@@ -9,7 +9,7 @@ class EngineSettings(SettingsGroup):
     """How an engine hosts matches."""
 
     cached_matches: int = Field(5000, ge=1, description="Matches that a replica keeps in memory, besides watched ones.")
-    bot_deadline_seconds: float = Field(30, ge=0.1, le=3600, description="An AI seat's time before its default move.")
+    bot_deadline_seconds: float = Field(30, ge=0, le=3600, description="An AI seat's time before its default move.")
     lease_seconds: float = Field(10, ge=0.1, le=600, description="How long before an unfinished task is sent again.")
     poll_seconds: float = Field(0.2, ge=0.01, le=1, description="How often due work is looked for.")
     outage_seconds: float = Field(
