@@ -56,7 +56,7 @@ def up(
                 "To change that, restore a backup into a stack with another STACK_NAME."
             )
         state.settings = service_settings(cluster=state.cluster)
-        state.replicas, state.variables = options.replicas, _variables(options)
+        state.replicas, state.variables = options.replicas, _variables(options, state)
         certificates.install_certificate(state, options)
         state.save()
         services = rollout.replicated_services(state)
@@ -144,7 +144,7 @@ def _pass_on(*arguments: str) -> None:
 
 
 def _first_state(options: StackOptions) -> State:
-    """Refuse to take over data that is laid out the other way: the new stack would seem empty."""
+    """Volumes that outlived their folder are taken over as they are laid out, with new secrets."""
     label = f"label=com.docker.compose.project={options.name}"
     volumes = run("docker", "volume", "ls", "--quiet", "--filter", label, doing="list the volumes").split()
     if run("docker", "ps", "--quiet", "--filter", label, doing="list the containers"):
@@ -173,8 +173,8 @@ def _host(options: StackOptions) -> str:
     return f"[{options.host}]" if options.host.version == 6 else str(options.host)
 
 
-def _variables(options: StackOptions) -> dict[str, str]:
-    images = get_images(options)
+def _variables(options: StackOptions, state: State) -> dict[str, str]:
+    images = get_images(options, state.variables.get("STACK_REDIS_IMAGE"))
     # Each stream takes a file, and some engines allow 1024 unless asked. None gives more than its own hard limit.
     ask = ("docker", "run", "--rm", "--network=none", "--entrypoint=sh", images.nginx, "-c", "ulimit -Hn")
     most = run(*ask, doing="start a container").strip()

@@ -63,7 +63,7 @@ def compose_program() -> tuple[str, ...]:
 def invocation(state: State, *arguments: str) -> tuple[list[str], dict[str, str]]:
     """Return a Compose command for this stack, and its environment."""
     files = ["compose.yml", *(["compose.cluster.yml"] if state.cluster else [])]
-    # Compose would read `.env` itself, and by other rules than ours.
+    # Without --env-file, Compose would read a `.env` itself, by other rules than ours.
     flags = ["--project-name", state.name, "--env-file", str(state.folder / "settings.env")]
     flags += [f"--file={DEPLOY / name}" for name in files]
     env = {"COMPOSE_HTTP_TIMEOUT": "300", **os.environ, **state.compose_variables()}

@@ -23,9 +23,11 @@ class Images:
     nginx: str
 
 
-def get_images(options: StackOptions) -> Images:
-    """Pull or build whatever is missing."""
-    return Images(build_image(options), _base(options, "redis_image"), _base(options, "nginx_image"))
+def get_images(options: StackOptions, last_redis: str | None) -> Images:
+    """Pull or build whatever is missing. `last_redis` is the image that wrote the stack's data, if any did."""
+    # The stand-in's Redis can't read the files of a later one.
+    redis = _base(options, "redis_image", may_stand_in=last_redis in (None, _STAND_IN))
+    return Images(build_image(options), redis, _base(options, "nginx_image"))
 
 
 def build_image(options: StackOptions) -> str:
@@ -55,7 +57,7 @@ def build_image(options: StackOptions) -> str:
     return run("docker", "image", "inspect", "--format", "{{.Id}}", tag, doing="find the image").strip()
 
 
-def _base(options: StackOptions, field: str) -> str:
+def _base(options: StackOptions, field: str, *, may_stand_in: bool = True) -> str:
     wanted: str = getattr(options, field)
     if _present(wanted):
         return wanted
@@ -63,7 +65,7 @@ def _base(options: StackOptions, field: str) -> str:
         tell(f"Pulling {wanted}.")
         run("docker", "pull", wanted, doing=f"pull {wanted}")
     except PlainError as error:
-        if field in options.model_fields_set:
+        if field in options.model_fields_set or not may_stand_in:
             raise
         tell(f"{error}\nUsing {_STAND_IN} in its place.")
         if not _present(_STAND_IN):

@@ -91,5 +91,5 @@ def service_settings(*, cluster: bool) -> dict[str, str]:
     for name, value in given.items():
         if re.search(r"['\\\n\r]", value):
             raise PlainError(f"The setting {name} can't be passed on with a quote, backslash or line break in it.")
-    ours = {"LOG_FORMAT": "json", "TRUSTED_PROXIES": "1", "REPLICA_ACKS": str(int(cluster))}
+    ours = {"LOG_FORMAT": "json", "METRICS_PORT": "9464", "TRUSTED_PROXIES": "1", "REPLICA_ACKS": str(int(cluster))}
     return {f"{PREFIX}{name}": value for name, value in ours.items()} | given

@@ -29,6 +29,7 @@ def start_stores(state: State) -> None:
     """Start Redis and the broker. Any whose definition has changed is replaced."""
     log = log_services(state)
     if state.cluster and sum(node.running for node in containers(state, log)) == len(log):
+        _form_cluster(containers(state, log[:1])[0])
         # One at a time, so that a new image never takes the whole cluster down.
         for node in log:
             _start(state, [node])
@@ -104,7 +105,7 @@ def _form_cluster(first: Container) -> None:
         try:
             first.execute("sh", "/stack/redis.sh", "form", *_NODES, doing="form the cluster")
         except PlainError as error:
-            # Until all nodes have loaded their data, it fails with no [ERR].
+            # While nodes load their data or join, it fails with no [ERR].
             if "[ERR]" in str(error) or time.monotonic() > deadline:
                 raise
             time.sleep(1)

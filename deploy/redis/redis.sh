@@ -3,7 +3,7 @@
 #   check         succeeds if it is ready
 #   passwords     makes it accept just the passwords in /stack/passwords, and log in to its primary with the first
 #   disconnect    closes all its connections, so that none outlives an old password
-#   form NAME...  joins new nodes into a cluster, unless they are one
+#   form NAME...  makes a cluster of new nodes, or takes in any that lost its volume; repeat it until it succeeds
 set -eu
 umask 077
 
@@ -54,6 +54,38 @@ log_in() {
     exit 1
 }
 
+form() {
+    addresses='' ids='' newcomers='' member=''
+    for name in "$@"; do
+        redis-cli -h "$name" info persistence | grep -q '^loading:0' || exit 1
+        addresses="$addresses $(address_of "$name"):6379"
+        ids="$ids $(redis-cli -h "$name" cluster myid)"
+        # A line of `cluster nodes` has the flags in its third field, a replica's primary in its fourth, and slots from its ninth.
+        if redis-cli -h "$name" cluster nodes | awk '$3 == "myself,master" && NF < 9' | grep -q .; then
+            newcomers="$newcomers $name"
+        else
+            member=$name
+        fi
+    done
+    if [ -z "$member" ]; then
+        # shellcheck disable=SC2086
+        exec redis-cli --cluster create $addresses --cluster-replicas 1 --cluster-yes
+    fi
+    for newcomer in $newcomers; do
+        redis-cli -h "$newcomer" cluster meet "$(address_of "$member")" 6379
+        alone=$(redis-cli -h "$member" cluster nodes | awk -v ids="$ids" '
+            index(ids, $1) { copied[$4] = 1; if (NF >= 9) primaries[$1] = 1 }
+            END { for (id in primaries) if (!(id in copied)) { print id; exit } }')
+        redis-cli -h "$newcomer" cluster replicate "$alone"
+        echo "$newcomer is joining." >&2
+        sleep 3 # Until all have heard, so that the next newcomer takes another primary.
+        exit 1
+    done
+    for gone in $(redis-cli -h "$member" cluster nodes | awk -v ids="$ids" '!index(ids, $1) && NF < 9 { print $1 }'); do
+        for name in "$@"; do redis-cli -h "$name" cluster forget "$gone"; done
+    done
+}
+
 case $1 in
 broker) serve 'appendonly no' ;;
 single) serve_log "$2" ;;
@@ -82,19 +114,7 @@ disconnect)
     log_in
     redis-cli client kill user default >/dev/null
     ;;
-form)
-    shift
-    nodes=
-    for name in "$@"; do
-        redis-cli -h "$name" info persistence | grep -q '^loading:0'
-        nodes="$nodes $(address_of "$name"):6379"
-    done
-    if redis-cli cluster info | grep -q '^cluster_slots_assigned:0'; then
-        # It refuses nodes that have data or peers, so it can't harm a cluster that has lost this node's volume.
-        # shellcheck disable=SC2086
-        redis-cli --cluster create $nodes --cluster-replicas 1 --cluster-yes
-    fi
-    ;;
+form) shift && form "$@" ;;
 *)
     echo "redis.sh can't $1." >&2
     exit 2
