@@ -2,23 +2,38 @@
 
 import os
 import shutil
+import sys
+import time
 from contextlib import contextmanager
 
+import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tablestream.cli.operator import operator_settings, operator_token
+from tablestream.infra.embedded.children import Child
+from tablestream.infra.server import free_port
+from tests.third_title.install import python_path
 
 DESKTOP = {"viewport": {"width": 1360, "height": 850}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 PATIENCE_MS = 60_000
+OVER = ".status.over"
+MY_MOVE = ".match[aria-busy=false] .status.yours"
+
+_PLAY_SECONDS = 400
 
 # Clicks a lit place or a listed option, as chosen by a seeded generator, until `until` matches something.
 # It runs in the page because a round trip for each of a match's clicks would take minutes.
-_PLAY = """async ([until, seconds]) => {
+_PLAY = """async ([until, seconds, liked]) => {
   window.draw ??= 1;
   let clicks = 0;
   for (const end = Date.now() + seconds * 1000; !document.querySelector(until); ) {
     if (Date.now() > end) throw new Error(`Never saw ${until}: ${document.querySelector(".prompt")?.innerText}`);
-    const all = document.querySelectorAll(document.querySelector(".narrowed") ? ".narrowed .option" : ".lit, .asking > .options .option");
+    const shown = document.querySelector(".narrowed") ? ".narrowed .option" : ".lit, .asking > .options .option";
+    let all = [...document.querySelectorAll(shown)];
+    const best = liked.map((words) => all.find((node) => (node.ariaLabel ?? node.textContent).includes(words)));
+    if (best.some(Boolean)) all = [best.find(Boolean)];
     if (all.length && !document.querySelector("[aria-busy=true]")) {
       window.draw = (window.draw * 48271) % 2147483647;
       all[window.draw % all.length].dispatchEvent(new MouseEvent("click", { bubbles: true }));
@@ -30,14 +45,18 @@ _PLAY = """async ([until, seconds]) => {
 }"""
 
 
+def missing(what):
+    """Skip the test, but in CI fail it."""
+    (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(f"needs {what}")
+
+
 @contextmanager
 def chromium():
-    """Start the browser. Without one the test is skipped, but in CI it fails."""
+    """Start the browser."""
     names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
     path = os.environ.get("TABLESTREAM_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        reason = "needs Chromium on PATH, or its path in TABLESTREAM_TEST_CHROMIUM"
-        (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(reason)
+        missing("Chromium on PATH, or its path in TABLESTREAM_TEST_CHROMIUM")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=["--no-proxy-server", "--disable-gpu"])
@@ -56,7 +75,8 @@ class Visitor:
         self.context = browser.new_context(reduced_motion="reduce", **device)
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = self.context.new_page()
-        self.page.on("pageerror", lambda error: self.problems.append(error.stack))
+        self.page.on("pageerror", lambda error: self.problems.append(error.stack or error.message))
+        self.page.on("requestfailed", lambda asked: print(asked.failure, asked.url))  # Shown if the test fails.
         self.page.on("console", lambda line: "Content Security Policy" in line.text and self.problems.append(line.text))
         self.page.on("request", lambda asked: asked.url.startswith(url) or self.problems.append(asked.url))
 
@@ -83,9 +103,17 @@ class Visitor:
         self.page.get_by_label("Your name").fill(name)
         self.press("Take a seat")
 
-    def play_until(self, selector=".status.over", seconds=150):
+    def start_playing(self, until=OVER, liked=()):
+        """Play on in the background. An option whose label has one of `liked` is taken before any other."""
+        self.page.evaluate(f"(given) => {{ window.playing = ({_PLAY})(given) }}", [until, _PLAY_SECONDS, liked])
+
+    def finish_playing(self):
         """Return how many clicks it took."""
-        return self.page.evaluate(_PLAY, [selector, seconds])
+        return self.page.evaluate("window.playing")
+
+    def play_until(self, until=OVER, liked=()):
+        self.start_playing(until, liked)
+        return self.finish_playing()
 
     def call(self, service, method, request):
         """Call the API as this visitor, through the page's own client."""
@@ -103,3 +131,40 @@ class Visitor:
     def overflows(self):
         """Whether the page is wider than its window."""
         return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]
+
+
+class WebServer:
+    """`tablestream up` on an HTTP port that stays the same across restarts."""
+
+    def __init__(self, folder):
+        port = free_port("127.0.0.1", 0)
+        self.url = f"http://127.0.0.1:{port}"
+        self.data = folder / "data"
+        command = [
+            sys.executable,
+            "-m",
+            "tablestream",
+            "up",
+            "--data",
+            self.data,
+            "--port",
+            "0",
+            "--http-port",
+            str(port),
+        ]
+        env = {**os.environ, "PYTHONPATH": python_path()}
+        self.process = Child("Tablestream", command, folder / "up.log", env=env, cwd=folder)
+
+    def start(self):
+        self.process.start()
+        deadline = time.monotonic() + 150
+        while f"Play in a browser at {self.url}" not in self.process.last_lines():
+            assert self.process.wait(0.1) is None, self.process.last_lines()
+            assert time.monotonic() < deadline, "the server never started"
+
+    def as_operator(self, method, request):
+        headers = {"authorization": f"Bearer {operator_token(operator_settings(self.data))}"}
+        url = f"{self.url}/tablestream.api.{method}"
+        answer = httpx.post(url, json=request, headers=headers, timeout=60, trust_env=False)
+        assert answer.is_success, answer.text
+        return answer.json()

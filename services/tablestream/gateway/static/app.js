@@ -2,6 +2,7 @@
 
 import { h } from "./kit/dom.js";
 import { Page } from "./page.js";
+import { load } from "./start.js";
 import { MATCHMAKING } from "./transport.js";
 
 // The first part of an address: the page's module, and the link in the masthead that it belongs under.
@@ -37,7 +38,7 @@ async function route() {
     }
     if (!module) throw new Error("There is no such page.");
     page.server = server ??= await page.call(MATCHMAKING, "ListTitles");
-    await (await import(module)).show(page, ...parts);
+    await (await load(module)).show(page, ...parts);
   } catch (error) {
     if (page.signal.aborted) return;
     page.close();
@@ -50,7 +51,7 @@ async function route() {
           h("a.button.primary", { href: "#/" }, "To the lobby"),
           h("button", { onclick: () => location.reload() }, "Try again"))),
     );
-    if (error instanceof TypeError) throw error;
+    if (error instanceof TypeError || error.cause) throw error.cause ?? error;
   }
 }
 

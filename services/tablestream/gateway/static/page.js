@@ -49,8 +49,9 @@ export class Page {
     return found;
   }
 
+  /** All that the pages ask for is harmless to ask twice. */
   call(service, method, request) {
-    return api.call(service, method, request, this.options);
+    return api.call(service, method, request, { ...this.options, repeat: true });
   }
 
   follow(service, method, request, signal = this.signal) {

@@ -51,7 +51,10 @@ export async function signedIn() {
       if (api.session) throw error;
     }
   }
-  if (!api.session) await api.register(name || `Guest ${1000 + Math.floor(Math.random() * 9000)}`);
+  if (api.session) return;
+  const register = () => api.register(name || `Guest ${1000 + Math.floor(Math.random() * 9000)}`);
+  // A player whose answer was lost is never used, so one more try does no harm.
+  await register().catch((error) => (error.code === "unavailable" ? register() : Promise.reject(error)));
 }
 
 /** Runs `work` as a player, and as a new one if this server no longer knows the stored one. */

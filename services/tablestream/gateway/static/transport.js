@@ -65,9 +65,9 @@ export class Client {
     this.#onSession(session);
   }
 
-  /** Makes a call. A read, or a request with a `requestId`, is repeated through an outage. */
-  async call(service, method, request = {}, { signal, onState = () => {} } = {}) {
-    const repeatable = Boolean(request.requestId) || /^(Get|List|BatchGet)/.test(method);
+  /** Makes a call. A read, or a request with a `requestId`, is repeated through an outage; others only with `repeat`. */
+  async call(service, method, request = {}, { signal, onState = () => {}, repeat = false } = {}) {
+    const repeatable = repeat || Boolean(request.requestId) || /^(Get|List|BatchGet)/.test(method);
     const giveUp = Date.now() + RETRY_FOR_MS;
     for (let failures = 0, renewed = false; ; ) {
       try {

@@ -1,6 +1,7 @@
 // Loads a title's drawing code.
 
 import { h } from "../kit/dom.js";
+import { load } from "../start.js";
 
 const styles = new Map();
 
@@ -12,5 +13,5 @@ export async function loadBoard(titleId) {
       document.head.append(h("link", { rel: "stylesheet", href: new URL("board.css", folder), onload: done, onerror: done })));
     styles.set(titleId, loaded);
   }
-  return (await Promise.all([import(new URL("board.js", folder)), styles.get(titleId)]))[0];
+  return (await Promise.all([load(new URL("board.js", folder)), styles.get(titleId)]))[0];
 }

@@ -10,7 +10,7 @@ const CHOICE = ".choice, .option";
 export function attend(root) {
   const next = root.querySelector(".narrowed .option") ?? root.querySelector(".hinted, .lit") ?? root.querySelector(".asking > .options .option");
   if (!next || document.activeElement.matches("input, select")) return;
-  const lost = document.activeElement.matches("body, main") || root.querySelector(".narrowed");
+  const lost = document.activeElement.matches("body, main, .board :not(.lit)") || root.querySelector(".narrowed");
   if (byKeyboard && lost) next.focus();
   else if (next.matches(".choice")) (next.closest("[data-together]") ?? next).scrollIntoView({ block: "nearest", behavior: "smooth" });
 }

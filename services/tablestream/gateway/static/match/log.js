@@ -42,10 +42,14 @@ export class Log {
         const events = matchEvents.map(unwrap);
         this.#forgetAfter(events.find(({ kind }) => kind === "moveUndone")?.toVersion ?? version - 1);
         for (const text of [...events.map((event) => MATCH_EVENTS[event.kind]?.(event)), ...sentences].filter(Boolean)) {
-          this.#lines.push({ version, node: this.node.appendChild(h("p", this.#seats.tell(text))) });
+          this.#lines.push({ version, text, node: this.node.appendChild(h("p", this.#seats.tell(text))) });
         }
       }
     });
+  }
+
+  get latest() {
+    return this.#lines.at(-1)?.text;
   }
 
   showUpTo(last) {

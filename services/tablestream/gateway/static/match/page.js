@@ -169,7 +169,7 @@ class MatchScreen {
       heading: (seat) => seats.heading(seat, shown),
       offer: (test, attributes) => choices.offer(test, attributes),
     }));
-    patch(this.asking, (update.result ? outcome : prompt)({ update, title, choices, seats, buttons: this.buttons() }));
+    patch(this.asking, (update.result ? outcome : prompt)({ update, title, choices, seats, buttons: this.buttons(), latest: this.log.latest }));
     patch(this.footer, this.settings());
     page.root.ariaBusy = Boolean(this.awaiting);
     page.root.dataset.version = shown.version;

@@ -4,7 +4,7 @@ import { h } from "../kit/dom.js";
 import { ordinal, spoken } from "../kit/words.js";
 import { countdown } from "./seats.js";
 
-export function prompt({ update, choices, seats, buttons }) {
+export function prompt({ update, choices, seats, buttons, latest }) {
   const { required, narrowed, onBoard, all } = choices;
   const own = update.awaited.find(({ seat }) => seat === update.seat);
   const button = (option) =>
@@ -18,6 +18,7 @@ export function prompt({ update, choices, seats, buttons }) {
     h("div.status", { class: required && "yours" },
       h("h2", { role: "status" }, required ? (own?.window ? "A chance to step in" : "Your move") : waiting(update, seats)),
       required && own && countdown(own, update)),
+    !required && latest && h("p.latest", { "aria-hidden": "true" }, seats.tell(latest)),
     required && h("p.question", { "aria-live": "polite" }, seats.tell(required.prompt)),
     narrowed
       ? h("div.options.narrowed", { key: "narrowed" }, narrowed.map(button), h("button.quiet", { onclick: () => choices.narrow(null) }, "Back"))

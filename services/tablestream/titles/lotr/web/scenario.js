@@ -39,16 +39,17 @@ export function lines(table) {
   const rows = board.lines.map(({ line, spaces }) => {
     const reached = ahead ? 0 : (table.view.markers.find((marker) => marker.line === line)?.space ?? 0);
     const name = spoken(line, "SYMBOL_");
+    const marker = h("li.marker", icon(line, "The marker"));
     const cells = spaces.map(({ kind, card }, index) => {
       const lost = card && !table.view.unclaimedCards.includes(card);
       const label = card ? cardOf(table, card).name : spoken(kind, "SPACE_KIND_");
-      return h("li", { class: [(index < reached || lost) && "passed", index + 1 === reached && "marker"], title: label }, icon(kind, label));
+      return index + 1 === reached ? marker : h("li", { class: (index < reached || lost) && "passed", title: label }, icon(kind, label));
     });
     // A card is chosen first, and then its line.
     const moves = (action) => action.line === line && (action.kind !== "playCard" || table.narrowed);
     return h("div.line", table.offer(moves),
       h("div", icon(line, ""), h("b", name), h("small", line === board.mainLine ? "main · " : "", `${reached}/${spaces.length}`)),
-      h("ol", h("li.start", { class: reached === 0 && "marker" }), cells, Array.from({ length: longest - spaces.length }, () => h("li.none"))));
+      h("ol", reached ? h("li.start") : marker, cells, Array.from({ length: longest - spaces.length }, () => h("li.none"))));
   });
   return h("section.tracks", { class: ahead && "ahead", "data-together": true }, h("h3", ahead ? `Next: ${board.name}` : board.name), rows);
 }
@@ -61,7 +62,8 @@ export function events(table) {
     const steps = haven.steps.filter(({ option }) => !option || match.options[option] === "on");
     return h("section.events", h("h3", `${haven.name}, a safe haven`), h("ol", steps.map((step) => item(step, ""))));
   }
-  const state = (index) => (index < view.eventsPassed ? "past" : index === view.eventsPassed && "next");
+  const paying = (challenge) => view.agenda.some(({ payment }) => payment?.challenge === challenge);
+  const state = (challenge, index) => (paying(challenge) ? "now" : index < view.eventsPassed ? "past" : index === view.eventsPassed && "next");
   return h("section.events", h("h3", "Events"),
-    h("ol", boardOf(table, view.location).events.map((challenge, index) => item(challengeOf(table, challenge), state(index)))));
+    h("ol", boardOf(table, view.location).events.map((challenge, index) => item(challengeOf(table, challenge), state(challenge, index)))));
 }
