@@ -6,7 +6,7 @@ from random import Random
 from tablestream.rules import Action, Decision, Seat
 from tablestream.rules.tactics import Tactics
 from tablestream.titles.lotr import questions as qu
-from tablestream.titles.lotr.frames import Payment, TilePhase
+from tablestream.titles.lotr.frames import CardPhase, Payment, TilePhase
 from tablestream.titles.lotr.journey import Journey
 from tablestream.titles.lotr.pieces import Ending
 from tablestream.titles.lotr.tactics import aid, giving, moves, paying, prospects
@@ -14,17 +14,22 @@ from tablestream.titles.lotr.tactics.moves import Ratings
 from tablestream.titles.lotr.tactics.outlook import Outlook
 from tablestream.titles.lotr.tactics.reading import read
 
-_CLOSE = 0.12
+_CLOSE = 0.1
 """In log-odds: options that are rated this near the best are worth a search."""
+_SAFE = 0.9
+"""Above this value, too little is at stake for one."""
 _MOST_CANDIDATES = 3
-_MOVES_TO_TRY = 500
+_MOVES_TO_TRY = 150
+_WORTH_PLANNING = (qu.FirstCard, qu.WhichLine)
+"""These lead on to more choices in the same turn. After the others, a trial would add little but its own luck."""
 
 
 class LotrTactics(Tactics):
     """Plays for the team. It never discards unasked, and all its other optional actions use something up."""
 
     def greedy(self, game: Journey, decisions: Sequence[Decision], rng: Random) -> Action:
-        return _choose(game, decisions, _aids(decisions))
+        ratings = _rate(game, decisions)
+        return max(ratings, key=ratings.__getitem__)
 
     def evaluate(self, game: Journey, seat: Seat) -> float:
         outlook = read(game, seat)
@@ -33,47 +38,35 @@ class LotrTactics(Tactics):
         return prospects.won(outlook) if game.table.ending is Ending.RING_DESTROYED else prospects.lost(outlook)
 
     def candidates(self, game: Journey, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
-        aids, required = _aids(decisions), decisions[0]
-        # Before a tile, a trial's luck would drown the difference between the options.
-        if isinstance(game.agenda[-1], TilePhase) or (not aids and len(required.options) == 1):
-            return [_choose(game, decisions, aids)]
-        outlook = read(game, required.seat)
-        ratings = _rate_answers(game, outlook, required)
-        if aids:
-            to_beat, aid_ratings = aid.rate_aid(game, outlook, aids)
-            top = max(ratings.values())
-            ratings = {option: rating - top + to_beat for option, rating in ratings.items()} | aid_ratings
+        ratings = _rate(game, decisions)
         ranked = sorted(ratings, key=ratings.__getitem__, reverse=True)[:_MOST_CANDIDATES]
-        least = min(ratings[ranked[0]], prospects.raised(ratings[ranked[0]], -_CLOSE))
+        if not isinstance(decisions[0].question, _WORTH_PLANNING) or ratings[ranked[0]] > _SAFE:
+            return ranked[:1]
+        least = prospects.raised(ratings[ranked[0]], -_CLOSE)
         return [option for option in ranked if ratings[option] >= least]
 
     def budget(self, game: Journey, decisions: Sequence[Decision]) -> int:
-        # The nearer the game is to being decided, the less a choice can change.
-        chance = self.evaluate(game, decisions[0].seat)
-        return 1 + round(_MOVES_TO_TRY * 4 * chance * (1 - chance))
+        return _MOVES_TO_TRY
 
     def horizon(self, game: Journey, seat: Seat) -> Callable[[Journey], bool]:
         return lambda later: isinstance(later.agenda[-1], TilePhase)
 
 
-def _aids(decisions: Sequence[Decision]) -> list[Action]:
-    return [option for decision in decisions for option in decision.options if isinstance(option, aid.AID)]
-
-
-def _choose(game: Journey, decisions: Sequence[Decision], aids: Sequence[Action]) -> Action:
+def _rate(game: Journey, decisions: Sequence[Decision]) -> Ratings:
+    """Rate the answers to the required decision, and whatever aid could be used first."""
     required = decisions[0]
+    aids = [option for decision in decisions for option in decision.options if isinstance(option, aid.AID)]
     if not aids and len(required.options) == 1:
-        return required.options[0]
+        return {required.options[0]: 1.0}
     outlook = read(game, required.seat)
-    if aids:
-        to_beat, ratings = aid.rate_aid(game, outlook, aids)
-        if ratings and ratings[best := _best(ratings)] > to_beat:
-            return best
-    return _best(_rate_answers(game, outlook, required))
-
-
-def _best(ratings: Ratings) -> Action:
-    return max(ratings, key=ratings.__getitem__)
+    answers = _rate_answers(game, outlook, required)
+    to_beat, ratings = aid.rate_aid(game, outlook, aids) if aids else (0.0, {})
+    if not ratings:
+        return answers
+    top = max(answers.values())
+    if isinstance(game.agenda[-1], CardPhase):
+        to_beat = max(to_beat, top)
+    return {answer: rating - top + to_beat for answer, rating in answers.items()} | ratings
 
 
 def _rate_answers(game: Journey, outlook: Outlook, decision: Decision) -> Ratings:

@@ -21,9 +21,10 @@ from tablestream.titles.lotr.tiles import TILES
 from tablestream.titles.lotr.yellow import LEMBAS_HAND
 
 AID = (PlayYellowCard, CallGandalf, PutOnRing)
-PATIENCE = 0.02
+_PATIENCE = 0.02
 """In log-odds: aid is kept unless using it now is better by this much."""
-
+_SHIELDS_IN_THE_SCORE = 0.002
+"""What a call to Gandalf must add to the value, since shields that are kept count in a win."""
 _FEWEST_FROM_LEMBAS = 3
 _USUAL_RING_STEPS = 3
 _TO_PAY = UseGandalfCard(GandalfCard.GUIDANCE)
@@ -46,7 +47,7 @@ def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tupl
     options = [option for option in options if timely or _has_its_own_moment(option)]
     if not options:
         return 0.0, {}
-    to_beat = raised(_after_ring_roll(outlook.copy()) if for_ring else value(outlook.copy()), PATIENCE)
+    to_beat = raised(_after_ring_roll(outlook.copy()) if for_ring else value(outlook.copy()), _PATIENCE)
     ratings: Ratings = {}
     for option in options:
         after = outlook.copy()
@@ -58,7 +59,7 @@ def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tupl
         elif isinstance(option, CallGandalf):
             after.shields[after.me] -= gandalf.PRICE
             uses = [use for card in after.gandalf_cards for use in gandalf.HELP[card].uses(game)]
-            ratings[option] = max(rate_gandalf_cards(game, after, uses).values())
+            ratings[option] = max(rate_gandalf_cards(game, after, uses).values()) - _SHIELDS_IN_THE_SCORE
         # Before a tile the Ring can wait: a bad tile opens a window, and a good one leads to the card phase.
         elif not isinstance(pause, fr.TilePhase):
             ratings[option] = _with_ring(after, to_beat)
@@ -79,7 +80,7 @@ def _rate_in_payment(
     after.shields[after.me] -= gandalf.PRICE
     after.gandalf_cards = without(after.gandalf_cards, guidance)
     paid = value_with_guidance(after, payment)
-    to_beat = raised(value_if_unmet(outlook, payment.challenge, game.table.pledges), PATIENCE)
+    to_beat = raised(value_if_unmet(outlook, payment.challenge, game.table.pledges), _PATIENCE)
     return to_beat, {} if paid is None else {CallGandalf(): paid}
 
 

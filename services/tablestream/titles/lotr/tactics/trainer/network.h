@@ -1,4 +1,4 @@
-// The features of an outlook, and its value. The twin of features.py, network.py and prospects.py.
+// The features of an outlook, and its value. Keep it in step with features.py, network.py and prospects.py.
 #define LANES 32
 #define MOST_FEATURES 160
 
