@@ -19,7 +19,7 @@ x-node: &node
   dns_search: ["."]
   logging: {driver: json-file, options: {max-size: 20m, max-file: "5"}}
   stop_grace_period: 60s
-  healthcheck: {test: [CMD, sh, /stack/redis.sh, check], interval: 15s, timeout: 10s, retries: 3, start_period: 120s}
+  healthcheck: {test: [CMD, sh, /stack/redis.sh, check], interval: 30s, timeout: 20s, retries: 3, start_period: 120s}
 
 services:
   redis: {profiles: [unused]}

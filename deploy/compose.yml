@@ -14,8 +14,8 @@ x-confined: &confined
   logging: {driver: json-file, options: {max-size: 20m, max-file: "5"}}
 
 x-checked: &checked
-  interval: 15s
-  timeout: 10s
+  interval: 30s
+  timeout: 20s
   retries: 3
   start_period: 120s
 
@@ -37,7 +37,7 @@ x-worker: &worker
   environment:
     <<: *calling
     TABLESTREAM_BROKER_URL: &broker-url redis://:${STACK_BROKER_PASSWORD:?start the stack with make up}@broker:6379
-  healthcheck: {<<: *checked, test: [CMD, python, /opt/tablestream/health.py, broker]}
+  healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, broker]}
 
 x-service: &service
   <<: *keyless
@@ -67,28 +67,28 @@ services:
   matchmaking:
     <<: *service
     command: serve matchmaking --host 0.0.0.0 --port 50051
-    healthcheck: {<<: *checked, test: [CMD, python, /opt/tablestream/health.py, grpc, "50051"]}
+    healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50051"]}
 
   scoring:
     <<: *service
     command: serve scoring --host 0.0.0.0 --port 50052
-    healthcheck: {<<: *checked, test: [CMD, python, /opt/tablestream/health.py, grpc, "50052"]}
+    healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50052"]}
 
   elgrande:
     <<: *service
     command: serve engine --title elgrande --host 0.0.0.0 --port 50053
-    healthcheck: {<<: *checked, test: [CMD, python, /opt/tablestream/health.py, grpc, "50053"]}
+    healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50053"]}
 
   lotr:
     <<: *service
     command: serve engine --title lotr --host 0.0.0.0 --port 50054
-    healthcheck: {<<: *checked, test: [CMD, python, /opt/tablestream/health.py, grpc, "50054"]}
+    healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50054"]}
 
   gateway:
     <<: *keyless
     command: serve gateway --host 0.0.0.0 --port 8080
     environment: *calling
-    healthcheck: {<<: *checked, test: [CMD, python, /opt/tablestream/health.py, http, "8080"]}
+    healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, http, "8080"]}
 
   bots:
     <<: *worker
