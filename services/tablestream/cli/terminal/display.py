@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import set_cell_size
 
-from tablestream.api.v1 import control_pb2, engine_pb2, match_pb2
+from tablestream.api.v1 import engine_pb2, match_pb2
 from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.menu import Menu, Menus, in_brief, numbered, same_options
 from tablestream.cli.terminal.screen import ALERT, BOLD, CHAT, DIM, Screen
@@ -62,16 +62,15 @@ class Display:
 
     def advance(self, update: Update, *, own: bool) -> None:
         """Take the next update, which the viewer's `own` command made or not, and tell what happened."""
-        was_taken_over, self.update = self.taken_over, update
+        was_taken_over, was_in_window, self.update = self.taken_over, self._in_window, update
         told = self._sentences(update)
         self.log += told
         self._others_moved |= update.reset or (bool(told) and not own)
         for sentence in told:
             self.screen.say(f"  {sentence}")
-        if any(
-            event.HasField("timed_out") and self._my_window_lapsed(event.timed_out) for event in update.match_events
-        ):
-            self.screen.say("Your time to answer ran out.", ALERT)
+        lapsed = [event.timed_out.seat for event in update.match_events if event.HasField("timed_out")]
+        if was_in_window and self.seat in lapsed and self.playing and not was_taken_over:
+            self.screen.say("Your chance to step in has passed.", ALERT)
         if not was_taken_over:
             self._tell_of_lost_seat()
 
@@ -181,10 +180,6 @@ class Display:
                 if left < _DAY_SECONDS or self.info.clock.HasField("allowance"):
                     return wording.duration(left)
         return ""
-
-    def _my_window_lapsed(self, timed_out: control_pb2.MatchEvent.TimedOut) -> bool:
-        menu = self.menus.latest
-        return timed_out.seat == self.seat and not timed_out.strike and menu.required is not None and not menu.answered
 
     def _tell_of_lost_seat(self) -> None:
         if self.playing and self.update.seats[self.update.seat].occupancy == match_pb2.OCCUPANCY_TIMED_OUT:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tablestream.api.v1 import engine_pb2
+from tablestream.cli.spreadsheet import printable
 from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.display import RECENT_LINES, Display
 from tablestream.cli.terminal.glossary import explain
@@ -51,7 +52,7 @@ class Sitting:
             Command("log [N]", "show the last lines of the log", self._log, True),
             Command("who", "show the seats, their clocks and who is connected", lambda _: display.show_seats(), True),
             Command("explain WORD", "look up a card or another piece", self._explain, True),
-            Command("say TEXT", "chat", match.chat),
+            Command("say TEXT", "chat", lambda text: match.chat(printable(text))),
             Command("undo", "take back your last move, if the table allows it", self._undo, True, True),
             Command(
                 "ask WHEN", "be offered cards out of turn: always, harm (before it) or never", self._ask, False, True
