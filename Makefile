@@ -26,7 +26,7 @@ define sync
 	$(UV) sync --quiet --frozen --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run up down image test test-cluster test-stack lint format protos reference example
+.PHONY: help install demo run up down image test test-cluster test-stack bench lint format protos reference example
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -58,7 +58,10 @@ test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster 
 test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
 	TABLESTREAM_TEST_STACK=1 $(BIN)/pytest tests/e2e/test_compose.py $(ARGS)
 
-lint: $(DEV) ## Check style, types, imports, protos, stubs and the lock file
+bench: $(RUNTIME) ## Measure what a move costs, which takes a quiet machine some minutes (ARGS)
+	@exec $(BIN)/tablestream bench $(ARGS)
+
+lint: $(DEV) ## Check style, types, imports, protos, generated files and the lock file
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -66,6 +69,8 @@ lint: $(DEV) ## Check style, types, imports, protos, stubs and the lock file
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/python scripts/generate_stubs.py --check
+	$(BIN)/python scripts/generate_reference.py --check
+	$(BIN)/python scripts/generate_settings_page.py --check
 	$(UV) lock --check
 
 format: $(DEV) ## Format the Python and the protos, and sort imports
@@ -76,8 +81,9 @@ format: $(DEV) ## Format the Python and the protos, and sort imports
 protos: $(DEV) ## Generate the stubs from the protos
 	$(BIN)/python scripts/generate_stubs.py
 
-reference: $(DEV) ## Generate the API reference (ARGS=--check only compares)
-	$(BIN)/python scripts/generate_reference.py $(ARGS)
+reference: $(DEV) ## Generate the API reference and the settings page
+	$(BIN)/python scripts/generate_reference.py
+	$(BIN)/python scripts/generate_settings_page.py
 
 example: $(RUNTIME) ## Build the Rust client, and have it play a match (needs cargo)
 	$(BIN)/python examples/run_rust.py

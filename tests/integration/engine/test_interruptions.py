@@ -2,8 +2,6 @@
 
 from random import Random
 
-import pytest
-
 from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.engine.decisions import offers
 from tablestream.engine.offline import OfflineMatch
@@ -34,7 +32,7 @@ async def forked_where(stack, found):
         if position:
             fork = {"export": origin.export().SerializeToString(), "version": position[0], "keep_seed": True}
             return await EngineClient(stack, "lotr").create(3, fork=fork, clock={"allowance": "600s"}), position[1]
-    pytest.fail("Random play never got there.")
+    raise AssertionError("Random play never got there.")
 
 
 def index(decision, label_id):
@@ -48,6 +46,7 @@ async def test_an_answer_sent_before_an_interruption_counts_after_it_and_the_clo
             for n, action in enumerate(offer.optional.decision.options if offer.optional and active else ()):
                 if getattr(action, "beneficiary", None) == holder != active[0] and action.card.name == "MIRUVOR":
                     return active[0], holder, n
+        return None
 
     match, (active, holder, miruvor) = await forked_where(stack, miruvor_during_anothers_tile)
     before = await match.get(active)
