@@ -26,6 +26,7 @@ class Feed:
 
     def __init__(self, store: Store) -> None:
         self._redis: Any = store.redis
+        self._replicated = store.replicated
         self._ledger = Ledger(store)
         self._recent: deque[LedgerEntry] = deque(maxlen=_KEPT)
         self._end = 0
@@ -42,7 +43,9 @@ class Feed:
                 if (end := await self._ledger.end()) < self._end:
                     self._jump_to(end)
                 continue
-            for stream_id, fields in streams[0][1]:
+            # What a blocking read finds may not have reached Redis's replicas yet.
+            found = await self._ledger.undecoded_after(self._end) if self._replicated else streams[0][1]
+            for stream_id, fields in found:
                 self._end += 1
                 try:
                     self._recent.append(decode(self._end, fields))

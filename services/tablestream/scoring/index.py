@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
-from typing import Any
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra import published
@@ -25,10 +24,9 @@ class Index:
         self.ledger = Ledger(store)
 
     async def read(self, match_ids: Iterable[str] = (), player_ids: Iterable[str] = ()) -> Excerpt:
-        """Return what the index says about these, all at one moment."""
-        redis: Any = self._store.redis
+        """Return what the index says about these, all at one moment, once no failover can undo it."""
         fields = fields_for(match_ids, player_ids)
-        values = await redis.hmget(self.keys.records, fields)
+        values = await self._store.confirmed(self.keys.records, "HMGET", self.keys.records, *fields)
         return Excerpt({field: value or b"" for field, value in zip(fields, values, strict=True)})
 
     async def read_for(self, entries: Sequence[LedgerEntry]) -> Excerpt:

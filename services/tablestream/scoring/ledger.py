@@ -33,24 +33,29 @@ def position_of(stream_id: bytes) -> int:
 
 
 class Ledger:
-    """Only `Index.commit` writes to it."""
+    """Only `Index.commit` writes to it. It gives out no entry that a failover could undo."""
 
     def __init__(self, store: Store) -> None:
+        self._store = store
         self._redis: Any = store.redis
         self.key = published.ledger(store)
 
     async def end(self) -> int:
         """Return the last position; 0 if there is none."""
-        last = await self._redis.xrevrange(self.key, count=1)
+        last = await self._store.confirmed(self.key, "XREVRANGE", self.key, "+", "-", "COUNT", 1)
         return position_of(last[0][0]) if last else 0
 
     async def after(self, position: int) -> list[LedgerEntry]:
         """Return the next batch of entries."""
-        found = await self._redis.xrange(self.key, f"{position + 1}-0", count=BATCH)
+        found = await self.undecoded_after(position)
         return [decode(expected, fields) for expected, (_, fields) in enumerate(found, position + 1)]
 
+    async def undecoded_after(self, position: int) -> list[tuple[bytes, Mapping[bytes, bytes]]]:
+        """Return the same, as stream ids and fields."""
+        return list(await self._store.confirmed(self.key, "XRANGE", self.key, f"{position + 1}-0", "+", "COUNT", BATCH))
+
     async def at(self, positions: Sequence[int]) -> list[LedgerEntry]:
-        """Return these entries."""
+        """Return these entries, whose positions the index has given."""
         async with self._redis.pipeline(transaction=False) as pipeline:
             for position in positions:
                 pipeline.xrange(self.key, f"{position}-0", f"{position}-0")
