@@ -84,7 +84,10 @@ class MyMatchesMethods:
         with self._news.inbox(FINISHED_MATCHES) as inbox:
             while True:
                 for match_id in (await inbox.take()).latest:
-                    await self._launcher.retire(match_id)
+                    if not self._news.hearsay:
+                        await self._launcher.retire(match_id)
+                    elif listing := await self._launcher.listings.get(match_id):
+                        await self._launcher.check(listing.match.title, match_id)
 
     def _follow(self, inbox: Inbox, match: MatchInfo, player_id: str, change: MyMatch.Change.ValueType) -> Followed:
         self._news.subscribe(inbox, ("match", match.id))
@@ -100,6 +103,9 @@ class MyMatchesMethods:
 
     async def _tell(self, inbox: Inbox, followed: dict[str, Followed], heard: dict[str, MatchNews]) -> list[MyMatch]:
         latest: dict[str, MatchNews | None] = {key: news for key, news in heard.items() if key in followed}
+        for key, news in latest.items():
+            if news is not None and news.finished and self._news.hearsay:
+                latest[key], followed[key].unsure = None, True
         unsure = [key for key, each in followed.items() if each.unsure]
         for start in range(0, len(unsure), _ASKED_AT_ONCE):
             some = unsure[start : start + _ASKED_AT_ONCE]
@@ -119,5 +125,5 @@ class MyMatchesMethods:
         except Refusal:
             return None
         followed.unsure = False
-        awaited = sum({1 << each.seat for each in update.awaited})
+        awaited = sum({1 << each.seat for each in update.awaited if not update.seats[each.seat].bot_level})
         return MatchNews(followed.shown.match_id, update.version, awaited, update.status == MATCH_STATUS_FINISHED)

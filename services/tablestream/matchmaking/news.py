@@ -75,6 +75,8 @@ class News:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._inboxes: dict[Topic, set[Inbox]] = {}
+        self.hearsay = store.replicated
+        """News comes before Redis's replicas have the write, so whatever matters must be read again."""
 
     @contextmanager
     def inbox(self, topic: Topic) -> Iterator[Inbox]:

@@ -52,15 +52,16 @@ class Journal(Generic[S, E]):
         return state
 
     async def get(self, identifier: str) -> S | None:
-        """Return one thing's state."""
-        data = await self._redis.hget(self.keys.states(), identifier)
+        """Return one thing's state, once no failover can undo it."""
+        key = self.keys.states()
+        data = await self.store.confirmed(key, "HGET", key, identifier)
         return None if data is None else self.parse(data)
 
     async def get_many(self, identifiers: Iterable[str]) -> list[S]:
         """Return the states of those that exist, in the same order."""
-        wanted, found = list(identifiers), []
+        key, wanted, found = self.keys.states(), list(identifiers), []
         for start in range(0, len(wanted), _READ_BATCH):
-            batch = await self._redis.hmget(self.keys.states(), wanted[start : start + _READ_BATCH])
+            batch = await self.store.confirmed(key, "HMGET", key, *wanted[start : start + _READ_BATCH])
             found += [self.parse(data) for data in batch if data is not None]
         return found
 

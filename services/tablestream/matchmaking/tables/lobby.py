@@ -66,7 +66,8 @@ class Lobby:
                     if table.state not in (*LIVE, FINISHED):
                         return
                 batch = await inbox.take()
-                table = await self._tables.get(table_id) if batch.gap else batch.latest[table_id][1]
+                doubtful = batch.gap or self._news.hearsay
+                table = await self._tables.get(table_id) if doubtful else batch.latest[table_id][1]
 
     async def watch(self, title: str) -> AsyncIterator[WatchLobbyResponse]:
         """Yield the open public tables and their changes. A reader that falls behind is given the whole again."""
@@ -100,7 +101,10 @@ class Lobby:
                 batch = await inbox.take()
                 if not self._news.readers(LOBBY):
                     continue
-                tables = await self.show([table for _, table in batch.latest.values() if not table.plan.invite_code])
+                public = [table for _, table in batch.latest.values() if not table.plan.invite_code]
+                if self._news.hearsay:
+                    public = await self._tables.journal.get_many(table.stamp.id for table in public)
+                tables = await self.show(public)
                 for reader in self._news.readers(LOBBY):
                     if batch.gap:
                         reader.put_gap()
