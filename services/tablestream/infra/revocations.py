@@ -34,6 +34,8 @@ class Revocations:
         if caller.generation < self._generations.get(caller.subject, (0, 0))[0]:
             raise Common.TOKEN_REVOKED()
         self.check_not_banned(caller.subject)
+        if caller.app is not None:
+            self.check(caller.app)
 
     def check_not_banned(self, player_id: str) -> None:
         """Refuse a banned player, such as one for whom an app acts."""
@@ -64,6 +66,10 @@ class Revocations:
     async def _read(self, block: int | None) -> bool:
         redis: Any = self._store.redis
         streams = await redis.xread(self._positions, count=_BATCH, block=block)
+        if streams and self._store.replicated:  # What is learnt is never unlearnt, so no failover may undo it.
+            keys = list(self._positions)
+            command = ("XREAD", "COUNT", _BATCH, "STREAMS", *keys, *self._positions.values())
+            streams = await self._store.confirmed(keys[0], *command)
         for stream, entries in streams or ():
             for position, fields in entries:
                 generation, banned = fields.get(b"generation"), fields.get(b"banned")
