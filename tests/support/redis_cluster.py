@@ -106,7 +106,7 @@ class Cluster:
 
 
 @contextmanager
-def redis_cluster(folder, node_timeout_ms=3000):
+def redis_cluster(folder, node_timeout_ms=3000, more_settings=None):
     """Run a durable `Cluster`. A primary that is silent for `node_timeout_ms` is replaced."""
     password = secrets.token_hex(16)
     front_port, *numbers = free_ports(1 + 4 * PRIMARIES)
@@ -126,6 +126,7 @@ def redis_cluster(folder, node_timeout_ms=3000):
                 "cluster-allow-replica-migration": "no",
                 "masterauth": password,
                 "repl-diskless-sync-delay": "0",
+                **(more_settings or {}),
             }
             if front:
                 server = ContainerServer(settings, password, port, inside=front)
