@@ -1,0 +1,129 @@
+"""Carries out the schedule: each fault is done, held for its time, and healed."""
+
+import asyncio
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import redis
+
+from tests.chaos.plan import Fault, schedule
+
+_AT_ONCE = 3
+_ACKS_BETWEEN = 10
+_QUIET_SECONDS = 30
+
+
+@dataclass
+class Struck:
+    """A fault that was done. Times are `time.monotonic()`'s; `healed` stays 0 if it never was."""
+
+    fault: Fault
+    began: float
+    healed: float = 0
+
+
+async def strike_all(rig, play, say):
+    """Spread the faults over the matches, with play between any two. Faults overlap unless they share a target."""
+    faults, turns, room = schedule(rig.plan), defaultdict(asyncio.Lock), asyncio.Semaphore(_AT_ONCE)
+
+    async def strike(struck):
+        fault = struck.fault
+        try:
+            await {"redis": _on_redis, "broker": _on_broker}.get(fault.target, _on_process)(rig, fault)
+            struck.healed = time.monotonic()
+        finally:
+            turns[fault.target].release()
+            room.release()
+
+    async with asyncio.TaskGroup() as tasks:
+        acknowledged = 0
+        for number, fault in enumerate(faults, 1):
+            await room.acquire()
+            await turns[fault.target].acquire()
+            while play.started < number * rig.plan.matches // len(faults):  # noqa: ASYNC110
+                await asyncio.sleep(0.1)
+            with suppress(TimeoutError):  # The report tells if there was no play.
+                async with asyncio.timeout(_QUIET_SECONDS):
+                    while play.acknowledged < acknowledged + _ACKS_BETWEEN:  # noqa: ASYNC110
+                        await asyncio.sleep(0.1)
+            acknowledged = play.acknowledged
+            say(f"fault {number}: {fault} for {fault.seconds} s; {play.started} matches, {acknowledged} acknowledged")
+            play.records.faults.append(Struck(fault, time.monotonic()))
+            tasks.create_task(strike(play.records.faults[-1]))
+            await asyncio.sleep(0.5)
+
+
+async def _hold(kind, seconds, server, links):
+    if kind == "cut":
+        for link in links:
+            link.cut()
+        await asyncio.sleep(seconds)
+        for link in links:
+            link.mend()
+    elif kind == "pause":
+        await asyncio.to_thread(server.pause)
+        await asyncio.sleep(seconds)
+        await asyncio.to_thread(server.unpause)
+    else:
+        # A process is asked to stop for a restart. A Redis is killed, and is back before anything can replace it.
+        await asyncio.to_thread(server.stop if kind == "restart" and hasattr(server, "health") else server.kill)
+        await asyncio.sleep(0 if kind == "restart" else seconds)
+        await asyncio.to_thread(server.start)
+
+
+async def _on_process(rig, fault):
+    group = rig.processes[fault.target]
+    victims = group if fault.kind == "kill-all" else [group[fault.which % len(group)]]
+    await asyncio.gather(*(_hold(fault.kind, fault.seconds, victim, [victim.link]) for victim in victims))
+    for victim in victims:
+        await victim.ready()
+
+
+async def _on_broker(rig, fault):
+    await _hold(fault.kind, fault.seconds, rig.broker, rig.broker_links)
+    if fault.kind == "kill":  # Nothing may depend on a task that was queued.
+        with redis.Redis.from_url(rig.broker.url) as broker:
+            await asyncio.to_thread(_drop_queued_tasks, broker)
+
+
+def _drop_queued_tasks(broker):
+    for queue in broker.scan_iter(_type="list"):
+        broker.delete(queue)
+
+
+async def _on_redis(rig, fault):
+    if not rig.clustered:
+        await _hold(fault.kind, fault.seconds, rig.redis, [rig.redis_links[urlsplit(rig.redis.url).port]])
+        return
+    cluster = rig.redis
+    await asyncio.to_thread(cluster.wait_until_whole)
+    key = f"{{p{fault.which % rig.stack.settings['partitions']}}}"
+    primary, replica = [await asyncio.to_thread(find, key) for find in (cluster.primary_of, cluster.replica_of)]
+    if fault.kind == "hand-over":
+        await asyncio.to_thread(_hand_over, cluster, key)
+    elif fault.kind == "strand":
+        await asyncio.to_thread(_strand, cluster, key, primary, replica, fault.seconds)
+    else:
+        node = replica if fault.kind == "kill-replica" else primary
+        await _hold(fault.kind, fault.seconds, node, [rig.redis_links[node.port]])
+    await asyncio.to_thread(cluster.wait_until_whole)
+    rig.failovers += await asyncio.to_thread(cluster.primary_of, key) is not primary
+
+
+def _hand_over(cluster, key):
+    with suppress(TimeoutError):  # Redis abandons one that takes over five seconds. It then isn't counted.
+        cluster.fail_over(key)
+
+
+def _strand(cluster, key, primary, replica, seconds):
+    """Let a primary take writes that its replica never gets, and then have that replica succeed it."""
+    replica.pause()
+    primary.ask("CLIENT", "KILL", "TYPE", "replica")
+    time.sleep(seconds)
+    primary.kill()
+    replica.unpause()
+    cluster.primary_of(key)
+    primary.start()

@@ -1,0 +1,177 @@
+"""The system under test: Redis, the broker, and every service and worker as a process, each behind a relay."""
+
+import asyncio
+import socket
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import grpc
+import psutil
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from tablestream.client import AsyncClient
+from tablestream.infra.embedded.children import Child
+from tests.chaos.plan import QUEUES, REPLICAS, SERVICES, TITLES
+from tests.chaos.relays import Link, Relay
+from tests.support.redis_cluster import redis_cluster
+from tests.support.redis_servers import free_ports, redis_server
+from tests.support.stack import open_stack
+
+# A cluster tells clients where its nodes are. With this as its host name, they come through relays on the same ports.
+CLUSTER_RELAYS = "127.0.0.2"
+_SETTINGS = {
+    "partitions": 6,
+    "redis_timeout_seconds": 4,
+    "lease_seconds": 4,
+    "poll_seconds": 0.4,
+    "outbox_poll_seconds": 0.3,
+    "match_check_seconds": 20,
+}
+
+
+@dataclass
+class Process:
+    """A replica of a service, which has a `health` stub, or a worker."""
+
+    child: Child
+    link: Link
+    health: object = None
+    meant_to_run: bool = True
+
+    def kill(self):
+        self.meant_to_run = False
+        self.child.kill()
+
+    def stop(self):
+        self.meant_to_run = False
+        self.child.stop()
+
+    def start(self):
+        self.child.start()
+        self.meant_to_run = True
+
+    def pause(self):
+        self._each(psutil.Process.suspend)
+
+    def unpause(self):
+        self._each(psutil.Process.resume)
+
+    async def ready(self):
+        while self.health is not None:
+            with suppress(grpc.aio.AioRpcError):
+                answer = await self.health.Check(health_pb2.HealthCheckRequest(), wait_for_ready=True, timeout=5)
+                if answer.status == answer.SERVING:
+                    return
+            await asyncio.sleep(0.3)
+
+    def _each(self, send):
+        with suppress(psutil.NoSuchProcess):
+            if self.child.alive:
+                parent = psutil.Process(self.child.pid)
+                for process in (parent, *parent.children(recursive=True)):
+                    with suppress(psutil.NoSuchProcess):
+                        send(process)
+
+
+class Rig:
+    """`redis` is a `Cluster` or one server. `redis_links` go by port."""
+
+    def __init__(self, plan, stack, redis, broker):
+        self.plan, self.stack, self.redis, self.broker = plan, stack, redis, broker
+        self.clustered = plan.redis == "cluster"
+        self.processes = {}
+        self.redis_links = {}
+        self.broker_links = []
+        self.failovers = 0
+        self.exits_unasked = []
+        """The last line of each process that ended by itself, as one does that starts while Redis is away."""
+
+    def client(self, **options):
+        """Return an SDK client with connections of its own."""
+        options = {"service_addresses": self.stack.settings["service_addresses"], **options}
+        client = AsyncClient(self.stack.address, timeout=self.plan.seconds, **options)
+        self.stack.exits.push_async_callback(client.close)
+        return client
+
+    async def start(self):
+        stack, ports = self.stack, iter(free_ports(REPLICAS * len(SERVICES)))
+        stack.settings |= _SETTINGS | {"replica_acks": self.plan.replica_acks if self.clustered else 0}
+        stack.settings["redis_url"] = await self._relay_redis()
+        stack.settings["broker_url"], _ = await self._relay_broker()
+        relays = {name: Relay(*(next(ports) for _ in range(REPLICAS))) for name in SERVICES}
+        for name, relay in relays.items():
+            stack.settings["service_addresses"][name] = (await relay.listen(stack.exits)).address
+        for name, relay in relays.items():
+            command = ("engine", "--title", name) if name in TITLES else (name,)
+            self.processes[name] = [
+                Process(
+                    stack.spawn("serve", *command, "--port", str(link.port)),
+                    link,
+                    health_pb2_grpc.HealthStub(stack.channel(link.port)),
+                )
+                for link in relay.links
+            ]
+        for queue in QUEUES:
+            self.processes[queue] = [await self._start_worker(queue) for _ in range(self.plan.workers)]
+
+    async def ready(self):
+        for group in self.processes.values():
+            for process in group:
+                await process.ready()
+
+    async def supervise(self):
+        """Start again whatever ends by itself, as Compose does."""
+        while True:
+            for name, group in self.processes.items():
+                for process in group:
+                    if process.meant_to_run and not process.child.alive:
+                        self.exits_unasked.append(f"{name}: {''.join(process.child.last_lines()[-1:])}")
+                        process.start()
+            await asyncio.sleep(1)
+
+    async def _start_worker(self, queue):
+        url, link = await self._relay_broker()
+        arguments = ("worker", "--queue", queue, "--concurrency", "1")
+        return Process(self.stack.spawn(*arguments, broker_url=url, signing_key=None, redis_url=None), link)
+
+    async def _relay_broker(self):
+        relay = await Relay(urlsplit(self.broker.url).port).listen(self.stack.exits)
+        self.broker_links += relay.links
+        return _through(relay, self.broker.url), relay.links[0]
+
+    async def _relay_redis(self):
+        for node in self.redis.nodes if self.clustered else [self.redis]:
+            port = urlsplit(node.url).port
+            relay = await Relay(port).listen(self.stack.exits, *((CLUSTER_RELAYS, port) if self.clustered else ()))
+            self.redis_links[port] = relay.links[0]
+        return _through(relay, node.url)
+
+
+def can_relay_a_cluster():
+    """Linux takes all of 127.0.0.0/8 as loopback. Elsewhere the address needs an alias."""
+    try:
+        socket.create_server((CLUSTER_RELAYS, 0)).close()
+    except OSError:
+        return False
+    return True
+
+
+def _through(relay, url):
+    parts = urlsplit(url)
+    return parts._replace(netloc=f":{parts.password}@{relay.address}").geturl()
+
+
+@asynccontextmanager
+async def open_rig(plan, folder):
+    """Start everything, with the processes' logs in `folder`. They may not be `ready` yet."""
+    async with AsyncExitStack() as exits:
+        if plan.redis == "cluster":
+            named = {"cluster-announce-hostname": CLUSTER_RELAYS, "cluster-preferred-endpoint-type": "hostname"}
+            redis = exits.enter_context(redis_cluster(folder / "redis", more_settings=named))
+        else:
+            redis = exits.enter_context(redis_server(folder / "redis"))
+        broker = exits.enter_context(redis_server(folder / "broker"))
+        rig = Rig(plan, await exits.enter_async_context(open_stack(redis.url, folder)), redis, broker)
+        await rig.start()
+        yield rig
