@@ -1,6 +1,7 @@
 // Small parts that several pages use.
 
 import { h } from "./dom.js";
+import { counted } from "./words.js";
 
 export const link = (...parts) => `#/${parts.map(encodeURIComponent).join("/")}`;
 
@@ -40,8 +41,14 @@ export function grid(headings, rows, isOwn = () => false) {
 export const tabs = (label, items) =>
   h("nav.tabs", { "aria-label": label }, items.map(([text, href, on]) => h("a", { href, "aria-current": on && "page" }, text)));
 
-export const playerLink = ({ playerId, displayName, botLevel }) =>
-  playerId ? h("a", { href: link("player", playerId) }, named(displayName || "A player")) : `Bot (${botLevel})`;
+export const playerLink = ({ playerId, displayName }) => h("a", { href: link("player", playerId) }, named(displayName || "A player"));
+
+/** The people in some seats, and then how many bots. */
+export function company(seats, show = playerLink) {
+  const bots = seats.filter((seat) => seat.botLevel).length;
+  const all = [...seats.filter((seat) => seat.playerId).map(show), ...(bots ? [counted(bots, "bot")] : [])];
+  return all.map((each, index) => [index ? ", " : "", each]);
+}
 
 /** Asks before something that can't be taken back. */
 export function confirmed(question, yes) {

@@ -9,9 +9,10 @@ const styles = new Map();
 export async function loadBoard(titleId) {
   const folder = new URL(`../titles/${titleId}/`, import.meta.url);
   if (!styles.has(titleId)) {
-    const loaded = new Promise((done) =>
-      document.head.append(h("link", { rel: "stylesheet", href: new URL("board.css", folder), onload: done, onerror: done })));
-    styles.set(titleId, loaded);
+    styles.set(titleId, new Promise((done) => {
+      const onerror = () => (styles.delete(titleId), done());
+      document.head.append(h("link", { rel: "stylesheet", href: new URL("board.css", folder), onload: done, onerror }));
+    }));
   }
   return (await Promise.all([load(new URL("board.js", folder)), styles.get(titleId)]))[0];
 }

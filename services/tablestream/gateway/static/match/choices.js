@@ -36,7 +36,7 @@ export class Choices {
     const whole = picked.length === this.narrowed?.length;
     const options = picked.length ? picked : every;
     // What wasn't asked for is confirmed in the list, since a stray click would spend it.
-    const choose = () => (whole ? this.narrow(null) : options.length === 1 && options[0].required ? this.send(options[0]) : this.narrow(options));
+    const choose = () => (options.length === 1 && options[0].required ? this.send(options[0]) : this.narrow(whole ? null : options));
     return {
       ...attributes,
       class: [

@@ -6,13 +6,19 @@ addEventListener("pointerdown", () => (byKeyboard = false), true);
 
 const CHOICE = ".choice, .option";
 
+/** On a phone the panel lies over the foot of the page, and scrolling must allow for it. */
+export function makeRoom(root) {
+  document.documentElement.style.setProperty("--prompt-height", `${root.querySelector(".prompt")?.offsetHeight ?? 0}px`);
+}
+
 /** Call after drawing new options. It never takes the focus from something else, such as the chat. */
 export function attend(root) {
   const next = root.querySelector(".narrowed .option") ?? root.querySelector(".hinted, .lit") ?? root.querySelector(".asking > .options .option");
   if (!next || document.activeElement.matches("input, select")) return;
+  makeRoom(root);
   const lost = document.activeElement.matches("body, main, .board :not(.lit)") || root.querySelector(".narrowed");
   if (byKeyboard && lost) next.focus();
-  else if (next.matches(".choice")) (next.closest("[data-together]") ?? next).scrollIntoView({ block: "nearest", behavior: "smooth" });
+  else if (next.matches(".choice")) (next.closest("[data-together]") ?? next).scrollIntoView({ block: "nearest" });
 }
 
 /** The arrow keys go round the options, on the board and in the list. */

@@ -9,7 +9,7 @@ import { MATCHMAKING } from "../transport.js";
 import { loadBoard } from "./board.js";
 import { Chat } from "./chat.js";
 import { Choices, unwrap } from "./choices.js";
-import { arrowKeys, attend } from "./focus.js";
+import { arrowKeys, attend, makeRoom } from "./focus.js";
 import { Log } from "./log.js";
 import { outcome, prompt } from "./prompt.js";
 import { replaySlider } from "./replay.js";
@@ -27,7 +27,7 @@ export async function show(page, titleId, matchId, seat) {
     asPlayer(() => page.call(title.service, "GetMatch", { ...request, historyAfterVersion: 0, narrate: true })),
   ]);
   const seats = new Seats(page, match);
-  await seats.learn(match.seats.map(({ playerId }) => playerId));
+  await Promise.all([seats.learn(match.seats.map(({ playerId }) => playerId)), page.report(seats.learnEntrants())]);
   const screen = new MatchScreen({ page, title, request, board, catalogue, match, seats });
   screen.log.add(history);
   screen.accept(update);
@@ -60,13 +60,17 @@ class MatchScreen {
     );
     page.root.onkeydown = (event) => (event.key === "Escape" ? this.choices.narrow(null) : arrowKeys(event));
     page.every(250, () => tick(page.root));
-    const room = () => document.documentElement.style.setProperty("--prompt-height", `${this.panel.offsetHeight}px`);
-    new ResizeObserver(room).observe(this.panel);
+    new ResizeObserver(() => makeRoom(page.root)).observe(this.panel);
   }
 
   async follow() {
     const { page, title } = this;
+    // A browser has about six connections for all its tabs, so a spectator's hidden tab gives its own up.
+    const resting = () => document.hidden && this.update.seat === undefined;
+    const onVisibility = (listener) => document.addEventListener("visibilitychange", listener, { signal: page.signal });
+    onVisibility(() => resting() && this.stream?.abort());
     while (!this.update.result) {
+      if (resting()) await new Promise(onVisibility);
       const { version, epoch } = this.update;
       const request = { ...this.request, afterVersion: version, epoch, narrate: true, notices: true };
       this.stream = new AbortController();

@@ -13,15 +13,16 @@ export function prompt({ update, choices, seats, buttons, latest }) {
   const folded = (summary, options) =>
     options.length > 0 && h("details", h("summary", `${summary} (${options.length})`), h("div.options", options.map(button)));
   const asked = all.filter((option) => option.required);
+  const mine = required && update.status !== "MATCH_STATUS_PAUSED";
 
   return [
-    h("div.status", { class: required && "yours" },
-      h("h2", { role: "status" }, required ? (own?.window ? "A chance to step in" : "Your move") : waiting(update, seats)),
+    h("div.status", { class: mine && "yours" },
+      h("h2", { role: "status" }, mine ? (own?.window ? "A chance to step in" : "Your move") : waiting(update, seats)),
       required && own && countdown(own, update)),
     !required && latest && h("p.latest", { "aria-hidden": "true" }, seats.tell(latest)),
     required && h("p.question", { "aria-live": "polite" }, seats.tell(required.prompt)),
     narrowed
-      ? h("div.options.narrowed", { key: "narrowed" }, narrowed.map(button), h("button.quiet", { onclick: () => choices.narrow(null) }, "Back"))
+      ? h("div.options.narrowed", { key: "narrowed" }, h("button.small.quiet", { onclick: () => choices.narrow(null) }, "Back"), narrowed.map(button))
       : h("div.options", asked.filter((option) => !onBoard.has(option)).map(button)),
     h("div.extras",
       !narrowed && folded("Lit on the board", asked.filter((option) => onBoard.has(option))),

@@ -5,14 +5,16 @@ import { mark } from "../kit/marks.js";
 import { named } from "../kit/widgets.js";
 import { timeLeft } from "../kit/words.js";
 import { api } from "../session.js";
-import { MATCHMAKING } from "../transport.js";
+import { MATCHMAKING, TOURNAMENTS } from "../transport.js";
 
 // Sentences say "{2}", and prompts and labels "seat 2".
 const SEAT = /\{(\d+)\}|\b[Ss]eat (\d+)\b/;
+const MAX_ROUND_PAGES = 12;
 const TAKEN_OVER = { OCCUPANCY_RESIGNED: "resigned", OCCUPANCY_TIMED_OUT: "timed out", OCCUPANCY_RELIEVED: "bot plays" };
 
 export class Seats {
   #players = new Map();
+  #entrants = [];
   /** The seats that have a stream open, once that is known. */
   present = null;
 
@@ -28,13 +30,26 @@ export class Seats {
     for (const { id, displayName } of players) this.#players.set(id, displayName);
   }
 
+  /** In a tournament, seats go by the names in its standings. The table is looked for from the latest round back. */
+  async learnEntrants() {
+    const { id, tournamentId } = this.match;
+    let place = { round: 0 };
+    for (let pages = 0; tournamentId && pages < MAX_ROUND_PAGES; pages++) {
+      const { round, tables, nextPageToken } = await this.page.call(TOURNAMENTS, "GetRound", { tournamentId, pageSize: 200, ...place });
+      this.#entrants = tables.find(({ matchId }) => matchId === id)?.seats ?? [];
+      if (this.#entrants.length || (round === 1 && !nextPageToken)) return;
+      place = nextPageToken ? { ...place, pageToken: nextPageToken } : { round: round - 1 };
+    }
+  }
+
   playerName(id) {
     return this.#players.get(id) ?? "Somebody";
   }
 
   /** Different for each seat. */
   name(seat) {
-    const names = this.match.seats.map(({ playerId }) => (playerId ? this.playerName(playerId) : "Bot"));
+    const names = this.match.seats.map(({ playerId }, index) =>
+      this.#entrants[index]?.name || (playerId ? this.playerName(playerId) : "Bot"));
     const shared = names.filter((name) => name === names[seat]).length > 1;
     return shared ? `${names[seat]} ${seat + 1}` : names[seat];
   }

@@ -1,7 +1,7 @@
 // The best teams of a co-operative title.
 
 import { h } from "../kit/dom.js";
-import { empty, grid, link, playerLink, tabs } from "../kit/widgets.js";
+import { company, empty, grid, link, tabs } from "../kit/widgets.js";
 import { optionWords, spoken, when } from "../kit/words.js";
 import { myId } from "../session.js";
 import { SCORING } from "../transport.js";
@@ -30,7 +30,7 @@ export async function show(page, titleId, key) {
 
   const row = (entry) => [
     h("span.rank", { "data-rank": entry.rank }, entry.rank),
-    entry.team.map((seat, index) => [index ? ", " : "", playerLink(seat)]),
+    company(entry.team),
     h("strong", entry.score),
     entry.outcome ? spoken(entry.outcome) : entry.won ? "Won" : "Lost",
     when(entry.endTime),

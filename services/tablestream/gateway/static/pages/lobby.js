@@ -1,7 +1,7 @@
 // The front page: the games, the visitor's matches, and the tables to join or watch.
 
 import { h, patch } from "../kit/dom.js";
-import { empty, link, named, panel, tags } from "../kit/widgets.js";
+import { company, empty, link, named, panel, tags } from "../kit/widgets.js";
 import { clockWords, optionWords } from "../kit/words.js";
 import { api, asPlayer, myId, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
@@ -14,8 +14,8 @@ export async function show(page) {
     h("section.welcome",
       h("div", h("h1", "Pull up a chair"), h("p", "Play against bots, with friends, or with whoever is here.")),
       nameField()),
-    mine,
     h("div.games", page.server.titles.map((title) => game(page, title))),
+    mine,
     h("div.columns", panel("Open tables", open), panel("Being played", playing)),
   );
 
@@ -30,10 +30,11 @@ export async function show(page) {
   page.whileVisible(async (signal) => {
     page.report(refresh());
     const known = new Map();
+    const verb = ({ seats }) => (seats.some(({ playerId }) => playerId === myId()) ? "Return" : "Join");
     for await (const { tables, reset } of page.follow(MATCHMAKING, "WatchLobby", {}, signal)) {
       if (reset) known.clear();
       for (const table of tables) table.state === "TABLE_STATE_OPEN" ? known.set(table.id, table) : known.delete(table.id);
-      const rows = [...known.values()].slice(0, 50).map((table) => row(page, table, "Join", link("table", table.id)));
+      const rows = [...known.values()].slice(0, 50).map((table) => row(page, table, verb(table), link("table", table.id)));
       patch(open, rows.length ? h("ul.rows", rows) : empty("Nobody is waiting. Set up a table, and send a friend its link."));
     }
   });
@@ -71,7 +72,7 @@ async function ownTables(page) {
       const [table, address] = [tables.find((each) => each.matchId === matchId), link("match", title, matchId)];
       return row(page, table ?? { title, id: matchId }, yourTurn ? "Your move" : "Return", address, yourTurn);
     }),
-    ...tables.filter((table) => !table.matchId).map((table) => row(page, table, "Waiting", link("table", table.id))),
+    ...tables.filter((table) => !table.matchId).map((table) => row(page, table, "Return", link("table", table.id))),
   ];
   return rows.length ? panel("Your matches", h("ul.rows", rows)) : null;
 }
@@ -79,14 +80,11 @@ async function ownTables(page) {
 function row(page, table, verb, href, urgent = false) {
   const title = page.server.titles.find(({ id }) => id === table.title);
   const seats = table.seats ?? [];
-  const people = seats.filter((seat) => seat.playerId).map((seat) => named(seat.displayName));
-  const bots = seats.filter((seat) => seat.botLevel).length;
-  const free = seats.length - people.length - bots;
-  const who = [...people, ...(bots ? [bots === 1 ? "1 bot" : `${bots} bots`] : [])];
+  const free = seats.filter((seat) => !seat.playerId && !seat.botLevel).length;
   return h("li", { key: table.id },
     h("div",
       h("strong", table.displayName ? [named(table.displayName), " · "] : null, title?.name ?? table.title),
-      h("p", table.seats ? who.map((each, index) => [index ? ", " : "", each]) : "A tournament match"),
+      h("p", table.seats ? company(seats, (seat) => named(seat.displayName)) : "In play"),
       table.seats && tags(free && `${free} of ${seats.length} seats free`, table.rated && "Rated", clockWords(table.clock),
         optionWords(title, table.options))),
     h("a.button", { href, class: urgent && "primary" }, verb));

@@ -1,7 +1,7 @@
 // A player's totals and matches, and for the visitor their own name and credential.
 
 import { h, patch } from "../kit/dom.js";
-import { empty, field, grid, link, named, panel, playerLink } from "../kit/widgets.js";
+import { company, empty, field, grid, link, named, panel } from "../kit/widgets.js";
 import { ordinal, rounded, when } from "../kit/words.js";
 import { toast } from "../page.js";
 import { api, myId, nameField, signedIn } from "../session.js";
@@ -24,7 +24,7 @@ export async function show(page, playerId = myId()) {
       nameOf(result.title),
       result.endReason === "END_REASON_ABORTED" ? "Stopped" : outcome,
       result.scores[seat],
-      result.seats.filter((_, index) => index !== seat).map((each, index) => [index ? ", " : "", playerLink(each)]),
+      company(result.seats.filter((_, index) => index !== seat)),
       when(result.endTime),
       h("a", { href: link("match", result.title, result.matchId) }, "Replay"),
     ];

@@ -17,7 +17,6 @@ export async function show(page, tournamentId) {
   const state = { ...(await call("GetStandings", { pageSize: STEP })), entrant: null, round: null, chosenRound: 0 };
   const wanted = { standings: STEP, tables: STEP };
   const title = page.title(state.tournament.title);
-  page.name(state.tournament.name);
   page.root.replaceChildren(head, own, h("div.columns.uneven", panel("Standings", ranking), panel("Tables", tables)));
 
   async function upTo(method, listField, request) {
@@ -50,6 +49,7 @@ export async function show(page, tournamentId) {
 
   function draw() {
     const { tournament, standings, entrant, round } = state;
+    page.name(entrant?.matchId ? "Your table is ready" : tournament.name);
     patch(head,
       h("h1", named(tournament.name)),
       tags(title.name, progress(tournament), tournament.stage, counted(tournament.entrantCount, "entrant"),
@@ -69,14 +69,12 @@ export async function show(page, tournamentId) {
   }
 
   await refresh();
-  async function watch(signal) {
-    for await (const { tournament } of page.follow(TOURNAMENTS, "WatchStandings", { tournamentId, top: 1 }, signal)) {
-      if (tournament.version === state.tournament.version) continue;
-      state.tournament = tournament;
-      await refresh();
-    }
+  // Even in a hidden tab, whose name tells an entrant when a round has started.
+  for await (const { tournament } of page.follow(TOURNAMENTS, "WatchStandings", { tournamentId, top: 1 })) {
+    if (tournament.version === state.tournament.version) continue;
+    state.tournament = tournament;
+    await page.report(refresh());
   }
-  page.whileVisible(watch);
 }
 
 function standingsGrid(standings, entrant) {
@@ -120,6 +118,7 @@ function ownPlace(page, title, { tournament, entrant }, send) {
           h("button.primary", { onclick: page.action(() => send("CheckIn")) }, "Check in"),
         !out && h("button", { onclick: page.action(withdraw) }, "Withdraw")));
   }
+  if (tournament.round > 0 && tournament.round >= (tournament.lastEntryRound || tournament.roundCount) && !tournament.rosterOnly) return null;
   const enter = page.action((event) => {
     const request = { ...Object.fromEntries(new FormData(event.target)), requestId: requestId() };
     return asPlayer(() => send("EnterTournament", request));

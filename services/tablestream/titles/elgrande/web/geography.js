@@ -16,9 +16,9 @@ const POINTS = {
 /** Each region's outline, the centre of what stands on it, and its colour. */
 export const REGIONS = {
   AREA_GALICIA: ["a b c minho rias finisterre coruna ortegal penas", [166, 108], "#b9cf9a"],
-  AREA_BASQUE_COUNTRY: ["a santander biscay d navarre e ebro b", [392, 110], "#dcc7a4"],
+  AREA_BASQUE_COUNTRY: ["a santander biscay d navarre e ebro b", [392, 106], "#dcc7a4"],
   AREA_ARAGON: ["d pyrenees h segre i teruel k f e navarre", [578, 206], "#d9b3a3"],
-  AREA_CATALONIA: ["h andorra creus brava barcelona tarragona j i segre", [780, 168], "#b5cbb7"],
+  AREA_CATALONIA: ["h andorra creus brava barcelona tarragona j i segre", [785, 164], "#b5cbb7"],
   AREA_OLD_CASTILE: ["c b ebro e f gredos g douro", [326, 244], "#cdc3d6"],
   AREA_NEW_CASTILE: ["g gredos f k cuenca l mancha n morena o badajoz", [330, 400], "#dfd0a6"],
   AREA_SEVILLE: ["o morena n genil p tarifa cadiz donana guadiana serpa", [234, 544], "#dab79a"],

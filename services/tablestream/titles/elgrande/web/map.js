@@ -70,7 +70,7 @@ function area(table, { region, values, caballeros, scoreboard }) {
       s("g.values", { class: scoreboard && "moved" },
         s("rect", { x: -43, y: -21, width: 86, height: 28, rx: scoreboard ? 3 : 14 }),
         values.map((value, place) => s("text", { x: spread(place, 3, 25), y: 1, class: place >= paid && "unpaid" }, value))),
-      royal && s("g", at(-70, -6), crown()),
+      royal && s("g", at(-67, -6, 0.92), crown()),
       s("g", grandes.map((seat, index) => s("g", at(64 + index * Math.min(24, 40 / grandes.length + 4), -5, 0.86), grande(seat)))),
       s("g", present.map(({ count, seat }, index) =>
         s("g", { ...at(spread(index, present.length, present.length > 4 ? 37 : 43), 35, present.length > 4 ? 0.95 : 1.08), key: seat },

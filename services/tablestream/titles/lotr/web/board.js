@@ -61,8 +61,8 @@ function hobbit(table, player, seat) {
   const known = player.knownCards.map((card) => cardOf(table, card).name).join(", ");
   return h("section.hobbit", { class: [!player.alive && "out", seat === view.active && "active"] },
     table.heading(seat),
-    h("h3", name, seat === view.ringBearer && h("span.bearing", icon("ring", ""), "Ring-bearer"), !player.alive && h("small", "is out")),
-    h("p", capital(description)),
+    h("h3", name, player.alive ? seat === view.ringBearer && h("span.bearing", icon("ring", ""), "Ring-bearer") : h("small", "is out")),
+    h("p", { title: capital(description) }, capital(description)),
     h("div.holdings",
       h("span", { title: known ? `Known to hold ${known}` : "Cards" }, icon("card", "Cards"), player.handSize),
       h("span", table.offer((action) => own && action.kind === "pledgeShields", { title: "Shields" }), icon("shield", "Shields"), player.shields),

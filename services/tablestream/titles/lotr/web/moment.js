@@ -35,12 +35,14 @@ const FRAMES = {
   payment: (table, { challenge }) => ["shield", ...told(challengeOf(table, challenge))],
 };
 
+const WITHIN_PAYMENT = ["payment", "rescue", "gandalfPick"];
+
 export function moment(table) {
   const { agenda, outcome } = table.view;
   const [kind, frame] = Object.entries(agenda.at(-1) ?? {})[0] ?? [];
   const ending = outcome && [outcome === "ENDING_RING_DESTROYED" ? "ring" : "eye", spoken(outcome, "ENDING_")];
   const [symbol, heading, sentence] = ending || (FRAMES[kind]?.(table, frame) ?? ["sundial", "The journey goes on"]);
-  const payment = agenda.findLast((each) => each.payment)?.payment;
+  const payment = WITHIN_PAYMENT.includes(kind) && agenda.findLast((each) => each.payment)?.payment;
   const row = (label, ...content) => h("p", h("small", label), content);
   const inOrder = (seats, between) => seats.map((seat, index) => [index ? between : "", table.who(seat)]);
   return h("section.moment", { class: (payment || frame?.waiting?.length > 0) && !outcome && "tense" },
