@@ -26,7 +26,7 @@ define sync
 	$(UV) sync --quiet --frozen --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run up down image test test-cluster test-stack bench lint format protos reference example
+.PHONY: help install demo run up down image test test-cluster test-stack chaos bench lint format protos reference example
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -60,6 +60,9 @@ test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
 
 bench: $(RUNTIME) ## Measure what a move costs, which takes a quiet machine some minutes (ARGS)
 	@exec $(BIN)/tablestream bench $(ARGS)
+
+chaos: $(DEV) ## Play 100 matches and a tournament under 50 faults, and check the guarantees (ARGS=--help)
+	@exec $(BIN)/python -m tests.chaos $(ARGS)
 
 lint: $(DEV) ## Check style, types, imports, protos, generated files and the lock file
 	$(BIN)/ruff check .
