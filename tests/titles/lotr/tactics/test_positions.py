@@ -92,6 +92,13 @@ def test_a_bot_pays_with_a_plain_card_before_a_wild():
     assert choice(scene) == ac.PledgeCard(Card.GREY_HIDE, (HIDE,))
 
 
+def test_a_double_card_that_pays_it_all_is_not_joined_by_a_single_one():
+    held = hands(pippin=[Card.WHITE_TRAVEL, Card.SHADOWFAX])
+    scene = facing(Challenge.FIRE_OF_ORTHANC, seats=4, active=PIPPIN, hands=held, deck=[Card.GREY_TRAVEL])
+    until_the_next_tile(scene)
+    assert [event.card for event in scene.happened(ev.CardPledged)] == [Card.SHADOWFAX]
+
+
 def test_the_hobbit_furthest_from_sauron_volunteers_for_the_ring_bearers_sake():
     positions = {FRODO: 7, SAM: 6, PIPPIN: 0, MERRY: 6}
     scene = Scene(SHELOB, seats=4, hands=hands(), positions=positions, sauron=9, tiles=[Tile.EYE]).turn_up()
@@ -148,6 +155,14 @@ def test_a_bot_saves_the_ring_bearer_from_a_roll(means):
     scene = about_to_fall(**means)
     until_the_next_tile(scene)
     assert scene.asked == [(FRODO, qu.FirstCard())]
+
+
+def test_gandalf_is_called_to_save_a_hobbit_who_does_not_bear_the_ring():
+    roll = {"active": PIPPIN, "markers": {FIGHT: 5}, "tiles": [Tile.FIGHT], "rolls": [Face.ONE_DOT]}
+    means = {"hands": hands(pippin=[Card.GIMLI, Card.BOAT]), "shields": {MERRY: 5}, "tokens": {PIPPIN: list(Token)}}
+    scene = Scene(SHELOB, sauron=10, positions={PIPPIN: 9, FRODO: 3}, **roll, **means, **FOUR).turn_up()
+    until_the_next_tile(scene)
+    assert scene.asked == [(PIPPIN, qu.FirstCard())]
 
 
 def test_mithril_is_kept_when_a_roll_costs_little():

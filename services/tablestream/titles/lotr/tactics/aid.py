@@ -25,6 +25,8 @@ _PATIENCE = 0.02
 """In log-odds: aid is kept unless using it now is better by this much."""
 _SHIELDS_IN_THE_SCORE = 0.002
 """What a call to Gandalf must add to the value, since shields that are kept count in a win."""
+_LOYALTY = 0.25
+"""In log-odds: what saving a hobbit is worth on top, since somebody may be playing it."""
 _FEWEST_FROM_LEMBAS = 3
 _USUAL_RING_STEPS = 3
 _TO_PAY = UseGandalfCard(GandalfCard.GUIDANCE)
@@ -47,14 +49,14 @@ def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tupl
     options = [option for option in options if timely or _has_its_own_moment(option)]
     if not options:
         return 0.0, {}
-    to_beat = raised(_after_ring_roll(outlook.copy()) if for_ring else value(outlook.copy()), _PATIENCE)
+    to_beat = raised(_after_ring_roll(outlook.copy()) if for_ring else _loyal_value(outlook.copy()), _PATIENCE)
     ratings: Ratings = {}
     for option in options:
         after = outlook.copy()
         if isinstance(option, PlayYellowCard):
             if _play_yellow(game, after, option):
                 ratings[option] = (
-                    _best_slip(after, Face.BLANK) if for_ring and option.card is Card.BELT else value(after)
+                    _best_slip(after, Face.BLANK) if for_ring and option.card is Card.BELT else _loyal_value(after)
                 )
         elif isinstance(option, CallGandalf):
             after.shields[after.me] -= gandalf.PRICE
@@ -64,6 +66,12 @@ def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tupl
         elif not isinstance(pause, fr.TilePhase):
             ratings[option] = _with_ring(after, to_beat)
     return to_beat, ratings
+
+
+def _loyal_value(outlook: Outlook) -> float:
+    living = len(outlook.living)
+    worth = value(outlook)
+    return raised(worth, _LOYALTY * (len(outlook.living) - living)) if outlook.living else worth
 
 
 def _has_its_own_moment(option: Action) -> bool:
@@ -138,7 +146,7 @@ def rate_gandalf_cards(game: Journey, outlook: Outlook, uses: Iterable[Action]) 
             ratings[use] = 0.0 if value_with_guidance(after, pause) is None else 1.0
         else:
             _use_gandalf_card(after, use)
-            ratings[use] = value(after)
+            ratings[use] = _loyal_value(after)
     return ratings
 
 

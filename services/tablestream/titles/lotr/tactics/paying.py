@@ -11,7 +11,7 @@ from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.costs import Cost, Pledge
 from tablestream.titles.lotr.frames import Payment
 from tablestream.titles.lotr.hobbits import CHARACTERS
-from tablestream.titles.lotr.pieces import Challenge, Payer, Symbol, Token
+from tablestream.titles.lotr.pieces import Card, Challenge, Payer, Symbol, Token
 from tablestream.titles.lotr.piles import minus, plus, without
 from tablestream.titles.lotr.pledges import coverings
 from tablestream.titles.lotr.tactics.effects import RESTS, settle
@@ -84,10 +84,11 @@ def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | 
     others = [seat for seat in seats if seat != me and seat in outlook.living]
     expected = sum([outlook.hand_sizes[seat] for seat in others]) // _CARDS_FOR_A_SYMBOL
     symbols = owed.symbols
-    while pledge := _best_symbols(outlook, symbols, expected):
-        mine.append(pledge)
-        outlook.use_symbols(pledge.card)
-        symbols = minus(symbols, pledge.symbols)
+    for card in _cards_for(outlook, symbols, expected):
+        for way in _ways(outlook, card, symbols) if symbols else ():
+            mine.append(PledgeCard(card, way))
+            outlook.use_symbols(card)
+            symbols = minus(symbols, way)
     for _ in range(owed.cards + len(symbols)):
         payer = _richest_in_cards(outlook, others, me_too=not symbols)
         if payer is None:
@@ -108,17 +109,31 @@ def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | 
     return None if items is None else mine + items
 
 
-def _best_symbols(outlook: Outlook, owed: tuple[Symbol, ...], expected: int) -> PledgeCard | None:
-    """Return the next card for owed symbols: a matching one, or a Wild for what the others aren't `expected` to add."""
-    prices: dict[PledgeCard, tuple[bool, bool, float]] = {}
-    for card in outlook.hand if owed else ():
-        symbol, count = CHARACTERS[outlook.me].symbols[card], CARDS[card].symbol_count
-        wild = symbol is Symbol.WILD
-        if wild and len(owed) <= expected and not (Symbol.WILD in owed and count <= len(owed)):
-            continue
-        for way in coverings(symbol, count, owed)[:1]:
-            prices[PledgeCard(card, way)] = (wild, card in ROLL_AFTER_USE, outlook.worth(card) / len(way))
-    return min(prices, key=prices.__getitem__, default=None)
+def _cards_for(outlook: Outlook, owed: tuple[Symbol, ...], expected: int) -> list[Card]:
+    """Pick matching cards, and Wilds for what the others aren't `expected` to add.
+
+    The biggest come first, since a double card gives no change and may make a single one needless.
+    """
+    hand, picked = list(outlook.hand), []
+    while owed:
+        prices: dict[tuple[Card, tuple[Symbol, ...]], tuple[bool, bool, float]] = {}
+        for card in hand:
+            wild = CHARACTERS[outlook.me].symbols[card] is Symbol.WILD
+            if not wild or len(owed) > expected or (Symbol.WILD in owed and CARDS[card].symbol_count <= len(owed)):
+                for way in _ways(outlook, card, owed):
+                    prices[card, way] = (wild, card in ROLL_AFTER_USE, outlook.worth(card) / len(way))
+        if not prices:
+            break
+        card, way = min(prices, key=prices.__getitem__)
+        hand.remove(card)
+        picked.append(card)
+        owed = minus(owed, way)
+    return sorted(picked, key=lambda card: -CARDS[card].symbol_count)
+
+
+def _ways(outlook: Outlook, card: Card, owed: tuple[Symbol, ...]) -> tuple[tuple[Symbol, ...], ...]:
+    """Return the first way in which a card pays owed symbols, if there is one."""
+    return coverings(CHARACTERS[outlook.me].symbols[card], CARDS[card].symbol_count, owed)[:1]
 
 
 def _richest_in_cards(outlook: Outlook, others: Sequence[int], *, me_too: bool) -> int | None:

@@ -1,7 +1,8 @@
-// The features of an outlook, and its value. Keep it in step with features.py, network.py and prospects.py.
+// The features of an outlook, and the network. Keep it in step with features.py and network.py.
 #define LANES 32
 #define MOST_FEATURES 160
 
+// clang-format off
 // Name, rows in all, and the length of each run of rows that stand for 0, 1, 2... of something.
 #define TABLES(X) \
     X(PHASE, 25, 1) X(PLAYERS, 6, 1) X(MARKER, 56, 14) X(EVENT, 12, 1) X(RACE, 84, 14) X(SAURON, 16, 16) \
@@ -13,22 +14,25 @@
     X(READY, 108, 1) X(NO_WILD, 24, 1)
 #define FIRST_ROW(name, rows, run) F_##name, LAST_##name = F_##name + rows - 1,
 enum { TABLES(FIRST_ROW) ROWS };
+// clang-format on
 
 typedef float Row __attribute__((vector_size(4 * LANES)));
 typedef float Part __attribute__((vector_size(LANES), may_alias));  // a quarter of a row, which fits a register
-typedef struct { int16_t stage, count, rows[MOST_FEATURES]; } Features;
+typedef struct {
+    int16_t stage, count, rows[MOST_FEATURES];
+} Features;
 static Row weights[4][ROWS];
 static const float BEND = 0.25f;
 
 #define ADD(table, index) (f->rows[n++] = F_##table + (index))
 
-static void features(const Outlook *o, Features *f) {
+static void features(const Outlook* o, Features* f) {
     int n = 0, main_line = MAIN[o->stage], along = o->markers[main_line], order = 0, my_order = 4;
     int mordor = o->stage == MORDOR, next_bearer = mordor ? -1 : heir(o);
     for (int i = 0; i < o->seats; i++) {
         int s = (o->active + i) % o->seats;
         if (!o->alive[s]) continue;
-        const int8_t *t = o->tokens[s];
+        const int8_t* t = o->tokens[s];
         int bearer = s == o->bearer, role = bearer + 2 * (s == next_bearer), gap = o->sauron - o->position[s];
         int lacks = (!t[0] && !mordor) + 2 * !t[1] + 4 * !t[2], size = o->size[s];
         int short_of = mordor ? !t[1] + !t[2] : missing(o, s);
@@ -56,7 +60,8 @@ static void features(const Outlook *o, Features *f) {
     }
     ADD(PHASE, o->phase * 5 + my_order);
     ADD(PLAYERS, order);
-    for (int l = FIGHT; l <= FRIEND; l++) if (LENGTH[o->stage][l]) ADD(MARKER, (l - 1) * 14 + o->markers[l]);
+    for (int l = FIGHT; l <= FRIEND; l++)
+        if (LENGTH[o->stage][l]) ADD(MARKER, (l - 1) * 14 + o->markers[l]);
     ADD(EVENT, o->events * 2 + o->due);
     ADD(RACE, o->events * 14 + along);
     ADD(SAURON, MIN(o->sauron, 15));
@@ -64,7 +69,8 @@ static void features(const Outlook *o, Features *f) {
     if (o->foreseen) ADD(FORESEEN, o->foreseen);
     for (int t = 1; t <= EYE_TILE; t++) ADD(TILES_LEFT, (t - 1) * 7 + o->tiles[t]);
     ADD(ACTIVITIES, o->tiles[FIGHT] + o->tiles[HIDE] + o->tiles[TRAVEL] + o->tiles[FRIEND]);
-    for (int g = FORESIGHT; g <= PERSISTENCE; g++) if (!(o->gandalf >> g & 1)) ADD(GANDALF, g - 1);
+    for (int g = FORESIGHT; g <= PERSISTENCE; g++)
+        if (!(o->gandalf >> g & 1)) ADD(GANDALF, g - 1);
     if (o->stage == HELMS_DEEP && !(o->unclaimed & 15ull << THEODEN)) ADD(FORFEITED, 0);
 
     int held[6] = {0}, own[6] = {0}, best[3] = {0}, colours[3] = {0};
@@ -96,87 +102,15 @@ static void features(const Outlook *o, Features *f) {
 }
 
 // Lane 0 counts as it is. The size of each other lane is added or, in the upper half, taken away.
-static float forward(const Features *f, Row *lanes) {
-    Part a = {0}, b = {0}, c = {0}, d = {0}, *parts = (Part *)lanes;
+static float forward(const Features* f, Row* lanes) {
+    Part a = {0}, b = {0}, c = {0}, d = {0}, *parts = (Part*)lanes;
     for (int i = 0; i < f->count; i++) {
-        const Part *row = (Part *)&weights[f->stage][f->rows[i]];
+        const Part* row = (Part*)&weights[f->stage][f->rows[i]];
         a += row[0], b += row[1], c += row[2], d += row[3];
     }
     parts[0] = a, parts[1] = b, parts[2] = c, parts[3] = d;
-    const float *sum = (float *)lanes;
+    const float* sum = (float*)lanes;
     float bent = -fabsf(sum[0]);
     for (int j = 0; j < LANES / 2; j++) bent += fabsf(sum[j]) - fabsf(sum[j + LANES / 2]);
     return 1 / (1 + expf(-sum[0] - BEND * bent));
-}
-
-static float lost(const Outlook *o) { return 0.025f * (o->stage + o->markers[MAIN[o->stage]] / 14.f); }
-
-static float won(const Outlook *o) {
-    int living = 0;
-    LIVING(o, s) living++;
-    return 0.8f + 0.2f * living / o->seats;
-}
-
-static float fatal_odds(const Outlook *o, int s) {
-    int gap = o->sauron - o->position[s];
-    return ((s == SAM ? 3 * (gap == 1) : MAX(0, 4 - gap)) + (gap == 1) + (o->size[s] < 2 - (s == SAM))) / 6.f;
-}
-
-static void collect(Outlook *o) {
-    LIVING(o, s) {
-        if (o->position[s] >= o->sauron || o->owes[s] > o->size[s]) eliminate(o, s);
-        for (; o->owes[s]; o->owes[s]--) lose_card(o, s);
-    }
-}
-
-static void check_tokens(Outlook *o, int spared) {
-    LIVING(o, s) if (s != spared) o->position[s] += missing(o, s);
-}
-
-// Whom Athelas would probably be played for, or -1.
-static int likely_spared(const Outlook *o) {
-    int best = -1, least = o->stage == SHELOBS_LAIR ? 99 : 1;
-    if (o->held & BIT(ATHELAS)) LIVING(o, s) if (missing(o, s)) {
-        int room = o->sauron - o->position[s] - missing(o, s);
-        if (s == o->bearer && room <= 0) return s;
-        if (room < least) best = s, least = room;
-    }
-    return best;
-}
-
-static float value(Outlook o);
-
-static float value_at_end(Outlook *o) {
-    if (o->rolls[o->bearer]) {
-        float sum = 0;
-        o->rolls[o->bearer]--;
-        for (int face = 0; face < 6; face++) { Outlook p = *o; suffer(&p, p.bearer, face); sum += value(p); }
-        return sum / 6;
-    }
-    LIVING(o, s) o->position[s] += o->rolls[s], o->rolls[s] = 0;
-    if (o->stage == MORDOR) {
-        float failure = 1;
-        collect(o);
-        LIVING(o, s) failure *= fatal_odds(o, s);
-        return failure * lost(o) + (1 - failure) * won(o);
-    }
-    int spared = likely_spared(o);
-    if (spared >= 0 && holds(&o->hand, ATHELAS)) spend(o, ATHELAS);
-    if (spared >= 0) o->held &= ~BIT(ATHELAS);
-    check_tokens(o, spared), collect(o);
-    if (!o->alive[o->bearer]) return lost(o);
-    pass_ring(o);
-    return value(*o);
-}
-
-static float value(Outlook o) {
-    if (o.due && !finished(&o)) test_condition(&o);
-    collect(&o);
-    if (!o.alive[o.bearer]) return lost(&o);
-    if (finished(&o)) return value_at_end(&o);
-    if (o.phase == TURN_OVER || !o.alive[o.active]) o.active = next_living(&o, o.active), o.phase = TILE;
-    Features f;
-    Row lanes;
-    features(&o, &f);
-    return forward(&f, &lanes);
 }

@@ -1,15 +1,24 @@
 // Learns the weights by TD(lambda) from practice games. docs/ai-lotr.md has the commands.
 #include "outlook.h"
 #include "network.h"
+#include "prospects.h"
 #include "policy.h"
+#include "table.h"
+#include "challenges.h"
 #include "practice.h"
 
 #define BATCH 32768
 #define SCALE 512
 #define TABLE_SHAPE(name, rows, run) {#name, F_##name, rows, run},
 
-static const struct { const char *name; int first, rows, run; } SHAPES[] = {TABLES(TABLE_SHAPE)};
-static struct { Features features; float target; } batch[BATCH + WATCHERS * MOST_STATES];
+static const struct {
+    const char* name;
+    int first, rows, run;
+} SHAPES[] = {TABLES(TABLE_SHAPE)};
+static struct {
+    Features features;
+    float target;
+} batch[BATCH + WATCHERS * MOST_STATES];
 static const float LAMBDA = 0.8f, SMOOTHING = 8;
 static float frequency[4][ROWS];
 static int batch_size;
@@ -27,33 +36,37 @@ static void add_targets(void) {
 
 // Pull each row towards the mean of its neighbours, so that a rare count is valued like those beside it.
 static void smooth(float strength) {
-    for (int stage = 0; stage < 4; stage++) for (size_t t = 0; t < sizeof SHAPES / sizeof *SHAPES; t++)
-        for (int i = 0; i < SHAPES[t].rows; i++) {
-            Row *row = &weights[stage][SHAPES[t].first + i];
-            int place = i % SHAPES[t].run;
-            *row *= 1 - strength / 20;
-            if (!place || place == SHAPES[t].run - 1) continue;
-            Row bend = (row[-1] + row[1] - 2 * row[0]) * strength;
-            row[0] += bend, row[-1] -= bend / 2, row[1] -= bend / 2;
-        }
+    for (int stage = 0; stage < 4; stage++)
+        for (size_t t = 0; t < sizeof SHAPES / sizeof *SHAPES; t++)
+            for (int i = 0; i < SHAPES[t].rows; i++) {
+                Row* row = &weights[stage][SHAPES[t].first + i];
+                int place = i % SHAPES[t].run;
+                *row *= 1 - strength / 20;
+                if (!place || place == SHAPES[t].run - 1) continue;
+                Row bend = (row[-1] + row[1] - 2 * row[0]) * strength;
+                row[0] += bend, row[-1] -= bend / 2, row[1] -= bend / 2;
+            }
 }
 
 static void learn(float rate) {
     static float pace[4][ROWS];
-    for (int i = 0; i < batch_size; i++) for (int j = 0; j < batch[i].features.count; j++)
-        frequency[batch[i].features.stage][batch[i].features.rows[j]] += 4.f / batch_size;
+    for (int i = 0; i < batch_size; i++)
+        for (int j = 0; j < batch[i].features.count; j++)
+            frequency[batch[i].features.stage][batch[i].features.rows[j]] += 4.f / batch_size;
     // Rare features take bigger steps.
-    for (int stage = 0; stage < 4; stage++) for (int r = 0; r < ROWS; r++)
-        pace[stage][r] = 1 / sqrtf(0.01f + frequency[stage][r] / 4), frequency[stage][r] *= 0.75f;
+    for (int stage = 0; stage < 4; stage++)
+        for (int r = 0; r < ROWS; r++)
+            pace[stage][r] = 1 / sqrtf(0.01f + frequency[stage][r] / 4), frequency[stage][r] *= 0.75f;
     for (; batch_size; batch_size--) {
         int i = below(batch_size);
-        const Features *f = &batch[i].features;
+        const Features* f = &batch[i].features;
         Row lanes, step;
         float error = rate * (batch[i].target - forward(f, &lanes));
         for (int j = 0; j < LANES; j++) step[j] = error * ((lanes[j] > 0) == (j < LANES / 2) ? BEND : -BEND);
         step[0] = error;
-        for (int j = 0; j < f->count; j++) for (int part = 0; part < 4; part++)
-            ((Part *)&weights[f->stage][f->rows[j]])[part] += ((Part *)&step)[part] * pace[f->stage][f->rows[j]];
+        for (int j = 0; j < f->count; j++)
+            for (int part = 0; part < 4; part++)
+                ((Part*)&weights[f->stage][f->rows[j]])[part] += ((Part*)&step)[part] * pace[f->stage][f->rows[j]];
         batch[i] = batch[batch_size - 1];
     }
     smooth(SMOOTHING * rate);
@@ -71,7 +84,7 @@ static void report(int games) {
 }
 
 static void print_module(void) {
-    static const char *NAMES[] = {"MORIA", "HELMS_DEEP", "SHELOBS_LAIR", "MORDOR"};
+    static const char* NAMES[] = {"MORIA", "HELMS_DEEP", "SHELOBS_LAIR", "MORDOR"};
     static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     printf("\"\"\"The learnt weights, a row a line, as trainer/train.c prints them. Don't edit them.\"\"\"\n\n");
     printf("LANES = %d\nSCALE = %d\nTABLES = {\n", LANES, SCALE);
@@ -79,10 +92,11 @@ static void print_module(void) {
         printf("    \"%s\": {\n", NAMES[stage]);
         for (size_t t = 0; t < sizeof SHAPES / sizeof *SHAPES; t++) {
             printf("        \"%s\": \"\"\"\n", SHAPES[t].name);
-            for (int i = 0; i < SHAPES[t].rows; i++, putchar('\n')) for (int j = 0; j < LANES; j++) {
-                int stored = MIN(4095, MAX(0, 2048 + lrintf(SCALE * weights[stage][SHAPES[t].first + i][j])));
-                putchar(DIGITS[stored / 64]), putchar(DIGITS[stored % 64]);
-            }
+            for (int i = 0; i < SHAPES[t].rows; i++, putchar('\n'))
+                for (int j = 0; j < LANES; j++) {
+                    int stored = MIN(4095, MAX(0, 2048 + lrintf(SCALE * weights[stage][SHAPES[t].first + i][j])));
+                    putchar(DIGITS[stored / 64]), putchar(DIGITS[stored % 64]);
+                }
             puts("\"\"\",");
         }
         puts("    },");
@@ -90,14 +104,15 @@ static void print_module(void) {
     puts("}");
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
     if (argc < 6) return fputs("usage: train SEED GAMES FIRST_RATE LAST_RATE NEW_WEIGHTS [OLD_WEIGHTS]\n", stderr), 2;
     int games = atoi(argv[2]);
     float first_rate = atof(argv[3]), last_rate = atof(argv[4]);
     random_state = atoi(argv[1]);
-    for (int stage = 0; stage < 4; stage++) for (int r = 0; r < ROWS; r++) for (int j = 1; j < LANES; j++)
-        weights[stage][r][j] = 0.05f * (uniform() - uniform());
-    FILE *file = argc > 6 ? fopen(argv[6], "rb") : NULL;
+    for (int stage = 0; stage < 4; stage++)
+        for (int r = 0; r < ROWS; r++)
+            for (int j = 1; j < LANES; j++) weights[stage][r][j] = 0.05f * (uniform() - uniform());
+    FILE* file = argc > 6 ? fopen(argv[6], "rb") : NULL;
     if (argc > 6 && (!file || fread(weights, sizeof weights, 1, file) != 1)) return perror(argv[6]), 1;
     for (int game = 1; game <= games; game++) {
         static const char SEATS[] = {2, 3, 3, 4, 4, 4, 4, 5}, SAURON[] = {10, 10, 12, 12, 12, 12, 15, 15};

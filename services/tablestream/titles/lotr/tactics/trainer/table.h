@@ -1,0 +1,170 @@
+// The table of a practice game, with its secrets, windows and rolls.
+#include <setjmp.h>
+
+#define MOST_STATES 1500
+#define WATCHERS 2
+
+static Outlook table;           // its `hand` and `me` are unused
+static Hand hands[5], seen[5];  // `seen` leaves out the cards drawn since the seat last decided
+static int8_t deck[60], discards[60], tiles[23];
+static int deck_size, discard_count, tiles_turned, victory;
+static float reward;
+static jmp_buf game_over;
+static struct {
+    int seat, count;
+    Features states[MOST_STATES];
+} watchers[WATCHERS];
+
+static void shuffle(int8_t* pile, int count) {
+    for (; count > 1; count--) {
+        int j = below(count), x = pile[j];
+        pile[j] = pile[count - 1], pile[count - 1] = x;
+    }
+}
+
+static void end_game(int win) { victory = win, reward = win ? won(&table) : lost(&table), longjmp(game_over, 1); }
+
+static int top_card(void) {
+    if (!deck_size)
+        memcpy(deck, discards, discard_count), deck_size = discard_count, discard_count = 0, shuffle(deck, deck_size);
+    return deck_size ? deck[--deck_size] : 0;
+}
+
+static void give_up(int s, int card) {
+    take(&hands[s], card), take(&seen[s], card), table.size[s]--, table.held &= ~BIT(card);
+    if (card <= WHITE_WILD) discards[discard_count++] = card;
+}
+
+// Deal the cards that a change to `table` has promised: feature cards that were not in `held`, and then draws.
+static void deal(uint64_t held) {
+    for (uint64_t fresh = table.held & ~held; fresh; fresh &= fresh - 1)
+        put(&hands[table.active], __builtin_ctzll(fresh)), put(&seen[table.active], __builtin_ctzll(fresh));
+    LIVING (&table, s)
+        while (hands[s].count < table.size[s]) {
+            int card = hands[s].count < 24 ? top_card() : 0;
+            if (card)
+                put(&hands[s], card);
+            else
+                table.size[s]--;
+        }
+}
+#define CHANGE(...)                 \
+    ({                              \
+        uint64_t held = table.held; \
+        __VA_ARGS__;                \
+        deal(held);                 \
+    })
+
+static Outlook view(int s) {
+    Outlook o = table;
+    o.me = s, o.hand = seen[s] = hands[s];
+    return o;
+}
+
+static void record(void) {
+    if (finished(&table) || !noise) return;
+    LIVING (&table, s)
+        if (table.owes[s]) return;
+    for (int w = 0; w < WATCHERS; w++)
+        if (watchers[w].count < MOST_STATES) {
+            Outlook o = table;
+            o.me = watchers[w].seat, o.hand = seen[o.me];
+            if (o.due && test_condition(&o)) return;
+            if (o.phase == TURN_OVER || !o.alive[o.active]) o.active = next_living(&o, o.active), o.phase = TILE;
+            features(&o, &watchers[w].states[watchers[w].count++]);
+        }
+}
+
+static void drop_out(int s) {
+    while (hands[s].count) give_up(s, hands[s].cards[0]);
+    eliminate(&table, s);
+    if (s == table.bearer) end_game(0);
+    if (s == table.active) table.active = next_living(&table, s), table.phase = TILE;
+}
+
+static void meet_sauron(void) {
+    LIVING (&table, s)
+        if (table.position[s] >= table.sauron) drop_out(s);
+}
+static int roll(int s);
+static void resolve(void);
+
+static void order_tiles(void) {
+    static const char HARM[] = {0, 1, 1, 1, 1, 5, 4, 4, 2, 3};
+    int8_t *top = tiles + tiles_turned, count = table.foreseen = MIN(3, 23 - tiles_turned);
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i + 1 < count; i++)
+            if (HARM[top[i]] > HARM[top[i + 1]]) {
+                int x = top[i];
+                top[i] = top[i + 1], top[i + 1] = x;
+            }
+}
+
+// Let one seat use one aid. Return whether it did.
+static int use_aid(int s, Pause* pause, int wide) {
+    Outlook o = view(s);
+    Choice choice = choose_aid(&o, *pause, wide);
+    if (choice.kind == YELLOW) {
+        give_up(s, choice.what);
+        if (choice.what != MIRUVOR)
+            CHANGE(use_yellow(&table, pause, choice.what, choice.whom));
+        else {
+            o = view(choice.whom);
+            int card = cheapest(&o);
+            take(&hands[o.me], card), take(&seen[o.me], card), put(&hands[pause->seat], card);
+            use_yellow(&table, pause, MIRUVOR, o.me);
+        }
+    } else if (choice.kind == CALL) {
+        table.shields[s] -= 5, o = view(table.active), choice = choose_gandalf(&o, *pause);
+        CHANGE(use_gandalf(&table, choice.what, choice.whom));
+        if (choice.what == FORESIGHT) order_tiles();
+        if (choice.what == GUIDANCE) resolve();
+    } else if (choice.kind == PUT_ON_RING) {
+        table.ring_used = 1, table.rolls[s]++;
+        int steps = RING_STEPS[roll(s)];
+        o = view(s), slip(&table, choose_line(&o, steps, 1).whom, steps);
+    }
+    return choice.kind;
+}
+
+static void window(Pause* pause, int wide) {
+    int kind = pause->kind, due = table.due;
+    LIVING (&table, s)
+        while (table.alive[s] && use_aid(s, pause, wide)) {
+            if (pause->kind != kind || table.due != due || (pause->free && finished(&table))) return;
+            if (kind == QUIET) record();
+        }
+}
+
+static void pay_debts(void) {
+    LIVING (&table, s)
+        if (table.owes[s]) {
+            if (table.owes[s] > table.size[s]) window(&(Pause){SHORT, s}, 1);
+            if (table.owes[s] > table.size[s]) drop_out(s);
+            for (; table.owes[s]; table.owes[s]--) {
+                Outlook o = view(s);
+                give_up(s, cheapest(&o));
+            }
+        }
+}
+
+static int roll(int s) {
+    Pause pause = {BEFORE_ROLL, s};
+    if (table.held & BIT(BELT)) window(&pause, 0);
+    if (pause.kind == QUIET) return 0;
+    table.rolls[s]--, pause = (Pause){AFTER_ROLL, s, below(6)};
+    Outlook after = table;
+    int fatal = 0;
+    suffer(&after, s, pause.face);
+    LIVING (&after, t) fatal |= after.position[t] >= after.sauron;
+    if (pause.face && (fatal || table.held & BIT(MITHRIL))) window(&pause, fatal);
+    if (pause.kind == AFTER_ROLL) suffer(&table, s, pause.face);
+    meet_sauron(), pay_debts();
+    return pause.face;
+}
+
+static void resolve(void) {
+    meet_sauron(), pay_debts();
+    LIVING (&table, s)
+        while (table.rolls[s]) record(), roll(s);
+}
