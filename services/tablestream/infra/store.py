@@ -13,6 +13,7 @@ from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, NoScriptError, RedisClusterException, RedisError, ResponseError
 
 from tablestream.errors import PlainError
+from tablestream.infra.cancellation import heed_cancellations
 from tablestream.infra.errors import check_format
 from tablestream.infra.lua import Script as Script
 from tablestream.infra.replication import Replication
@@ -38,6 +39,7 @@ class Store:
     """
 
     def __init__(self, redis: Redis, settings: Settings, *, clustered: bool) -> None:
+        heed_cancellations(redis, clustered=clustered)
         self.redis = redis
         self.clustered = clustered
         self.partitions = settings.partitions
