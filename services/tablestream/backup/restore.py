@@ -15,6 +15,7 @@ from tablestream.infra.settings import PREFIX, Settings
 from tablestream.infra.store import RESTORING, STORE_FORMAT, Store
 from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
 from tablestream.rules.registry import load_title, title_ids
+from tablestream.scoring.epochs import Epochs
 from tablestream.scoring.rebuild import rebuild as rebuild_scoring
 
 _MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
@@ -59,6 +60,7 @@ async def restore(store: Store, backup: Backup) -> Restored:
         for pieces in backup.frames():
             await load(primaries, pieces)
         accounts, results = (await rebuild_matchmaking(store))["accounts"], await rebuild_scoring(store)
+        await Epochs(store).begin_another()
         running = [await resume_matches(store, load_title(title_id), ids) for title_id, ids in matches.items()]
         await _confirm_copies(store, primaries)
         await store.confirmed(layout_key, "SET", layout_key, backup.manifest.layout)

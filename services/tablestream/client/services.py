@@ -50,7 +50,7 @@ async def follow(
     async with aclosing(session.stream(service, method, request.SerializeToString, headers)) as responses:
         async for response in responses:
             if positioned:
-                request.after_position = response.position
+                request.after_position, request.epoch = response.position, response.epoch
             yield response
 
 

@@ -33,6 +33,11 @@ def spare_index(store: Store, name: str) -> IndexKeys:
     return IndexKeys(store.key(_TAG, "rebuild", name, "records"), store.key(_TAG, "rebuild", name, "lists"))
 
 
+def epochs(store: Store) -> str:
+    """A hash of the present epoch, and for each earlier one the position at which a restore cut it off."""
+    return store.key(_TAG, "epochs")
+
+
 def set_aside(store: Store) -> SetAsideKeys:
     """What waits for an operator."""
     return SetAsideKeys(store.key(_TAG, "set-aside"), store.key(_TAG, "set-aside", "order"))

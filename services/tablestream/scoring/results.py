@@ -6,6 +6,7 @@ from contextlib import aclosing
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.scoring import ratings, rows
+from tablestream.scoring.epochs import Epochs
 from tablestream.scoring.errors import ScoringReason
 from tablestream.scoring.feed import Feed, position_ahead
 from tablestream.scoring.index import Index
@@ -20,7 +21,8 @@ _PROGRESS_EVERY = 200
 class Results:
     """All that it shows is public, whatever a match's rule on spectating."""
 
-    def __init__(self, index: Index, lists: Lists, feed: Feed, names: Names) -> None:
+    def __init__(self, index: Index, lists: Lists, feed: Feed, names: Names, epochs: Epochs) -> None:
+        self._epochs = epochs
         self._index = index
         self._lists = lists
         self._feed = feed
@@ -47,14 +49,16 @@ class Results:
         return await self._listed(await self._lists.page(rows.tournament(tournament_id), size, token))
 
     async def watch(
-        self, after: int | None, title: str, tournament_id: str
+        self, after: int | None, title: str, tournament_id: str, known_epoch: int | None = None
     ) -> AsyncGenerator[api.WatchResultsResponse]:
         """Yield every result after a position, or from now on. An empty filter lets all through."""
-        end = await self._index.ledger.end()
+        end, epoch = await self._index.ledger.end(), await self._epochs.present()
+        if after and known_epoch is not None and known_epoch != epoch:
+            await self._epochs.check_shared(known_epoch, after)
         told = end if after is None else after
         if told > end:
             raise position_ahead(told, end)
-        yield api.WatchResultsResponse(position=told)
+        yield api.WatchResultsResponse(position=told, epoch=epoch)
         async with aclosing(self._feed.after(told)) as batches:
             async for entries in batches:
                 wanted = [
@@ -64,7 +68,7 @@ class Results:
                 ]
                 if wanted or entries[-1].position - told >= _PROGRESS_EVERY:
                     told = entries[-1].position
-                    yield api.WatchResultsResponse(results=await self.shown(wanted), position=told)
+                    yield api.WatchResultsResponse(results=await self.shown(wanted), position=told, epoch=epoch)
 
     async def at_rows(self, page: Page) -> list[api.RecordedResult]:
         """Return the results that a page's rows point to."""

@@ -6,6 +6,7 @@ from tablestream.api.v1 import scoring_pb2
 from tablestream.infra.platform import Platform, Service
 from tablestream.infra.settings import load
 from tablestream.scoring import keys
+from tablestream.scoring.epochs import Epochs
 from tablestream.scoring.feed import Feed
 from tablestream.scoring.hall_of_fame import HallOfFame
 from tablestream.scoring.index import Index
@@ -28,7 +29,7 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     index = Index(store, keys.index(store))
     lists, feed, recorder = Lists(store, index.keys.lists), Feed(store), Recorder(index)
     names = Names(platform.peers, settings.name_timeout_seconds)
-    results, set_aside = Results(index, lists, feed, names), SetAside(store, recorder)
+    results, set_aside = Results(index, lists, feed, names, Epochs(store)), SetAside(store, recorder)
     servicer = ScoringServicer(
         recorder,
         results,

@@ -57,6 +57,7 @@ class ScoringServicer:
             _not_negative("after_position", request.after_position) if request.HasField("after_position") else None,
             request.title and known_title(request.title).id,
             request.tournament_id and check_id("tournament_id", request.tournament_id),
+            request.epoch if request.HasField("epoch") else None,
         )
 
     @rpc(Role.SERVICE, Role.OPERATOR)

@@ -112,6 +112,36 @@ async def test_finished_matches_stay_as_they_were_and_an_unscored_one_is_scored_
     assert sorted(found) == sorted([compacted.id, sealed.id])
 
 
+async def test_a_reader_of_results_is_told_which_of_them_a_restore_has_undone(stack, target, file):
+    async def record_until(stack, position):
+        """Return the stream's response at that position, and a way to resume."""
+        scoring = scoring_pb2_grpc.ScoringServiceStub(stack.channel())
+
+        def watch(**fields):
+            return scoring.WatchResults(scoring_pb2.WatchResultsRequest(**fields), metadata=stack.headers(), timeout=60)
+
+        stream = watch()
+        while (response := await stream.read()).position < position:
+            match = await EngineClient(stack, "lanterns").create()
+            await match.control(match.service, "end", {"abort": True})
+        stream.cancel()
+        return response, watch
+
+    await stack.start("lanterns", "scoring", "matchmaking")
+    await record_until(stack, 1)
+    await back_up(stack, file)
+    seen, _ = await record_until(stack, 2)
+    await bring_back(target, file)
+    await target.start("lanterns", "scoring", "matchmaking")
+    latest, watch = await record_until(target, 3)
+
+    told = await refusal(watch(after_position=2, epoch=seen.epoch).read())
+    assert (told.reason, told.metadata["position"]) == ("POSITION_AHEAD", "1")
+    assert (await watch(after_position=1, epoch=seen.epoch).read()).epoch == latest.epoch != seen.epoch
+    assert (await watch(after_position=2, epoch=latest.epoch).read()).position == 2
+    assert (await refusal(watch(after_position=1, epoch=latest.epoch ^ 1).read())).metadata["position"] == "0"
+
+
 async def test_accounts_bans_and_revocations_are_those_of_the_backup(stack, target, file):
     club = Club(stack)
     await club.open()

@@ -476,26 +476,35 @@ class WatchResultsRequest(_message.Message):
     AFTER_POSITION_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
     after_position: _builtins.int
     """Starts after this position; 0 is the very start. Unset: from now on."""
     title: _builtins.str
     """Only this title."""
     tournament_id: _builtins.str
     """Only this tournament."""
+    epoch: _builtins.int
+    """The `epoch` that came with `after_position`. With it, results that a restore has undone always bring `POSITION_AHEAD`."""
     def __init__(
         self,
         *,
         after_position: _builtins.int | None = ...,
         title: _builtins.str = ...,
         tournament_id: _builtins.str = ...,
+        epoch: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "after_position", b"after_position"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "_epoch", b"_epoch", "after_position", b"after_position", "epoch", b"epoch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "after_position", b"after_position", "title", b"title", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "_epoch", b"_epoch", "after_position", b"after_position", "epoch", b"epoch", "title", b"title", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_position: _TypeAlias = _typing.Literal["after_position"]  # noqa: Y015
     _WhichOneofArgType__after_position: _TypeAlias = _typing.Literal["_after_position", b"_after_position"]  # noqa: Y015
+    _WhichOneofReturnType__epoch: _TypeAlias = _typing.Literal["epoch"]  # noqa: Y015
+    _WhichOneofArgType__epoch: _TypeAlias = _typing.Literal["_epoch", b"_epoch"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__after_position) -> _WhichOneofReturnType__after_position | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__epoch) -> _WhichOneofReturnType__epoch | None: ...
 
 Global___WatchResultsRequest: _TypeAlias = WatchResultsRequest  # noqa: Y015
 
@@ -507,8 +516,11 @@ class WatchResultsResponse(_message.Message):
 
     RESULTS_FIELD_NUMBER: _builtins.int
     POSITION_FIELD_NUMBER: _builtins.int
+    EPOCH_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """All up to here has been sent. Resume with this as `after_position`."""
+    epoch: _builtins.int
+    """Changes whenever the server is restored from a backup. Keep it with `position`."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordedResult]:
         """In the ledger's order. May be empty, when only `position` has moved."""
@@ -518,10 +530,11 @@ class WatchResultsResponse(_message.Message):
         *,
         results: _abc.Iterable[Global___RecordedResult] | None = ...,
         position: _builtins.int = ...,
+        epoch: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["position", b"position", "results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "position", b"position", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
