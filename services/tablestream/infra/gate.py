@@ -44,6 +44,8 @@ class Gate:
         self._calls = RateLimit(store, "calls", rate, burst)
         self._app_calls = RateLimit(store, "calls", rate * factor, burst * factor)
         self._streams: dict[str, set[_OpenStream]] = {}
+        self._users_streams: dict[str, set[_OpenStream]] = {}
+        """Those of apps' users again, by app."""
         self._draining = False
         revocations.listeners.append(self._end_void_streams)
 
@@ -74,6 +76,8 @@ class Gate:
         stream = _OpenStream(caller)
         streams = self._streams.setdefault(caller.subject, set())
         streams.add(stream)
+        of_app = set() if caller.app is None else self._users_streams.setdefault(caller.app.subject, set())
+        of_app.add(stream)
         lifetime = min(caller.expires - time.time(), 365 * 86_400)
         expiry = asyncio.get_running_loop().call_later(lifetime, lambda: stream.end(Common.TOKEN_EXPIRED()))
         try:
@@ -84,6 +88,7 @@ class Gate:
             raise stream.ended_by from None
         finally:
             expiry.cancel()
+            of_app.discard(stream)
             streams.discard(stream)
             if not streams:
                 del self._streams[caller.subject]
@@ -116,7 +121,7 @@ class Gate:
         return caller
 
     def _end_void_streams(self, subject: str) -> None:
-        for stream in self._streams.get(subject, ()):
+        for stream in (*self._streams.get(subject, ()), *self._users_streams.get(subject, ())):
             try:
                 self._revocations.check(stream.caller)
             except Refusal as refusal:

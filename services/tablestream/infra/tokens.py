@@ -52,6 +52,8 @@ class Caller:
     """A BOT's seat."""
     expires: float = float("inf")
     """When the token ends, in seconds since 1970."""
+    app: "Caller | None" = None
+    """For an app's user: the app that got this token, which is void as soon as the app's own is."""
 
 
 class Tokens:
@@ -70,6 +72,8 @@ class Tokens:
         claims = {"sub": caller.subject, "role": caller.role.value, "gen": caller.generation, "exp": expires}
         if caller.role is Role.BOT:
             claims["seat"] = caller.seat
+        if caller.app is not None:
+            claims["app"] = [caller.app.subject, caller.app.generation]
         return jwt.encode(claims, self._keys[0], _ALGORITHM), expires
 
     def verify(self, token: str) -> Caller:
@@ -87,7 +91,8 @@ class Tokens:
         for key in self._keys:
             try:
                 claims = jwt.decode(token, key, [_ALGORITHM], options)
-                return Caller(Role(claims["role"]), claims["sub"], claims["gen"], claims.get("seat", 0), claims["exp"])
+                role, app = Role(claims["role"]), Caller(Role.APP, *claims["app"]) if "app" in claims else None
+                return Caller(role, claims["sub"], claims["gen"], claims.get("seat", 0), claims["exp"], app)
             except (jwt.InvalidTokenError, ValueError):
                 continue
         raise Common.TOKEN_INVALID()

@@ -219,3 +219,18 @@ async def test_a_batch_has_only_players_and_marks_programs(club):
     (found,) = (await club.anybody.BatchGetPlayers(ids=["", "nobody", app.id, robot.id, robot.id])).players
     assert (found.id, found.bot_account) == (robot.id, True)
     assert (await refusal(club.anybody.BatchGetPlayers(ids=["x"] * 1001))).metadata["field"] == "ids"
+
+
+async def test_revoking_or_banning_an_app_voids_its_users_tokens_and_ends_their_streams(club):
+    await club.open()
+    revoked, banned, other = [await club.account("APP") for _ in range(3)]
+    users = [await club.user(app, "u1") for app in (revoked, banned, other)]
+    streams = [user.WatchMyMatches() for user in users[:2]]
+    await asyncio.gather(*(stream.read() for stream in streams))
+    await club.operator.RevokeCredential(account_id=revoked.id)
+    await club.operator.SetBan(account_id=banned.id, banned=True)
+    assert [(await refusal(stream.read())).reason for stream in streams] == ["TOKEN_REVOKED", "BANNED"]
+    assert [await works(user) for user in users] == [False, False, True]
+    credential = (await club.operator.IssueCredential(account_id=revoked.id)).credential
+    again = replace(revoked, token=(await club.anybody.RefreshToken(credential=credential)).token)
+    assert [await works(users[0]), await works(await club.user(again, "u1"))] == [False, True]

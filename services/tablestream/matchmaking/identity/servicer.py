@@ -100,7 +100,7 @@ class IdentityMethods:
         elif request.display_name and not account.banned and self._name(request.display_name) != account.display_name:
             await self._limits.count_change(caller)
             account = await self._accounts.rename(player_id, self._name(request.display_name))
-        token, expires = self._token(account)
+        token, expires = self._token(account, app=caller)
         return api.ExchangeUserResponse(player=as_player(account), token=token, expire_time=expires)
 
     @rpc(Role.OPERATOR)
@@ -148,9 +148,9 @@ class IdentityMethods:
     def _name(self, text: str) -> str:
         return check_text("display_name", text, self._settings.max_name_characters)
 
-    def _token(self, account: StoredAccount) -> tuple[str, Timestamp]:
+    def _token(self, account: StoredAccount, app: Caller | None = None) -> tuple[str, Timestamp]:
         if account.banned:
             raise Common.BANNED()
-        caller = Caller(ROLES[account.origin.role], account.stamp.id, account.generation)
+        caller = Caller(ROLES[account.origin.role], account.stamp.id, account.generation, app=app)
         token, expires = self._tokens.issue(caller, self._settings.token_seconds)
         return token, Timestamp(seconds=expires)
