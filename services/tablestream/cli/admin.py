@@ -9,10 +9,11 @@ from typing import Annotated
 
 import typer
 
-from tablestream.api.v1 import players_pb2
+from tablestream.api.v1 import players_pb2, scoring_pb2
 from tablestream.cli.backup import backup, restore
 from tablestream.cli.connection import Credential, Server, connect, parse_server
 from tablestream.cli.operator import operator_settings, operator_token
+from tablestream.cli.spreadsheet import printable
 from tablestream.client import Client
 from tablestream.errors import PlainError
 from tablestream.infra.errors import refusal_for
@@ -35,9 +36,9 @@ class Role(StrEnum):
     PLAYER = "player"
 
 
-def _utf8(text: str) -> str:
+def _utf8(text: str | None) -> str | None:
     # Bytes that aren't UTF-8 arrive as lone surrogates, which no message can carry.
-    if re.search("[\ud800-\udfff]", text):
+    if text and re.search("[\ud800-\udfff]", text):
         raise typer.BadParameter("it isn't valid UTF-8.")
     return text
 
@@ -111,6 +112,30 @@ def rebuild(data: Data = None) -> None:
     print(f"Rebuilt {', '.join(f'{name} ({count})' for name, count in counts.items())} and tournaments.")
 
 
+@app.command()
+def set_aside(
+    retry: Annotated[
+        str | None, typer.Option(metavar="ID", callback=_utf8, help="Record this entry after all.")
+    ] = None,
+    delete: Annotated[str | None, typer.Option(metavar="ID", callback=_utf8, help="Drop this entry for good.")] = None,
+    data: Data = None,
+    server: Server = None,
+    credential: Credential = None,
+) -> None:
+    """List the results that scoring couldn't record, or retry or delete one."""
+    if retry is not None and delete is not None:
+        raise PlainError("Give --retry or --delete, not both.")
+    with _operator(data, server, credential) as client:
+        if retry is not None:
+            answer = client.scoring.RetrySetAsideEntry(scoring_pb2.RetrySetAsideEntryRequest(id=retry))
+            print(f"Recorded the result of match {answer.match_id}.")
+        elif delete is not None:
+            client.scoring.DeleteSetAsideEntry(scoring_pb2.DeleteSetAsideEntryRequest(id=delete))
+            print(f"Deleted entry {delete}.")
+        else:
+            _print_set_aside(client)
+
+
 app.command()(backup)
 app.command()(restore)
 
@@ -138,6 +163,19 @@ def _operator(data: Path | None, server: str | None, credential: str | None) -> 
     address, tls = parse_server(server or settings.address)
     elsewhere = settings.service_addresses if server is None and data is None else None
     return Client(address, token=operator_token(settings), tls=tls, service_addresses=elsewhere)
+
+
+def _print_set_aside(client: Client) -> None:
+    request = scoring_pb2.ListSetAsideEntriesRequest()
+    while True:
+        page = client.scoring.ListSetAsideEntries(request)
+        for entry in page.entries:
+            print(f"{entry.id}  {entry.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC  {printable(entry.problem)}")
+        if not page.next_page_token:
+            break
+        request.page_token = page.next_page_token
+    if not page.total_size:
+        print("Nothing is set aside.")
 
 
 def _not_empty(account_id: str) -> str:

@@ -5,7 +5,8 @@ import json
 import sys
 
 from tablestream.cli.operator import record_running
-from tests.support.stack import refusal
+from tablestream.infra import published
+from tests.support.stack import eventually, refusal
 
 
 async def admin(club, *arguments, **environment):
@@ -57,3 +58,20 @@ async def test_a_mistake_gets_one_plain_sentence(club):
     assert await admin(club, "ban", "p_nobody") == (1, "", "There is no such account.\n")
     code, _, err = await admin(club, "ban", "p_nobody", signing_key=None)
     assert (code, err.count("\n"), "TABLESTREAM_SIGNING_KEY" in err) == (1, 1, True)
+
+
+async def test_an_operator_lists_retries_and_deletes_what_scoring_set_aside(club):
+    await club.open("scoring")
+    store = await club.store()
+    await store.redis.xadd(published.outbox(store, 0), {published.FIELD: b"\xff"}, id="7-0")
+
+    async def taken():
+        return not await store.redis.xlen(published.outbox(store, 0))
+
+    await eventually(taken)
+    problem = "The entry isn't a protobuf `FinishedMatch`.\n"
+    listed = (await admin(club, "set-aside"))[1]
+    assert (listed.split()[0], listed.partition("UTC  ")[2]) == ("0-7-0", problem)
+    assert await admin(club, "set-aside", "--retry", "0-7-0") == (1, "", problem)
+    assert await admin(club, "set-aside", "--delete", "0-7-0") == (0, "Deleted entry 0-7-0.\n", "")
+    assert await admin(club, "set-aside") == (0, "Nothing is set aside.\n", "")
