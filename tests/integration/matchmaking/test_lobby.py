@@ -2,6 +2,8 @@
 
 import asyncio
 
+from tablestream.api.envelope.v1 import envelope_pb2
+from tablestream.api.v1 import engine_pb2
 from tablestream.api.v1.tables_pb2 import MyMatch
 from tablestream.matchmaking import news
 from tablestream.matchmaking.journal import journal
@@ -208,3 +210,15 @@ async def test_streams_share_one_subscription_to_redis(club):
         return (await store.redis.pubsub_numsub(store.key("lobby", "table", "news"), **everywhere))[0][1]
 
     assert await eventually(subscribers) == 1
+
+
+async def test_a_players_stream_doesnt_begin_with_the_turn_of_a_seat_that_an_ai_has_taken(club):
+    await club.open()
+    ada = await club.player()
+    table = await ada.table(player_ids=[ada.id, ada.id])
+    assert (await ada.WatchMyMatches().read()).matches[0].your_turn
+    for seat in (0, 1):
+        request = envelope_pb2.ActRequest(match_id=table.match_id, seat=seat, control={"resign": {}})
+        await club.engine("Act", request, engine_pb2.ActResponse, ada.token)
+    assert (await club.match(table.match_id)).update.awaited
+    assert not (await ada.WatchMyMatches().read()).matches[0].your_turn
