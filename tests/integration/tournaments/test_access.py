@@ -1,3 +1,4 @@
+from tablestream.api.v1 import players_pb2
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import ApiError
 from tablestream.infra.tokens import Role
@@ -95,3 +96,21 @@ async def test_lists_are_paged_and_filtered_and_an_organisers_open_tournaments_a
     assert await refused(listed(page_token="x y")) == "INVALID_FIELD"
     venue.id = "nothing"
     assert await refused(venue.tournament()) == "TOURNAMENT_NOT_FOUND"
+
+
+async def test_an_organiser_cannot_enter_an_apps_user_or_put_anybodys_rating_at_stake(stack, venue):
+    await stack.start("matchmaking")
+    operator = venue.public.with_token(stack.token(Role.OPERATOR))
+    issued = await operator.matchmaking.IssueCredential(
+        players_pb2.IssueCredentialRequest(role="ACCOUNT_ROLE_APP", display_name="App")
+    )
+    app = venue.public.with_token(stack.token(Role.APP, issued.account.id))
+    user = (await app.matchmaking.ExchangeUser(players_pb2.ExchangeUserRequest(user_id="u", display_name="U"))).player
+    ann = await venue.public.with_token("").register("Ann")
+    await venue.create(stage("heats"))
+    assert await refused(venue.add({"name": "U", "player_id": user.id})) == "NOT_YOUR_USER"
+    assert (await venue.add({"name": "Ann", "player_id": ann.id}))[0].player_id == ann.id
+    (place,) = await venue.add({"name": "U"})
+    assert (await venue.enter(app, player_id=user.id, claim_code=place.claim_code)).player_id == user.id
+    await venue.create(stage("heats"), form={"rated": True})
+    assert await refused(venue.add({"name": "Ann", "player_id": ann.id})) == "INVALID_FIELD"

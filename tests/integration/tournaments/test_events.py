@@ -1,8 +1,10 @@
 import asyncio
+from contextlib import suppress
 
-from tablestream.api.v1 import match_pb2, scoring_pb2
+from tablestream.api.v1 import control_pb2, match_pb2, scoring_pb2
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.client import ApiError
 from tablestream.infra.tokens import Role
 from tests.integration.tournaments.venue import refused
 from tests.support.stack import eventually
@@ -147,3 +149,31 @@ async def test_a_duplicate_deal_is_shared_and_stays_sealed_until_every_team_has_
             shown = (await getattr(service.tournaments, method.name)(request)).SerializeToString()
             assert one.seed not in shown
             assert b"pairing secret" not in shown
+
+
+async def test_one_who_never_moved_forfeits_when_the_match_ends_before_their_strikes_do(stack, venue):
+    await stack.start("matchmaking", "scoring", "lanterns")
+    clock = {"allowance": "0.1s", "max_strikes": 100}
+    await venue.create(stage("heats", 2, size=2), form={"clock": clock, "options": {"rounds": "2"}}, manual_rounds=True)
+    players = await venue.sign_up(2)
+    await venue.act(start_round={"round": 1})
+    (table,) = await venue.tables(1)
+    await venue.match(table.match_id)
+    match = players[1].match("lanterns", table.match_id)
+    timekeeper = venue.public.with_token(stack.token(Role.SERVICE)).match("lanterns", table.match_id)
+    moves = []
+
+    async def over():
+        """The first player makes one move, and clocks make all the others."""
+        update = (await match.get()).update
+        if not moves and (asked := [decision for decision in update.decisions if decision.required]):
+            moves.append(await match.act(asked[0], 0))
+        with suppress(ApiError):  # Nothing is due yet.
+            await timekeeper.control(control_pb2.Control(expire={}))
+        return update.HasField("result") and update
+
+    assert all(seat.strikes for seat in (await eventually(over, 90)).seats)
+    (table,) = await venue.finished(1)
+    assert {seat.entrant_id: (seat.forfeited, seat.points) for seat in table.seats} == {1: (False, 13), 2: (True, 0)}
+    assert not any(seat.leaver for seat in (await result_of(venue, table.match_id)).seats)
+    assert (await venue.standings())[1].status == pb.ENTRANT_STATUS_NOT_CHECKED_IN

@@ -3,7 +3,8 @@ import asyncio
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import AsyncClient
 from tablestream.infra.tokens import Role
-from tablestream.matchmaking.tournaments import keys, service
+from tablestream.matchmaking.tournaments import keys, outages, service
+from tablestream.matchmaking.tournaments.log import Log
 from tests.integration.tournaments.venue import Venue, creation, refused
 from tests.support.stack import eventually
 from tests.unit.tournaments.hall import stage
@@ -111,15 +112,36 @@ async def test_time_in_which_no_matchmaking_ran_is_given_back(stack, venue):
     await venue.act(start_round={"round": 1})
     (before,) = await venue.tables(1)
     store = await stack.store()
-    await eventually(lambda: store.redis.exists(keys.outages(store)))
+    beats = keys.outages(store, "lanterns")
+    await eventually(lambda: store.redis.exists(beats))
     await first.stop()
     # A heartbeat from before the round stands in for a long wait.
-    await store.redis.lset(keys.outages(store), 0, (await store.redis.time())[0] * 1000 - 600_000)
-    await stack.start("matchmaking")
+    await store.redis.lset(beats, 0, (await store.redis.time())[0] * 1000 - 600_000)
+    await stack.start("matchmaking", "lanterns")
+    await eventually(lambda: store.redis.lindex(beats, 1))
     await venue.add({"name": "Late"})
     (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
-    outage_end = int((await store.redis.lindex(keys.outages(store), 1)).split()[1])
+    outage_end = int((await store.redis.lindex(beats, 1)).split()[1])
     assert after.deadline.ToMilliseconds() == outage_end + 3 * 3_600_000
+
+
+async def test_a_time_limit_waits_for_an_engine_that_is_away_and_then_moves_by_as_long(stack, venue, monkeypatch):
+    monkeypatch.setattr(outages, "OUTAGE_SECONDS", 0.6)
+    port, store = stack.place("lanterns"), await stack.store()
+    await stack.start("matchmaking")
+    await venue.create(stage("heats"), form={"round_time_limit": "1s"})
+    await venue.add_bots(4)
+    await venue.act(start_round={"round": 1})
+    (before,) = await venue.tables(1)
+
+    async def long_overdue():
+        return (await store.redis.time())[0] >= before.deadline.seconds + 3
+
+    await eventually(long_overdue)
+    assert not (await Log(store, venue.id).read()).table(1, 1).time_called
+    await stack.replica("lanterns", port=port)
+    (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
+    assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()
 
 
 async def test_a_replica_drops_a_history_that_the_log_no_longer_has(stack, venue):

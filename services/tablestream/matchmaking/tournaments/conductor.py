@@ -2,19 +2,21 @@
 
 import asyncio
 import secrets
-import time
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 
 import structlog
 
-from tablestream.infra.errors import Common, refusal_for
+from tablestream.infra.errors import refusal_for
+from tablestream.infra.match_setup import known_title
 from tablestream.infra.store import Script, Store
 from tablestream.matchmaking.tournaments import keys, progress
 from tablestream.matchmaking.tournaments.change import Change
 from tablestream.matchmaking.tournaments.errands import Errands, Outcome
 from tablestream.matchmaking.tournaments.errors import TournamentReason
 from tablestream.matchmaking.tournaments.log import Log, Logs
+from tablestream.matchmaking.tournaments.outages import Outages
 from tablestream.matchmaking.tournaments.pairing import seat_round
 from tablestream.matchmaking.tournaments.state import State
 
@@ -23,7 +25,6 @@ _LEASE_MS = 4000
 _TICK_SECONDS = 0.2
 _BREATH_SECONDS = 0.02
 _RETRY_MS = 1000
-_OUTAGE_MS = 30_000
 _AT_ONCE = 32
 """How many tournaments one replica works on, and how many errands of each it runs."""
 
@@ -33,25 +34,22 @@ _log = structlog.get_logger()
 class Conductor:
     """Each replica has one. Whatever it does is decided from the log, so doing it twice changes nothing."""
 
-    def __init__(self, store: Store, logs: Logs, errands: Errands) -> None:
+    def __init__(self, store: Store, logs: Logs, errands: Errands, outages: Mapping[str, Outages]) -> None:
         self._store = store
         self._logs = logs
         self._errands = errands
         self._name = secrets.token_hex(8)
-        self._outages: list[range] = []
-        self._heard = 0.0
+        self._outages = outages
 
     async def conduct(self) -> None:
         """Work on whatever is due, for ever."""
         visits: dict[str, asyncio.Task[None]] = {}
-        touched = [keys.due(self._store), keys.leases(self._store), keys.outages(self._store)]
+        touched = [keys.due(self._store), keys.leases(self._store)]
         try:
             while True:
                 self._logs.changed.clear()
                 visits = {key: task for key, task in visits.items() if not task.done()}
-                held, outages = await self._store.run(_LEASE, touched, [self._name, _LEASE_MS, _AT_ONCE, _OUTAGE_MS])
-                self._outages = [range(*map(int, outage.split())) for outage in outages]
-                self._heard = time.monotonic()
+                held = await self._store.run(_LEASE, touched, [self._name, _LEASE_MS, _AT_ONCE])
                 for found in held:
                     if (tournament_id := found.decode()) not in visits:
                         visits[tournament_id] = asyncio.create_task(self._visit(self._logs[tournament_id]))
@@ -84,9 +82,8 @@ class Conductor:
         def advance(change: Change) -> None:
             nonlocal looked_at, now
             looked_at, now = change.state.version, change.now
-            if time.monotonic() - self._heard > _OUTAGE_MS / 1000:
-                raise Common.STORE_UNAVAILABLE()  # There may have been an outage that isn't in the list yet.
-            progress.advance(change, self._outages)
+            outages = self._outages[known_title(change.state.setup.title).id]
+            progress.advance(change, outages.latest, may_call_time=outages.complete)
 
         state = await log.change(advance)
         if state.version != looked_at:
@@ -100,7 +97,9 @@ class Conductor:
             seated = await asyncio.to_thread(seat_round, call.competition, call.stage, state.pairing_seed)
             await log.change(lambda change: progress.store_seating(change, number, seated))
             return True
-        await log.rest(looked_at, min(wake or now + _RETRY_MS, now + _RETRY_MS) if state.errands else wake)
+        if state.errands or progress.overdue_tables(state, now):
+            wake = min(wake or now + _RETRY_MS, now + _RETRY_MS)
+        await log.rest(looked_at, wake)
         return False
 
     async def _run_errands(self, log: Log, state: State) -> bool:

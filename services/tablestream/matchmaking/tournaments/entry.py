@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent as Event
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
-from tablestream.infra.errors import invalid
+from tablestream.infra.errors import Common, invalid
 from tablestream.infra.fields import check_id, check_text
 from tablestream.infra.match_setup import known_level
 from tablestream.matchmaking.tournaments.change import Change
@@ -67,11 +67,9 @@ def add_roster(change: Change, roster: Sequence[pb.Entrant], players: Mapping[st
             entered.holder.bot_level, entered.checked_in = given.bot_level, True
         elif not given.player_id:
             entered.claim_code = _new_code(change)
-        elif given.player_id in players:
-            entered.holder.CopyFrom(players[given.player_id])
-            holders.add(given.player_id)
         else:
-            raise invalid(f"entrants[{number}].player_id", "must be the id of a player")
+            entered.holder.CopyFrom(_unasked(state, players.get(given.player_id), f"entrants[{number}].player_id"))
+            holders.add(given.player_id)
 
 
 def sign_up(change: Change, player: MatchSeat, club: str, team: str) -> None:
@@ -163,6 +161,17 @@ def _entered(change: Change, entrant_id: int, club: str, team: str) -> Event.Ent
         checked_in=not state.setup.check_in_required or state.round_number > 0,
     )
     return change.add(entered=entered).entered
+
+
+def _unasked(state: State, player: MatchSeat | None, field: str) -> MatchSeat:
+    """Return a player whom an organiser may enter without their say."""
+    if player is None:
+        raise invalid(field, "must be the id of a player")
+    if player.app_id:
+        raise Common.NOT_YOUR_USER("Only their own app may enter an app's user. Give them a claim code instead.")
+    if state.setup.format.rated:  # Staying away would cost them their rating.
+        raise invalid(field, "must be left out in a rated tournament, which players enter themselves or by claim code")
+    return player
 
 
 def _new_code(change: Change) -> str:

@@ -25,9 +25,9 @@ def leases(store: Store) -> str:
     return store.key(_TAG, "leases")
 
 
-def outages(store: Store) -> str:
-    """A short list of `START END`, the latest times at which no conductor ran. Its first item is the last heartbeat."""
-    return store.key(_TAG, "outages")
+def outages(store: Store, title_id: str) -> str:
+    """A short list of `START END`, the latest times at which a title wasn't served, after its last heartbeat."""
+    return store.key(_TAG, "outages", title_id)
 
 
 def results_position(store: Store) -> str:

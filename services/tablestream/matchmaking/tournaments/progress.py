@@ -1,6 +1,6 @@
 """Decides how rounds start, run out of time and end, and takes in their results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.match_pb2 import END_REASON_ABORTED
 from tablestream.api.v1.scoring_pb2 import RecordedResult
 from tablestream.matchmaking.tournaments.change import Change
-from tablestream.matchmaking.tournaments.competition import Entrant, Round
+from tablestream.matchmaking.tournaments.competition import Entrant, Round, Table
 from tablestream.matchmaking.tournaments.formats import time_limit_ms
 from tablestream.matchmaking.tournaments.names import name_key
 from tablestream.matchmaking.tournaments.pairing import eligible, stages_to_come
@@ -104,8 +104,18 @@ def wake_time(state: State, now: int) -> int | None:
     return min((time for time in times if time is not None and time > now), default=None)
 
 
-def advance(change: Change, outages: Sequence[range] = ()) -> None:
-    """Take the one step that is due, if any. `outages` are the latest spans of time in which the server was away."""
+def overdue_tables(state: State, now: int) -> list[Table]:
+    """Return the tables that are past their time limit and haven't been told."""
+    if state.latest is None or state.paused_at is not None or state.over:
+        return []
+    return [table for table in state.latest.open_tables() if table.deadline <= now and not table.time_called]
+
+
+def advance(change: Change, outages: Sequence[range] = (), *, may_call_time: bool = True) -> None:
+    """Take the one step that is due, if any.
+
+    `outages` are the latest spans of time in which nobody could play. Time mustn't be called while one may be missing.
+    """
     state, played = change.state, change.state.latest
     if state.over or state.call:
         return
@@ -114,7 +124,7 @@ def advance(change: Change, outages: Sequence[range] = ()) -> None:
     if state.paused_at is not None:
         return
     if played is not None and played.end_time is None:
-        _run_round(change, played)
+        _run_round(change, played, may_call_time)
         return
     start = next_round_time(state)
     due = start is not None and start <= change.now
@@ -186,8 +196,21 @@ def annul(change: Change, match_id: str) -> None:
     change.errand(match_id, correction={"aborted": True, "reason": "The table was replayed.", "request_id": "replay"})
 
 
-def record_results(change: Change, results: Iterable[RecordedResult]) -> None:
-    """Take in results from scoring, in any order and any number of times."""
+def awaits_result(state: State, match_id: str) -> bool:
+    """Return whether a match is its table's present one, and has no result yet."""
+    if (found := state.find_match(match_id)) is None:
+        return False
+    played, table = found
+    return table.result is None and match_id == state.match_id(played.number, table.number, table.replays)
+
+
+def record_results(
+    change: Change, results: Iterable[RecordedResult], absent: Mapping[str, Collection[int]] | None = None
+) -> None:
+    """Take in results from scoring, in any order and any number of times.
+
+    `absent` has, by match, the seats whose players never came and yet are no leavers. They forfeit too.
+    """
     state = change.state
     latest = {result.match_id: result for result in sorted(results, key=lambda result: result.revision)}
     for result in latest.values():
@@ -210,8 +233,12 @@ def record_results(change: Change, results: Iterable[RecordedResult]) -> None:
                 aborted=aborted,
             )
             change.add(result_recorded=recorded)
-            for seat in leavers if table.result is None else ():
-                change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": False})
+            if table.result is None:
+                no_shows = sorted((absent or {}).get(result.match_id, ()))
+                for seat in no_shows:
+                    change.add(forfeit_ruled={"match_id": result.match_id, "seat": seat, "forfeited": True})
+                for seat in (*leavers, *no_shows):
+                    change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": False})
 
 
 def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]) -> None:
@@ -220,13 +247,7 @@ def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]
     if ids := [errand_id for errand_id in done if errand_id in state.errands]:
         change.add(errands_done={"ids": ids})
     for match_id in unstarted:
-        played, table = state.find_match(match_id) or (None, None)
-        if (
-            played
-            and table
-            and not table.result
-            and match_id == state.match_id(played.number, table.number, table.replays)
-        ):
+        if awaits_result(state, match_id):
             change.add(result_recorded={"match_id": match_id, "aborted": True})
 
 
@@ -240,12 +261,11 @@ def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> boo
     return bool(tables)
 
 
-def _run_round(change: Change, played: Round) -> None:
-    tables = played.open_tables()
-    if not tables:
+def _run_round(change: Change, played: Round, may_call_time: bool) -> None:
+    if not played.open_tables():
         change.add(round_ended={})
         unseal(change, played)
-    elif late := [table for table in tables if table.deadline <= change.now and not table.time_called]:
+    elif may_call_time and (late := overdue_tables(change.state, change.now)):
         change.add(time_called={"tables": [table.number for table in late]})
         for table in late:
             change.control(change.state.match_id(played.number, table.number, table.replays), end={})

@@ -8,16 +8,20 @@ from typing import Any
 import grpc
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
+from tablestream.api.v1.match_pb2 import END_REASON_ABORTED
 from tablestream.infra.errors import Refusal
+from tablestream.infra.match_setup import known_title
 from tablestream.infra.platform import Platform
 from tablestream.infra.store import Script
 from tablestream.matchmaking.tournaments import keys
+from tablestream.matchmaking.tournaments.absence import absent_seats
 from tablestream.matchmaking.tournaments.errors import TournamentReason
 from tablestream.matchmaking.tournaments.log import Logs
-from tablestream.matchmaking.tournaments.progress import record_results
+from tablestream.matchmaking.tournaments.progress import awaits_result, record_results
 
 _SET_POSITION = Script(__file__, "set_position.lua")
 _SAVE_EVERY = 100
+_ASKED_AT_ONCE = 16
 _PAUSE_SECONDS = 0.5
 
 
@@ -63,7 +67,24 @@ class Results:
 
     async def _hand_over(self, tournament_id: str, results: list[scoring_pb2.RecordedResult]) -> None:
         try:
-            await self._logs[tournament_id].change(partial(record_results, results=results))
+            log = self._logs[tournament_id]
+            state = await log.read()
+            absent = await self._absent([result for result in results if awaits_result(state, result.match_id)])
+            await log.change(partial(record_results, results=results, absent=absent))
         except Refusal as refusal:
             if refusal.reason not in (TournamentReason.TOURNAMENT_NOT_FOUND.name, "INVALID_FIELD"):
                 raise
+
+    async def _absent(self, results: list[scoring_pb2.RecordedResult]) -> dict[str, set[int]]:
+        """Ask the engine who never came. If it is away this fails, and the results are read again."""
+        played = [
+            result
+            for result in results
+            if result.end_reason != END_REASON_ABORTED and any(seat.player_id for seat in result.seats)
+        ]
+        absent: dict[str, set[int]] = {}
+        for start in range(0, len(played), _ASKED_AT_ONCE):
+            some = played[start : start + _ASKED_AT_ONCE]
+            asked = (absent_seats(self._platform.peers, known_title(each.title), each.match_id) for each in some)
+            absent.update(zip((each.match_id for each in some), await asyncio.gather(*asked), strict=True))
+        return absent

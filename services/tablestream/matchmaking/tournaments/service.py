@@ -12,9 +12,11 @@ from tablestream.matchmaking.tournaments import keys
 from tablestream.matchmaking.tournaments.conductor import Conductor
 from tablestream.matchmaking.tournaments.errands import Errands
 from tablestream.matchmaking.tournaments.log import Log, Logs
+from tablestream.matchmaking.tournaments.outages import Outages
 from tablestream.matchmaking.tournaments.results import Results
 from tablestream.matchmaking.tournaments.servicer import TournamentServicer
 from tablestream.matchmaking.tournaments.settings import TournamentSettings
+from tablestream.rules.registry import all_titles
 
 SERVICE = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
 
@@ -23,9 +25,11 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     """Return `TournamentService` and its jobs."""
     settings = load(TournamentSettings, **overrides)
     logs = Logs(platform.store, settings.cached_tournaments)
-    conductor = Conductor(platform.store, logs, Errands(platform.peers, launcher))
+    outages = {title.id: Outages(platform.store, platform.peers, title) for title in all_titles()}
+    conductor = Conductor(platform.store, logs, Errands(platform.peers, launcher), outages)
     servicer = TournamentServicer(platform, settings, logs, players)
-    return Service({SERVICE: servicer}, [conductor.conduct, Results(platform, logs).follow])
+    jobs = [conductor.conduct, Results(platform, logs).follow, *(each.follow for each in outages.values())]
+    return Service({SERVICE: servicer}, jobs)
 
 
 async def rebuild(store: Store) -> int:

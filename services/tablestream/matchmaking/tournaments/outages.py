@@ -1,0 +1,57 @@
+"""Notes the times at which nobody could play a title, because its engine, matchmaking or Redis was away."""
+
+import asyncio
+import time
+from typing import Any
+
+from google.protobuf.empty_pb2 import Empty
+
+from tablestream.api.v1.engine_pb2 import GetCatalogueRequest
+from tablestream.infra.errors import Refusal
+from tablestream.infra.peers import Peers
+from tablestream.infra.store import Script, Store
+from tablestream.matchmaking.tournaments import keys
+from tablestream.rules.title import Title
+
+OUTAGE_SECONDS = 30.0
+"""The shortest silence that counts."""
+_BEAT = Script(__file__, "head.lua", "beat.lua")
+_BEATS_AN_OUTAGE = 6
+
+
+class Outages:
+    """One title's. Its heartbeat is written only when the engine has answered, so a long gap in it is an outage."""
+
+    def __init__(self, store: Store, peers: Peers, title: Title) -> None:
+        self._store = store
+        self._peers = peers
+        self._title = title
+        self._heard = float("-inf")
+        self.latest: list[range] = []
+
+    @property
+    def complete(self) -> bool:
+        """Whether the engine answered so lately that no outage can be missing from `latest`."""
+        return time.monotonic() - self._heard < OUTAGE_SECONDS
+
+    async def follow(self) -> None:
+        """Keep the heartbeat for ever, while some tournament waits for a time."""
+        redis: Any = self._store.redis
+        due, beats = keys.due(self._store), keys.outages(self._store, self._title.id)
+        while True:
+            asked = time.monotonic()
+            answered = bool(await redis.exists(due)) and await self._engine_answers()
+            found = await self._store.run(_BEAT, [due, beats], [int(answered), round(OUTAGE_SECONDS * 1000)])
+            self.latest = [range(*map(int, outage.split())) for outage in found]
+            if answered:
+                self._heard = asked
+            await asyncio.sleep(OUTAGE_SECONDS / _BEATS_AN_OUTAGE)
+
+    async def _engine_answers(self) -> bool:
+        try:
+            await self._peers.call(
+                self._title.id, self._title.wire.service, "GetCatalogue", GetCatalogueRequest(), Empty
+            )
+        except Refusal:
+            return False
+        return True
