@@ -1,6 +1,6 @@
 """With replica acknowledgement on, scoring, matchmaking and revocations act on nothing that a failover could undo.
 
-Each test pauses Redis's one replica, so that the primary takes writes that nobody may yet rely on.
+Most tests pause Redis's one replica, so that the primary takes writes that nobody may yet rely on.
 """
 
 import asyncio
@@ -16,6 +16,7 @@ from tablestream.infra.revocations import Revocations
 from tablestream.infra.settings import Settings
 from tablestream.infra.store import Store
 from tablestream.infra.tokens import Role
+from tablestream.matchmaking import news
 from tablestream.scoring import keys
 from tablestream.scoring.index import Index
 from tablestream.scoring.recorder import Recorder
@@ -130,6 +131,25 @@ async def test_news_of_an_ending_that_the_log_lacks_ends_nothing(stack):
     while ended.match_id not in told:
         told += [mine.match_id for mine in (await stream.read()).matches if mine.change == mine.CHANGE_FINISHED]
     assert told == [ended.match_id]
+
+
+async def test_streams_learn_of_a_start_whose_news_was_lost(stack, monkeypatch):
+    monkeypatch.setattr(news, "_DOUBT_SECONDS", 0.2)
+    for handler in ("_on_table", "_on_listing"):
+        monkeypatch.setattr(news.News, handler, lambda *_: None)
+    club = Club(stack)
+    await club.open()
+    host, guest = await club.players(2)
+    table = await host.table()
+    watched, mine = host.WatchTable(table_id=table.id), host.WatchMyMatches()
+    await asyncio.gather(watched.read(), mine.read())
+
+    await guest.join(table)
+
+    async with asyncio.timeout(60):
+        while not (match_id := (await watched.read()).table.match_id):
+            pass
+        assert (await mine.read()).matches[0].match_id == match_id
 
 
 async def test_a_ban_that_the_replica_lacks_is_not_learnt(stack, replica_away):

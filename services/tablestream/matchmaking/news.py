@@ -24,6 +24,8 @@ LOBBY: Topic = ("lobby", "")
 FINISHED_MATCHES: Topic = ("finished", "")
 
 MAX_UNREAD = 1000
+_DOUBT_SECONDS = 60
+_DOUBTS_AT_ONCE = 50
 
 
 @dataclass
@@ -120,6 +122,17 @@ class News:
                 subscribed = True
                 for inbox in set().union(*self._inboxes.values()):
                     inbox.put_gap()
+
+    async def doubt(self) -> None:
+        """Now and then have streams read the truth, for ever: between Redis's nodes, news is lost without a sign."""
+        while self._store.clustered or self._store.replicated:
+            await asyncio.sleep(_DOUBT_SECONDS)
+            topics = [topic for topic in self._inboxes if topic[0] in ("table", "player")]
+            for number, topic in enumerate(topics, 1):
+                for inbox in self.readers(topic):
+                    inbox.put_gap()
+                if number % _DOUBTS_AT_ONCE == 0:
+                    await asyncio.sleep(1)
 
     def _post(self, topic: Topic, identifier: str, version: int, news: object) -> None:
         for inbox in self._inboxes.get(topic, ()):

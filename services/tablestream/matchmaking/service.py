@@ -66,6 +66,6 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
         my_matches,
     )
     sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, launcher.sweep, matcher.sweep)]
-    jobs = [news.follow, lobby.relay, my_matches.retire_finished, tables.keep_sweeping, *sweeps]
+    jobs = [news.follow, news.doubt, lobby.relay, my_matches.retire_finished, tables.keep_sweeping, *sweeps]
     competitions = tournaments.build(platform, overrides, players, launcher)
     return Service({SERVICE: servicer, **competitions.servicers}, [*jobs, *competitions.jobs])
