@@ -12,7 +12,7 @@ from deploy.control.programs import DEPLOY, run, succeeds
 from deploy.control.state import State
 from tablestream.errors import PlainError
 
-_READY_SECONDS = 300
+_READY_SECONDS = 900  # A large log takes minutes to load.
 _ENDED = ("exited", "restarting", "dead")
 
 

@@ -94,7 +94,7 @@ def cluster(tmp_path_factory):
 
 
 async def start_match(client, title):
-    request = CreateTableRequest(title=title, seat_count=2, bot_count=1, bot_level="random")
+    request = CreateTableRequest(title=title, seat_count=2, bot_count=1, bot_levels=["random"])
     return await client.wait_for_match((await client.matchmaking.CreateTable(request)).table)
 
 
