@@ -99,7 +99,7 @@ def chosen_action(
         raise Engine.STALE_DECISION()
     action, offer = _choice(state, earlier.decision, request), offers(state)[named.seat]
     # What could be done at any time may since have become an option in a window.
-    for listing in offer:
+    for listing in offer[:1] if named.required else offer:
         if listing is not None and action in listing.decision.options:
             return action, listing is offer.required
     raise Engine.STALE_DECISION("That option was legal when it was listed, but no longer is.")

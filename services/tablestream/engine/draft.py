@@ -86,6 +86,10 @@ class Draft:
         else:
             state.undo = None
 
+    def spend_optional(self, seat: Seat) -> None:
+        """Close the seat's optional decision too, when an answer to it has served for the required one."""
+        self._acted_unasked = seat
+
     def interrupt(self, *seats: int) -> None:
         """Have these seats' deadlines worked out afresh, though their questions stand."""
         self._interrupted.update(seats)

@@ -133,6 +133,8 @@ class Referee:
         draft, bot = self.draft(live), caller.role is Role.BOT
         draft.sign(named.seat, "" if bot else live.state.players[named.seat], bot=bot)
         draft.move(named.seat, action, required=required, by_player=not bot)
+        if required and not named.required:
+            draft.spend_optional(named.seat)
         return draft
 
     def _control(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:

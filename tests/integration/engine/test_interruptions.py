@@ -77,3 +77,20 @@ async def test_a_card_chosen_just_before_a_window_opened_is_played_in_it(stack):
     await match.act(caller, any_time, index(any_time, "call_gandalf"))
 
     assert (await match.get()).events[0].gandalf_called.seat == caller
+
+
+async def test_an_optional_decision_that_was_answered_in_a_window_cant_be_answered_again(stack):
+    def gandalf_and_a_card_before_a_tile(offered):
+        active = [seat for seat, offer in enumerate(offered) if options(offer.required) == ["turn_up_tile"]]
+        kinds = [set(options(offer.optional)) for offer in offered]
+        callers = [seat for seat, held in enumerate(kinds) if "call_gandalf" in held and len(held) > 1]
+        return active and callers and (active[0], callers[0])
+
+    match, (active, caller) = await forked_where(stack, gandalf_and_a_card_before_a_tile)
+    await match.control(caller, "preferences", {"asking": "ASKING_ALWAYS"})
+    any_time = (await match.get(caller)).decisions[-1]
+    await match.act(active, (await match.get(active)).decisions[0])
+    await match.act(caller, any_time, index(any_time, "call_gandalf"))
+
+    for again in range(len(any_time.options)):
+        assert (await refusal(match.act(caller, any_time, again))).reason == "STALE_DECISION"
