@@ -147,7 +147,8 @@ class Draft:
         own_window = seat == self._acted_unasked and clock.window and decision is not None and decision.window
         if answered:
             clock = replace(clock, required_from=version)
-        if answered or seat in self._interrupted or not (same_question or own_window):
+        # Corrected rules may have a question for a seat that the log never asked.
+        if answered or seat in self._interrupted or not (same_question or own_window) or not clock.asked_version:
             clock = self._asked(clock.stopped(self.now), decision)
         if decision is None or (was is not None and was.decision == decision and not answered):
             state.seats[seat] = clock

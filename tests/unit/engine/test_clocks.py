@@ -2,6 +2,7 @@
 
 import pytest
 from google.protobuf.json_format import ParseDict
+from msgspec.structs import replace
 
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control
@@ -210,3 +211,16 @@ def test_a_seat_cant_make_the_log_grow_for_ever(monkeypatch):
         table.control("preferences", 0, asking="ASKING_NEVER")
     assert reason(table.control, "preferences", 0, asking="ASKING_NEVER") == "TOO_MANY_CONTROLS"
     table.control("resign", 0)
+
+
+def test_a_seat_that_only_corrected_rules_ask_gets_a_clock(monkeypatch):
+    table = Table()
+    rules = type(table.state.game)
+    released = rules.required
+    monkeypatch.setattr(rules, "required", lambda game: [replace(asked, seat=1) for asked in released(game)])
+    table.state.offers = None
+    table.wait(70)
+
+    table.control("expire")
+
+    assert (table.left(0), table.left(1), table.state.occupants[0].strikes) == (None, 70, 0)
