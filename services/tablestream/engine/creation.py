@@ -137,10 +137,12 @@ class Creator:
         if not 1 <= fork.version <= last:
             raise invalid("fork.version", f"must be from 1 to {last}, where the game was still running")
         entries, game = origin.entries[: fork.version], draft.state.game
-        events = history.standing_events(self._encoding, entries)
+        # The encoding's readers would remember an upload's bytes, which can be padded to any size.
+        wire = self._title.wire
+        events = history.standing_events(wire.events.decode, entries)
         for event in events:
             game.apply(event)
-        game.agenda = [self._encoding.read_frame(frame) for frame in entries[-1].agenda]
+        game.agenda = [wire.frames.decode(frame) for frame in entries[-1].agenda]
         if not fork.keep_seed:
             return events + game.reshuffle()
         draft.state.chance.positions.update({s.purpose: s.position for entry in entries for s in entry.streams})

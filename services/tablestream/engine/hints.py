@@ -38,7 +38,7 @@ class Hints:
             setup=state.game.setup,
             seat=seat,
             view=state.game.view(seat),
-            events=[redact(event, seat) for event in history.standing_events(state.encoding, entries)],
+            events=[redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)],
             awaited=tuple(Seat(clock.seat) for clock in state.seats if clock.asked_version),
             asking=state.game.asking,
         )

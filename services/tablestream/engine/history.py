@@ -1,7 +1,7 @@
 """Walks through a match's past versions."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 
 from tablestream.api.envelope.v1.envelope_pb2 import Entry
 from tablestream.engine.encoding import Encoding
@@ -34,11 +34,12 @@ async def last_version(encoding: Encoding, entries: Sequence[Stored]) -> MatchSt
     return [state async for state in versions(encoding, entries)][-1]
 
 
-def standing_events(encoding: Encoding, entries: Iterable[Entry]) -> list[Event]:
+def standing_events(read: Callable[[bytes], Event], entries: Iterable[Entry]) -> list[Event]:
     """Return the game's events in these entries, unredacted, but for those of moves that were taken back."""
     kept: list[Entry] = []
     for entry in entries:
         kept.append(entry)
         for undone in (event.move_undone for event in entry.match_events if event.HasField("move_undone")):
-            kept = [earlier for earlier in kept if earlier.version <= undone.to_version]
-    return [encoding.read_event(event) for entry in kept for event in entry.events]
+            while kept and kept[-1].version > undone.to_version:
+                kept.pop()
+    return [read(event) for entry in kept for event in entry.events]

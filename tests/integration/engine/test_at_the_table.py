@@ -1,10 +1,12 @@
 """Undo, chat, presence and forks."""
 
+import gc
 from random import Random
 
 import pytest
 
 from tablestream.api.v1 import control_pb2
+from tablestream.engine.encoding import Encoding
 from tablestream.engine.exports import untyped_export
 from tablestream.engine.verification import verify
 from tablestream.rules.registry import title_ids
@@ -190,3 +192,19 @@ async def test_a_hint_names_an_option_and_is_refused_where_the_match_counts(stac
     assert (await refusal(ask(in_tournament, seat))).reason == "HINT_NOT_ALLOWED"
     if (rated := await engine.create(seed=None, rated=True)).info.rated:
         assert (await refusal(ask(rated, seat))).reason == "HINT_NOT_ALLOWED"
+
+
+async def test_an_upload_leaves_none_of_its_bytes_in_the_engines_memory(lanterns):
+    origin = await lanterns.create()
+    await origin.finish()
+    export = untyped_export(await origin.export())
+    padding = b"\xfa\x7f\x07padding"  # An unknown field, which could as well have a megabyte.
+    export.entries[0].events[0] += padding
+    export.entries[0].agenda[0] += padding
+
+    await lanterns.create(fork={"export": export.SerializeToString(), "version": 1})
+
+    memories = [each for each in gc.get_objects() if type(each) is Encoding]
+    keys = [gc.get_referents(memory) for each in memories for memory in (each.read_event, each.read_frame)]
+    assert keys
+    assert not [key for kept in keys for key in kept if isinstance(key, tuple) and "padding" in repr(key)]
