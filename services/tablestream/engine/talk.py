@@ -46,19 +46,28 @@ class _Listener:
     """The latest messages' ids, since one can come both live and with the history."""
     present: list[int] | None = None
     gone: bool = False
+    held: dict[str, asyncio.TimerHandle] = field(default_factory=dict)
+    """The messages that wait for a spectator's delay, by id."""
 
     def hear(self, match_id: str, message: ChatMessage, age_ms: int = 0) -> None:
         from_seat = message.HasField("seat")
         if self.gone or message.id in self.heard or not (from_seat or self.point.seat is None):
             return
-        if from_seat and age_ms < self.point.delay_ms:
-            wait = (self.point.delay_ms - age_ms) / 1000
-            asyncio.get_running_loop().call_later(wait, self.hear, match_id, message, self.point.delay_ms)
+        if (timer := self.held.pop(message.id, None)) is not None:
+            timer.cancel()
+        if from_seat and age_ms < (delay := self.point.delay_ms):
+            loop = asyncio.get_running_loop()
+            self.held[message.id] = loop.call_later((delay - age_ms) / 1000, self.hear, match_id, message, delay)
             return
         self.heard[message.id] = None
         if len(self.heard) > 4 * KEPT_MESSAGES:
             del self.heard[next(iter(self.heard))]
         self._put(Notice(match_id=match_id, chat=message))
+
+    def leave(self) -> None:
+        self.gone = True
+        for timer in self.held.values():
+            timer.cancel()
 
     def see(self, match_id: str, present: list[int]) -> None:
         if present != self.present:
@@ -99,13 +108,13 @@ class Talk:
 
     async def say(self, state: MatchState, request: ActRequest, caller: Caller, now: int) -> None:
         """Send a chat message."""
-        seat = access.viewpoint(
+        seat, delay_ms = access.viewpoint(
             state, caller, request.player_id, request.seat if request.HasField("seat") else None
-        ).seat
+        )
         if caller.role is not Role.PLAYER and (caller.role is not Role.APP or seat is None):
             raise Common.ROLE_NOT_ALLOWED("Only players, and apps for their seated users, may chat.")
         text = check_text("control.chat.text", request.control.chat.text, MAX_CHAT_CHARACTERS)
-        if state.result is not None and not (seat is None and state.info.spectating.delay.ToMilliseconds()):
+        if state.result is not None and not (delay_ms and now < state.result.end_time.ToMilliseconds() + delay_ms):
             raise Engine.MATCH_FINISHED()
         player_id, match_id = access.acting_player(caller, request.player_id), state.info.id
         await self._limit.take(player_id)
@@ -141,7 +150,7 @@ class Talk:
             yield
         finally:
             if listener is not None:
-                listener.gone = True
+                listener.leave()
                 room.listeners.remove(listener)
             self._count(match_id, room, point, -1)
             if not room.listeners and not room.mask and self._rooms.get(match_id) is room:

@@ -8,10 +8,11 @@ import pytest
 from tablestream.api.v1 import control_pb2
 from tablestream.engine.encoding import Encoding
 from tablestream.engine.exports import untyped_export
+from tablestream.engine.talk import _Listener
 from tablestream.engine.verification import verify
 from tablestream.rules.registry import title_ids
 from tests.support.matches import SPECTATOR, EngineClient, kinds
-from tests.support.stack import refusal
+from tests.support.stack import eventually, refusal
 
 
 async def test_undo_takes_a_move_back_under_new_ids_and_the_log_only_grows(stack, lanterns):
@@ -208,3 +209,29 @@ async def test_an_upload_leaves_none_of_its_bytes_in_the_engines_memory(lanterns
     keys = [gc.get_referents(memory) for each in memories for memory in (each.read_event, each.read_frame)]
     assert keys
     assert not [key for kept in keys for key in kept if isinstance(key, tuple) and "padding" in repr(key)]
+
+
+async def test_chat_ends_for_delayed_spectators_when_they_see_the_end(lanterns):
+    far_behind = await lanterns.create(spectating={"delay": "3600s"})
+    close_behind = await lanterns.create(spectating={"delay": "0.1s"})
+    for match in (far_behind, close_behind):
+        await match.control(match.service, "end", {"abort": True})
+    await close_behind.watch().rest()
+
+    await far_behind.control(SPECTATOR, "chat", {"text": "Who will win?"})
+    assert (await refusal(close_behind.control(SPECTATOR, "chat", {"text": "Hello?"}))).reason == "MATCH_FINISHED"
+
+
+async def test_chat_that_waits_for_a_delayed_spectator_is_dropped_when_they_leave(lanterns):
+    match = await lanterns.create(spectating={"delay": "4321s"})
+    await match.control(0, "chat", {"text": "my plan"})
+    stream = match.watch(notices=True)
+    await stream.next()
+
+    def listeners():
+        gc.collect()
+        return [each for each in gc.get_objects() if type(each) is _Listener and each.point.delay_ms == 4_321_000]
+
+    assert listeners()
+    stream.call.cancel()
+    await eventually(lambda: not listeners())
