@@ -71,8 +71,11 @@ def verify(title: Title, export: MatchExport) -> Verified:
             raise Falsified(version, f"in its place stands version {entry.version}")
         try:
             replay.step(entry)
-        except (_Mismatch, ValueError, DecodeError) as error:
-            if entry.rules_version != title.rules_version:
+        except Exception as error:
+            # A fork's start is taken as given, and a false one can break the rules in any way, at any later move.
+            if not (isinstance(error, _Mismatch | ValueError | DecodeError) or match.HasField("fork")):
+                raise
+            if 0 < entry.rules_version != title.rules_version:
                 raise OtherRules(version, entry.rules_version, title.rules_version) from None
             raise Falsified(version, str(error) if isinstance(error, _Mismatch) else "it can't be read") from None
     if replay.result is None:
@@ -143,11 +146,14 @@ class _Replay:
         offered = game.decisions(seat) if self.result is None else []
         if not any(action in decision.options for decision in offered):
             raise _Mismatch(f"seat {seat} wasn't offered {_brief(action)}")
-        if entry.control.HasField("expire") and action != offered[0].options[offered[0].default]:
+        timed_out = entry.control.HasField("expire") or any(event.HasField("timed_out") for event in entry.match_events)
+        if timed_out and (seat, action) not in [
+            (asked.seat, asked.options[asked.default]) for asked in game.required()
+        ]:
             raise _Mismatch("a timeout made another move than the default")
         if entry.actor.player_id not in ("", self._match.seats[seat].player_id):
             raise _Mismatch(f"the player who moved doesn't sit in seat {seat}")
-        before = game.copy() if self._match.undo_allowed else None
+        before = game.copy() if self._match.undo_allowed and not timed_out else None
         events = game.act(seat, action)
         self.moves += 1
         if before is not None and drawn == self.positions() and can_be_undone(before, seat, events, game):

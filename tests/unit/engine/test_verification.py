@@ -78,6 +78,18 @@ def a_timeout_that_chose(export):
     return entry.version
 
 
+def a_choice_shown_as_a_timeout(export):
+    entry = next(entry for entry in export.entries if entry.action.HasField("place_caballero"))
+    entry.match_events.add(timed_out={"seat": entry.actor.seat})
+    return entry.version
+
+
+def rules_that_never_were(export):
+    version = an_extra_point(export)
+    export.entries[version - 1].rules_version = 0
+    return version
+
+
 def a_missing_entry(export):
     del export.entries[40]
     return 41
@@ -123,6 +135,8 @@ FORGERIES = [
     a_move_out_of_turn,
     a_seat_that_isnt_there,
     a_timeout_that_chose,
+    a_choice_shown_as_a_timeout,
+    rules_that_never_were,
     a_missing_entry,
     a_missing_end,
     another_agenda,
@@ -139,6 +153,19 @@ def test_a_forgery_is_caught_at_its_version(export, forge):
     with pytest.raises(Falsified, match=f"^Version {version} is wrong") as raised:
         verify(TITLE, untyped_export(export))
     assert raised.value.version == version
+
+
+def test_a_fork_from_a_start_that_breaks_the_rules_later_is_false_and_no_crash():
+    title = load_title("lotr")
+    played = play_game(title, title.traits.setup(3), [make_bot("random", title)] * 3, "verify")
+    match = OfflineMatch(title, MatchInfo(id="m", seats=[{"player_id": "p"}] * 3, fork={"version": 1}), played.seed, 0)
+    match.play(played.moves)
+    export = match.export()
+    draws = next(entry for entry in export.entries[1:] if entry.streams)
+    export.entries[0].streams.add(purpose=draws.streams[0].purpose, position=-1)
+
+    with pytest.raises(Falsified, match=f"^Version {draws.version} is wrong"):
+        verify(title, export)
 
 
 def test_other_rules_matter_only_where_they_differ(export):
