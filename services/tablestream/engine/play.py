@@ -36,8 +36,14 @@ class PlayStream:
                 request = PlayRequest()
                 try:
                     request = parse(PlayRequest, data, platform.settings.max_message_bytes)
-                    await platform.gate.count(self._caller)
-                    self._take(request)
+                    unwatching = request.HasField("unwatch")
+                    # Ending a watch is paid for by its start, so that a caller over its rate can still do less.
+                    if not (unwatching and _key(request.unwatch) in self._watches):
+                        await platform.gate.count(self._caller)
+                    if unwatching:
+                        await self._unwatch(request.unwatch)
+                    else:
+                        self._take(request)
                 except Exception as error:
                     self._refuse(request, self._host.refusals.of(error, "Play", request.act))
                 if len(self._commands) >= self._limit:
@@ -64,12 +70,14 @@ class PlayStream:
                 raise Engine.TOO_MANY_WATCHES(f"A stream may follow {self._limit} matches.", limit=self._limit)
             self.outbox.extra_watches = len(self._watches)
             self._watches[key] = asyncio.create_task(self._watch(request.watch))
-        elif kind == "unwatch":
-            if (watch := self._watches.pop(_key(request.unwatch), None)) is not None:
-                watch.cancel()
-            self._ended(request.unwatch, None)
         else:
             raise invalid("kind", "must be set: give a `watch`, an `act` or an `unwatch`")
+
+    async def _unwatch(self, request: Unwatch) -> None:
+        if (watch := self._watches.pop(_key(request), None)) is not None:
+            while watch.cancel():  # Until it has stopped, it can be told of another version.
+                await asyncio.wait([watch], timeout=0.2)
+        self._ended(request, None)
 
     async def _act(self, request: ActRequest) -> None:
         try:
@@ -89,6 +97,8 @@ class PlayStream:
     def _refuse(self, request: PlayRequest, refusal: Refusal) -> None:
         if request.HasField("watch"):
             self._ended(request.watch, refusal)
+        elif request.HasField("unwatch"):
+            self._ended(request.unwatch, refusal)
         else:
             self._acknowledge(request.act, error=refusal.error())
 

@@ -1,0 +1,53 @@
+"""Unwatching, at moments that a real server reaches only by chance."""
+
+import asyncio
+from types import SimpleNamespace
+
+from tablestream.api.envelope.v1.envelope_pb2 import PlayRequest, PlayResponse
+from tablestream.engine.play import PlayStream
+from tablestream.engine.settings import EngineSettings
+from tablestream.infra.errors import Common
+from tablestream.infra.tokens import Caller, Role
+
+WATCH, UNWATCH = PlayRequest(watch={"match_id": "m"}), PlayRequest(unwatch={"match_id": "m"})
+
+
+async def told(requests, calls_allowed):
+    """Return what a stream is sent, in order, if a version is published at the last moment of its watch."""
+    sent, allowed = [], iter(range(calls_allowed))
+
+    async def count(caller):
+        if next(allowed, None) is None:
+            raise Common.RATE_LIMITED()
+
+    async def follow(request, caller, outbox):
+        try:
+            await asyncio.Future()
+        finally:
+            sent.append("update")
+
+    def put(data):
+        response = PlayResponse.FromString(data)
+        sent.extend(f"ended {ended.error.reason}".strip() for ended in response.ended)
+        sent.extend("acknowledgement" for _ in response.acknowledgements)
+
+    async def written():
+        for request in requests:
+            yield request.SerializeToString()
+            await asyncio.sleep(0)
+
+    platform = SimpleNamespace(settings=SimpleNamespace(max_message_bytes=100), gate=SimpleNamespace(count=count))
+    refusals = SimpleNamespace(of=lambda error, *_: error)
+    host = SimpleNamespace(settings=EngineSettings(), platform=platform, follow=follow, refusals=refusals)
+    stream = PlayStream(host, Caller(Role.PLAYER, "p"))
+    stream.outbox.put = put
+    await asyncio.wait_for(stream.read(written()), 10)
+    return sent
+
+
+async def test_no_update_follows_the_end_of_its_watch():
+    assert await told([WATCH, UNWATCH], calls_allowed=2) == ["update", "ended"]
+
+
+async def test_a_caller_over_its_rate_can_still_end_a_watch_but_only_once():
+    assert await told([WATCH, UNWATCH, UNWATCH], calls_allowed=1) == ["update", "ended", "ended RATE_LIMITED"]
