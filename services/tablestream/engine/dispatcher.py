@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import structlog
+from redis import Redis
 
 from tablestream.engine.cache import Matches
 from tablestream.engine.due_work import BotMove, Compaction, Deadline, Work, read_member
@@ -19,6 +20,10 @@ from tablestream.infra.errors import refusal_for
 from tablestream.infra.platform import Platform
 from tablestream.infra.tokens import Caller, Role
 
+MAX_WAITING_TASKS = 20_000
+"""In each of the broker's queues. While no worker runs, every lease that runs out adds another."""
+
+_TRIM_EVERY = 500
 _LEASE_AT_ONCE = 100
 _MAX_UNSENT = 5000
 _TOKEN_SECONDS = 900
@@ -41,10 +46,12 @@ class Dispatcher:
         self._settings = settings
         self._matches = matches
         self._log = log
+        self._broker = platform.settings
         self._celery = tasks.celery_app(platform.settings)
         # Celery's client blocks. A queue that is slow to take tasks holds up only its own thread.
         self._senders = {queue: ThreadPoolExecutor(1, queue) for queue in (tasks.BOT_QUEUE, tasks.TIMEOUT_QUEUE)}
         self._unsent = dict.fromkeys(self._senders, 0)
+        self._published = dict.fromkeys(self._senders, 0)
         self._broker_away = False
         self._under_way: dict[Work, asyncio.Task[None]] = {}
         self._slots = asyncio.Semaphore(8)
@@ -108,6 +115,11 @@ class Dispatcher:
     def _publish(self, queue: str, task: str, arguments: dict[str, Any]) -> None:
         # Workers log this text in place of the arguments, which hold a token.
         self._celery.send_task(task, kwargs=arguments, queue=queue, kwargsrepr=arguments["match_id"])
+        self._published[queue] += 1
+        if self._published[queue] % _TRIM_EVERY == 0:
+            # The newest are at the list's head. Whichever of the others is still wanted will be sent again.
+            with Redis.from_url(tasks.broker_url(self._broker), socket_timeout=10, socket_connect_timeout=5) as broker:
+                broker.ltrim(tasks.broker_prefix(self._broker) + queue, 0, MAX_WAITING_TASKS - 1)
 
     def _sent(self, queue: str, done: asyncio.Future[None]) -> None:
         self._unsent[queue] -= 1
