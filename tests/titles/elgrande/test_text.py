@@ -27,6 +27,15 @@ def test_the_veto_prompt_says_what_is_declared():
     assert prompt(at.decision.question) == "Seat 0 wants to move the King to Seville. Do you use your Veto?"
 
 
+def test_the_screen_says_where_to_place_only_while_somebody_is_placing():
+    game = special(Card.KING, seats=3).game
+    choosing = render(game.view(None), NAMES)
+    game.agenda = []
+    for lines in (choosing, render(game.view(None), NAMES)):
+        assert not any("place here" in line for line in lines)
+        assert any(line.startswith("Basque Country") and line.endswith("by the King") for line in lines)
+
+
 def test_the_screen_shows_the_regions_and_the_card_in_play_but_not_the_castillo():
     board, grandes = {BASQUE: (2, 0, 11), CASTILLO: (4, 4, 4)}, [BASQUE, GRANADA, GRANADA]
     at = turn(Card.KING, board, seats=3, grandes=grandes, scoreboards={BASQUE: Scoreboard.EIGHT_FOUR_ZERO})

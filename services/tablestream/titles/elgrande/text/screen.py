@@ -61,24 +61,24 @@ def _status(view: ElGrandeView, names: Sequence[str]) -> list[str]:
 def _board(view: ElGrandeView, names: Sequence[str]) -> list[str]:
     seats = range(len(view.players))
     paid = PAID_PLACES[len(seats)]
+    top = view.agenda[-1] if view.agenda else None
+    placing = "place here" if isinstance(top, frames.Placing) and top.left else ""
     return [
         _row("", (phrases.SEATS[seat] for seat in seats)),
         _row(f"{'Region':<16}Pays", (names[seat][: _COLUMN - 1] for seat in seats)),
-        *(_region(view, region, paid) for region in view.regions),
-        _row(
-            f"{AREA_NAMES[CASTILLO]:<16}{phrases.values(VALUES[CASTILLO][:paid])}", ("?" for _ in seats), "place here"
-        ),
+        *(_region(view, region, paid, placing or "by the King") for region in view.regions),
+        _row(f"{AREA_NAMES[CASTILLO]:<16}{phrases.values(VALUES[CASTILLO][:paid])}", ("?" for _ in seats), placing),
         "G: Grande (+2 for its owner's sole lead). KING: closed (+2 for a sole lead). *: scoreboard.",
     ]
 
 
-def _region(view: ElGrandeView, region: RegionView, paid: int) -> str:
+def _region(view: ElGrandeView, region: RegionView, paid: int, near_king: str) -> str:
     pays = phrases.values(region.values[:paid]) + ("" if region.scoreboard is None else "*")
     cells = (
         f"{'G ' if player.grande == region.region else ''}{count or '.'}"
         for player, count in zip(view.players, region.caballeros, strict=True)
     )
-    note = "KING" if region.region == view.king else "place here" if region.region in NEIGHBOURS[view.king] else ""
+    note = "KING" if region.region == view.king else near_king if region.region in NEIGHBOURS[view.king] else ""
     return _row(f"{AREA_NAMES[region.region]:<16}{pays}", cells, note)
 
 
