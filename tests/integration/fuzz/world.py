@@ -1,0 +1,102 @@
+"""Real accounts, tables, tickets, matches and tournaments for requests to name, made by requests to start from."""
+
+import base64
+import secrets
+
+from tablestream.infra.tokens import Role
+from tablestream.rules.registry import all_titles
+from tests.support.stack import bearer
+
+_NEVER_REVOKED = 10**6
+
+
+async def furnish(subject):
+    """Make a fresh set of everything, and return a caller of every role."""
+    call = subject.call
+
+    def headers(role, name):
+        return subject.stack.headers(role, name, generation=_NEVER_REVOKED)
+
+    async def account(role):
+        made = await call(operator, "IssueCredential", role=f"ACCOUNT_ROLE_{role.name}", display_name=role.value)
+        return made.account.id, headers(role, made.account.id)
+
+    operator, service = headers(Role.OPERATOR, "operator"), headers(Role.SERVICE, "service")
+    (_, app), (_, organiser) = await account(Role.APP), await account(Role.ORGANISER)
+    people = dict([await account(Role.PLAYER) for _ in range(3)])
+    host, guest, third = people.values()
+    user = (await call(app, "ExchangeUser", user_id=secrets.token_hex(4), display_name="User")).player.id
+    spare = await call((), "RegisterPlayer", display_name="Spare")
+    await call((), "RefreshToken", credential=spare.credential)
+    await call((), "RotateCredential", credential=spare.credential, request_id="r")
+    await call(host, "RenamePlayer", display_name="Host")
+    await call((), "ListTitles")
+    await call((), "ListClockClasses")
+    callers = [(), bearer("no token"), operator, service, app, organiser, host, guest, third]
+
+    for title in all_titles():
+        callers += await _matches(subject, title, people, operator, service)
+        table = (await call(host, "CreateTable", title=title.id, seat_count=5)).table
+        await call(guest, "JoinTable", table_id=table.id)
+        await call(host, "AddBot", table_id=table.id, bot_level="random")
+        await call(app, "CreateTable", title=title.id, seat_count=3, player_id=user, invite_only=True)
+        await call(guest, "ListTables", page_size=1)
+        await _tournament(subject, title, organiser, people)
+    ticket = (await call(host, "CreateTicket", title=title.id, seat_counts=[4], party_size=3)).ticket
+    await call(guest, "JoinParty", party_code=ticket.party_code)
+    for name in ("GetTicket", "WatchTicket"):
+        await call(host, name, ticket_id=ticket.id)
+    return callers
+
+
+async def _matches(subject, title, people, operator, service):
+    """One that is over and one that is running. Return the workers' tokens for the latter."""
+    call, name, host = subject.call, title.wire.service.full_name, next(iter(people.values()))
+    seats = [{"player_id": each} for each in people]
+    clock = {"allowance": "600s", "bank": "60s"}
+    table = await call(host, "CreateTable", title=title.id, seat_count=3, bot_count=2, clock=clock, undo_allowed=True)
+    await call(operator, "Act", name, match_id=table.table.match_id, control={"end": {"abort": True}})
+    subject.finished_match = table.table.match_id
+    export = (await call(host, "ExportMatch", name, match_id=table.table.match_id)).export
+    for fork in ({"match_id": export.match.id}, {"export": base64.b64encode(export.SerializeToString()).decode()}):
+        await call(host, "CreateTable", title=title.id, seat_count=3, bot_count=2, fork={**fork, "version": 1})
+
+    match_id = f"m{secrets.token_hex(6)}"
+    await call(
+        service, "CreateMatch", name, match={"id": match_id, "seats": seats, "clock": clock, "undo_allowed": True}
+    )
+    await call(operator, "Act", name, match_id=match_id, control={"extend": {"duration": "5s"}}, seat=0)
+    await call(host, "Act", name, match_id=match_id, control={"preferences": {"asking": "ASKING_ALWAYS"}})
+    await call(host, "Play", name, act={"match_id": match_id, "control": {"chat": {"text": "Hello"}}})
+    await call(host, "Watch", name, match_id=match_id, after_version=0)
+    for move in (True, False):
+        public = await call(service, "GetMatch", name, match_id=match_id, history_after_version=0)
+        who = list(people.values())[public.update.awaited[0].seat]
+        decision = (await call(who, "GetMatch", name, match_id=match_id)).update.decisions[0]
+        if move:
+            await call(who, "Act", name, match_id=match_id, decision_id=decision.id, option_index=0, request_id="r")
+    act = subject.accepted[f"{name}.Act"]
+    act.append((who, type(act[0][1])(match_id=match_id, decision_id=decision.id, action=decision.options[0].action)))
+    return [subject.stack.headers(Role.BOT, match_id, seat=1), subject.stack.headers(Role.TIMEKEEPER, match_id)]
+
+
+async def _tournament(subject, title, organiser, people):
+    call, (host, guest, _) = subject.call, people.values()
+    preset = (await call((), "ListTournamentPresets", title=title.id)).presets[0]
+    made = await call(organiser, "CreateTournament", tournament={"name": "Cup", "title": title.id}, preset=preset.name)
+    # The whole format, so that each of its fields gets changed.
+    _, request = subject.accepted["tablestream.api.v1.TournamentService.CreateTournament"][-1]
+    request.ClearField("preset")
+    request.tournament.format.CopyFrom(preset.format)
+    cup = {"tournament_id": made.tournament.id}
+    entrants = [
+        {"name": "Ada", "rating": 1500, "club": "North"},
+        *({"name": f"B{n}", "bot_level": "random"} for n in range(8)),
+    ]
+    await call(organiser, "AddEntrants", **cup, entrants=entrants)
+    await call(organiser, "ListEntrants", **cup, claim_codes=True, page_size=2)
+    await call(host, "EnterTournament", **cup)
+    await call(guest, "EnterTournament", **cup)
+    await call(host, "CheckIn", **cup)
+    await call(organiser, "DirectTournament", **cup, act={"check_in": {"entrant_id": 2}, "reason": "Present"})
+    await call(organiser, "DirectTournament", **cup, act={"start_round": {"round": 1}})
