@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from redis import ResponseError
 
 from tablestream.infra import published
-from tablestream.infra.errors import Refusal
+from tablestream.infra.errors import Refusal, refusal_for
 from tablestream.infra.published import MatchNews
 from tablestream.infra.revocations import Revocations
 from tablestream.infra.settings import Settings
@@ -162,6 +163,21 @@ async def test_a_ban_that_the_replica_lacks_is_not_learnt(stack, replica_away):
     await revocations.catch_up()
     with pytest.raises(Refusal, match="banned"):
         revocations.check_not_banned("ada")
+
+
+async def test_a_read_that_a_failover_cuts_short_is_no_internal_error(private_redis, tmp_path):
+    async with open_stack(private_redis.url, tmp_path) as stack:
+        redis = (await stack.store()).redis
+        reading = asyncio.ensure_future(redis.xread({"stream": "0"}, block=0))
+
+        async def blocked():
+            return (await redis.info("clients"))["blocked_clients"]
+
+        await eventually(blocked)
+        await redis.execute_command("REPLICAOF", "127.0.0.1", urlsplit(private_redis.url).port)
+        with pytest.raises(ResponseError) as raised:
+            await reading
+    assert refusal_for(raised.value).reason == "STORE_UNAVAILABLE"
 
 
 async def hasty_index(stack):

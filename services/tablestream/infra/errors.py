@@ -152,7 +152,8 @@ def refusal_for(error: Exception, **context: str) -> Refusal:
     if isinstance(error, redis.exceptions.OutOfMemoryError):
         return Common.STORE_FULL()
     if isinstance(error, _STORE_AWAY) or (
-        isinstance(error, redis.exceptions.ResponseError) and "MISCONF" in str(error)
+        # A disk that takes no writes; a blocking read on a primary that has just been replaced.
+        isinstance(error, redis.exceptions.ResponseError) and any(w in str(error) for w in ("MISCONF", "UNBLOCKED"))
     ):
         return Common.STORE_UNAVAILABLE()
     _log.error("unexpected error", exc_info=error, **context)
