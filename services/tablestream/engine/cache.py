@@ -4,6 +4,8 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Iterable
 
+from grpc import StatusCode
+
 from tablestream.engine import history
 from tablestream.engine.encoding import Encoding
 from tablestream.engine.live import LiveMatch
@@ -86,7 +88,8 @@ class Matches:
                     async with self._sync_slots:
                         await live.sync()
                 except Exception as error:
-                    refusal_for(error)
+                    if (refusal := refusal_for(error)).code is not StatusCode.UNAVAILABLE:
+                        live.fail(refusal)  # The match is gone, or is beyond this release: waiting won't help.
                     await asyncio.sleep(1)
         finally:
             del self._waking[live.id]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.state import MatchState
 from tablestream.engine.updates import Shape, Updates
+from tablestream.infra.errors import Refusal
 
 _SPECTATORS_AT_ONCE = 8
 _PAUSE_SECONDS = 0.001
@@ -14,13 +15,19 @@ _PAUSE_SECONDS = 0.001
 class Watcher:
     """One stream's interest in one match."""
 
-    __slots__ = ("done", "outbox", "shape")
+    __slots__ = ("done", "error", "outbox", "shape")
 
     def __init__(self, outbox: Outbox, shape: Shape) -> None:
         self.outbox = outbox
         self.shape = shape
         self.done = asyncio.Event()
         """Set when there is nothing more to send."""
+        self.error: Refusal | None = None
+
+    def fail(self, error: Refusal) -> None:
+        """End the watch with a refusal."""
+        self.error = error
+        self.done.set()
 
     def tell(self, updates: Updates, reset: bool) -> None:
         """Send one version."""
@@ -63,6 +70,11 @@ class Feed:
         if self._gallery:
             self._untold.append((updates, reset))
             self._telling = self._telling or asyncio.create_task(self._tell_gallery())
+
+    def fail(self, error: Refusal) -> None:
+        """End every watch with a refusal."""
+        for watcher in (*self._seated, *self._gallery):
+            watcher.fail(error)
 
     async def _tell_gallery(self) -> None:
         """Each round gives every spectator all that has come since their last, so a crowd costs fewer writes."""

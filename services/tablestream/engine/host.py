@@ -49,7 +49,7 @@ class Host:
         probe_engine(platform, title.id, self.keys, self.heartbeats)
         self.creator = Creator(encoding, log, self.matches, self.referee)
         self.talk = Talk(store, self.keys, settings)
-        self.reader = Reader(self.referee, self.talk, Hints(store, settings))
+        self.reader = Reader(self.referee, self.talk, Hints(store, settings), platform.revocations)
 
     def using(self, match_id: str, player_id: str) -> Loan:
         """Keep a match in the cache during a call that names it, and perhaps a player."""

@@ -10,6 +10,7 @@ from tablestream.engine.draft import Draft
 from tablestream.engine.feed import Feed
 from tablestream.engine.log import Append, MatchLog, Stored
 from tablestream.engine.state import MatchState
+from tablestream.infra.errors import Refusal
 from tablestream.infra.published import FINISHED_MATCH_FORMAT, MatchNews
 from tablestream.infra.turns import Turns
 
@@ -105,6 +106,12 @@ class LiveMatch:
             self.feed.publish(state)
         return stored
 
+    def fail(self, error: Refusal) -> None:
+        """End every watch with a refusal."""
+        self.feed.fail(error)
+        if self._delayed is not None and self._delayed.feed is not None:
+            self._delayed.feed.fail(error)
+
     async def entries(self, last: int, first: int = 1) -> list[Stored]:
         """Return the log's entries from one version to another."""
         return (await self._log.read(self.id, first, known_version=self.state.version))[: last - first + 1]
@@ -131,7 +138,7 @@ class _DelayedFeed:
     def __init__(self, log: MatchLog, match_id: str) -> None:
         self._log = log
         self._match_id = match_id
-        self._feed: Feed | None = None
+        self.feed: Feed | None = None
         self._waiting: deque[MatchRecord] = deque()
         self._read_version = 0
         self._reading = Turns()
@@ -143,18 +150,18 @@ class _DelayedFeed:
     async def advance(self, latest: MatchState, now: int) -> tuple[Feed, int]:
         delay = latest.info.spectating.delay.ToMilliseconds()
         async with self._reading:
-            if self._feed is None or not self._read_version:
+            if self.feed is None or not self._read_version:
                 entries = await self._log.read(self._match_id)
                 shown = max(1, sum(entry.record.entry.time.ToMilliseconds() + delay <= now for entry in entries))
                 state = await history.last_version(latest.encoding, entries[:shown])
-                self._feed, self._read_version = self._feed or Feed(state), shown
-                self._feed.publish(state, reset=True)
+                self.feed, self._read_version = self.feed or Feed(state), shown
+                self.feed.publish(state, reset=True)
             if self._read_version < latest.version:
                 entries = await self._log.read(self._match_id, self._read_version + 1)
                 self._waiting.extend(entry.record for entry in entries)
                 self._read_version += len(entries)
             while self._waiting and (due := self._waiting[0].entry.time.ToMilliseconds() + delay) <= now:
-                state = self._feed.state.copy()
+                state = self.feed.state.copy()
                 state.fold(self._waiting.popleft())
-                self._feed.publish(state)
-            return self._feed, due if self._waiting else 0
+                self.feed.publish(state)
+            return self.feed, due if self._waiting else 0

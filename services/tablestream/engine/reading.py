@@ -18,16 +18,18 @@ from tablestream.engine.splicing import field
 from tablestream.engine.talk import Talk
 from tablestream.engine.updates import Shape, Updates
 from tablestream.infra.errors import invalid
+from tablestream.infra.revocations import Revocations
 from tablestream.infra.tokens import Caller
 
 
 class Reader:
     """Every read first catches up with the log, so a caller sees their own move whichever replica took it."""
 
-    def __init__(self, referee: Referee, talk: Talk, hints: Hints) -> None:
+    def __init__(self, referee: Referee, talk: Talk, hints: Hints, revocations: Revocations) -> None:
         self._referee = referee
         self._talk = talk
         self._hints = hints
+        self._revocations = revocations
 
     async def get(self, live: LiveMatch, request: GetMatchRequest, caller: Caller) -> bytes:
         """Return a serialised `GetMatchResponse`."""
@@ -72,9 +74,12 @@ class Reader:
             try:
                 while point.delay_ms and not watcher.done.is_set():
                     await self._keep_distance(live, watcher, point.delay_ms)
-                await watcher.done.wait()
+                with self._revocations.on_ban(request.player_id, watcher.fail):
+                    await watcher.done.wait()
             finally:
                 stop()
+        if watcher.error is not None:
+            raise watcher.error
 
     async def _feed_for(
         self, live: LiveMatch, request: GetMatchRequest | WatchRequest, caller: Caller

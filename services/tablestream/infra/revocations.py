@@ -1,11 +1,12 @@
 """Keeps every replica's copy of who is banned and which tokens are void."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tablestream.infra import published
-from tablestream.infra.errors import Common
+from tablestream.infra.errors import Common, Refusal
 from tablestream.infra.store import BLOCK_MS, Script, Store
 from tablestream.infra.tokens import MAX_TOKEN_SECONDS, Caller, Role
 
@@ -24,6 +25,7 @@ class Revocations:
         self._generations: dict[str, tuple[int, float]] = {}
         """Each subject's lowest valid generation, and when we learnt it; oldest first."""
         self._banned: set[str] = set()
+        self._ends: dict[str, set[Callable[[Refusal], None]]] = {}
         self.listeners: list[Callable[[str], None]] = []
         """Each is called with a subject that has just been banned or had its tokens revoked."""
 
@@ -41,6 +43,19 @@ class Revocations:
         """Refuse a banned player, such as one for whom an app acts."""
         if player_id in self._banned:
             raise Common.BANNED()
+
+    @contextmanager
+    def on_ban(self, player_id: str, end: Callable[[Refusal], None]) -> Iterator[None]:
+        """Call `end` if the player is banned meanwhile, since an app's own stream outlives its user's ban."""
+        self.check_not_banned(player_id)
+        ends = self._ends.setdefault(player_id, set())
+        ends.add(end)
+        try:
+            yield
+        finally:
+            ends.discard(end)
+            if not ends:
+                del self._ends[player_id]
 
     async def revoke(self, subject: str, generation: int) -> None:
         """Void the subject's tokens of all generations below this one: here at once, elsewhere within moments."""
@@ -85,5 +100,7 @@ class Revocations:
                 del self._generations[oldest]
         if banned is not None:
             (self._banned.add if banned else self._banned.discard)(subject)
+        for end in self._ends.get(subject, ()) if banned else ():
+            end(Common.BANNED())
         for listener in self.listeners:
             listener(subject)

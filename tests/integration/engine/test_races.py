@@ -194,3 +194,16 @@ async def test_acknowledged_moves_outlive_redis_and_play_resumes_by_itself(priva
         assert await match.act(seat, decision, request_id="r") == 3
         assert [update.version for update in await match.history()] == [1, 2, 3]
         stream.call.cancel()
+
+
+async def test_the_watchers_of_a_match_that_the_log_has_lost_are_told(stack, lanterns):
+    match = await lanterns.create(spectating={"delay": "3600s"})
+    streams = [match.watch(0), match.watch()]
+    for stream in streams:
+        await stream.next()
+    store = await stack.store()
+
+    await store.redis.delete(Keys(store, "lanterns").log(match.id))
+    assert (await refusal(match.get(1))).reason == "MATCH_NOT_FOUND"
+
+    assert [(await refusal(stream.next())).reason for stream in streams] == ["MATCH_NOT_FOUND"] * 2

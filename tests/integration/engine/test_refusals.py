@@ -7,7 +7,7 @@ from grpc import StatusCode as Code
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.engine.keys import Keys
 from tablestream.infra.tokens import Role
-from tests.support.matches import SPECTATOR, player
+from tests.support.matches import SPECTATOR, EngineClient, Stream, player
 from tests.support.stack import bearer, refusal
 
 
@@ -149,3 +149,21 @@ async def test_a_match_stored_by_a_newer_release_is_refused_clearly(stack, lante
 
     assert (error.code, error.reason) == (Code.FAILED_PRECONDITION, "FORMAT_TOO_NEW")
     assert "Upgrade" in str(error)
+
+
+async def test_a_ban_ends_what_an_app_watches_for_that_user(stack):
+    platform = (await stack.start("lanterns")).running.platform
+    engine, app = EngineClient(stack, "lanterns"), stack.headers(Role.APP, "app")
+    seats = [{"player_id": user, "app_id": "app"} for user in ("rogue", "honest")]
+    await engine.call("CreateMatch", stack.headers(), match={"id": "m", "seats": seats})
+    stream = Stream(engine.play(app))
+    for user in ("rogue", "honest"):
+        await stream.call.write(engine.request("Play", watch={"match_id": "m", "player_id": user}))
+        await stream.next()
+
+    await platform.revocations.set_banned("rogue", True)
+
+    ended = await stream.next("ended")
+    assert (ended.player_id, ended.error.reason) == ("rogue", "BANNED")
+    await engine.call("Act", app, match_id="m", player_id="honest", control={"resign": {}})
+    assert (await stream.next()).seat == 1
