@@ -157,11 +157,10 @@ def test_a_bot_saves_the_ring_bearer_from_a_roll(means):
     assert scene.asked == [(FRODO, qu.FirstCard())]
 
 
-def test_gandalf_is_called_to_save_a_hobbit_who_does_not_bear_the_ring():
-    roll = {"active": PIPPIN, "markers": {FIGHT: 5}, "tiles": [Tile.FIGHT], "rolls": [Face.ONE_DOT]}
-    means = {"hands": hands(pippin=[Card.GIMLI, Card.BOAT]), "shields": {MERRY: 5}, "tokens": {PIPPIN: list(Token)}}
-    scene = Scene(SHELOB, sauron=10, positions={PIPPIN: 9, FRODO: 3}, **roll, **means, **FOUR).turn_up()
-    until_the_next_tile(scene)
+def test_mithril_saves_a_hobbit_who_does_not_bear_the_ring():
+    roll = {"active": PIPPIN, "markers": {FIGHT: 5}, "tiles": [Tile.FIGHT], "rolls": [Face.THREE_DOTS]}
+    scene = Scene(SHELOB, sauron=10, positions={PIPPIN: 7}, hands=hands(merry=[Card.MITHRIL]), **roll, **FOUR)
+    until_the_next_tile(scene.turn_up())
     assert scene.asked == [(PIPPIN, qu.FirstCard())]
 
 

@@ -25,7 +25,7 @@ _PATIENCE = 0.02
 """In log-odds: aid is kept unless using it now is better by this much."""
 _SHIELDS_IN_THE_SCORE = 0.002
 """What a call to Gandalf must add to the value, since shields that are kept count in a win."""
-_LOYALTY = 0.25
+_LOYALTY = 0.7
 """In log-odds: what saving a hobbit is worth on top, since somebody may be playing it."""
 _FEWEST_FROM_LEMBAS = 3
 _USUAL_RING_STEPS = 3
@@ -71,7 +71,8 @@ def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tupl
 def _loyal_value(outlook: Outlook) -> float:
     living = len(outlook.living)
     worth = value(outlook)
-    return raised(worth, _LOYALTY * (len(outlook.living) - living)) if outlook.living else worth
+    # A lost game takes the penalty too, so it stays below any that goes on.
+    return raised(worth, -_LOYALTY) if len(outlook.living) < living else worth
 
 
 def _has_its_own_moment(option: Action) -> bool:
