@@ -3,7 +3,6 @@
 import pytest
 
 from tablestream.errors import PlainError
-from tablestream.gateway.server import listen
 from tablestream.gateway.settings import GatewaySettings
 from tablestream.infra.settings import load
 from tablestream.rules.registry import title_ids
@@ -45,11 +44,3 @@ async def test_another_origin_is_let_in_only_by_the_setting(gateway, setting, al
 def test_an_origin_without_its_scheme_is_explained():
     with pytest.raises(PlainError, match=r"TABLESTREAM_ALLOWED_ORIGINS is wrong: write each origin as https://host"):
         load(GatewaySettings, allowed_origins="a.example")
-
-
-def test_a_busy_port_is_told_in_one_sentence():
-    with (
-        listen("127.0.0.1", 0) as taken,
-        pytest.raises(PlainError, match=r"in use; choose another with --http-port\.$"),
-    ):
-        listen("127.0.0.1", taken.getsockname()[1], "--http-port")

@@ -1,0 +1,319 @@
+"""People at the web table, in real Chromium, against `tablestream up`."""
+
+import itertools
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import DESKTOP, MY_MOVE, OVER, PHONE, Visitor, WebServer, chromium
+
+pytestmark = pytest.mark.timeout(600)
+
+ELGRANDE, LOTR = "elgrande.v1.ElGrandeService", "lotr.v1.LotrService"
+MARKUP = "<img src=x onerror=alert(1)>{1}"
+# The transport parses every streamed message with this.
+KEEP_MESSAGES = """window.received = [];
+const parse = JSON.parse;
+JSON.parse = (text) => (window.received.push(text), parse(text));"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    server = WebServer(tmp_path_factory.mktemp("web"))
+    try:
+        server.start()
+        yield server
+    finally:
+        server.process.stop(30)
+
+
+@pytest.fixture
+def visit(browser, server):
+    visitors = []
+
+    def visit(device=DESKTOP):
+        visitors.append(Visitor(browser, server.url, device))
+        return visitors[-1]
+
+    yield visit
+    for visitor in visitors:
+        visitor.context.close()
+    assert [problem for visitor in visitors for problem in visitor.problems] == []
+
+
+def log_of(visitor):
+    return visitor.page.locator(".story .lines p:not([hidden])").all_text_contents()
+
+
+def sentences_of(visitor, service):
+    request = {"matchId": visitor.match_id, "historyAfterVersion": 0, "narrate": True}
+    return [text for update in visitor.call(service, "GetMatch", request)["history"] for text in update["sentences"]]
+
+
+def test_a_newcomer_is_at_a_table_in_two_clicks_and_can_play_by_keyboard(visit):
+    ana = visit().open()
+    ana.page.get_by_label("Your name").click()
+    ana.page.keyboard.type("Ana")
+    ana.page.get_by_role("region", name="El Grande").get_by_role("button", name="Play against bots").click()
+    expect(ana.page.locator(".player").first).to_contain_text("Ana")
+    shapes = ana.page.locator(".player .mark path").evaluate_all("all => all.map((path) => path.getAttribute('d'))")
+    assert len(set(shapes)) == 4
+    ana.page.wait_for_selector(MY_MOVE)
+
+    ana.page.keyboard.press("Tab")
+    ana.page.keyboard.press("ArrowRight")
+    value = ana.page.locator(".power-card:focus b").inner_text()
+    ana.page.keyboard.press("Enter")
+    expect(ana.page.locator(".player [title*='in hand'] b").first).to_have_text(value)
+    expect(ana.page.locator(".option:focus, .lit:focus")).to_have_count(1)
+
+    ana.open()
+    expect(ana.page.get_by_role("link", name="Your move")).to_be_visible()
+
+
+def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
+    ana = visit()
+    ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short")
+    ana.play_until(".match[aria-busy=false] .area.lit[aria-label^='Place']")
+    update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
+    places = {
+        o["action"]["placeCaballero"]["area"]
+        for o in update["decisions"][0]["options"]
+        if "placeCaballero" in o["action"]
+    }
+    assert set(ana.page.locator(".area.lit").evaluate_all("all => all.map((area) => area.dataset.area)")) == places
+    ana.press("Hint")
+    expect(ana.page.locator(".option.hinted")).to_have_count(1)
+    ana.press("Back")
+    ana.page.locator("[data-area=AREA_CASTILLO]").click()
+    expect(ana.page.locator(".story")).to_contain_text("Ana places a caballero in the Castillo")
+    ana.page.wait_for_selector(MY_MOVE)
+    ana.press("Undo")
+    expect(ana.page.locator(".story p").last).to_have_text("Ana takes a move back.")
+    assert "Ana places a caballero in the Castillo." not in log_of(ana)
+
+    assert ana.play_until() > 15
+    final = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
+    scores = [str(score) for score in final["result"]["scores"]]
+    expect(ana.page.locator(".player .score b")).to_have_text(scores)
+
+    ana.page.get_by_role("slider", name="Replay").fill("1")
+    expect(ana.page.locator(".player .score b")).to_have_text(["0"] * 3)
+    assert len(log_of(ana)) < 10
+    ana.page.keyboard.press("End")
+    expect(ana.page.locator(".player .score b")).to_have_text(scores)
+    ana.press("Rematch")
+    ana.page.wait_for_selector(MY_MOVE)
+
+
+def test_a_person_plays_a_whole_match_of_lord_of_the_rings_on_a_phone(visit):
+    bo = visit(PHONE)
+    bo.open_table("Bo", "lotr", seats=2, bots=1, sauron=15)
+    bo.play_until(".match[aria-busy=false] .supply.lit[aria-label='Turn up a tile']")
+    assert not bo.overflows()
+    bo.page.get_by_role("button", name="Turn up a tile").tap()
+    expect(bo.page.locator(".story")).to_contain_text("Bo turns up")
+
+    bo.play_until()
+    result = bo.call(LOTR, "GetMatch", {"matchId": bo.match_id})["update"]["result"]
+    expect(bo.page.locator(".result strong")).to_have_text(str(result["scores"][0]))
+    match_id = bo.match_id
+
+    def is_in_the_hall():
+        bo.page.reload()
+        bo.page.wait_for_selector(".grid, .panel .empty")
+        return bo.page.locator(f"a[href$='{match_id}']").count()
+
+    bo.open("hall/lotr")
+    assert any(is_in_the_hall() for _ in range(50))
+    assert not bo.overflows()
+
+
+def test_two_people_share_a_table_and_neither_sees_the_others_disk(visit):
+    ana, bo, cy = visit(), visit(PHONE), visit()
+    for each in (ana, bo, cy):
+        each.context.add_init_script(KEEP_MESSAGES)
+    ana.open_table("Ana", "elgrande", "private", seats=2, bots=0, length="short", clock="relaxed")
+    bo.join("Bo", ana)
+    for each in (ana, bo):
+        each.page.wait_for_selector(".match")
+    cy.page.goto(ana.page.url)
+    expect(cy.page.get_by_text("You are watching.")).to_be_visible()
+    expect(cy.page.get_by_role("timer").first).to_be_visible()
+
+    for each in (ana, bo):
+        each.start_playing(".area.lit[aria-label^='Dial']", liked=["in the Castillo", "Decline"])
+    for each in (ana, bo):
+        each.finish_playing()
+    dialled = ana.page.locator(".area.lit").last.get_attribute("data-area")
+    ana.page.locator(f"[data-area={dialled}] .name").click()
+    expect(ana.page.locator(f"[data-area={dialled}] .disk")).to_be_visible()
+    for other in (bo, cy):
+        expect(other.page.locator(".player").first).to_contain_text("Disk set")
+        expect(other.page.locator(".disk, .touched")).to_have_count(0)
+    assert disks_known_to(ana) == {dialled}
+    assert disks_known_to(bo) == disks_known_to(cy) == set()
+
+    bo.page.locator(".area.lit .name").first.tap()
+    expect(cy.page.locator(".player").first).not_to_contain_text("Disk set")
+    assert dialled in disks_known_to(bo)
+
+
+def disks_known_to(visitor):
+    """Return the regions on any disk in all that was streamed to this browser."""
+    found = set()
+
+    def note(fields):
+        if isinstance(disk := fields.get("diskSet"), dict):
+            found.add(disk.get("region"))
+        found.update([fields.get("disk"), *(each["region"] for each in fields.get("disks", ()))])
+        return fields
+
+    for text in visitor.page.evaluate("window.received.filter(Boolean)"):
+        json.loads(text, object_hook=note)
+    return found - {None}
+
+
+def test_a_name_and_a_message_that_look_like_markup_stay_text(visit):
+    host, guest = visit(), visit()
+    host.open_table(MARKUP, "elgrande", seats=2, bots=0, length="short", start_player=0)
+    guest.open()
+    row = guest.page.get_by_role("listitem").filter(has_text=MARKUP)
+    row.get_by_role("link", name="Join").click()
+    expect(guest.page.locator(".rows")).to_contain_text(MARKUP)
+    guest.press("Take a seat")
+    host.page.locator(".power-card.lit").first.click()
+    host.page.get_by_label("Say something").fill("</p><script>alert(2)</script>")
+    host.page.keyboard.press("Enter")
+    expect(guest.page.locator(".chat p")).to_have_text(f"{MARKUP} </p><script>alert(2)</script>")
+    expect(guest.page.locator(".story p").last).to_contain_text(f"{MARKUP} plays")
+    expect(guest.page.locator("main img, main script")).to_have_count(0)
+    with pytest.raises(Exception, match="TrustedHTML"):
+        guest.page.evaluate("document.body.innerHTML = '<b>markup</b>'")
+    guest.problems.clear()
+
+    for each in (host, guest):
+        each.press("Resign")
+        each.page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    guest.page.wait_for_selector(OVER, timeout=300_000)
+
+    def is_ranked():
+        guest.page.reload()
+        guest.page.wait_for_selector(".grid, .panel .empty")
+        return guest.page.get_by_role("link", name=MARKUP).count()
+
+    guest.open("leaderboard/elgrande")
+    assert any(is_ranked() for _ in range(50))
+    guest.press(MARKUP, "link")
+    expect(guest.page.get_by_role("heading", level=1)).to_have_text(MARKUP)
+
+
+def test_a_match_goes_on_after_a_reload_a_lost_answer_a_revoked_token_and_a_restart(visit, server):
+    ana = visit()
+    ana.open_table("Ana", "elgrande", seats=2, bots=1, length="short")
+    ana.play_until(f"{MY_MOVE}:is(.match:has(.rounds .done) *)")
+    version, log = ana.version, log_of(ana)
+    ana.page.reload()
+    ana.page.wait_for_selector(MY_MOVE)
+    assert (ana.version, log_of(ana)) == (version, log)
+
+    sent = []
+
+    def lose_the_first_answer(route):
+        sent.append(route.request.post_data)
+        answer = route.fetch()
+        route.abort() if len(sent) == 1 else route.fulfill(response=answer)
+
+    ana.page.route("**/Act", lose_the_first_answer)
+    ana.page.locator(".power-card.lit").last.click()
+    ana.page.wait_for_selector(f"{MY_MOVE}:not([data-version='{version}'] *)")
+    ana.page.unroute("**/Act")
+    assert sent == [sent[0]] * 2
+    expect(ana.page.locator("#toast")).to_be_empty()
+
+    ana.call("v1.MatchmakingService", "RevokeTokens", {})
+    ana.play_until(f"{MY_MOVE}:is(.match:has(.rounds .done + .done) *)")
+
+    server.process.kill()
+    expect(ana.page.locator("#connection")).to_contain_text("Reconnecting")
+    version = ana.version
+    ana.page.locator(".power-card.lit").last.click()
+    server.start()
+    ana.page.wait_for_selector(f"{MY_MOVE}:not([data-version='{version}'] *)")
+    expect(ana.page.locator("#connection")).to_be_empty()
+    ana.play_until()
+    assert len(log_of(ana)) == len(sentences_of(ana, ELGRANDE))
+
+
+def test_two_people_meet_in_the_queue_and_play_a_title_that_has_no_drawing_code(visit):
+    people = [visit(), visit(PHONE)]
+    for each in people:
+        each.open("queue/lanterns")
+        each.page.get_by_label("Seats").select_option("2")
+        each.page.get_by_label("Rounds").select_option("1")
+        each.page.get_by_label("Let bots fill in").uncheck()
+        each.press("Join the queue")
+    for each in people:
+        each.page.wait_for_selector(".plain")
+        each.start_playing()
+    assert all(each.finish_playing() for each in people)
+    assert people[0].match_id == people[1].match_id
+
+
+def test_a_tournament_is_entered_played_and_followed_live(visit, server):
+    form = {"stages": [{"kind": "STAGE_KIND_SWISS", "tableSize": 2}], "options": {"rounds": "1"}}
+    created = {"tournament": {"name": MARKUP, "title": "lanterns", "format": form}}
+    which = {"tournamentId": server.as_operator("v1.TournamentService/CreateTournament", created)["tournament"]["id"]}
+    bots = [{"name": f"Bot {number}", "botLevel": "random"} for number in range(3)]
+    server.as_operator("v1.TournamentService/AddEntrants", {**which, "entrants": bots})
+
+    ana, onlooker = visit().open("tournaments"), visit(PHONE).open(f"tournament/{which['tournamentId']}")
+    expect(onlooker.page.locator(".grid tbody tr")).to_have_count(3)
+    ana.press(f"Open {MARKUP}", "link")
+    ana.page.get_by_label("Your name").fill("Ana")
+    ana.press("Enter")
+    expect(onlooker.page.locator(".grid")).to_contain_text("Ana")
+
+    server.as_operator("v1.TournamentService/DirectTournament", {**which, "act": {"startRound": {"round": 1}}})
+    expect(onlooker.page.locator(".pairing")).to_have_count(2)
+    ana.press("Go to your table", "link")
+    ana.page.wait_for_selector(".match")
+    ana.play_until()
+    expect(onlooker.page.locator(".heading")).to_contain_text("Finished")
+    standings = server.as_operator("v1.TournamentService/GetStandings", which)["standings"]
+    expect(onlooker.page.locator(".grid tbody bdi")).to_have_text([line["name"] for line in standings])
+    assert not onlooker.overflows()
+    onlooker.press("Replay table 1", "link")
+    expect(onlooker.page.get_by_role("slider", name="Replay")).to_be_visible()
+    seats = server.as_operator("v1.TournamentService/GetRound", which)["tables"][0]["seats"]
+    expect(onlooker.page.locator(".plain .who")).to_have_text([seat["name"] for seat in seats])
+
+
+def test_every_other_page_fits_a_phone_and_a_wrong_address_is_explained(visit):
+    ana = visit(PHONE)
+    ana.open_table("W" * 40, "lotr", seats=5, bots=1)
+    assert not ana.overflows()
+    for address in ("", "new/elgrande", "queue/lotr", "tournaments", "leaderboard", "hall", "player"):
+        ana.open(address)
+        ana.page.reload()
+        ana.page.wait_for_selector("h1")
+        assert not ana.page.locator(".panel[role=alert]").count(), address
+        assert not ana.overflows(), address
+    for address, words in {"match/lotr/none": "no match", "new/chess": "doesn't have", "what": "no such page"}.items():
+        expect(ana.open(address).page.locator(".panel[role=alert]")).to_contain_text(words)
+
+
+def test_regions_touch_on_the_map_exactly_where_the_rules_say(visit):
+    ana = visit().open()
+    drawn = ana.page.evaluate("async () => (await import('/titles/elgrande/geography.js')).REGIONS")
+    corners = {region: set(outline.split()) for region, (outline, *_) in drawn.items()}
+    touching = {(a, b) for a, b in itertools.permutations(corners, 2) if corners[a] & corners[b]}
+    areas = ana.call(ELGRANDE, "GetCatalogue", {})["catalogue"]["areas"]
+    assert touching == {(area["area"], neighbour) for area in areas for neighbour in area["neighbours"]}
