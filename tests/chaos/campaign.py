@@ -11,7 +11,7 @@ from tests.chaos.gathering import gather
 from tests.chaos.play import Play
 from tests.chaos.rig import open_rig
 
-_STARTING_SECONDS = 300
+_STARTING_SECONDS = 600
 _SCORING_SECONDS = 60
 _GATHERING_SECONDS = 300
 

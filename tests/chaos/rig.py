@@ -21,11 +21,12 @@ from tests.support.stack import open_stack
 # A cluster tells clients where its nodes are. With this as its host name, they come through relays on the same ports.
 CLUSTER_RELAYS = "127.0.0.2"
 _SETTINGS = {
-    "partitions": 6,
+    "partitions": 4,  # Enough to have one on each primary.
     "redis_timeout_seconds": 4,
     "lease_seconds": 4,
-    "poll_seconds": 0.4,
-    "outbox_poll_seconds": 0.3,
+    "poll_seconds": 0.6,
+    "sweep_seconds": 1,
+    "outbox_poll_seconds": 0.5,
     "match_check_seconds": 20,
 }
 

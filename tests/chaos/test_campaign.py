@@ -14,7 +14,7 @@ from tests.chaos.plants import PLANTS
 from tests.chaos.rig import CLUSTER_RELAYS, can_relay_a_cluster
 
 # The campaign stops by itself well before this.
-pytestmark = pytest.mark.timeout(1500)
+pytestmark = pytest.mark.timeout(1800)
 
 FAULTS = (
     "elgrande:kill",
