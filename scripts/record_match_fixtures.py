@@ -4,6 +4,7 @@ import argparse
 import json
 import lzma
 import sys
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -54,7 +55,7 @@ def play(title: Title, number: int) -> tuple[OfflineMatch, dict[str, int]]:
         decisions = game.decisions(seat)
         action: Action = rng.choice(rng.choice(decisions).options)
         if rng.random() > whim:
-            action = bot.choose(decisions, lambda game=game, seat=seat: knowledge(game, seat, events), rng)
+            action = bot.choose(decisions, partial(knowledge, game, seat, events), rng)
         match.now += rng.randrange(500, 9000)
         match.play([(seat, action)])
 

@@ -73,8 +73,9 @@ async def test_running_matches_stopped_in_each_frame_play_to_their_end(stack, fo
         assert await match.step() == version + 1
 
         # With no time for the AI seats, one expiry makes every default move to the end.
-        await match.control(match.service, "end")
-        await match.control(match.service, "expire")
+        if not (await match.get()).HasField("result"):
+            await match.control(match.service, "end")
+            await match.control(match.service, "expire")
 
         assert frames <= set(kinds((await match.export()).entries[version - 1].agenda))
 
