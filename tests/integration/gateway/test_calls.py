@@ -81,7 +81,9 @@ async def test_a_binary_stream_delivers_each_change_as_it_happens(http, kind):
         messages = frames(lobby)
         assert tables_pb2.WatchLobbyResponse.FromString((await anext(messages))[1]).reset
         table = (await http.post(f"{MATCHMAKING}/CreateTable", json=TABLE, headers=ana)).json()["table"]
-        assert tables_pb2.WatchLobbyResponse.FromString((await anext(messages))[1]).tables[0].id == table["id"]
+        while not (tables := tables_pb2.WatchLobbyResponse.FromString((await anext(messages))[1]).tables):
+            pass  # A service that has just started can send its empty lobby twice.
+        assert tables[0].id == table["id"]
 
 
 async def test_a_refusal_keeps_its_code_reason_and_metadata_in_both_protocols(http):
@@ -153,7 +155,7 @@ async def test_a_stopping_gateway_tells_its_streams_to_resume(http):
     async with json_stream(http, f"{MATCHMAKING}/WatchLobby", {}) as messages:
         await anext(messages)
         await http.stop()
-        error = (await anext(messages))["error"]
+        error = [message async for message in messages][-1]["error"]
     assert (error["code"], info(error)["reason"]) == ("unavailable", "SHUTTING_DOWN")
 
 
