@@ -92,11 +92,13 @@ class Cluster:
         def whole():
             roles = [node.ask("ROLE") for node in self.nodes]
             tables = [node.ask("CLUSTER", "NODES") for node in self.nodes]
+            reports = [node.ask("CLUSTER", "INFO") for node in self.nodes]
             return (
                 sum(role[0] == "slave" and role[3] == "connected" for role in roles) == PRIMARIES
                 and sum("state=online" in node.ask("INFO", "replication") for node in self.nodes) == PRIMARIES
                 and all(table.count("slave") == PRIMARIES and "fail" not in table for table in tables)
-                and all("cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in self.nodes)
+                # The state is "ok" even for a node that hasn't yet heard who serves some slots.
+                and all("cluster_state:ok" in info and "cluster_slots_ok:16384" in info for info in reports)
             )
 
         _wait_for(whole, "the cluster didn't become whole")
