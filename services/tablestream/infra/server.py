@@ -16,7 +16,6 @@ from tablestream.errors import PlainError
 from tablestream.infra.errors import refusal_for
 from tablestream.infra.platform import Job, Platform, Service
 from tablestream.infra.rpc import bind
-from tablestream.rules.registry import all_titles
 
 MAX_UPLOAD_BYTES = 4 << 20
 """gRPC itself refuses a larger request, before it is read."""
@@ -63,7 +62,6 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
     names = [descriptor.full_name for descriptor in servicers]
     checks: Any = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    all_titles()  # Behind a proxy, one service answers reflection for all, from the messages that it has loaded.
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
     try:
         port = server.add_insecure_port(join_address(host, port))
