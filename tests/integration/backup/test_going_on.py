@@ -178,11 +178,11 @@ async def test_a_tournament_round_gets_its_time_back(stack, target, file, monkey
     await venue.sign_up(2)
     await venue.act(start_round={"round": 1})
     (before,) = await venue.tables(1)
-    await eventually(lambda: contents(stack, "{tournaments}:outages"))
+    await eventually(lambda: contents(stack, "{tournaments}:outages:lanterns"))
     await back_up(stack, file)
     await asyncio.sleep(2)
     await bring_back(target, file)
-    monkeypatch.setattr("tablestream.matchmaking.tournaments.conductor._OUTAGE_MS", 2000)
+    monkeypatch.setattr("tablestream.matchmaking.tournaments.outages.OUTAGE_SECONDS", 2)
     venue = await venue_of(target, venue.id)
     await venue.act(extend={"duration": "1s"})  # Otherwise the round is next looked at when its old limit comes.
     await venue.tables(1, lambda now: now[0].deadline.ToMilliseconds() >= before.deadline.ToMilliseconds() + 3000)
