@@ -16,15 +16,12 @@ const crown = () => s("path.crown", { d: "M-19 14l-4-28 13 11 10-17 10 17 13-11-
 
 const grande = (seat) => s("g.grande", s("path.pole", { d: "M-17-21h34v44l-17-8-17 8z" }), s("g", at(0, -4, 0.68), piece(seat, "G")));
 
-/** No view lists the Castillo, but whoever isn't anywhere else is there. */
-const inCastillo = ({ players, regions }, total) =>
-  players.map(({ court, province }, seat) => total - court - province - regions.reduce((sum, region) => sum + region.caballeros[seat], 0));
-
 const targetOf = (action) => action.destination ?? action.area ?? action.region;
 
 export function map(table) {
-  const { view, catalogue } = table;
-  const castillo = { region: CASTILLO, values: infoOf(table, CASTILLO).values, caballeros: inCastillo(view, catalogue.caballeros) };
+  const { view } = table;
+  // Its contents could be worked out from the view, but keeping count is part of the game.
+  const castillo = { region: CASTILLO, values: infoOf(table, CASTILLO).values, caballeros: [] };
   return s("svg.map", { viewBox: "0 0 900 690", role: "group", "aria-label": "The map", "data-together": true },
     s("path.waves", { d: [[770, 340], [826, 392], [60, 650], [420, 666], [596, 650]].map(([x, y]) => `M${x} ${y}q8-8 16 0t16 0t16 0`).join("") }),
     s("g.coast", [...Object.values(PATHS), ...NEIGHBOURS].map((d) => s("path", { d }))),
@@ -48,6 +45,7 @@ function area(table, { region, values, caballeros, scoreboard }) {
   const summary = [
     `${name}, worth ${values.slice(0, paid).join(", ")}`,
     royal && "the King is here",
+    region === CASTILLO && "its contents are hidden",
     ...grandes.map((seat) => `${table.name(seat)}'s Grande`),
     ...present.map(({ count, seat }) => `${table.name(seat)} has ${count}`),
   ].filter(Boolean).join("; ");
@@ -70,6 +68,7 @@ function area(table, { region, values, caballeros, scoreboard }) {
       s("g.values", { class: scoreboard && "moved" },
         s("rect", { x: -43, y: -21, width: 86, height: 28, rx: scoreboard ? 3 : 14 }),
         values.map((value, place) => s("text", { x: spread(place, 3, 25), y: 1, class: place >= paid && "unpaid" }, value))),
+      region === CASTILLO && s("text.name", { y: 44 }, "?"),
       royal && s("g", at(-67, -6, 0.92), crown()),
       s("g", grandes.map((seat, index) => s("g", at(64 + index * Math.min(24, 40 / grandes.length + 4), -5, 0.86), grande(seat)))),
       s("g", present.map(({ count, seat }, index) =>
