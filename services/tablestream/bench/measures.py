@@ -12,7 +12,6 @@ from statistics import median
 from typing import Any
 
 import psutil
-from redis.asyncio import Redis
 
 from tablestream.bench import gallery
 from tablestream.bench.links import PlayLink
@@ -236,9 +235,10 @@ class Bench:
 
     async def storage(self) -> Figures:
         """Redis's own count of the bytes in a match's log: half-way, at the end, and compacted."""
-        rig, figures = self._rig, {}
+        rig = self._rig
+        figures: Figures = {}
         store = await Store.connect(rig.stack.settings)
-        redis: Redis = store.redis
+        redis: Any = store.redis
         try:
             for title in (self._plan.title, *self._plan.other_titles):
                 keys, samples = Keys(store, title.id), defaultdict(list)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from google.protobuf.descriptor import Descriptor
@@ -58,7 +59,8 @@ def find(contest: Contest, games: int, wanted: str, folder: Path | None, *, as_j
 
 def _matcher(title: Title, wanted: str) -> Callable[[Event], bool]:
     names = {re.sub(r"[\s-]+", "_", name.strip().lower()) for name in wanted.split(",")}
-    known = set(_known_names(title.wire.message("Update").DESCRIPTOR.fields_by_name["events"].message_type, top=True))
+    update: Any = title.wire.message("Update").DESCRIPTOR
+    known = set(_known_names(update.fields_by_name["events"].message_type, top=True))
     for name in sorted(names - known):
         close = [other for other in sorted(known) if name and name in other] or difflib.get_close_matches(name, known)
         raise PlainError(f"{title.name} has no event or card {name[:40]!r}. Try: {', '.join(close or sorted(known))}.")

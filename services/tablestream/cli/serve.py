@@ -12,7 +12,7 @@ from tablestream.gateway.settings import DEFAULT_HTTP_PORT
 from tablestream.infra.logs import configure_logging
 from tablestream.infra.server import join_address
 from tablestream.infra.settings import DEFAULT_PORT, PeerSettings, load
-from tablestream.rules.registry import load_title
+from tablestream.rules.registry import all_titles, load_title
 
 app = typer.Typer(help="Run one service. All but the gateway need TABLESTREAM_REDIS_URL and TABLESTREAM_SIGNING_KEY.")
 
@@ -24,6 +24,7 @@ LOOPBACK = "127.0.0.1"
 @app.command()
 def matchmaking(host: Host = LOOPBACK, port: Port = DEFAULT_PORT) -> None:
     """Players, tables, the queue and tournaments."""
+    all_titles()  # Behind a proxy, its reflection describes the titles' services too.
     _serve("matchmaking", host, port)
 
 

@@ -13,7 +13,7 @@ OTHER_RULES_EXIT_CODE = 3
 
 
 def verify(file: Annotated[Path, typer.Argument(help="A match's export, as protobuf JSON.")]) -> None:
-    """Check a match against its seed and the rules. Exits 0 if true, 1 if not, 3 if played under other rules."""
+    """Check a match against its seed and the rules. Exit code: 0 true, 1 false, 3 played under other rules."""
     title, typed = read_export(file)
     export = untyped_export(typed)
     try:

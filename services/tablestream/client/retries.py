@@ -10,7 +10,8 @@ from grpc import StatusCode
 
 from tablestream.client.errors import UNREACHABLE, ApiError
 
-STALE_TOKEN = frozenset({"TOKEN_EXPIRED", "TOKEN_REVOKED"})
+# A token that we were given becomes invalid when the server's old signing key is dropped.
+STALE_TOKEN = frozenset({"TOKEN_EXPIRED", "TOKEN_REVOKED", "TOKEN_INVALID"})
 TURNED_AWAY = frozenset({"RATE_LIMITED", "TOO_MANY_STREAMS", "SHUTTING_DOWN", "CONTENDED"})
 """Refusals that soon pass and leave nothing done, so that any call may be repeated."""
 

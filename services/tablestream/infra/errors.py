@@ -83,7 +83,7 @@ class Common(Reason):
     """Refusals that any service can give."""
 
     TOKEN_MISSING = Code.UNAUTHENTICATED, Retry.NO, "Send a token, in the header `authorization: Bearer TOKEN`."
-    TOKEN_INVALID = Code.UNAUTHENTICATED, Retry.NO, "The token wasn't issued by this server."
+    TOKEN_INVALID = Code.UNAUTHENTICATED, Retry.NEW_TOKEN, "The token isn't signed with a key of this server."
     TOKEN_EXPIRED = Code.UNAUTHENTICATED, Retry.NEW_TOKEN, "The token has expired."
     TOKEN_REVOKED = Code.UNAUTHENTICATED, Retry.NEW_TOKEN, "The token has been revoked."
     BANNED = Code.PERMISSION_DENIED, Retry.NO, "This player is banned."

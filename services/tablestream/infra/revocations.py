@@ -83,7 +83,7 @@ class Revocations:
         streams = await redis.xread(self._positions, count=_BATCH, block=block)
         if streams and self._store.replicated:  # What is learnt is never unlearnt, so no failover may undo it.
             keys = list(self._positions)
-            command = ("XREAD", "COUNT", _BATCH, "STREAMS", *keys, *self._positions.values())
+            command: tuple[Any, ...] = ("XREAD", "COUNT", _BATCH, "STREAMS", *keys, *self._positions.values())
             streams = await self._store.confirmed(keys[0], *command)
         for stream, entries in streams or ():
             for position, fields in entries:

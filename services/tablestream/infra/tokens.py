@@ -69,7 +69,12 @@ class Tokens:
     def issue(self, caller: Caller, seconds: float) -> tuple[str, int]:
         """Return a token for `caller`, and when it expires, in seconds since 1970."""
         expires = int(time.time() + min(seconds, MAX_TOKEN_SECONDS - 1)) + 1
-        claims = {"sub": caller.subject, "role": caller.role.value, "gen": caller.generation, "exp": expires}
+        claims: dict[str, Any] = {
+            "sub": caller.subject,
+            "role": caller.role.value,
+            "gen": caller.generation,
+            "exp": expires,
+        }
         if caller.role is Role.BOT:
             claims["seat"] = caller.seat
         if caller.app is not None:

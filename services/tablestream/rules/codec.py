@@ -47,6 +47,7 @@ class Codec(Generic[V]):
 
     def __init__(self, kind: type[V], twin: Descriptor, classes: Iterable[type[Value]]) -> None:
         self._kind = kind
+        self._twin = twin
         self._message = GetMessageClass(twin)
         self._compiler = _Compiler(tuple(classes))
         self._converter = self._compiler.message(kind, twin)
@@ -66,7 +67,7 @@ class Codec(Generic[V]):
 
     def piecewise(self) -> Callable[[V], bytes]:
         """Return a faster `encode` for a large value that changes little at a time: it remembers each part's bytes."""
-        hints, twins = typing.get_type_hints(self._kind), self._message.DESCRIPTOR.fields_by_name
+        hints, twins = typing.get_type_hints(self._kind), self._twin.fields_by_name
         parts = [self._part(hints[name], twins[name]) for name in self._kind.__struct_fields__]
         return lambda value: b"".join(map(operator.call, parts, msgspec.structs.astuple(value)))
 

@@ -135,3 +135,13 @@ async def test_tls_works_with_a_trusted_certificate_and_not_without(site, tmp_pa
         with pytest.raises(ApiError) as raised:
             await client.register("Ada")
     assert raised.value.reason == "UNREACHABLE"
+
+
+async def test_a_client_signs_in_again_when_its_tokens_key_has_been_dropped(site):
+    server = await site.start()
+    seats = await site.seats(await site.player())
+    await server.stop()
+
+    await site.start(signing_key="another key, of more than 32 characters")
+
+    assert await site.step(seats) == 2

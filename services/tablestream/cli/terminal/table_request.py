@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from google.protobuf.duration_pb2 import Duration
+
 from tablestream.api.v1 import engine_pb2, match_pb2, tables_pb2
 from tablestream.cli.terminal.keyboard import interactive
 from tablestream.cli.terminal.seating import find_match, is_file
@@ -15,7 +17,7 @@ from tablestream.rules.registry import load_title, title_ids
 _USUAL_SEATS = 4
 _PACE_SECONDS = 0.2
 # Somebody who plays alone keeps nobody waiting, so a chance to step in need not lapse.
-_LONE_WINDOW = timedelta(days=7)
+_LONE_WINDOW = Duration(seconds=7 * 86_400)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class TableFlags:
             bot_count=bots,
             bot_levels=levels,
             options=self.options,
-            seed=self.seed,
+            seed=self.seed or "",
             clock=match_pb2.Clock(
                 allowance=_duration(self.clock),
                 bank=_duration(self.bank),
@@ -95,5 +97,9 @@ class TableFlags:
         return find_match(client, self.fork).get().match, fork
 
 
-def _duration(seconds: float | None) -> timedelta | None:
-    return None if seconds is None else timedelta(seconds=seconds)
+def _duration(seconds: float | None) -> Duration | None:
+    if seconds is None:
+        return None
+    duration = Duration()
+    duration.FromTimedelta(timedelta(seconds=seconds))
+    return duration
