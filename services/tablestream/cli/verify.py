@@ -23,7 +23,8 @@ def verify(file: Annotated[Path, typer.Argument(help="A match's export, as proto
         raise typer.Exit(OTHER_RULES_EXIT_CODE) from None
     print(
         f"Verified: {title.name}, {checked.versions} versions. All {checked.moves} moves were legal, "
-        f"{checked.random_numbers} random numbers follow from the seed, and the scores {[*export.result.scores]} add up."
+        f"{checked.random_numbers} random numbers follow from the seed, "
+        f"and the scores {[*export.result.scores]} add up."
     )
     print(f"Compare this seed hash with the one you saw when the match began: {export.match.seed_hash.hex()}")
     if export.match.seed_chosen:
