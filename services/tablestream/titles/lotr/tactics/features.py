@@ -1,4 +1,4 @@
-"""The facts about a position that the valuation weighs. trainer/network.h must number them in the same way."""
+"""The facts about a position that the valuation weighs. scripts/lotr_trainer/network.h must number them alike."""
 
 from functools import lru_cache
 

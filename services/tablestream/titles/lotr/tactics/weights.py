@@ -1,4 +1,4 @@
-"""The learnt weights, a row a line, as trainer/train.c prints them. Don't edit them."""
+"""The learnt weights, a row a line, as scripts/lotr_trainer prints them. Don't edit them."""
 
 LANES = 32
 SCALE = 512

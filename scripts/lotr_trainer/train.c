@@ -86,7 +86,7 @@ static void report(int games) {
 static void print_module(void) {
     static const char* NAMES[] = {"MORIA", "HELMS_DEEP", "SHELOBS_LAIR", "MORDOR"};
     static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    printf("\"\"\"The learnt weights, a row a line, as trainer/train.c prints them. Don't edit them.\"\"\"\n\n");
+    printf("\"\"\"The learnt weights, a row a line, as scripts/lotr_trainer prints them. Don't edit them.\"\"\"\n\n");
     printf("LANES = %d\nSCALE = %d\nTABLES = {\n", LANES, SCALE);
     for (int stage = 0; stage < 4; stage++) {
         printf("    \"%s\": {\n", NAMES[stage]);
