@@ -23,7 +23,7 @@ define sync
 	fi; \
 	"$$python" scripts/install_uv.py && \
 	echo "Installing Tablestream and its dependencies into .venv." >&2 && \
-	$(UV) sync --quiet --frozen --python "$$python" $(1)
+	$(UV) sync --quiet --frozen --compile-bytecode --python "$$python" $(1)
 endef
 
 .PHONY: help install demo run up down image test test-cluster test-stack chaos bench lint format protos reference example
@@ -50,6 +50,8 @@ image: $(RUNTIME) ## Build the image
 	@exec deploy/stack image
 
 test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
+	@# The tests start hundreds of processes, which must not each compile the source where Python keeps no bytecode.
+	@$(BIN)/python -m compileall -q services
 	$(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster (ARGS, JOBS)
