@@ -3,7 +3,8 @@
 DATA ?= .data
 PORT ?=
 HTTP_PORT ?=
-JOBS ?= auto
+# Many tests wait for other processes, so more run at once than a small machine has cores.
+JOBS ?= 4
 ARGS ?=
 
 BIN := .venv/bin
@@ -52,10 +53,10 @@ image: $(RUNTIME) ## Build the image
 test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
 	@# The tests start hundreds of processes, which must not each compile the source where Python keeps no bytecode.
 	@$(BIN)/python -m compileall -q services
-	$(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n $(JOBS) --dist loadfile $(ARGS)
 
 test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster (ARGS, JOBS)
-	TABLESTREAM_TEST_REDIS=cluster $(BIN)/pytest -n $(JOBS) --maxprocesses 4 --dist loadfile -o testpaths=tests/integration $(ARGS)
+	TABLESTREAM_TEST_REDIS=cluster $(BIN)/pytest -n $(JOBS) --dist loadfile -o testpaths=tests/integration $(ARGS)
 
 test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
 	TABLESTREAM_TEST_STACK=1 $(BIN)/pytest tests/e2e/test_compose.py $(ARGS)

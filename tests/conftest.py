@@ -1,6 +1,7 @@
 """What every test can ask for. Nothing here starts, or looks for Docker, until a test does."""
 
 import os
+import signal
 
 import pytest
 
@@ -19,6 +20,9 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name.upper().startswith("TABLESTREAM_") and not name.startswith("TABLESTREAM_TEST_"):
             del os.environ[name]
+    # A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     if os.environ.get(_KIND_OF_REDIS, "") not in ("", "single", "cluster"):
         raise pytest.UsageError(f"{_KIND_OF_REDIS} must be single or cluster.")
 

@@ -83,8 +83,17 @@ class Cluster:
     def fail_over(self, key):
         """Have a key's replica and primary change places, with no fault. Return the new primary."""
         replica = self.replica_of(key)
-        replica.ask("CLUSTER", "FAILOVER")
-        return _wait_for(lambda: self.primary_of(key) is replica and replica, "the replica didn't take over")
+        ask_again = 0
+
+        def taken_over():
+            nonlocal ask_again
+            # Redis gives a request up after 5 seconds, as when the others have voted on this primary just before.
+            if time.monotonic() > ask_again and replica.ask("ROLE")[0] == "slave":
+                replica.ask("CLUSTER", "FAILOVER")
+                ask_again = time.monotonic() + 6
+            return self.primary_of(key) is replica and replica
+
+        return _wait_for(taken_over, "the replica didn't take over")
 
     def wait_until_whole(self):
         """Wait until every node agrees that all is well, and every primary's replica has caught up."""

@@ -50,7 +50,7 @@ async def command(stack, *words, **overrides):
 
 
 async def contents(stack, pattern="*"):
-    """Return every key's value, by its name without the prefix."""
+    """Return every key's value by its name without the prefix, but for the ledger's epochs, which a restore adds."""
     prefix = f"{stack.settings['key_prefix']}:"
     async with connected(stack) as store:
         redis = store.redis
@@ -63,5 +63,5 @@ async def contents(stack, pattern="*"):
             b"zset": lambda key: redis.zrange(key, 0, -1, withscores=True),
         }
         keys = [key.decode() async for key in redis.scan_iter(match=prefix + pattern, count=5000)]
-        kinds = {key: await redis.type(key) for key in keys}
+        kinds = {key: await redis.type(key) for key in keys if not key.endswith("{scoring}:epochs")}
         return {key.removeprefix(prefix): await readers[kind](key) for key, kind in kinds.items() if kind != b"none"}

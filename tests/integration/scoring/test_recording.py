@@ -180,6 +180,7 @@ async def test_unreadable_entries_are_set_aside_and_reported_and_block_nothing(s
 @pytest.mark.parametrize("by", ["an operator", "a new replica"])
 async def test_an_entry_that_was_set_aside_is_recorded_once_its_title_is_installed(scoring, by):
     report, point = voyage("ann bob", 40), registry._entry_points().pop("voyage")
+    registry.load_title.cache_clear()
     await scoring.record(report)
     (entry,) = await scoring.pages("ListSetAsideEntries", "entries", Role.OPERATOR)
     too_soon = await refusal(scoring.call("RetrySetAsideEntry", Role.OPERATOR, id=entry.id))
