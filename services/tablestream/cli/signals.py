@@ -1,6 +1,7 @@
 """Runs a long-lived command until it is told to stop."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -25,4 +26,6 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
         await asyncio.wait([task])
         return None if task.cancelled() else task.result()
 
+    # A server holds many long-lived objects and makes few cycles, so the usual pace of collection is mostly waste.
+    gc.set_threshold(50_000, 20, 20)
     return uvloop.run(guarded())

@@ -24,6 +24,9 @@ _GRACE_SECONDS = 5
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # Otherwise a second server on a busy port silently shares it.
     ("grpc.max_receive_message_length", MAX_UPLOAD_BYTES),
+    # Messages are small, and probing for a larger window would cost a ping and its answer for most of them.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.enable_channelz", 0),
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.keepalive_timeout_ms", 20_000),
     ("grpc.keepalive_permit_without_calls", 1),
