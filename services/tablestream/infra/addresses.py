@@ -20,7 +20,8 @@ def forwarded_address(values: Iterable[str], settings: ProxySettings) -> str | N
 
 def vouch_for(address: str, settings: ProxySettings) -> list[tuple[str, str]]:
     """Return the headers with which a gateway names its caller."""
-    headers = [(FORWARDED_FOR, address)]
+    # Services that stand behind the same proxies as the gateway count as many entries back.
+    headers = [(FORWARDED_FOR, ", ".join([address] * max(1, settings.trusted_proxies)))]
     if settings.gateway_key is not None:
         headers.append((_VOUCHED, f"{_signature(address, settings.gateway_key.get_secret_value())} {address}"))
     return headers

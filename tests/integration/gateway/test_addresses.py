@@ -56,6 +56,12 @@ async def test_a_direct_caller_cannot_pose_as_the_gateway_and_has_one_limit_by_b
     assert (await refusal(stub.ListTitles(tables_pb2.ListTitlesRequest(), metadata=posing))).reason == "RATE_LIMITED"
 
 
+@pytest.mark.parametrize("proxies", [1, 2, 8])
+def test_with_no_key_services_behind_the_same_proxies_count_the_browser_and_not_the_gateway(proxies):
+    settings = ProxySettings(trusted_proxies=proxies)
+    assert caller_address("ipv4:192.0.2.9:1", vouch_for("192.0.2.1", settings), settings) == "address:192.0.2.1"
+
+
 def test_an_ipv6_network_counts_as_one_address():
     def counted(peer):
         return caller_address(peer, [], ProxySettings())
