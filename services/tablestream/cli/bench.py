@@ -1,5 +1,6 @@
 """`tablestream bench`: what a move costs."""
 
+import asyncio
 import json
 import resource
 import sys
@@ -45,17 +46,19 @@ def bench(
     streams = {"many-matches": SEATS * open_matches, "spectators": spectators}
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
-    for name in names:
-        print(f"Measuring {name}…", file=sys.stderr, flush=True)
-        found = {key: round(value, 3) if value < 100 else round(value) for key, value in _measure(name, plan).items()}
-        figures |= found
-        if not as_json:
-            print(*(f"  {key:<36}{value:>10}" for key, value in found.items()), sep="\n", flush=True)
+    # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        for name in names:
+            print(f"Measuring {name}…", file=sys.stderr, flush=True)
+            found = {key: round(value, 3 * (value < 100)) for key, value in _measure(runner, name, plan).items()}
+            figures |= found
+            if not as_json:
+                print(*(f"  {key:<36}{value:>10}" for key, value in found.items()), sep="\n", flush=True)
     if as_json:
         print(json.dumps({"title": main.id, "pairs": pairs, "matches": matches, **figures}))
 
 
-def _measure(name: str, plan: Plan) -> Figures:
+def _measure(runner: asyncio.Runner, name: str, plan: Plan) -> Figures:
     """Each measure has a new stack, so that none pays for what another left behind."""
 
     async def run(rig: Rig) -> Figures:
@@ -64,7 +67,7 @@ def _measure(name: str, plan: Plan) -> Figures:
             return await MEASURES[name](Bench(rig, plan))
 
     with ExitStack() as exits:
-        return uvloop.run(run(Rig(exits.enter_context(local_stack(STACK_SETTINGS)), exits)))
+        return runner.run(run(Rig(exits.enter_context(local_stack(STACK_SETTINGS)), exits)))
 
 
 def _allow_open_files(needed: int) -> None:

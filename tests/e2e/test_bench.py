@@ -1,0 +1,25 @@
+"""The benchmark runs, at a size too small to mean anything."""
+
+import json
+import subprocess
+import sys
+
+from tablestream.bench.loads import percentile
+
+
+def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_path):
+    command = [sys.executable, "-m", "tablestream", "bench", "--only", "throughput", "--json"]
+
+    done = subprocess.run(
+        [*command, "--pairs", "1", "--matches", "2", "--moves", "20"], cwd=tmp_path, capture_output=True, text=True
+    )
+
+    assert done.returncode == 0, done.stderr
+    figures = json.loads(done.stdout)
+    ratio = figures["moves_per_cpu_second"] / figures["floor_moves_per_cpu_second"]
+    assert abs(figures["whole_view_of_floor"] - ratio) < 0.05 * ratio
+    assert {"events_only_of_floor", "lotr_whole_view_of_floor", "one_stream_of_floor", "unary_of_floor"} < set(figures)
+
+
+def test_a_percentile_is_the_value_that_so_many_dont_exceed():
+    assert [percentile(range(200, 0, -1), percent) for percent in (50, 99, 100)] == [100, 198, 200]
