@@ -14,7 +14,7 @@ import psutil
 from tablestream.api.v1 import players_pb2, tables_pb2
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.bench import floor_server
-from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink
+from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink, connection
 from tablestream.bench.tables import SEATS, FloorTable, MatchTable, Table
 from tablestream.cli.local_stack import LocalStack
 from tablestream.cli.operator import operator_token
@@ -33,6 +33,7 @@ STACK_SETTINGS = {"app_factor": 10_000, "max_live_tables": 100_000, "max_open_ta
 LONG_CLOCK = {"allowance": {"seconds": 7200}, "bank": {"seconds": 600}, "window": {"seconds": 7200}}
 _HOST = "127.0.0.1"
 _AT_ONCE = 32
+_START_SECONDS = 120
 
 
 async def in_batches(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -171,8 +172,8 @@ class Rig:
         with Child(
             "a replica", command, self.stack.data / "logs" / "replica.log", env=env, cwd=self.stack.data
         ) as child:
-            async with AsyncClient(f"{_HOST}:{port}") as client:
-                await client.catalogue(title.id)
+            async with connection(f"{_HOST}:{port}", ("grpc.max_reconnect_backoff_ms", 200)) as channel:
+                await asyncio.wait_for(channel.channel_ready(), _START_SECONDS)
             self.servers.pids.append(child.pid)
             try:
                 yield f"{_HOST}:{port}"
