@@ -5,6 +5,7 @@ import json
 import lzma
 from pathlib import Path
 
+import grpc
 import pytest
 
 from tablestream.api.store.v1.match_log_pb2 import MatchArchive
@@ -13,6 +14,7 @@ from tablestream.engine.keys import Keys
 from tablestream.engine.verification import OtherRules, verify
 from tablestream.rules.registry import load_title, title_ids
 from tests.support.matches import EngineClient, MatchDriver, kinds
+from tests.support.stack import refusal_in
 
 TITLES = Path(__file__).parents[2] / "titles"
 FOLDERS = sorted(TITLES.glob("*/fixtures/*"))
@@ -72,10 +74,14 @@ async def test_running_matches_stopped_in_each_frame_play_to_their_end(stack, fo
         match = await put_back(stack, folder, name, version)
         assert await match.step() == version + 1
 
-        # With no time for the AI seats, one expiry makes every default move to the end.
+        # With no time for the AI seats, an expiry makes one default move after another.
         if not (await match.get()).HasField("result"):
             await match.control(match.service, "end")
-            await match.control(match.service, "expire")
+        while not (await match.get()).HasField("result"):
+            try:
+                await match.control(match.service, "expire")
+            except grpc.aio.AioRpcError as error:
+                assert refusal_in(error).reason == "NOT_DUE"
 
         assert frames <= set(kinds((await match.export()).entries[version - 1].agenda))
 
