@@ -15,6 +15,7 @@ from deploy.control import certificates, rollout, rotation
 from deploy.control.compose import compose, compose_program, containers, invocation, remove
 from deploy.control.images import build_image, get_images
 from deploy.control.options import StackOptions, read_options, service_settings
+from deploy.control.paths import MOUNT, inside_container
 from deploy.control.programs import ROOT, run, tell
 from deploy.control.state import State, folder_of, locked
 from tablestream.errors import PlainError
@@ -128,8 +129,8 @@ def image() -> None:
 @app.command(**_PASS_ON)
 def admin(context: typer.Context) -> None:
     """Run `tablestream admin …` inside the stack. It sees the files in the current folder."""
-    flags = ["--rm", "--no-deps", "-T", f"--user={os.getuid()}:{os.getgid()}", f"--volume={_CALLERS_FOLDER}:/here"]
-    _pass_on("run", *flags, "--workdir=/here", "admin", *context.args)
+    flags = ["--rm", "--no-deps", "-T", f"--user={os.getuid()}:{os.getgid()}", f"--volume={_CALLERS_FOLDER}:{MOUNT}"]
+    _pass_on("run", *flags, f"--workdir={MOUNT}", "admin", *inside_container(context.args, Path(_CALLERS_FOLDER)))
 
 
 @app.command("compose", **_PASS_ON)
