@@ -17,7 +17,7 @@ from tablestream.engine.exports import typed_export
 from tablestream.engine.log import ARCHIVE_FORMAT
 from tablestream.engine.offline import OfflineMatch
 from tablestream.engine.state import RECORD_FORMAT
-from tablestream.rules import Action, Game, Knowledge, Seat, redact
+from tablestream.rules import Action, redact
 from tablestream.rules.chance import seed_from_text
 from tablestream.rules.codec import snake_case
 from tablestream.rules.registry import load_title
@@ -55,14 +55,11 @@ def play(title: Title, number: int) -> tuple[OfflineMatch, dict[str, int]]:
         decisions = game.decisions(seat)
         action: Action = rng.choice(rng.choice(decisions).options)
         if rng.random() > whim:
-            action = bot.choose(decisions, partial(knowledge, game, seat, events), rng)
+            action = bot.choose(
+                decisions, partial(game.knowledge, seat, [redact(event, seat) for event in events]), rng
+            )
         match.now += rng.randrange(500, 9000)
         match.play([(seat, action)])
-
-
-def knowledge(game: Game, seat: Seat, events: list) -> Knowledge:
-    awaited = tuple(decision.seat for decision in game.required())
-    return Knowledge(game.setup, seat, game.view(seat), [redact(event, seat) for event in events], awaited, game.asking)
 
 
 def main() -> None:

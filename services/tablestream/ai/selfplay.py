@@ -59,7 +59,6 @@ def _memory(game: Game, events: list[Event], seat: Seat) -> Callable[[], Knowled
 
     def recall() -> Knowledge:
         seen.extend([redact(event, seat) for event in events[len(seen) :]])
-        awaited = tuple(decision.seat for decision in game.required())
-        return Knowledge(game.setup, seat, game.view(seat), tuple(seen), awaited, game.asking)
+        return game.knowledge(seat, tuple(seen))
 
     return recall

@@ -13,7 +13,7 @@ from tablestream.engine.settings import EngineSettings
 from tablestream.engine.state import MatchState
 from tablestream.infra.rate_limits import RateLimit
 from tablestream.infra.store import Store
-from tablestream.rules import Knowledge, Seat, Viewer, redact
+from tablestream.rules import Viewer, redact
 
 _LEVEL = "greedy"
 _BURST = 10
@@ -34,14 +34,8 @@ class Hints:
         await self._limit.take(state.players[seat])
         listings = [listing for listing in offers(state)[seat] if listing is not None]
         entries = [stored.record.entry for stored in await live.entries(state.version)]
-        knowledge = Knowledge(
-            setup=state.game.setup,
-            seat=seat,
-            view=state.game.view(seat),
-            events=[redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)],
-            awaited=tuple(Seat(clock.seat) for clock in state.seats if clock.asked_version),
-            asking=state.game.asking,
-        )
+        seen = [redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)]
+        knowledge = state.game.knowledge(seat, seen)
         bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
         action = await asyncio.to_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
         chosen = next(listing for listing in listings if action in listing.decision.options)

@@ -146,6 +146,11 @@ class Game(ABC):
         public = self.public_view()
         return public if viewer is None else msgspec.structs.replace(public, own=self.own_view(viewer))
 
+    def knowledge(self, seat: Seat, seen: Sequence[Event]) -> Knowledge:
+        """Return all that a seat has been shown. `seen` is every event so far, already redacted for it."""
+        awaited = tuple(decision.seat for decision in self.required())
+        return Knowledge(self.setup, seat, self.view(seat), seen, awaited, self.asking)
+
     def decisions(self, seat: Seat) -> list[Decision]:
         """Return the seat's open decisions: the required one, then the optional one."""
         found = [decision for decision in self.required() if decision.seat == seat]
