@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1 import scoring_pb2 as api
+from tablestream.infra.turns import Turns
 from tablestream.scoring import ratings, rows
 from tablestream.scoring.epochs import Epochs
 from tablestream.scoring.errors import ScoringReason
@@ -27,6 +28,7 @@ class Results:
         self._lists = lists
         self._feed = feed
         self._names = names
+        self._opening = Turns()
 
     async def get(self, match_id: str, revision: int) -> api.RecordedResult:
         """Return a revision, or for 0 the latest."""
@@ -52,9 +54,10 @@ class Results:
         self, after: int | None, title: str, tournament_id: str, known_epoch: int | None = None
     ) -> AsyncGenerator[api.WatchResultsResponse]:
         """Yield every result after a position, or from now on. An empty filter lets all through."""
-        end, epoch = await self._index.ledger.end(), await self._epochs.present()
-        if after and known_epoch is not None and known_epoch != epoch:
-            await self._epochs.check_shared(known_epoch, after)
+        async with self._opening:  # One at a time, so that connections don't grow with streams.
+            end, epoch = await self._index.ledger.end(), await self._epochs.present()
+            if after and known_epoch is not None and known_epoch != epoch:
+                await self._epochs.check_shared(known_epoch, after)
         told = end if after is None else after
         if told > end:
             raise position_ahead(told, end)

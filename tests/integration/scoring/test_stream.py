@@ -98,5 +98,9 @@ async def test_two_hundred_streams_share_one_reader_of_the_ledger(private_redis,
             received = await asyncio.gather(*(take(stream, 1) for stream in streams))
             assert [results[0].position for results in received] == [1] * 200
             assert "cmdstat_xrange" not in await desk.store.redis.info("commandstats")
+            before = (await desk.store.redis.info("clients"))["connected_clients"]
+            async with desk.store.redis.client() as pauser:
+                await pauser.client_pause(300)  # So that the openings overlap, however slowly they arrive.
             await asyncio.gather(*(watch(desk) for _ in range(200)))
-            assert (await desk.store.redis.info("clients"))["connected_clients"] < 20
+            # The few more are for the service's background jobs, which the pause makes overlap too.
+            assert (await desk.store.redis.info("clients"))["connected_clients"] <= before + 10
