@@ -85,7 +85,7 @@ class LiveMatch:
         if draft.before is not self.state:
             return False
         finished = b""
-        if state.result is not None and draft.before.result is None:
+        if state.reportable and not draft.before.reportable:
             report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
             finished = report.SerializeToString()
         awaited = sum(

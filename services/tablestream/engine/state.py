@@ -101,6 +101,11 @@ class MatchState:
         return any(event.WhichOneof("kind") in ("move_undone", "match_restored") for event in self.match_events)
 
     @property
+    def reportable(self) -> bool:
+        """Whether scoring, which shows a result to anybody, may have this match's."""
+        return self.result is not None and not self.sealed
+
+    @property
     def deadline_ms(self) -> int:
         """The earliest deadline; 0 if there is none."""
         return min([seat.deadline_ms for seat in self.seats if seat.deadline_ms], default=0)

@@ -13,7 +13,7 @@ FINISHED_MATCH_FORMAT = 1
 
 
 def outbox(store: Store, partition: int) -> str:
-    """Engines post each `FinishedMatch` of a partition here, once, with the match's last entry. Scoring trims it."""
+    """Engines post each `FinishedMatch` of a partition here, once the match is over and unsealed. Scoring trims it."""
     return store.key(partition, "outbox")
 
 

@@ -11,7 +11,7 @@ class ScoringReason(Reason):
     RESULT_NOT_FOUND = (
         Code.NOT_FOUND,
         Retry.SAME,
-        "No such result is recorded. A match's result arrives a moment after it ends.",
+        "No such result is recorded. A match's result arrives a moment after it ends, or is unsealed.",
     )
     PLAYER_NOT_RANKED = Code.NOT_FOUND, Retry.NO, "The player isn't on this leaderboard."
     NO_LEADERBOARD = Code.INVALID_ARGUMENT, Retry.NO, "A co-operative title has a Hall of Fame, and no ratings."

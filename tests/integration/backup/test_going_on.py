@@ -105,6 +105,8 @@ async def test_finished_matches_stay_as_they_were_and_an_unscored_one_is_scored_
     assert await bring_back(target, file) == (0, 2, 0, 0)
     assert await contents(target, "*:log:*") == await contents(stack, "*:log:*")
     scoring = scoring_pb2_grpc.ScoringServiceStub((await target.start("scoring", "matchmaking")).channel)
+    engine = EngineClient(target, "lanterns", (await target.replica("lanterns")).channel)
+    await engine.call("Act", target.headers(), match_id=sealed.id, control={"unseal": {}})
     request, found = scoring_pb2.WatchResultsRequest(after_position=0), []
     async for response in scoring.WatchResults(request, metadata=target.headers(), timeout=60):
         if len(found := found + [result.match_id for result in response.results]) >= 2:

@@ -37,15 +37,20 @@ async def test_a_match_read_back_from_the_log_is_the_one_that_was_watched_live(s
     assert verify(match.engine.title, untyped_export(await cold.export())).versions == last.version
 
 
-async def test_the_result_reaches_the_outbox_once_with_the_last_entry(stack, lanterns):
+@pytest.mark.parametrize("first", ["the end", "the unsealing"])
+async def test_the_result_reaches_the_outbox_once_when_the_match_is_both_over_and_unsealed(stack, lanterns, first):
     match = await lanterns.create(sealed=True)
     store = await stack.store()
     outbox = published.outbox(store, store.partition_of(match.id))
     await match.step()
+    if first == "the unsealing":
+        await match.control(match.service, "unseal")
     assert await store.redis.xlen(outbox) == 0
 
     last = await match.finish()
-    await match.control(match.service, "unseal")
+    if first == "the end":
+        assert await store.redis.xlen(outbox) == 0
+        await match.control(match.service, "unseal")
 
     [(_, fields)] = await store.redis.xrange(outbox)
     finished = match_pb2.FinishedMatch.FromString(fields[b"e"])

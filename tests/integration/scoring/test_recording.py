@@ -67,7 +67,7 @@ async def test_an_aborted_match_is_recorded_and_counts_for_nothing(scoring):
     assert (await scoring.call("GetLeaderboard", title="lanterns")).total_size == 0
 
 
-async def test_a_sealed_match_closed_to_spectators_shows_the_same_as_an_open_one(scoring):
+async def test_a_match_that_was_sealed_and_closed_to_spectators_shows_the_same_as_an_open_one(scoring):
     closed = {"sealed": True, "spectating": {"forbidden": True}, "table_id": "table", "seed_hash": b"hash"}
     reports = finished(["ann", AI], id="a", **closed), finished(["ann", AI], id="b")
     reports[0].match.seats[0].app_id = "app"

@@ -129,6 +129,10 @@ async def test_a_duplicate_deal_is_shared_and_stays_sealed_until_every_team_has_
     (done, _) = await venue.tables(1, lambda tables: tables[0].finished)
     assert not done.seats[0].HasField("score")
     assert await refused(matches[0].export()) == "MATCH_SEALED"
+    scoring = venue.public.scoring
+    assert await refused(scoring.GetResult(scoring_pb2.GetResultRequest(match_id=done.match_id))) == "RESULT_NOT_FOUND"
+    assert not (await scoring.ListResults(scoring_pb2.ListResultsRequest(tournament_id=venue.id))).results
+    assert not (await scoring.ListHalls(scoring_pb2.ListHallsRequest(title="lotr"))).halls
     assert await refused(second.match("lotr", tables[0].match_id).get()) in ("MATCH_SEALED", "SPECTATING_FORBIDDEN")
 
     await venue.play(tables[1], players)
@@ -141,6 +145,9 @@ async def test_a_duplicate_deal_is_shared_and_stays_sealed_until_every_team_has_
     one, other = await eventually(exports)
     assert one.seed == other.seed != b""
     assert (await venue.match(tables[0].match_id)).HasField("result")
+    await venue.tables(1, lambda tables: all(table.revision for table in tables))
+    (hall,) = (await scoring.ListHalls(scoring_pb2.ListHallsRequest(title="lotr"))).halls
+    assert hall.total_size == 2
     # The same moves on the same deal come to the same.
     assert [(line.points, len(line.entrant_ids)) for line in await venue.standings()] == [(1, 2), (1, 2)]
     for method in api.DESCRIPTOR.services_by_name["TournamentService"].methods:

@@ -1,5 +1,6 @@
 import asyncio
 
+from tablestream.api.v1 import scoring_pb2
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import AsyncClient
 from tablestream.infra.tokens import Role
@@ -87,6 +88,33 @@ async def test_results_that_come_while_matchmaking_is_away_count_once_and_a_rebu
     await venue.act(start_round={"round": 2})
     await venue.tables(2)
     assert await venue.standings() == standings
+
+
+async def test_a_sealed_deal_that_ends_while_matchmaking_is_dead_is_unsealed_and_scored_once(stack, venue):
+    ports = {name: stack.place(name) for name in ("scoring", "lotr")}
+    for name, port in ports.items():
+        await stack.replica(name, port=port)
+    doomed = await stack.process("matchmaking", port=stack.port)
+    await venue.create(stage("duplicate", 2, size=2), title="lotr")
+    players = await venue.sign_up(4)
+    await venue.act(start_round={"round": 1})
+    tables = await venue.tables(1)
+    async with AsyncClient(f"127.0.0.1:{ports['lotr']}") as client:
+        engine = Venue(stack, client, client, title="lotr")
+        seats = {number: client.with_token(await player.token()) for number, player in players.items()}
+        await engine.play(tables[0], seats)
+        await venue.tables(1, lambda tables: tables[0].finished)
+        doomed.kill()
+        await engine.play(tables[1], seats)
+
+    async with AsyncClient(f"127.0.0.1:{ports['scoring']}") as client:
+        request = scoring_pb2.ListResultsRequest(tournament_id=venue.id)
+        assert not (await client.scoring.ListResults(request)).results
+        await stack.start("matchmaking")
+        await venue.tables(2)
+        results = (await client.scoring.ListResults(request)).results
+    assert sorted((result.position, result.revision) for result in results) == [(1, 1), (2, 1)]
+    assert [line.points for line in await venue.standings()] == [1, 1]
 
 
 async def test_a_scheduled_round_starts_with_nobody_calling(stack, venue):

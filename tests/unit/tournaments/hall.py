@@ -109,6 +109,10 @@ class Hall:
         self.do(progress.record_results, results)
         self.settle()
 
+    def finish_sealed(self, *match_ids):
+        self.do(progress.record_finishes, match_ids)
+        self.settle()
+
     def finish_table(self, number, scores, **more):
         self.deliver(self.result(number, scores, **more))
 

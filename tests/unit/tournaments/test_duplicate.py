@@ -1,4 +1,4 @@
-from tablestream.matchmaking.tournaments import views
+from tablestream.matchmaking.tournaments import progress, views
 from tablestream.matchmaking.tournaments.errands import match_request
 from tablestream.matchmaking.tournaments.points import awards
 from tests.unit.tournaments.hall import Hall, refused, stage
@@ -52,11 +52,59 @@ def test_nothing_is_unsealed_or_shown_until_the_last_team_has_finished():
         played = hall.state.latest
         return views.table(hall.state, played, played.tables[0], awards(hall.state.competition, played)).seats[0]
 
+    hall.finish_sealed("cup-r1-t1")
+    assert (hall.controls("unseal"), progress.sealed_matches(hall.state)) == ([], ["cup-r1-t2"])
+    hall.finish_sealed("cup-r1-t1", "cup-r1-t2")
     hall.finish_table(1, [44, 44])
-    assert (hall.controls("unseal"), shown().HasField("score"), matchpoints(hall)["A"]) == ([], False, 0)
+    assert (hall.state.latest.end_time, shown().HasField("score"), matchpoints(hall)["A"]) == (None, False, 0)
     hall.finish_table(2, [33, 33])
     assert [errand.match_id for errand in hall.controls("unseal")] == ["cup-r1-t1", "cup-r1-t2"]
-    assert (shown().score, matchpoints(hall)["A"]) == (44, 2)
+    assert (hall.state.latest.end_time, shown().score, matchpoints(hall)["A"]) == (hall.now, 44, 2)
+
+
+def test_a_team_that_has_finished_under_seal_is_no_longer_playing():
+    hall = pairs(2)
+    hall.finish_sealed("cup-r1-t1")
+    assert set(views.open_matches(hall.state)) == {3, 4}
+    hall.act(withdraw={"entrant_id": 1})
+    hall.wait(86_400)
+    assert not hall.state.table(1, 1).forfeited(0)
+    assert [errand.match_id for errand in hall.controls("end")] == ["cup-r1-t2"]
+
+
+def test_a_sealed_score_cannot_be_corrected_onto_the_public_record():
+    hall = pairs(2)
+    hall.finish_sealed("cup-r1-t1")
+    refusal = refused(hall.act, correct={"round": 1, "table": 1, "scores": [50, 50]})
+    assert "until every team has finished" in str(refusal)
+
+
+def test_a_table_replayed_after_finishing_under_seal_is_awaited_afresh_and_its_old_result_annulled():
+    hall = pairs(2)
+    old = hall.result(1, [44, 44])
+    hall.finish_sealed("cup-r1-t1")
+    hall.act(replay={"round": 1, "table": 1})
+    hall.finish_sealed("cup-r1-t1", "cup-r1-t2")
+    assert (hall.controls("unseal"), progress.sealed_matches(hall.state)) == ([], ["cup-r1-t1-replay1"])
+    hall.finish_sealed("cup-r1-t1-replay1")
+    hall.deliver(old)
+    assert [errand.match_id for errand in hall.errands if errand.correction.aborted] == ["cup-r1-t1"]
+
+
+def test_a_table_replayed_after_the_unsealing_is_unsealed_in_its_turn():
+    hall = pairs(2)
+    hall.finish_sealed("cup-r1-t1", "cup-r1-t2")
+    hall.act(replay={"round": 1, "table": 1})
+    assert len(hall.controls("unseal")) == 2
+    hall.finish_sealed("cup-r1-t1-replay1")
+    assert "cup-r1-t1-replay1" in [errand.match_id for errand in hall.controls("unseal")]
+
+
+def test_cancelling_unseals_what_has_been_played():
+    hall = pairs(2)
+    hall.finish_sealed("cup-r1-t1")
+    hall.act(cancel={})
+    assert [errand.match_id for errand in hall.controls("unseal")] == ["cup-r1-t1", "cup-r1-t2"]
 
 
 def test_a_replayed_table_gets_a_new_deal_and_its_old_match_stays_sealed_to_the_end():

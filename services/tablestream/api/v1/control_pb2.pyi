@@ -221,7 +221,7 @@ class Control(_message.Message):
 
     @_typing.final
     class Unseal(_message.Message):
-        """Lifts the seal, so that the seed, the export and forks can be had once the match is over."""
+        """Lifts the seal. Once the match is over, its result goes to scoring, and the seed, the export and forks can be had."""
 
         DESCRIPTOR: _descriptor.Descriptor
 

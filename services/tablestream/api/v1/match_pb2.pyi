@@ -154,8 +154,8 @@ class MatchInfo(_message.Message):
     rated: _builtins.bool
     """Whether the result changes ratings. Never with a chosen seed, a fork or an AI seat."""
     sealed: _builtins.bool
-    """Whether the match started sealed: until it is unsealed, it is closed to spectators, and nobody gets its seed,
-    its export or a fork of it.
+    """Whether the match started sealed: until it is unsealed, it is closed to spectators, scoring isn't told its
+    result, and nobody gets its seed, its export or a fork of it.
     """
     table_id: _builtins.str
     """The table that the match was made for, if any."""

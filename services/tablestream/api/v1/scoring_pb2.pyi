@@ -51,7 +51,7 @@ Global___HallCategory: _TypeAlias = HallCategory  # noqa: Y015
 
 @_typing.final
 class RecordedResult(_message.Message):
-    """One revision of a match's result. It is public even if the match is sealed or closed to spectators."""
+    """One revision of a match's result. It is public even if the match is closed to spectators."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

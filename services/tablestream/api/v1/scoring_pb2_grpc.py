@@ -109,7 +109,8 @@ class ScoringServiceServicer:
     """
 
     def GetResult(self, request, context):
-        """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended.
+        """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended and, if it was
+        sealed, has been unsealed.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,7 +36,9 @@ class ScoringServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> ScoringServiceAsyncStub: ...
     GetResult: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetResultRequest, _scoring_pb2.GetResultResponse]
-    """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended."""
+    """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended and, if it was
+    sealed, has been unsealed.
+    """
     ListResults: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListResultsRequest, _scoring_pb2.ListResultsResponse]
     """Lists a player's or a tournament's results, newest first, each in its latest revision."""
     WatchResults: _grpc.UnaryStreamMultiCallable[_scoring_pb2.WatchResultsRequest, _scoring_pb2.WatchResultsResponse]
@@ -72,7 +74,9 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetResult: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetResultRequest, _scoring_pb2.GetResultResponse]  # type: ignore[assignment]
-    """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended."""
+    """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended and, if it was
+    sealed, has been unsealed.
+    """
     ListResults: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListResultsRequest, _scoring_pb2.ListResultsResponse]  # type: ignore[assignment]
     """Lists a player's or a tournament's results, newest first, each in its latest revision."""
     WatchResults: _aio.UnaryStreamMultiCallable[_scoring_pb2.WatchResultsRequest, _scoring_pb2.WatchResultsResponse]  # type: ignore[assignment]
@@ -111,7 +115,9 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetResultRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetResultResponse, _abc.Awaitable[_scoring_pb2.GetResultResponse]]:
-        """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended."""
+        """Returns a match's result. It is `RESULT_NOT_FOUND` until a moment after the match has ended and, if it was
+        sealed, has been unsealed.
+        """
 
     @_abc_1.abstractmethod
     def ListResults(

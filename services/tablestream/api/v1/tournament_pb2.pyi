@@ -305,7 +305,7 @@ class TournamentTable(_message.Message):
     replays: _builtins.int
     """How often it has been replayed."""
     revision: _builtins.int
-    """The revision of scoring's result that counts here. It goes up with each correction."""
+    """The revision of scoring's result that counts here. It is 0 with no result, and goes up with each correction."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___TournamentSeat]:
         """Who sits there, by seat."""

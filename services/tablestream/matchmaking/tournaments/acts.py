@@ -119,7 +119,8 @@ def _correct(change: Change, act: Act) -> None:
     state, correct = change.state, act.correct
     table = state.table(correct.round, correct.table)
     if table.result is None:
-        raise TournamentReason.ROUND_IN_PLAY(f"Table {table.number} has no result to correct yet.")
+        when = "yet" if table.open else "until every team has finished the deal"
+        raise TournamentReason.ROUND_IN_PLAY(f"Table {table.number} has no result to correct {when}.")
     if not table.result.revision:
         raise TournamentReason.ROUND_OVER("This table's match never started, so it has no result to correct.")
     if table.result.revision > MAX_CORRECTIONS:

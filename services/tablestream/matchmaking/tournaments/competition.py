@@ -51,9 +51,15 @@ class Table:
     deadline: int = 0
     time_called: bool = False
     replays: int = 0
+    finished_sealed: bool = False
+    """Its match is known to be over, though a seal may still hold the result back."""
     result: TournamentEvent.ResultRecorded | None = None
     rulings: Mapping[int, bool] = field(default_factory=dict)
     """By seat: whether it forfeits, where the tournament overrules the result."""
+
+    @property
+    def open(self) -> bool:
+        return self.result is None and not self.finished_sealed
 
     def forfeited(self, seat: int) -> bool:
         return self.rulings.get(seat, self.result is not None and seat in self.result.leavers)
@@ -72,9 +78,13 @@ class Round:
     later: Sequence[TournamentSeating] = ()
     start_time: int = 0
     end_time: int | None = None
+    unsealed: bool = False
 
     def open_tables(self) -> list[Table]:
-        return [table for table in self.tables if table.result is None]
+        return [table for table in self.tables if table.open]
+
+    def has_all_results(self) -> bool:
+        return all(table.result is not None for table in self.tables)
 
 
 @dataclass

@@ -10,6 +10,7 @@ import structlog
 
 from tablestream.infra.errors import refusal_for
 from tablestream.infra.match_setup import known_title
+from tablestream.infra.peers import Peers
 from tablestream.infra.store import Script, Store
 from tablestream.matchmaking.tournaments import keys, progress
 from tablestream.matchmaking.tournaments.change import Change
@@ -18,6 +19,7 @@ from tablestream.matchmaking.tournaments.errors import TournamentReason
 from tablestream.matchmaking.tournaments.log import Log, Logs
 from tablestream.matchmaking.tournaments.outages import Outages
 from tablestream.matchmaking.tournaments.pairing import seat_round
+from tablestream.matchmaking.tournaments.sealed import finished_matches
 from tablestream.matchmaking.tournaments.state import State
 
 _LEASE = Script(__file__, "head.lua", "lease.lua")
@@ -34,8 +36,11 @@ _log = structlog.get_logger()
 class Conductor:
     """Each replica has one. Whatever it does is decided from the log, so doing it twice changes nothing."""
 
-    def __init__(self, store: Store, logs: Logs, errands: Errands, outages: Mapping[str, Outages]) -> None:
+    def __init__(
+        self, store: Store, peers: Peers, logs: Logs, errands: Errands, outages: Mapping[str, Outages]
+    ) -> None:
         self._store = store
+        self._peers = peers
         self._logs = logs
         self._errands = errands
         self._name = secrets.token_hex(8)
@@ -97,7 +102,10 @@ class Conductor:
             seated = await asyncio.to_thread(seat_round, call.competition, call.stage, state.pairing_seed)
             await log.change(lambda change: progress.store_seating(change, number, seated))
             return True
-        if state.errands or progress.overdue_tables(state, now):
+        if finished := await finished_matches(self._peers, state):
+            await log.change(lambda change: progress.record_finishes(change, finished))
+            return True
+        if state.errands or progress.overdue_tables(state, now) or progress.sealed_matches(state):
             wake = min(wake or now + _RETRY_MS, now + _RETRY_MS)
         await log.rest(looked_at, wake)
         return False

@@ -45,7 +45,7 @@ def seat_of(state: State, entrant_id: int) -> Seat | None:
         for table in played.tables:
             if entrant_id in table.entrants:
                 match_id = state.match_id(played.number, table.number, table.replays)
-                return Seat(table.number, match_id, table.entrants.index(entrant_id), table.result is None)
+                return Seat(table.number, match_id, table.entrants.index(entrant_id), table.open)
     return None
 
 
@@ -186,9 +186,29 @@ def give_up_seat(change: Change, seat: Seat, *, rule_forfeit: bool) -> None:
 
 def unseal(change: Change, played: Round) -> None:
     """Open a duplicate deal's matches, those that were dropped for a replay too."""
-    for table in played.tables if change.state.competition.team_size else ():
+    if not change.state.competition.team_size or played.unsealed:
+        return
+    change.add(deal_unsealed={})
+    for table in played.tables:
         for replays in range(table.replays + 1):
             change.control(change.state.match_id(played.number, table.number, replays), unseal={})
+
+
+def sealed_matches(state: State) -> list[str]:
+    """Return the matches that may end at any time without scoring hearing of it."""
+    played = state.latest
+    if played is None or not state.competition.team_size or state.paused_at is not None or state.over:
+        return []
+    return [state.match_id(played.number, table.number, table.replays) for table in played.open_tables()]
+
+
+def record_finishes(change: Change, match_ids: Collection[str]) -> None:
+    """Note that sealed matches are over, any number of times. One whose table has been replayed is passed over."""
+    state, played = change.state, change.state.latest
+    if played is not None:
+        present = {state.match_id(played.number, t.number, t.replays): t.number for t in played.open_tables()}
+        if tables := [number for match_id, number in present.items() if match_id in match_ids]:
+            change.add(tables_finished={"tables": tables})
 
 
 def annul(change: Change, match_id: str) -> None:
@@ -263,8 +283,9 @@ def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> boo
 
 def _run_round(change: Change, played: Round, may_call_time: bool) -> None:
     if not played.open_tables():
-        change.add(round_ended={})
         unseal(change, played)
+        if played.has_all_results():
+            change.add(round_ended={})
     elif may_call_time and (late := overdue_tables(change.state, change.now)):
         change.add(time_called={"tables": [table.number for table in late]})
         for table in late:

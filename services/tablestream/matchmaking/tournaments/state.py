@@ -188,7 +188,7 @@ class State:
         played, old = self.round(self.round_number), self.table(self.round_number, event.table)
         played.tables[event.table - 1] = Table(old.number, old.entrants, event.deadline, replays=old.replays + 1)
         self._matches[self.match_id(played.number, old.number, old.replays + 1)] = played.number, old.number
-        played.end_time, self.over = None, pb.TOURNAMENT_STATUS_UNSPECIFIED
+        played.end_time, played.unsealed, self.over = None, False, pb.TOURNAMENT_STATUS_UNSPECIFIED
 
     def _deadline_moved(self, event: Event.DeadlineMoved) -> None:
         self._move_deadlines(event.tables, event.duration)
@@ -197,6 +197,13 @@ class State:
     def _time_called(self, event: Event.TimeCalled) -> None:
         for number in event.tables:
             self._change_table(self.round_number, number, time_called=True)
+
+    def _tables_finished(self, event: Event.TablesFinished) -> None:
+        for number in event.tables:
+            self._change_table(self.round_number, number, finished_sealed=True)
+
+    def _deal_unsealed(self, _: Event.DealUnsealed) -> None:
+        self.competition.rounds[-1].unsealed = True
 
     def _round_ended(self, _: Event.RoundEnded) -> None:
         self.competition.rounds[-1].end_time = self._time

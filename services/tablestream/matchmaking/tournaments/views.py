@@ -66,9 +66,10 @@ def table(state: State, played: Round, held: Table, given: Mapping[int, Award]) 
     shown = pb.TournamentTable(
         number=held.number, match_id=state.match_id(played.number, held.number, held.replays), replays=held.replays
     )
+    shown.finished = not held.open
     if held.result is not None:
-        shown.finished, shown.aborted, shown.revision = True, held.result.aborted, held.result.revision
-    elif not state.over:
+        shown.aborted, shown.revision = held.result.aborted, held.result.revision
+    elif held.open and not state.over:
         shown.deadline.FromMilliseconds(held.deadline)
     for number, entrant_id in enumerate(held.entrants):
         side = state.entrants[entrant_id].side

@@ -465,6 +465,43 @@ class TournamentEvent(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
+    class TablesFinished(_message.Message):
+        """Sealed matches of the latest round ended. Their results come once the deal is unsealed."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TABLES_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def tables(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """The tables."""
+
+        def __init__(
+            self,
+            *,
+            tables: _abc.Iterable[_builtins.int] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["tables", b"tables"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class DealUnsealed(_message.Message):
+        """No team is playing the latest round's deal any more, and errands are to unseal its matches."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class RoundEnded(_message.Message):
         """The latest round's last table ended."""
 
@@ -560,6 +597,8 @@ class TournamentEvent(_message.Message):
     ORGANISER_ACTED_FIELD_NUMBER: _builtins.int
     ERRAND_GIVEN_FIELD_NUMBER: _builtins.int
     ERRANDS_DONE_FIELD_NUMBER: _builtins.int
+    TABLES_FINISHED_FIELD_NUMBER: _builtins.int
+    DEAL_UNSEALED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def created(self) -> Global___TournamentEvent.Created:
         """Always the first."""
@@ -636,6 +675,14 @@ class TournamentEvent(_message.Message):
     def errands_done(self) -> Global___TournamentEvent.ErrandsDone:
         """It has been."""
 
+    @_builtins.property
+    def tables_finished(self) -> Global___TournamentEvent.TablesFinished:
+        """Sealed matches ended."""
+
+    @_builtins.property
+    def deal_unsealed(self) -> Global___TournamentEvent.DealUnsealed:
+        """No team is playing the latest round's deal any more."""
+
     def __init__(
         self,
         *,
@@ -658,12 +705,14 @@ class TournamentEvent(_message.Message):
         organiser_acted: _tournament_pb2.OrganiserAct | None = ...,
         errand_given: Global___TournamentErrand | None = ...,
         errands_done: Global___TournamentEvent.ErrandsDone | None = ...,
+        tables_finished: Global___TournamentEvent.TablesFinished | None = ...,
+        deal_unsealed: Global___TournamentEvent.DealUnsealed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check_in_changed", b"check_in_changed", "claimed", b"claimed", "created", b"created", "deadline_moved", b"deadline_moved", "ended", b"ended", "entered", b"entered", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kind", b"kind", "organiser_acted", b"organiser_acted", "pause_changed", b"pause_changed", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["check_in_changed", b"check_in_changed", "claimed", b"claimed", "created", b"created", "deadline_moved", b"deadline_moved", "deal_unsealed", b"deal_unsealed", "ended", b"ended", "entered", b"entered", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kind", b"kind", "organiser_acted", b"organiser_acted", "pause_changed", b"pause_changed", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "tables_finished", b"tables_finished", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_in_changed", b"check_in_changed", "claimed", b"claimed", "created", b"created", "deadline_moved", b"deadline_moved", "ended", b"ended", "entered", b"entered", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kind", b"kind", "organiser_acted", b"organiser_acted", "pause_changed", b"pause_changed", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_in_changed", b"check_in_changed", "claimed", b"claimed", "created", b"created", "deadline_moved", b"deadline_moved", "deal_unsealed", b"deal_unsealed", "ended", b"ended", "entered", b"entered", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kind", b"kind", "organiser_acted", b"organiser_acted", "pause_changed", b"pause_changed", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "tables_finished", b"tables_finished", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "entered", "claimed", "check_in_changed", "status_changed", "team_formed", "round_called", "round_seated", "result_recorded", "forfeit_ruled", "table_replayed", "deadline_moved", "time_called", "round_ended", "pause_changed", "ended", "organiser_acted", "errand_given", "errands_done"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "entered", "claimed", "check_in_changed", "status_changed", "team_formed", "round_called", "round_seated", "result_recorded", "forfeit_ruled", "table_replayed", "deadline_moved", "time_called", "round_ended", "pause_changed", "ended", "organiser_acted", "errand_given", "errands_done", "tables_finished", "deal_unsealed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
