@@ -2,6 +2,7 @@ import asyncio
 
 from grpc import StatusCode as Code
 
+from tablestream.api.v1.scoring_pb2 import WatchResultsRequest
 from tablestream.infra.tokens import Role
 from tablestream.scoring import feed
 from tablestream.scoring.rebuild import rebuild
@@ -99,8 +100,10 @@ async def test_two_hundred_streams_share_one_reader_of_the_ledger(private_redis,
             assert [results[0].position for results in received] == [1] * 200
             assert "cmdstat_xrange" not in await desk.store.redis.info("commandstats")
             before = (await desk.store.redis.info("clients"))["connected_clients"]
-            async with desk.store.redis.client() as pauser:
-                await pauser.client_pause(300)  # So that the openings overlap, however slowly they arrive.
-            await asyncio.gather(*(watch(desk) for _ in range(200)))
+            headers = stack.headers(Role.APP)
+            await desk.store.redis.client_pause(500)  # So that the openings overlap.
+            await asyncio.gather(
+                *(desk.stub.WatchResults(WatchResultsRequest(), metadata=headers).read() for _ in range(200))
+            )
             # The few more are for the service's background jobs, which the pause makes overlap too.
             assert (await desk.store.redis.info("clients"))["connected_clients"] <= before + 10
