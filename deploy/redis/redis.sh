@@ -71,6 +71,14 @@ form() {
         # shellcheck disable=SC2086
         exec redis-cli --cluster create $addresses --cluster-replicas 1 --cluster-yes
     fi
+    # A replica that was restarted doesn't take over by itself. If its primary has lost its volume, it is the only copy.
+    for name in "$@"; do
+        primary=$(redis-cli -h "$name" cluster nodes | awk '$3 == "myself,slave" { print $4 }')
+        case $ids in *"$primary"*) continue ;; esac
+        redis-cli -h "$name" cluster failover force
+        echo "$name is taking over." >&2
+        exit 1
+    done
     for newcomer in $newcomers; do
         redis-cli -h "$newcomer" cluster meet "$(address_of "$member")" 6379
         alone=$(redis-cli -h "$member" cluster nodes | awk -v ids="$ids" '
@@ -91,10 +99,11 @@ broker) serve 'appendonly no' ;;
 single) serve_log "$2" ;;
 cluster)
     readdress
-    # A replica has all that was acknowledged, so however long it was cut off, it may take over.
+    # A replica has all that was acknowledged, so it may take over even after 57 days cut off. The factor mustn't be 0,
+    # for no limit: Redis counts a replica that hasn't finished its first copy as cut off for ever, and that one mustn't.
     serve_log "$2" 'cluster-enabled yes' "cluster-announce-hostname $(uname -n)" 'cluster-node-timeout 5000' \
-        'cluster-require-full-coverage no' 'cluster-replica-validity-factor 0' 'cluster-allow-replica-migration no' \
-        'repl-diskless-sync-delay 0' 'repl-backlog-size 64mb'
+        'cluster-require-full-coverage no' 'cluster-replica-validity-factor 1000000' \
+        'cluster-allow-replica-migration no' 'repl-diskless-sync-delay 0' 'repl-backlog-size 64mb'
     ;;
 check)
     log_in
