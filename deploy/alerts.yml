@@ -90,7 +90,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.title }} went unserved for {{ $value | humanizeDuration }} in the last hour."
-          action: Clocks got the time back. Find the cause in the logs of the engines and of Redis.
+          action: Clocks got the time back. Find the cause in the logs of the engines, Redis and the proxy.
 
       - alert: TablestreamInternalErrors
         expr: sum by (service) (increase(tablestream_refusals_total{reason="INTERNAL"}[10m])) > 0

@@ -46,6 +46,7 @@ x-service: &service
   environment:
     <<: *calling
     TABLESTREAM_BROKER_URL: *broker-url
+    TABLESTREAM_ENTRANCE_URL: http://proxy:8082/healthz
     TABLESTREAM_REDIS_URL: redis://:${STACK_LOG_PASSWORD:?start the stack with make up}@log:6379
     TABLESTREAM_SIGNING_KEY: ${STACK_SIGNING_KEY:?start the stack with make up}
     TABLESTREAM_PREVIOUS_SIGNING_KEYS: ${STACK_PREVIOUS_SIGNING_KEYS}

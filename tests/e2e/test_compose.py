@@ -10,7 +10,7 @@ import os
 import secrets
 import ssl
 import subprocess
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
 import docker
@@ -33,6 +33,8 @@ TOOL = Path(__file__).parents[2] / "deploy" / "stack"
 TITLES = ("elgrande", "lotr")
 SERVICES = ("matchmaking", "scoring", *TITLES)
 KEYLESS = ("gateway", "bots", "timeouts")
+NODES = [f"redis-{number}" for number in range(1, 7)]
+ONE_OF_EACH = ",".join(f"{service}=1" for service in (*SERVICES, *KEYLESS))
 
 
 class Deployment:
@@ -58,6 +60,23 @@ class Deployment:
     def secret(self, name):
         return json.loads((self.certificate.parent / "state.json").read_text())[name][0]
 
+    def redis(self, node, command):
+        done = node.exec_run(
+            ["redis-cli", *command.split()], environment={"REDISCLI_AUTH": self.secret("log_passwords")}
+        )
+        return done.output.decode().strip()
+
+    def pair(self):
+        """Return a primary of the cluster, and its replica."""
+        nodes = {self.redis(node, "cluster myid"): node for node in self.containers(*NODES)}
+        lines = [line.split() for line in self.redis(next(iter(nodes.values())), "cluster nodes").splitlines()]
+        return next((nodes[line[3]], nodes[line[0]]) for line in lines if "slave" in line[2])
+
+    def lose(self, node):
+        """Remove a node's container and its volume."""
+        node.remove(force=True)
+        self.engine.volumes.get(f"{self.name}_{node.labels['com.docker.compose.service']}").remove()
+
     def client(self, **options):
         trust = grpc.ssl_channel_credentials(self.certificate.read_bytes())
         return AsyncClient(f"127.0.0.1:{self.port}", tls=trust, **options)
@@ -70,11 +89,12 @@ class Deployment:
             return response.status, response.read().decode()
 
 
-def deployed(folder, **options):
+@contextmanager
+def deployed(folder, *flags, **options):
     with closing(docker.from_env()) as engine:
         deployment = Deployment(folder, engine, **options)
         try:
-            deployment.run("up")
+            deployment.run("up", *flags)
             yield deployment
         finally:
             deployment.run("down", "--delete-data", check=False)
@@ -84,17 +104,18 @@ def deployed(folder, **options):
 
 @pytest.fixture(scope="class")
 def single(tmp_path_factory):
-    yield from deployed(tmp_path_factory.mktemp("single"))
+    with deployed(tmp_path_factory.mktemp("single")) as deployment:
+        yield deployment
 
 
 @pytest.fixture(scope="class")
 def cluster(tmp_path_factory):
-    few = ",".join(f"{service}=1" for service in (*SERVICES, *KEYLESS))
-    yield from deployed(tmp_path_factory.mktemp("cluster"), cluster=True, replicas=few)
+    with deployed(tmp_path_factory.mktemp("cluster"), cluster=True, replicas=ONE_OF_EACH) as deployment:
+        yield deployment
 
 
-async def start_match(client, title):
-    request = CreateTableRequest(title=title, seat_count=2, bot_count=1, bot_levels=["random"])
+async def start_match(client, title, **fields):
+    request = CreateTableRequest(title=title, seat_count=2, bot_count=1, bot_levels=["random"], **fields)
     return await client.wait_for_match((await client.matchmaking.CreateTable(request)).table)
 
 
@@ -121,6 +142,19 @@ async def play(client, match, hurry):
                 raise
 
     assert list((await eventually(recorded)).scores) == list(result.scores)
+
+
+async def finish(deployment, credential, match_id):
+    async with deployment.client(credential=credential) as client:
+        hurry = asyncio.Event()
+        hurry.set()
+        await play(client, client.match("lotr", match_id), hurry)
+
+
+def lasting_key(deployment, primary):
+    """Set a key in one of a primary's slots."""
+    keys = (f"lasting:{secrets.token_hex(4)}" for _ in range(100))
+    return next(key for key in keys if deployment.redis(primary, f"set {key} kept") == "OK")
 
 
 @asynccontextmanager
@@ -178,6 +212,38 @@ class TestOnOneRedis:
         assert len(after) == len(before)
         assert not set(after) & set(before)
 
+    @pytest.mark.parametrize("service", ["proxy", "gateway"])
+    async def test_a_clock_stands_while_the_way_in_is_down(self, single, service):
+        async with single.client() as client:
+            await client.register("Waiter")
+            match = await start_match(client, "elgrande", clock={"allowance": {"seconds": 10}})
+            await anext(update async for update in match.updates() if update.decisions)
+            down = single.containers(service)
+            for container in down:
+                container.kill()
+            await asyncio.sleep(15)
+            for container in down:
+                container.start()
+            events = (event async for update in match.updates(after=0) for event in update.match_events)
+            first = await anext(e async for e in events if e.WhichOneof("kind") in ("clock_extended", "timed_out"))
+        assert first.clock_extended.outage
+        assert first.clock_extended.duration.seconds >= 14
+
+    async def test_a_backup_is_restored_into_a_new_cluster_and_its_match_goes_on(self, single):
+        async with single.client() as client:
+            await client.register("Mover")
+            credential, match_id = client.credential, (await start_match(client, "lotr")).id
+        await asyncio.to_thread(single.run, "admin", "backup", "moving.backup")
+        folder = single.folder / "second"
+        folder.mkdir()
+        (single.folder / "moving.backup").rename(folder / "moving.backup")
+        image = single.containers("lotr")[0].attrs["Config"]["Image"]
+        with deployed(folder, "--stores-only", cluster=True, replicas=ONE_OF_EACH, image=image) as second:
+            assert not second.containers("proxy", *SERVICES, *KEYLESS)
+            await asyncio.to_thread(second.run, "admin", "restore", "moving.backup")
+            await asyncio.to_thread(second.run, "up")
+            await finish(second, credential, match_id)
+
     async def test_a_new_certificate_is_served_with_no_restart(self, single):
         old = single.certificate.read_text()
         await asyncio.to_thread(single.run, "rotate", "certificate")
@@ -211,11 +277,11 @@ class TestOnACluster:
             assert (await client.with_credential(client.credential).matchmaking.CreateTable(request)).table.id
 
     async def test_a_match_goes_on_after_down_and_up_with_other_addresses(self, cluster):
-        network, nodes = f"{cluster.name}_log", [f"redis-{number}" for number in range(1, 7)]
+        network = f"{cluster.name}_log"
 
         def addresses():
             return {
-                each.attrs["NetworkSettings"]["Networks"][network]["IPAddress"] for each in cluster.containers(*nodes)
+                each.attrs["NetworkSettings"]["Networks"][network]["IPAddress"] for each in cluster.containers(*NODES)
             }
 
         async with cluster.client() as client:
@@ -232,7 +298,38 @@ class TestOnACluster:
         finally:
             squatter.remove()
         assert len(addresses() - before) == 6
-        async with cluster.client(credential=credential) as client:
-            hurry = asyncio.Event()
-            hurry.set()
-            await play(client, client.match("lotr", match_id), hurry)
+        await finish(cluster, credential, match_id)
+
+    async def test_a_replica_that_is_still_empty_does_not_take_over(self, cluster):
+        primary, replica = cluster.pair()
+        lasting_key(cluster, primary)
+        name = replica.labels["com.docker.compose.service"]
+        cluster.redis(primary, "config set repl-diskless-sync-delay 600")  # The first copy won't begin.
+        cluster.lose(replica)
+        await asyncio.to_thread(cluster.run, "compose", "up", "--detach", "--no-deps", name)
+        await eventually(lambda: primary.exec_run(["sh", "/stack/redis.sh", "form", *NODES]).exit_code == 0)
+        (empty,) = cluster.containers(name)
+        assert "master_link_status:down" in cluster.redis(empty, "info replication")
+
+        primary.pause()
+        try:
+            await eventually(lambda: "master,fail " in cluster.redis(empty, "cluster nodes"))
+            await asyncio.sleep(8)
+            assert "role:slave" in cluster.redis(empty, "info replication")
+        finally:
+            primary.unpause()
+        cluster.redis(primary, "config set repl-diskless-sync-delay 0")
+        await asyncio.to_thread(cluster.run, "up")
+        assert cluster.redis(primary, "keys lasting:*").startswith("lasting:")
+
+    async def test_a_restarted_replica_takes_over_from_a_primary_that_lost_its_volume(self, cluster):
+        primary, replica = cluster.pair()
+        key = lasting_key(cluster, primary)
+        await eventually(lambda: cluster.redis(replica, f"keys {key}") == key)
+        replica.kill()
+        cluster.lose(primary)
+        await asyncio.to_thread(cluster.run, "up")
+        assert "role:master" in cluster.redis(replica, "info replication")
+        assert cluster.redis(replica, f"get {key}") == "kept"
+        async with matches_going_on(cluster):
+            pass

@@ -42,6 +42,7 @@ class Dispatcher:
         log: MatchLog,
     ) -> None:
         self._tokens = platform.tokens
+        self._entrance = platform.entrance
         self._title_id = title_id
         self._settings = settings
         self._matches = matches
@@ -60,12 +61,17 @@ class Dispatcher:
         """Serve a heartbeat's partitions for ever."""
         while True:
             leased = await heartbeat.beat(_LEASE_AT_ONCE)
+            deadlines = []
             for work in map(read_member, leased):
                 if isinstance(work, Deadline):
-                    self._send_timeout(work)
+                    deadlines.append(work)
                 elif work not in self._under_way and len(self._under_way) < _MAX_UNSENT:
                     # These need the log, and must not hold up the next deadline.
                     self._under_way[work] = asyncio.create_task(self._attend(work))
+            # An outage may have begun that is still too short to count. What is held back stays leased, and returns.
+            if deadlines and await self._entrance.is_open():
+                for deadline in deadlines:
+                    self._send_timeout(deadline)
             if len(leased) < _LEASE_AT_ONCE:
                 await asyncio.sleep(self._settings.poll_seconds)
 

@@ -2,22 +2,29 @@
 -- Returns Redis's time in ms, each partition's recent outages as 'START-END ' pairs followed by a ';', and the
 -- leased members.
 -- KEYS, for each partition: its heartbeat, its due work.
--- ARGV: the silence that counts as an outage (ms), the lease (ms), the most members to lease from each partition.
+-- ARGV: the silence that counts as an outage (ms), the lease (ms), the most members to lease from each partition,
+-- how long ago players could last reach this engine (ms).
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local served, silence = now - ARGV[4], tonumber(ARGV[1])
 local all_outages, leased = '', {}
 for n = 1, #KEYS, 2 do
   local last, outages = unpack(redis.call('HMGET', KEYS[n], 'last', 'outages'))
   outages = outages or ''
-  if last and now - last >= tonumber(ARGV[1]) then
+  if last and served - last >= silence then
     if #outages > 2800 then
       outages = string.match(outages, '^%S+ (.*)')
     end
-    outages = outages .. string.format('%d-%d ', last, now)
+    outages = outages .. string.format('%d-%d ', last, served)
   end
   -- Every write costs an fsync, so an idle partition is written only a few times within the silence that counts.
-  if not last or now - last >= ARGV[1] / 5 then
-    redis.call('HSET', KEYS[n], 'last', string.format('%d', now), 'outages', outages)
+  if not last or served - last >= silence / 5 then
+    last = last and served or now
+    redis.call('HSET', KEYS[n], 'last', string.format('%d', last), 'outages', outages)
+  end
+  -- An outage that goes on is told but not stored. Whoever is first reached again stores the whole of it.
+  if now - last >= silence then
+    outages = outages .. string.format('%d-%d ', last, now)
   end
   all_outages = all_outages .. outages .. ';'
   for _, member in ipairs(redis.call('ZRANGEBYSCORE', KEYS[n + 1], '-inf', string.format('%d', now), 'LIMIT', 0, ARGV[3])) do

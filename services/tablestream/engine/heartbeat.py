@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tablestream.engine.keys import Keys
 from tablestream.engine.settings import EngineSettings
+from tablestream.infra.entrance import Entrance
 from tablestream.infra.store import Script, Store
 
 _BEAT = Script(__file__, "heartbeat.lua")
@@ -13,8 +14,11 @@ _BEAT = Script(__file__, "heartbeat.lua")
 class Heartbeat:
     """For partitions that one script can reach. Between beats, the time that it reckons may lag but is never early."""
 
-    def __init__(self, store: Store, keys: Keys, partitions: Sequence[int], settings: EngineSettings) -> None:
+    def __init__(
+        self, store: Store, keys: Keys, partitions: Sequence[int], settings: EngineSettings, entrance: Entrance
+    ) -> None:
         self._store = store
+        self._entrance = entrance
         self._partitions = partitions
         self._keys = [key for partition in partitions for key in (keys.heartbeats[partition], keys.due[partition])]
         self._settings = settings
@@ -47,7 +51,8 @@ class Heartbeat:
             # While its replicas are away a partition takes no moves, and that is an outage too.
             await self._store.confirmed(self._keys[0], "EXISTS", self._keys[0])
             self._replicated_until = sent + settings.outage_seconds / 5
-        arguments = [int(settings.outage_seconds * 1000), int(settings.lease_seconds * 1000), lease_at_most]
+        silence_ms = int(min(self._entrance.silence_seconds() * 1000, self.now()))
+        arguments = [int(settings.outage_seconds * 1000), int(settings.lease_seconds * 1000), lease_at_most, silence_ms]
         now, outages, leased = await self._store.run(_BEAT, self._keys, arguments, lasting=False)
         self._offset_ms = now - time.monotonic() * 1000
         self._fresh_until = sent + settings.outage_seconds / 2
@@ -58,9 +63,9 @@ class Heartbeat:
         return list(leased)
 
 
-def heartbeats(store: Store, keys: Keys, settings: EngineSettings) -> list[Heartbeat]:
+def heartbeats(store: Store, keys: Keys, settings: EngineSettings, entrance: Entrance) -> list[Heartbeat]:
     """Return each partition's heartbeat. On a single Redis they all share one."""
     partitions = range(store.partitions)
     if store.clustered:
-        return [Heartbeat(store, keys, [partition], settings) for partition in partitions]
-    return [Heartbeat(store, keys, partitions, settings)] * store.partitions
+        return [Heartbeat(store, keys, [partition], settings, entrance) for partition in partitions]
+    return [Heartbeat(store, keys, partitions, settings, entrance)] * store.partitions

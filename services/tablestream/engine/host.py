@@ -41,7 +41,7 @@ class Host:
         self.settings = settings
         self.keys = Keys(store, title.id)
         encoding, log = Encoding(title), MatchLog(store, self.keys)
-        self.heartbeats = heartbeats(store, self.keys, settings)
+        self.heartbeats = heartbeats(store, self.keys, settings, platform.entrance)
         self.matches = Matches(encoding, log, settings.cached_matches)
         self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, log)
         self.referee = Referee(settings, self.heartbeats, self.dispatcher, EngineMetrics(platform.metrics, title.id))

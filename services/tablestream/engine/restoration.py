@@ -16,6 +16,7 @@ from tablestream.engine.log import MatchLog
 from tablestream.engine.settings import EngineSettings
 from tablestream.errors import PlainError
 from tablestream.infra.settings import load
+from tablestream.infra.entrance import Entrance
 from tablestream.infra.store import Store
 from tablestream.rules.title import Title
 
@@ -30,7 +31,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
     strict = settings.model_copy(update={"outage_seconds": 0.001})
     clocks = []
     for partition in range(store.partitions):
-        heartbeat = Heartbeat(store, keys, [partition], strict)
+        heartbeat = Heartbeat(store, keys, [partition], strict, Entrance(None))
         await heartbeat.beat()
         # All entries bear the time of this beat, so that the next one accounts for all the time after them.
         clocks.append((heartbeat, heartbeat.now()))

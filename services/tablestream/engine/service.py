@@ -15,5 +15,5 @@ def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Servic
     """Return the service that hosts a title's matches."""
     host = Host(platform, title, load(EngineSettings, **overrides))
     polls = [partial(host.dispatcher.poll, heartbeat) for heartbeat in set(host.heartbeats)]
-    jobs: list[Job] = [host.listen, host.sweep, host.talk.announce, host.talk.stay_alive, *polls]
-    return Service({title.wire.service: EngineServicer(host)}, jobs)
+    jobs: list[Job] = [host.listen, host.sweep, host.talk.announce, host.talk.stay_alive, platform.entrance.watch]
+    return Service({title.wire.service: EngineServicer(host)}, [*jobs, *polls])

@@ -13,7 +13,10 @@ class EngineSettings(SettingsGroup):
     lease_seconds: float = Field(10, ge=0.1, le=600, description="How long before an unfinished task is sent again.")
     poll_seconds: float = Field(0.2, ge=0.01, le=1, description="How often due work is looked for.")
     outage_seconds: float = Field(
-        5, ge=2, le=3600, description="A silence of all a title's engines this long is an outage, and moves deadlines."
+        5,
+        ge=2,
+        le=3600,
+        description="A silence this long, of all a title's engines or of the entrance, moves deadlines.",
     )
     retry_period_seconds: float = Field(
         3600,

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from google.protobuf.descriptor import ServiceDescriptor
 
+from tablestream.infra.entrance import Entrance
 from tablestream.infra.gate import Gate
 from tablestream.infra.metrics import Metrics
 from tablestream.infra.peers import Peers
@@ -29,6 +30,7 @@ class Platform:
     revocations: Revocations
     gate: Gate
     peers: Peers
+    entrance: Entrance
     metrics: Metrics = field(default_factory=Metrics)
 
 
@@ -49,7 +51,9 @@ async def open_platform(settings: Settings) -> AsyncIterator[Platform]:
     try:
         revocations = Revocations(store)
         await revocations.catch_up()
-        yield Platform(settings, store, tokens, revocations, Gate(settings, store, tokens, revocations), peers)
+        gate = Gate(settings, store, tokens, revocations)
+        entrance = Entrance(str(settings.entrance_url) if settings.entrance_url else None)
+        yield Platform(settings, store, tokens, revocations, gate, peers, entrance)
     finally:
         await peers.close()
         await store.close()

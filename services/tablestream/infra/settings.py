@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from tablestream.errors import PlainError
@@ -135,6 +135,9 @@ class Settings(PeerSettings, BrokerSettings, ProxySettings):
         ge=0,
         le=8,
         description="How many Redis replicas must have a write before anything acts on it: all that a primary has.",
+    )
+    entrance_url: HttpUrl | None = Field(
+        None, description="Answers a GET while players can get in, as the gateway's `/healthz` does through the proxy."
     )
     partitions: int = Field(16, ge=1, le=1024, description="How many parts the log has. Fixed at the first start.")
     signing_key: SigningKey | None = Field(None, description="Signs tokens. The same for all services.")

@@ -172,6 +172,25 @@ async def test_a_time_limit_waits_for_an_engine_that_is_away_and_then_moves_by_a
     assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()
 
 
+async def test_a_time_limit_waits_while_players_cannot_get_in(stack, venue, entrance, monkeypatch):
+    monkeypatch.setattr(outages, "OUTAGE_SECONDS", 0.6)
+    entrance.open, store = False, await stack.store()
+    await stack.start("matchmaking", "lanterns")
+    await venue.create(stage("heats"), form={"round_time_limit": "1s"})
+    await venue.add_bots(4)
+    await venue.act(start_round={"round": 1})
+    (before,) = await venue.tables(1)
+
+    async def long_overdue():
+        return (await store.redis.time())[0] >= before.deadline.seconds + 2
+
+    await eventually(long_overdue)
+    assert not (await Log(store, venue.id).read()).table(1, 1).time_called
+    entrance.open = True
+    (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
+    assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()
+
+
 async def test_a_replica_drops_a_history_that_the_log_no_longer_has(stack, venue):
     await stack.start("matchmaking")
     await venue.create(stage("heats"))

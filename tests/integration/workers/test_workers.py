@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import time
 from contextlib import suppress
 from itertools import pairwise
 
@@ -160,6 +161,37 @@ async def test_an_outage_costs_a_player_no_time(stack):
     assert extended.duration.ToMilliseconds() >= 2500
     assert not update.events
     assert update.awaited[0].deadline.ToMilliseconds() == before + extended.duration.ToMilliseconds()
+
+
+async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack, entrance):
+    await stack.start("lanterns", outage_seconds=2, lease_seconds=0.5)
+    lanterns = EngineClient(stack, "lanterns")
+    stack.worker("--queue", "timeouts", "--concurrency", "1")
+    await (await lanterns.create(2, clock={"allowance": "0.1s"})).watch(after_version=1).next()  # The worker is up.
+
+    entrance.open = False
+    match = await lanterns.create(2, clock={"allowance": "1s"})
+    await asyncio.sleep(3)
+    assert (await match.get()).version == 1
+    entrance.open, reopened = True, time.time()
+
+    updates = [await match.watch(after_version=version).next() for version in (1, 2)]
+    fired = next(update for update in updates if timeouts([update]))
+    extended = [event.clock_extended for event in updates[0].match_events if event.HasField("clock_extended")]
+    assert [each.outage for each in extended] == [True]
+    assert fired.time.ToMilliseconds() / 1000 >= reopened + 0.9
+
+
+async def test_an_outage_that_still_goes_on_moves_deadlines_too(stack, entrance):
+    entrance.open = False
+    await stack.start("lanterns", outage_seconds=2)
+    match = await EngineClient(stack, "lanterns").create(2, clock={"allowance": "60s"})
+    await asyncio.sleep(3.5)
+
+    await match.control(match.service, "expire")
+
+    update = await match.get(version=2)
+    assert update.awaited[0].deadline.ToMilliseconds() - update.time.ToMilliseconds() >= 58_500
 
 
 async def test_a_timeout_fires_while_every_bot_worker_is_stuck(stack, lanterns):

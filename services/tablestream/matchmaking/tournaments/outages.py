@@ -1,4 +1,4 @@
-"""Notes the times at which nobody could play a title, because its engine, matchmaking or Redis was away."""
+"""Notes the times at which nobody could play a title, because something of ours was away."""
 
 import asyncio
 import time
@@ -8,8 +8,8 @@ from google.protobuf.empty_pb2 import Empty
 
 from tablestream.api.v1.engine_pb2 import GetCatalogueRequest
 from tablestream.infra.errors import Refusal
-from tablestream.infra.peers import Peers
-from tablestream.infra.store import Script, Store
+from tablestream.infra.platform import Platform
+from tablestream.infra.store import Script
 from tablestream.matchmaking.tournaments import keys
 from tablestream.rules.title import Title
 
@@ -20,11 +20,12 @@ _BEATS_AN_OUTAGE = 6
 
 
 class Outages:
-    """One title's. Its heartbeat is written only when the engine has answered, so a long gap in it is an outage."""
+    """One title's. Its heartbeat is written only when the engine and the entrance answer: a long gap is an outage."""
 
-    def __init__(self, store: Store, peers: Peers, title: Title) -> None:
-        self._store = store
-        self._peers = peers
+    def __init__(self, platform: Platform, title: Title) -> None:
+        self._store = platform.store
+        self._peers = platform.peers
+        self._entrance = platform.entrance
         self._title = title
         self._heard = float("-inf")
         self.latest: list[range] = []
@@ -40,7 +41,7 @@ class Outages:
         due, beats = keys.due(self._store), keys.outages(self._store, self._title.id)
         while True:
             asked = time.monotonic()
-            answered = bool(await redis.exists(due)) and await self._engine_answers()
+            answered = bool(await redis.exists(due)) and await self._entrance.is_open() and await self._engine_answers()
             found = await self._store.run(_BEAT, [due, beats], [int(answered), round(OUTAGE_SECONDS * 1000)])
             self.latest = [range(*map(int, outage.split())) for outage in found]
             if answered:

@@ -25,7 +25,7 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     """Return `TournamentService` and its jobs."""
     settings = load(TournamentSettings, **overrides)
     logs = Logs(platform.store, settings.cached_tournaments)
-    outages = {title.id: Outages(platform.store, platform.peers, title) for title in all_titles()}
+    outages = {title.id: Outages(platform, title) for title in all_titles()}
     conductor = Conductor(platform.store, platform.peers, logs, Errands(platform.peers, launcher), outages)
     servicer = TournamentServicer(platform, settings, logs, players)
     jobs = [conductor.conduct, Results(platform, logs).follow, *(each.follow for each in outages.values())]
