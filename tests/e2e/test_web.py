@@ -91,6 +91,8 @@ def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     assert set(ana.page.locator(".area.lit").evaluate_all("all => all.map((area) => area.dataset.area)")) == places
     ana.press("Hint")
     expect(ana.page.locator(".option.hinted")).to_have_count(1)
+    expect(ana.page.locator(".story")).to_contain_text("Ana is playing with hints")
+    expect(ana.page.locator(".option.hinted")).to_have_count(1)
     ana.press("Back")
     ana.page.locator("[data-area=AREA_CASTILLO]").click()
     expect(ana.page.locator(".story")).to_contain_text("Ana places a caballero in the Castillo")
@@ -134,6 +136,22 @@ def test_a_person_plays_a_whole_match_of_lord_of_the_rings_on_a_phone(visit):
     bo.open("hall/lotr")
     assert any(is_in_the_hall() for _ in range(50))
     assert not bo.overflows()
+
+
+def test_a_team_of_people_is_warned_before_its_first_hint_only(visit):
+    ana, bo = visit(), visit()
+    ana.open_table("Ana", "lotr", "private", seats=2, bots=0)
+    bo.join("Bo", ana)
+    for each in (ana, bo):
+        each.page.wait_for_selector(".match")
+    (asked, *_) = ana.call(LOTR, "GetMatch", {"matchId": ana.match_id})["update"]["awaited"]
+    player, other = (ana, bo) if asked["seat"] == 0 else (bo, ana)
+    player.press("Hint")
+    player.press("Take the hint")
+    expect(other.page.locator(".story")).to_contain_text("is playing with hints")
+    player.press("Back")
+    player.press("Hint")
+    expect(player.page.locator(".option.hinted")).to_have_count(1)
 
 
 def test_two_people_share_a_table_and_neither_sees_the_others_disk(visit):

@@ -100,7 +100,10 @@ class Draft:
 
     def end(self, outcome: Outcome, reason: match_pb2.EndReason.ValueType) -> None:
         """Give the match its result."""
-        endings = [{"occupancy": seat.occupancy, "left_version": seat.left_version} for seat in self.state.occupants]
+        endings = [
+            {"occupancy": seat.occupancy, "left_version": seat.left_version, "hinted": seat.hinted}
+            for seat in self.state.occupants
+        ]
         result = {
             "scores": outcome.scores,
             "places": outcome.places,

@@ -9,6 +9,7 @@ from tablestream.engine import history
 from tablestream.engine.decisions import offers
 from tablestream.engine.errors import Engine
 from tablestream.engine.live import LiveMatch
+from tablestream.engine.referee import Receipt, Referee
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.state import MatchState
 from tablestream.infra.rate_limits import RateLimit
@@ -17,6 +18,7 @@ from tablestream.rules import Viewer, redact
 
 _LEVEL = "greedy"
 _BURST = 10
+_ATTEMPTS = 25
 
 
 class Hints:
@@ -40,3 +42,21 @@ class Hints:
         action = await asyncio.to_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
         chosen = next(listing for listing in listings if action in listing.decision.options)
         return Hint(decision_id=chosen.id, option_index=chosen.decision.options.index(action))
+
+
+async def record_hint(referee: Referee, live: LiveMatch, seat: int) -> None:
+    """Have the log say that a seat took a hint. Do so before giving it, so that no failure can leave one unrecorded."""
+    if live.state.occupants[seat].hinted:
+        return
+    async with live.commanding:
+        for _ in range(_ATTEMPTS):
+            await referee.prepare(live)
+            if live.state.occupants[seat].hinted or live.state.result is not None:
+                return
+            draft = referee.draft(live)
+            draft.sign(seat, live.state.players[seat])
+            draft.emit(first_hint_taken={"seat": seat})
+            if await referee.store(live, draft, Receipt()):
+                return
+            await live.sync()
+    raise Engine.CONTENDED()

@@ -10,7 +10,7 @@ from tablestream.engine.access import Viewpoint
 from tablestream.engine.errors import Engine
 from tablestream.engine.exports import build_export
 from tablestream.engine.feed import Feed, Watcher
-from tablestream.engine.hints import Hints
+from tablestream.engine.hints import Hints, record_hint
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.referee import Referee
@@ -51,7 +51,9 @@ class Reader:
         if told < version:
             parts.append(field(GetMatchResponse.HISTORY_FIELD_NUMBER, updates.build(past)))
         rest = GetMatchResponse(match=latest.info)
-        if request.hint and (hint := await self._hints.hint(live, latest, point.seat if shape.decisions else None)):
+        seat = point.seat if shape.decisions else None
+        if request.hint and (hint := await self._hints.hint(live, latest, seat)) and seat is not None:
+            await record_hint(self._referee, live, seat)
             rest.hint.CopyFrom(hint)
         return b"".join([updates.as_field(shape), rest.SerializeToString(), *parts])
 

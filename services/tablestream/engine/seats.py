@@ -23,6 +23,7 @@ class Occupant(msgspec.Struct, frozen=True, gc=False):
     asking: Asking = Asking.BEFORE_HARM
     controls: int = 0
     """How many controls its player has used."""
+    hinted: bool = False
 
 
 @dataclass(frozen=True, slots=True)

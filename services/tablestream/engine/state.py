@@ -172,6 +172,8 @@ class MatchState:
                 self.paused = event.HasField("match_paused")
             case "match_ended":
                 self.result, self.paused, self.undo = event.match_ended.result, False, None
+            case "first_hint_taken":
+                self._change(event.first_hint_taken.seat, hinted=True)
             case "match_unsealed":
                 self.sealed = False
             case "match_created" | "clock_extended" | "match_restored":

@@ -98,6 +98,7 @@ def _public(entry: LedgerEntry) -> api.RecordedResult:
             bot_account=seat.bot_account,
             occupancy=ending.occupancy,
             leaver=is_leaver(ending),
+            hinted=ending.hinted,
         )
         for seat, ending in zip(match.seats, result.endings, strict=True)
     ]

@@ -81,7 +81,7 @@ def hall_category(entry: LedgerEntry) -> scoring_pb2.HallCategory.ValueType:
         return scoring_pb2.HALL_CATEGORY_CHOSEN_SEED
     for seat, ending in zip(entry.match.seats, entry.result.endings, strict=True):
         taken_over = ending.occupancy != match_pb2.OCCUPANCY_PLAYER or ending.left_version
-        if not seat.player_id or seat.bot_account or taken_over:
+        if not seat.player_id or seat.bot_account or taken_over or ending.hinted:
             return scoring_pb2.HALL_CATEGORY_WITH_BOTS
     return scoring_pb2.HALL_CATEGORY_STANDARD
 

@@ -1,5 +1,6 @@
 """Undo, chat, presence and forks."""
 
+import asyncio
 import gc
 from random import Random
 
@@ -189,10 +190,30 @@ async def test_a_hint_names_an_option_and_is_refused_where_the_match_counts(stac
 
     hint = (await ask(match, seat)).hint
     assert not (await ask(match, SPECTATOR)).HasField("hint")
-    assert await match.act(seat, hint.decision_id, hint.option_index) == 2
+    assert await match.act(seat, hint.decision_id, hint.option_index) == 3
     assert (await refusal(ask(in_tournament, seat))).reason == "HINT_NOT_ALLOWED"
     if (rated := await engine.create(seed=None, rated=True)).info.rated:
         assert (await refusal(ask(rated, seat))).reason == "HINT_NOT_ALLOWED"
+
+
+async def test_a_seats_first_hint_is_told_once_and_outlasts_an_undo_into_the_result(stack, lanterns):
+    match = await lanterns.create(undo_allowed=True, clock={"allowance": "600s"})
+    elsewhere = match.on(await stack.replica("lanterns"))
+    seat, decision = await match.asked()
+    before = await match.get(seat)
+    await match.get((seat + 1) % 3, hint=True)
+    assert (await match.get(seat)).version == before.version
+
+    await asyncio.gather(*(replica.get(seat, hint=True) for replica in (match, elsewhere) * 2))
+    after = await match.get(seat)
+    assert (after.version, kinds(after.match_events)) == (before.version + 1, ["first_hint_taken"])
+    assert (after.decisions, after.awaited) == (before.decisions, before.awaited)
+
+    await match.act(seat, decision)
+    await match.control(seat, "undo")
+    result = (await elsewhere.finish()).result
+    assert [ending.hinted for ending in result.endings] == [number == seat for number in range(3)]
+    assert verify(lanterns.title, untyped_export(await match.export())).moves > 0
 
 
 async def test_an_upload_leaves_none_of_its_bytes_in_the_engines_memory(lanterns):

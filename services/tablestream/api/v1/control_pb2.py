@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from tablestream.api.v1 import match_pb2 as tablestream_dot_api_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n tablestream/api/v1/control.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1etablestream/api/v1/match.proto\"\xb6\x07\n\x07\x43ontrol\x12<\n\x06resign\x18\x01 \x01(\x0b\x32\".tablestream.api.v1.Control.ResignH\x00R\x06resign\x12?\n\x07reclaim\x18\x02 \x01(\x0b\x32#.tablestream.api.v1.Control.ReclaimH\x00R\x07reclaim\x12K\n\x0bpreferences\x18\x03 \x01(\x0b\x32\'.tablestream.api.v1.Control.PreferencesH\x00R\x0bpreferences\x12\x36\n\x04undo\x18\x04 \x01(\x0b\x32 .tablestream.api.v1.Control.UndoH\x00R\x04undo\x12\x36\n\x04\x63hat\x18\x05 \x01(\x0b\x32 .tablestream.api.v1.Control.ChatH\x00R\x04\x63hat\x12<\n\x06\x65xpire\x18\x06 \x01(\x0b\x32\".tablestream.api.v1.Control.ExpireH\x00R\x06\x65xpire\x12\x39\n\x05pause\x18\x07 \x01(\x0b\x32!.tablestream.api.v1.Control.PauseH\x00R\x05pause\x12<\n\x06resume\x18\x08 \x01(\x0b\x32\".tablestream.api.v1.Control.ResumeH\x00R\x06resume\x12<\n\x06\x65xtend\x18\t \x01(\x0b\x32\".tablestream.api.v1.Control.ExtendH\x00R\x06\x65xtend\x12\x33\n\x03\x65nd\x18\n \x01(\x0b\x32\x1f.tablestream.api.v1.Control.EndH\x00R\x03\x65nd\x12<\n\x06unseal\x18\x0b \x01(\x0b\x32\".tablestream.api.v1.Control.UnsealH\x00R\x06unseal\x1a\x08\n\x06Resign\x1a\t\n\x07Reclaim\x1a\x41\n\x0bPreferences\x12\x32\n\x06\x61sking\x18\x01 \x01(\x0e\x32\x1a.tablestream.api.v1.AskingR\x06\x61sking\x1a\x06\n\x04Undo\x1a\x1a\n\x04\x43hat\x12\x12\n\x04text\x18\x01 \x01(\tR\x04text\x1a\x08\n\x06\x45xpire\x1a\x07\n\x05Pause\x1a\x08\n\x06Resume\x1a?\n\x06\x45xtend\x12\x35\n\x08\x64uration\x18\x01 \x01(\x0b\x32\x19.google.protobuf.DurationR\x08\x64uration\x1a\x1b\n\x03\x45nd\x12\x14\n\x05\x61\x62ort\x18\x01 \x01(\x08R\x05\x61\x62ort\x1a\x08\n\x06UnsealB\x06\n\x04kind\"\xe6\x0c\n\nMatchEvent\x12R\n\rmatch_created\x18\x01 \x01(\x0b\x32+.tablestream.api.v1.MatchEvent.MatchCreatedH\x00R\x0cmatchCreated\x12\x46\n\ttimed_out\x18\x02 \x01(\x0b\x32\'.tablestream.api.v1.MatchEvent.TimedOutH\x00R\x08timedOut\x12^\n\x11occupancy_changed\x18\x03 \x01(\x0b\x32/.tablestream.api.v1.MatchEvent.OccupancyChangedH\x00R\x10occupancyChanged\x12\x64\n\x13preferences_changed\x18\x04 \x01(\x0b\x32\x31.tablestream.api.v1.MatchEvent.PreferencesChangedH\x00R\x12preferencesChanged\x12L\n\x0bmove_undone\x18\x05 \x01(\x0b\x32).tablestream.api.v1.MatchEvent.MoveUndoneH\x00R\nmoveUndone\x12O\n\x0cmatch_paused\x18\x06 \x01(\x0b\x32*.tablestream.api.v1.MatchEvent.MatchPausedH\x00R\x0bmatchPaused\x12R\n\rmatch_resumed\x18\x07 \x01(\x0b\x32+.tablestream.api.v1.MatchEvent.MatchResumedH\x00R\x0cmatchResumed\x12U\n\x0e\x63lock_extended\x18\x08 \x01(\x0b\x32,.tablestream.api.v1.MatchEvent.ClockExtendedH\x00R\rclockExtended\x12L\n\x0bmatch_ended\x18\t \x01(\x0b\x32).tablestream.api.v1.MatchEvent.MatchEndedH\x00R\nmatchEnded\x12U\n\x0ematch_unsealed\x18\n \x01(\x0b\x32,.tablestream.api.v1.MatchEvent.MatchUnsealedH\x00R\rmatchUnsealed\x12U\n\x0ematch_restored\x18\x0b \x01(\x0b\x32,.tablestream.api.v1.MatchEvent.MatchRestoredH\x00R\rmatchRestored\x1a\x43\n\x0cMatchCreated\x12\x33\n\x05match\x18\x01 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x1a\x36\n\x08TimedOut\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x16\n\x06strike\x18\x02 \x01(\x08R\x06strike\x1a\x80\x01\n\x10OccupancyChanged\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12;\n\toccupancy\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.v1.OccupancyR\toccupancy\x12\x1b\n\tbot_level\x18\x03 \x01(\tR\x08\x62otLevel\x1a\\\n\x12PreferencesChanged\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x32\n\x06\x61sking\x18\x02 \x01(\x0e\x32\x1a.tablestream.api.v1.AskingR\x06\x61sking\x1a?\n\nMoveUndone\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n\nto_version\x18\x02 \x01(\x05R\ttoVersion\x1a\r\n\x0bMatchPaused\x1a\x0e\n\x0cMatchResumed\x1a\x80\x01\n\rClockExtended\x12\x17\n\x04seat\x18\x01 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x35\n\x08\x64uration\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x08\x64uration\x12\x16\n\x06outage\x18\x03 \x01(\x08R\x06outageB\x07\n\x05_seat\x1a\x45\n\nMatchEnded\x12\x37\n\x06result\x18\x01 \x01(\x0b\x32\x1f.tablestream.api.v1.MatchResultR\x06result\x1a\x0f\n\rMatchUnsealed\x1a\x0f\n\rMatchRestoredB\x06\n\x04kind*]\n\x06\x41sking\x12\x16\n\x12\x41SKING_UNSPECIFIED\x10\x00\x12\x11\n\rASKING_ALWAYS\x10\x01\x12\x16\n\x12\x41SKING_BEFORE_HARM\x10\x02\x12\x10\n\x0c\x41SKING_NEVER\x10\x03\x42S\n\x12tablestream.api.v1B\x0c\x43ontrolProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n tablestream/api/v1/control.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1etablestream/api/v1/match.proto\"\xb6\x07\n\x07\x43ontrol\x12<\n\x06resign\x18\x01 \x01(\x0b\x32\".tablestream.api.v1.Control.ResignH\x00R\x06resign\x12?\n\x07reclaim\x18\x02 \x01(\x0b\x32#.tablestream.api.v1.Control.ReclaimH\x00R\x07reclaim\x12K\n\x0bpreferences\x18\x03 \x01(\x0b\x32\'.tablestream.api.v1.Control.PreferencesH\x00R\x0bpreferences\x12\x36\n\x04undo\x18\x04 \x01(\x0b\x32 .tablestream.api.v1.Control.UndoH\x00R\x04undo\x12\x36\n\x04\x63hat\x18\x05 \x01(\x0b\x32 .tablestream.api.v1.Control.ChatH\x00R\x04\x63hat\x12<\n\x06\x65xpire\x18\x06 \x01(\x0b\x32\".tablestream.api.v1.Control.ExpireH\x00R\x06\x65xpire\x12\x39\n\x05pause\x18\x07 \x01(\x0b\x32!.tablestream.api.v1.Control.PauseH\x00R\x05pause\x12<\n\x06resume\x18\x08 \x01(\x0b\x32\".tablestream.api.v1.Control.ResumeH\x00R\x06resume\x12<\n\x06\x65xtend\x18\t \x01(\x0b\x32\".tablestream.api.v1.Control.ExtendH\x00R\x06\x65xtend\x12\x33\n\x03\x65nd\x18\n \x01(\x0b\x32\x1f.tablestream.api.v1.Control.EndH\x00R\x03\x65nd\x12<\n\x06unseal\x18\x0b \x01(\x0b\x32\".tablestream.api.v1.Control.UnsealH\x00R\x06unseal\x1a\x08\n\x06Resign\x1a\t\n\x07Reclaim\x1a\x41\n\x0bPreferences\x12\x32\n\x06\x61sking\x18\x01 \x01(\x0e\x32\x1a.tablestream.api.v1.AskingR\x06\x61sking\x1a\x06\n\x04Undo\x1a\x1a\n\x04\x43hat\x12\x12\n\x04text\x18\x01 \x01(\tR\x04text\x1a\x08\n\x06\x45xpire\x1a\x07\n\x05Pause\x1a\x08\n\x06Resume\x1a?\n\x06\x45xtend\x12\x35\n\x08\x64uration\x18\x01 \x01(\x0b\x32\x19.google.protobuf.DurationR\x08\x64uration\x1a\x1b\n\x03\x45nd\x12\x14\n\x05\x61\x62ort\x18\x01 \x01(\x08R\x05\x61\x62ort\x1a\x08\n\x06UnsealB\x06\n\x04kind\"\xe7\r\n\nMatchEvent\x12R\n\rmatch_created\x18\x01 \x01(\x0b\x32+.tablestream.api.v1.MatchEvent.MatchCreatedH\x00R\x0cmatchCreated\x12\x46\n\ttimed_out\x18\x02 \x01(\x0b\x32\'.tablestream.api.v1.MatchEvent.TimedOutH\x00R\x08timedOut\x12^\n\x11occupancy_changed\x18\x03 \x01(\x0b\x32/.tablestream.api.v1.MatchEvent.OccupancyChangedH\x00R\x10occupancyChanged\x12\x64\n\x13preferences_changed\x18\x04 \x01(\x0b\x32\x31.tablestream.api.v1.MatchEvent.PreferencesChangedH\x00R\x12preferencesChanged\x12L\n\x0bmove_undone\x18\x05 \x01(\x0b\x32).tablestream.api.v1.MatchEvent.MoveUndoneH\x00R\nmoveUndone\x12O\n\x0cmatch_paused\x18\x06 \x01(\x0b\x32*.tablestream.api.v1.MatchEvent.MatchPausedH\x00R\x0bmatchPaused\x12R\n\rmatch_resumed\x18\x07 \x01(\x0b\x32+.tablestream.api.v1.MatchEvent.MatchResumedH\x00R\x0cmatchResumed\x12U\n\x0e\x63lock_extended\x18\x08 \x01(\x0b\x32,.tablestream.api.v1.MatchEvent.ClockExtendedH\x00R\rclockExtended\x12L\n\x0bmatch_ended\x18\t \x01(\x0b\x32).tablestream.api.v1.MatchEvent.MatchEndedH\x00R\nmatchEnded\x12U\n\x0ematch_unsealed\x18\n \x01(\x0b\x32,.tablestream.api.v1.MatchEvent.MatchUnsealedH\x00R\rmatchUnsealed\x12U\n\x0ematch_restored\x18\x0b \x01(\x0b\x32,.tablestream.api.v1.MatchEvent.MatchRestoredH\x00R\rmatchRestored\x12Y\n\x10\x66irst_hint_taken\x18\x0c \x01(\x0b\x32-.tablestream.api.v1.MatchEvent.FirstHintTakenH\x00R\x0e\x66irstHintTaken\x1a\x43\n\x0cMatchCreated\x12\x33\n\x05match\x18\x01 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x1a\x36\n\x08TimedOut\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x16\n\x06strike\x18\x02 \x01(\x08R\x06strike\x1a\x80\x01\n\x10OccupancyChanged\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12;\n\toccupancy\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.v1.OccupancyR\toccupancy\x12\x1b\n\tbot_level\x18\x03 \x01(\tR\x08\x62otLevel\x1a\\\n\x12PreferencesChanged\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x32\n\x06\x61sking\x18\x02 \x01(\x0e\x32\x1a.tablestream.api.v1.AskingR\x06\x61sking\x1a?\n\nMoveUndone\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1d\n\nto_version\x18\x02 \x01(\x05R\ttoVersion\x1a\r\n\x0bMatchPaused\x1a\x0e\n\x0cMatchResumed\x1a\x80\x01\n\rClockExtended\x12\x17\n\x04seat\x18\x01 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x35\n\x08\x64uration\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x08\x64uration\x12\x16\n\x06outage\x18\x03 \x01(\x08R\x06outageB\x07\n\x05_seat\x1a\x45\n\nMatchEnded\x12\x37\n\x06result\x18\x01 \x01(\x0b\x32\x1f.tablestream.api.v1.MatchResultR\x06result\x1a\x0f\n\rMatchUnsealed\x1a\x0f\n\rMatchRestored\x1a$\n\x0e\x46irstHintTaken\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seatB\x06\n\x04kind*]\n\x06\x41sking\x12\x16\n\x12\x41SKING_UNSPECIFIED\x10\x00\x12\x11\n\rASKING_ALWAYS\x10\x01\x12\x16\n\x12\x41SKING_BEFORE_HARM\x10\x02\x12\x10\n\x0c\x41SKING_NEVER\x10\x03\x42S\n\x12tablestream.api.v1B\x0c\x43ontrolProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,8 +34,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablestream.api.v1.control_
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\014ControlProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
-  _globals['_ASKING']._serialized_start=2714
-  _globals['_ASKING']._serialized_end=2807
+  _globals['_ASKING']._serialized_start=2843
+  _globals['_ASKING']._serialized_end=2936
   _globals['_CONTROL']._serialized_start=121
   _globals['_CONTROL']._serialized_end=1071
   _globals['_CONTROL_RESIGN']._serialized_start=808
@@ -61,27 +61,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CONTROL_UNSEAL']._serialized_start=1055
   _globals['_CONTROL_UNSEAL']._serialized_end=1063
   _globals['_MATCHEVENT']._serialized_start=1074
-  _globals['_MATCHEVENT']._serialized_end=2712
-  _globals['_MATCHEVENT_MATCHCREATED']._serialized_start=2024
-  _globals['_MATCHEVENT_MATCHCREATED']._serialized_end=2091
-  _globals['_MATCHEVENT_TIMEDOUT']._serialized_start=2093
-  _globals['_MATCHEVENT_TIMEDOUT']._serialized_end=2147
-  _globals['_MATCHEVENT_OCCUPANCYCHANGED']._serialized_start=2150
-  _globals['_MATCHEVENT_OCCUPANCYCHANGED']._serialized_end=2278
-  _globals['_MATCHEVENT_PREFERENCESCHANGED']._serialized_start=2280
-  _globals['_MATCHEVENT_PREFERENCESCHANGED']._serialized_end=2372
-  _globals['_MATCHEVENT_MOVEUNDONE']._serialized_start=2374
-  _globals['_MATCHEVENT_MOVEUNDONE']._serialized_end=2437
-  _globals['_MATCHEVENT_MATCHPAUSED']._serialized_start=2439
-  _globals['_MATCHEVENT_MATCHPAUSED']._serialized_end=2452
-  _globals['_MATCHEVENT_MATCHRESUMED']._serialized_start=2454
-  _globals['_MATCHEVENT_MATCHRESUMED']._serialized_end=2468
-  _globals['_MATCHEVENT_CLOCKEXTENDED']._serialized_start=2471
-  _globals['_MATCHEVENT_CLOCKEXTENDED']._serialized_end=2599
-  _globals['_MATCHEVENT_MATCHENDED']._serialized_start=2601
-  _globals['_MATCHEVENT_MATCHENDED']._serialized_end=2670
-  _globals['_MATCHEVENT_MATCHUNSEALED']._serialized_start=2672
-  _globals['_MATCHEVENT_MATCHUNSEALED']._serialized_end=2687
-  _globals['_MATCHEVENT_MATCHRESTORED']._serialized_start=2689
-  _globals['_MATCHEVENT_MATCHRESTORED']._serialized_end=2704
+  _globals['_MATCHEVENT']._serialized_end=2841
+  _globals['_MATCHEVENT_MATCHCREATED']._serialized_start=2115
+  _globals['_MATCHEVENT_MATCHCREATED']._serialized_end=2182
+  _globals['_MATCHEVENT_TIMEDOUT']._serialized_start=2184
+  _globals['_MATCHEVENT_TIMEDOUT']._serialized_end=2238
+  _globals['_MATCHEVENT_OCCUPANCYCHANGED']._serialized_start=2241
+  _globals['_MATCHEVENT_OCCUPANCYCHANGED']._serialized_end=2369
+  _globals['_MATCHEVENT_PREFERENCESCHANGED']._serialized_start=2371
+  _globals['_MATCHEVENT_PREFERENCESCHANGED']._serialized_end=2463
+  _globals['_MATCHEVENT_MOVEUNDONE']._serialized_start=2465
+  _globals['_MATCHEVENT_MOVEUNDONE']._serialized_end=2528
+  _globals['_MATCHEVENT_MATCHPAUSED']._serialized_start=2530
+  _globals['_MATCHEVENT_MATCHPAUSED']._serialized_end=2543
+  _globals['_MATCHEVENT_MATCHRESUMED']._serialized_start=2545
+  _globals['_MATCHEVENT_MATCHRESUMED']._serialized_end=2559
+  _globals['_MATCHEVENT_CLOCKEXTENDED']._serialized_start=2562
+  _globals['_MATCHEVENT_CLOCKEXTENDED']._serialized_end=2690
+  _globals['_MATCHEVENT_MATCHENDED']._serialized_start=2692
+  _globals['_MATCHEVENT_MATCHENDED']._serialized_end=2761
+  _globals['_MATCHEVENT_MATCHUNSEALED']._serialized_start=2763
+  _globals['_MATCHEVENT_MATCHUNSEALED']._serialized_end=2778
+  _globals['_MATCHEVENT_MATCHRESTORED']._serialized_start=2780
+  _globals['_MATCHEVENT_MATCHRESTORED']._serialized_end=2795
+  _globals['_MATCHEVENT_FIRSTHINTTAKEN']._serialized_start=2797
+  _globals['_MATCHEVENT_FIRSTHINTTAKEN']._serialized_end=2833
 # @@protoc_insertion_point(module_scope)

@@ -558,6 +558,26 @@ class MatchEvent(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class FirstHintTaken(_message.Message):
+        """A seat took its first hint. Its later ones make no event, and no undo takes this one back."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        """The seat."""
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MATCH_CREATED_FIELD_NUMBER: _builtins.int
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     OCCUPANCY_CHANGED_FIELD_NUMBER: _builtins.int
@@ -569,6 +589,7 @@ class MatchEvent(_message.Message):
     MATCH_ENDED_FIELD_NUMBER: _builtins.int
     MATCH_UNSEALED_FIELD_NUMBER: _builtins.int
     MATCH_RESTORED_FIELD_NUMBER: _builtins.int
+    FIRST_HINT_TAKEN_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def match_created(self) -> Global___MatchEvent.MatchCreated:
         """The match started. Always in version 1."""
@@ -613,6 +634,10 @@ class MatchEvent(_message.Message):
     def match_restored(self) -> Global___MatchEvent.MatchRestored:
         """The match was brought back from a backup."""
 
+    @_builtins.property
+    def first_hint_taken(self) -> Global___MatchEvent.FirstHintTaken:
+        """A seat took its first hint."""
+
     def __init__(
         self,
         *,
@@ -627,12 +652,13 @@ class MatchEvent(_message.Message):
         match_ended: Global___MatchEvent.MatchEnded | None = ...,
         match_unsealed: Global___MatchEvent.MatchUnsealed | None = ...,
         match_restored: Global___MatchEvent.MatchRestored | None = ...,
+        first_hint_taken: Global___MatchEvent.FirstHintTaken | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_extended", b"clock_extended", "kind", b"kind", "match_created", b"match_created", "match_ended", b"match_ended", "match_paused", b"match_paused", "match_restored", b"match_restored", "match_resumed", b"match_resumed", "match_unsealed", b"match_unsealed", "move_undone", b"move_undone", "occupancy_changed", b"occupancy_changed", "preferences_changed", b"preferences_changed", "timed_out", b"timed_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["clock_extended", b"clock_extended", "first_hint_taken", b"first_hint_taken", "kind", b"kind", "match_created", b"match_created", "match_ended", b"match_ended", "match_paused", b"match_paused", "match_restored", b"match_restored", "match_resumed", b"match_resumed", "match_unsealed", b"match_unsealed", "move_undone", b"move_undone", "occupancy_changed", b"occupancy_changed", "preferences_changed", b"preferences_changed", "timed_out", b"timed_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_extended", b"clock_extended", "kind", b"kind", "match_created", b"match_created", "match_ended", b"match_ended", "match_paused", b"match_paused", "match_restored", b"match_restored", "match_resumed", b"match_resumed", "match_unsealed", b"match_unsealed", "move_undone", b"move_undone", "occupancy_changed", b"occupancy_changed", "preferences_changed", b"preferences_changed", "timed_out", b"timed_out"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock_extended", b"clock_extended", "first_hint_taken", b"first_hint_taken", "kind", b"kind", "match_created", b"match_created", "match_ended", b"match_ended", "match_paused", b"match_paused", "match_restored", b"match_restored", "match_resumed", b"match_resumed", "match_unsealed", b"match_unsealed", "move_undone", b"move_undone", "occupancy_changed", b"occupancy_changed", "preferences_changed", b"preferences_changed", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["match_created", "timed_out", "occupancy_changed", "preferences_changed", "move_undone", "match_paused", "match_resumed", "clock_extended", "match_ended", "match_unsealed", "match_restored"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["match_created", "timed_out", "occupancy_changed", "preferences_changed", "move_undone", "match_paused", "match_resumed", "clock_extended", "match_ended", "match_unsealed", "match_restored", "first_hint_taken"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

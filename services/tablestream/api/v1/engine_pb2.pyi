@@ -147,7 +147,8 @@ class GetMatchRequest(_message.Message):
     """Also tells the events in English, as `Update.sentences`."""
     hint: _builtins.bool
     """Also asks what the `greedy` AI would do in the caller's seat, knowing only what the caller does. Refused in a
-    rated or a tournament match.
+    rated or a tournament match. A seat's first hint makes a new version, which tells everybody of it and leaves
+    the open decisions as they are. A team that has taken a hint is ranked with those that had bots.
     """
     def __init__(
         self,

@@ -417,19 +417,23 @@ class SeatEnding(_message.Message):
 
     OCCUPANCY_FIELD_NUMBER: _builtins.int
     LEFT_VERSION_FIELD_NUMBER: _builtins.int
+    HINTED_FIELD_NUMBER: _builtins.int
     occupancy: Global___Occupancy.ValueType
     """Who held the seat at the end."""
     left_version: _builtins.int
     """The version at which an AI took the seat from its player for the last time, even if they reclaimed it; 0 if none did."""
+    hinted: _builtins.bool
+    """The seat took at least one hint."""
     def __init__(
         self,
         *,
         occupancy: Global___Occupancy.ValueType = ...,
         left_version: _builtins.int = ...,
+        hinted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["left_version", b"left_version", "occupancy", b"occupancy"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hinted", b"hinted", "left_version", b"left_version", "occupancy", b"occupancy"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

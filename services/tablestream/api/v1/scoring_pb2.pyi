@@ -30,9 +30,9 @@ class _HallCategoryEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_HallCate
     HALL_CATEGORY_UNSPECIFIED: _HallCategory.ValueType  # 0
     """In a request: the same as `HALL_CATEGORY_STANDARD`."""
     HALL_CATEGORY_STANDARD: _HallCategory.ValueType  # 1
-    """People alone, on a deal that nobody chose."""
+    """People alone and with no hints, on a deal that nobody chose."""
     HALL_CATEGORY_WITH_BOTS: _HallCategory.ValueType  # 2
-    """An AI seat or a bot account played, or an AI took a seat over."""
+    """An AI seat or a bot account played, an AI took a seat over, or a player took a hint."""
     HALL_CATEGORY_CHOSEN_SEED: _HallCategory.ValueType  # 3
     """Somebody chose the seed, with or without bots."""
 
@@ -42,9 +42,9 @@ class HallCategory(_HallCategory, metaclass=_HallCategoryEnumTypeWrapper):
 HALL_CATEGORY_UNSPECIFIED: HallCategory.ValueType  # 0
 """In a request: the same as `HALL_CATEGORY_STANDARD`."""
 HALL_CATEGORY_STANDARD: HallCategory.ValueType  # 1
-"""People alone, on a deal that nobody chose."""
+"""People alone and with no hints, on a deal that nobody chose."""
 HALL_CATEGORY_WITH_BOTS: HallCategory.ValueType  # 2
-"""An AI seat or a bot account played, or an AI took a seat over."""
+"""An AI seat or a bot account played, an AI took a seat over, or a player took a hint."""
 HALL_CATEGORY_CHOSEN_SEED: HallCategory.ValueType  # 3
 """Somebody chose the seed, with or without bots."""
 Global___HallCategory: _TypeAlias = HallCategory  # noqa: Y015
@@ -197,6 +197,7 @@ class RecordedSeat(_message.Message):
     LEAVER_FIELD_NUMBER: _builtins.int
     RATING_BEFORE_FIELD_NUMBER: _builtins.int
     RATING_AFTER_FIELD_NUMBER: _builtins.int
+    HINTED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player who started there. Empty for an AI seat."""
     display_name: _builtins.str
@@ -209,6 +210,8 @@ class RecordedSeat(_message.Message):
     """Who held the seat at the end."""
     leaver: _builtins.bool
     """The player resigned, or timed out and never came back."""
+    hinted: _builtins.bool
+    """The seat took at least one hint."""
     @_builtins.property
     def rating_before(self) -> Global___SkillRating:
         """The player's rating before the match, if it was rated."""
@@ -228,10 +231,11 @@ class RecordedSeat(_message.Message):
         leaver: _builtins.bool = ...,
         rating_before: Global___SkillRating | None = ...,
         rating_after: Global___SkillRating | None = ...,
+        hinted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "bot_level", b"bot_level", "display_name", b"display_name", "leaver", b"leaver", "occupancy", b"occupancy", "player_id", b"player_id", "rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "bot_level", b"bot_level", "display_name", b"display_name", "hinted", b"hinted", "leaver", b"leaver", "occupancy", b"occupancy", "player_id", b"player_id", "rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,6 +11,7 @@ const MATCH_EVENTS = {
   occupancyChanged: ({ seat, occupancy }) =>
     occupancy in LEFT ? `{${seat}} ${LEFT[occupancy]}, and a bot takes the seat.` : `{${seat}} takes the seat back.`,
   moveUndone: ({ seat }) => `{${seat}} takes a move back.`,
+  firstHintTaken: ({ seat }) => `{${seat}} is playing with hints.`,
   matchPaused: () => "The match is paused.",
   matchResumed: () => "The match goes on.",
   clockExtended: ({ seat, duration, outage }) =>
