@@ -163,6 +163,37 @@ def test_a_number_begun_before_the_question_changed_is_kept_but_not_played(termi
     assert termios.tcgetattr(host.master)[3] & termios.ECHO
 
 
+def test_a_hint_names_a_number_that_can_be_played(terminal):
+    player = terminal("play lanterns --bots 1 --seed hints --name Ada")
+    player.expect("Which bid wins")
+    player.type("hint\r")
+    number = player.expect(r"An AI would choose (\d+): ")
+    player.expect("Ada is playing with hints")
+    time.sleep(0.6)  # A number begun sooner is taken for an answer to an earlier screen.
+    player.type(f"{number}\r")
+    player.expect("How many points")
+
+
+def test_a_team_of_people_is_warned_of_what_a_hint_costs(terminal, guest):
+    host = terminal("play lotr --players 2 --name Ada")
+    match = join(guest, host.expect(r"--join (\S+)\s"))
+    for update in match.updates():
+        if any(asked.seat != update.seat and not asked.window for asked in update.awaited):
+            break
+        for decision in update.decisions:
+            if decision.required:
+                match.act(decision, decision.default_index)
+    host.expect(r"\s1  \w")
+    host.type("hint\r")
+    host.expect("`hint yes`")
+    assert match.get().update.version == update.version
+    host.type("hint yes\r")
+    host.expect("An AI would choose")
+    host.expect("Ada is playing with hints")
+    host.type("hint\r")
+    host.expect("An AI would choose")
+
+
 def test_a_spectator_follows_a_match_to_its_end(terminal, guest):
     request = tables_pb2.CreateTableRequest(title="lanterns", seat_count=2, bot_count=1)
     match = guest.wait_for_match(guest.matchmaking.CreateTable(request).table)

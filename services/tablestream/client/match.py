@@ -50,6 +50,11 @@ class AsyncMatch:
         )
         return snapshot
 
+    async def hint(self) -> engine_pb2.Hint | None:
+        """Return what an AI would do, if the seat has a required decision. The match records that it took a hint."""
+        response = await self._call("GetMatch", engine_pb2.GetMatchRequest(hint=True, **self._who))
+        return response.hint if response.HasField("hint") else None
+
     async def act(self, decision: Decision | str, choice: Choice, *, request_id: str = "") -> int:
         """Answer a decision, or the one with this id, with an option's index or an action."""
         return await self._act(act_request(self.title, self._who, choice, decision, request_id))
@@ -162,6 +167,10 @@ class Match:
     def get(self, version: int = 0, *, history_after: int | None = None, narrate: bool = False) -> Snapshot:
         """Return the match now or at a past version, and the events after version `history_after` if that is given."""
         return finish(self._match.get(version, history_after=history_after, narrate=narrate))
+
+    def hint(self) -> engine_pb2.Hint | None:
+        """Return what an AI would do, if the seat has a required decision. The match records that it took a hint."""
+        return finish(self._match.hint())
 
     def act(self, decision: Decision | str, choice: Choice, *, request_id: str = "") -> int:
         """Answer a decision, or the one with this id, with an option's index or an action."""

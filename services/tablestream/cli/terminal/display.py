@@ -32,6 +32,7 @@ class Display:
         self.playing = playing and self.seat is not None
         self.menus = Menus()
         self.log = [sentence for update in snapshot.history for sentence in self._sentences(update)]
+        self._aided = any(map(_brings_aid, snapshot.history))
         self._connected: set[int] | None = None
         self._board: list[str] = []
         self._board_line = 0
@@ -52,6 +53,13 @@ class Display:
         """Whether an AI plays the viewer's seat."""
         return self.seat is not None and bool(self.update.seats[self.seat].bot_level)
 
+    @property
+    def bound_for_standard_hall(self) -> bool:
+        """Whether this is a team that the Hall of Fame will rank among the unaided, as things stand."""
+        info = self.info
+        apart = info.seed_chosen or info.HasField("fork") or any(s.bot_level or s.bot_account for s in info.seats)
+        return self.title.traits.cooperative and not (apart or self._aided)
+
     def open(self) -> None:
         """Print who plays, and the end of the log so far."""
         for line in wording.heading(self.title, self.info, self.names, self.seat):
@@ -65,6 +73,7 @@ class Display:
         was_taken_over, was_in_window, self.update = self.taken_over, self._in_window, update
         told = self._sentences(update)
         self.log += told
+        self._aided |= _brings_aid(update)
         self._others_moved |= update.reset or (bool(told) and not own)
         for sentence in told:
             self.screen.say(f"  {sentence}")
@@ -132,6 +141,19 @@ class Display:
         elif optional is not None:
             self.screen.say(f"      `options` has more: {wording.with_names(in_brief(optional), self.names)}.", DIM)
 
+    def show_hint(self, hint: engine_pb2.Hint | None) -> None:
+        """Print the option that a hint names, with the number that chooses it."""
+        optional = self.decisions[1]
+        if hint and optional and hint.decision_id == optional.id and self.menus.latest.optional is None:
+            self.show_options()
+        menu = self.menus.latest
+        number = menu.number_of(hint.decision_id, hint.option_index) if hint else None
+        if number is None or (pick := menu.pick(number)) is None:
+            self.screen.say("The match has moved on, so there is no hint for that question.", ALERT)
+            return
+        label = wording.with_names(pick.decision.options[pick.option].label, self.names)
+        self.screen.say(f"An AI would choose {number}: {label}", BOLD)
+
     def show_log(self, count: int) -> None:
         """Print the end of the log."""
         for sentence in self.log[-count:]:
@@ -190,3 +212,7 @@ class Display:
 
     def _render(self) -> list[str]:
         return wording.board(self.title, self.title.wire.views.from_message(self.update.view), self.names)
+
+
+def _brings_aid(update: Update) -> bool:
+    return any(event.WhichOneof("kind") in ("first_hint_taken", "occupancy_changed") for event in update.match_events)

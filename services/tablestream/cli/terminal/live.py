@@ -52,6 +52,7 @@ class Sitting:
             Command("log [N]", "show the last lines of the log", self._log, True),
             Command("who", "show the seats, their clocks and who is connected", lambda _: display.show_seats(), True),
             Command("explain WORD", "look up a card or another piece", self._explain, True),
+            Command("hint", "show what an AI would choose in your place", self._hint, needs_seat=True),
             Command("say TEXT", "chat", lambda text: match.chat(printable(text))),
             Command("undo", "take back your last move, if the table allows it", self._undo, True, True),
             Command(
@@ -180,6 +181,20 @@ class Sitting:
     def _explain(self, word: str) -> None:
         for line in explain(self._match.title.catalogue, word) or [f"The catalogue has nothing on “{word}”."]:
             self._screen.say(line)
+
+    def _hint(self, confirmation: str) -> None:
+        display = self._display
+        if display.info.rated or display.info.tournament_id:
+            self._screen.say("A rated or a tournament match gives no hints.", ALERT)
+        elif display.decisions[0] is None:
+            self._screen.say(f"You aren't being asked. {display.status()}", ALERT)
+        elif display.bound_for_standard_hall and confirmation.lower() != "yes":
+            self._screen.say(
+                "After a hint, the Hall of Fame ranks your team among those with bots. To go ahead, type `hint yes`.",
+                ALERT,
+            )
+        else:
+            display.show_hint(self._match.hint())
 
     def _undo(self, _: str) -> None:
         self._sent(self._match.undo())

@@ -39,6 +39,13 @@ class Menu:
                 return Pick(decision, number - first)
         return None
 
+    def number_of(self, decision_id: str, option: int) -> int | None:
+        """Return an option's number, if its decision is on this menu."""
+        for decision, first in ((self.required, 1), (self.optional, self.first_optional)):
+            if decision is not None and decision.id == decision_id:
+                return first + option
+        return None
+
 
 class Menus:
     """The menus that were lately on the screen."""

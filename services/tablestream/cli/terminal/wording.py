@@ -121,6 +121,8 @@ def _befell(event: MatchEvent, names: Sequence[str]) -> str:
             return f"{name} {why}, and an AI takes the seat." if why else f"{name} takes the seat back."
         case "move_undone":
             return f"{names[event.move_undone.seat]} takes a move back."
+        case "first_hint_taken":
+            return f"{names[event.first_hint_taken.seat]} is playing with hints."
         case "match_paused":
             return "The match is paused."
         case "match_resumed":
