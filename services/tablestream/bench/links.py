@@ -8,6 +8,7 @@ import grpc
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse, WatchResponse
 from tablestream.api.v1.engine_pb2 import WatchRequest
+from tablestream.engine.play import MAX_ACTS
 from tablestream.errors import PlainError
 from tablestream.rules.title import Title
 
@@ -55,6 +56,10 @@ class PlayLink(_Connected):
     async def act(self, request: ActRequest) -> None:
         await self._call.write(PlayRequest(act=request).SerializeToString())
 
+    async def act_for_many(self, requests: Sequence[ActRequest]) -> None:
+        """Send commands in one message."""
+        await self._call.write(PlayRequest(acts=requests).SerializeToString())
+
     async def updates(self) -> Sequence[Any]:
         response = PlayResponse.FromString(await self._call.read())
         answers: list[Any] = [*response.acknowledgements, *response.ended]
@@ -85,11 +90,12 @@ class UnaryLink(_Connected):
 
 
 class AppStream:
-    """One `Play` stream for all of an app's users."""
+    """One `Play` stream for all of an app's users. Commands that wait for it go in one message."""
 
     def __init__(self, title: Title, address: str, token: str) -> None:
         self.link = PlayLink(title, address, token)
         self.writing = asyncio.Lock()
+        self.unsent: list[ActRequest] = []
         self.inboxes: dict[tuple[str, int], asyncio.Queue[Any]] = {}
         self._sorter = asyncio.create_task(self._sort())
 
@@ -124,8 +130,12 @@ class AppLink:
 
     async def act(self, request: ActRequest) -> None:
         request.player_id = self._player_id
+        unsent = self._stream.unsent
+        unsent.append(request)
         async with self._stream.writing:
-            await self._stream.link.act(request)
+            if batch := unsent[:MAX_ACTS]:
+                del unsent[:MAX_ACTS]
+                await self._stream.link.act_for_many(batch)
 
     async def updates(self) -> Sequence[Any]:
         update = await self._inbox.get()

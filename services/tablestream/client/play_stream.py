@@ -12,7 +12,7 @@ from tablestream.client.errors import ApiError
 from tablestream.client.messages import Choice, Decision, Update
 from tablestream.client.retries import Patience, passing
 from tablestream.client.session import Session
-from tablestream.client.transport import Outbox, iterate
+from tablestream.client.transport import Joinable, Outbox, iterate
 from tablestream.rules.title import Title
 
 PlayItem: TypeAlias = Update | Notice | Acknowledgement | WatchEnded
@@ -86,7 +86,7 @@ class _PlayStream:
         """
         who = {"match_id": match_id, "seat": seat, "player_id": player_id}
         request = act_request(self._title, who, choice, decision, request_id)
-        command = _Command(self._request(act=request).SerializeToString())
+        command = _Command(Joinable(self._request(acts=[request]).SerializeToString()))
         with self._lock:
             self._commands[match_id, request.request_id] = command
             self._send(command.data)

@@ -10,7 +10,7 @@ import queue
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
@@ -26,6 +26,8 @@ Headers = Sequence[tuple[str, str]]
 CLOSED = "CLIENT_CLOSED"
 """The reason given when the client was closed."""
 
+_JOINED_BYTES = 1024
+"""The lowest limit on a message that a server can be given."""
 _OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
@@ -138,6 +140,22 @@ class Transport(ABC):
     async def _read(self, call: Any) -> bytes | None: ...
 
 
+class Joinable(bytes):
+    """A request that may be sent as a part of the one before it: serialised messages, joined, are one message."""
+
+
+def _joined(first: bytes | None, waiting: Any) -> list[bytes | None]:
+    """Return `first` and all else that is in a queue, in as few messages as can be."""
+    messages = [first]
+    while not waiting.empty():
+        request, last = waiting.get_nowait(), messages[-1]
+        if isinstance(request, Joinable) and last is not None and len(last) + len(request) <= _JOINED_BYTES:
+            messages[-1] = last + request
+        else:
+            messages.append(request)
+    return messages
+
+
 @dataclass(frozen=True)
 class Outbox:
     """The requests of one two-way stream. `put` never waits, and None ends them."""
@@ -164,8 +182,11 @@ class AsyncTransport(Transport):
         waiting: asyncio.Queue[bytes | None] = asyncio.Queue()
 
         async def requests() -> AsyncIterator[bytes]:
-            while (request := await waiting.get()) is not None:
-                yield request
+            while True:
+                for message in _joined(await waiting.get(), waiting):
+                    if message is None:
+                        return
+                    yield bytes(message)
 
         return Outbox(waiting.put_nowait, requests())
 
@@ -206,7 +227,15 @@ class BlockingTransport(Transport):
 
     def outbox(self) -> Outbox:
         waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        return Outbox(waiting.put, iter(waiting.get, None))
+
+        def requests() -> Iterator[bytes]:
+            while True:
+                for message in _joined(waiting.get(), waiting):
+                    if message is None:
+                        return
+                    yield bytes(message)
+
+        return Outbox(waiting.put, requests())
 
     async def _result(self, started: Any) -> Any:
         return started

@@ -14,6 +14,9 @@ from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.rpc import parse
 from tablestream.infra.tokens import Caller, Role
 
+MAX_ACTS = 100
+"""In one message, all of which are taken up before any other stream has its turn."""
+
 _WatchKey = tuple[str, str, int | None]
 
 
@@ -24,30 +27,33 @@ class PlayStream:
         self.outbox = Outbox(host.settings.stream_buffer_bytes)
         self._host = host
         self._caller = caller
+        self._count = host.platform.gate.count
         self._limit = host.settings.max_watches * (host.platform.settings.app_factor if caller.role is Role.APP else 1)
         self._watches: dict[_WatchKey, asyncio.Task[None]] = {}
         self._commands: set[asyncio.Task[None]] = set()
 
     async def read(self, requests: AsyncIterator[bytes]) -> None:
         """Take requests until the client has sent its last, and end the stream once all that they began is done."""
-        platform = self._host.platform
+        max_bytes = self._host.platform.settings.max_message_bytes
         try:
             async for data in requests:
-                request = PlayRequest()
                 try:
-                    request = parse(PlayRequest, data, platform.settings.max_message_bytes)
-                    unwatching = request.HasField("unwatch")
-                    # Ending a watch is paid for by its start, so that a caller over its rate can still do less.
-                    if not (unwatching and _key(request.unwatch) in self._watches):
-                        await platform.gate.count(self._caller)
-                    if unwatching:
-                        await self._unwatch(request.unwatch)
-                    else:
-                        self._take(request)
+                    request = parse(PlayRequest, data, max_bytes)
+                    kind, acts = request.WhichOneof("kind"), request.acts
+                    if len(acts) > MAX_ACTS or not (kind or acts):
+                        await self._count(self._caller)
+                        if acts:
+                            raise invalid("acts", f"must be at most {MAX_ACTS} commands")
+                        raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch` or `acts`")
                 except Exception as error:
-                    self._refuse(request, self._host.refusals.of(error, "Play", request.act))
-                if len(self._commands) >= self._limit:
-                    await asyncio.wait(self._commands, return_when=asyncio.FIRST_COMPLETED)
+                    self._refuse(ActRequest(), error)
+                    continue
+                if kind == "act":
+                    await self._begin(request.act)
+                elif kind is not None:
+                    await self._change_watches(getattr(request, kind))
+                for act in acts:
+                    await self._begin(act)
             if unfinished := [*self._watches.values(), *self._commands]:
                 await asyncio.wait(unfinished)
         finally:
@@ -56,22 +62,36 @@ class PlayStream:
                 watch.cancel()
             self.outbox.close()
 
-    def _take(self, request: PlayRequest) -> None:
-        kind = request.WhichOneof("kind")
-        if kind == "act":
-            command = asyncio.create_task(self._act(request.act))
-            self._commands.add(command)
-            command.add_done_callback(self._commands.discard)
-        elif kind == "watch":
-            key = _key(request.watch)
+    async def _begin(self, request: ActRequest) -> None:
+        try:
+            await self._count(self._caller)
+        except Exception as error:
+            self._refuse(request, error)
+            return
+        command = asyncio.create_task(self._act(request))
+        self._commands.add(command)
+        command.add_done_callback(self._commands.discard)
+        if len(self._commands) >= self._limit:
+            await asyncio.wait(self._commands, return_when=asyncio.FIRST_COMPLETED)
+
+    async def _change_watches(self, request: WatchRequest | Unwatch) -> None:
+        key = _key(request)
+        try:
+            # Ending a watch is paid for by its start, so that a caller over its rate can still do less.
+            if isinstance(request, WatchRequest) or key not in self._watches:
+                await self._count(self._caller)
+            if isinstance(request, Unwatch):
+                await self._unwatch(request)
+                return
             if key in self._watches:
                 raise Engine.ALREADY_WATCHING()
             if len(self._watches) >= self._limit:
                 raise Engine.TOO_MANY_WATCHES(f"A stream may follow {self._limit} matches.", limit=self._limit)
-            self.outbox.extra_watches = len(self._watches)
-            self._watches[key] = asyncio.create_task(self._watch(request.watch))
-        else:
-            raise invalid("kind", "must be set: give a `watch`, an `act` or an `unwatch`")
+        except Exception as error:
+            self._ended(request, self._host.refusals.of(error, "Play", request))
+            return
+        self.outbox.extra_watches = len(self._watches)
+        self._watches[key] = asyncio.create_task(self._watch(request))
 
     async def _unwatch(self, request: Unwatch) -> None:
         if (watch := self._watches.pop(_key(request), None)) is not None:
@@ -83,7 +103,7 @@ class PlayStream:
         try:
             self._acknowledge(request, version=await self._host.act(request, self._caller))
         except Exception as error:
-            self._acknowledge(request, error=self._host.refusals.of(error, "Play", request).error())
+            self._refuse(request, error)
 
     async def _watch(self, request: WatchRequest) -> None:
         refusal = None
@@ -94,13 +114,8 @@ class PlayStream:
         self._watches.pop(_key(request), None)
         self._ended(request, refusal)
 
-    def _refuse(self, request: PlayRequest, refusal: Refusal) -> None:
-        if request.HasField("watch"):
-            self._ended(request.watch, refusal)
-        elif request.HasField("unwatch"):
-            self._ended(request.unwatch, refusal)
-        else:
-            self._acknowledge(request.act, error=refusal.error())
+    def _refuse(self, request: ActRequest, error: Exception) -> None:
+        self._acknowledge(request, error=self._host.refusals.of(error, "Play", request).error())
 
     def _acknowledge(self, request: ActRequest, **answer: Any) -> None:
         acknowledgement = Acknowledgement(match_id=request.match_id, request_id=request.request_id, **answer)

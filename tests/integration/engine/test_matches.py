@@ -147,6 +147,31 @@ async def test_one_play_stream_serves_several_matches_and_outlives_refusals(lant
     assert [(u.match_id, u.version) for u in rest] == [(matches[0].id, v) for v in range(2, last.version + 1)]
 
 
+async def test_commands_in_one_message_are_each_counted_and_answered(stack):
+    await stack.start("lanterns", call_burst=6, calls_per_second=0.001)  # Three go on what comes before the commands.
+    engine = EngineClient(stack, "lanterns")
+    matches = [await engine.create(seats=2, id=f"m{number}") for number in range(4)]
+    decision = (await matches[0].get(0)).decisions[0].id
+    acts = [
+        {"match_id": match.id, "decision_id": decision, "option_index": index, "request_id": "r"}
+        for match, index in zip(matches, (0, 99, 0, 0), strict=True)
+    ]
+    stream = Stream(engine.play(0))
+
+    await stream.call.write(engine.request("Play", acts=[acts[3]] * 101))
+    assert (await stream.next("acknowledgements")).error.metadata["field"] == "acts"
+    await stream.call.write(engine.request("Play", act=acts[0], acts=acts[1:]))
+
+    answers = [await stream.next("acknowledgements") for _ in acts]
+    assert {answer.match_id: answer.error.reason or answer.version for answer in answers} == {
+        "m0": 2,
+        "m1": "OPTION_OUT_OF_RANGE",
+        "m2": 2,
+        "m3": "RATE_LIMITED",
+    }
+    assert [(await match.get(match.service)).version for match in matches] == [2, 1, 2, 1]
+
+
 async def test_a_play_stream_follows_only_so_many_matches(stack):
     await stack.start("lanterns", max_watches=1)
     engine = EngineClient(stack, "lanterns")

@@ -276,22 +276,26 @@ class PlayRequest(_message.Message):
     WATCH_FIELD_NUMBER: _builtins.int
     ACT_FIELD_NUMBER: _builtins.int
     UNWATCH_FIELD_NUMBER: _builtins.int
+    ACTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def watch(self) -> _engine_pb2.WatchRequest: ...
     @_builtins.property
     def act(self) -> Global___ActRequest: ...
     @_builtins.property
     def unwatch(self) -> _engine_pb2.Unwatch: ...
+    @_builtins.property
+    def acts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ActRequest]: ...
     def __init__(
         self,
         *,
         watch: _engine_pb2.WatchRequest | None = ...,
         act: Global___ActRequest | None = ...,
         unwatch: _engine_pb2.Unwatch | None = ...,
+        acts: _abc.Iterable[Global___ActRequest] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "kind", b"kind", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "kind", b"kind", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "acts", b"acts", "kind", b"kind", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["watch", "act", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
