@@ -10,6 +10,7 @@ umask 077
 REDISCLI_AUTH=$(head -n 1 /stack/passwords)
 export REDISCLI_AUTH
 accepted=$(sed 's/^/>/' /stack/passwords | tr '\n' ' ')
+withheld=''
 
 address_of() {
     getent ahostsv4 "$1" | awk 'NR == 1 { print $1 }'
@@ -17,7 +18,7 @@ address_of() {
 
 serve() {
     # In a file, since arguments are public.
-    printf '%s\n' "user default on $accepted ~* &* +@all" "masterauth $REDISCLI_AUTH" 'bind 0.0.0.0' 'dir /data' \
+    printf '%s\n' "user default on $accepted ~* &* +@all $withheld" "masterauth $REDISCLI_AUTH" 'bind 0.0.0.0' 'dir /data' \
         'save ""' 'maxmemory-policy noeviction' "$@" >/tmp/redis.conf
     exec redis-server /tmp/redis.conf
 }
@@ -69,7 +70,8 @@ form() {
     done
     if [ -z "$member" ]; then
         # shellcheck disable=SC2086
-        exec redis-cli --cluster create $addresses --cluster-replicas 1 --cluster-yes
+        redis-cli --cluster create $addresses --cluster-replicas 1 --cluster-yes
+        exit 1 # The next time, they are members.
     fi
     # A replica that was restarted doesn't take over by itself. If its primary has lost its volume, it is the only copy.
     for name in "$@"; do
@@ -92,6 +94,9 @@ form() {
     for gone in $(redis-cli -h "$member" cluster nodes | awk -v ids="$ids" '!index(ids, $1) && NF < 9 { print $1 }'); do
         for name in "$@"; do redis-cli -h "$name" cluster forget "$gone"; done
     done
+    for name in "$@"; do
+        [ "$(redis-cli -h "$name" acl setuser default +sync +psync)" = OK ]
+    done
 }
 
 case $1 in
@@ -99,6 +104,10 @@ broker) serve 'appendonly no' ;;
 single) serve_log "$2" ;;
 cluster)
     readdress
+    # A replica finds its primary by address. If that has lost its volume, nobody must copy its emptiness.
+    if ! awk '$3 ~ /myself,slave/ || ($3 ~ /myself/ && NF >= 9)' /data/nodes.conf 2>/dev/null | grep -q .; then
+        withheld='-sync -psync'
+    fi
     # A replica has all that was acknowledged, so it may take over even after 57 days cut off. The factor mustn't be 0,
     # for no limit: Redis counts a replica that hasn't finished its first copy as cut off for ever, and that one mustn't.
     serve_log "$2" 'cluster-enabled yes' "cluster-announce-hostname $(uname -n)" 'cluster-node-timeout 5000' \
