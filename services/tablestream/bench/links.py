@@ -132,6 +132,7 @@ class AppLink:
         request.player_id = self._player_id
         unsent = self._stream.unsent
         unsent.append(request)
+        await asyncio.sleep(0)  # The others that the same response asked have their turn first.
         async with self._stream.writing:
             if batch := unsent[:MAX_ACTS]:
                 del unsent[:MAX_ACTS]

@@ -38,9 +38,12 @@ def seats_of(state: MatchState, caller: Caller, player_id: str) -> list[Seat]:
             raise Common.TOKEN_REVOKED("The seat has been reclaimed.")
         return [Seat(caller.seat)]
     player = acting_player(caller, player_id)
-    seats = [Seat(seat) for seat, holder in enumerate(state.players) if player and holder == player]
-    if caller.role is Role.APP and any(state.info.seats[seat].app_id != caller.subject for seat in seats):
-        raise Common.NOT_YOUR_USER()
+    seats = []
+    for seat, holder in enumerate(state.players):
+        if player and holder == player:
+            if caller.role is Role.APP and state.apps[seat] != caller.subject:
+                raise Common.NOT_YOUR_USER()
+            seats.append(Seat(seat))
     return seats
 
 

@@ -1,17 +1,27 @@
 -- Appends one entry each to any number of matches, with its due work and, at a match's end, its result.
 -- Returns a string with a 1 for each entry that is in the log, and a 0 for each that lost a race.
--- KEYS, for each entry: the match's log, its partition's due work, its partition's outbox.
--- ARGV: the news channel; then for each entry: version, the previous entry's tag, its own tag, the record,
---       changes to the due work, the finished match or '', and its line of news.
-local verdicts, news = {}, {}
-for n = 0, #KEYS / 3 - 1 do
-  local log, due, outbox = KEYS[3 * n + 1], KEYS[3 * n + 2], KEYS[3 * n + 3]
-  local version, previous_tag, tag, record, changes, finished, line = unpack(ARGV, 7 * n + 2, 7 * n + 8)
-  local id = version .. '-0'
+-- KEYS, for each entry: the match's log, its partition's due work and, if it has a result, its partition's outbox.
+-- ARGV: the news channel; then one for each entry: its version and the sizes of six parts, in four bytes each, and the
+--       parts: the previous entry's tag, its own, the record, changes to the due work, the result, and its line of news.
+local function read(entry)
+  local version, a, b, c, d, e, _, at = struct.unpack('<I4I4I4I4I4I4I4', entry)
+  local function part(size)
+    at = at + size
+    return string.sub(entry, at - size, at - 1)
+  end
+  return version, part(a), part(b), part(c), part(d), part(e), string.sub(entry, at)
+end
+
+local verdicts, news, key = {}, {}, 1
+for n = 1, #ARGV - 1 do
+  local version, previous_tag, tag, record, changes, finished, line = read(ARGV[n + 1])
+  local log, due, outbox = KEYS[key], KEYS[key + 1], KEYS[key + 2]
+  key = key + (finished == '' and 2 or 3)
+  local id = string.format('%d-0', version)
   local last = redis.call('XREVRANGE', log, '+', '-', 'COUNT', 1)[1]
   -- An explicit id alone would accept a gap, and after a failover a version can hold another history.
-  local follows = version == '1' and not last
-    or last and last[1] == (version - 1) .. '-0' and last[2][2] == previous_tag
+  local follows = version == 1 and not last
+    or last and last[1] == string.format('%d-0', version - 1) and last[2][2] == previous_tag
   if follows then
     redis.call('XADD', log, id, 't', tag, 'e', record)
     for time, member in string.gmatch(changes, '(%d+) ([^\n]+)') do
@@ -25,11 +35,11 @@ for n = 0, #KEYS / 3 - 1 do
       redis.call('XADD', outbox, '*', 'e', finished)
     end
     news[#news + 1] = line
-    verdicts[n + 1] = '1'
+    verdicts[n] = '1'
   else
     -- The same call can arrive twice.
     local same = redis.call('XRANGE', log, id, id)[1]
-    verdicts[n + 1] = same and same[2][2] == tag and '1' or '0'
+    verdicts[n] = same and same[2][2] == tag and '1' or '0'
   end
 end
 if #news > 0 then

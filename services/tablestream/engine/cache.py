@@ -60,9 +60,9 @@ class Matches:
 
     def hear(self, news: Iterable[MatchNews]) -> None:
         """Take note of versions that replicas have stored."""
-        for match_id, version, _, _ in news:
-            live = self._busy.get(match_id) or self._idle.get(match_id)
-            if live is not None and version > live.state.version and version != live.appending:
+        for each in news:
+            live = self._busy.get(each.match_id) or self._idle.get(each.match_id)
+            if live is not None and each.version != live.appending and each.version > live.state.version:
                 self.wake(live)
 
     def wake_all(self) -> None:

@@ -16,7 +16,8 @@ from tablestream.engine.errors import Engine
 from tablestream.engine.exports import build_export
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.log import MatchLog
-from tablestream.engine.referee import Receipt, Referee
+from tablestream.engine.records import Receipt
+from tablestream.engine.referee import Referee
 from tablestream.engine.state import MatchState
 from tablestream.engine.verification import Unverified, verify
 from tablestream.infra.errors import Refusal, invalid
@@ -47,12 +48,13 @@ class Creator:
         while (existing := await self._existing(match_id, content)) is None:
             origin = await self._origin(request.fork) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
-            live = LiveMatch(self._log, MatchState(self._encoding, info, seed), [])
+            live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [])
             await self._referee.prepare(live)
             draft = self._referee.draft(live)
             draft.begin()
             draft.events += draft.state.game.start() if origin is None else self._fork(draft, origin, request.fork)
-            if await self._referee.store(live, draft, Receipt(_REQUEST_KEY, content)):
+            draft.receipt = Receipt(_REQUEST_KEY, content)
+            if await self._referee.store(live, draft):
                 self._matches.keep(live)
                 return info
         return existing

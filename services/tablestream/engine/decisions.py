@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
+from msgspec import Struct
 
 from tablestream.api.envelope.v1 import envelope_pb2
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.engine.errors import Engine
-from tablestream.engine.splicing import field
 from tablestream.engine.state import Listing, MatchState, Offer
 from tablestream.infra.errors import invalid
 from tablestream.rules import Action, Decision, Seat
+from tablestream.rules.splicing import bytes_field
 
 _ID = re.compile(r"([0-9]{1,9})-([0-9]{1,2})([ro])-[0-9a-f]{8}")
+_id = bytes_field(envelope_pb2.Decision.ID_FIELD_NUMBER)
+_decision = bytes_field(envelope_pb2.Update.DECISIONS_FIELD_NUMBER)
 NOTHING = Offer()
 
 
-class DecisionId(NamedTuple):
+class DecisionId(Struct, frozen=True, gc=False):
     """What an id says. It also has a checksum of the list, so it can't name another list in a history that was lost."""
 
     listed_version: int
@@ -40,8 +42,14 @@ def listing(state: MatchState, decision: Decision, listed_version: int, *, requi
         decision.question, decision.options, decision.default if required else None
     )
     name = f"{listed_version}-{decision.seat}{'r' if required else 'o'}-{checksum ^ state.epoch:08x}"
-    message = field(envelope_pb2.Decision.ID_FIELD_NUMBER, name.encode()) + body
-    return Listing(name, decision, field(envelope_pb2.Update.DECISIONS_FIELD_NUMBER, message))
+    return Listing(name, decision, _decision(_id(name.encode()) + body))
+
+
+def offer(required: Listing | None, optional: Listing | None) -> Offer:
+    """Return a seat's open decisions."""
+    if required is None:
+        return NOTHING if optional is None else Offer(None, optional, optional.field)
+    return Offer(required, optional, required.field if optional is None else required.field + optional.field)
 
 
 def offers(state: MatchState) -> Sequence[Offer]:
@@ -57,7 +65,7 @@ def _ask_the_rules(state: MatchState) -> list[Offer]:
     for seat in state.seats:
         required, optional = awaited.get(Seat(seat.seat)), state.game.optional(Seat(seat.seat))
         found.append(
-            Offer(
+            offer(
                 None if required is None else listing(state, required, seat.required_listed, required=True),
                 None if optional is None else listing(state, optional, seat.optional_listed, required=False),
             )
@@ -67,8 +75,8 @@ def _ask_the_rules(state: MatchState) -> list[Offer]:
 
 def open_listing(state: MatchState, named: DecisionId) -> Listing | None:
     """Return the present list of the seat and the kind that an id names."""
-    offer = offers(state)[named.seat]
-    return offer.required if named.required else offer.optional
+    offered = offers(state)[named.seat]
+    return offered.required if named.required else offered.optional
 
 
 def may_be_answered(state: MatchState, named: DecisionId) -> bool:
@@ -78,17 +86,16 @@ def may_be_answered(state: MatchState, named: DecisionId) -> bool:
     return max(oldest, 1) <= named.listed_version <= state.version
 
 
-def chosen_action(
+def belated_action(
     state: MatchState, named: DecisionId, request: ActRequest, then: MatchState | None
 ) -> tuple[Action, bool]:
-    """Return the legal action that a request chooses, and whether it answers the seat's required decision.
+    """Return the legal action that a request chooses from an earlier list, and whether it answers a required decision.
 
-    `then` is the match at the id's version, if the id isn't the present one. Its checksum tells whether today's
-    rules list what was listed then.
+    `then` is the match at the id's version. Its checksum tells whether today's rules list what was listed then.
     """
     present = open_listing(state, named)
     if present is not None and present.id == request.decision_id:
-        return _choice(state, present.decision, request), named.required
+        return choice(state, present.decision, request), named.required
     earlier = None if then is None or not may_be_answered(state, named) else open_listing(then, named)
     if then is None or earlier is None or earlier.id != request.decision_id:
         raise Engine.STALE_DECISION()
@@ -97,20 +104,21 @@ def chosen_action(
         present is None or (present.decision.question, state.game.turn) != (earlier.decision.question, then.game.turn)
     ):
         raise Engine.STALE_DECISION()
-    action, offer = _choice(state, earlier.decision, request), offers(state)[named.seat]
+    action, offered = choice(state, earlier.decision, request), offers(state)[named.seat]
     # What could be done at any time may since have become an option in a window.
-    for listing in offer[:1] if named.required else offer:
+    for listing in (offered.required, None if named.required else offered.optional):
         if listing is not None and action in listing.decision.options:
-            return action, listing is offer.required
+            return action, listing is offered.required
     raise Engine.STALE_DECISION("That option was legal when it was listed, but no longer is.")
 
 
-def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:
+def choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:
+    """Return the option that a request chooses."""
     options = decision.options
     if request.HasField("option_index"):
-        if not 0 <= request.option_index < len(options):
+        if not 0 <= (index := request.option_index) < len(options):
             raise Engine.OPTION_OUT_OF_RANGE(f"`option_index` must be from 0 to {len(options) - 1}.")
-        return options[request.option_index]
+        return options[index]
     try:
         action = state.encoding.title.wire.actions.decode(request.action)
     except (ValueError, DecodeError):

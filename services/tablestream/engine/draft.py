@@ -7,12 +7,14 @@ from msgspec.structs import replace
 
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control, MatchEvent
-from tablestream.engine.decisions import NOTHING, listing, offers
-from tablestream.engine.records import Command, serialise
+from tablestream.engine.decisions import NOTHING, listing, offer, offers
+from tablestream.engine.records import Command, Receipt, serialise
 from tablestream.engine.seats import SeatState
-from tablestream.engine.splicing import time_fields
-from tablestream.engine.state import Listing, MatchState, Offer, UndoPoint
+from tablestream.engine.state import Listing, MatchState, UndoPoint
 from tablestream.rules import Action, Decision, Event, Game, Outcome, Seat
+from tablestream.rules.splicing import time_fields
+
+_NO_RECEIPT = Receipt()
 
 
 def can_be_undone(before: Game, seat: Seat, events: Sequence[Event], after: Game) -> bool:
@@ -37,8 +39,9 @@ class Draft:
         self.match_events: list[MatchEvent] = []
         state.events, state.match_events = self.events, self.match_events
         self.command = Command()
+        self.receipt = _NO_RECEIPT
         self.record: dict[str, Any] = {}
-        """Plain fields of the `MatchRecord`."""
+        """The rarer plain fields of the `MatchRecord`."""
         self._bot_deadline_ms = bot_deadline_ms
         self._answered: set[int] = set()
         self._interrupted: set[int] = set()
@@ -62,7 +65,7 @@ class Draft:
 
     def sign(self, seat: int | None, player_id: str = "", *, bot: bool = False, control: Control | None = None) -> None:
         """Say who sent the command."""
-        self.command = Command(seat, player_id, bot, control=control)
+        self.command = Command(seat, player_id, bot, None, control)
         if control is not None:
             self.state.note_control(control, seat if player_id else None)
 
@@ -122,12 +125,14 @@ class Draft:
             reason = match_pb2.END_REASON_FINISHED_BY_BOTS if state.relieved else match_pb2.END_REASON_COMPLETED
             self.end(state.game.outcome(), reason)
         self._open_decisions()
-        return serialise(self.before, state, self.command, self.record)
+        return serialise(self.before, state, self.command, self.receipt, self.record)
 
     def _open_decisions(self) -> None:
         state, game = self.state, self.state.game
         running = state.result is None
-        awaited: dict[int, Decision] = {decision.seat: decision for decision in game.required()} if running else {}
+        awaited: dict[int, Decision] = {}
+        for decision in game.required() if running else ():
+            awaited[decision.seat] = decision
         were = offers(self.before) if self.before.version else [NOTHING] * len(state.seats)
         new_offers = []
         for seat, was in enumerate(were):
@@ -135,8 +140,8 @@ class Draft:
             if required is None and optional is None and was is NOTHING:
                 new_offers.append(NOTHING)
                 continue
-            offer = Offer(self._required(seat, was.required, required), self._optional(seat, was.optional, optional))
-            new_offers.append(offer if required or optional else NOTHING)
+            listed = self._required(seat, was.required, required), self._optional(seat, was.optional, optional)
+            new_offers.append(offer(*listed))
         state.offers = new_offers
 
     def _required(self, seat: int, was: Listing | None, decision: Decision | None) -> Listing | None:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from tablestream.engine.draft import Draft
 from tablestream.engine.state import MatchState
 
@@ -47,7 +49,7 @@ def read_member(member: bytes) -> Work:
     return Compaction(match_id) if rest == ["compact"] else BotMove(match_id, *map(int, rest))
 
 
-class Schedule(NamedTuple):
+class Schedule(Struct, frozen=True, gc=False):
     """How one version changes the due work."""
 
     changes: str
@@ -60,6 +62,8 @@ def schedule(draft: Draft, lease_ms: int, retry_period_ms: int) -> Schedule:
     """Return the changes that a finished draft needs."""
     state, match_id = draft.state, draft.state.id
     lines, send_now = [f"{state.deadline_ms} {match_id}"], []
+    if not (state.has_bots or draft.before.has_bots or state.result is not None):
+        return Schedule(lines[0], [])
     mover = draft.command.seat if draft.command.bot else None
     were, are = _bot_moves(draft.before), _bot_moves(state)
     lines += [f"0 {move.member()}" for move in were if move not in are]

@@ -2,22 +2,21 @@
 
 import zlib
 from collections.abc import Callable
-from functools import lru_cache
 from typing import TypeVar
 
 from tablestream.api.envelope.v1.envelope_pb2 import Decision, Entry, Option, Update
-from tablestream.engine.splicing import field
 from tablestream.rules import Action, Question, Value
 from tablestream.rules.codec import snake_case
+from tablestream.rules.memo import remembering
+from tablestream.rules.splicing import bytes_field
 from tablestream.rules.title import Title
 
 T = TypeVar("T", bound=Value)
 
-_remember = lru_cache(maxsize=8192)
-
 
 def _remembered_field(number: int, encode: Callable[[T], bytes]) -> Callable[[T], bytes]:
-    return _remember(lambda value: field(number, encode(value)))
+    field = bytes_field(number)
+    return remembering(lambda value: field(encode(value)))
 
 
 class Encoding:
@@ -26,31 +25,28 @@ class Encoding:
     def __init__(self, title: Title) -> None:
         self.title = title
         wire = title.wire
-        self._event, self._action = _remember(wire.events.encode), _remember(wire.actions.encode)
+        self._event, self._action = remembering(wire.events.encode), remembering(wire.actions.encode)
         self._option = _remembered_field(Decision.OPTIONS_FIELD_NUMBER, self._encode_option)
-        self._head = _remember(self._encode_head)
+        self._head = remembering(self._encode_head)
         self.entry_action = _remembered_field(Entry.ACTION_FIELD_NUMBER, self._action)
         self.entry_event = _remembered_field(Entry.EVENTS_FIELD_NUMBER, self._event)
         self.entry_frame = _remembered_field(Entry.AGENDA_FIELD_NUMBER, wire.frames.encode)
         self.update_event = _remembered_field(Update.EVENTS_FIELD_NUMBER, self._event)
-        self.view = wire.views.piecewise()
-        own_view = wire.own_views.piecewise()
-        self.update_own_view = _remembered_field(
-            Update.VIEW_FIELD_NUMBER, lambda own: field(wire.own_field_number, own_view(own))
-        )
-        self.decision = _remember(self._encode_decision)
-        self.read_event = _remember(wire.events.decode)
-        self.read_frame = _remember(wire.frames.decode)
+        self.view_encoder = wire.views.successive()
+        """Returns an encoder for one match's views."""
+        own_view, own_field = wire.own_views.piecewise(), bytes_field(wire.own_field_number)
+        self.update_own_view = _remembered_field(Update.VIEW_FIELD_NUMBER, lambda own: own_field(own_view(own)))
+        self.read_event = remembering(wire.events.decode)
+        self.read_frame = remembering(wire.frames.decode)
 
-    def _encode_decision(
-        self, question: Question, options: tuple[Action, ...], default: int | None
-    ) -> tuple[bytes, int]:
+    def decision(self, question: Question, options: tuple[Action, ...], default: int | None) -> tuple[bytes, int]:
         """Return a `Decision` without its id, and a checksum of it. `default` is None for an optional one."""
-        head, checksum = self._head(question, default)
+        head, checksum = self._head((question, default))
         # Labels stay out of the checksum, so that rewording one voids no open decision.
         return head + b"".join(map(self._option, options)), zlib.crc32(b"".join(map(self._action, options)), checksum)
 
-    def _encode_head(self, question: Question, default: int | None) -> tuple[bytes, int]:
+    def _encode_head(self, asked: tuple[Question, int | None]) -> tuple[bytes, int]:
+        question, default = asked
         head = Decision(
             required=default is not None,
             prompt=self.title.text.prompt(question),

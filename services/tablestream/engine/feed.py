@@ -42,7 +42,8 @@ class Feed:
 
     def __init__(self, state: MatchState) -> None:
         self.state = state
-        self.updates = Updates(state)
+        self._encode_view = state.encoding.view_encoder()
+        self.updates = Updates(state, self._encode_view)
         self.resets = 0
         self._seated: list[Watcher] = []
         self._gallery: dict[Watcher, int] = {}
@@ -64,7 +65,7 @@ class Feed:
         """Go on to the next version, or with `reset` to one that doesn't follow from the last."""
         self.state = state
         self.resets += reset
-        self.updates = updates = Updates(state)
+        self.updates = updates = Updates(state, self._encode_view)
         for watcher in self._seated:
             watcher.tell(updates, reset)
         if self._gallery:

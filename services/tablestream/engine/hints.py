@@ -9,7 +9,7 @@ from tablestream.engine import history
 from tablestream.engine.decisions import offers
 from tablestream.engine.errors import Engine
 from tablestream.engine.live import LiveMatch
-from tablestream.engine.referee import Receipt, Referee
+from tablestream.engine.referee import Referee
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.state import MatchState
 from tablestream.infra.rate_limits import RateLimit
@@ -34,7 +34,7 @@ class Hints:
         if seat is None or offers(state)[seat].required is None:
             return None
         await self._limit.take(state.players[seat])
-        listings = [listing for listing in offers(state)[seat] if listing is not None]
+        listings = offers(state)[seat].listings
         entries = [stored.record.entry for stored in await live.entries(state.version)]
         seen = [redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)]
         knowledge = state.game.knowledge(seat, seen)
@@ -56,7 +56,7 @@ async def record_hint(referee: Referee, live: LiveMatch, seat: int) -> None:
             draft = referee.draft(live)
             draft.sign(seat, live.state.players[seat])
             draft.emit(first_hint_taken={"seat": seat})
-            if await referee.store(live, draft, Receipt()):
+            if await referee.store(live, draft):
                 return
             await live.sync()
     raise Engine.CONTENDED()

@@ -88,11 +88,12 @@ class LiveMatch:
         if state.reportable and not draft.before.reportable:
             report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
             finished = report.SerializeToString()
-        awaited = sum(
-            [1 << n for n, seat in enumerate(state.seats) if seat.asked_version and not state.occupants[n].bot_level]
-        )
+        awaited = 0
+        for seat in state.seats:
+            if seat.asked_version and not state.occupants[seat.seat].bot_level:
+                awaited |= 1 << seat.seat
         news = MatchNews(self.id, state.version, awaited, state.result is not None).encode()
-        append = Append(state.version, self._tag, tag, record, due_changes, finished, news)
+        append = Append(state.version, self._tag, tag, record, due_changes.encode(), finished, news)
         self.appending = state.version
         try:
             stored = await self._log.append(self.partition, self._keys, append)
@@ -102,7 +103,7 @@ class LiveMatch:
         finally:
             self.appending = 0
         if stored and draft.before is self.state:
-            self._note(tag, state.version, draft.record.get("request_key"), draft.record.get("request_content", b""))
+            self._note(tag, state.version, draft.receipt.key, draft.receipt.content)
             self.feed.publish(state)
         return stored
 
@@ -126,7 +127,7 @@ class LiveMatch:
         tag, record = entry
         self._note(tag, record.entry.version, record.request_key, record.request_content)
 
-    def _note(self, tag: bytes, version: int, request_key: bytes | None, request_content: bytes) -> None:
+    def _note(self, tag: bytes, version: int, request_key: bytes, request_content: bytes) -> None:
         self._tag = tag
         if request_key:
             self.requests[request_key] = version, request_content

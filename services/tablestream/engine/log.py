@@ -2,8 +2,12 @@
 
 import asyncio
 import lzma
+import struct
 from collections import defaultdict
 from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from tablestream.api.store.v1.match_log_pb2 import MatchArchive, MatchRecord
 from tablestream.engine.due_work import Compaction
@@ -16,6 +20,10 @@ ARCHIVE_FORMAT = 1
 _APPEND = Script(__file__, "append.lua")
 _COMPACT = Script(__file__, "compact.lua")
 _MAX_BATCH = 500
+_SEND_SECONDS = 0.002
+"""The least time from one call to the next, since every call costs each replica and Redis more than a move does."""
+_SIZES = struct.Struct("<7I")
+_STORED = ord("1")
 _XZ = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 20, "pb": 0}]
 
 
@@ -27,19 +35,24 @@ class Stored(NamedTuple):
     record: MatchRecord
 
 
-class Append(NamedTuple):
-    """An entry to be stored, in the order of the script's arguments."""
+class Append(Struct, frozen=True, gc=False):
+    """An entry to be stored."""
 
     version: int
     previous_tag: bytes
     tag: bytes
     record: bytes
-    due_changes: str
+    due_changes: bytes
     finished: bytes
     news: bytes
 
+    def packed(self) -> bytes:
+        """Return it as one argument of the script: the client's work on an argument outweighs its bytes."""
+        version, *parts = astuple(self)
+        return _SIZES.pack(version, *map(len, parts)) + b"".join(parts)
 
-class _Waiting(NamedTuple):
+
+class _Waiting(Struct, frozen=True):
     keys: tuple[str, str, str]
     append: Append
     verdict: asyncio.Future[bool]
@@ -51,7 +64,9 @@ class MatchLog:
     def __init__(self, store: Store, keys: Keys) -> None:
         self._store = store
         self._keys = keys
+        self._loop = asyncio.get_running_loop()
         self._waiting: dict[int, list[_Waiting]] = defaultdict(list)
+        self._next_send: dict[int, float] = defaultdict(float)
         self._flushing: dict[int, asyncio.Task[None]] = {}
 
     def keys_of(self, match_id: str) -> tuple[int, tuple[str, str, str]]:
@@ -63,7 +78,7 @@ class MatchLog:
         """Store an entry if it follows the log's last one. The answer is whether it did."""
         # A script can't cross a cluster's slots. On a single Redis, all partitions can share a call.
         lane = partition if self._store.clustered else 0
-        verdict: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        verdict: asyncio.Future[bool] = self._loop.create_future()
         self._waiting[lane].append(_Waiting(keys, append, verdict))
         if lane not in self._flushing:
             self._flushing[lane] = asyncio.create_task(self._flush(lane))
@@ -93,6 +108,9 @@ class MatchLog:
         waiting = self._waiting[lane]
         try:
             while waiting:
+                if (early := self._next_send[lane] - self._loop.time()) > 0:
+                    await asyncio.sleep(early)
+                self._next_send[lane] = self._loop.time() + _SEND_SECONDS
                 batch = waiting[:_MAX_BATCH]
                 del waiting[:_MAX_BATCH]
                 try:
@@ -109,12 +127,12 @@ class MatchLog:
         keys: list[str] = []
         arguments: list[Argument] = [self._keys.news]
         for item in batch:
-            keys += item.keys
-            arguments += item.append
+            keys += item.keys if item.append.finished else item.keys[:2]
+            arguments.append(item.append.packed())
         verdicts = await self._store.run(_APPEND, keys, arguments)
         for item, verdict in zip(batch, verdicts, strict=True):
             if not item.verdict.done():
-                item.verdict.set_result(verdict == ord("1"))
+                item.verdict.set_result(verdict == _STORED)
 
 
 def _write_failure(error: Exception) -> Refusal:

@@ -25,7 +25,7 @@ class OfflineMatch:
         info.title, info.seed_chosen, info.seed_hash = title.id, True, seed_hash(info.id, seed)
         complete_settings(title, len(info.seats), info)
         self.now = now
-        self.state = MatchState(Encoding(title), info, seed)
+        self.state = MatchState.empty(Encoding(title), info, seed)
         self.entries: list[Stored] = []
         draft = self.draft()
         draft.begin()

@@ -1,6 +1,8 @@
 """What waits to be sent on one stream."""
 
 import asyncio
+from collections.abc import AsyncGenerator, Coroutine
+from typing import Any
 
 from tablestream.infra.errors import Common
 
@@ -21,6 +23,7 @@ class Outbox:
         self._error: Exception | None = None
         self._filled: asyncio.Future[None] | None = None
         self._emptied: asyncio.Event | None = None
+        self._loop = asyncio.get_running_loop()
 
     def put(self, field: bytes) -> None:
         """Add to the next response."""
@@ -32,7 +35,8 @@ class Outbox:
             return
         self._fields.append(field)
         self._size += len(field)
-        self._wake()
+        if self._filled is not None:
+            self._wake()
 
     async def room(self) -> None:
         """Wait until a backlog can be added to without looking like a slow reader."""
@@ -47,23 +51,35 @@ class Outbox:
             self._made_room()
             self._wake()
 
-    async def take(self) -> bytes | None:
-        """Return the next response, with as much as has been put meanwhile; None at the end."""
-        while not self._fields:
-            if self._error is not None:
-                raise self._error
-            if self.closed:
-                return None
-            self._filled = asyncio.get_running_loop().create_future()
-            await self._filled
-        count = len(self._fields)
+    async def responses(self, filling: Coroutine[Any, Any, None]) -> AsyncGenerator[bytes]:
+        """Run `filling`, and yield what it puts, each time as much as has come meanwhile. End as it does."""
+        task = asyncio.create_task(filling)
+        task.add_done_callback(self._close_as)
+        try:
+            while self._fields or not self.closed:
+                if self._fields:
+                    yield self._take()
+                else:
+                    self._filled = self._loop.create_future()
+                    await self._filled
+        finally:
+            task.cancel()
+        if self._error is not None:
+            raise self._error
+
+    def _close_as(self, task: asyncio.Task[None]) -> None:
+        error = None if task.cancelled() else task.exception()
+        self.close(error if isinstance(error, Exception) else None)
+
+    def _take(self) -> bytes:
+        fields, self._fields = self._fields, []
         if self._size > _MAX_RESPONSE_BYTES:
             count = size = 0
             while size < _MAX_RESPONSE_BYTES:
-                size += len(self._fields[count])
+                size += len(fields[count])
                 count += 1
-        response = b"".join(self._fields[:count])
-        del self._fields[:count]
+            fields, self._fields = fields[:count], fields[count:]
+        response = b"".join(fields)
         self._size -= len(response)
         if self._emptied is not None:
             self._made_room()
@@ -75,5 +91,6 @@ class Outbox:
             self._emptied = None
 
     def _wake(self) -> None:
-        if self._filled is not None and not self._filled.done():
-            self._filled.set_result(None)
+        filled, self._filled = self._filled, None
+        if filled is not None and not filled.done():
+            filled.set_result(None)

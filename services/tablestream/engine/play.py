@@ -9,14 +9,18 @@ from tablestream.api.v1.engine_pb2 import Acknowledgement, Unwatch, WatchRequest
 from tablestream.engine.errors import Engine
 from tablestream.engine.host import Host
 from tablestream.engine.outbox import Outbox
-from tablestream.engine.splicing import field
 from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.rpc import parse
 from tablestream.infra.tokens import Caller, Role
+from tablestream.rules.splicing import bytes_field, number_field
 
 MAX_ACTS = 100
 """In one message, all of which are taken up before any other stream has its turn."""
 
+_acknowledgement = bytes_field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER)
+_match_id = bytes_field(Acknowledgement.MATCH_ID_FIELD_NUMBER)
+_request_id = bytes_field(Acknowledgement.REQUEST_ID_FIELD_NUMBER)
+_version = number_field(Acknowledgement.VERSION_FIELD_NUMBER)
 _WatchKey = tuple[str, str, int | None]
 
 
@@ -31,6 +35,7 @@ class PlayStream:
         self._limit = host.settings.max_watches * (host.platform.settings.app_factor if caller.role is Role.APP else 1)
         self._watches: dict[_WatchKey, asyncio.Task[None]] = {}
         self._commands: set[asyncio.Task[None]] = set()
+        self._loop = asyncio.get_running_loop()
 
     async def read(self, requests: AsyncIterator[bytes]) -> None:
         """Take requests until the client has sent its last, and end the stream once all that they began is done."""
@@ -68,7 +73,7 @@ class PlayStream:
         except Exception as error:
             self._refuse(request, error)
             return
-        command = asyncio.create_task(self._act(request))
+        command = self._loop.create_task(self._act(request))
         self._commands.add(command)
         command.add_done_callback(self._commands.discard)
         if len(self._commands) >= self._limit:
@@ -101,7 +106,7 @@ class PlayStream:
 
     async def _act(self, request: ActRequest) -> None:
         try:
-            self._acknowledge(request, version=await self._host.act(request, self._caller))
+            self._acknowledge(request, _version(await self._host.act(request, self._caller)))
         except Exception as error:
             self._refuse(request, error)
 
@@ -115,11 +120,12 @@ class PlayStream:
         self._ended(request, refusal)
 
     def _refuse(self, request: ActRequest, error: Exception) -> None:
-        self._acknowledge(request, error=self._host.refusals.of(error, "Play", request).error())
+        refusal = self._host.refusals.of(error, "Play", request)
+        self._acknowledge(request, Acknowledgement(error=refusal.error()).SerializeToString())
 
-    def _acknowledge(self, request: ActRequest, **answer: Any) -> None:
-        acknowledgement = Acknowledgement(match_id=request.match_id, request_id=request.request_id, **answer)
-        self.outbox.put(field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER, acknowledgement.SerializeToString()))
+    def _acknowledge(self, request: ActRequest, answer: bytes) -> None:
+        named = _match_id(request.match_id.encode()) + _request_id(request.request_id.encode())
+        self.outbox.put(_acknowledgement(named + answer))
 
     def _ended(self, request: WatchRequest | Unwatch, refusal: Refusal | None) -> None:
         match_id, player_id, seat = _key(request)

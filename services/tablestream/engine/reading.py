@@ -14,12 +14,14 @@ from tablestream.engine.hints import Hints, record_hint
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.outbox import Outbox
 from tablestream.engine.referee import Referee
-from tablestream.engine.splicing import field
 from tablestream.engine.talk import Talk
 from tablestream.engine.updates import Shape, Updates
 from tablestream.infra.errors import invalid
 from tablestream.infra.revocations import Revocations
 from tablestream.infra.tokens import Caller
+from tablestream.rules.splicing import bytes_field
+
+_history = bytes_field(GetMatchResponse.HISTORY_FIELD_NUMBER)
 
 
 class Reader:
@@ -46,10 +48,10 @@ class Reader:
         if version < latest.version or told < version - 1:
             async for state in history.versions(latest.encoding, await live.entries(version)):
                 if told < state.version < version:
-                    parts.append(field(GetMatchResponse.HISTORY_FIELD_NUMBER, Updates(state).build(past)))
+                    parts.append(_history(Updates(state).build(past)))
             updates = Updates(state) if version < latest.version else updates
         if told < version:
-            parts.append(field(GetMatchResponse.HISTORY_FIELD_NUMBER, updates.build(past)))
+            parts.append(_history(updates.build(past)))
         rest = GetMatchResponse(match=latest.info)
         seat = point.seat if shape.decisions else None
         if request.hint and (hint := await self._hints.hint(live, latest, seat)) and seat is not None:

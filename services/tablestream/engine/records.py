@@ -1,19 +1,34 @@
 """Serialises the record of one version."""
 
+from itertools import compress
+from operator import call
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
 from tablestream.api.envelope.v1.envelope_pb2 import Entry
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord, SeatRecord
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.api.v1.engine_pb2 import Actor
-from tablestream.engine.splicing import field, number_field, time_field
+from tablestream.engine.seats import SeatState
 from tablestream.engine.state import RECORD_FORMAT, MatchState
 from tablestream.rules import Action
+from tablestream.rules.memo import remembering
+from tablestream.rules.splicing import bytes_field, number_field, time_field
+
+_FORMAT = MatchRecord(format_version=RECORD_FORMAT).SerializeToString()
+_SEAT_FIELDS = [number_field(SeatRecord.DESCRIPTOR.fields_by_name[name].number) for name in SeatState.__struct_fields__]
+_entry = bytes_field(MatchRecord.ENTRY_FIELD_NUMBER)
+_seat = bytes_field(MatchRecord.SEATS_FIELD_NUMBER)
+_request_key = bytes_field(MatchRecord.REQUEST_KEY_FIELD_NUMBER)
+_request_content = bytes_field(MatchRecord.REQUEST_CONTENT_FIELD_NUMBER)
+_version = number_field(Entry.VERSION_FIELD_NUMBER)
+_time = time_field(Entry.TIME_FIELD_NUMBER)
+_rules_version = number_field(Entry.RULES_VERSION_FIELD_NUMBER)
 
 
-class Command(msgspec.Struct):
+class Command(msgspec.Struct, gc=False):
     """Who made a version, and how."""
 
     seat: int | None = None
@@ -23,31 +38,55 @@ class Command(msgspec.Struct):
     control: Control | None = None
 
 
-def serialise(before: MatchState, state: MatchState, command: Command, bookkeeping: dict[str, Any]) -> bytes:
-    """Return the `MatchRecord` that leads from one state to the next. `bookkeeping` holds its plain fields."""
+class Receipt(msgspec.Struct, frozen=True, gc=False):
+    """The digests by which a repeated command is recognised. The key is empty if it has no request id."""
+
+    key: bytes = b""
+    content: bytes = b""
+
+
+def serialise(
+    before: MatchState, state: MatchState, command: Command, receipt: Receipt, bookkeeping: dict[str, Any]
+) -> bytes:
+    """Return the `MatchRecord` that leads from one state to the next. `bookkeeping` holds its rarer plain fields."""
     encoding = state.encoding
     entry = [
-        number_field(Entry.VERSION_FIELD_NUMBER, state.version),
-        time_field(Entry.TIME_FIELD_NUMBER, state.time_ms),
-        number_field(Entry.RULES_VERSION_FIELD_NUMBER, encoding.title.rules_version),
+        _version(state.version),
+        _time(state.time_ms),
+        _rules_version(encoding.title.rules_version),
         *map(encoding.entry_event, state.events),
         *map(encoding.entry_frame, state.game.agenda),
     ]
     if command.seat is not None:
-        actor = Actor(seat=command.seat, player_id=command.player_id, bot=command.bot)
-        entry.append(field(Entry.ACTOR_FIELD_NUMBER, actor.SerializeToString()))
+        entry.append(_actor((command.seat, command.player_id, command.bot)))
     if command.action is not None:
         entry.append(encoding.entry_action(command.action))
     if command.control is not None or state.match_events:
         entry.append(Entry(control=command.control, match_events=state.match_events).SerializeToString())
-    if (positions := state.chance.positions) != (drawn := before.chance.positions):
-        moved: Any = [
-            {"purpose": name, "position": at} for name, at in sorted(positions.items()) if drawn.get(name) != at
-        ]
-        entry.append(Entry(streams=moved).SerializeToString())
-    record = MatchRecord(format_version=RECORD_FORMAT, **bookkeeping).SerializeToString()
-    record += field(MatchRecord.ENTRY_FIELD_NUMBER, b"".join(entry))
-    for old, new in zip(before.seats, state.seats, strict=True):
-        if new is not old and new != old:
-            record += field(MatchRecord.SEATS_FIELD_NUMBER, SeatRecord(**msgspec.to_builtins(new)).SerializeToString())
-    return record
+    if state.chance.positions != before.chance.positions:
+        entry.append(_streams(before.chance.positions, state.chance.positions))
+    record = [_FORMAT, _entry(b"".join(entry))]
+    if receipt.key:
+        record += _request_key(receipt.key), _request_content(receipt.content)
+    if bookkeeping:
+        record.append(MatchRecord(**bookkeeping).SerializeToString())
+    for number, new in enumerate(state.seats):
+        if new is not before.seats[number] and new != before.seats[number]:
+            record.append(_seat_record(new))
+    return b"".join(record)
+
+
+def _seat_record(seat: SeatState) -> bytes:
+    values = astuple(seat)
+    return _seat(b"".join(map(call, compress(_SEAT_FIELDS, values), filter(None, values))))  # Zeros are left out.
+
+
+@remembering
+def _actor(who: tuple[int, str, bool]) -> bytes:
+    seat, player_id, bot = who
+    return Entry(actor=Actor(seat=seat, player_id=player_id, bot=bot)).SerializeToString()
+
+
+def _streams(drawn: dict[str, int], positions: dict[str, int]) -> bytes:
+    moved: Any = [{"purpose": name, "position": at} for name, at in sorted(positions.items()) if drawn.get(name) != at]
+    return Entry(streams=moved).SerializeToString()

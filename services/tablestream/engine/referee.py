@@ -1,8 +1,7 @@
 """Judges commands, and stores those that it accepts."""
 
-import hashlib
+from hashlib import blake2b
 from time import perf_counter
-from typing import NamedTuple
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.engine import access, controls, decisions, history
@@ -14,6 +13,7 @@ from tablestream.engine.errors import Engine
 from tablestream.engine.heartbeat import Heartbeat
 from tablestream.engine.live import LiveMatch
 from tablestream.engine.metrics import EngineMetrics
+from tablestream.engine.records import Receipt
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.state import MatchState
 from tablestream.infra.errors import Common, Refusal, invalid
@@ -23,20 +23,13 @@ from tablestream.infra.tokens import Caller, Role
 _ATTEMPTS = 25
 
 
-class Receipt(NamedTuple):
-    """The digests by which a repeated command is recognised. The key is empty if it has no request id."""
-
-    key: bytes = b""
-    content: bytes = b""
-
-    @classmethod
-    def of(cls, request: ActRequest, caller: Caller) -> "Receipt":
-        """Return a command's digests."""
-        if not request.request_id:
-            return cls()
-        scoped = f"{caller.role.value} {caller.subject} {caller.seat} {check_request_id(request.request_id)}"
-        key = hashlib.blake2b(scoped.encode(), digest_size=12).digest()
-        return cls(key, hashlib.blake2b(request.SerializeToString(), digest_size=6).digest())
+def receipt_for(request: ActRequest, caller: Caller) -> Receipt:
+    """Return a command's digests."""
+    if not (request_id := request.request_id):
+        return Receipt()
+    scoped = f"{caller.role} {caller.subject} {caller.seat} {check_request_id(request_id)}"
+    key = blake2b(scoped.encode(), digest_size=12).digest()
+    return Receipt(key, blake2b(request.SerializeToString(), digest_size=6).digest())
 
 
 class Referee:
@@ -69,9 +62,8 @@ class Referee:
             state, heartbeat.now(), self._bot_deadline_ms, heartbeat.outage_since(live.partition, state.time_ms)
         )
 
-    async def store(self, live: LiveMatch, draft: Draft, receipt: Receipt) -> bool:
+    async def store(self, live: LiveMatch, draft: Draft) -> bool:
         """Finish a draft and store it. Return False if another version got in first."""
-        draft.record["request_key"], draft.record["request_content"] = receipt
         record = draft.finish()
         due = schedule(draft, self._lease_ms, self._retry_period_ms)
         if not await live.store(draft, record, due.changes):
@@ -84,7 +76,7 @@ class Referee:
 
     async def command(self, live: LiveMatch, request: ActRequest, caller: Caller) -> int:
         """Carry out a move or a control, and return the version that it made."""
-        started, receipt = perf_counter(), Receipt.of(request, caller)
+        started, receipt = perf_counter(), receipt_for(request, caller)
         expiring = request.HasField("control") and request.control.HasField("expire")
         if expiring:
             await self._heartbeats[live.partition].beat()  # The reckoned time may lag, and would then say "not yet".
@@ -108,7 +100,8 @@ class Referee:
                 if first[1] != receipt.content:
                     raise Common.REQUEST_ID_REUSED()
                 return first[0]
-            await self.prepare(live)
+            if not self._heartbeats[live.partition].fresh:
+                await self.prepare(live)
             try:
                 control = request.HasField("control")
                 draft = self._control(live, request, caller) if control else await self._move(live, request, caller)
@@ -117,19 +110,25 @@ class Referee:
                 if certain and receipt.key not in live.requests:
                     raise
             else:
-                if receipt.key not in live.requests and await self.store(live, draft, receipt):
+                draft.receipt = receipt
+                if receipt.key not in live.requests and await self.store(live, draft):
                     return draft.state.version
             live.behind = True
         raise Engine.CONTENDED()
 
     async def _move(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:
-        named = DecisionId.parse(request.decision_id)
-        _check_may_move(live.state, named, request, caller)
-        present, then = decisions.open_listing(live.state, named), None
-        if (present is None or present.id != request.decision_id) and decisions.may_be_answered(live.state, named):
-            then = await history.last_version(live.state.encoding, await live.entries(named.listed_version))
-            _check_may_move(live.state, named, request, caller)
-        action, required = decisions.chosen_action(live.state, named, request, then)
+        state, decision_id = live.state, request.decision_id
+        named = DecisionId.parse(decision_id)
+        _check_may_move(state, named, request, caller)
+        present = decisions.open_listing(state, named)
+        if present is not None and present.id == decision_id:
+            action, required = decisions.choice(state, present.decision, request), named.required
+        else:
+            then = None
+            if decisions.may_be_answered(state, named):
+                then = await history.last_version(state.encoding, await live.entries(named.listed_version))
+                _check_may_move(live.state, named, request, caller)
+            action, required = decisions.belated_action(live.state, named, request, then)
         draft, bot = self.draft(live), caller.role is Role.BOT
         draft.sign(named.seat, "" if bot else live.state.players[named.seat], bot=bot)
         draft.move(named.seat, action, required=required, by_player=not bot)
@@ -157,9 +156,10 @@ class Referee:
 
 def _check_may_move(state: MatchState, named: DecisionId, request: ActRequest, caller: Caller) -> None:
     seats = access.seats_of(state, caller, request.player_id)
-    if not seats or (request.HasField("seat") and request.seat not in seats):
+    claimed = request.seat if request.HasField("seat") else None
+    if not seats or (claimed is not None and claimed not in seats):
         raise Engine.NOT_SEATED()
-    if named.seat not in seats or (request.HasField("seat") and request.seat != named.seat):
+    if named.seat not in seats or claimed not in (None, named.seat):
         raise Engine.NOT_YOUR_DECISION()
     if state.result is not None:
         raise Engine.MATCH_FINISHED()

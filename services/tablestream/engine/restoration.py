@@ -15,8 +15,8 @@ from tablestream.engine.live import LiveMatch
 from tablestream.engine.log import MatchLog
 from tablestream.engine.settings import EngineSettings
 from tablestream.errors import PlainError
-from tablestream.infra.settings import load
 from tablestream.infra.entrance import Entrance
+from tablestream.infra.settings import load
 from tablestream.infra.store import Store
 from tablestream.rules.title import Title
 

@@ -9,7 +9,7 @@ from tablestream.api.v1 import match_pb2
 from tablestream.rules import Asking
 
 
-class Occupant(msgspec.Struct, frozen=True, gc=False):
+class Occupant(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     """Who plays a seat. It changes only by the match's own events."""
 
     occupancy: match_pb2.Occupancy.ValueType
@@ -46,7 +46,7 @@ class Limits:
         return cls(allowance, bank, window, clock.max_strikes, match.bot_pace.ToMilliseconds())
 
 
-class SeatState(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+class SeatState(msgspec.Struct, frozen=True, gc=False):
     """A seat's clock and open decisions: a `SeatRecord`, whose comments explain the fields. Time is passed in."""
 
     seat: int

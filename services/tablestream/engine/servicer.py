@@ -1,8 +1,6 @@
 """A title's gRPC methods."""
 
-import asyncio
-from collections.abc import AsyncIterator, Coroutine
-from typing import Any
+from collections.abc import AsyncIterator
 
 from tablestream.api.envelope.v1 import envelope_pb2
 from tablestream.api.v1 import engine_pb2
@@ -40,12 +38,12 @@ class EngineServicer:
     @rpc(*ACCOUNTS)
     def watch(self, request: engine_pb2.WatchRequest, caller: Caller) -> AsyncIterator[bytes]:
         outbox = Outbox(self.host.settings.stream_buffer_bytes)
-        return _responses(self.host.follow(request, caller, outbox), outbox)
+        return outbox.responses(self.host.follow(request, caller, outbox))
 
     @rpc(*ACCOUNTS)
     def play(self, requests: AsyncIterator[bytes], caller: Caller) -> AsyncIterator[bytes]:
         stream = PlayStream(self.host, caller)
-        return _responses(stream.read(requests), stream.outbox)
+        return stream.outbox.responses(stream.read(requests))
 
     @rpc(*ACCOUNTS)
     async def export_match(
@@ -57,19 +55,3 @@ class EngineServicer:
     @rpc(*ANYONE)
     async def get_catalogue(self, request: engine_pb2.GetCatalogueRequest, caller: Caller) -> bytes:
         return self._catalogue
-
-
-async def _responses(filling: Coroutine[Any, Any, None], outbox: Outbox) -> AsyncIterator[bytes]:
-    """Yield what `filling` puts into the outbox, and end as it does."""
-
-    def close(task: asyncio.Task[None]) -> None:
-        error = None if task.cancelled() else task.exception()
-        outbox.close(error if isinstance(error, Exception) else None)
-
-    task = asyncio.create_task(filling)
-    task.add_done_callback(close)
-    try:
-        while (response := await outbox.take()) is not None:
-            yield response
-    finally:
-        task.cancel()

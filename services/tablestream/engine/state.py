@@ -1,8 +1,9 @@
 """A match at one version, and how a stored record leads to the next. Nothing here runs the rules."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
@@ -25,7 +26,7 @@ class UndoPoint(NamedTuple):
     earlier: "UndoPoint | None"
 
 
-class Listing(NamedTuple):
+class Listing(Struct, frozen=True, gc=False):
     """An open decision as it is offered."""
 
     id: str
@@ -34,49 +35,78 @@ class Listing(NamedTuple):
     """It, as one of an update's `decisions`."""
 
 
-class Offer(NamedTuple):
+class Offer(Struct, frozen=True, gc=False):
     """One seat's open decisions."""
 
     required: Listing | None = None
     optional: Listing | None = None
+    fields: bytes = b""
+    """Those of both, joined."""
+
+    @property
+    def listings(self) -> list[Listing]:
+        return [listing for listing in (self.required, self.optional) if listing is not None]
 
 
-class MatchState:
+class MatchState(Struct, kw_only=True, eq=False):
     """Everything about a match at one version. Once others can see a state it never changes: work on a `copy`."""
 
-    def __init__(self, encoding: Encoding, info: match_pb2.MatchInfo, seed: bytes) -> None:
-        """Make version 0: the empty table."""
-        self.encoding = encoding
-        self.info = info
-        self.id = info.id
-        self.undo_allowed = info.undo_allowed
-        self.seed = seed
-        self.players = tuple(seat.player_id for seat in info.seats)
-        self.limits = Limits.of(info)
-        self.version = 0
-        self.time_ms = 0
-        self.epoch = 0
-        self.chance = SeededChance(seed)
+    encoding: Encoding
+    info: match_pb2.MatchInfo
+    id: str
+    undo_allowed: bool
+    seed: bytes
+    players: tuple[str, ...]
+    apps: tuple[str, ...]
+    limits: Limits
+    version: int = 0
+    time_ms: int = 0
+    epoch: int = 0
+    chance: SeededChance
+    game: Game
+    seats: list[SeatState]
+    occupants: tuple[Occupant, ...]
+    has_bots: bool
+    paused: bool = False
+    sealed: bool
+    relieved: bool = False
+    """AI seats have been told to finish the match."""
+    result: match_pb2.MatchResult | None = None
+    undo: UndoPoint | None = None
+    events: Sequence[Event] = ()
+    """What this version's command made happen in the game, unredacted."""
+    match_events: Sequence[MatchEvent] = ()
+    offers: Sequence[Offer] | None = None
+    """By seat, once `decisions.offers` has asked the rules."""
+
+    @classmethod
+    def empty(cls, encoding: Encoding, info: match_pb2.MatchInfo, seed: bytes) -> Self:
+        """Return version 0: the empty table."""
+        limits, chance = Limits.of(info), SeededChance(seed)
         # An option that the title gained after the match was stored has its default.
         options = {option.name: option.default for option in encoding.title.traits.options} | dict(info.options)
-        self.game = encoding.title.game(Setup(len(info.seats), options), self.chance)
-        self.seats = [SeatState(seat, bank_ms=self.limits.bank) for seat in range(len(info.seats))]
-        self.occupants = tuple(
-            Occupant(match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER, seat.bot_level)
-            for seat in info.seats
+        return cls(
+            encoding=encoding,
+            info=info,
+            id=info.id,
+            undo_allowed=info.undo_allowed,
+            seed=seed,
+            players=tuple(seat.player_id for seat in info.seats),
+            apps=tuple(seat.app_id for seat in info.seats),
+            limits=limits,
+            chance=chance,
+            game=encoding.title.game(Setup(len(info.seats), options), chance),
+            seats=[SeatState(seat, bank_ms=limits.bank) for seat in range(len(info.seats))],
+            occupants=tuple(
+                Occupant(match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER, seat.bot_level)
+                for seat in info.seats
+            ),
+            has_bots=any(seat.bot_level for seat in info.seats),
+            sealed=info.sealed,
         )
-        self.has_bots = any(occupant.bot_level for occupant in self.occupants)
-        self.paused = False
-        self.sealed = info.sealed
-        self.relieved = False
-        """AI seats have been told to finish the match."""
-        self.result: match_pb2.MatchResult | None = None
-        self.undo: UndoPoint | None = None
-        self.events: Sequence[Event] = ()
-        """What this version's command made happen in the game, unredacted."""
-        self.match_events: Sequence[MatchEvent] = ()
-        self.offers: Sequence[Offer] | None = None
-        """By seat, once `decisions.offers` has asked the rules."""
+
+    def __repr__(self) -> str:
+        return f"<match {self.id} at version {self.version}>"  # The fields hold the seed and every hand.
 
     @classmethod
     def before(cls, encoding: Encoding, first: MatchRecord) -> Self:
@@ -84,15 +114,14 @@ class MatchState:
         check_format("This match", first.format_version, RECORD_FORMAT)
         info = match_pb2.MatchInfo()
         info.CopyFrom(first.entry.match_events[0].match_created.match)
-        return cls(encoding, info, first.seed)
+        return cls.empty(encoding, info, first.seed)
 
     def copy(self) -> Self:
         """Return a state that can be taken on to the next version."""
-        other = object.__new__(type(self))
-        other.__dict__ = self.__dict__.copy()
+        other = replace(self)
         other.seats = self.seats.copy()
         other.game = self.game.copy()
-        other.chance = cast(SeededChance, other.game.chance)
+        other.chance = other.game.chance  # type: ignore[assignment]
         return other
 
     @property
@@ -108,7 +137,11 @@ class MatchState:
     @property
     def deadline_ms(self) -> int:
         """The earliest deadline; 0 if there is none."""
-        return min([seat.deadline_ms for seat in self.seats if seat.deadline_ms], default=0)
+        earliest = 0
+        for seat in self.seats:
+            if seat.deadline_ms and not 0 < earliest < seat.deadline_ms:
+                earliest = seat.deadline_ms
+        return earliest
 
     def fold(self, record: MatchRecord) -> None:
         """Go on to the next version by a stored record."""

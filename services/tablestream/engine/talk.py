@@ -15,15 +15,15 @@ from tablestream.engine.access import Viewpoint
 from tablestream.engine.errors import Engine
 from tablestream.engine.keys import Keys
 from tablestream.engine.outbox import Outbox
-from tablestream.engine.referee import Receipt
+from tablestream.engine.referee import receipt_for
 from tablestream.engine.settings import EngineSettings
-from tablestream.engine.splicing import time_fields
 from tablestream.engine.state import MatchState
 from tablestream.infra.errors import Common
 from tablestream.infra.fields import check_text
 from tablestream.infra.rate_limits import RateLimit
 from tablestream.infra.store import Script, Store
 from tablestream.infra.tokens import Caller, Role
+from tablestream.rules.splicing import time_fields
 
 MAX_CHAT_CHARACTERS = 500
 KEPT_MESSAGES = 50
@@ -118,8 +118,8 @@ class Talk:
             raise Engine.MATCH_FINISHED()
         player_id, match_id = access.acting_player(caller, request.player_id), state.info.id
         await self._limit.take(player_id)
-        key, content = (digest.hex() for digest in Receipt.of(request, caller))
-        key = key or secrets.token_hex(12)
+        receipt = receipt_for(request, caller)
+        key, content = receipt.key.hex() or secrets.token_hex(12), receipt.content.hex()
         message = ChatMessage(id=key + content, player_id=player_id, seat=seat, text=text, time=time_fields(now))
         announcement = _CHAT + Notice(match_id=match_id, chat=message).SerializeToString()
         arguments = (

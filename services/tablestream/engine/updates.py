@@ -1,6 +1,7 @@
 """Builds the update that each viewer gets. What all may see is serialised once, and each seat's own part appended."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 from tablestream.api.envelope.v1.envelope_pb2 import Update
@@ -8,12 +9,25 @@ from tablestream.api.v1 import control_pb2, match_pb2
 from tablestream.api.v1.engine_pb2 import Awaited, SeatStatus
 from tablestream.engine.decisions import offers
 from tablestream.engine.seats import Occupant, SeatState
-from tablestream.engine.splicing import field, number_field, time_field, time_fields
 from tablestream.engine.state import MatchState
-from tablestream.rules import SecretEvent, Viewer, redact
+from tablestream.rules import SecretEvent, View, Viewer, redact
+from tablestream.rules.memo import remembering
+from tablestream.rules.splicing import bytes_field, number_field, time_field, time_fields
 
 _RESET = Update(reset=True).SerializeToString()
 _RUNNING = Update(status=match_pb2.MATCH_STATUS_RUNNING).SerializeToString()
+_WINDOW = Awaited(window=True).SerializeToString()
+_update = bytes_field(1)  # Where every response has it.
+_match_id = bytes_field(Update.MATCH_ID_FIELD_NUMBER)
+_version = number_field(Update.VERSION_FIELD_NUMBER)
+_time = time_field(Update.TIME_FIELD_NUMBER)
+_viewer = number_field(Update.SEAT_FIELD_NUMBER)
+_view = bytes_field(Update.VIEW_FIELD_NUMBER)
+_awaited = bytes_field(Update.AWAITED_FIELD_NUMBER)
+_awaited_seat = number_field(Awaited.SEAT_FIELD_NUMBER)
+_since_version = number_field(Awaited.SINCE_VERSION_FIELD_NUMBER)
+_deadline = time_field(Awaited.DEADLINE_FIELD_NUMBER)
+_bank_ms = attrgetter("bank_ms")
 
 
 class Shape(NamedTuple):
@@ -31,68 +45,72 @@ class Shape(NamedTuple):
 class Updates:
     """One version's updates. Each part is built when first wanted, and then kept."""
 
-    __slots__ = ("_built", "_public", "_public_view", "_resets", "_secret_events", "state")
+    __slots__ = ("_built", "_encode_view", "_public", "_public_view", "_resets", "_secret_events", "state")
 
-    def __init__(self, state: MatchState) -> None:
+    def __init__(self, state: MatchState, encode_view: Callable[[View], bytes] | None = None) -> None:
+        """`encode_view` is the one that the version before used, if there is one."""
         self.state = state
+        self._encode_view = encode_view
         self._resets = bool(state.match_events) and state.resets
         self._secret_events = False
         self._public = self._public_view = b""
         self._built: dict[Shape, bytes] = {}
 
     def as_field(self, shape: Shape) -> bytes:
-        """Return an update as field 1 of a response, which is where every response has it."""
+        """Return an update as a field of a response."""
         built = self._built.get(shape)
         if built is None:
-            built = self._built[shape] = field(1, self.build(shape))
+            built = self._built[shape] = _update(self.build(shape))
         return built
 
     def build(self, shape: Shape) -> bytes:
         """Return a serialised `Update`."""
         state, (viewer, view, narrate, decisions, reset) = self.state, shape
-        update = self._public or self._build_public()
+        parts = [self._public or self._build_public()]
         if self._secret_events:
-            update += b"".join([state.encoding.update_event(redact(event, viewer)) for event in state.events])
+            for event in state.events:
+                parts.append(state.encoding.update_event(redact(event, viewer)))
         if reset or self._resets:
-            update, view = update + _RESET, True
+            parts.append(_RESET)
+            view = True
         if view:
-            update += self._public_view or self._build_public_view()
+            parts.append(self._public_view or self._build_public_view())
         if viewer is not None:
-            update += number_field(Update.SEAT_FIELD_NUMBER, viewer)
+            parts.append(_viewer(viewer))
             if view:
-                update += state.encoding.update_own_view(state.game.own_view(viewer))
+                parts.append(state.encoding.update_own_view(state.game.own_view(viewer)))
             if decisions:
-                for listing in (state.offers or offers(state))[viewer]:
-                    if listing is not None:
-                        update += listing.field
+                parts.append((state.offers or offers(state))[viewer].fields)
         if narrate:
-            update += Update(sentences=self._sentences(viewer)).SerializeToString()
-        return update
+            parts.append(Update(sentences=self._sentences(viewer)).SerializeToString())
+        return b"".join(parts)
 
     def _build_public(self) -> bytes:
         state = self.state
         parts = [
-            field(Update.MATCH_ID_FIELD_NUMBER, state.id.encode()),
-            number_field(Update.VERSION_FIELD_NUMBER, state.version),
-            time_field(Update.TIME_FIELD_NUMBER, state.time_ms),
+            _match_id(state.id.encode()),
+            _version(state.version),
+            _time(state.time_ms),
             _unusual_fields(state) if state.match_events or state.paused or state.epoch else _RUNNING,
-            *[_awaited_field(seat) for seat in state.seats if seat.asked_version],
         ]
-        self._secret_events = any(isinstance(event, SecretEvent) for event in state.events)
-        if not self._secret_events:
+        for seat in state.seats:
+            if seat.asked_version:
+                parts.append(_awaited_field(seat))
+        for event in state.events:
+            if isinstance(event, SecretEvent):
+                self._secret_events = True
+                break
+        else:
             parts += map(state.encoding.update_event, state.events)
         self._public = b"".join(parts)
         return self._public
 
     def _build_public_view(self) -> bytes:
         state = self.state
+        encode = self._encode_view or state.encoding.view_encoder()
         undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
-        seats = [
-            _status_field(occupant, clock.bank_ms if clocked else None, clock.seat == undoer)
-            for occupant, clock in zip(state.occupants, state.seats, strict=True)
-        ]
-        view = state.encoding.view(state.game.public_view())
-        self._public_view = field(Update.VIEW_FIELD_NUMBER, view) + b"".join(seats)
+        banks = tuple(map(_bank_ms, state.seats)) if clocked else None
+        self._public_view = _view(encode(state.game.public_view())) + _seat_statuses((state.occupants, banks, undoer))
         return self._public_view
 
     def _sentences(self, viewer: Viewer) -> list[str]:
@@ -115,23 +133,24 @@ def _unusual_fields(state: MatchState) -> bytes:
 
 
 def _awaited_field(seat: SeatState) -> bytes:
-    awaited = number_field(Awaited.SEAT_FIELD_NUMBER, seat.seat)
-    awaited += number_field(Awaited.SINCE_VERSION_FIELD_NUMBER, seat.asked_version)
+    awaited = _awaited_seat(seat.seat) + _since_version(seat.asked_version)
     if seat.deadline_ms:
-        awaited += time_field(Awaited.DEADLINE_FIELD_NUMBER, seat.deadline_ms)
-    if seat.window:
-        awaited += number_field(Awaited.WINDOW_FIELD_NUMBER, True)
-    return field(Update.AWAITED_FIELD_NUMBER, awaited)
+        awaited += _deadline(seat.deadline_ms)
+    return _awaited(awaited + _WINDOW if seat.window else awaited)
 
 
-@lru_cache(maxsize=16_384)
-def _status_field(occupant: Occupant, bank_ms: int | None, can_undo: bool) -> bytes:
-    status = SeatStatus(
-        occupancy=occupant.occupancy,
-        bot_level=occupant.bot_level,
-        bank=None if bank_ms is None else time_fields(bank_ms),
-        strikes=occupant.strikes,
-        asking=control_pb2.Asking.ValueType(occupant.asking),
-        can_undo=can_undo,
-    )
-    return field(Update.SEATS_FIELD_NUMBER, status.SerializeToString())
+@remembering
+def _seat_statuses(seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None]) -> bytes:
+    occupants, banks, undoer = seats
+    statuses = [
+        SeatStatus(
+            occupancy=occupant.occupancy,
+            bot_level=occupant.bot_level,
+            bank=None if banks is None else time_fields(banks[seat]),
+            strikes=occupant.strikes,
+            asking=control_pb2.Asking.ValueType(occupant.asking),
+            can_undo=seat == undoer,
+        )
+        for seat, occupant in enumerate(occupants)
+    ]
+    return Update(seats=statuses).SerializeToString()

@@ -1,8 +1,8 @@
 """The streams and channels that one service writes and others read. No other key is shared."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from tablestream.infra.store import Store
 
@@ -37,8 +37,8 @@ def match_news(store: Store, title_id: str) -> str:
     return store.key("news", title_id)
 
 
-class MatchNews(NamedTuple):
-    """A match has a new version. A message on the channel is one or more of these, a line each."""
+class MatchNews(msgspec.Struct, frozen=True, gc=False, array_like=True):
+    """A match has a new version. A message on the channel is one or more of these, a line of JSON each."""
 
     match_id: str
     version: int
@@ -48,15 +48,12 @@ class MatchNews(NamedTuple):
 
     def encode(self) -> bytes:
         """Return the line."""
-        return f"{self.match_id} {self.version} {self.awaited} {self.finished:d}\n".encode()
+        return msgspec.json.encode(self) + b"\n"
 
     @classmethod
     def decode(cls, message: bytes) -> Sequence["MatchNews"]:
         """Read a message."""
-        return _read_news(message)
+        return _NEWS.decode_lines(message)
 
 
-@lru_cache(maxsize=4)  # Services in one process hear the same message in turn.
-def _read_news(message: bytes) -> Sequence[MatchNews]:
-    lines = map(str.split, message.decode().splitlines())
-    return [MatchNews(line[0], int(line[1]), int(line[2]), line[3] == "1") for line in lines]
+_NEWS = msgspec.json.Decoder(MatchNews)

@@ -105,8 +105,10 @@ def _bind_method(method: MethodDescriptor, servicer: object, gate: Gate, max_byt
                 responses: AsyncGenerator[Message | bytes] = call(request, caller)
                 async with aclosing(responses):
                     async for response in responses:
-                        if not await _write(context, _serialised(response)):
-                            return
+                        try:
+                            await context.write(_serialised(response))
+                        except grpc.aio.BaseError:
+                            return  # The client has gone.
         except Exception as error:
             await _abort(context, refusals.of(error, method.name, request))
         finally:
@@ -121,15 +123,6 @@ def _bind_method(method: MethodDescriptor, servicer: object, gate: Gate, max_byt
 
 def _serialised(response: Message | bytes) -> bytes:
     return response if isinstance(response, bytes) else response.SerializeToString()
-
-
-async def _write(context: Context, data: bytes) -> bool:
-    """Return whether the client is still there."""
-    try:
-        await context.write(data)
-    except grpc.aio.BaseError:
-        return False
-    return True
 
 
 async def _abort(context: Context, refusal: Refusal) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +18,7 @@ _ALGORITHM = "HS256"
 _MAX_TOKEN_LENGTH = 2048
 
 
-class Role(Enum):
+class Role(StrEnum):
     """What kind of caller a token stands for."""
 
     ANONYMOUS = "anonymous"

@@ -140,7 +140,8 @@ class News:
 
     def _on_matches(self, data: bytes) -> None:
         for news in published.MatchNews.decode(data):
-            self._post(("match", news.match_id), news.match_id, news.version, news)
+            if (topic := ("match", news.match_id)) in self._inboxes:
+                self._post(topic, news.match_id, news.version, news)
             if news.finished:
                 self._post(FINISHED_MATCHES, news.match_id, news.version, news)
 

@@ -6,14 +6,16 @@ import types
 import typing
 from collections.abc import Callable, Iterable
 from enum import IntEnum
-from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
+from msgspec.structs import astuple
 
+from tablestream.rules.memo import remembering
+from tablestream.rules.splicing import Row, bytes_field
 from tablestream.rules.values import Action, Event, Frame, Question, Value
 
 V = TypeVar("V", bound=Value)
@@ -66,25 +68,57 @@ class Codec(Generic[V]):
         return self.to_message(value).SerializeToString()
 
     def piecewise(self) -> Callable[[V], bytes]:
-        """Return a faster `encode` for a large value that changes little at a time: it remembers each part's bytes."""
-        hints, twins = typing.get_type_hints(self._kind), self._twin.fields_by_name
-        parts = [self._part(hints[name], twins[name]) for name in self._kind.__struct_fields__]
-        return lambda value: b"".join(map(operator.call, parts, msgspec.structs.astuple(value)))
+        """Return a faster `encode` for a value whose parts come up again and again: it remembers their bytes."""
+        return _piecewise(self._parts(self._kind, self._twin))
 
-    def _part(self, hint: Any, twin: FieldDescriptor) -> Callable[[Any], bytes]:
-        convert, remember = self._compiler.field(hint, twin).encode, lru_cache(maxsize=_REMEMBERED_PARTS)
+    def successive(self) -> Callable[[], Callable[[V], bytes]]:
+        """Return a maker of faster `encode`s. Each is for one series of large values that change little at a time."""
+        parts = self._parts(self._kind, self._twin)
+
+        def make() -> Callable[[V], bytes]:
+            row = Row([Row(part.encode).encode if part.itemised else part.encode for part in parts])
+            return lambda value: row.encode(astuple(value))
+
+        return make
+
+    def _parts(self, kind: type[Value], twin: Descriptor) -> list["_Part"]:
+        hints = typing.get_type_hints(kind)
+        return [
+            self._part(hints[name], twin.fields_by_name[name], GetMessageClass(twin)) for name in kind.__struct_fields__
+        ]
+
+    def _part(self, hint: Any, twin: FieldDescriptor, message: type[Message]) -> "_Part":
+        convert = self._compiler.field(hint, twin).encode
 
         def whole(value: Any) -> bytes:
-            return self._message(**{twin.name: convert(value)}).SerializeToString()
+            return message(**{twin.name: convert(value)}).SerializeToString()
 
-        if twin.is_repeated and twin.message_type is not None:
-            item = remember(lambda value: whole((value,)))
-            return lambda values: b"".join(map(item, values))
-        return remember(whole)
+        if not twin.is_repeated or twin.message_type is None:
+            return _Part(remembering(whole, _REMEMBERED_PARTS), itemised=False)
+        if (kind := typing.get_args(hint)[0]) in _FAMILIES:
+            return _Part(remembering(lambda item: whole((item,)), _REMEMBERED_PARTS), itemised=True)
+        field, record = bytes_field(twin.number), _piecewise(self._parts(kind, twin.message_type))
+        return _Part(lambda item: field(record(item)), itemised=True)
 
     def decode(self, data: bytes) -> V:
         """Return the value that a serialised twin stands for."""
         return self.from_message(self._message.FromString(data))
+
+
+class _Part(NamedTuple):
+    """Serialises one field of a value or, if `itemised`, one item of that field."""
+
+    encode: Callable[[Any], bytes]
+    itemised: bool
+
+    def whole(self) -> Callable[[Any], bytes]:
+        encode = self.encode
+        return (lambda items: b"".join(map(encode, items))) if self.itemised else encode
+
+
+def _piecewise(parts: list[_Part]) -> Callable[[Value], bytes]:
+    encoders = [part.whole() for part in parts]
+    return lambda value: b"".join(map(operator.call, encoders, astuple(value)))
 
 
 class _Compiler:

@@ -18,7 +18,7 @@ class Value(msgspec.Struct, frozen=True, gc=False):
     """
 
 
-class Action(Value, frozen=True):
+class Action(Value, frozen=True, cache_hash=True):
     """An answer to a question, named in the imperative."""
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from tablestream.infra import published
 from tablestream.infra.errors import refusal_for
-from tablestream.infra.store import Script, Store
+from tablestream.infra.store import BLOCK_MS, Script, Store
 from tablestream.scoring.recorder import Recorder
 from tablestream.scoring.reports import read_report
 from tablestream.scoring.set_aside import SetAside
@@ -31,10 +31,14 @@ class Outboxes:
 
     async def follow(self) -> None:
         """Record results for ever."""
+        redis: Any = self._store.redis
+        starts = {published.outbox(self._store, partition): 0 for partition in range(self._store.partitions)}
         while True:
-            # One blocking read can't span a cluster's slots, and one for each partition would take a connection each.
             if not await self.drain_once():
                 await asyncio.sleep(self._settings.outbox_poll_seconds)
+                # A blocking read can't span a cluster's slots, and one a partition would take a connection each.
+                while not self._store.clustered and not await redis.xread(starts, count=1, block=BLOCK_MS):
+                    pass
 
     async def drain_once(self) -> int:
         """Deal with a batch from each outbox, and return how many entries that was."""

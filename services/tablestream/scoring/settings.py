@@ -8,7 +8,9 @@ from tablestream.infra.settings import SettingsGroup
 class ScoringSettings(SettingsGroup):
     """How scoring takes in results."""
 
-    outbox_poll_seconds: float = Field(0.1, ge=0.01, le=60, description="How often scoring looks for new results.")
+    outbox_poll_seconds: float = Field(
+        0.1, ge=0.01, le=60, description="How often, at most, scoring looks for new results."
+    )
     outbox_takeover_seconds: float = Field(
         5, ge=0.05, le=3600, description="How long a scoring replica may hold a result before another takes it over."
     )

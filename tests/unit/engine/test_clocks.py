@@ -27,7 +27,8 @@ class Table(OfflineMatch):
         self.now += int(seconds * 1000)
 
     def move(self, seat, *, optional=False):
-        self.play([(seat, offers(self.state)[seat][optional].decision.options[-1])])
+        offer = offers(self.state)[seat]
+        self.play([(seat, (offer.optional if optional else offer.required).decision.options[-1])])
 
     def control(self, kind, seat=None, outage=0, **body):
         draft = self.draft(outage * 1000)
@@ -200,7 +201,7 @@ def test_an_aborted_match_has_no_winner_deadline_or_decision():
     table = Table()
     table.control("end", abort=True)
     assert (list(table.state.result.winners), table.state.deadline_ms) == ([], 0)
-    assert not any(any(offer) for offer in offers(table.state))
+    assert not any(offer.listings for offer in offers(table.state))
     assert reason(table.control, "pause") == "MATCH_FINISHED"
 
 

@@ -1,7 +1,6 @@
 """The pieces, cards and scores, and how each event changes them."""
 
 from collections.abc import Callable
-from copy import copy
 from typing import Any, Self, TypeVar
 
 import msgspec
@@ -84,7 +83,7 @@ class Table(msgspec.Struct, kw_only=True, gc=False):
 
     def copy(self) -> Self:
         """Return an independent copy."""
-        twin = copy(self)
+        twin = msgspec.structs.replace(self)
         twin.grandes = self.grandes.copy()
         twin.scoreboards = self.scoreboards.copy()
         twin.caballeros = self.caballeros.copy()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tablestream.rules import Frame, Seat, Value, View
-from tablestream.titles.elgrande.board import POWER_CARDS, REGIONS, Area, Scoreboard
+from tablestream.titles.elgrande.board import POWER_CARDS, REGIONS, VALUES, Area, Scoreboard
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.table import Table, Veto
 
@@ -68,8 +68,11 @@ class ElGrandeView(View, frozen=True):
 
 def public_view(table: Table, agenda: Sequence[Frame]) -> ElGrandeView:
     """Return what a spectator sees."""
+    caballeros, scoreboards = table.caballeros, table.scoreboards
     regions = [
-        RegionView(region, table.values(region), table.caballeros[region], table.scoreboards.get(region))
+        RegionView(region, table.values(region), caballeros[region], scoreboards[region])
+        if region in scoreboards
+        else RegionView(region, VALUES[region], caballeros[region], None)
         for region in REGIONS
     ]
     players = [

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tablestream.rules import Action, Asking, Decision, Frame, Question, Seat
+from tablestream.rules.memo import remembering
 from tablestream.titles.lotr import frames as fr
 from tablestream.titles.lotr import gandalf, scenarios, yellow
 from tablestream.titles.lotr import questions as qu
@@ -107,15 +108,17 @@ def ask(game: Journey, window: fr.Window) -> list[Decision]:
 def any_time(game: Journey, seat: Seat) -> Decision | None:
     """Return a living seat's optional decision. One that a window is asking has only its discards left here."""
     pause = game.agenda[-1]
-    options = [] if seat in getattr(pause, "waiting", ()) else interventions(game, seat)
+    options = () if seat in getattr(pause, "waiting", ()) else interventions(game, seat)
     hand = game.table.players[seat].hand
+    discards = _discards(hand)
     if isinstance(pause, fr.Payment) and _must_pay(game, pause, seat):
-        options += [
-            _DISCARDS[card] for card in dict.fromkeys(hand) if hand_covers(seat, without(hand, card), pause.owed)
-        ]
-    else:
-        options += [_DISCARDS[card] for card in dict.fromkeys(hand)]
-    return Decision(seat, _ANY_TIME, tuple(options)) if options else None
+        discards = tuple([each for each in discards if hand_covers(seat, without(hand, each.card), pause.owed)])
+    return Decision(seat, _ANY_TIME, (*options, *discards) if options else discards) if options or discards else None
+
+
+@remembering
+def _discards(hand: tuple[Card, ...]) -> tuple[DiscardCard, ...]:
+    return tuple([_DISCARDS[card] for card in dict.fromkeys(hand)])
 
 
 def _must_pay(game: Journey, payment: fr.Payment, seat: Seat) -> bool:
