@@ -14,8 +14,9 @@ from tablestream.client import AsyncClient
 from tablestream.infra.embedded.children import Child
 from tests.chaos.plan import QUEUES, REPLICAS, SERVICES, TITLES
 from tests.chaos.relays import Link, Relay
+from tests.support.ports import free_ports
 from tests.support.redis_cluster import redis_cluster
-from tests.support.redis_servers import free_ports, redis_server
+from tests.support.redis_servers import redis_server
 from tests.support.stack import open_stack
 
 # A cluster tells clients where its nodes are. With this as its host name, they come through relays on the same ports.

@@ -14,8 +14,8 @@ import pytest
 
 from tablestream.api.v1 import scoring_pb2, tables_pb2
 from tablestream.client import Client
-from tablestream.infra.server import free_port
 from tablestream.rules.registry import title_ids
+from tests.support.ports import free_port
 from tests.third_title.install import python_path
 
 COMMAND = [sys.executable, "-m", "tablestream"]
@@ -61,7 +61,7 @@ def test_the_demo_plays_every_installed_title_exports_it_and_leaves_nothing_runn
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_up_keeps_players_and_matches_across_a_restart_and_stops_all_that_it_started(tmp_path, ending):
-    port = free_port("127.0.0.1", 0)
+    port = free_port()
     with Client(f"127.0.0.1:{port}") as client:
         with up(tmp_path, port) as process:
             client.register("Player")

@@ -20,7 +20,7 @@ import pytest
 from tablestream.api.v1.scoring_pb2 import GetResultRequest
 from tablestream.api.v1.tables_pb2 import CreateTableRequest, ListTablesRequest
 from tablestream.client import ApiError, AsyncClient
-from tests.support.redis_servers import free_ports
+from tests.support.ports import free_ports
 from tests.support.stack import eventually
 
 pytestmark = [

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tablestream.cli.operator import operator_settings, operator_token
 from tablestream.infra.embedded.children import Child
-from tablestream.infra.server import free_port
+from tests.support.ports import free_port
 from tests.third_title.install import python_path
 
 DESKTOP = {"viewport": {"width": 1360, "height": 850}}
@@ -137,7 +137,7 @@ class WebServer:
     """`tablestream up` on an HTTP port that stays the same across restarts."""
 
     def __init__(self, folder):
-        port = free_port("127.0.0.1", 0)
+        port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.data = folder / "data"
         command = [

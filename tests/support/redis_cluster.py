@@ -9,7 +9,8 @@ from redis.backoff import NoBackoff
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.retry import Retry
 
-from tests.support.redis_servers import ContainerServer, EmbeddedServer, free_ports, in_containers
+from tests.support.ports import free_ports
+from tests.support.redis_servers import ContainerServer, EmbeddedServer, in_containers
 
 PRIMARIES = 3
 _PATIENCE_SECONDS = 90

@@ -3,9 +3,8 @@
 import os
 import secrets
 import signal
-import socket
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import redis
 from redis.backoff import NoBackoff
@@ -13,6 +12,7 @@ from redis.retry import Retry
 
 from tablestream.infra.embedded.redis_server import DURABLE_SETTINGS, EmbeddedRedis
 from tests.support import containers
+from tests.support.ports import free_port
 
 
 class EmbeddedServer(EmbeddedRedis):
@@ -41,7 +41,7 @@ class ContainerServer:
         self._settings = settings or {}
         self._password = password or secrets.token_hex(16)
         # Docker would choose a new port at every start.
-        self._port = port or free_ports(1)[0]
+        self._port = port or free_port()
         self._published = [] if inside else [self._port, *also_publish]
         self._inside = inside
         self.url = f"redis://:{self._password}@127.0.0.1:{self._port}/0"
@@ -126,9 +126,3 @@ def _no_wait():
             pass
 
     return NoWait()
-
-
-def free_ports(count):
-    """Return ports of 127.0.0.1 that are free now, all different."""
-    with ExitStack() as probes:
-        return [probes.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]

@@ -17,10 +17,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tablestream.cli.bootstrap import run_services
 from tablestream.infra.embedded.children import Child
 from tablestream.infra.errors import Refusal
-from tablestream.infra.server import free_port
 from tablestream.infra.settings import Settings
 from tablestream.infra.store import Store
 from tablestream.infra.tokens import Caller, Role, Tokens
+from tests.support.ports import free_port
 
 HOST = "127.0.0.1"
 
@@ -81,7 +81,7 @@ class Stack:
 
     def __init__(self, redis_url, folder, broker_url=None):
         self.folder = folder
-        self.port = free_port(HOST, 0)
+        self.port = free_port()
         self.address = f"{HOST}:{self.port}"
         self.settings = {
             "redis_url": redis_url,
@@ -97,7 +97,7 @@ class Stack:
 
     def place(self, name):
         """Give a service a port of its own, at which the others will look for it."""
-        port = free_port(HOST, 0)
+        port = free_port()
         self.settings["service_addresses"][name] = f"{HOST}:{port}"
         return port
 
@@ -113,7 +113,7 @@ class Stack:
 
     async def process(self, *serve, port=None, **overrides):
         """Run `tablestream serve …` in a process that can be killed, and wait until it answers."""
-        port = port or free_port(HOST, 0)
+        port = port or free_port()
         child = self.spawn("serve", *serve, "--port", str(port), **overrides)
         replica = Replica(port, self.channel(port), child=child)
         replica.exits.push_async_callback(asyncio.to_thread, child.stop)

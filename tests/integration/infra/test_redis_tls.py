@@ -10,7 +10,8 @@ from tablestream.client import AsyncClient
 from tablestream.errors import PlainError
 from tablestream.infra.tasks import celery_app
 from tablestream.workers.settings import WorkerSettings
-from tests.support.redis_servers import EmbeddedServer, free_ports
+from tests.support.ports import free_ports
+from tests.support.redis_servers import EmbeddedServer
 from tests.support.stack import open_stack
 
 

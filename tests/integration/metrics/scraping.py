@@ -6,13 +6,13 @@ from contextlib import closing
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tablestream.infra.server import free_port
+from tests.support.ports import free_port
 from tests.support.stack import HOST, eventually
 
 
 class Scraper:
     def __init__(self):
-        self.port = free_port(HOST, 0)
+        self.port = free_port()
 
     async def text(self):
         def get():
