@@ -4,7 +4,7 @@ from tablestream.api.v1 import scoring_pb2
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import AsyncClient
 from tablestream.infra.tokens import Role
-from tablestream.matchmaking.tournaments import keys, outages, service
+from tablestream.matchmaking.tournaments import keys, outages, progress, service
 from tablestream.matchmaking.tournaments.log import Log
 from tests.integration.tournaments.venue import Venue, creation, refused
 from tests.support.stack import eventually
@@ -88,6 +88,20 @@ async def test_results_that_come_while_matchmaking_is_away_count_once_and_a_rebu
     await venue.act(start_round={"round": 2})
     await venue.tables(2)
     assert await venue.standings() == standings
+
+
+async def test_the_next_round_can_be_started_as_soon_as_the_last_result_shows(stack, venue, monkeypatch):
+    monkeypatch.setattr(progress, "advance", lambda *_, **__: None)  # As if the conductor were slow to come round.
+    await stack.start("matchmaking", "scoring", "lanterns")
+    await venue.create(stage("heats", 2, size=2), manual_rounds=True)
+    players = await venue.sign_up(2)
+    await venue.act(start_round={"round": 1})
+    await venue.play((await venue.tables(1))[0], players)
+    await venue.finished(1)
+
+    await venue.act(start_round={"round": 2})
+
+    assert len(await venue.tables(2)) == 1
 
 
 async def test_a_sealed_deal_that_ends_while_matchmaking_is_dead_is_unsealed_and_scored_once(stack, venue):

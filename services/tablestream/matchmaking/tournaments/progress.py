@@ -137,6 +137,13 @@ def advance(change: Change, outages: Sequence[range] = (), *, may_call_time: boo
         call_round(change, ahead.stages[0])
 
 
+def end_round_if_played(change: Change) -> None:
+    """Take that step ahead of `advance`, for an organiser who has seen the last result and acts on it at once."""
+    state, played = change.state, change.state.latest
+    if played is not None and state.status == pb.TOURNAMENT_STATUS_PLAYING and state.paused_at is None:
+        _run_round(change, played, may_call_time=False)
+
+
 def call_round(change: Change, stage: int) -> None:
     """Start the next round. In duplicate, those with no team are first put into teams."""
     state, size = change.state, change.state.competition.team_size

@@ -14,7 +14,7 @@ from tablestream.infra.server import MAX_UPLOAD_BYTES
 from tablestream.infra.tokens import Caller, Role
 from tablestream.matchmaking.identifiers import digest, fingerprint, id_for_request
 from tablestream.matchmaking.players import Players, seat_of
-from tablestream.matchmaking.tournaments import acts, creation, entry, lists
+from tablestream.matchmaking.tournaments import acts, creation, entry, lists, progress
 from tablestream.matchmaking.tournaments.change import Change
 from tablestream.matchmaking.tournaments.errors import TournamentReason
 from tablestream.matchmaking.tournaments.log import Logs
@@ -123,6 +123,7 @@ class TournamentServicer(Reading):
     ) -> api.DirectTournamentResponse:
         log = self._logs[request.tournament_id]
         check_organiser(await log.read(), caller)
+        await log.change(progress.end_round_if_played)
         await log.change(_once(request, caller, lambda change: acts.direct(change, request.act, caller.subject)))
         return api.DirectTournamentResponse(tournament=log.summary())
 
