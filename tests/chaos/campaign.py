@@ -22,7 +22,6 @@ class Outcome:
     seconds: float
     """From the first table to the last result."""
     failovers: int
-    exits_unasked: list
 
 
 async def run(plan, folder, say=lambda _: None):
@@ -40,7 +39,8 @@ async def run(plan, folder, say=lambda _: None):
             async with asyncio.timeout(_SCORING_SECONDS):
                 while len(play.records.results) < expected and not following.done():  # noqa: ASYNC110
                     await asyncio.sleep(0.1)
-        outcome = Outcome(Evidence(play.records), time.monotonic() - began, rig.failovers, rig.exits_unasked)
+        evidence = Evidence(play.records, exits_unasked=rig.exits_unasked)
+        outcome = Outcome(evidence, time.monotonic() - began, rig.failovers)
         say("play is over")
         async with asyncio.timeout(_GATHERING_SECONDS):
             await rig.ready()

@@ -48,3 +48,5 @@ class Evidence:
     standings: dict = field(default_factory=dict)
     """By who gave them: the `GetStandingsResponse`."""
     tournament_tables: list = field(default_factory=list)
+    exits_unasked: list = field(default_factory=list)
+    """The last line of each process that ended by itself."""

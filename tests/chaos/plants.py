@@ -191,3 +191,8 @@ def a_tournament_that_never_ended(evidence):
 @shows("client-failed")
 def an_error_that_reached_a_client(evidence):
     evidence.records.errors.append("table 1: INTERNAL")
+
+
+@shows("process-crashed")
+def a_process_that_ended_by_itself(evidence):
+    evidence.exits_unasked.append("scoring-0: KeyError: 'seat'")

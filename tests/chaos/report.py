@@ -37,8 +37,8 @@ def lines(outcome, violations):
     yield f"Refused as too late: {_tally(command.refusal for command in records.commands if command.refusal)}"
     yield f"Updates: {sum(map(len, records.updates.values()))}, on {len(records.updates)} streams"
     yield f"Exports: {len(evidence.exports)}. Results: {len(evidence.ledger)}"
-    yield f"Processes that ended unasked, and were started again: {len(outcome.exits_unasked)}"
-    yield from (f"  {line}" for line in sorted(set(outcome.exits_unasked)))
+    yield f"Processes that ended unasked, and were started again: {len(outcome.evidence.exits_unasked)}"
+    yield from (f"  {line}" for line in sorted(set(outcome.evidence.exits_unasked)))
     yield f"Violations: {_tally(violation.kind for violation in violations)}"
     shown = Counter()
     for kind, detail in violations:
