@@ -90,6 +90,13 @@ def test_a_folder_called_env_is_passed_over(env_file):
     assert load(Settings).partitions == 16
 
 
+def test_an_entrance_with_a_password_is_refused_without_showing_it(env_file):
+    env_file.write_text("TABLESTREAM_ENTRANCE_URL=http://ops:secret@127.0.0.1/healthz")
+    with pytest.raises(PlainError, match="TABLESTREAM_ENTRANCE_URL is wrong") as raised:
+        load(Settings)
+    assert "secret" not in str(raised.value)
+
+
 def test_a_bad_value_is_named(env_file):
     env_file.write_text("TABLESTREAM_PARTITIONS=many")
     with pytest.raises(PlainError, match="TABLESTREAM_PARTITIONS is wrong"):

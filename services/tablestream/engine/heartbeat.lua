@@ -3,7 +3,7 @@
 -- leased members.
 -- KEYS, for each partition: its heartbeat, its due work.
 -- ARGV: the silence that counts as an outage (ms), the lease (ms), the most members to lease from each partition,
--- how long ago players could last reach this engine (ms).
+-- how long ago players could last reach this engine (ms), and 1 if they can't now.
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local served, silence = now - ARGV[4], tonumber(ARGV[1])
@@ -22,9 +22,10 @@ for n = 1, #KEYS, 2 do
     last = last and served or now
     redis.call('HSET', KEYS[n], 'last', string.format('%d', last), 'outages', outages)
   end
-  -- An outage that goes on is told but not stored. Whoever is first reached again stores the whole of it.
-  if now - last >= silence then
-    outages = outages .. string.format('%d-%d ', last, now)
+  -- An outage that goes on is told, with no end, but not stored: whoever is first reached again stores the whole of it.
+  -- It is told before it is long enough to count, since a match's next entry can't make up for the time before this one.
+  if ARGV[5] == '1' or now - last >= silence then
+    outages = outages .. string.format('%d- ', last)
   end
   all_outages = all_outages .. outages .. ';'
   for _, member in ipairs(redis.call('ZRANGEBYSCORE', KEYS[n + 1], '-inf', string.format('%d', now), 'LIMIT', 0, ARGV[3])) do

@@ -1,5 +1,6 @@
 """Each partition's time, on Redis's clock, and the outages during which nobody could move there."""
 
+import sys
 import time
 from collections.abc import Sequence
 
@@ -42,7 +43,8 @@ class Heartbeat:
         outages = self._outages.get(partition)
         if not outages or outages[-1][1] <= time_ms:
             return 0
-        return sum(end - max(start, time_ms) for start, end in outages if end > time_ms)
+        now = self.now()
+        return sum(max(0, min(end, now) - max(start, time_ms)) for start, end in outages)
 
     async def beat(self, lease_at_most: int = 0) -> list[bytes]:
         """Tell Redis that the partitions are served, and return the due work that this leased."""
@@ -53,14 +55,20 @@ class Heartbeat:
             self._replicated_until = sent + settings.outage_seconds / 5
         silence_ms = int(min(self._entrance.silence_seconds() * 1000, self.now()))
         arguments = [int(settings.outage_seconds * 1000), int(settings.lease_seconds * 1000), lease_at_most, silence_ms]
+        arguments.append(int(self._entrance.closed))
         now, outages, leased = await self._store.run(_BEAT, self._keys, arguments, lasting=False)
         self._offset_ms = now - time.monotonic() * 1000
         self._fresh_until = sent + settings.outage_seconds / 2
         if outages != self._outages_as_stored:
             self._outages_as_stored = outages
             for partition, pairs in zip(self._partitions, outages.split(b";"), strict=False):
-                self._outages[partition] = [(int(a), int(b)) for a, b in (pair.split(b"-") for pair in pairs.split())]
+                self._outages[partition] = [_read_outage(pair) for pair in pairs.split()]
         return list(leased)
+
+
+def _read_outage(pair: bytes) -> tuple[int, int]:
+    start, end = pair.split(b"-")
+    return int(start), int(end) if end else sys.maxsize
 
 
 def heartbeats(store: Store, keys: Keys, settings: EngineSettings, entrance: Entrance) -> list[Heartbeat]:

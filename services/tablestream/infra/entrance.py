@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from http.client import HTTPException
 from urllib.request import OpenerDirector, ProxyHandler, build_opener
@@ -20,7 +21,9 @@ class Entrance:
     def __init__(self, url: str | None) -> None:
         self._url = url
         self._answered = float("-inf")
-        self._open = True
+        self.closed = False
+        """Whether the last try failed."""
+        self._threads = ThreadPoolExecutor(2, "entrance")  # Its own, since a wait for one would look like an outage.
         self._asking: asyncio.Task[bool] | None = None
 
     def silence_seconds(self) -> float:
@@ -42,18 +45,18 @@ class Entrance:
             await asyncio.sleep(_WATCH_SECONDS)
 
     async def _ask(self, url: str) -> bool:
-        was_open = self._open
+        was_closed, getting = self.closed, asyncio.get_running_loop().run_in_executor(self._threads, _get, url)
         try:
-            await asyncio.wait_for(asyncio.to_thread(_get, url), _TIMEOUT_SECONDS)
+            await asyncio.wait_for(getting, _TIMEOUT_SECONDS)
         except (OSError, HTTPException, ValueError) as error:
-            self._open = False
-            if was_open:
+            self.closed = True
+            if not was_closed:
                 _log.warning("the entrance doesn't answer, so clocks stand", error=str(error) or type(error).__name__)
         else:
-            self._open, self._answered = True, time.monotonic()
-            if not was_open:
+            self.closed, self._answered = False, time.monotonic()
+            if was_closed:
                 _log.info("the entrance answers again")
-        return self._open
+        return not self.closed
 
 
 def _get(url: str) -> None:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from tablestream.errors import PlainError
@@ -85,6 +85,12 @@ def _pairs(value: Any) -> Any:
     return {name.strip(): address.strip() for name, _, address in pairs}
 
 
+def _without_password(url: HttpUrl) -> HttpUrl:
+    if url.username or url.password:
+        raise ValueError("it must need no user name or password")
+    return url
+
+
 SigningKey = Annotated[SecretStr, Field(min_length=32)]
 
 
@@ -136,7 +142,7 @@ class Settings(PeerSettings, BrokerSettings, ProxySettings):
         le=8,
         description="How many Redis replicas must have a write before anything acts on it: all that a primary has.",
     )
-    entrance_url: HttpUrl | None = Field(
+    entrance_url: Annotated[HttpUrl, AfterValidator(_without_password)] | None = Field(
         None, description="Answers a GET while players can get in, as the gateway's `/healthz` does through the proxy."
     )
     partitions: int = Field(16, ge=1, le=1024, description="How many parts the log has. Fixed at the first start.")

@@ -182,16 +182,18 @@ async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack
     assert fired.time.ToMilliseconds() / 1000 >= reopened + 0.9
 
 
-async def test_an_outage_that_still_goes_on_moves_deadlines_too(stack, entrance):
+async def test_a_player_who_can_get_in_cannot_run_down_the_clock_of_one_who_cannot(stack, entrance):
     entrance.open = False
-    await stack.start("lanterns", outage_seconds=2)
+    platform = (await stack.start("lanterns", outage_seconds=600)).running.platform
+    await eventually(lambda: platform.entrance.closed)
     match = await EngineClient(stack, "lanterns").create(2, clock={"allowance": "60s"})
-    await asyncio.sleep(3.5)
 
-    await match.control(match.service, "expire")
+    for _ in range(15):
+        await asyncio.sleep(0.2)
+        await match.control(1, "preferences", {"asking": "ASKING_NEVER"})
 
-    update = await match.get(version=2)
-    assert update.awaited[0].deadline.ToMilliseconds() - update.time.ToMilliseconds() >= 58_500
+    update = await match.get()
+    assert 59_000 <= update.awaited[0].deadline.ToMilliseconds() - update.time.ToMilliseconds() <= 60_100
 
 
 async def test_a_timeout_fires_while_every_bot_worker_is_stuck(stack, lanterns):

@@ -375,7 +375,8 @@ class PlayRequest(_message.Message):
     @_builtins.property
     def acts(self) -> _containers.RepeatedCompositeFieldContainer[Global___ActRequest]:
         """Up to 100 commands, taken in order after `kind`, which may then be unset. Each is counted and answered by itself.
-        One message for many is the cheapest way to play for many users.
+        One message for many is the cheapest way to play for many users. With more than 100, nothing of the message is
+        taken, and the one answer is an `Acknowledgement` with an error and no ids, as for a message that can't be read.
         """
 
     def __init__(
