@@ -5,7 +5,6 @@ titles' own redaction, and `tablestream verify`.
 """
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from functools import cached_property
 from math import isclose
@@ -18,9 +17,6 @@ from tablestream.api.v1.tournament_pb2 import TOURNAMENT_STATUS_FINISHED
 from tablestream.engine.verification import Unverified, verify
 from tablestream.rules import redact
 from tablestream.rules.registry import load_title
-
-_NO_REDIS = re.compile(r"Redis at \S+ can't be reached")
-"""The one reason for which a process may end by itself: it was started while Redis was away."""
 
 
 class Violation(NamedTuple):
@@ -53,7 +49,7 @@ def check(evidence):
 def violations_in(evidence):
     """Yield them, from the quickest check to the slowest."""
     yield from (Violation("client-failed", error) for error in evidence.records.errors)
-    yield from (Violation("process-crashed", line) for line in evidence.exits_unasked if not _NO_REDIS.search(line))
+    yield from (Violation("process-crashed", line) for started, line in evidence.exits_unasked if started)
     matches = {match_id: _Match(log) for match_id, log in evidence.logs.items()}
     for run in (_matches, _results, _ratings, _standings, _commands, _updates, _exports):
         yield from (Violation(*each) for each in run(evidence, matches))

@@ -49,4 +49,4 @@ class Evidence:
     """By who gave them: the `GetStandingsResponse`."""
     tournament_tables: list = field(default_factory=list)
     exits_unasked: list = field(default_factory=list)
-    """The last line of each process that ended by itself."""
+    """For each process that ended by itself: whether it had started, and its last line."""

@@ -195,4 +195,4 @@ def an_error_that_reached_a_client(evidence):
 
 @shows("process-crashed")
 def a_process_that_ended_by_itself(evidence):
-    evidence.exits_unasked.append("scoring-0: KeyError: 'seat'")
+    evidence.exits_unasked.append((True, "scoring: KeyError: 'seat'"))

@@ -38,7 +38,7 @@ def lines(outcome, violations):
     yield f"Updates: {sum(map(len, records.updates.values()))}, on {len(records.updates)} streams"
     yield f"Exports: {len(evidence.exports)}. Results: {len(evidence.ledger)}"
     yield f"Processes that ended unasked, and were started again: {len(outcome.evidence.exits_unasked)}"
-    yield from (f"  {line}" for line in sorted(set(outcome.evidence.exits_unasked)))
+    yield from (f"  {line}" for _, line in sorted(set(outcome.evidence.exits_unasked)))
     yield f"Violations: {_tally(violation.kind for violation in violations)}"
     shown = Counter()
     for kind, detail in violations:

@@ -1,6 +1,7 @@
 """The system under test: Redis, the broker, and every service and worker as a process, each behind a relay."""
 
 import asyncio
+import re
 import socket
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ class Process:
     link: Link
     health: object = None
     meant_to_run: bool = True
+    log_start: int = 0
 
     def kill(self):
         self.meant_to_run = False
@@ -50,8 +52,13 @@ class Process:
         self.child.stop()
 
     def start(self):
+        self.log_start = self.child.log.stat().st_size
         self.child.start()
         self.meant_to_run = True
+
+    def had_started(self):
+        """Whether its latest run got as far as serving, or working."""
+        return bool(re.search(rb"^Serving |\] working ", self.child.log.read_bytes()[self.log_start :], re.MULTILINE))
 
     def pause(self):
         self._each(psutil.Process.suspend)
@@ -87,7 +94,6 @@ class Rig:
         self.broker_links = []
         self.failovers = 0
         self.exits_unasked = []
-        """The last line of each process that ended by itself, as one does that starts while Redis is away."""
 
     def client(self, **options):
         """Return an SDK client with connections of its own."""
@@ -128,7 +134,8 @@ class Rig:
             for name, group in self.processes.items():
                 for process in group:
                     if process.meant_to_run and not process.child.alive:
-                        self.exits_unasked.append(f"{name}: {''.join(process.child.last_lines()[-1:])}")
+                        line = f"{name}: {''.join(process.child.last_lines()[-1:])}"
+                        self.exits_unasked.append((process.had_started(), line))
                         process.start()
             await asyncio.sleep(1)
 
