@@ -119,8 +119,14 @@ class Bench:
         rig, plan = self._rig, self._plan
 
         async def cost(tables: Sequence[MatchTable]) -> float:
+            """In the floor's moves, since the two sizes are minutes apart and a machine's speed drifts."""
             await self._run(tables, moves_each=-(-len(tables) // plan.at_once))
-            return median([1 / (await self._run(tables)).per_cpu_second for _ in range(plan.pairs)])
+            costs = []
+            async with rig.floor_tables(plan.at_once) as floor:
+                for _ in range(plan.pairs):
+                    bare = await closed_loop(rig.floor, floor, plan.moves * plan.at_once, plan.at_once)
+                    costs.append(bare.per_cpu_second / (await self._run(tables)).per_cpu_second)
+            return median(costs)
 
         async with rig.tables(plan.title, plan.open_matches // 10) as tables:
             few = await cost(tables)

@@ -43,7 +43,7 @@ def bench(
     main = titles[0] if title is None else load_title(title)
     main.traits.setup(SEATS)
     plan = Plan(main, [each for each in titles if each is not main], pairs, matches, moves, open_matches, spectators)
-    streams = {"many-matches": SEATS * open_matches, "spectators": spectators}
+    streams = {"many-matches": SEATS * (open_matches + matches), "spectators": spectators}
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
     # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.
