@@ -14,11 +14,11 @@ from tablestream.api.v1.engine_pb2 import Actor
 from tablestream.engine.seats import SeatState
 from tablestream.engine.state import RECORD_FORMAT, MatchState
 from tablestream.rules import Action
-from tablestream.rules.memo import remembering
 from tablestream.rules.splicing import bytes_field, number_field, time_field
 
 _FORMAT = MatchRecord(format_version=RECORD_FORMAT).SerializeToString()
 _SEAT_FIELDS = [number_field(SeatRecord.DESCRIPTOR.fields_by_name[name].number) for name in SeatState.__struct_fields__]
+_BOT = Actor(bot=True).SerializeToString()
 _entry = bytes_field(MatchRecord.ENTRY_FIELD_NUMBER)
 _seat = bytes_field(MatchRecord.SEATS_FIELD_NUMBER)
 _request_key = bytes_field(MatchRecord.REQUEST_KEY_FIELD_NUMBER)
@@ -26,6 +26,9 @@ _request_content = bytes_field(MatchRecord.REQUEST_CONTENT_FIELD_NUMBER)
 _version = number_field(Entry.VERSION_FIELD_NUMBER)
 _time = time_field(Entry.TIME_FIELD_NUMBER)
 _rules_version = number_field(Entry.RULES_VERSION_FIELD_NUMBER)
+_actor = bytes_field(Entry.ACTOR_FIELD_NUMBER)
+_actor_seat = number_field(Actor.SEAT_FIELD_NUMBER)
+_player_id = bytes_field(Actor.PLAYER_ID_FIELD_NUMBER)
 
 
 class Command(msgspec.Struct, gc=False):
@@ -58,7 +61,8 @@ def serialise(
         *map(encoding.entry_frame, state.game.agenda),
     ]
     if command.seat is not None:
-        entry.append(_actor((command.seat, command.player_id, command.bot)))
+        actor = _actor_seat(command.seat) + (_player_id(command.player_id.encode()) if command.player_id else b"")
+        entry.append(_actor(actor + _BOT if command.bot else actor))
     if command.action is not None:
         entry.append(encoding.entry_action(command.action))
     if command.control is not None or state.match_events:
@@ -79,12 +83,6 @@ def serialise(
 def _seat_record(seat: SeatState) -> bytes:
     values = astuple(seat)
     return _seat(b"".join(map(call, compress(_SEAT_FIELDS, values), filter(None, values))))  # Zeros are left out.
-
-
-@remembering
-def _actor(who: tuple[int, str, bool]) -> bytes:
-    seat, player_id, bot = who
-    return Entry(actor=Actor(seat=seat, player_id=player_id, bot=bot)).SerializeToString()
 
 
 def _streams(drawn: dict[str, int], positions: dict[str, int]) -> bytes:
