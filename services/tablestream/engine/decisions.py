@@ -86,16 +86,17 @@ def may_be_answered(state: MatchState, named: DecisionId) -> bool:
     return max(oldest, 1) <= named.listed_version <= state.version
 
 
-def belated_action(
+def chosen_action(
     state: MatchState, named: DecisionId, request: ActRequest, then: MatchState | None
 ) -> tuple[Action, bool]:
-    """Return the legal action that a request chooses from an earlier list, and whether it answers a required decision.
+    """Return the legal action that a request chooses, and whether it answers the seat's required decision.
 
-    `then` is the match at the id's version. Its checksum tells whether today's rules list what was listed then.
+    `then` is the match at the id's version, if the id isn't the present one. Its checksum tells whether today's
+    rules list what was listed then.
     """
     present = open_listing(state, named)
     if present is not None and present.id == request.decision_id:
-        return choice(state, present.decision, request), named.required
+        return _choice(state, present.decision, request), named.required
     earlier = None if then is None or not may_be_answered(state, named) else open_listing(then, named)
     if then is None or earlier is None or earlier.id != request.decision_id:
         raise Engine.STALE_DECISION()
@@ -104,7 +105,7 @@ def belated_action(
         present is None or (present.decision.question, state.game.turn) != (earlier.decision.question, then.game.turn)
     ):
         raise Engine.STALE_DECISION()
-    action, offered = choice(state, earlier.decision, request), offers(state)[named.seat]
+    action, offered = _choice(state, earlier.decision, request), offers(state)[named.seat]
     # What could be done at any time may since have become an option in a window.
     for listing in (offered.required, None if named.required else offered.optional):
         if listing is not None and action in listing.decision.options:
@@ -112,8 +113,7 @@ def belated_action(
     raise Engine.STALE_DECISION("That option was legal when it was listed, but no longer is.")
 
 
-def choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:
-    """Return the option that a request chooses."""
+def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:
     options = decision.options
     if request.HasField("option_index"):
         if not 0 <= (index := request.option_index) < len(options):

@@ -9,7 +9,7 @@ from tablestream.engine import history
 from tablestream.engine.decisions import offers
 from tablestream.engine.errors import Engine
 from tablestream.engine.live import LiveMatch
-from tablestream.engine.referee import Referee
+from tablestream.engine.referee import ATTEMPTS, Referee
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.state import MatchState
 from tablestream.infra.rate_limits import RateLimit
@@ -18,7 +18,6 @@ from tablestream.rules import Viewer, redact
 
 _LEVEL = "greedy"
 _BURST = 10
-_ATTEMPTS = 25
 
 
 class Hints:
@@ -49,7 +48,7 @@ async def record_hint(referee: Referee, live: LiveMatch, seat: int) -> None:
     if live.state.occupants[seat].hinted:
         return
     async with live.commanding:
-        for _ in range(_ATTEMPTS):
+        for _ in range(ATTEMPTS):
             await referee.prepare(live)
             if live.state.occupants[seat].hinted or live.state.result is not None:
                 return

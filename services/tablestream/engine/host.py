@@ -61,16 +61,12 @@ class Host:
         choice = request.WhichOneof("choice")
         if choice is None:
             raise invalid("choice", "must be set: give an `option_index`, an `action` or a `control`")
-        self.platform.revocations.check_not_banned(request.player_id)
-        live = await self.matches.acquire(request.match_id)
-        try:
+        async with self.using(request.match_id, request.player_id) as live:
             if choice == "control" and request.control.HasField("chat"):
                 await live.sync()
                 await self.talk.say(live.state, request, caller, self.referee.now(live))
                 return 0
             return await self.referee.command(live, request, caller)
-        finally:
-            self.matches.release(live)
 
     async def follow(self, request: WatchRequest, caller: Caller, outbox: Outbox) -> None:
         """Put a match's updates into `outbox`, until the match is over."""

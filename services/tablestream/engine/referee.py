@@ -20,7 +20,7 @@ from tablestream.infra.errors import Common, Refusal, invalid
 from tablestream.infra.fields import check_request_id
 from tablestream.infra.tokens import Caller, Role
 
-_ATTEMPTS = 25
+ATTEMPTS = 25
 
 
 def receipt_for(request: ActRequest, caller: Caller) -> Receipt:
@@ -92,7 +92,7 @@ class Referee:
 
     async def _judge(self, live: LiveMatch, request: ActRequest, caller: Caller, receipt: Receipt) -> int:
         certain = False
-        for _ in range(_ATTEMPTS):
+        for _ in range(ATTEMPTS):
             if live.behind:
                 await live.sync()
                 certain = True
@@ -100,8 +100,7 @@ class Referee:
                 if first[1] != receipt.content:
                     raise Common.REQUEST_ID_REUSED()
                 return first[0]
-            if not self._heartbeats[live.partition].fresh:
-                await self.prepare(live)
+            await self.prepare(live)
             try:
                 control = request.HasField("control")
                 draft = self._control(live, request, caller) if control else await self._move(live, request, caller)
@@ -117,18 +116,13 @@ class Referee:
         raise Engine.CONTENDED()
 
     async def _move(self, live: LiveMatch, request: ActRequest, caller: Caller) -> Draft:
-        state, decision_id = live.state, request.decision_id
-        named = DecisionId.parse(decision_id)
-        _check_may_move(state, named, request, caller)
-        present = decisions.open_listing(state, named)
-        if present is not None and present.id == decision_id:
-            action, required = decisions.choice(state, present.decision, request), named.required
-        else:
-            then = None
-            if decisions.may_be_answered(state, named):
-                then = await history.last_version(state.encoding, await live.entries(named.listed_version))
-                _check_may_move(live.state, named, request, caller)
-            action, required = decisions.belated_action(live.state, named, request, then)
+        named = DecisionId.parse(request.decision_id)
+        _check_may_move(live.state, named, request, caller)
+        present, then = decisions.open_listing(live.state, named), None
+        if (present is None or present.id != request.decision_id) and decisions.may_be_answered(live.state, named):
+            then = await history.last_version(live.state.encoding, await live.entries(named.listed_version))
+            _check_may_move(live.state, named, request, caller)
+        action, required = decisions.chosen_action(live.state, named, request, then)
         draft, bot = self.draft(live), caller.role is Role.BOT
         draft.sign(named.seat, "" if bot else live.state.players[named.seat], bot=bot)
         draft.move(named.seat, action, required=required, by_player=not bot)

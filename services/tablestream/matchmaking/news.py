@@ -140,8 +140,7 @@ class News:
 
     def _on_matches(self, data: bytes) -> None:
         for news in published.MatchNews.decode(data):
-            if (topic := ("match", news.match_id)) in self._inboxes:
-                self._post(topic, news.match_id, news.version, news)
+            self._post(("match", news.match_id), news.match_id, news.version, news)
             if news.finished:
                 self._post(FINISHED_MATCHES, news.match_id, news.version, news)
 
