@@ -209,8 +209,9 @@ def test_the_queue_seats_two_people_and_one_who_gives_up_leaves_it(terminal, gue
     impatient = terminal("play lanterns --queue --players 2 --name Cy")
     impatient.expect("You are in the queue")
     impatient.process.terminate()
-    impatient.process.wait(60)
+    assert impatient.process.wait(60) == 128 + signal.SIGINT
     patient = terminal("play lanterns --queue --players 2 --name Ada")
     patient.expect("You are in the queue")
     ticket = guest.matchmaking.CreateTicket(queue_pb2.CreateTicketRequest(title="lanterns", seat_counts=[2])).ticket
-    patient.expect(guest.wait_for_match(ticket).id)
+    patient.expect(re.escape("[red]{0}Bo"))
+    assert guest.wait_for_match(ticket).id.encode() in patient.shown

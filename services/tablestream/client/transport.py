@@ -26,6 +26,7 @@ Headers = Sequence[tuple[str, str]]
 CLOSED = "CLIENT_CLOSED"
 """The reason given when the client was closed."""
 
+_CLOSE_SECONDS = 2
 _JOINED_BYTES = 1024
 """The lowest limit on a message that a server can be given."""
 _OPTIONS = (
@@ -98,7 +99,10 @@ class Transport(ABC):
         self._closed = True
         for (process, _), channel in list(self._channels.items()):
             if process == os.getpid():
-                await self._result(channel.close())
+                await self._close(channel)
+
+    async def _close(self, channel: Any) -> None:
+        await channel.close()
 
     def _channel(self, route: Route) -> Any:
         if self._closed:
@@ -242,6 +246,16 @@ class BlockingTransport(Transport):
 
     async def _read(self, call: Any) -> bytes | None:
         return next(call, None)
+
+    async def _close(self, channel: Any) -> None:
+        # If Ctrl-C struck while gRPC was opening a stream, it cancels its calls and then waits for that one for ever.
+        closing = threading.Thread(target=channel.close, daemon=True)
+        try:
+            closing.start()
+        except RuntimeError:  # Python is shutting down.
+            channel.close()
+        else:
+            closing.join(_CLOSE_SECONDS)
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:

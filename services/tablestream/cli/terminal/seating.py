@@ -1,13 +1,14 @@
 """Gets a person to a match: by a new table, somebody else's, the queue, or one that they left."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from grpc import StatusCode
 
 from tablestream.api.v1 import queue_pb2, tables_pb2
+from tablestream.cli.terminal.leaving import holding_place
 from tablestream.cli.terminal.screen import Screen
 from tablestream.cli.terminal.wording import shortened
 from tablestream.client import ApiError, Client, Match
@@ -21,20 +22,22 @@ _FAREWELL_SECONDS = 3
 def open_table(client: Client, request: tables_pb2.CreateTableRequest, seat: int | None, flags: str) -> Match:
     """Create a table and wait for its match. `flags` are those by which others reach this server."""
     if not seat:
-        return _wait_at(client, client.matchmaking.CreateTable(request).table, flags)
+        return _sit_down(client, lambda: client.matchmaking.CreateTable(request).table, flags)
     # The host of a new table sits first, so for any other seat the table is filled step by step.
     bots, levels = request.bot_count, list(request.bot_levels) or [""]
     request.watch_only, request.bot_count = True, 0
     request.ClearField("bot_levels")
-    table = client.matchmaking.CreateTable(request).table
-    with _leaving_on_failure(client, table):
+
+    def fill(table: tables_pb2.Table) -> tables_pb2.Table:
         join = tables_pb2.JoinTableRequest(table_id=table.id, invite_code=table.invite_code, seat=seat)
         table = client.matchmaking.JoinTable(join).table
         free = [number for number in range(request.seat_count) if number != seat]
         for count, number in enumerate(free[len(free) - bots :]):
             add = tables_pb2.AddBotRequest(table_id=table.id, seat=number, bot_level=levels[count % len(levels)])
             table = client.matchmaking.AddBot(add).table
-    return _wait_at(client, table, flags)
+        return table
+
+    return _sit_down(client, lambda: client.matchmaking.CreateTable(request).table, flags, fill)
 
 
 def join_table(client: Client, name: str, title_id: str | None, seat: int | None, flags: str) -> Match:
@@ -47,25 +50,27 @@ def join_table(client: Client, name: str, title_id: str | None, seat: int | None
         table = client.matchmaking.GetTable(tables_pb2.GetTableRequest(invite_code=name)).table
     if title_id not in (None, table.title) or table.title not in title_ids():
         raise PlainError(f"That table plays {table.title[:40]!r}, not {title_id or 'a title that is installed here'}.")
-    if not (table.match_id and any(held.player_id == client.player_id for held in table.seats)):
-        request = tables_pb2.JoinTableRequest(table_id=table.id, invite_code=table.invite_code, seat=seat)
-        table = client.matchmaking.JoinTable(request).table
-    return _wait_at(client, table, flags)
+    if table.match_id and any(held.player_id == client.player_id for held in table.seats):
+        return client.wait_for_match(table)
+    request = tables_pb2.JoinTableRequest(table_id=table.id, invite_code=table.invite_code, seat=seat)
+    return _sit_down(client, lambda: client.matchmaking.JoinTable(request).table, flags)
 
 
 def queue_up(client: Client, request: queue_pb2.CreateTicketRequest) -> Match:
     """Wait in the queue for a match."""
-    ticket = client.matchmaking.CreateTicket(request).ticket
-    Screen().say(f"You are in the queue, for a {ticket.clock_class} clock. Ctrl-C leaves it.")
-    try:
+
+    def wait(ticket: queue_pb2.Ticket) -> Match:
+        Screen().say(f"You are in the queue, for a {ticket.clock_class} clock. Ctrl-C leaves it.")
         return client.wait_for_match(ticket)
-    except KeyboardInterrupt:
+
+    def cancel(ticket: queue_pb2.Ticket) -> None:
         try:
             client.matchmaking.CancelTicket(queue_pb2.CancelTicketRequest(ticket_id=ticket.id), _FAREWELL_SECONDS)
         except ApiError as error:
             if error.code is StatusCode.FAILED_PRECONDITION:
                 Screen().say("A match had just been found. Take your seat with --resume.")
-        raise
+
+    return holding_place(lambda: client.matchmaking.CreateTicket(request).ticket, wait, cancel)
 
 
 def resume(client: Client, title_id: str | None) -> Match:
@@ -110,33 +115,37 @@ def list_tables(client: Client, title_id: str | None, state: tables_pb2.TableSta
         screen.say("No table is open." if state == tables_pb2.TABLE_STATE_OPEN else "No public match is being played.")
 
 
+def _sit_down(
+    client: Client,
+    take: Callable[[], tables_pb2.Table],
+    flags: str,
+    fill: Callable[[tables_pb2.Table], tables_pb2.Table] = lambda table: table,
+) -> Match:
+    """Wait at the table that `take` returns. On any failure, leave it, or the match could start with an empty chair."""
+
+    def leave(table: tables_pb2.Table) -> None:
+        if table.state == tables_pb2.TABLE_STATE_OPEN:
+            with suppress(ApiError):
+                client.matchmaking.LeaveTable(tables_pb2.LeaveTableRequest(table_id=table.id), _FAREWELL_SECONDS)
+
+    return holding_place(take, lambda table: _wait_at(client, fill(table), flags), leave)
+
+
 def _wait_at(client: Client, table: tables_pb2.Table, flags: str) -> Match:
     if table.state == tables_pb2.TABLE_STATE_OPEN:
         screen, shown = Screen(), ""
         screen.say("Waiting for players; Ctrl-C gives up the seat. Others join with:")
         screen.show([f"  tablestream play --join {table.invite_code or table.id}{flags}"])
-        with _leaving_on_failure(client, table):
-            request = tables_pb2.WatchTableRequest(table_id=table.id, invite_code=table.invite_code)
-            for response in client.matchmaking.WatchTable(request):
-                table = response.table
-                if table.state != tables_pb2.TABLE_STATE_OPEN:
-                    break
-                if all(seat.player_id != client.player_id for seat in table.seats):
-                    raise PlainError("The host has removed you from the table.")
-                if shown != (shown := _company(table.seats)):
-                    screen.say(f"At the table: {shown}.")
+        request = tables_pb2.WatchTableRequest(table_id=table.id, invite_code=table.invite_code)
+        for response in client.matchmaking.WatchTable(request):
+            table = response.table
+            if table.state != tables_pb2.TABLE_STATE_OPEN:
+                break
+            if all(seat.player_id != client.player_id for seat in table.seats):
+                raise PlainError("The host has removed you from the table.")
+            if shown != (shown := _company(table.seats)):
+                screen.say(f"At the table: {shown}.")
     return client.wait_for_match(table)
-
-
-@contextmanager
-def _leaving_on_failure(client: Client, table: tables_pb2.Table) -> Iterator[None]:
-    """Otherwise the match could start with nobody in the seat."""
-    try:
-        yield
-    except BaseException:
-        with suppress(ApiError):
-            client.matchmaking.LeaveTable(tables_pb2.LeaveTableRequest(table_id=table.id), _FAREWELL_SECONDS)
-        raise
 
 
 def _company(seats: Sequence[tables_pb2.TableSeat]) -> str:
