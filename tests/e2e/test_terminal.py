@@ -65,6 +65,11 @@ class Terminal:
     def type(self, keys):
         os.write(self.master, keys.encode())
 
+    def answer(self, keys):
+        """Type as one who has read the question. A number begun sooner is taken for an answer to an earlier one."""
+        time.sleep(0.6)
+        self.type(keys)
+
     def expect(self, pattern):
         deadline = time.monotonic() + 90
         while not (found := re.compile(pattern.encode()).search(self.shown, self._seen)):
@@ -141,7 +146,7 @@ def test_a_number_begun_before_the_question_changed_is_kept_but_not_played(termi
     host = terminal("play lanterns --players 2 --name Ada")
     match = join(guest, host.expect(r"--join (\S+)\s"))
     host.expect("Which bid wins")
-    host.type("2")
+    host.answer("2")
     host.expect("2")
     match.chat("[bold]hello")
     host.expect(re.escape("[chat] [red]{0}Bo: [bold]hello"))
@@ -154,7 +159,7 @@ def test_a_number_begun_before_the_question_changed_is_kept_but_not_played(termi
     host.expect("Too late for")
     assert match.get().update.view.stake == 0
     host.expect("Stake 3")
-    host.type("3\r")
+    host.answer("3\r")
     host.expect("The stake is 3")
 
     host.type("\x03")
@@ -169,8 +174,7 @@ def test_a_hint_names_a_number_that_can_be_played(terminal):
     player.type("hint\r")
     number = player.expect(r"An AI would choose (\d+): ")
     player.expect("Ada is playing with hints")
-    time.sleep(0.6)  # A number begun sooner is taken for an answer to an earlier screen.
-    player.type(f"{number}\r")
+    player.answer(f"{number}\r")
     player.expect("How many points")
 
 
