@@ -10,6 +10,7 @@ import subprocess
 import sys
 import termios
 import time
+from pathlib import Path
 
 import pytest
 
@@ -166,6 +167,17 @@ def test_a_number_begun_before_the_question_changed_is_kept_but_not_played(termi
     host.expect("The match goes on")
     assert host.process.wait(60) == 128 + signal.SIGINT
     assert termios.tcgetattr(host.master)[3] & termios.ECHO
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets another process choose the thread")
+def test_a_signal_that_does_not_wake_the_waiting_thread_still_ends_the_command(terminal):
+    player = terminal("play lanterns --bots 1 --seat 0 --name Ada")
+    player.expect("Which bid wins")
+    player.answer("")
+    threads = {int(path.name) for path in Path(f"/proc/{player.process.pid}/task").iterdir()}
+    os.kill(min(threads - {player.process.pid}), signal.SIGINT)
+    player.expect("The match goes on")
+    assert player.process.wait(60) == 128 + signal.SIGINT
 
 
 def test_a_hint_names_a_number_that_can_be_played(terminal):

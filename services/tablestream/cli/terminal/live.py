@@ -3,6 +3,7 @@
 import queue
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from tablestream.api.v1 import engine_pb2
@@ -16,6 +17,7 @@ from tablestream.client import ApiError, Client, Match, Update
 
 _ASKING = {"always": "ASKING_ALWAYS", "harm": "ASKING_BEFORE_HARM", "never": "ASKING_NEVER"}
 _MAX_DIGITS = 6
+_WAKE_SECONDS = 0.2
 
 
 class Command(NamedTuple):
@@ -86,7 +88,7 @@ class Sitting:
                         display.present()
                         if display.decisions[0] is not None:
                             ask_for_a_line()
-                    self._take(self._inbox.get())
+                    self._take(self._next())
         if self.over:
             display.show_result()
 
@@ -96,6 +98,12 @@ class Sitting:
                 self._inbox.put(item)
         except Exception as error:
             self._inbox.put(error)
+
+    def _next(self) -> Update | engine_pb2.Notice | Line | Exception:
+        # A signal that lands on another thread, or just before the wait, is handled only once this one wakes.
+        while True:
+            with suppress(queue.Empty):
+                return self._inbox.get(timeout=_WAKE_SECONDS)
 
     def _take(self, item: Update | engine_pb2.Notice | Line | Exception) -> None:
         if isinstance(item, Exception):
