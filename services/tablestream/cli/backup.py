@@ -14,11 +14,15 @@ from tablestream.cli.operator import is_running, operator_settings
 from tablestream.errors import PlainError
 from tablestream.infra.embedded.data_folder import DataFolder
 from tablestream.infra.embedded.redis_server import EmbeddedRedis
+from tablestream.infra.errors import Common, Refusal
 from tablestream.infra.logs import configure_logging
 from tablestream.infra.settings import Settings, load
 from tablestream.infra.store import Store
 
 T = TypeVar("T")
+
+_PATIENT = {"redis_timeout_seconds": 60}
+"""Replicas get a quarter of it. Those that are new, or are taking in a whole store, need longer than for a move."""
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup. It holds every match's seed: keep it secret.")]
 
@@ -57,7 +61,8 @@ def restore(
         restoring.check_usable(saved, load(Settings))
         with _settings(data, running_too=False) as settings:
             failure = "The restore didn't finish, and can be run again"
-            counts = _on_store(settings, lambda store: restoring.restore(store, saved), failure)
+            patient = settings.model_copy(update=_PATIENT) if settings.replica_acks else settings
+            counts = _on_store(patient, lambda store: restoring.restore(store, saved), failure)
     print(
         f"Restored the data as of {_moment(saved.ending.time_ms)}: accounts ({counts.accounts}), results "
         f"({counts.results}) and matches ({counts.matches}, with {counts.running_matches} running). Start the services."
@@ -90,6 +95,10 @@ def _on_store(settings: Settings, work: Callable[[Store], Awaitable[T]], failure
             return await work(store)
         except (RedisError, RedisClusterException) as error:
             raise PlainError(f"{failure}. Redis failed: {str(error)[:200].rstrip('.')}.") from None
+        except Refusal as error:
+            if error.reason != Common.OUTCOME_UNKNOWN.name:
+                raise
+            raise PlainError(f"{failure}. Redis's replicas didn't confirm it in time.") from None
         finally:
             await store.close()
 

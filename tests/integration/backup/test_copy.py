@@ -13,7 +13,7 @@ from tablestream.backup.file import reading
 from tablestream.errors import PlainError
 from tablestream.infra.embedded.redis_server import EmbeddedRedis
 from tablestream.infra.lua import Script
-from tests.integration.backup.stores import back_up, bring_back, connected, contents, sibling
+from tests.integration.backup.stores import back_up, bring_back, command, connected, contents, sibling
 from tests.support.redis_cluster import redis_cluster
 from tests.support.stack import eventually
 
@@ -185,6 +185,29 @@ async def test_a_pause_that_runs_out_ends_by_itself_and_gives_no_backup(stack, f
             await back_up(stack, file, max_pause=0.05)
     assert file.read_bytes() == earlier
     assert list(file.parent.glob(".saved*")) == []
+
+
+async def test_a_restore_waits_for_a_replica_that_lags(stack, file, cluster):
+    await back_up(await started(stack), file)
+    target = await sibling(stack, cluster.url)
+    marker = f"{target.settings['key_prefix']}:{{store}}"
+    primary, replica = cluster.primary_of(marker), cluster.replica_of(marker)
+    replica.pause()
+    try:
+        restoring = asyncio.create_task(command(target, "restore", file, replica_acks=1, redis_timeout_seconds=None))
+        await eventually(lambda: primary.ask("EXISTS", marker), 60)
+        await asyncio.sleep(3)  # A move would have waited for 1.25 s.
+    finally:
+        replica.unpause()
+    done = await restoring
+    assert done.returncode == 0, done.stderr
+
+
+async def test_a_restore_that_no_replica_confirms_says_so_and_can_be_run_again(stack, target, file):
+    await back_up(await started(stack), file)
+    failed = await command(target, "restore", file, replica_acks=2)
+    assert "can be run again. Redis's replicas didn't confirm it in time" in failed.stderr
+    assert (await command(target, "restore", file)).returncode == 0
 
 
 async def test_a_failover_during_a_backup_gives_none(stack, file, cluster, monkeypatch):
