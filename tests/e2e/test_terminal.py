@@ -17,7 +17,7 @@ import pytest
 from tablestream.api.v1 import queue_pb2, tables_pb2
 from tablestream.cli.local_stack import local_stack
 from tablestream.client import Client
-from tablestream.rules.registry import title_ids
+from tablestream.rules.registry import load_title, title_ids
 from tests.third_title.install import installed
 
 TABLESTREAM = [sys.executable, "-m", "tablestream"]
@@ -128,7 +128,10 @@ def test_every_title_can_be_played_to_its_end_within_100_columns(title, run):
     played = run(f"play {title} --bots 1 --level random --seed 1 --name Sixteen-letters!", ALWAYS_THE_FIRST)
     assert "The match is over" in played
     assert max(map(len, played.splitlines())) <= 100
-    assert "nothing was played" not in played
+    assert "before the question was asked" not in played
+    assert "There is no option" not in played
+    # A team-mate may act while the person is being asked, which ends the question.
+    assert load_title(title).traits.cooperative or "Too late" not in played
 
 
 def test_a_player_is_remembered_and_can_leave_resume_and_fork(run, tmp_path):
