@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from tablestream.backup.cut import take_backup
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
-from tablestream.infra.settings import Settings
-from tablestream.infra.store import Store
+from tablestream.infra.config.settings import Settings
+from tablestream.infra.redis.store import Store
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 
 SIZES = (1000, 10_000)
 RUNNING = 100

@@ -11,21 +11,21 @@ from pathlib import Path
 
 from tablestream.api.store.v1.matchmaking_pb2 import TicketEvent, TicketWish
 from tablestream.api.v1.match_pb2 import MatchSeat
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
+from tablestream.infra.config.settings import Settings
 from tablestream.infra.platform import open_platform
-from tablestream.infra.settings import Settings
-from tablestream.matchmaking.journal.commit import Commit
-from tablestream.matchmaking.launcher import Launcher
 from tablestream.matchmaking.limits import Limits
-from tablestream.matchmaking.news import News
+from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.queue.clocks import DEFAULT_CLOCK_CLASS
 from tablestream.matchmaking.queue.matcher import Matcher
 from tablestream.matchmaking.queue.pairing import Policy, Waiter, pair
 from tablestream.matchmaking.queue.ticket import TICKET
 from tablestream.matchmaking.queue.tickets import Tickets
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage.commit import Commit
+from tablestream.matchmaking.storage.news import News
 from tablestream.matchmaking.tables.tables import Tables
 from tablestream.rules.registry import all_titles
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 
 SMALL, LARGE, ALLOWED_RATIO = 1_000, 10_000, 15
 SETTINGS = MatchmakingSettings()

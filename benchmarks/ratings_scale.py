@@ -14,14 +14,14 @@ import uvloop
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
 from tablestream.api.v1.match_pb2 import END_REASON_COMPLETED, FinishedMatch
-from tablestream.cli.bootstrap import run_services
-from tablestream.infra import published
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
-from tablestream.infra.server import free_port
+from tablestream.infra.redis import published
+from tablestream.infra.rpc.server import free_port
 from tablestream.rules.registry import load_title, title_ids
-from tablestream.scoring import keys
-from tablestream.scoring.ledger import Ledger
-from tablestream.scoring.rebuild import rebuild
+from tablestream.runtime.bootstrap import run_services
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
+from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.ledger import Ledger
+from tablestream.scoring.storage.rebuild import rebuild
 
 HOST = "127.0.0.1"
 SAMPLE = 1000

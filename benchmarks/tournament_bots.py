@@ -12,12 +12,12 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import connect
 from tablestream.cli.local_stack import local_stack
-from tablestream.cli.operator import operator_token
 from tablestream.cli.table_options import parse_options
 from tablestream.cli.tournament.access import Event
 from tablestream.cli.tournament.demo import two_rounds_and_a_final
 from tablestream.cli.tournament.entering import add_bots
 from tablestream.rules.registry import all_titles, load_title
+from tablestream.runtime.operator import operator_token
 
 
 class Meter(threading.Thread):

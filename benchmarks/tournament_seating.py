@@ -16,17 +16,17 @@ from tablestream.api.v1 import scoring_pb2
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
-from tablestream.cli.bootstrap import run_services
-from tablestream.cli.operator import operator_token
 from tablestream.client import AsyncClient
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
-from tablestream.infra.server import free_port
-from tablestream.matchmaking.tournaments import progress
-from tablestream.matchmaking.tournaments.log import Log
-from tablestream.matchmaking.tournaments.pairing import seat_round
-from tablestream.matchmaking.tournaments.points import places_by
-from tablestream.matchmaking.tournaments.seating.history import History, Seating
+from tablestream.infra.rpc.server import free_port
 from tablestream.rules.registry import all_titles
+from tablestream.runtime.bootstrap import run_services
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
+from tablestream.runtime.operator import operator_token
+from tablestream.tournaments.domain import progress
+from tablestream.tournaments.domain.pairing import seat_round
+from tablestream.tournaments.domain.points import places_by
+from tablestream.tournaments.seating.history import History, Seating
+from tablestream.tournaments.storage.log import TournamentLog
 
 HOST = "127.0.0.1"
 MOST_RATIO = 15
@@ -70,7 +70,7 @@ def invent_results(change, chance):
 
 async def prepare(service, store, entrants, rounds):
     """Return a tournament that has played all its rounds but the last, and its competition."""
-    log, chance = Log(store, await create(service, entrants, rounds)), random.Random(1)
+    log, chance = TournamentLog(store, await create(service, entrants, rounds)), random.Random(1)
     for number in range(1, rounds):
         await seat(service, log.id, number)
         await log.change(partial(invent_results, chance=chance))

@@ -11,8 +11,8 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 import tablestream
-from tablestream.cli.settings_check import settings_groups
-from tablestream.infra.settings import SettingsGroup
+from tablestream.infra.config.settings import SettingsGroup
+from tablestream.runtime.settings_check import settings_groups
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "settings.md"

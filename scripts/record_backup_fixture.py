@@ -14,9 +14,9 @@ from google.protobuf.json_format import MessageToDict
 
 from tablestream.api.v1 import players_pb2, scoring_pb2, tables_pb2, tournaments_pb2
 from tablestream.cli.local_stack import local_stack
-from tablestream.cli.operator import operator_token
 from tablestream.client import ApiError, Client
 from tablestream.rules.registry import all_titles
+from tablestream.runtime.operator import operator_token
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "fixtures" / "backups"
 CLOCK = {"allowance": {"seconds": 600}, "bank": {"seconds": 600}}

@@ -13,10 +13,10 @@ from google.protobuf import json_format
 from tablestream.ai.levels import make_bot
 from tablestream.api.store.v1.match_log_pb2 import MatchArchive
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.engine.exports import typed_export
-from tablestream.engine.log import ARCHIVE_FORMAT
-from tablestream.engine.offline import OfflineMatch
-from tablestream.engine.state import RECORD_FORMAT
+from tablestream.engine.domain.state import RECORD_FORMAT
+from tablestream.engine.exports.files import typed_export
+from tablestream.engine.exports.offline import OfflineMatch
+from tablestream.engine.storage.log import ARCHIVE_FORMAT
 from tablestream.rules import Action, redact
 from tablestream.rules.chance import seed_from_text
 from tablestream.rules.codec import snake_case

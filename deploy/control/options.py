@@ -8,11 +8,11 @@ from pydantic import BeforeValidator, Field, FilePath, IPvAnyAddress
 from pydantic_settings import NoDecode, SettingsConfigDict
 
 from deploy.control.programs import tell
-from tablestream.cli.settings_check import setting_names, settings_groups, unknown_settings
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.binary import PINNED_VERSION
-from tablestream.infra.env_file import given_variables
-from tablestream.infra.settings import PREFIX, SettingsGroup, load
+from tablestream.infra.config.env_file import given_variables
+from tablestream.infra.config.settings import PREFIX, SettingsGroup, load
+from tablestream.runtime.embedded.binary import PINNED_VERSION
+from tablestream.runtime.settings_check import setting_names, settings_groups, unknown_settings
 
 DEFAULT_REPLICAS = 2
 _OWN_PREFIX = "STACK_"

@@ -11,8 +11,8 @@ from typing import Self
 
 from deploy.control.programs import DEPLOY
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.files import take_lock, write_private
 from tablestream.infra.errors import check_format
+from tablestream.infra.files import take_lock, write_private
 
 _FORMAT = 1
 

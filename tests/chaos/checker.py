@@ -14,7 +14,7 @@ from openskill.models import PlackettLuce
 
 from tablestream.api.envelope.v1.envelope_pb2 import MatchExport
 from tablestream.api.v1.tournament_pb2 import TOURNAMENT_STATUS_FINISHED
-from tablestream.engine.verification import Unverified, verify
+from tablestream.engine.exports.verification import Unverified, verify
 from tablestream.rules import redact
 from tablestream.rules.registry import load_title
 

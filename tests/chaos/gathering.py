@@ -10,8 +10,8 @@ from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1.scoring_pb2 import BatchGetRatingsRequest
 from tablestream.api.v1.tournaments_pb2 import GetRoundRequest, GetStandingsRequest
 from tablestream.client import ApiError
-from tablestream.matchmaking.tournaments.service import rebuild as rebuild_tournaments
-from tablestream.scoring.rebuild import rebuild as rebuild_scoring
+from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
+from tablestream.tournaments.service import rebuild as rebuild_tournaments
 from tests.chaos.plan import TITLES
 
 

@@ -11,7 +11,7 @@ from grpc import StatusCode
 from tablestream.api.v1 import scoring_pb2, tables_pb2, tournament_pb2, tournaments_pb2
 from tablestream.api.v1.engine_pb2 import Acknowledgement, WatchEnded
 from tablestream.client import ApiError
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.chaos.evidence import Command, Records
 from tests.chaos.plan import TITLES
 

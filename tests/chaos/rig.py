@@ -12,7 +12,7 @@ import psutil
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tablestream.client import AsyncClient
-from tablestream.infra.embedded.children import Child
+from tablestream.runtime.embedded.children import Child
 from tests.chaos.plan import QUEUES, REPLICAS, SERVICES, TITLES
 from tests.chaos.relays import Link, Relay
 from tests.support.ports import free_ports

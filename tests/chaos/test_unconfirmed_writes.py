@@ -10,18 +10,19 @@ from urllib.parse import urlsplit
 import pytest
 from redis import ResponseError
 
-from tablestream.infra import published
-from tablestream.infra.errors import Refusal, refusal_for
-from tablestream.infra.published import MatchNews
-from tablestream.infra.revocations import Revocations
-from tablestream.infra.settings import Settings
-from tablestream.infra.store import Store
-from tablestream.infra.tokens import Role
-from tablestream.matchmaking import news
-from tablestream.scoring import keys
-from tablestream.scoring.index import Index
-from tablestream.scoring.recorder import Recorder
-from tablestream.scoring.reports import read_report
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.auth.revocations import Revocations
+from tablestream.infra.config.settings import Settings
+from tablestream.infra.errors import Refusal
+from tablestream.infra.redis import published
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.redis.published import MatchNews
+from tablestream.infra.redis.store import Store
+from tablestream.matchmaking.storage import news
+from tablestream.scoring.domain.reports import read_report
+from tablestream.scoring.ingest.recorder import Recorder
+from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.index import Index
 from tests.integration.matchmaking.club import FINISHED, STARTED, TITLE, Club
 from tests.integration.scoring.desk import Desk
 from tests.support.redis_cluster import Node

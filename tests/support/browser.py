@@ -10,8 +10,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tablestream.cli.operator import operator_settings, operator_token
-from tablestream.infra.embedded.children import Child
+from tablestream.runtime.embedded.children import Child
+from tablestream.runtime.operator import operator_settings, operator_token
 from tests.support.ports import free_port
 from tests.third_title.install import python_path
 

@@ -17,7 +17,7 @@ import docker
 import psutil
 import pytest
 
-from tablestream.infra.embedded.binary import PINNED_VERSION, find_redis_server
+from tablestream.runtime.embedded.binary import PINNED_VERSION, find_redis_server
 
 CHOSEN_IMAGE = "TABLESTREAM_TEST_REDIS_IMAGE"
 PUBLIC_IMAGE = f"redis:{PINNED_VERSION}"

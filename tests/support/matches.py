@@ -7,7 +7,7 @@ from google.protobuf.json_format import ParseDict
 from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.api.v1 import engine_pb2
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tablestream.rules.chance import seed_from_text
 from tablestream.rules.registry import load_title
 

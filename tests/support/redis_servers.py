@@ -10,7 +10,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from tablestream.infra.embedded.redis_server import DURABLE_SETTINGS, EmbeddedRedis
+from tablestream.runtime.embedded.redis_server import DURABLE_SETTINGS, EmbeddedRedis
 from tests.support import containers
 from tests.support.ports import free_port
 

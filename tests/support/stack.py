@@ -14,12 +14,13 @@ import pytest
 from google.rpc import error_details_pb2, status_pb2
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from tablestream.cli.bootstrap import run_services
-from tablestream.infra.embedded.children import Child
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.auth.tokens import Tokens
+from tablestream.infra.config.settings import Settings
 from tablestream.infra.errors import Refusal
-from tablestream.infra.settings import Settings
-from tablestream.infra.store import Store
-from tablestream.infra.tokens import Caller, Role, Tokens
+from tablestream.infra.redis.store import Store
+from tablestream.runtime.bootstrap import run_services
+from tablestream.runtime.embedded.children import Child
 from tests.support.ports import free_port
 
 HOST = "127.0.0.1"

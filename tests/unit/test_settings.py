@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tablestream.cli.settings_check import setting_names, unknown_settings
 from tablestream.errors import PlainError
-from tablestream.infra.settings import PREFIX, Settings, load
+from tablestream.infra.config.settings import PREFIX, Settings, load
+from tablestream.runtime.settings_check import setting_names, unknown_settings
 
 PLAIN = "TABLESTREAM_LOG_LEVEL=debug\nTABLESTREAM_PARTITIONS=8\n"
 FILES = {

@@ -17,7 +17,7 @@ from tablestream.backup.primaries import Primary, connect_primaries
 from tablestream.backup.selection import is_consumed, is_kept
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
-from tablestream.infra.store import RESTORING, STORE_FORMAT, Store
+from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
 from tablestream.rules.registry import all_titles
 
 _ATTEMPTS = 3

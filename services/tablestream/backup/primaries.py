@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from redis.exceptions import ResponseError
 
-from tablestream.infra.store import Argument, Store
+from tablestream.infra.redis.store import Argument, Store
 
 Command: TypeAlias = Sequence[Argument]
 

@@ -8,15 +8,15 @@ from tablestream.backup.file import Backup
 from tablestream.backup.loading import load
 from tablestream.backup.primaries import Primaries, connect_primaries
 from tablestream.backup.selection import is_data
-from tablestream.engine.restoration import resume_matches
+from tablestream.engine.application.restoration import resume_matches
 from tablestream.errors import PlainError
+from tablestream.infra.config.settings import PREFIX, Settings
 from tablestream.infra.errors import check_format
-from tablestream.infra.settings import PREFIX, Settings
-from tablestream.infra.store import RESTORING, STORE_FORMAT, Store
+from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
 from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
 from tablestream.rules.registry import load_title, title_ids
-from tablestream.scoring.epochs import Epochs
-from tablestream.scoring.rebuild import rebuild as rebuild_scoring
+from tablestream.scoring.storage.epochs import Epochs
+from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
 
 _MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
 

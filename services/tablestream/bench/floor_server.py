@@ -12,7 +12,7 @@ import grpc
 import uvloop
 from redis.asyncio import Redis
 
-from tablestream.infra.lua import Script
+from tablestream.infra.redis.lua import Script
 
 MESSAGE = struct.Struct("III")
 """A match's number, a seat and a version. An update is this and a view."""

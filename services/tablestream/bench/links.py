@@ -8,7 +8,7 @@ import grpc
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse, WatchResponse
 from tablestream.api.v1.engine_pb2 import WatchRequest
-from tablestream.engine.play import MAX_ACTS
+from tablestream.engine.transport.play import MAX_ACTS
 from tablestream.errors import PlainError
 from tablestream.rules.title import Title
 

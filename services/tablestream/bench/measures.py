@@ -18,13 +18,13 @@ from tablestream.bench.links import PlayLink
 from tablestream.bench.loads import Run, closed_loop, open_loop, percentile
 from tablestream.bench.rig import Path, Rig, in_batches
 from tablestream.bench.tables import SEATS, MatchTable
-from tablestream.engine.due_work import Compaction
-from tablestream.engine.keys import Keys
-from tablestream.engine.log import MatchLog
+from tablestream.engine.domain.due_work import Compaction
+from tablestream.engine.storage.keys import Keys
+from tablestream.engine.storage.log import MatchLog
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.children import Child
-from tablestream.infra.store import Store
+from tablestream.infra.redis.store import Store
 from tablestream.rules.title import Title
+from tablestream.runtime.embedded.children import Child
 
 Figures = dict[str, float]
 

@@ -16,14 +16,14 @@ from tablestream.api.v1.control_pb2 import Control
 from tablestream.bench import floor_server
 from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink, connection
 from tablestream.bench.tables import SEATS, FloorTable, MatchTable, Table
-from tablestream.cli.local_stack import LocalStack
-from tablestream.cli.operator import operator_token
 from tablestream.client import AsyncClient
-from tablestream.infra.embedded.children import Child
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
-from tablestream.infra.server import free_port
-from tablestream.infra.settings import PREFIX
+from tablestream.infra.config.settings import PREFIX
+from tablestream.infra.rpc.server import free_port
 from tablestream.rules.title import Title
+from tablestream.runtime.embedded.children import Child
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
+from tablestream.runtime.local_stack import LocalStack
+from tablestream.runtime.operator import operator_token
 
 T = TypeVar("T")
 Path = Literal["play", "unary", "app"]

@@ -13,7 +13,7 @@ from tablestream.cli.saved_players import SavedPlayer
 from tablestream.client import ApiError, Client
 from tablestream.client.core import SCHEMES
 from tablestream.errors import PlainError
-from tablestream.infra.settings import DEFAULT_PORT, PeerSettings, load
+from tablestream.infra.config.settings import DEFAULT_PORT, PeerSettings, load
 
 Server = Annotated[
     str | None,

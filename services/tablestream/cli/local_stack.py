@@ -1,68 +1,19 @@
-"""A whole stack that lasts as long as one command."""
+"""A whole stack that lasts as long as one command, however that ends."""
 
-import os
 import signal
 import sys
-import tempfile
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from pathlib import Path
 
-from tablestream.cli.operator import is_running, operator_settings, running_http_address
-from tablestream.errors import PlainError
-from tablestream.infra.embedded.binary import find_redis_server
-from tablestream.infra.embedded.children import Child
-from tablestream.infra.settings import PREFIX, Settings
-
-_START_SECONDS = 120
-
-
-@dataclass(frozen=True)
-class LocalStack:
-    """A running `tablestream up`."""
-
-    settings: Settings
-    """Its secrets too: `operator_token(settings)` gives an operator's token."""
-    data: Path
-    process: Child
-    http_address: str
-    """The gateway's `host:port`."""
-
-    @property
-    def address(self) -> str:
-        return self.settings.address
+from tablestream.runtime.local_stack import LocalStack, temporary_stack
 
 
 @contextmanager
 def local_stack(settings: Mapping[str, object] | None = None) -> Iterator[LocalStack]:
     """Run `tablestream up` on a free port, with its own Redis in a temporary folder. `settings` go by field name."""
-    find_redis_server()  # Here, where the user can see that it is being fetched.
     with ExitStack() as stack:
-        _exit_on_termination(stack)
-        data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tablestream-")))
-        # A throwaway stack must stay out of a Redis that the environment or a .env file names.
-        env = {name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)}
-        env |= {f"{PREFIX}{name.upper()}": str(value) for name, value in (settings or {}).items()}
-        if "PYTHONPATH" in env:
-            env["PYTHONPATH"] = os.pathsep.join(
-                str(Path(path).absolute()) for path in env["PYTHONPATH"].split(os.pathsep)
-            )
-        command = [sys.executable, "-m", "tablestream", "up", "--data", str(data), "--port", "0", "--http-port", "0"]
-        process = Child("Tablestream", command, data / "logs" / "up.log", env=env, cwd=data)
-        stack.callback(process.stop, 30)
-        process.start()
-        deadline = time.monotonic() + _START_SECONDS
-        while not is_running(data):
-            if process.wait(0.05) is not None or time.monotonic() > deadline:
-                raise PlainError((process.last_lines() or ["The services didn't start."])[-1])
-        yield LocalStack(operator_settings(data), data, process, running_http_address(data))
-
-
-def _exit_on_termination(stack: ExitStack) -> None:
-    """So that a `kill` cleans up as Ctrl-C does."""
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            stack.callback(signal.signal, number, signal.signal(number, lambda number, _: sys.exit(128 + number)))
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGHUP):  # So that a `kill` cleans up as Ctrl-C does.
+                stack.callback(signal.signal, number, signal.signal(number, lambda number, _: sys.exit(128 + number)))
+        yield stack.enter_context(temporary_stack(settings))

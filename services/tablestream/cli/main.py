@@ -11,20 +11,20 @@ from tablestream.errors import PlainError
 
 # A name maps to a function, or to a Typer group. Only the one asked for is imported, so that commands start quickly.
 COMMANDS = {
-    "demo": "demo:demo",
-    "up": "up:up",
-    "play": "play:play",
-    "watch": "watch:watch",
-    "replay": "replay:replay",
-    "verify": "verify:verify",
-    "simulate": "simulate:simulate",
-    "leaderboard": "leaderboard:leaderboard",
-    "hall-of-fame": "leaderboard:hall_of_fame",
+    "demo": "commands.demo:demo",
+    "up": "commands.up:up",
+    "play": "commands.play:play",
+    "watch": "commands.watch:watch",
+    "replay": "commands.replay:replay",
+    "verify": "commands.verify:verify",
+    "simulate": "commands.simulate:simulate",
+    "leaderboard": "commands.leaderboard:leaderboard",
+    "hall-of-fame": "commands.leaderboard:hall_of_fame",
     "tournament": "tournament:app",
-    "bench": "bench:bench",
-    "serve": "serve:app",
-    "worker": "worker:worker",
-    "admin": "admin:app",
+    "bench": "commands.bench:bench",
+    "serve": "commands.serve:app",
+    "worker": "commands.worker:worker",
+    "admin": "commands.admin:app",
 }
 
 

@@ -10,25 +10,25 @@ from tablestream.client.commands import act_request
 from tablestream.client.cursor import Cursor
 from tablestream.client.errors import ApiError
 from tablestream.client.messages import Choice, Decision, Update
-from tablestream.client.retries import Patience, passing
+from tablestream.client.retries import Backoff, passing
 from tablestream.client.session import Session
-from tablestream.client.transport import Joinable, Outbox, iterate
+from tablestream.client.transport import Joinable, SendBuffer, iterate
 from tablestream.rules.title import Title
 
 PlayItem: TypeAlias = Update | Notice | Acknowledgement | WatchEnded
 
 
 class _Watch(Cursor):
-    """`patience` is set while the server keeps ending the watch for a passing reason."""
+    """`backoff` is set while the server keeps ending the watch for a passing reason."""
 
-    patience: Patience | None = None
+    backoff: Backoff | None = None
     unwanted = False
 
 
 class _Command:
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.patience: Patience | None = None
+        self.backoff: Backoff | None = None
 
 
 class _PlayStream:
@@ -37,7 +37,7 @@ class _PlayStream:
         self._title = title
         self._request: Any = title.wire.message("PlayRequest")
         self._lock = threading.RLock()
-        self._outbox: Outbox | None = None
+        self._buffer: SendBuffer | None = None
         self._reading = False
         self._watches: dict[str, dict[int | None, _Watch]] = {}
         self._commands: dict[tuple[str, str], _Command] = {}
@@ -115,25 +115,25 @@ class _PlayStream:
     def _busy(self) -> bool:
         return bool(self._watches or self._commands)
 
-    def _reopen(self) -> Outbox:
+    def _reopen(self) -> SendBuffer:
         with self._lock:
             self._hang_up()
-            self._outbox = self._session.transport.outbox()
+            self._buffer = self._session.transport.buffer()
             for seats in self._watches.values():
                 for watch in seats.values():
                     self._send_watch(watch)
             for command in self._commands.values():
                 self._send(command.data)
-            return self._outbox
+            return self._buffer
 
     def _hang_up(self) -> None:
-        if self._outbox is not None:
-            self._outbox.put(None)
-        self._outbox = None
+        if self._buffer is not None:
+            self._buffer.put(None)
+        self._buffer = None
 
     def _send(self, data: bytes) -> None:
-        if self._outbox is not None:
-            self._outbox.put(data)
+        if self._buffer is not None:
+            self._buffer.put(data)
 
     def _send_watch(self, watch: _Watch) -> None:
         self._send(self._request(watch=watch.request).SerializeToString())
@@ -156,7 +156,7 @@ class _PlayStream:
             seats = self._watches.get(update.match_id, {})
             if watch := seats.get(None) or seats.get(update.seat):
                 watch.advance(update)
-                watch.patience = None
+                watch.backoff = None
                 yield update
         for answer in response.acknowledgements:
             key = (answer.match_id, answer.request_id)
@@ -177,14 +177,14 @@ class _PlayStream:
         """Arrange to send an item again if its refusal will pass, and return whether it will be."""
         if not answer.HasField("error") or not passing(error := ApiError.from_message(answer.error)):
             return False
-        item.patience = item.patience or Patience(self._session.timeout)
-        if (pause := item.patience.pause_after(error)) is None:
+        item.backoff = item.backoff or Backoff(self._session.timeout)
+        if (pause := item.backoff.pause_after(error)) is None:
             return False
-        outbox = self._outbox
+        buffer = self._buffer
 
         def resend() -> None:
             with self._lock:
-                if self._outbox is not outbox:
+                if self._buffer is not buffer:
                     return  # A new connection has sent it already.
                 if isinstance(item, _Watch):
                     self._send_watch(item)

@@ -45,7 +45,7 @@ def passing(error: ApiError) -> bool:
     return error.code is StatusCode.UNAVAILABLE or error.reason in TURNED_AWAY
 
 
-class Patience:
+class Backoff:
     """Growing pauses between attempts, within one overall deadline."""
 
     def __init__(self, seconds: float) -> None:

@@ -12,8 +12,8 @@ from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.client.errors import ApiError
 from tablestream.client.identity import Identity
-from tablestream.client.retries import STALE_TOKEN, TURNED_AWAY, Patience, new_request_id, passing, repeatable
-from tablestream.client.transport import Headers, Outbox, Route, Transport
+from tablestream.client.retries import STALE_TOKEN, TURNED_AWAY, Backoff, new_request_id, passing, repeatable
+from tablestream.client.transport import Headers, Route, SendBuffer, Transport
 
 # A stream that stayed open this long was working, even if it had nothing to say.
 _SETTLED_SECONDS = 1.0
@@ -39,26 +39,26 @@ class Session:
     ) -> Any:
         """Make a unary call. `timeout` covers all attempts."""
         route, data = self._route(service, method), _serialised(method, request)
-        patience, safe = Patience(self.timeout if timeout is None else timeout), repeatable(method)
+        backoff, safe = Backoff(self.timeout if timeout is None else timeout), repeatable(method)
         while True:
-            token = await self.identity.token(patience.remaining)
+            token = await self.identity.token(backoff.remaining)
             # What can't be repeated must at least not fail for want of a connection.
             wait = not safe and route.address in self.transport.answered
             try:
-                answer = await self.transport.call(route, data, _signed(headers, token), patience.remaining, wait)
+                answer = await self.transport.call(route, data, _signed(headers, token), backoff.remaining, wait)
             except ApiError as error:
-                await self._recover(error, route, token, patience, safe)
+                await self._recover(error, route, token, backoff, safe)
             else:
                 return GetMessageClass(method.output_type).FromString(answer)
 
     async def stream(
-        self, service: str, method: MethodDescriptor, opening: Callable[[], bytes | Outbox], headers: Headers = ()
+        self, service: str, method: MethodDescriptor, opening: Callable[[], bytes | SendBuffer], headers: Headers = ()
     ) -> AsyncGenerator[Any]:
         """Yield a stream's responses until the server ends it. `opening` is asked what to send at each attempt."""
         route, kind = self._route(service, method), GetMessageClass(method.output_type)
-        patience = Patience(self.timeout)
+        backoff = Backoff(self.timeout)
         while True:
-            token = await self.identity.token(patience.remaining)
+            token = await self.identity.token(backoff.remaining)
             opened, heard = time.monotonic(), False
             try:
                 async with aclosing(self.transport.stream(route, opening(), _signed(headers, token))) as responses:
@@ -67,17 +67,17 @@ class Session:
                         yield kind.FromString(data)
             except ApiError as error:
                 if heard or time.monotonic() - opened > _SETTLED_SECONDS:
-                    patience = Patience(self.timeout)
-                await self._recover(error, route, token, patience, safe=True)
+                    backoff = Backoff(self.timeout)
+                await self._recover(error, route, token, backoff, safe=True)
             else:
                 return
 
-    async def _recover(self, error: ApiError, route: Route, token: str, patience: Patience, safe: bool) -> None:
+    async def _recover(self, error: ApiError, route: Route, token: str, backoff: Backoff, safe: bool) -> None:
         """Return when it is time for the next attempt, or raise the error."""
         stale = error.reason in STALE_TOKEN and self.identity.renew is not None
         if not (stale or error.reason in TURNED_AWAY or (safe and passing(error))):
             raise error
-        pause = patience.pause_after(error, answered=route.address in self.transport.answered)
+        pause = backoff.pause_after(error, answered=route.address in self.transport.answered)
         if pause is None:
             raise error
         if stale:

@@ -73,7 +73,7 @@ class Transport(ABC):
         self.answered.add(route.address)
         return answer
 
-    async def stream(self, route: Route, requests: "bytes | Outbox", headers: Headers) -> AsyncGenerator[bytes]:
+    async def stream(self, route: Route, requests: "bytes | SendBuffer", headers: Headers) -> AsyncGenerator[bytes]:
         """Make one attempt at a stream, which lasts until the generator is closed."""
         channel = self._channel(route)
         if isinstance(requests, bytes):
@@ -134,7 +134,7 @@ class Transport(ABC):
         """Return a new lock, which keeps other tasks or threads out of a block."""
 
     @abstractmethod
-    def outbox(self) -> "Outbox":
+    def buffer(self) -> "SendBuffer":
         """Return a new queue of requests for a two-way stream."""
 
     @abstractmethod
@@ -161,7 +161,7 @@ def _joined(first: bytes | None, waiting: Any) -> list[bytes | None]:
 
 
 @dataclass(frozen=True)
-class Outbox:
+class SendBuffer:
     """The requests of one two-way stream. `put` never waits, and None ends them."""
 
     put: Callable[[bytes | None], None]
@@ -182,7 +182,7 @@ class AsyncTransport(Transport):
     def lock(self) -> AbstractAsyncContextManager[Any]:
         return asyncio.Lock()
 
-    def outbox(self) -> Outbox:
+    def buffer(self) -> SendBuffer:
         waiting: asyncio.Queue[bytes | None] = asyncio.Queue()
 
         async def requests() -> AsyncIterator[bytes]:
@@ -192,7 +192,7 @@ class AsyncTransport(Transport):
                         return
                     yield bytes(message)
 
-        return Outbox(waiting.put_nowait, requests())
+        return SendBuffer(waiting.put_nowait, requests())
 
     async def _result(self, started: Any) -> Any:
         return await started
@@ -229,7 +229,7 @@ class BlockingTransport(Transport):
     def lock(self) -> AbstractAsyncContextManager[Any]:
         return _ThreadLock()
 
-    def outbox(self) -> Outbox:
+    def buffer(self) -> SendBuffer:
         waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
 
         def requests() -> Iterator[bytes]:
@@ -239,7 +239,7 @@ class BlockingTransport(Transport):
                         return
                     yield bytes(message)
 
-        return Outbox(waiting.put, requests())
+        return SendBuffer(waiting.put, requests())
 
     async def _result(self, started: Any) -> Any:
         return started

@@ -1,1 +1,1 @@
-"""The one generic host of matches, run once a title."""
+"""The service that hosts matches. It knows no title, and runs once for each."""

@@ -11,7 +11,9 @@ from google.protobuf import any_pb2, json_format
 from google.rpc import status_pb2  # type: ignore[import-untyped]
 from protobuf import wkt
 
-from tablestream.infra.errors import Common, Refusal, refusal_for
+from tablestream.infra.errors import CommonReason, Refusal
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.rpc.status import status_of
 
 MAX_BODY_BYTES = 6 << 20
 """The services' largest request in base64, with room to spare. They apply each method's own limit."""
@@ -31,7 +33,8 @@ class _ReadableDetail(ErrorDetail):
 
 def refused(refusal: Refusal) -> ConnectError:
     """Return one of the gateway's own refusals, in the form that a service's would have."""
-    return _error(refusal.code, str(refusal), refusal.status().trailing_metadata)
+    status = status_of(refusal)
+    return _error(status.code, status.details, status.trailing_metadata)
 
 
 def passed_on(error: grpc.aio.AioRpcError, peer: str) -> ConnectError:
@@ -40,8 +43,10 @@ def passed_on(error: grpc.aio.AioRpcError, peer: str) -> ConnectError:
     if found.details:
         return found
     if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
-        return refused(Common.MESSAGE_TOO_LARGE("The request or its answer is too large."))
-    return refused(Common.SERVICE_UNAVAILABLE(f"The {peer} service didn't answer ({error.code().name}). Try again."))
+        return refused(CommonReason.MESSAGE_TOO_LARGE("The request or its answer is too large."))
+    return refused(
+        CommonReason.SERVICE_UNAVAILABLE(f"The {peer} service didn't answer ({error.code().name}). Try again.")
+    )
 
 
 def _error(code: grpc.StatusCode, message: str, trailers: Iterable[Any]) -> ConnectError:
@@ -66,6 +71,6 @@ class GiveReasons:
             return
         if error.code is Code.RESOURCE_EXHAUSTED:
             message = f"The request is larger than {MAX_BODY_BYTES} bytes."
-            raise refused(Common.MESSAGE_TOO_LARGE(message, limit=MAX_BODY_BYTES))
+            raise refused(CommonReason.MESSAGE_TOO_LARGE(message, limit=MAX_BODY_BYTES))
         if error.code is Code.INVALID_ARGUMENT:
-            raise refused(Common.MALFORMED_REQUEST(f"The request can't be read: {error.message[:300]}"))
+            raise refused(CommonReason.MALFORMED_REQUEST(f"The request can't be read: {error.message[:300]}"))

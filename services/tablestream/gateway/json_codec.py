@@ -7,7 +7,7 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from tablestream.gateway.errors import refused
-from tablestream.infra.errors import Common
+from tablestream.infra.errors import CommonReason
 
 M = TypeVar("M", bound=Message)
 
@@ -40,7 +40,7 @@ class JsonCodec:
             return json_format.ParseDict(fields, message_class())
         except (ValueError, RecursionError, json_format.ParseError) as error:
             problem = str(error).partition("\n")[0][:300].rstrip(".")
-            raise refused(Common.MALFORMED_REQUEST(f"The request's JSON is wrong: {problem}.")) from None
+            raise refused(CommonReason.MALFORMED_REQUEST(f"The request's JSON is wrong: {problem}.")) from None
 
 
 def _check_size(fields: dict[str, Any]) -> None:
@@ -51,5 +51,5 @@ def _check_size(fields: dict[str, Any]) -> None:
             count += len(value)
             if count > MAX_VALUES:
                 message = f"The request has more than {MAX_VALUES} JSON values. Send it in parts, or in binary."
-                raise refused(Common.MESSAGE_TOO_LARGE(message, limit=MAX_VALUES))
+                raise refused(CommonReason.MESSAGE_TOO_LARGE(message, limit=MAX_VALUES))
             waiting.extend(value.values() if isinstance(value, dict) else value)

@@ -15,9 +15,9 @@ from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.gateway.errors import passed_on, refused
 from tablestream.gateway.methods import path_of, public_methods
-from tablestream.infra.addresses import FORWARDED_FOR, forwarded_address, vouch_for
-from tablestream.infra.errors import Common
-from tablestream.infra.settings import PeerSettings, ProxySettings
+from tablestream.infra.auth.addresses import FORWARDED_FOR, forwarded_address, vouch_for
+from tablestream.infra.config.settings import PeerSettings, ProxySettings
+from tablestream.infra.errors import CommonReason
 
 Context = RequestContext[Any, Any]
 
@@ -83,7 +83,7 @@ class Relay:
 
         def stream(request: Message, context: Context) -> AsyncIterator[Any]:
             if self._draining:
-                raise refused(Common.SHUTTING_DOWN())
+                raise refused(CommonReason.SHUTTING_DOWN())
             return self._follow(send(request, metadata=self._metadata(context)), peer)
 
         return Endpoint.server_stream(info, stream) if method.server_streaming else Endpoint.unary(info, unary)
@@ -99,7 +99,7 @@ class Relay:
             task = asyncio.current_task()
             if not self._draining or task is None or task.cancelling():
                 raise
-            raise refused(Common.SHUTTING_DOWN()) from None
+            raise refused(CommonReason.SHUTTING_DOWN()) from None
         finally:
             self._streams.discard(call)
             call.cancel()

@@ -13,8 +13,8 @@ from tablestream.errors import PlainError
 from tablestream.gateway.app import build_app
 from tablestream.gateway.relay import Relay
 from tablestream.gateway.settings import GatewaySettings
-from tablestream.infra.server import join_address
-from tablestream.infra.settings import PeerSettings, ProxySettings, load
+from tablestream.infra.config.settings import PeerSettings, ProxySettings, load
+from tablestream.infra.rpc.server import join_address
 
 _GRACE_SECONDS = 3
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 from pydantic_settings import NoDecode
 
-from tablestream.infra.settings import SettingsGroup
+from tablestream.infra.config.settings import SettingsGroup
 
 DEFAULT_HTTP_PORT = 8080
 

@@ -1,1 +1,1 @@
-"""What every service stands on: settings, errors, tokens, limits, Redis and gRPC serving."""
+"""What every service stands on: errors, settings, access, gRPC, Redis, event logs and telemetry."""

@@ -1,15 +1,7 @@
-"""Why a call is refused, and the one place where that becomes a gRPC status."""
+"""Why a call is refused. `rpc/status.py` turns that into a gRPC status."""
 
 from collections.abc import Mapping
-from enum import Enum
-
-import grpc
-import redis.exceptions
-import structlog
-from google.protobuf.any_pb2 import Any as AnyMessage
-from google.rpc import error_details_pb2, status_pb2  # type: ignore[import-untyped]
-from grpc import StatusCode as Code
-from grpc_status import rpc_status
+from enum import Enum, IntEnum
 
 from tablestream.api.v1 import engine_pb2
 from tablestream.errors import PlainError
@@ -18,8 +10,26 @@ DOMAIN = "tablestream"
 RETRY_AFTER = "retry_after_ms"
 """The metadata key that says when to try again. It is also sent as a `google.rpc.RetryInfo`."""
 
-_CODES = {code.value[0]: code for code in Code}
-_log = structlog.get_logger()
+
+class Code(IntEnum):
+    """gRPC's status codes, so that code which refuses a call needn't load gRPC."""
+
+    CANCELLED = 1
+    UNKNOWN = 2
+    INVALID_ARGUMENT = 3
+    DEADLINE_EXCEEDED = 4
+    NOT_FOUND = 5
+    ALREADY_EXISTS = 6
+    PERMISSION_DENIED = 7
+    RESOURCE_EXHAUSTED = 8
+    FAILED_PRECONDITION = 9
+    ABORTED = 10
+    OUT_OF_RANGE = 11
+    UNIMPLEMENTED = 12
+    INTERNAL = 13
+    UNAVAILABLE = 14
+    DATA_LOSS = 15
+    UNAUTHENTICATED = 16
 
 
 class Refusal(PlainError):
@@ -31,31 +41,9 @@ class Refusal(PlainError):
         self.reason = reason
         self.metadata = dict(metadata or {})
 
-    def status(self) -> grpc.Status:
-        """Return the status that ends a call."""
-        details = [AnyMessage()]
-        details[0].Pack(error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN, metadata=self.metadata))
-        if RETRY_AFTER in self.metadata:
-            retry = error_details_pb2.RetryInfo()
-            retry.retry_delay.FromMilliseconds(int(self.metadata[RETRY_AFTER]))
-            details.append(AnyMessage())
-            details[1].Pack(retry)
-        return rpc_status.to_status(status_pb2.Status(code=self.code.value[0], message=str(self), details=details))
-
     def error(self) -> engine_pb2.Error:
-        """Return the same for use inside a stream."""
-        return engine_pb2.Error(code=self.code.value[0], reason=self.reason, message=str(self), metadata=self.metadata)
-
-    @classmethod
-    def from_peer(cls, error: grpc.aio.AioRpcError, peer: str) -> "Refusal":
-        """Return what another service answered, so that it can be acted on or passed along."""
-        for key, value in error.trailing_metadata() or ():
-            if key == "grpc-status-details-bin" and isinstance(value, bytes):
-                status, info = status_pb2.Status.FromString(value), error_details_pb2.ErrorInfo()
-                # A peer's doubt about our token is no fault of our own caller's token.
-                if any(detail.Unpack(info) for detail in status.details) and error.code() != Code.UNAUTHENTICATED:
-                    return cls(_CODES[status.code], info.reason, status.message, info.metadata)
-        return Common.SERVICE_UNAVAILABLE(f"The {peer} service didn't answer ({error.code().name}). Try again.")
+        """Return it as a message, for use inside a stream."""
+        return engine_pb2.Error(code=self.code.value, reason=self.reason, message=str(self), metadata=self.metadata)
 
 
 class Retry(Enum):
@@ -79,7 +67,7 @@ class Reason(Enum):
         return Refusal(self.code, self.name, message or self.meaning, {k: str(v) for k, v in metadata.items()})
 
 
-class Common(Reason):
+class CommonReason(Reason):
     """Refusals that any service can give."""
 
     TOKEN_MISSING = Code.UNAUTHENTICATED, Retry.NO, "Send a token, in the header `authorization: Bearer TOKEN`."
@@ -117,44 +105,12 @@ class Common(Reason):
 
 def invalid(field: str, problem: str) -> Refusal:
     """Return the refusal of one field. `problem` goes on from the field's name: "must not be empty"."""
-    return Common.INVALID_FIELD(f"`{field}` {problem}.", field=field)
+    return CommonReason.INVALID_FIELD(f"`{field}` {problem}.", field=field)
 
 
 def check_format(what: str, found: int, known: int) -> None:
     """Refuse stored data of a later format than this release knows."""
     if found > known:
-        raise Common.FORMAT_TOO_NEW(
+        raise CommonReason.FORMAT_TOO_NEW(
             f"{what} has format version {found}, and this Tablestream reads up to {known}. Upgrade to open it."
         )
-
-
-_STORE_AWAY = (
-    redis.exceptions.ConnectionError,
-    redis.exceptions.TimeoutError,
-    redis.exceptions.ReadOnlyError,
-    redis.exceptions.ClusterError,
-    redis.exceptions.TryAgainError,
-    redis.exceptions.AskError,
-    redis.exceptions.RedisClusterException,
-)
-
-
-def is_store_away(error: BaseException) -> bool:
-    """Return whether an exception means that Redis didn't answer."""
-    reasons = (Common.STORE_UNAVAILABLE.name, Common.OUTCOME_UNKNOWN.name)
-    return error.reason in reasons if isinstance(error, Refusal) else isinstance(error, _STORE_AWAY)
-
-
-def refusal_for(error: Exception, **context: str) -> Refusal:
-    """Return what to tell a caller about any exception. An unexpected one is logged with `context`, and never shown."""
-    if isinstance(error, Refusal):
-        return error
-    if isinstance(error, redis.exceptions.OutOfMemoryError):
-        return Common.STORE_FULL()
-    if isinstance(error, _STORE_AWAY) or (
-        # A disk that takes no writes; a blocking read on a primary that has just been replaced.
-        isinstance(error, redis.exceptions.ResponseError) and any(w in str(error) for w in ("MISCONF", "UNBLOCKED"))
-    ):
-        return Common.STORE_UNAVAILABLE()
-    _log.error("unexpected error", exc_info=error, **context)
-    return Common.INTERNAL()

@@ -1,14 +1,18 @@
-"""Checks the settings of a match, alike for the engine that starts it and the table that waits for it."""
+"""What the services must agree on about a match: its seats, its settings and the format of its result."""
 
 from google.protobuf.duration_pb2 import Duration
 
 from tablestream.ai.levels import UnknownLevel, check_level
 from tablestream.api.v1 import match_pb2
-from tablestream.infra.errors import Common, invalid
+from tablestream.api.v1.players_pb2 import Player
+from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.fields import DAY_MS, check_duration
 from tablestream.rules import BadSetup
 from tablestream.rules.registry import UnknownTitle, load_title
 from tablestream.rules.title import Title
+
+FINISHED_MATCH_FORMAT = 1
+"""Of the `FinishedMatch` that an engine posts to scoring."""
 
 MAX_CLOCK_MS = 30 * DAY_MS
 DEFAULT_WINDOW_SECONDS = 15
@@ -20,7 +24,7 @@ def known_title(title_id: str) -> Title:
     try:
         return load_title(title_id)
     except UnknownTitle as error:
-        raise Common.UNKNOWN_TITLE(str(error)) from None
+        raise CommonReason.UNKNOWN_TITLE(str(error)) from None
 
 
 def known_level(level: str) -> str:
@@ -28,7 +32,7 @@ def known_level(level: str) -> str:
     try:
         return check_level(level)
     except UnknownLevel as error:
-        raise Common.INVALID_SETUP(str(error)) from None
+        raise CommonReason.INVALID_SETUP(str(error)) from None
 
 
 def complete_settings(title: Title, seat_count: int, match: match_pb2.MatchInfo) -> None:
@@ -36,7 +40,7 @@ def complete_settings(title: Title, seat_count: int, match: match_pb2.MatchInfo)
     try:
         match.options.update(title.traits.setup(seat_count, match.options).options)
     except BadSetup as error:
-        raise Common.INVALID_SETUP(str(error)) from None
+        raise CommonReason.INVALID_SETUP(str(error)) from None
     _complete_clock(match.clock)
     check_duration("spectating.delay", match.spectating.delay, 0, DAY_MS)
     check_duration("bot_pace", match.bot_pace, 0, 60_000)
@@ -53,3 +57,8 @@ def _complete_clock(clock: match_pb2.Clock) -> None:
     clock.max_strikes = clock.max_strikes or DEFAULT_MAX_STRIKES
     if not 1 <= clock.max_strikes <= 100:
         raise invalid("clock.max_strikes", "must be from 1 to 100")
+
+
+def seat_of(player: Player) -> match_pb2.MatchSeat:
+    """Return a player as a match knows them."""
+    return match_pb2.MatchSeat(player_id=player.id, app_id=player.app_id, bot_account=player.bot_account)

@@ -7,14 +7,14 @@ from typing import TypeAlias
 
 from google.protobuf.descriptor import ServiceDescriptor
 
-from tablestream.infra.entrance import Entrance
-from tablestream.infra.gate import Gate
-from tablestream.infra.metrics import Metrics
-from tablestream.infra.peers import Peers
-from tablestream.infra.revocations import Revocations
-from tablestream.infra.settings import Settings
-from tablestream.infra.store import Store
-from tablestream.infra.tokens import Tokens
+from tablestream.infra.auth.admission import Admission
+from tablestream.infra.auth.revocations import Revocations
+from tablestream.infra.auth.tokens import Tokens
+from tablestream.infra.config.settings import Settings
+from tablestream.infra.ingress import IngressProbe
+from tablestream.infra.redis.store import Store
+from tablestream.infra.rpc.peers import Peers
+from tablestream.infra.telemetry.metrics import Metrics
 
 Job: TypeAlias = Callable[[], Awaitable[None]]
 """Background work that runs for ever. If it raises, it is logged and started again after a pause."""
@@ -28,9 +28,9 @@ class Platform:
     store: Store
     tokens: Tokens
     revocations: Revocations
-    gate: Gate
+    admission: Admission
     peers: Peers
-    entrance: Entrance
+    ingress: IngressProbe
     metrics: Metrics = field(default_factory=Metrics)
 
 
@@ -51,9 +51,9 @@ async def open_platform(settings: Settings) -> AsyncIterator[Platform]:
     try:
         revocations = Revocations(store)
         await revocations.catch_up()
-        gate = Gate(settings, store, tokens, revocations)
-        entrance = Entrance(str(settings.entrance_url) if settings.entrance_url else None)
-        yield Platform(settings, store, tokens, revocations, gate, peers, entrance)
+        admission = Admission(settings, store, tokens, revocations)
+        ingress = IngressProbe(str(settings.entrance_url) if settings.entrance_url else None)
+        yield Platform(settings, store, tokens, revocations, admission, peers, ingress)
     finally:
         await peers.close()
         await store.close()

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from celery import Celery
 
 from tablestream.errors import PlainError
-from tablestream.infra.settings import PREFIX, BrokerSettings, required
+from tablestream.infra.config.settings import PREFIX, BrokerSettings, required
 
 BOT_QUEUE = "bots"
 TIMEOUT_QUEUE = "timeouts"

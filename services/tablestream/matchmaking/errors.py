@@ -1,11 +1,9 @@
 """Why matchmaking refuses a call."""
 
-from grpc import StatusCode as Code
-
-from tablestream.infra.errors import Reason, Retry
+from tablestream.infra.errors import Code, Reason, Retry
 
 
-class Refused(Reason):
+class MatchmakingReason(Reason):
     """Refusals about accounts, tables and the queue."""
 
     REGISTRATION_CLOSED = Code.PERMISSION_DENIED, Retry.NO, "This server doesn't take new players by itself."

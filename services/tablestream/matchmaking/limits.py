@@ -3,24 +3,24 @@
 from collections.abc import Iterable
 from functools import partial
 
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.auth.rate_limits import RateLimit
 from tablestream.infra.errors import RETRY_AFTER, Refusal
 from tablestream.infra.platform import Platform
-from tablestream.infra.rate_limits import RateLimit
-from tablestream.infra.tokens import Caller, Role
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.errors import Refused
-from tablestream.matchmaking.journal.commit import Cap
+from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Cap
 
 _RETRY_MS = 5000
 """Nobody knows when a table or the queue will have room, so this is only a polite pause."""
 
 
-def _cap(reason: Refused, limit: int, message: str) -> Cap:
+def _cap(reason: MatchmakingReason, limit: int, message: str) -> Cap:
     return Cap(limit, partial(_refusal, reason, limit, message))
 
 
-def _refusal(reason: Refused, limit: int, message: str) -> Refusal:
+def _refusal(reason: MatchmakingReason, limit: int, message: str) -> Refusal:
     return reason(message.format(limit), limit=limit, **{RETRY_AFTER: _RETRY_MS})
 
 
@@ -37,9 +37,13 @@ class Limits:
         self._registrations = rates("registrations", settings.registrations_per_second, settings.registration_burst)
         self._changes = rates("changes", settings.changes_per_second, settings.change_burst)
         self.uploads = _cap(
-            Refused.TOO_MANY_UPLOADS, settings.max_waiting_uploads, "At most {} tables may wait with an uploaded fork."
+            MatchmakingReason.TOO_MANY_UPLOADS,
+            settings.max_waiting_uploads,
+            "At most {} tables may wait with an uploaded fork.",
         )
-        self.tickets = _cap(Refused.QUEUE_FULL, settings.max_tickets, "The queue is full: it holds {} tickets.")
+        self.tickets = _cap(
+            MatchmakingReason.QUEUE_FULL, settings.max_tickets, "The queue is full: it holds {} tickets."
+        )
 
     async def count_registration(self, caller: Caller) -> None:
         """Count a new player against an address or an app."""
@@ -57,7 +61,7 @@ class Limits:
         for account_id in account_ids:
             times = self._times(caller) if account_id == caller.subject else 1
             caps[keys.open_of(account_id)] = _cap(
-                Refused.TOO_MANY_TABLES,
+                MatchmakingReason.TOO_MANY_TABLES,
                 self._settings.max_open_tables * times,
                 "One may be at {} open tables. Leave or close one first.",
             )
@@ -67,7 +71,9 @@ class Limits:
     def live_tables(self, times: int = 1) -> Cap:
         """Return the cap on one account's tables that aren't over."""
         limit = self._settings.max_live_tables * times
-        return _cap(Refused.TOO_MANY_TABLES, limit, "One may be at {} tables that aren't over. Finish one first.")
+        return _cap(
+            MatchmakingReason.TOO_MANY_TABLES, limit, "One may be at {} tables that aren't over. Finish one first."
+        )
 
     def _times(self, caller: Caller) -> int:
         return self._factor if caller.role in (Role.APP, Role.OPERATOR, Role.SERVICE) else 1

@@ -1,11 +1,11 @@
 """Recreates the states and indexes of accounts, tables, tickets and running matches from their streams."""
 
-from tablestream.infra.store import Store
-from tablestream.matchmaking.identity.account import ACCOUNT
-from tablestream.matchmaking.journal.journal import Journal
-from tablestream.matchmaking.journal.rebuild import rebuild_kind
-from tablestream.matchmaking.launcher import LISTING
+from tablestream.infra.redis.store import Store
+from tablestream.matchmaking.accounts.account import ACCOUNT
+from tablestream.matchmaking.matches.launcher import LISTING
 from tablestream.matchmaking.queue.ticket import TICKET
+from tablestream.matchmaking.storage.journal import Journal
+from tablestream.matchmaking.storage.rebuild import rebuild_kind
 from tablestream.matchmaking.tables.table import TABLE
 
 

@@ -6,24 +6,23 @@ from functools import wraps
 from typing import Any
 
 from tablestream.api.v1 import matchmaking_pb2
+from tablestream.infra.config.settings import load
 from tablestream.infra.platform import Job, Platform, Service
-from tablestream.infra.settings import load
-from tablestream.matchmaking.identity.accounts import Accounts
-from tablestream.matchmaking.identity.servicer import IdentityMethods
-from tablestream.matchmaking.launcher import Launcher
+from tablestream.matchmaking.accounts.accounts import Accounts
+from tablestream.matchmaking.accounts.players import Players
+from tablestream.matchmaking.accounts.servicer import AccountMethods
 from tablestream.matchmaking.limits import Limits
-from tablestream.matchmaking.metrics import QueueMetrics
-from tablestream.matchmaking.my_matches import MyMatchesMethods
-from tablestream.matchmaking.news import News
-from tablestream.matchmaking.players import Players
+from tablestream.matchmaking.matches.launcher import Launcher
+from tablestream.matchmaking.matches.servicer import MyMatchesMethods
 from tablestream.matchmaking.queue.matcher import Matcher
+from tablestream.matchmaking.queue.metrics import QueueMetrics
 from tablestream.matchmaking.queue.servicer import QueueMethods
 from tablestream.matchmaking.queue.tickets import Tickets
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage.news import News
 from tablestream.matchmaking.tables.lobby import Lobby
 from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.matchmaking.tables.tables import Tables
-from tablestream.matchmaking.tournaments import service as tournaments
 
 SERVICE = matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"]
 
@@ -47,8 +46,8 @@ def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> Job:
     return repeat
 
 
-def build(platform: Platform, overrides: dict[str, Any]) -> Service:
-    """Return `MatchmakingService` and `TournamentService`, with their jobs."""
+def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Players, Launcher], Service]) -> Service:
+    """Return `MatchmakingService` and its jobs, with the service that `beside` builds on its players and launcher."""
     settings, store = load(MatchmakingSettings, **overrides), platform.store
     limits, news, players = Limits(platform, settings), News(store), Players(store)
     launcher = Launcher(platform, settings.match_check_seconds)
@@ -60,12 +59,12 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated
     my_matches = MyMatchesMethods(launcher, players, news)
     servicer = _Servicer(
-        IdentityMethods(settings, platform.tokens, accounts, players, limits),
+        AccountMethods(settings, platform.tokens, accounts, players, limits),
         TableMethods(settings, tables, lobby, players, limits),
         QueueMethods(tickets, players, limits),
         my_matches,
     )
     sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, launcher.sweep, matcher.sweep)]
     jobs = [news.follow, news.doubt, lobby.relay, my_matches.retire_finished, tables.keep_sweeping, *sweeps]
-    competitions = tournaments.build(platform, overrides, players, launcher)
-    return Service({SERVICE: servicer, **competitions.servicers}, [*jobs, *competitions.jobs])
+    other = beside(players, launcher)
+    return Service({SERVICE: servicer, **other.servicers}, [*jobs, *other.jobs])

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from tablestream.infra.settings import SettingsGroup
-from tablestream.infra.tokens import MAX_TOKEN_SECONDS
+from tablestream.infra.auth.tokens import MAX_TOKEN_SECONDS
+from tablestream.infra.config.settings import SettingsGroup
 
 _YEAR = 365 * 86_400
 

@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from tablestream.infra import published
-from tablestream.infra.metrics import Metrics
-from tablestream.infra.store import Store
-from tablestream.scoring import keys
-from tablestream.scoring.ledger import Ledger
+from tablestream.infra.redis import published
+from tablestream.infra.redis.store import Store
+from tablestream.infra.telemetry.metrics import Metrics
+from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.ledger import Ledger
 
 
 def probe_scoring(metrics: Metrics, store: Store) -> None:

@@ -3,23 +3,23 @@
 from typing import Any
 
 from tablestream.api.v1 import scoring_pb2
+from tablestream.infra.config.settings import load
 from tablestream.infra.platform import Platform, Service
-from tablestream.infra.settings import load
-from tablestream.scoring import keys
-from tablestream.scoring.epochs import Epochs
-from tablestream.scoring.feed import Feed
-from tablestream.scoring.hall_of_fame import HallOfFame
-from tablestream.scoring.index import Index
-from tablestream.scoring.leaderboards import Leaderboards
+from tablestream.scoring.ingest.outboxes import Outboxes
+from tablestream.scoring.ingest.recorder import Recorder
+from tablestream.scoring.ingest.set_aside import SetAside
 from tablestream.scoring.metrics import probe_scoring
-from tablestream.scoring.names import Names
-from tablestream.scoring.outboxes import Outboxes
-from tablestream.scoring.pages import Lists
-from tablestream.scoring.recorder import Recorder
-from tablestream.scoring.results import Results
+from tablestream.scoring.queries.hall_of_fame import HallOfFame
+from tablestream.scoring.queries.leaderboards import Leaderboards
+from tablestream.scoring.queries.names import Names
+from tablestream.scoring.queries.results import Results
 from tablestream.scoring.servicer import ScoringServicer
-from tablestream.scoring.set_aside import SetAside
 from tablestream.scoring.settings import ScoringSettings
+from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.epochs import Epochs
+from tablestream.scoring.storage.feed import Feed
+from tablestream.scoring.storage.index import Index
+from tablestream.scoring.storage.pages import Lists
 
 
 def build(platform: Platform, overrides: dict[str, Any]) -> Service:

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.api.v1 import scoring_pb2 as api
+from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
 from tablestream.infra.fields import check_id, check_page_size
 from tablestream.infra.match_setup import known_title
-from tablestream.infra.rpc import rpc
-from tablestream.infra.tokens import ACCOUNTS, ANYONE, Caller, Role
-from tablestream.scoring.corrections import Correction
-from tablestream.scoring.hall_of_fame import HallOfFame
-from tablestream.scoring.leaderboards import Leaderboards
-from tablestream.scoring.recorder import Recorder
-from tablestream.scoring.results import Results
-from tablestream.scoring.set_aside import SetAside
+from tablestream.infra.rpc.handlers import rpc
+from tablestream.scoring.domain.corrections import Correction
+from tablestream.scoring.ingest.recorder import Recorder
+from tablestream.scoring.ingest.set_aside import SetAside
+from tablestream.scoring.queries.hall_of_fame import HallOfFame
+from tablestream.scoring.queries.leaderboards import Leaderboards
+from tablestream.scoring.queries.results import Results
 
 MAX_BATCH_PLAYERS = 1000
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from tablestream.infra.settings import SettingsGroup
+from tablestream.infra.config.settings import SettingsGroup
 
 
 class ScoringSettings(SettingsGroup):

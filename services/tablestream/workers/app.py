@@ -16,7 +16,7 @@ from tablestream.api.v1.control_pb2 import Control
 from tablestream.client import ApiError, Client
 from tablestream.errors import PlainError
 from tablestream.infra import tasks
-from tablestream.infra.settings import describe_url
+from tablestream.infra.config.settings import describe_url
 from tablestream.rules.registry import all_titles
 from tablestream.workers.bots import SeatPlayer, effort_after
 from tablestream.workers.settings import WorkerSettings

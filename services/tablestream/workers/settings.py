@@ -1,6 +1,6 @@
 """A worker's settings. It has none for the log or the signing key."""
 
-from tablestream.infra.settings import BrokerSettings, PeerSettings
+from tablestream.infra.config.settings import BrokerSettings, PeerSettings
 
 
 class WorkerSettings(PeerSettings, BrokerSettings):

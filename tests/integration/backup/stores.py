@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from tablestream.backup.cut import take_backup
 from tablestream.backup.file import reading
 from tablestream.backup.restore import check_usable, restore
-from tablestream.infra.settings import Settings
-from tablestream.infra.store import Store
+from tablestream.infra.config.settings import Settings
+from tablestream.infra.redis.store import Store
 from tests.support.stack import open_stack
 
 

@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 
 from tablestream.api.v1.players_pb2 import RenamePlayerRequest
-from tablestream.cli.operator import is_running, operator_settings
 from tablestream.client import AsyncClient
+from tablestream.runtime.operator import is_running, operator_settings
 from tests.integration.backup.stores import command
 from tests.support.stack import eventually
 

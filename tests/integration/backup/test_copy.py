@@ -11,8 +11,8 @@ from tablestream.backup import cut
 from tablestream.backup.copying import Copier
 from tablestream.backup.file import reading
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
-from tablestream.infra.lua import Script
+from tablestream.infra.redis.lua import Script
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 from tests.integration.backup.stores import back_up, bring_back, command, connected, contents, sibling
 from tests.support.redis_cluster import redis_cluster
 from tests.support.stack import eventually
@@ -84,7 +84,7 @@ async def test_every_kind_of_key_goes_to_a_cluster_and_back(stack, file, cluster
 
 @pytest.mark.skipif(not OTHER_SERVER, reason="TABLESTREAM_TEST_OTHER_REDIS_SERVER names no second redis-server")
 async def test_every_kind_of_key_goes_to_another_release_of_redis_and_back(stack, file, tmp_path, monkeypatch):
-    monkeypatch.setattr("tablestream.infra.embedded.redis_server.find_redis_server", lambda: OTHER_SERVER)
+    monkeypatch.setattr("tablestream.runtime.embedded.redis_server.find_redis_server", lambda: OTHER_SERVER)
     with EmbeddedRedis(tmp_path / "other") as other:
         there, _ = await there_and_back(stack, file, other.url)
         await assert_same(stack, there)

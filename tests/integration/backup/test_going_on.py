@@ -5,9 +5,9 @@ import random
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
 from tablestream.client import AsyncClient
-from tablestream.engine.exports import untyped_export
-from tablestream.engine.verification import verify
-from tablestream.infra.tokens import Role
+from tablestream.engine.exports.files import untyped_export
+from tablestream.engine.exports.verification import verify
+from tablestream.infra.auth.callers import Role
 from tests.integration.backup.stores import back_up, bring_back, contents, sibling
 from tests.integration.matchmaking.club import Club, Visitor
 from tests.integration.tournaments.venue import Venue
@@ -184,7 +184,7 @@ async def test_a_tournament_round_gets_its_time_back(stack, target, file, monkey
     await back_up(stack, file)
     await asyncio.sleep(2)
     await bring_back(target, file)
-    monkeypatch.setattr("tablestream.matchmaking.tournaments.outages.OUTAGE_SECONDS", 2)
+    monkeypatch.setattr("tablestream.tournaments.scheduler.outages.OUTAGE_SECONDS", 2)
     venue = await venue_of(target, venue.id)
     await venue.act(extend={"duration": "1s"})  # Otherwise the round is next looked at when its old limit comes.
     await venue.tables(1, lambda now: now[0].deadline.ToMilliseconds() >= before.deadline.ToMilliseconds() + 3000)

@@ -8,7 +8,7 @@ import pytest
 from tablestream.api.v1 import engine_pb2, scoring_pb2
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.client import ApiError, Memory
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.client.relay import Relay
 from tests.support.stack import eventually
 from tests.third_title.install import TITLE, values

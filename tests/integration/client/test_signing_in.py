@@ -9,7 +9,7 @@ import pytest
 
 from tablestream.api.v1 import players_pb2, tables_pb2
 from tablestream.client import ApiError, AsyncClient
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.client.relay import Relay
 from tests.support.stack import eventually
 

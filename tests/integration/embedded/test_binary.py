@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.binary import find_redis_server
+from tablestream.runtime.embedded.binary import find_redis_server
 from tests.integration.embedded.processes import python
 
 RATTLER = """

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.children import Child
+from tablestream.runtime.embedded.children import Child
 from tests.integration.embedded.processes import eventually, has_ended, python
 
 # Ignores TERM, as does its own child, whose id it prints.

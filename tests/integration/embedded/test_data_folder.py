@@ -3,7 +3,7 @@ import stat
 import pytest
 
 from tablestream.errors import PlainError
-from tablestream.infra.embedded.data_folder import DataFolder
+from tablestream.runtime.embedded.data_folder import DataFolder
 
 
 def test_a_secret_is_generated_once_and_kept_private(tmp_path):

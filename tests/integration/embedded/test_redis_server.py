@@ -10,8 +10,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from tablestream.errors import PlainError
-from tablestream.infra.embedded import redis_server
-from tablestream.infra.embedded.redis_server import EmbeddedRedis
+from tablestream.runtime.embedded import redis_server
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 from tests.integration.embedded.processes import has_ended, python
 
 OWNER = """

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from tablestream.api.v1 import control_pb2
-from tablestream.engine.encoding import Encoding
-from tablestream.engine.exports import untyped_export
-from tablestream.engine.talk import _Listener
-from tablestream.engine.verification import verify
+from tablestream.engine.application.notices import _Listener
+from tablestream.engine.domain.encoding import Encoding
+from tablestream.engine.exports.files import untyped_export
+from tablestream.engine.exports.verification import verify
 from tablestream.rules.registry import title_ids
 from tests.support.matches import SPECTATOR, EngineClient, kinds
 from tests.support.stack import eventually, refusal

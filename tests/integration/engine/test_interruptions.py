@@ -3,8 +3,8 @@
 from random import Random
 
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.engine.decisions import offers
-from tablestream.engine.offline import OfflineMatch
+from tablestream.engine.domain.decisions import offers
+from tablestream.engine.exports.offline import OfflineMatch
 from tablestream.rules.codec import snake_case
 from tablestream.rules.registry import load_title
 from tests.support.matches import EngineClient, player

@@ -6,12 +6,12 @@ from random import Random
 import pytest
 
 from tablestream.api.v1 import match_pb2
-from tablestream.engine.exports import untyped_export
-from tablestream.engine.keys import Keys
-from tablestream.engine.updates import Updates
-from tablestream.engine.verification import verify
-from tablestream.infra import published
-from tablestream.infra.tokens import Role
+from tablestream.engine.exports.files import untyped_export
+from tablestream.engine.exports.verification import verify
+from tablestream.engine.storage.keys import Keys
+from tablestream.engine.streaming.updates import Updates
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.redis import published
 from tablestream.rules.registry import title_ids
 from tests.support.matches import SPECTATOR, EngineClient, Stream, kinds, player
 from tests.support.stack import eventually, refusal

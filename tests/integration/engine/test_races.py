@@ -6,7 +6,7 @@ from random import Random
 import grpc
 import pytest
 
-from tablestream.engine.keys import Keys
+from tablestream.engine.storage.keys import Keys
 from tests.support.matches import EngineClient, kinds
 from tests.support.stack import open_stack, refusal
 

@@ -5,8 +5,8 @@ import pytest
 from grpc import StatusCode as Code
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
-from tablestream.engine.keys import Keys
-from tablestream.infra.tokens import Role
+from tablestream.engine.storage.keys import Keys
+from tablestream.infra.auth.callers import Role
 from tests.support.matches import SPECTATOR, EngineClient, Stream, player
 from tests.support.stack import bearer, refusal
 

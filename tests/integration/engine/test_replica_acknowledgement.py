@@ -5,7 +5,7 @@ import asyncio
 import grpc
 import pytest
 
-from tablestream.engine.keys import Keys
+from tablestream.engine.storage.keys import Keys
 from tablestream.infra.errors import Refusal
 from tests.support.redis_cluster import redis_cluster
 from tests.support.stack import eventually, open_stack, refusal, refusal_in

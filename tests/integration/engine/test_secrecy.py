@@ -6,7 +6,7 @@ from random import Random
 import grpc
 import pytest
 
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tablestream.rules.registry import title_ids
 from tests.support.matches import SPECTATOR, EngineClient, Stream
 from tests.support.stack import refusal, refusal_in

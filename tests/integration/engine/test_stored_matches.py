@@ -9,9 +9,9 @@ import grpc
 import pytest
 
 from tablestream.api.store.v1.match_log_pb2 import MatchArchive
-from tablestream.engine.exports import read_export, untyped_export
-from tablestream.engine.keys import Keys
-from tablestream.engine.verification import OtherRules, verify
+from tablestream.engine.exports.files import read_export, untyped_export
+from tablestream.engine.exports.verification import OtherRules, verify
+from tablestream.engine.storage.keys import Keys
 from tablestream.rules.registry import load_title, title_ids
 from tests.support.matches import EngineClient, MatchDriver, kinds
 from tests.support.stack import refusal_in

@@ -12,8 +12,8 @@ from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.backup.changes import Changes
 from tablestream.backup.primaries import connect_primaries
-from tablestream.cli import bootstrap
-from tablestream.infra.server import MAX_UPLOAD_BYTES
+from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
+from tablestream.runtime import bootstrap
 from tests.integration.fuzz.requests import Vocabulary
 from tests.support.stack import refusal_in
 

@@ -3,7 +3,7 @@
 import base64
 import secrets
 
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tablestream.rules.registry import all_titles
 from tests.support.stack import bearer
 

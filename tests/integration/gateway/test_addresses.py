@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from tablestream.api.v1 import matchmaking_pb2_grpc, tables_pb2
-from tablestream.infra.addresses import caller_address, vouch_for
-from tablestream.infra.settings import ProxySettings
+from tablestream.infra.auth.addresses import caller_address, vouch_for
+from tablestream.infra.config.settings import ProxySettings
 from tests.integration.gateway.wire import MATCHMAKING, info
 from tests.support.stack import refusal
 

@@ -5,7 +5,7 @@ import re
 import httpx
 import pytest
 
-from tablestream.cli import up
+from tablestream.cli.commands import up
 from tablestream.errors import PlainError
 from tablestream.gateway.server import listen
 from tests.integration.gateway.wire import MATCHMAKING

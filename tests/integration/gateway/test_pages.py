@@ -4,7 +4,7 @@ import pytest
 
 from tablestream.errors import PlainError
 from tablestream.gateway.settings import GatewaySettings
-from tablestream.infra.settings import load
+from tablestream.infra.config.settings import load
 from tablestream.rules.registry import title_ids
 from tests.integration.gateway.wire import MATCHMAKING
 

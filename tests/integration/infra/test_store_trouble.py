@@ -10,7 +10,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from structlog.testing import capture_logs
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc, tournaments_pb2, tournaments_pb2_grpc
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.matchmaking.club import Club
 from tests.integration.tournaments.venue import creation
 from tests.support.matches import EngineClient

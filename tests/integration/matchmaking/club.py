@@ -10,7 +10,7 @@ from google.protobuf.message_factory import GetMessageClass
 from tablestream.api.envelope.v1 import envelope_pb2
 from tablestream.api.v1 import control_pb2, engine_pb2, tables_pb2
 from tablestream.api.v1.matchmaking_pb2_grpc import MatchmakingServiceStub
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tablestream.matchmaking.service import SERVICE
 from tablestream.rules.registry import all_titles, load_title
 from tests.support.stack import bearer, eventually

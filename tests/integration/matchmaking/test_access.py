@@ -2,7 +2,7 @@
 
 import grpc
 
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tablestream.matchmaking.service import SERVICE
 from tests.integration.matchmaking.club import Visitor
 from tests.support.stack import refusal_in

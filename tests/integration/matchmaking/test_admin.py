@@ -4,8 +4,8 @@ import asyncio
 import json
 import sys
 
-from tablestream.cli.operator import record_running
-from tablestream.infra import published
+from tablestream.infra.redis import published
+from tablestream.runtime.operator import record_running
 from tests.support.stack import eventually, refusal
 
 

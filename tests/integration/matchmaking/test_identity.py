@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import grpc
 
-from tablestream.infra.revocations import Revocations
+from tablestream.infra.auth.revocations import Revocations
 from tests.integration.matchmaking.club import TITLE
 from tests.support.stack import eventually, refusal
 

@@ -5,8 +5,7 @@ import asyncio
 from tablestream.api.envelope.v1 import envelope_pb2
 from tablestream.api.v1 import engine_pb2
 from tablestream.api.v1.tables_pb2 import MyMatch
-from tablestream.matchmaking import news
-from tablestream.matchmaking.journal import journal
+from tablestream.matchmaking.storage import journal, news
 from tests.integration.matchmaking.club import CLOSED, FINISHED, OPEN, STARTED, TITLE, cooperative_title
 from tests.support.stack import eventually, refusal
 

@@ -8,10 +8,10 @@ import pytest
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable, TableEvent
 from tablestream.infra.errors import Refusal
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.journal.journal import Journal
 from tablestream.matchmaking.queue.ticket import TICKET
 from tablestream.matchmaking.rebuild import rebuild
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.tables.table import TABLE, seated_ids
 from tests.integration.matchmaking.club import FINISHED
 from tests.support.stack import eventually, refusal

@@ -2,7 +2,7 @@
 
 from redis.exceptions import ConnectionError as StoreAway
 
-from tablestream.matchmaking.launcher import Launcher
+from tablestream.matchmaking.matches.launcher import Launcher
 from tests.integration.matchmaking.club import FINISHED, STARTED, STARTING, TITLE
 from tests.support.stack import refusal
 

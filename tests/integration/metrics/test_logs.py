@@ -6,7 +6,7 @@ import random
 
 from structlog.testing import capture_logs
 
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.matchmaking.club import Club
 from tests.integration.metrics.scraping import Scraper
 from tests.support.matches import EngineClient, MatchDriver
@@ -62,7 +62,7 @@ async def test_an_unexpected_error_is_logged_with_its_match_and_request(stack, m
     await stack.start("lanterns")
     match = await EngineClient(stack, "lanterns").create()
     seat, decision = await match.asked()
-    monkeypatch.setattr("tablestream.engine.decisions.chosen_action", lambda *_: 1 / 0)
+    monkeypatch.setattr("tablestream.engine.domain.decisions.chosen_action", lambda *_: 1 / 0)
     with capture_logs() as lines:
         refused = await refusal(match.act(seat, decision, request_id="r1"))
     assert refused.reason == "INTERNAL"

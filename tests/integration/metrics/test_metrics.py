@@ -6,9 +6,9 @@ import socket
 import pytest
 
 from tablestream.errors import PlainError
-from tablestream.infra import published
-from tablestream.infra.tokens import Role
-from tablestream.scoring.outboxes import Outboxes
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.redis import published
+from tablestream.scoring.ingest.outboxes import Outboxes
 from tests.integration.matchmaking.club import Club
 from tests.integration.metrics.scraping import Scraper
 from tests.support.matches import EngineClient, Stream
@@ -37,7 +37,7 @@ async def test_moves_matches_and_latency_are_counted_by_the_replica_that_stored_
 
 
 async def test_an_append_that_loses_a_race_is_a_conflict(stack, scraper, monkeypatch):
-    monkeypatch.setattr("tablestream.engine.cache.Matches.hear", lambda *_: None)
+    monkeypatch.setattr("tablestream.engine.application.cache.MatchCache.hear", lambda *_: None)
     await stack.start("lanterns", metrics_port=scraper.port)
     match = await EngineClient(stack, "lanterns").create()
     await match.on(await stack.replica("lanterns")).step()
@@ -75,7 +75,7 @@ async def test_open_streams_go_up_and_down(stack, scraper):
 
 
 async def test_work_that_no_engine_leases_shows_as_lag(stack, scraper, monkeypatch):
-    monkeypatch.setattr("tablestream.engine.dispatcher.Dispatcher.poll", lambda *_: asyncio.sleep(0))
+    monkeypatch.setattr("tablestream.engine.application.dispatcher.Dispatcher.poll", lambda *_: asyncio.sleep(0))
     await stack.start("lanterns", metrics_port=scraper.port, bot_deadline_seconds=0.1)
     await scraper.until("due_work_lag_seconds", 0)
     await EngineClient(stack, "lanterns").create(2, bots=(0, 1))

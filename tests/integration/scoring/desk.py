@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
 from tablestream.cli.main import build_app
-from tablestream.infra import published
-from tablestream.infra.tokens import Role
-from tablestream.scoring.ledger import Ledger
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.redis import published
+from tablestream.scoring.storage.ledger import Ledger
 from tests.support.stack import eventually
 
 SERVICE = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]

@@ -3,7 +3,7 @@
 import grpc
 from grpc import StatusCode as Code
 
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.scoring.desk import SERVICE
 from tests.support.stack import refusal, refusal_in
 from tests.unit.scoring.matches import finished

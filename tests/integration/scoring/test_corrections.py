@@ -4,8 +4,8 @@ import pytest
 from grpc import StatusCode as Code
 
 from tablestream.api.v1 import match_pb2
-from tablestream.infra.tokens import Role
-from tablestream.scoring import corrections
+from tablestream.infra.auth.callers import Role
+from tablestream.scoring.domain import corrections
 from tests.integration.scoring.desk import Desk
 from tests.support.stack import refusal
 from tests.unit.scoring.matches import ABORTED, RESIGNED, finished, voyage

@@ -1,7 +1,7 @@
 """A hint, from the engine that gives it to the Hall of Fame."""
 
 from tablestream.api.v1 import scoring_pb2 as api
-from tablestream.scoring.rebuild import rebuild
+from tablestream.scoring.storage.rebuild import rebuild
 from tests.support.matches import EngineClient
 
 

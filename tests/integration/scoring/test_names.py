@@ -6,7 +6,7 @@ import io
 import socket
 
 from tablestream.api.v1 import matchmaking_pb2_grpc, players_pb2
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.support.stack import HOST, bearer, eventually
 from tests.unit.scoring.matches import finished, voyage
 

@@ -3,11 +3,12 @@ import random
 
 import pytest
 
-from tablestream.infra import published
+from tablestream.infra.auth.callers import Role
 from tablestream.infra.errors import Refusal
-from tablestream.infra.tokens import Role
-from tablestream.scoring import keys, ledger, ratings
-from tablestream.scoring.rebuild import rebuild
+from tablestream.infra.redis import published
+from tablestream.scoring.domain import ratings
+from tablestream.scoring.storage import keys, ledger
+from tablestream.scoring.storage.rebuild import rebuild
 from tests.support.stack import eventually, refusal
 from tests.unit.scoring.matches import ABORTED, AI, RESIGNED, finished, voyage
 

@@ -6,14 +6,15 @@ from grpc import StatusCode as Code
 from structlog.testing import capture_logs
 
 from tablestream.api.v1 import match_pb2
-from tablestream.infra import published
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.redis import published
 from tablestream.rules import registry
-from tablestream.scoring import keys, ratings
-from tablestream.scoring.index import Index
-from tablestream.scoring.outboxes import GROUP
-from tablestream.scoring.recorder import Recorder
-from tablestream.scoring.reports import read_report
+from tablestream.scoring.domain import ratings
+from tablestream.scoring.domain.reports import read_report
+from tablestream.scoring.ingest.outboxes import GROUP
+from tablestream.scoring.ingest.recorder import Recorder
+from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.index import Index
 from tests.integration.scoring.desk import Desk
 from tests.support.stack import eventually, open_stack, refusal
 from tests.unit.scoring.matches import ABORTED, AI, RESIGNED, finished, titles, voyage

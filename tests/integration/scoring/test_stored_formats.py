@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tablestream.infra import published
-from tablestream.infra.tokens import Role
-from tablestream.scoring.rebuild import rebuild
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.redis import published
+from tablestream.scoring.storage.rebuild import rebuild
 
 LEDGER = Path(__file__).with_name("ledger_format_1.hex")
 

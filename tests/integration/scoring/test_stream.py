@@ -3,9 +3,9 @@ import asyncio
 from grpc import StatusCode as Code
 
 from tablestream.api.v1.scoring_pb2 import WatchResultsRequest
-from tablestream.infra.tokens import Role
-from tablestream.scoring import feed
-from tablestream.scoring.rebuild import rebuild
+from tablestream.infra.auth.callers import Role
+from tablestream.scoring.storage import feed
+from tablestream.scoring.storage.rebuild import rebuild
 from tests.integration.scoring.desk import Desk
 from tests.support.stack import open_stack, refusal
 from tests.unit.scoring.matches import finished, titles, voyage

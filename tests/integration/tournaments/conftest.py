@@ -1,7 +1,7 @@
 import pytest
 
 from tablestream.client import AsyncClient
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.tournaments.venue import Venue
 from tests.third_title.install import installed
 

@@ -1,8 +1,8 @@
 from tablestream.api.v1 import players_pb2
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import ApiError
-from tablestream.infra.tokens import Role
-from tablestream.matchmaking.tournaments.service import SERVICE
+from tablestream.infra.auth.callers import Role
+from tablestream.tournaments.service import SERVICE
 from tests.integration.tournaments.venue import creation, refused
 from tests.unit.tournaments.hall import stage
 

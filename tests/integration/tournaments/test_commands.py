@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from tablestream.api.v1 import players_pb2
 from tablestream.cli.tournament import app
 from tablestream.errors import PlainError
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.support.stack import eventually
 
 

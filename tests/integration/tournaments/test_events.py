@@ -5,7 +5,7 @@ from tablestream.api.v1 import control_pb2, match_pb2, scoring_pb2
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import ApiError
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.integration.tournaments.venue import refused
 from tests.support.stack import eventually
 from tests.unit.tournaments.hall import stage

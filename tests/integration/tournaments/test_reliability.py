@@ -3,9 +3,12 @@ import asyncio
 from tablestream.api.v1 import scoring_pb2
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import AsyncClient
-from tablestream.infra.tokens import Role
-from tablestream.matchmaking.tournaments import keys, outages, progress, service
-from tablestream.matchmaking.tournaments.log import Log
+from tablestream.infra.auth.callers import Role
+from tablestream.tournaments import service
+from tablestream.tournaments.domain import progress
+from tablestream.tournaments.scheduler import outages
+from tablestream.tournaments.storage import keys
+from tablestream.tournaments.storage.log import TournamentLog
 from tests.integration.tournaments.venue import Venue, creation, refused
 from tests.support.stack import eventually
 from tests.unit.tournaments.hall import stage
@@ -180,7 +183,7 @@ async def test_a_time_limit_waits_for_an_engine_that_is_away_and_then_moves_by_a
         return (await store.redis.time())[0] >= before.deadline.seconds + 3
 
     await eventually(long_overdue)
-    assert not (await Log(store, venue.id).read()).table(1, 1).time_called
+    assert not (await TournamentLog(store, venue.id).read()).table(1, 1).time_called
     await stack.replica("lanterns", port=port)
     (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
     assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()
@@ -199,7 +202,7 @@ async def test_a_time_limit_waits_while_players_cannot_get_in(stack, venue, entr
         return (await store.redis.time())[0] >= before.deadline.seconds + 2
 
     await eventually(long_overdue)
-    assert not (await Log(store, venue.id).read()).table(1, 1).time_called
+    assert not (await TournamentLog(store, venue.id).read()).table(1, 1).time_called
     entrance.open = True
     (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
     assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()

@@ -9,7 +9,7 @@ from google.protobuf.json_format import ParseDict
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import ApiError, AsyncClient
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tests.support.stack import Stack, eventually
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tablestream.ai import levels
 from tablestream.client import Client
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
 from tablestream.workers import bots
 from tests.support.matches import EngineClient, kinds
 

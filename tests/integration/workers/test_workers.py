@@ -12,10 +12,10 @@ import pytest
 import redis.asyncio
 
 from tablestream.api.v1 import match_pb2
-from tablestream.engine.keys import Keys
+from tablestream.engine.storage.keys import Keys
 from tablestream.infra import tasks
-from tablestream.infra.settings import Settings
-from tablestream.infra.tokens import Role
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.config.settings import Settings
 from tests.support.matches import EngineClient, kinds
 from tests.support.stack import eventually, refusal, refusal_in
 
@@ -185,7 +185,7 @@ async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack
 async def test_a_player_who_can_get_in_cannot_run_down_the_clock_of_one_who_cannot(stack, entrance):
     entrance.open = False
     platform = (await stack.start("lanterns", outage_seconds=600)).running.platform
-    await eventually(lambda: platform.entrance.closed)
+    await eventually(lambda: platform.ingress.closed)
     match = await EngineClient(stack, "lanterns").create(2, clock={"allowance": "60s"})
 
     for _ in range(15):
@@ -220,8 +220,8 @@ async def test_a_paced_bot_waits_before_each_move(stack, lanterns):
 
 
 async def test_with_no_worker_a_queue_keeps_only_its_newest_tasks(stack, lanterns, monkeypatch):
-    monkeypatch.setattr("tablestream.engine.dispatcher.MAX_WAITING_TASKS", 3)
-    monkeypatch.setattr("tablestream.engine.dispatcher._TRIM_EVERY", 1)
+    monkeypatch.setattr("tablestream.engine.application.dispatcher.MAX_WAITING_TASKS", 3)
+    monkeypatch.setattr("tablestream.engine.application.dispatcher._TRIM_EVERY", 1)
     queue = f"{stack.settings['key_prefix']}:broker:{tasks.BOT_QUEUE}"
     async with redis.asyncio.from_url(stack.settings["broker_url"]) as broker:
         await broker.lpush(queue, *[b"sent long ago"] * 10)

@@ -15,8 +15,8 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     # If a check let a command through, it must not go on to whatever listens on the default port.
-    monkeypatch.setattr("tablestream.cli.play.connect", None)
-    monkeypatch.setattr("tablestream.cli.play.local_stack", None)
+    monkeypatch.setattr("tablestream.cli.commands.play.connect", None)
+    monkeypatch.setattr("tablestream.cli.commands.play.local_stack", None)
 
 
 def run(command):

@@ -12,11 +12,11 @@ def command(number):
 
 @pytest.mark.parametrize("kind", [AsyncTransport, BlockingTransport])
 async def test_waiting_commands_keep_their_order_in_messages_that_any_server_takes(kind):
-    outbox, watch = kind(tls=False).outbox(), PlayRequest(watch={"match_id": "m"}).SerializeToString()
+    buffer, watch = kind(tls=False).buffer(), PlayRequest(watch={"match_id": "m"}).SerializeToString()
     for request in (command(0), command(1), watch, *map(command, range(2, 40)), None):
-        outbox.put(request)
+        buffer.put(request)
 
-    sent = [each async for each in outbox.requests] if kind is AsyncTransport else list(outbox.requests)
+    sent = [each async for each in buffer.requests] if kind is AsyncTransport else list(buffer.requests)
 
     messages = [PlayRequest.FromString(data) for data in sent]
     assert [(each.WhichOneof("kind"), len(each.acts)) for each in messages] == [(None, 2), ("watch", 23), (None, 15)]

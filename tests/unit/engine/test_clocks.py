@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control
-from tablestream.engine import controls
-from tablestream.engine.decisions import offers
-from tablestream.engine.offline import OfflineMatch
-from tablestream.engine.state import MatchState
+from tablestream.engine.domain import controls
+from tablestream.engine.domain.decisions import offers
+from tablestream.engine.domain.state import MatchState
+from tablestream.engine.exports.offline import OfflineMatch
 from tablestream.infra.errors import Refusal
 from tests.third_title.install import TITLE
 
@@ -31,10 +31,10 @@ class Table(OfflineMatch):
         self.play([(seat, (offer.optional if optional else offer.required).decision.options[-1])])
 
     def control(self, kind, seat=None, outage=0, **body):
-        draft = self.draft(outage * 1000)
+        pending = self.pending(outage * 1000)
         sender = f"p{seat}" if kind in ("undo", "reclaim", "preferences") else ""
-        controls.carry_out(draft, controls.CONTROLS[kind], Control(**{kind: body}), seat, sender)
-        self.store(draft)
+        controls.carry_out(pending, controls.CONTROLS[kind], Control(**{kind: body}), seat, sender)
+        self.store(pending)
 
     def left(self, seat):
         """Seconds until the seat's deadline, or None."""
@@ -51,9 +51,9 @@ class Table(OfflineMatch):
             self.play([(decision.seat, decision.options[-decision.seat])])
         return decision.seat
 
-    def store(self, draft):
+    def store(self, pending):
         """Every test also shows that folding the records gives the live state."""
-        super().store(draft)
+        super().store(pending)
         folded = MatchState.before(self.state.encoding, self.entries[0].record)
         for entry in self.entries:
             folded.fold(entry.record)

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from tablestream.api.envelope.v1.envelope_pb2 import Entry
-from tablestream.engine.history import standing_events
+from tablestream.engine.storage.history import standing_events
 
 
 def undo(version, to_version):

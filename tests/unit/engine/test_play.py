@@ -4,10 +4,10 @@ import asyncio
 from types import SimpleNamespace
 
 from tablestream.api.envelope.v1.envelope_pb2 import PlayRequest, PlayResponse
-from tablestream.engine.play import PlayStream
 from tablestream.engine.settings import EngineSettings
-from tablestream.infra.errors import Common
-from tablestream.infra.tokens import Caller, Role
+from tablestream.engine.transport.play import PlayStream
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.errors import CommonReason
 
 WATCH, UNWATCH = PlayRequest(watch={"match_id": "m"}), PlayRequest(unwatch={"match_id": "m"})
 
@@ -18,9 +18,9 @@ async def told(requests, calls_allowed):
 
     async def count(caller):
         if next(allowed, None) is None:
-            raise Common.RATE_LIMITED()
+            raise CommonReason.RATE_LIMITED()
 
-    async def follow(request, caller, outbox):
+    async def follow(request, caller, buffer):
         try:
             await asyncio.Future()
         finally:
@@ -36,11 +36,11 @@ async def told(requests, calls_allowed):
             yield request.SerializeToString()
             await asyncio.sleep(0)
 
-    platform = SimpleNamespace(settings=SimpleNamespace(max_message_bytes=100), gate=SimpleNamespace(count=count))
+    platform = SimpleNamespace(settings=SimpleNamespace(max_message_bytes=100), admission=SimpleNamespace(count=count))
     refusals = SimpleNamespace(of=lambda error, *_: error)
-    host = SimpleNamespace(settings=EngineSettings(), platform=platform, follow=follow, refusals=refusals)
-    stream = PlayStream(host, Caller(Role.PLAYER, "p"))
-    stream.outbox.put = put
+    service = SimpleNamespace(settings=EngineSettings(), platform=platform, follow=follow, refusals=refusals)
+    stream = PlayStream(service, Caller(Role.PLAYER, "p"))
+    stream.buffer.put = put
     await asyncio.wait_for(stream.read(written()), 10)
     return sent
 

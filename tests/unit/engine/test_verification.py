@@ -9,9 +9,9 @@ import pytest
 from tablestream.ai.levels import make_bot
 from tablestream.ai.selfplay import play_game
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.engine.exports import read_export, typed_export, untyped_export, write_export
-from tablestream.engine.offline import OfflineMatch
-from tablestream.engine.verification import Falsified, OtherRules, verify
+from tablestream.engine.exports.files import read_export, typed_export, untyped_export, write_export
+from tablestream.engine.exports.offline import OfflineMatch
+from tablestream.engine.exports.verification import Falsified, OtherRules, verify
 from tablestream.errors import PlainError
 from tablestream.rules.registry import load_title
 

@@ -1,9 +1,9 @@
 """What a stream makes of news that comes late, twice or not at all."""
 
 from tablestream.api.v1.tables_pb2 import MyMatch
-from tablestream.infra.published import MatchNews
-from tablestream.matchmaking.my_matches import Followed
-from tablestream.matchmaking.news import MAX_UNREAD, Inbox
+from tablestream.infra.redis.published import MatchNews
+from tablestream.matchmaking.matches.servicer import Followed
+from tablestream.matchmaking.storage.news import MAX_UNREAD, Inbox
 
 
 def changes(*news):

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.ratings import rank_correlation, simulate
 from tablestream.api.store.v1.scoring_pb2 import Skill
-from tablestream.scoring import ratings
+from tablestream.scoring.domain import ratings
 
 
 def test_a_first_win_between_newcomers_is_what_the_models_formula_gives():

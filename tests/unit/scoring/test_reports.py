@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from tablestream.api.v1 import match_pb2, scoring_pb2
 from tablestream.infra.errors import Refusal
-from tablestream.scoring.excerpt import Excerpt, fields_for
-from tablestream.scoring.reports import is_rated, read_report
-from tablestream.scoring.rows import hall_category
+from tablestream.scoring.domain.reports import is_rated, read_report
+from tablestream.scoring.domain.rows import hall_category
+from tablestream.scoring.domain.snapshot import IndexSnapshot, fields_for
 from tests.unit.scoring.matches import ABORTED, AI, RELIEVED, RESIGNED, TIMED_OUT, finished, titles, voyage
 
 BACK = match_pb2.OCCUPANCY_PLAYER
@@ -128,6 +128,8 @@ def test_a_damaged_report_is_either_refused_or_can_be_indexed(sound, at, byte):
         assert refusal.reason == "ENTRY_UNREADABLE"
     else:
         entry.position = entry.first_position = 1
-        excerpt = Excerpt(dict.fromkeys(fields_for([entry.match.id], [s.player_id for s in entry.match.seats]), b""))
-        excerpt.apply(entry)
-        assert excerpt.changed_fields()[f"m {entry.match.id}"] == b"1"
+        snapshot = IndexSnapshot(
+            dict.fromkeys(fields_for([entry.match.id], [s.player_id for s in entry.match.seats]), b"")
+        )
+        snapshot.apply(entry)
+        assert snapshot.changed_fields()[f"m {entry.match.id}"] == b"1"

@@ -1,7 +1,7 @@
 """Who counts as never having come, when AI seats finish a match at its time limit."""
 
 from tablestream.api.envelope.v1.envelope_pb2 import Update
-from tablestream.matchmaking.tournaments.absence import RollCall
+from tablestream.tournaments.scheduler.absence import RollCall
 
 TIMED_OUT = {"timed_out": {"seat": 0, "strike": True}}
 

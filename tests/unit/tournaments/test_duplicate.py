@@ -1,6 +1,6 @@
-from tablestream.matchmaking.tournaments import progress, views
-from tablestream.matchmaking.tournaments.errands import match_request
-from tablestream.matchmaking.tournaments.points import awards
+from tablestream.tournaments.domain import progress, views
+from tablestream.tournaments.domain.points import awards
+from tablestream.tournaments.scheduler.outbound_calls import match_request
 from tests.unit.tournaments.hall import Hall, refused, stage
 
 

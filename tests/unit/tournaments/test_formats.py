@@ -1,8 +1,8 @@
 import pytest
 
 from tablestream.api.v1.tournament_format_pb2 import TournamentFormat
-from tablestream.matchmaking.tournaments.formats import complete_format
 from tablestream.rules.registry import all_titles
+from tablestream.tournaments.domain.formats import complete_format
 from tests.unit.tournaments.hall import Hall, refused, stage
 
 PRESETS = [(title, name) for title in all_titles() for name in title.tournament_presets]

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from tablestream.cli.tournament import app, values
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.roster import parse_roster
-from tablestream.matchmaking.tournaments.roster_text import BadRoster, decode_roster
+from tablestream.tournaments.rosters.roster import parse_roster
+from tablestream.tournaments.rosters.text import BadRoster, decode_roster
 
 ROSTER = 'name,rating,club\nZoë Müller,1612.5,Köln\n"Silva, João",1540,\nRenée,,Köln\n'
 ENTRANTS = [("Zoë Müller", 1612.5, "Köln"), ("Silva, João", 1540, ""), ("Renée", None, "Köln")]

@@ -7,10 +7,10 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.infra.errors import Refusal
-from tablestream.matchmaking.tournaments import acts, entry, progress, views
-from tablestream.matchmaking.tournaments.pairing import seat_round
-from tablestream.matchmaking.tournaments.standings import standings
-from tablestream.matchmaking.tournaments.state import State
+from tablestream.tournaments.domain import acts, entry, progress, views
+from tablestream.tournaments.domain.pairing import seat_round
+from tablestream.tournaments.domain.standings import standings
+from tablestream.tournaments.domain.state import State
 from tests.unit.tournaments.hall import START, Hall, player, refused, stage
 
 

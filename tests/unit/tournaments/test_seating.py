@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
-from tablestream.matchmaking.tournaments.seating.designs import design
-from tablestream.matchmaking.tournaments.seating.heats import plan_heats
-from tablestream.matchmaking.tournaments.seating.history import History, Seating
-from tablestream.matchmaking.tournaments.seating.sizes import table_sizes
-from tablestream.matchmaking.tournaments.seating.snake import snake
-from tablestream.matchmaking.tournaments.seating.swiss import seat_swiss
+from tablestream.tournaments.seating.designs import design
+from tablestream.tournaments.seating.heats import plan_heats
+from tablestream.tournaments.seating.history import History, Seating
+from tablestream.tournaments.seating.sizes import table_sizes
+from tablestream.tournaments.seating.snake import snake
+from tablestream.tournaments.seating.swiss import seat_swiss
 
 
 def meetings(rounds):

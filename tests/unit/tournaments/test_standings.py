@@ -1,7 +1,7 @@
 import pytest
 
 from tablestream.api.v1 import tournament_pb2 as pb
-from tablestream.matchmaking.tournaments.standings import points_carried
+from tablestream.tournaments.domain.standings import points_carried
 from tests.unit.tournaments.hall import Hall, stage
 
 MANUAL = {"manual_rounds": True}

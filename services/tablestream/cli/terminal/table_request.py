@@ -10,7 +10,7 @@ from tablestream.api.v1 import engine_pb2, match_pb2, tables_pb2
 from tablestream.cli.terminal.keyboard import interactive
 from tablestream.cli.terminal.seating import find_match, is_file
 from tablestream.client import Client
-from tablestream.engine.exports import read_export, untyped_export
+from tablestream.engine.exports.files import read_export, untyped_export
 from tablestream.errors import PlainError
 from tablestream.rules.registry import load_title, title_ids
 

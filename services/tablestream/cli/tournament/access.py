@@ -11,10 +11,10 @@ import typer
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import check_text, connect
-from tablestream.cli.operator import operator_settings, operator_token
 from tablestream.client import Client
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.names import name_key
+from tablestream.runtime.operator import operator_settings, operator_token
+from tablestream.tournaments.domain.names import name_key
 
 MOST = 1_000_000
 """No number that a command takes is larger."""

@@ -17,8 +17,8 @@ from tablestream.cli.tournament.access import MOST, Data, as_organiser
 from tablestream.cli.tournament.wording import AsJson, say
 from tablestream.client import Client
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.formats import complete_format, preset_format
 from tablestream.rules.registry import all_titles, load_title
+from tablestream.tournaments.domain.formats import complete_format, preset_format
 
 
 def _flag(panel: str, text: str, *names: str, **settings: Any) -> Any:

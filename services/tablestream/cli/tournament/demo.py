@@ -10,7 +10,6 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import connect
 from tablestream.cli.local_stack import local_stack
-from tablestream.cli.operator import operator_token
 from tablestream.cli.table_options import parse_options
 from tablestream.cli.tournament import wording
 from tablestream.cli.tournament.access import Event
@@ -18,9 +17,10 @@ from tablestream.cli.tournament.entering import add_bots
 from tablestream.cli.tournament.showing import follow
 from tablestream.cli.tournament.wording import say
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.formats import complete_format
 from tablestream.rules.registry import all_titles, load_title
 from tablestream.rules.title import Title
+from tablestream.runtime.operator import operator_token
+from tablestream.tournaments.domain.formats import complete_format
 
 
 def demo(

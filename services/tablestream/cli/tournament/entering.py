@@ -18,7 +18,7 @@ from tablestream.cli.tournament.values import Encoding, Roster, read_roster
 from tablestream.cli.tournament.wording import AsCsv, AsJson, say
 from tablestream.client import ApiError
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.names import name_key
+from tablestream.tournaments.domain.names import name_key
 
 Club = Annotated[str, typer.Option(help="The entrant's club.")]
 Team = Annotated[str, typer.Option(help="The entrant's team, in duplicate.")]

@@ -12,12 +12,12 @@ from tablestream.cli.spreadsheet import print_csv, printable
 from tablestream.cli.tournament.values import Encoding, Roster, read_roster
 from tablestream.cli.tournament.wording import AsCsv, AsJson, count, one_format, say
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.formats import MAX_ROUNDS
-from tablestream.matchmaking.tournaments.names import name_key
-from tablestream.matchmaking.tournaments.pairing import pairing_generator
-from tablestream.matchmaking.tournaments.seating.heats import plan_heats
-from tablestream.matchmaking.tournaments.seating.history import History, Seating
-from tablestream.matchmaking.tournaments.seating.sizes import table_sizes
+from tablestream.tournaments.domain.formats import MAX_ROUNDS
+from tablestream.tournaments.domain.names import name_key
+from tablestream.tournaments.domain.pairing import pairing_generator
+from tablestream.tournaments.seating.heats import plan_heats
+from tablestream.tournaments.seating.history import History, Seating
+from tablestream.tournaments.seating.sizes import table_sizes
 
 MAX_TABLE_SIZE = 12
 MAX_SEATS = 200_000

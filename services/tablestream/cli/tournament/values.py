@@ -11,8 +11,8 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.errors import PlainError
-from tablestream.matchmaking.tournaments.roster import Row, parse_roster
-from tablestream.matchmaking.tournaments.roster_text import MAX_BYTES, BadRoster, decode_roster
+from tablestream.tournaments.rosters.roster import Row, parse_roster
+from tablestream.tournaments.rosters.text import MAX_BYTES, BadRoster, decode_roster
 
 Roster = Annotated[
     Path, typer.Argument(help="A CSV file with a `name` column, and optionally `rating`, `club` and `team`; - to pipe.")

@@ -8,18 +8,18 @@ from collections.abc import Callable
 from tablestream.ai.levels import DEFAULT_LEVEL
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, StoredTicket, TablePlan, TicketEvent
 from tablestream.api.v1.match_pb2 import MatchInfo
+from tablestream.infra.auth.revocations import Revocations
 from tablestream.infra.errors import Refusal
-from tablestream.infra.revocations import Revocations
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.identifiers import new_id
-from tablestream.matchmaking.journal.commit import Commit
-from tablestream.matchmaking.journal.kind import due_in, now
+from tablestream.infra.eventlog.idempotency import new_id
 from tablestream.matchmaking.queue.clocks import CLOCK_CLASSES
 from tablestream.matchmaking.queue.pairing import Group, Policy, Waiter, pair
+from tablestream.matchmaking.queue.requests import pool_of
 from tablestream.matchmaking.queue.ticket import CANCELLED, WAITING, player_ids
 from tablestream.matchmaking.queue.tickets import Tickets
-from tablestream.matchmaking.queue.wish import pool_of
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Commit
+from tablestream.matchmaking.storage.kind import due_in, now
 from tablestream.matchmaking.tables.seating import bot_seat
 from tablestream.matchmaking.tables.tables import Tables
 

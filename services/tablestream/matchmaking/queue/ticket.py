@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable, StoredTicket, TicketEvent
 from tablestream.api.v1 import queue_pb2 as api
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.journal.kind import Kind
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.kind import Kind
 from tablestream.matchmaking.tables.table import FAILED, FINISHED, STARTED
 
 GATHERING, WAITING, SEATED = api.TICKET_STATE_GATHERING, api.TICKET_STATE_WAITING, api.TICKET_STATE_SEATED
@@ -41,7 +41,7 @@ def _indexes(ticket: StoredTicket) -> Iterator[keys.Index]:
         yield from map(keys.live_of, player_ids(ticket))
 
 
-TICKET = Kind("ticket", keys.LOBBY, StoredTicket, TicketEvent, _apply, _indexes)
+TICKET = Kind(keys.TICKET, keys.LOBBY, StoredTicket, TicketEvent, _apply, _indexes)
 
 
 def player_ids(ticket: StoredTicket) -> list[str]:

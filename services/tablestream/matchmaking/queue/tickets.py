@@ -9,13 +9,9 @@ from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.errors import Refusal
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.platform import Platform
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.errors import Refused
-from tablestream.matchmaking.journal.commit import Cap
-from tablestream.matchmaking.journal.journal import Journal, Race
-from tablestream.matchmaking.journal.kind import due_in, now
+from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.limits import Limits
-from tablestream.matchmaking.news import News
+from tablestream.matchmaking.queue.requests import same_wish
 from tablestream.matchmaking.queue.ticket import (
     CANCELLED,
     EXPIRED,
@@ -26,12 +22,16 @@ from tablestream.matchmaking.queue.ticket import (
     as_ticket,
     player_ids,
 )
-from tablestream.matchmaking.queue.wish import same_wish
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Cap
+from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.kind import due_in, now
+from tablestream.matchmaking.storage.news import News
 from tablestream.matchmaking.tables.tables import Tables
 
 _SCORING = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]
-_ONE_TICKET = Cap(1, Refused.ALREADY_QUEUED)
+_ONE_TICKET = Cap(1, MatchmakingReason.ALREADY_QUEUED)
 _SWEEP_AGAIN_SECONDS = 2
 
 
@@ -73,7 +73,7 @@ class Tickets:
                 if await self.journal.confirm(found[0]):
                     return found[0]
             elif not found or found[0].state != GATHERING:
-                raise Refused.TICKET_NOT_FOUND()
+                raise MatchmakingReason.TICKET_NOT_FOUND()
             elif ticket := await self._enter(found[0], [], [player], held):
                 return ticket
             await race.lost()
@@ -82,7 +82,7 @@ class Tickets:
         """Return one of a player's tickets."""
         ticket = await self.journal.get(ticket_id)
         if ticket is None or player_id not in player_ids(ticket):
-            raise Refused.TICKET_NOT_FOUND()
+            raise MatchmakingReason.TICKET_NOT_FOUND()
         return ticket
 
     async def show(self, ticket: StoredTicket) -> queue_pb2.Ticket:
@@ -97,7 +97,7 @@ class Tickets:
         while True:
             before = await self.get(ticket_id, player_id)
             if before.state == SEATED:
-                raise Refused.TICKET_SEATED(table_id=before.table_id)
+                raise MatchmakingReason.TICKET_SEATED(table_id=before.table_id)
             if (ticket := await self.end(before, CANCELLED)) is not None:
                 return ticket
             await race.lost()
@@ -149,7 +149,7 @@ class Tickets:
         """Put players on a ticket, given those that they `held`. Return None if anything has changed since."""
         for other in held:
             if other.state in UNSEATED:
-                raise Refused.ALREADY_QUEUED(ticket_id=other.stamp.id)
+                raise MatchmakingReason.ALREADY_QUEUED(ticket_id=other.stamp.id)
             if await self.journal.append(other, [TicketEvent(released=True)]) is None:
                 return None
         tables = self._limits.live_tables()
@@ -165,7 +165,7 @@ class Tickets:
         try:
             return await self.journal.append(before, events, caps)
         except Refusal as refusal:
-            if refusal.reason != Refused.ALREADY_QUEUED.name:
+            if refusal.reason != MatchmakingReason.ALREADY_QUEUED.name:
                 raise
             return None
 

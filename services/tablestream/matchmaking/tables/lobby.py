@@ -6,9 +6,9 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable
 from tablestream.api.v1.tables_pb2 import Table, WatchLobbyResponse
 from tablestream.infra.errors import invalid
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.news import ALL_TABLES, LOBBY, News
-from tablestream.matchmaking.players import Players
+from tablestream.matchmaking.accounts.players import Players
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.news import ALL_TABLES, LOBBY, News
 from tablestream.matchmaking.tables.table import FINISHED, LIVE, OPEN, as_table
 from tablestream.matchmaking.tables.tables import Tables
 
@@ -66,7 +66,7 @@ class Lobby:
                     if table.state not in (*LIVE, FINISHED):
                         return
                 batch = await inbox.take()
-                doubtful = batch.gap or self._news.hearsay
+                doubtful = batch.gap or self._news.unconfirmed
                 table = await self._tables.get(table_id) if doubtful else batch.latest[table_id][1]
 
     async def watch(self, title: str) -> AsyncIterator[WatchLobbyResponse]:
@@ -102,7 +102,7 @@ class Lobby:
                 if not self._news.readers(LOBBY):
                     continue
                 public = [table for _, table in batch.latest.values() if not table.plan.invite_code]
-                if self._news.hearsay:
+                if self._news.unconfirmed:
                     public = await self._tables.journal.get_many(table.stamp.id for table in public)
                 tables = await self.show(public)
                 for reader in self._news.readers(LOBBY):

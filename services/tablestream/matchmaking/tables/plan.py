@@ -7,10 +7,11 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, TablePlan
 from tablestream.api.v1.engine_pb2 import Fork
 from tablestream.api.v1.match_pb2 import MatchInfo, MatchSeat
 from tablestream.api.v1.tables_pb2 import CreateTableRequest
-from tablestream.infra.errors import Common, invalid
+from tablestream.infra.errors import CommonReason, invalid
+from tablestream.infra.eventlog.idempotency import fingerprint
 from tablestream.infra.fields import check_id, check_text
 from tablestream.infra.match_setup import complete_settings, known_level, known_title
-from tablestream.matchmaking.identifiers import fingerprint, new_code
+from tablestream.matchmaking.identifiers import new_code
 from tablestream.matchmaking.tables.seating import bot_seat
 from tablestream.rules.chance import seed_from_text
 
@@ -73,7 +74,7 @@ def seats_of(request: CreateTableRequest, players: Sequence[MatchSeat]) -> list[
 def _fork(asked: Fork, host_id: str) -> Fork:
     fork = Fork(version=asked.version, keep_seed=asked.keep_seed, requester_id=host_id)
     if len(asked.export) > MAX_UPLOAD_BYTES:
-        raise Common.MESSAGE_TOO_LARGE(f"An upload may have {MAX_UPLOAD_BYTES} bytes.", limit=MAX_UPLOAD_BYTES)
+        raise CommonReason.MESSAGE_TOO_LARGE(f"An upload may have {MAX_UPLOAD_BYTES} bytes.", limit=MAX_UPLOAD_BYTES)
     if asked.export:
         fork.export = b""
     elif asked.match_id:

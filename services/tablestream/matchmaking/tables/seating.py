@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent, TableSeating
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.errors import invalid
-from tablestream.matchmaking.errors import Refused
+from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.tables.table import CLOSED, OPEN, is_empty, is_member, is_taken, seated_ids
 
 
@@ -30,7 +30,7 @@ def join(table: StoredTable, player: MatchSeat, seat: int | None) -> list[TableE
     else:
         _check_open(table)
         if player.player_id in table.barred:
-            raise Refused.REMOVED_FROM_TABLE()
+            raise MatchmakingReason.REMOVED_FROM_TABLE()
         wanted = [*own, _empty_seat(seats, seat, range(len(seats)))]
     _check_open(table)
     for number in wanted:
@@ -104,12 +104,12 @@ def rematch_seats(table: StoredTable, player_id: str) -> list[StoredSeat]:
 
 def _check_open(table: StoredTable) -> None:
     if table.state != OPEN:
-        raise Refused.TABLE_NOT_OPEN()
+        raise MatchmakingReason.TABLE_NOT_OPEN()
 
 
 def _check_host(table: StoredTable, account_id: str) -> None:
     if table.host_id != account_id:
-        raise Refused.NOT_HOST()
+        raise MatchmakingReason.NOT_HOST()
 
 
 def _check_seat(seats: Sequence[StoredSeat], seat: int) -> int:
@@ -122,7 +122,7 @@ def _empty_seat(seats: Sequence[StoredSeat], asked: int | None, order: Iterable[
     for number in order if asked is None else [_check_seat(seats, asked)]:
         if is_empty(seats[number]):
             return number
-    raise Refused.SEAT_TAKEN()
+    raise MatchmakingReason.SEAT_TAKEN()
 
 
 def _without(seats: Iterable[StoredSeat], player_id: str) -> list[StoredSeat]:

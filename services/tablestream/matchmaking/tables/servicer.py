@@ -5,23 +5,22 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing
 from functools import partial
 
-from grpc import StatusCode
-
 from tablestream.ai.levels import DEFAULT_LEVEL, LEVELS
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable, TableEvent
 from tablestream.api.v1 import tables_pb2 as api
 from tablestream.api.v1.match_pb2 import MatchSeat
-from tablestream.infra.errors import Common, Refusal, invalid
+from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
+from tablestream.infra.errors import Code, CommonReason, Refusal, invalid
+from tablestream.infra.eventlog.idempotency import digest, id_for_request
 from tablestream.infra.fields import check_id, check_page_size, check_request_id
-from tablestream.infra.match_setup import known_title
-from tablestream.infra.rpc import rpc
-from tablestream.infra.tokens import ACCOUNTS, ANYONE, Caller, Role
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.errors import Refused
-from tablestream.matchmaking.identifiers import check_code, check_repeat, digest, id_for_request
+from tablestream.infra.match_setup import known_title, seat_of
+from tablestream.infra.rpc.handlers import rpc
+from tablestream.matchmaking.accounts.players import Players
+from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.matchmaking.identifiers import check_code, check_repeat
 from tablestream.matchmaking.limits import Limits
-from tablestream.matchmaking.players import Players, seat_of
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.tables import seating
 from tablestream.matchmaking.tables.lobby import Lobby
 from tablestream.matchmaking.tables.plan import MAX_UPLOAD_BYTES, level_or_default, plan_of, seats_of
@@ -29,15 +28,13 @@ from tablestream.matchmaking.tables.table import FAILED, LIVE, OPEN, STARTED, ST
 from tablestream.matchmaking.tables.tables import Caps, Tables
 from tablestream.matchmaking.tables.titles import describe_titles
 
-_CODES = {code.value[0]: code for code in StatusCode}
-
 
 def _check_visible(table: StoredTable, *, caller: Caller, account_id: str, code: str) -> None:
     """Refuse an invite-only table to a stranger, just as if it didn't exist."""
     secret = table.plan.invite_code
     invited = not secret or hmac.compare_digest(secret, code) or is_member(table, account_id)
     if not (invited or caller.role in (Role.OPERATOR, Role.SERVICE)):
-        raise Refused.TABLE_NOT_FOUND()
+        raise MatchmakingReason.TABLE_NOT_FOUND()
 
 
 class TableMethods:
@@ -72,9 +69,9 @@ class TableMethods:
         table = await self._tables.start(table)
         if table.state == FAILED:
             error = table.error
-            raise Refusal(_CODES[error.code], error.reason, error.message, {**error.metadata, "table_id": table_id})
+            raise Refusal(Code(error.code), error.reason, error.message, {**error.metadata, "table_id": table_id})
         if table.state == STARTING:
-            raise Common.SERVICE_UNAVAILABLE(
+            raise CommonReason.SERVICE_UNAVAILABLE(
                 "The title's engine is away. The table will start when it is back: watch it, or repeat this call "
                 "with the same `request_id`.",
                 table_id=table_id,
@@ -98,7 +95,7 @@ class TableMethods:
         elif account_id:
             index = keys.live_of(account_id)
         else:
-            raise Common.TOKEN_MISSING()
+            raise CommonReason.TOKEN_MISSING()
 
         def wanted(table: StoredTable) -> bool:
             return (
@@ -202,7 +199,7 @@ class TableMethods:
         if code and not table_id:
             found = await self._tables.journal.ids(keys.by_code(code))
             if not found:
-                raise Refused.TABLE_NOT_FOUND()
+                raise MatchmakingReason.TABLE_NOT_FOUND()
             table_id = found[0]
         table = await self._tables.get(check_id("table_id", table_id))
         check = partial(_check_visible, caller=caller, account_id=account_id, code=code)

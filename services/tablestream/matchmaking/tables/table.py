@@ -6,8 +6,8 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, Ta
 from tablestream.api.v1 import tables_pb2 as api
 from tablestream.api.v1.match_pb2 import ForkOrigin
 from tablestream.api.v1.players_pb2 import Player
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.journal.kind import Kind
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.kind import Kind
 
 OPEN, STARTING, STARTED = api.TABLE_STATE_OPEN, api.TABLE_STATE_STARTING, api.TABLE_STATE_STARTED
 FINISHED, FAILED = api.TABLE_STATE_FINISHED, api.TABLE_STATE_FAILED
@@ -63,7 +63,7 @@ def _indexes(table: StoredTable) -> Iterator[keys.Index]:
         yield keys.UPLOADS
 
 
-TABLE = Kind("table", keys.LOBBY, StoredTable, TableEvent, _apply, _indexes)
+TABLE = Kind(keys.TABLE, keys.LOBBY, StoredTable, TableEvent, _apply, _indexes)
 
 
 def holds_upload(table: StoredTable) -> bool:

@@ -5,22 +5,23 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import structlog
-from grpc import StatusCode as Code
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent, TablePlan
 from tablestream.api.v1.engine_pb2 import CreateMatchRequest
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.infra.errors import Common, Refusal, refusal_for
+from tablestream.infra.errors import Code, CommonReason, Refusal
+from tablestream.infra.eventlog.idempotency import new_id
 from tablestream.infra.match_setup import complete_settings, known_title
-from tablestream.infra.store import Store
-from tablestream.matchmaking import keys
-from tablestream.matchmaking.errors import Refused
-from tablestream.matchmaking.identifiers import new_code, new_id
-from tablestream.matchmaking.journal.commit import Cap, Commit
-from tablestream.matchmaking.journal.journal import Journal, Race
-from tablestream.matchmaking.journal.kind import due_in, now
-from tablestream.matchmaking.launcher import Launcher
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.redis.store import Store
+from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.matchmaking.identifiers import new_code
+from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.settings import MatchmakingSettings
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Cap, Commit
+from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.kind import due_in, now
 from tablestream.matchmaking.tables import seating
 from tablestream.matchmaking.tables.table import (
     EXPIRED,
@@ -44,7 +45,7 @@ _log = structlog.get_logger()
 
 def is_final(refusal: Refusal) -> bool:
     """Return whether the engine has refused a match for good. If it may exist, or may yet, we must keep asking."""
-    return refusal.code not in (Code.UNAVAILABLE, Code.ABORTED) and refusal.reason != Common.RATE_LIMITED.name
+    return refusal.code not in (Code.UNAVAILABLE, Code.ABORTED) and refusal.reason != CommonReason.RATE_LIMITED.name
 
 
 class Tables:
@@ -65,7 +66,7 @@ class Tables:
         """Return a table."""
         table = await self.journal.get(table_id)
         if table is None:
-            raise Refused.TABLE_NOT_FOUND()
+            raise MatchmakingReason.TABLE_NOT_FOUND()
         return table
 
     def stage_new(
@@ -144,14 +145,14 @@ class Tables:
     async def rematch(self, old: StoredTable, player_id: str, caps: Caps) -> StoredTable:
         """Return the table of a finished table's rematch, opening one unless an offer stands."""
         if player_id not in seated_ids(old.seats):
-            raise Refused.NOT_AT_TABLE()
+            raise MatchmakingReason.NOT_AT_TABLE()
         if not await self.is_over(old):
-            raise Refused.TABLE_NOT_FINISHED()
+            raise MatchmakingReason.TABLE_NOT_FINISHED()
         race = Race()
         while True:
             old, commit = await self.get(old.stamp.id), Commit(self._store)
             if old.state != FINISHED:
-                raise Refused.TABLE_NOT_FINISHED()
+                raise MatchmakingReason.TABLE_NOT_FINISHED()
             table = await self.journal.get(old.rematch_table_id)
             if table is not None and table.state in (*LIVE, FINISHED):
                 return table
@@ -178,7 +179,7 @@ class Tables:
         after = TABLE.fold(before, events)
         if after.state == OPEN:
             if after.plan.must_be_rated and not is_rated(after):
-                raise Refused.CANNOT_BE_RATED()
+                raise MatchmakingReason.CANNOT_BE_RATED()
             if all(map(is_taken, after.seats)):
                 # Starting early may have left too few seats for the title or an option.
                 match = after.plan.match

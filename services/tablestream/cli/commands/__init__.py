@@ -1,0 +1,1 @@
+"""One module for each `tablestream` command. They parse flags and print."""

@@ -1,0 +1,1 @@
+"""Carries out commands and queries on matches that are held in memory."""

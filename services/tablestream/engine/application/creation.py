@@ -1,0 +1,166 @@
+"""Starts matches, from the beginning or from a position of another."""
+
+import asyncio
+import hashlib
+import secrets
+
+from google.protobuf.message import DecodeError
+
+from tablestream.api.envelope.v1.envelope_pb2 import MatchExport
+from tablestream.api.v1 import engine_pb2, match_pb2
+from tablestream.engine.application.cache import MatchCache
+from tablestream.engine.application.commands import CommandHandler
+from tablestream.engine.application.live import LiveMatch
+from tablestream.engine.domain import access
+from tablestream.engine.domain.encoding import Encoding
+from tablestream.engine.domain.errors import EngineReason
+from tablestream.engine.domain.pending import PendingVersion
+from tablestream.engine.domain.records import Receipt
+from tablestream.engine.domain.state import MatchState
+from tablestream.engine.exports.files import build_export
+from tablestream.engine.exports.verification import Unverified, verify
+from tablestream.engine.storage import history
+from tablestream.engine.storage.log import MatchLog
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.errors import Refusal, invalid
+from tablestream.infra.fields import check_id
+from tablestream.infra.match_setup import complete_settings, known_level
+from tablestream.rules import Event
+from tablestream.rules.chance import SEED_BYTES, seed_hash
+
+MAX_EXPORT_BYTES = 1 << 20
+_REQUEST_KEY = b"create"
+
+
+class MatchCreator:
+    """One title's."""
+
+    def __init__(self, encoding: Encoding, log: MatchLog, matches: MatchCache, commands: CommandHandler) -> None:
+        self._encoding = encoding
+        self._title = encoding.title
+        self._log = log
+        self._matches = matches
+        self._commands = commands
+
+    async def create(self, request: engine_pb2.CreateMatchRequest) -> match_pb2.MatchInfo:
+        """Start a match, unless this very request has already."""
+        content = hashlib.blake2b(request.SerializeToString(deterministic=True), digest_size=16).digest()
+        match_id = check_id("match.id", request.match.id)
+        while (existing := await self._existing(match_id, content)) is None:
+            origin = await self._origin(request.fork) if request.HasField("fork") else None
+            info, seed = self._settle(request, origin)
+            live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [])
+            await self._commands.prepare(live)
+            pending = self._commands.pending(live)
+            pending.begin()
+            pending.events += (
+                pending.state.game.start() if origin is None else self._fork(pending, origin, request.fork)
+            )
+            pending.receipt = Receipt(_REQUEST_KEY, content)
+            if await self._commands.store(live, pending):
+                self._matches.keep(live)
+                return info
+        return existing
+
+    async def _existing(self, match_id: str, content: bytes) -> match_pb2.MatchInfo | None:
+        try:
+            live = await self._matches.acquire(match_id)
+        except Refusal as refusal:
+            if refusal.reason == EngineReason.MATCH_NOT_FOUND.name:
+                return None
+            raise
+        self._matches.release(live)
+        if live.requests[_REQUEST_KEY][1] != content:
+            raise EngineReason.MATCH_EXISTS()
+        return live.state.info
+
+    def _settle(
+        self, request: engine_pb2.CreateMatchRequest, origin: MatchExport | None
+    ) -> tuple[match_pb2.MatchInfo, bytes]:
+        info, fork = match_pb2.MatchInfo(), request.fork
+        info.CopyFrom(request.match)
+        info.DiscardUnknownFields()
+        info.ClearField("fork")
+        info.ClearField("create_time")
+        if info.title not in ("", self._title.id):
+            raise invalid("match.title", f"must be {self._title.id} here")
+        info.title = self._title.id
+        if len(request.seed) not in (0, SEED_BYTES):
+            raise invalid("seed", f"must be {SEED_BYTES} bytes")
+        seed = request.seed
+        if origin is not None:
+            if len(info.seats) != len(origin.match.seats):
+                raise invalid("fork", f"is of a match with {len(origin.match.seats)} seats, not {len(info.seats)}")
+            info.options.clear()
+            info.options.update(origin.match.options)
+            origin_id = check_id("fork.export", origin.match.id)
+            info.fork.CopyFrom(
+                match_pb2.ForkOrigin(match_id=origin_id, version=fork.version, keeps_seed=fork.keep_seed)
+            )
+            seed = origin.seed if fork.keep_seed else seed
+        complete_settings(self._title, len(info.seats), info)
+        _check_people(info)
+        info.seed_chosen = bool(seed)
+        seed = seed or secrets.token_bytes(SEED_BYTES)
+        info.seed_hash = seed_hash(info.id, seed)
+        players = {seat.player_id for seat in info.seats if seat.player_id}
+        fair = len(players) == len(info.seats) and not info.seed_chosen and origin is None
+        info.rated = info.rated and fair and not self._title.traits.cooperative
+        return info, seed
+
+    async def _origin(self, fork: engine_pb2.Fork) -> MatchExport:
+        if fork.HasField("export"):
+            return await asyncio.to_thread(self._uploaded, fork.export)
+        live = await self._matches.acquire(check_id("fork.match_id", fork.match_id))
+        try:
+            await live.sync()
+            requester = Caller(Role.PLAYER, fork.requester_id)
+            access.check_may_export(live.state, requester, "", self._commands.now(live))
+            return build_export(live.state, await live.entries(live.state.version))
+        finally:
+            self._matches.release(live)
+
+    def _uploaded(self, data: bytes) -> MatchExport:
+        if len(data) > MAX_EXPORT_BYTES:
+            raise EngineReason.BAD_EXPORT(f"An export may have {MAX_EXPORT_BYTES} bytes.", limit=MAX_EXPORT_BYTES)
+        try:
+            export = MatchExport.FromString(data)
+            if export.match.title != self._title.id:
+                raise EngineReason.BAD_EXPORT(f"The upload is no export of {self._title.name}.")
+            if export.match.HasField("fork"):
+                raise EngineReason.BAD_EXPORT("A fork's starting position can't be verified. Fork it by its match id.")
+            verify(self._title, export)
+        except DecodeError:
+            raise EngineReason.BAD_EXPORT("The upload is no `MatchExport` in binary protobuf.") from None
+        except Unverified as error:
+            raise EngineReason.BAD_EXPORT(str(error), version=error.version) from None
+        return export
+
+    def _fork(self, pending: PendingVersion, origin: MatchExport, fork: engine_pb2.Fork) -> list[Event]:
+        """The fork's first version holds every event up to the position, so that it stands on its own."""
+        last = max(entry.version for entry in origin.entries if entry.agenda)
+        if not 1 <= fork.version <= last:
+            raise invalid("fork.version", f"must be from 1 to {last}, where the game was still running")
+        entries, game = origin.entries[: fork.version], pending.state.game
+        # The encoding's readers would remember an upload's bytes, which can be padded to any size.
+        wire = self._title.wire
+        events = history.standing_events(wire.events.decode, entries)
+        for event in events:
+            game.apply(event)
+        game.agenda = [wire.frames.decode(frame) for frame in entries[-1].agenda]
+        if not fork.keep_seed:
+            return events + game.reshuffle()
+        pending.state.chance.positions.update({s.purpose: s.position for entry in entries for s in entry.streams})
+        return events
+
+
+def _check_people(info: match_pb2.MatchInfo) -> None:
+    for seat in info.seats:
+        if bool(seat.player_id) == bool(seat.bot_level):
+            raise invalid("match.seats", "must each have either a `player_id` or a `bot_level`")
+        if seat.bot_level:
+            known_level(seat.bot_level)
+    named = [("match.seats", name) for seat in info.seats for name in (seat.player_id, seat.app_id)]
+    for field, name in [*named, ("match.table_id", info.table_id), ("match.tournament_id", info.tournament_id)]:
+        if name:
+            check_id(field, name)

@@ -1,0 +1,61 @@
+"""Tells a player what an AI would do in their place."""
+
+import asyncio
+from random import Random
+
+from tablestream.ai.levels import make_bot
+from tablestream.api.v1.engine_pb2 import Hint
+from tablestream.engine.application.commands import ATTEMPTS, CommandHandler
+from tablestream.engine.application.live import LiveMatch
+from tablestream.engine.domain.decisions import offers
+from tablestream.engine.domain.errors import EngineReason
+from tablestream.engine.domain.state import MatchState
+from tablestream.engine.settings import EngineSettings
+from tablestream.engine.storage import history
+from tablestream.infra.auth.rate_limits import RateLimit
+from tablestream.infra.redis.store import Store
+from tablestream.rules import Viewer, redact
+
+_LEVEL = "greedy"
+_BURST = 10
+
+
+class Hints:
+    """The AI is given what the seat has been shown and nothing else, so a hint can't betray a secret."""
+
+    def __init__(self, store: Store, settings: EngineSettings) -> None:
+        self._limit = RateLimit(store, "hints", settings.hints_per_second, _BURST)
+
+    async def hint(self, live: LiveMatch, state: MatchState, seat: Viewer) -> Hint | None:
+        """Return a hint, if the viewer has a required decision."""
+        if state.info.rated or state.info.tournament_id:
+            raise EngineReason.HINT_NOT_ALLOWED()
+        if seat is None or offers(state)[seat].required is None:
+            return None
+        await self._limit.take(state.players[seat])
+        listings = offers(state)[seat].listings
+        entries = [stored.record.entry for stored in await live.entries(state.version)]
+        seen = [redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)]
+        knowledge = state.game.knowledge(seat, seen)
+        bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
+        action = await asyncio.to_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
+        chosen = next(listing for listing in listings if action in listing.decision.options)
+        return Hint(decision_id=chosen.id, option_index=chosen.decision.options.index(action))
+
+
+async def record_hint(commands: CommandHandler, live: LiveMatch, seat: int) -> None:
+    """Have the log say that a seat took a hint. Do so before giving it, so that no failure can leave one unrecorded."""
+    if live.state.occupants[seat].hinted:
+        return
+    async with live.commanding:
+        for _ in range(ATTEMPTS):
+            await commands.prepare(live)
+            if live.state.occupants[seat].hinted or live.state.result is not None:
+                return
+            pending = commands.pending(live)
+            pending.sign(seat, live.state.players[seat])
+            pending.emit(first_hint_taken={"seat": seat})
+            if await commands.store(live, pending):
+                return
+            await live.sync()
+    raise EngineReason.CONTENDED()

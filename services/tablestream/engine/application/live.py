@@ -1,0 +1,170 @@
+"""One match in this replica's memory, kept in step with its log."""
+
+import os
+from collections import deque
+
+from tablestream.api.store.v1.match_log_pb2 import MatchRecord
+from tablestream.api.v1.match_pb2 import FinishedMatch
+from tablestream.engine.domain.pending import PendingVersion
+from tablestream.engine.domain.records import LogEntry
+from tablestream.engine.domain.state import MatchState
+from tablestream.engine.storage import history
+from tablestream.engine.storage.log import Append, MatchLog
+from tablestream.engine.streaming.feed import Feed
+from tablestream.infra.errors import Refusal
+from tablestream.infra.match_setup import FINISHED_MATCH_FORMAT
+from tablestream.infra.redis.locks import FailFastLock
+from tablestream.infra.redis.published import MatchNews
+
+_TAG_BYTES = 8
+
+
+class LiveMatch:
+    """The log is the truth. This is a copy that may lag, and finds out by reading or by losing a race to append."""
+
+    def __init__(self, log: MatchLog, state: MatchState, entries: list[LogEntry]) -> None:
+        """`state` is the one after `entries`, which are the whole log."""
+        self.id = state.info.id
+        self.partition, self._keys = log.keys_of(self.id)
+        self.feed = Feed(state)
+        self.commanding = FailFastLock()
+        """Held while a command is judged and stored. Readers never take it."""
+        self.users = 0
+        """Calls and streams that are using it, during which it stays in the cache."""
+        self.behind = False
+        """The log is known, or feared, to have more."""
+        self.appending = 0
+        self.requests: dict[bytes, tuple[int, bytes]] = {}
+        """The version and content of each accepted command, by its request key."""
+        self._log = log
+        self._tag = b""
+        self._delayed: _DelayedFeed | None = None
+        for entry in entries:
+            self._note_entry(entry)
+
+    @property
+    def state(self) -> MatchState:
+        return self.feed.state
+
+    async def sync(self) -> None:
+        """Catch up with the log, and tell the watchers."""
+        self.behind = False
+        try:
+            while not await self._read_on():
+                pass
+        except BaseException:
+            self.behind = True
+            raise
+
+    async def _read_on(self) -> bool:
+        version, tag = self.state.version, self._tag
+        entries = await self._log.read(self.id, version, known_version=version)
+        if entries and entries[0].tag in (tag, b""):
+            # Our own append, or another read, may have brought some of them meanwhile.
+            for entry in entries:
+                if entry.record.entry.version == self.state.version + 1:
+                    state = self.state.copy()
+                    state.fold(entry.record)
+                    self._note_entry(entry)
+                    self.feed.publish(state)
+            return True
+        # The history that we knew is gone, as after a failover or a restore.
+        entries = await self._log.read(self.id)
+        state = await history.last_version(self.state.encoding, entries)
+        if self._tag != tag:
+            return False
+        self.requests.clear()
+        for entry in entries:
+            self._note_entry(entry)
+        self.feed.publish(state, reset=True)
+        if self._delayed is not None:
+            self._delayed.rewind()
+        return True
+
+    async def store(self, pending: PendingVersion, record: bytes, due_changes: str) -> bool:
+        """Append a version, and only then show it. Return False if another got in first."""
+        state, tag = pending.state, os.urandom(_TAG_BYTES)
+        if pending.before is not self.state:
+            return False
+        finished = b""
+        if state.reportable and not pending.before.reportable:
+            report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
+            finished = report.SerializeToString()
+        awaited = 0
+        for seat in state.seats:
+            if seat.asked_version and not state.occupants[seat.seat].bot_level:
+                awaited |= 1 << seat.seat
+        news = MatchNews(self.id, state.version, awaited, state.result is not None).encode()
+        append = Append(state.version, self._tag, tag, record, due_changes.encode(), finished, news)
+        self.appending = state.version
+        try:
+            stored = await self._log.append(self.partition, self._keys, append)
+        except BaseException:
+            self.behind = True
+            raise
+        finally:
+            self.appending = 0
+        if stored and pending.before is self.state:
+            self._note(tag, state.version, pending.receipt.key, pending.receipt.content)
+            self.feed.publish(state)
+        return stored
+
+    def fail(self, error: Refusal) -> None:
+        """End every watch with a refusal."""
+        self.feed.fail(error)
+        if self._delayed is not None and self._delayed.feed is not None:
+            self._delayed.feed.fail(error)
+
+    async def entries(self, last: int, first: int = 1) -> list[LogEntry]:
+        """Return the log's entries from one version to another."""
+        return (await self._log.read(self.id, first, known_version=self.state.version))[: last - first + 1]
+
+    async def delayed_feed(self, now: int) -> tuple[Feed, int]:
+        """Return the match as delayed spectators may see it now, and when it next changes, or 0."""
+        if self._delayed is None:
+            self._delayed = _DelayedFeed(self._log, self.id)
+        return await self._delayed.advance(self.state, now)
+
+    def _note_entry(self, entry: LogEntry) -> None:
+        tag, record = entry
+        self._note(tag, record.entry.version, record.request_key, record.request_content)
+
+    def _note(self, tag: bytes, version: int, request_key: bytes, request_content: bytes) -> None:
+        self._tag = tag
+        if request_key:
+            self.requests[request_key] = version, request_content
+
+
+class _DelayedFeed:
+    """Follows the log at a distance, once for all spectators."""
+
+    def __init__(self, log: MatchLog, match_id: str) -> None:
+        self._log = log
+        self._match_id = match_id
+        self.feed: Feed | None = None
+        self._waiting: deque[MatchRecord] = deque()
+        self._read_version = 0
+        self._reading = FailFastLock()
+
+    def rewind(self) -> None:
+        self._waiting.clear()
+        self._read_version = 0
+
+    async def advance(self, latest: MatchState, now: int) -> tuple[Feed, int]:
+        delay = latest.info.spectating.delay.ToMilliseconds()
+        async with self._reading:
+            if self.feed is None or not self._read_version:
+                entries = await self._log.read(self._match_id)
+                shown = max(1, sum(entry.record.entry.time.ToMilliseconds() + delay <= now for entry in entries))
+                state = await history.last_version(latest.encoding, entries[:shown])
+                self.feed, self._read_version = self.feed or Feed(state), shown
+                self.feed.publish(state, reset=True)
+            if self._read_version < latest.version:
+                entries = await self._log.read(self._match_id, self._read_version + 1)
+                self._waiting.extend(entry.record for entry in entries)
+                self._read_version += len(entries)
+            while self._waiting and (due := self._waiting[0].entry.time.ToMilliseconds() + delay) <= now:
+                state = self.feed.state.copy()
+                state.fold(self._waiting.popleft())
+                self.feed.publish(state)
+            return self.feed, due if self._waiting else 0

@@ -1,0 +1,100 @@
+"""One title's engine on one replica: its parts, and the few things that can be asked of it."""
+
+import asyncio
+import time
+from contextlib import aclosing
+
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
+from tablestream.api.v1.engine_pb2 import WatchRequest
+from tablestream.engine.application.cache import CacheHandle, MatchCache
+from tablestream.engine.application.commands import CommandHandler
+from tablestream.engine.application.creation import MatchCreator
+from tablestream.engine.application.dispatcher import Dispatcher
+from tablestream.engine.application.hints import Hints
+from tablestream.engine.application.metrics import EngineMetrics, probe_engine
+from tablestream.engine.application.notices import Talk
+from tablestream.engine.application.queries import MatchQueries
+from tablestream.engine.domain.encoding import Encoding
+from tablestream.engine.settings import EngineSettings
+from tablestream.engine.storage.heartbeat import heartbeats
+from tablestream.engine.storage.keys import Keys
+from tablestream.engine.storage.log import MatchLog
+from tablestream.engine.streaming.send_buffer import SendBuffer
+from tablestream.infra.auth.callers import Caller
+from tablestream.infra.errors import invalid
+from tablestream.infra.platform import Platform
+from tablestream.infra.redis import pubsub
+from tablestream.infra.redis.published import MatchNews
+from tablestream.infra.rpc.refusals import Refusals
+from tablestream.rules.title import Title
+
+_SWEEP_SECONDS = 60
+
+
+class MatchService:
+    """Wires an engine's parts together."""
+
+    def __init__(self, platform: Platform, title: Title, settings: EngineSettings) -> None:
+        store = platform.store
+        self.platform = platform
+        self.title = title
+        self.settings = settings
+        self.keys = Keys(store, title.id)
+        encoding, log = Encoding(title), MatchLog(store, self.keys)
+        self.heartbeats = heartbeats(store, self.keys, settings, platform.ingress)
+        self.matches = MatchCache(encoding, log, settings.cached_matches)
+        self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, log)
+        self.commands = CommandHandler(
+            settings, self.heartbeats, self.dispatcher, EngineMetrics(platform.metrics, title.id)
+        )
+        self.refusals = Refusals(platform.metrics, title.wire.service.name)
+        probe_engine(platform, title.id, self.keys, self.heartbeats)
+        self.creator = MatchCreator(encoding, log, self.matches, self.commands)
+        self.talk = Talk(store, self.keys, settings)
+        self.queries = MatchQueries(self.commands, self.talk, Hints(store, settings), platform.revocations)
+
+    def using(self, match_id: str, player_id: str) -> CacheHandle:
+        """Keep a match in the cache during a call that names it, and perhaps a player."""
+        self.platform.revocations.check_not_banned(player_id)
+        return CacheHandle(self.matches, match_id)
+
+    async def act(self, request: ActRequest, caller: Caller) -> int:
+        """Carry out a command, and return the version that it made."""
+        choice = request.WhichOneof("choice")
+        if choice is None:
+            raise invalid("choice", "must be set: give an `option_index`, an `action` or a `control`")
+        async with self.using(request.match_id, request.player_id) as live:
+            if choice == "control" and request.control.HasField("chat"):
+                await live.sync()
+                await self.talk.say(live.state, request, caller, self.commands.now(live))
+                return 0
+            return await self.commands.command(live, request, caller)
+
+    async def follow(self, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
+        """Put a match's updates into `buffer`, until the match is over."""
+        async with self.using(request.match_id, request.player_id) as live:
+            await self.queries.follow(live, request, caller, buffer)
+
+    async def listen(self) -> None:
+        """Hear what other replicas store and announce, for ever."""
+        subscribed = False
+        async with aclosing(pubsub.listen(self.platform.store, [self.keys.news, self.keys.talk])) as messages:
+            async for message in messages:
+                if not subscribed:
+                    subscribed = True
+                    self.matches.wake_all()
+                    await self.talk.recover(int(time.time() * 1000))
+                if message is not None and message[0] == self.keys.news:
+                    self.matches.hear(MatchNews.decode(message[1]))
+                elif message is not None:
+                    self.talk.hear(message[1])
+
+    async def sweep(self) -> None:
+        """Have watched matches read their logs now and then, for ever, in case news was lost without a sign."""
+        try:
+            while True:
+                await asyncio.sleep(_SWEEP_SECONDS)
+                self.matches.wake_all()
+        finally:
+            await self.dispatcher.close()
+            await self.matches.close()

@@ -1,0 +1,128 @@
+"""Decision ids: making them, and reading an answer against the list that one names."""
+
+import re
+from collections.abc import Sequence
+
+from google.protobuf.message import DecodeError
+from msgspec import Struct
+
+from tablestream.api.envelope.v1 import envelope_pb2
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
+from tablestream.engine.domain.errors import EngineReason
+from tablestream.engine.domain.state import Listing, MatchState, Offer
+from tablestream.infra.errors import invalid
+from tablestream.rules import Action, Decision, Seat
+from tablestream.rules.splicing import bytes_field
+
+_ID = re.compile(r"([0-9]{1,9})-([0-9]{1,2})([ro])-[0-9a-f]{8}")
+_id = bytes_field(envelope_pb2.Decision.ID_FIELD_NUMBER)
+_decision = bytes_field(envelope_pb2.Update.DECISIONS_FIELD_NUMBER)
+NOTHING = Offer()
+
+
+class DecisionId(Struct, frozen=True, gc=False):
+    """What an id says. It also has a checksum of the list, so it can't name another list in a history that was lost."""
+
+    listed_version: int
+    seat: Seat
+    required: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "DecisionId":
+        """Read an id from a request."""
+        parts = _ID.fullmatch(text)
+        if parts is None:
+            raise invalid("decision_id", "must be the id of a decision, as an update gave it")
+        return cls(int(parts[1]), Seat(int(parts[2])), parts[3] == "r")
+
+
+def listing(state: MatchState, decision: Decision, listed_version: int, *, required: bool) -> Listing:
+    """Return a decision with its id."""
+    body, checksum = state.encoding.decision(
+        decision.question, decision.options, decision.default if required else None
+    )
+    name = f"{listed_version}-{decision.seat}{'r' if required else 'o'}-{checksum ^ state.epoch:08x}"
+    return Listing(name, decision, _decision(_id(name.encode()) + body))
+
+
+def offer(required: Listing | None, optional: Listing | None) -> Offer:
+    """Return a seat's open decisions."""
+    if required is None:
+        return NOTHING if optional is None else Offer(None, optional, optional.field)
+    return Offer(required, optional, required.field if optional is None else required.field + optional.field)
+
+
+def offers(state: MatchState) -> Sequence[Offer]:
+    """Return every seat's open decisions. This is where a loaded match first meets the rules."""
+    if state.offers is None:
+        state.offers = [NOTHING] * len(state.seats) if state.result is not None else _ask_the_rules(state)
+    return state.offers
+
+
+def _ask_the_rules(state: MatchState) -> list[Offer]:
+    awaited = {decision.seat: decision for decision in state.game.required()}
+    found = []
+    for seat in state.seats:
+        required, optional = awaited.get(Seat(seat.seat)), state.game.optional(Seat(seat.seat))
+        found.append(
+            offer(
+                None if required is None else listing(state, required, seat.required_listed, required=True),
+                None if optional is None else listing(state, optional, seat.optional_listed, required=False),
+            )
+        )
+    return found
+
+
+def open_listing(state: MatchState, named: DecisionId) -> Listing | None:
+    """Return the present list of the seat and the kind that an id names."""
+    offered = offers(state)[named.seat]
+    return offered.required if named.required else offered.optional
+
+
+def may_be_answered(state: MatchState, named: DecisionId) -> bool:
+    """Whether the seat has answered nothing of this kind since the named list appeared."""
+    seat = state.seats[named.seat]
+    oldest = seat.required_from if named.required else seat.optional_from
+    return max(oldest, 1) <= named.listed_version <= state.version
+
+
+def chosen_action(
+    state: MatchState, named: DecisionId, request: ActRequest, then: MatchState | None
+) -> tuple[Action, bool]:
+    """Return the legal action that a request chooses, and whether it answers the seat's required decision.
+
+    `then` is the match at the id's version, if the id isn't the present one. Its checksum tells whether today's
+    rules list what was listed then.
+    """
+    present = open_listing(state, named)
+    if present is not None and present.id == request.decision_id:
+        return _choice(state, present.decision, request), named.required
+    earlier = None if then is None or not may_be_answered(state, named) else open_listing(then, named)
+    if then is None or earlier is None or earlier.id != request.decision_id:
+        raise EngineReason.STALE_DECISION()
+    # The question may have been put aside for somebody else's interruption, but must be back.
+    if named.required and (
+        present is None or (present.decision.question, state.game.turn) != (earlier.decision.question, then.game.turn)
+    ):
+        raise EngineReason.STALE_DECISION()
+    action, offered = _choice(state, earlier.decision, request), offers(state)[named.seat]
+    # What could be done at any time may since have become an option in a window.
+    for listing in (offered.required, None if named.required else offered.optional):
+        if listing is not None and action in listing.decision.options:
+            return action, listing is offered.required
+    raise EngineReason.STALE_DECISION("That option was legal when it was listed, but no longer is.")
+
+
+def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Action:
+    options = decision.options
+    if request.HasField("option_index"):
+        if not 0 <= (index := request.option_index) < len(options):
+            raise EngineReason.OPTION_OUT_OF_RANGE(f"`option_index` must be from 0 to {len(options) - 1}.")
+        return options[index]
+    try:
+        action = state.encoding.title.wire.actions.decode(request.action)
+    except (ValueError, DecodeError):
+        raise EngineReason.ILLEGAL_ACTION() from None
+    if action not in options:
+        raise EngineReason.ILLEGAL_ACTION()
+    return action

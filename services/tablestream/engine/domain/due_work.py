@@ -1,0 +1,89 @@
+"""What has to happen to a match without anybody asking: a deadline, an AI's move, compaction."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tablestream.engine.domain.pending import PendingVersion
+from tablestream.engine.domain.state import MatchState
+
+
+class Deadline(NamedTuple):
+    """The match's earliest deadline."""
+
+    match_id: str
+
+    def member(self) -> str:
+        return self.match_id
+
+
+class BotMove(NamedTuple):
+    """An AI seat's required decision."""
+
+    match_id: str
+    seat: int
+    tenure: int
+    asked_version: int
+
+    def member(self) -> str:
+        return f"{self.match_id} {self.seat} {self.tenure} {self.asked_version}"
+
+
+class Compaction(NamedTuple):
+    """A finished match whose retry period is over."""
+
+    match_id: str
+
+    def member(self) -> str:
+        return f"{self.match_id} compact"
+
+
+Work = Deadline | BotMove | Compaction
+
+
+def read_member(member: bytes) -> Work:
+    """Return the work that a member of the sorted set stands for."""
+    match_id, *rest = member.decode().split()
+    if not rest:
+        return Deadline(match_id)
+    return Compaction(match_id) if rest == ["compact"] else BotMove(match_id, *map(int, rest))
+
+
+class Schedule(Struct, frozen=True, gc=False):
+    """How one version changes the due work."""
+
+    changes: str
+    """A line `TIME MEMBER` for each change, where a time of 0 removes the member."""
+    send_now: list[BotMove]
+    """These are stored as already leased: whoever stored the version sends them, and saves the wait for a poll."""
+
+
+def schedule(pending: PendingVersion, lease_ms: int, retry_period_ms: int) -> Schedule:
+    """Return the changes that a finished pending version needs."""
+    state, match_id = pending.state, pending.state.id
+    lines, send_now = [f"{state.deadline_ms} {match_id}"], []
+    if not (state.has_bots or pending.before.has_bots or state.result is not None):
+        return Schedule(lines[0], [])
+    mover = pending.command.seat if pending.command.bot else None
+    were, are = _bot_moves(pending.before), _bot_moves(state)
+    lines += [f"0 {move.member()}" for move in were if move not in are]
+    pace = 0 if state.relieved else state.limits.pace
+    for move in are:
+        carries_on = move.seat == mover and not state.limits.pace
+        if move not in were or move.seat == mover:
+            lines.append(f"{pending.now + (pace or lease_ms)} {move.member()}")
+            if not pace and not carries_on:
+                send_now.append(move)
+    if state.result is not None and not state.sealed:
+        lines.append(f"{pending.now + retry_period_ms} {Compaction(match_id).member()}")
+    return Schedule("\n".join(lines), send_now)
+
+
+def _bot_moves(state: MatchState) -> list[BotMove]:
+    if not state.has_bots:
+        return []
+    return [
+        BotMove(state.id, clock.seat, occupant.since_version, clock.asked_version)
+        for occupant, clock in zip(state.occupants, state.seats, strict=True)
+        if occupant.bot_level and clock.deadline_ms
+    ]

@@ -1,0 +1,220 @@
+"""A match at one version, and how a stored record leads to the next. Nothing here runs the rules."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tablestream.api.store.v1.match_log_pb2 import MatchRecord
+from tablestream.api.v1 import match_pb2
+from tablestream.api.v1.control_pb2 import Control, MatchEvent
+from tablestream.engine.domain.encoding import Encoding
+from tablestream.engine.domain.seats import Limits, Occupant, SeatState
+from tablestream.infra.errors import CommonReason, check_format
+from tablestream.rules import Asking, Decision, Event, Game, SeededChance, Setup
+
+RECORD_FORMAT = 1
+
+
+class UndoPoint(NamedTuple):
+    """The game as it stood before a move that can be taken back."""
+
+    seat: int
+    version: int
+    game: Game
+    earlier: "UndoPoint | None"
+
+
+class Listing(Struct, frozen=True, gc=False):
+    """An open decision as it is offered."""
+
+    id: str
+    decision: Decision
+    field: bytes
+    """It, as one of an update's `decisions`."""
+
+
+class Offer(Struct, frozen=True, gc=False):
+    """One seat's open decisions."""
+
+    required: Listing | None = None
+    optional: Listing | None = None
+    fields: bytes = b""
+    """Those of both, joined."""
+
+    @property
+    def listings(self) -> list[Listing]:
+        return [listing for listing in (self.required, self.optional) if listing is not None]
+
+
+class MatchState(Struct, kw_only=True, eq=False):
+    """Everything about a match at one version. Once others can see a state it never changes: work on a `copy`."""
+
+    encoding: Encoding
+    info: match_pb2.MatchInfo
+    id: str
+    undo_allowed: bool
+    seed: bytes
+    players: tuple[str, ...]
+    apps: tuple[str, ...]
+    limits: Limits
+    version: int = 0
+    time_ms: int = 0
+    epoch: int = 0
+    chance: SeededChance
+    game: Game
+    seats: list[SeatState]
+    occupants: tuple[Occupant, ...]
+    has_bots: bool
+    paused: bool = False
+    sealed: bool
+    relieved: bool = False
+    """AI seats have been told to finish the match."""
+    result: match_pb2.MatchResult | None = None
+    undo: UndoPoint | None = None
+    events: Sequence[Event] = ()
+    """What this version's command made happen in the game, unredacted."""
+    match_events: Sequence[MatchEvent] = ()
+    offers: Sequence[Offer] | None = None
+    """By seat, once `decisions.offers` has asked the rules."""
+
+    @classmethod
+    def empty(cls, encoding: Encoding, info: match_pb2.MatchInfo, seed: bytes) -> Self:
+        """Return version 0: the empty table."""
+        limits, chance = Limits.of(info), SeededChance(seed)
+        # An option that the title gained after the match was stored has its default.
+        options = {option.name: option.default for option in encoding.title.traits.options} | dict(info.options)
+        return cls(
+            encoding=encoding,
+            info=info,
+            id=info.id,
+            undo_allowed=info.undo_allowed,
+            seed=seed,
+            players=tuple(seat.player_id for seat in info.seats),
+            apps=tuple(seat.app_id for seat in info.seats),
+            limits=limits,
+            chance=chance,
+            game=encoding.title.game(Setup(len(info.seats), options), chance),
+            seats=[SeatState(seat, bank_ms=limits.bank) for seat in range(len(info.seats))],
+            occupants=tuple(
+                Occupant(match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER, seat.bot_level)
+                for seat in info.seats
+            ),
+            has_bots=any(seat.bot_level for seat in info.seats),
+            sealed=info.sealed,
+        )
+
+    def __repr__(self) -> str:
+        return f"<match {self.id} at version {self.version}>"  # The fields hold the seed and every hand.
+
+    @classmethod
+    def before(cls, encoding: Encoding, first: MatchRecord) -> Self:
+        """Return version 0 of the match whose first record this is."""
+        check_format("This match", first.format_version, RECORD_FORMAT)
+        info = match_pb2.MatchInfo()
+        info.CopyFrom(first.entry.match_events[0].match_created.match)
+        return cls.empty(encoding, info, first.seed)
+
+    def copy(self) -> Self:
+        """Return a state that can be taken on to the next version."""
+        other = replace(self)
+        other.seats = self.seats.copy()
+        other.game = self.game.copy()
+        other.chance = other.game.chance  # type: ignore[assignment]
+        return other
+
+    @property
+    def resets(self) -> bool:
+        """Whether this version doesn't follow from the one before by its events."""
+        return any(event.WhichOneof("kind") in ("move_undone", "match_restored") for event in self.match_events)
+
+    @property
+    def reportable(self) -> bool:
+        """Whether scoring, which shows a result to anybody, may have this match's."""
+        return self.result is not None and not self.sealed
+
+    @property
+    def deadline_ms(self) -> int:
+        """The earliest deadline; 0 if there is none."""
+        earliest = 0
+        for seat in self.seats:
+            if seat.deadline_ms and not 0 < earliest < seat.deadline_ms:
+                earliest = seat.deadline_ms
+        return earliest
+
+    def fold(self, record: MatchRecord) -> None:
+        """Go on to the next version by a stored record."""
+        check_format("This match", record.format_version, RECORD_FORMAT)
+        entry, encoding = record.entry, self.encoding
+        check_format("This match's rulebook", entry.rules_version, encoding.title.rules_version)
+        try:
+            self.events = [encoding.read_event(event) for event in entry.events]
+            agenda = [encoding.read_frame(frame) for frame in entry.agenda]
+        except ValueError:
+            raise CommonReason.FORMAT_TOO_NEW() from None
+        if record.undoable:
+            self.undo = UndoPoint(entry.actor.seat, self.version, self.game.copy(), self.undo)
+        elif entry.HasField("action"):
+            self.undo = None
+        self.version, self.time_ms, self.offers = entry.version, entry.time.ToMilliseconds(), None
+        self.epoch = record.epoch or self.epoch
+        self.match_events = list(entry.match_events)
+        if entry.HasField("control"):
+            self.note_control(entry.control, entry.actor.seat if entry.actor.player_id else None)
+        for match_event in self.match_events:
+            self.apply(match_event)
+        for event in self.events:
+            self.game.apply(event)
+        self.game.agenda = agenda
+        for stream in entry.streams:
+            self.chance.positions[stream.purpose] = stream.position
+        for seat in record.seats:
+            self.seats[seat.seat] = SeatState(*[getattr(seat, name) for name in SeatState.__struct_fields__])
+
+    def note_control(self, control: Control, players_seat: int | None) -> None:
+        """Take note of what follows from a control itself, rather than from its events."""
+        if players_seat is not None:
+            self._change(players_seat, controls=self.occupants[players_seat].controls + 1)
+        self.relieved = self.relieved or control.HasField("end")
+
+    def apply(self, event: MatchEvent) -> None:
+        """Change the match by one of its own events. What happens to clocks is in the record's `seats`."""
+        match event.WhichOneof("kind"):
+            case "timed_out":
+                seat = event.timed_out.seat
+                self._change(seat, strikes=self.occupants[seat].strikes + event.timed_out.strike)
+            case "occupancy_changed":
+                change = event.occupancy_changed
+                was = self.occupants[change.seat]
+                self._change(change.seat, occupancy=change.occupancy, bot_level=change.bot_level)
+                if not change.bot_level:
+                    self._change(change.seat, since_version=self.version, strikes=0)
+                elif not was.bot_level:
+                    self._change(change.seat, since_version=self.version, left_version=self.version)
+                self.undo = None
+            case "preferences_changed":
+                self._change(event.preferences_changed.seat, asking=Asking(event.preferences_changed.asking))
+                self.game.asking = tuple(occupant.asking for occupant in self.occupants)
+            case "move_undone":
+                assert self.undo is not None
+                asking, self.game = self.game.asking, self.undo.game.copy()
+                self.game.chance, self.game.asking = self.chance, asking
+                self.undo = self.undo.earlier
+            case "match_paused" | "match_resumed":
+                self.paused = event.HasField("match_paused")
+            case "match_ended":
+                self.result, self.paused, self.undo = event.match_ended.result, False, None
+            case "first_hint_taken":
+                self._change(event.first_hint_taken.seat, hinted=True)
+            case "match_unsealed":
+                self.sealed = False
+            case "match_created" | "clock_extended" | "match_restored":
+                pass
+            case _:
+                raise CommonReason.FORMAT_TOO_NEW()
+
+    def _change(self, seat: int, **changes: object) -> None:
+        changed = replace(self.occupants[seat], **changes)
+        self.occupants = (*self.occupants[:seat], changed, *self.occupants[seat + 1 :])
+        self.has_bots = any(occupant.bot_level for occupant in self.occupants)

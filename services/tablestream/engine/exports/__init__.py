@@ -1,0 +1,1 @@
+"""Finished matches as messages and files, and their verification."""

@@ -1,0 +1,1 @@
+"""Keeps matches' logs and due work in Redis."""

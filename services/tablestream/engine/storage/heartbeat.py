@@ -1,0 +1,79 @@
+"""Each partition's time, on Redis's clock, and the outages during which nobody could move there."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+from tablestream.engine.settings import EngineSettings
+from tablestream.engine.storage.keys import Keys
+from tablestream.infra.ingress import IngressProbe
+from tablestream.infra.redis.store import Script, Store
+
+_BEAT = Script(__file__, "heartbeat.lua")
+
+
+class Heartbeat:
+    """For partitions that one script can reach. Between beats, the time that it reckons may lag but is never early."""
+
+    def __init__(
+        self, store: Store, keys: Keys, partitions: Sequence[int], settings: EngineSettings, ingress: IngressProbe
+    ) -> None:
+        self._store = store
+        self._ingress = ingress
+        self._partitions = partitions
+        self._keys = [key for partition in partitions for key in (keys.heartbeats[partition], keys.due[partition])]
+        self._settings = settings
+        self._offset_ms = (time.time() - time.monotonic()) * 1000
+        self._replicated_until = 0.0
+        self._fresh_until = 0.0
+        self._outages_as_stored = b""
+        self._outages: dict[int, list[tuple[int, int]]] = {}
+
+    @property
+    def fresh(self) -> bool:
+        """Whether the last beat is so recent that no outage can have gone unnoticed. If not, `beat` before deciding."""
+        return time.monotonic() < self._fresh_until
+
+    def now(self) -> int:
+        """Return the time in milliseconds since 1970."""
+        return int(time.monotonic() * 1000 + self._offset_ms)
+
+    def outage_since(self, partition: int, time_ms: int) -> int:
+        """Return for how many milliseconds a partition has been unserved since then."""
+        outages = self._outages.get(partition)
+        if not outages or outages[-1][1] <= time_ms:
+            return 0
+        now = self.now()
+        return sum(max(0, min(end, now) - max(start, time_ms)) for start, end in outages)
+
+    async def beat(self, lease_at_most: int = 0) -> list[bytes]:
+        """Tell Redis that the partitions are served, and return the due work that this leased."""
+        settings, sent = self._settings, time.monotonic()
+        if self._store.replicated and sent > self._replicated_until:
+            # While its replicas are away a partition takes no moves, and that is an outage too.
+            await self._store.confirmed(self._keys[0], "EXISTS", self._keys[0])
+            self._replicated_until = sent + settings.outage_seconds / 5
+        silence_ms = int(min(self._ingress.silence_seconds() * 1000, self.now()))
+        arguments = [int(settings.outage_seconds * 1000), int(settings.lease_seconds * 1000), lease_at_most, silence_ms]
+        arguments.append(int(self._ingress.closed))
+        now, outages, leased = await self._store.run(_BEAT, self._keys, arguments, lasting=False)
+        self._offset_ms = now - time.monotonic() * 1000
+        self._fresh_until = sent + settings.outage_seconds / 2
+        if outages != self._outages_as_stored:
+            self._outages_as_stored = outages
+            for partition, pairs in zip(self._partitions, outages.split(b";"), strict=False):
+                self._outages[partition] = [_read_outage(pair) for pair in pairs.split()]
+        return list(leased)
+
+
+def _read_outage(pair: bytes) -> tuple[int, int]:
+    start, end = pair.split(b"-")
+    return int(start), int(end) if end else sys.maxsize
+
+
+def heartbeats(store: Store, keys: Keys, settings: EngineSettings, ingress: IngressProbe) -> list[Heartbeat]:
+    """Return each partition's heartbeat. On a single Redis they all share one."""
+    partitions = range(store.partitions)
+    if store.clustered:
+        return [Heartbeat(store, keys, [partition], settings, ingress) for partition in partitions]
+    return [Heartbeat(store, keys, partitions, settings, ingress)] * store.partitions

@@ -1,0 +1,41 @@
+"""The names of an engine's keys in Redis."""
+
+from tablestream.infra.redis import published
+from tablestream.infra.redis.store import Store
+
+
+class Keys:
+    """One title's keys. All that is about a match lies in that match's partition."""
+
+    def __init__(self, store: Store, title_id: str) -> None:
+        self._store = store
+        self._title = title_id
+        partitions = range(store.partitions)
+        self.due = [self._key(partition, "due") for partition in partitions]
+        """By partition: a sorted set of work, scored by when it is due."""
+        self.heartbeats = [self._key(partition, "heartbeat") for partition in partitions]
+        """By partition: a hash with when an engine last looked, and the recent outages."""
+        self.outboxes = [published.outbox(store, partition) for partition in partitions]
+        self.news = published.match_news(store, title_id)
+        self.talk = self._key("talk", "channel")
+        """The pub/sub channel for chat and presence."""
+        self.replicas = self._key("talk", "replicas")
+        """A sorted set of the engine replicas that are alive."""
+
+    def log(self, match_id: str) -> str:
+        """A match's stream, whose entry ids are its versions."""
+        return self._of_match("log", match_id)
+
+    def chat(self, match_id: str, *, spectators: bool) -> str:
+        """A list of the latest things that the players, or the spectators, have said."""
+        return self._of_match("gallery" if spectators else "chat", match_id)
+
+    def presence(self, match_id: str) -> str:
+        """A hash of the seats that are connected to each replica."""
+        return self._of_match("presence", match_id)
+
+    def _of_match(self, kind: str, match_id: str) -> str:
+        return self._key(self._store.partition_of(match_id), kind, match_id)
+
+    def _key(self, tag: int | str, *parts: str) -> str:
+        return self._store.key(tag, "engine", self._title, *parts)

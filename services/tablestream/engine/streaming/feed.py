@@ -1,0 +1,95 @@
+"""A match's latest state for some audience, and those who follow it."""
+
+import asyncio
+from collections.abc import Callable
+
+from tablestream.engine.domain.state import MatchState
+from tablestream.engine.streaming.send_buffer import SendBuffer
+from tablestream.engine.streaming.updates import UpdateOptions, Updates
+from tablestream.infra.errors import Refusal
+
+_SPECTATORS_AT_ONCE = 8
+_PAUSE_SECONDS = 0.001
+
+
+class Watcher:
+    """One stream's interest in one match."""
+
+    __slots__ = ("buffer", "done", "error", "options")
+
+    def __init__(self, buffer: SendBuffer, options: UpdateOptions) -> None:
+        self.buffer = buffer
+        self.options = options
+        self.done = asyncio.Event()
+        """Set when there is nothing more to send."""
+        self.error: Refusal | None = None
+
+    def fail(self, error: Refusal) -> None:
+        """End the watch with a refusal."""
+        self.error = error
+        self.done.set()
+
+    def tell(self, updates: Updates, reset: bool) -> None:
+        """Send one version."""
+        if not self.done.is_set():
+            self.buffer.put(updates.as_field(self.options._replace(reset=True) if reset else self.options))
+            if updates.state.result is not None:
+                self.done.set()
+
+
+class Feed:
+    """Hands each new version to the seats at once, and to spectators a few at a time, so that no move waits."""
+
+    def __init__(self, state: MatchState) -> None:
+        self.state = state
+        self._encode_view = state.encoding.view_encoder()
+        self.updates = Updates(state, self._encode_view)
+        self.resets = 0
+        self._seated: list[Watcher] = []
+        self._gallery: dict[Watcher, int] = {}
+        """How many of the untold versions each spectator has had, or doesn't need."""
+        self._untold: list[tuple[Updates, bool]] = []
+        self._telling: asyncio.Task[None] | None = None
+
+    def add(self, watcher: Watcher) -> Callable[[], object]:
+        """Send the watcher every version after the present one. Return the function that stops it."""
+        if self.state.result is not None:
+            watcher.done.set()
+        if watcher.options.viewer is None:
+            self._gallery[watcher] = len(self._untold)
+            return lambda: self._gallery.pop(watcher)
+        self._seated.append(watcher)
+        return lambda: self._seated.remove(watcher)
+
+    def publish(self, state: MatchState, *, reset: bool = False) -> None:
+        """Go on to the next version, or with `reset` to one that doesn't follow from the last."""
+        self.state = state
+        self.resets += reset
+        self.updates = updates = Updates(state, self._encode_view)
+        for watcher in self._seated:
+            watcher.tell(updates, reset)
+        if self._gallery:
+            self._untold.append((updates, reset))
+            self._telling = self._telling or asyncio.create_task(self._tell_gallery())
+
+    def fail(self, error: Refusal) -> None:
+        """End every watch with a refusal."""
+        for watcher in (*self._seated, *self._gallery):
+            watcher.fail(error)
+
+    async def _tell_gallery(self) -> None:
+        """Each round gives every spectator all that has come since their last, so a crowd costs fewer writes."""
+        try:
+            while told := len(self._untold):
+                for number, watcher in enumerate(list(self._gallery), 1):
+                    if watcher in self._gallery:
+                        for updates, reset in self._untold[self._gallery[watcher] :]:
+                            watcher.tell(updates, reset)
+                        self._gallery[watcher] = len(self._untold)
+                    if number % _SPECTATORS_AT_ONCE == 0:
+                        await asyncio.sleep(_PAUSE_SECONDS)
+                del self._untold[:told]
+                for watcher in self._gallery:
+                    self._gallery[watcher] -= told
+        finally:
+            self._telling = None

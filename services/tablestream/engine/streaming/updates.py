@@ -1,0 +1,156 @@
+"""Builds the update that each viewer gets. What all may see is serialised once, and each seat's own part appended."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import NamedTuple
+
+from tablestream.api.envelope.v1.envelope_pb2 import Update
+from tablestream.api.v1 import control_pb2, match_pb2
+from tablestream.api.v1.engine_pb2 import Awaited, SeatStatus
+from tablestream.engine.domain.decisions import offers
+from tablestream.engine.domain.seats import Occupant, SeatState
+from tablestream.engine.domain.state import MatchState
+from tablestream.rules import SecretEvent, View, Viewer, redact
+from tablestream.rules.memo import remembering
+from tablestream.rules.splicing import bytes_field, number_field, time_field, time_fields
+
+_RESET = Update(reset=True).SerializeToString()
+_RUNNING = Update(status=match_pb2.MATCH_STATUS_RUNNING).SerializeToString()
+_WINDOW = Awaited(window=True).SerializeToString()
+_update = bytes_field(1)  # Where every response has it.
+_match_id = bytes_field(Update.MATCH_ID_FIELD_NUMBER)
+_version = number_field(Update.VERSION_FIELD_NUMBER)
+_time = time_field(Update.TIME_FIELD_NUMBER)
+_viewer = number_field(Update.SEAT_FIELD_NUMBER)
+_view = bytes_field(Update.VIEW_FIELD_NUMBER)
+_awaited = bytes_field(Update.AWAITED_FIELD_NUMBER)
+_awaited_seat = number_field(Awaited.SEAT_FIELD_NUMBER)
+_since_version = number_field(Awaited.SINCE_VERSION_FIELD_NUMBER)
+_deadline = time_field(Awaited.DEADLINE_FIELD_NUMBER)
+_bank_ms = attrgetter("bank_ms")
+
+
+class UpdateOptions(NamedTuple):
+    """For whom an update is, and what they asked for."""
+
+    viewer: Viewer
+    view: bool = True
+    narrate: bool = False
+    decisions: bool = True
+    """False for a past version: the rules that listed its options may since have changed."""
+    reset: bool = False
+    """The viewer has lost the thread, whatever the version itself says."""
+
+
+class Updates:
+    """One version's updates. Each part is built when first wanted, and then kept."""
+
+    __slots__ = ("_built", "_encode_view", "_public", "_public_view", "_resets", "_secret_events", "state")
+
+    def __init__(self, state: MatchState, encode_view: Callable[[View], bytes] | None = None) -> None:
+        """`encode_view` is the one that the version before used, if there is one."""
+        self.state = state
+        self._encode_view = encode_view
+        self._resets = bool(state.match_events) and state.resets
+        self._secret_events = False
+        self._public = self._public_view = b""
+        self._built: dict[UpdateOptions, bytes] = {}
+
+    def as_field(self, options: UpdateOptions) -> bytes:
+        """Return an update as a field of a response."""
+        built = self._built.get(options)
+        if built is None:
+            built = self._built[options] = _update(self.build(options))
+        return built
+
+    def build(self, options: UpdateOptions) -> bytes:
+        """Return a serialised `Update`."""
+        state, (viewer, view, narrate, decisions, reset) = self.state, options
+        parts = [self._public or self._build_public()]
+        if self._secret_events:
+            for event in state.events:
+                parts.append(state.encoding.update_event(redact(event, viewer)))
+        if reset or self._resets:
+            parts.append(_RESET)
+            view = True
+        if view:
+            parts.append(self._public_view or self._build_public_view())
+        if viewer is not None:
+            parts.append(_viewer(viewer))
+            if view:
+                parts.append(state.encoding.update_own_view(state.game.own_view(viewer)))
+            if decisions:
+                parts.append((state.offers or offers(state))[viewer].fields)
+        if narrate:
+            parts.append(Update(sentences=self._sentences(viewer)).SerializeToString())
+        return b"".join(parts)
+
+    def _build_public(self) -> bytes:
+        state = self.state
+        parts = [
+            _match_id(state.id.encode()),
+            _version(state.version),
+            _time(state.time_ms),
+            _unusual_fields(state) if state.match_events or state.paused or state.epoch else _RUNNING,
+        ]
+        for seat in state.seats:
+            if seat.asked_version:
+                parts.append(_awaited_field(seat))
+        for event in state.events:
+            if isinstance(event, SecretEvent):
+                self._secret_events = True
+                break
+        else:
+            parts += map(state.encoding.update_event, state.events)
+        self._public = b"".join(parts)
+        return self._public
+
+    def _build_public_view(self) -> bytes:
+        state = self.state
+        encode = self._encode_view or state.encoding.view_encoder()
+        undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
+        banks = tuple(map(_bank_ms, state.seats)) if clocked else None
+        self._public_view = _view(encode(state.game.public_view())) + _seat_statuses((state.occupants, banks, undoer))
+        return self._public_view
+
+    def _sentences(self, viewer: Viewer) -> list[str]:
+        narrate = self.state.encoding.title.text.narrate
+        names = [f"{{{seat}}}" for seat in range(len(self.state.seats))]
+        return [sentence for event in self.state.events if (sentence := narrate(redact(event, viewer), names))]
+
+
+def _unusual_fields(state: MatchState) -> bytes:
+    """Every version of a match that is over has an event of the match's own."""
+    finished = state.result is not None
+    running = match_pb2.MATCH_STATUS_PAUSED if state.paused else match_pb2.MATCH_STATUS_RUNNING
+    return Update(
+        match_events=state.match_events,
+        result=state.result,
+        status=match_pb2.MATCH_STATUS_FINISHED if finished else running,
+        seed=state.seed if finished and not state.sealed else b"",
+        epoch=state.epoch,
+    ).SerializeToString()
+
+
+def _awaited_field(seat: SeatState) -> bytes:
+    awaited = _awaited_seat(seat.seat) + _since_version(seat.asked_version)
+    if seat.deadline_ms:
+        awaited += _deadline(seat.deadline_ms)
+    return _awaited(awaited + _WINDOW if seat.window else awaited)
+
+
+@remembering
+def _seat_statuses(seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None]) -> bytes:
+    occupants, banks, undoer = seats
+    statuses = [
+        SeatStatus(
+            occupancy=occupant.occupancy,
+            bot_level=occupant.bot_level,
+            bank=None if banks is None else time_fields(banks[seat]),
+            strikes=occupant.strikes,
+            asking=control_pb2.Asking.ValueType(occupant.asking),
+            can_undo=seat == undoer,
+        )
+        for seat, occupant in enumerate(occupants)
+    ]
+    return Update(seats=statuses).SerializeToString()

@@ -1,0 +1,1 @@
+"""A title's gRPC methods."""

@@ -1,0 +1,139 @@
+"""One `Play` stream: any number of watches and commands, whose refusals don't end it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse
+from tablestream.api.v1.engine_pb2 import Acknowledgement, Unwatch, WatchRequest
+from tablestream.engine.application.match_service import MatchService
+from tablestream.engine.domain.errors import EngineReason
+from tablestream.engine.streaming.send_buffer import SendBuffer
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.errors import Refusal, invalid
+from tablestream.infra.rpc.handlers import parse
+from tablestream.rules.splicing import bytes_field, number_field
+
+MAX_ACTS = 100
+"""In one message, all of which are taken up before any other stream has its turn."""
+
+_acknowledgement = bytes_field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER)
+_match_id = bytes_field(Acknowledgement.MATCH_ID_FIELD_NUMBER)
+_request_id = bytes_field(Acknowledgement.REQUEST_ID_FIELD_NUMBER)
+_version = number_field(Acknowledgement.VERSION_FIELD_NUMBER)
+_WatchKey = tuple[str, str, int | None]
+
+
+class PlayStream:
+    """Commands run side by side, so that those of many matches share a write to Redis."""
+
+    def __init__(self, service: MatchService, caller: Caller) -> None:
+        self.buffer = SendBuffer(service.settings.stream_buffer_bytes)
+        self._service = service
+        self._caller = caller
+        self._count = service.platform.admission.count
+        self._limit = service.settings.max_watches * (
+            service.platform.settings.app_factor if caller.role is Role.APP else 1
+        )
+        self._watches: dict[_WatchKey, asyncio.Task[None]] = {}
+        self._commands: set[asyncio.Task[None]] = set()
+        self._loop = asyncio.get_running_loop()
+
+    async def read(self, requests: AsyncIterator[bytes]) -> None:
+        """Take requests until the client has sent its last, and end the stream once all that they began is done."""
+        max_bytes = self._service.platform.settings.max_message_bytes
+        try:
+            async for data in requests:
+                try:
+                    request = parse(PlayRequest, data, max_bytes)
+                    kind, acts = request.WhichOneof("kind"), request.acts
+                    if len(acts) > MAX_ACTS or not (kind or acts):
+                        await self._count(self._caller)
+                        if acts:
+                            raise invalid("acts", f"must be at most {MAX_ACTS} commands")
+                        raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch` or `acts`")
+                except Exception as error:
+                    self._refuse(ActRequest(), error)
+                    continue
+                if kind == "act":
+                    await self._begin(request.act)
+                elif kind is not None:
+                    await self._change_watches(getattr(request, kind))
+                for act in acts:
+                    await self._begin(act)
+            if unfinished := [*self._watches.values(), *self._commands]:
+                await asyncio.wait(unfinished)
+        finally:
+            # Commands are left to finish: one that is being stored must still reach the other watchers.
+            for watch in self._watches.values():
+                watch.cancel()
+            self.buffer.close()
+
+    async def _begin(self, request: ActRequest) -> None:
+        try:
+            await self._count(self._caller)
+        except Exception as error:
+            self._refuse(request, error)
+            return
+        command = self._loop.create_task(self._act(request))
+        self._commands.add(command)
+        command.add_done_callback(self._commands.discard)
+        if len(self._commands) >= self._limit:
+            await asyncio.wait(self._commands, return_when=asyncio.FIRST_COMPLETED)
+
+    async def _change_watches(self, request: WatchRequest | Unwatch) -> None:
+        key = _key(request)
+        try:
+            # Ending a watch is paid for by its start, so that a caller over its rate can still do less.
+            if isinstance(request, WatchRequest) or key not in self._watches:
+                await self._count(self._caller)
+            if isinstance(request, Unwatch):
+                await self._unwatch(request)
+                return
+            if key in self._watches:
+                raise EngineReason.ALREADY_WATCHING()
+            if len(self._watches) >= self._limit:
+                raise EngineReason.TOO_MANY_WATCHES(f"A stream may follow {self._limit} matches.", limit=self._limit)
+        except Exception as error:
+            self._ended(request, self._service.refusals.of(error, "Play", request))
+            return
+        self.buffer.extra_watches = len(self._watches)
+        self._watches[key] = asyncio.create_task(self._watch(request))
+
+    async def _unwatch(self, request: Unwatch) -> None:
+        if (watch := self._watches.pop(_key(request), None)) is not None:
+            while watch.cancel():  # Until it has stopped, it can be told of another version.
+                await asyncio.wait([watch], timeout=0.2)
+        self._ended(request, None)
+
+    async def _act(self, request: ActRequest) -> None:
+        try:
+            self._acknowledge(request, _version(await self._service.act(request, self._caller)))
+        except Exception as error:
+            self._refuse(request, error)
+
+    async def _watch(self, request: WatchRequest) -> None:
+        refusal = None
+        try:
+            await self._service.follow(request, self._caller, self.buffer)
+        except Exception as error:
+            refusal = self._service.refusals.of(error, "Play", request)
+        self._watches.pop(_key(request), None)
+        self._ended(request, refusal)
+
+    def _refuse(self, request: ActRequest, error: Exception) -> None:
+        refusal = self._service.refusals.of(error, "Play", request)
+        self._acknowledge(request, Acknowledgement(error=refusal.error()).SerializeToString())
+
+    def _acknowledge(self, request: ActRequest, answer: bytes) -> None:
+        named = _match_id(request.match_id.encode()) + _request_id(request.request_id.encode())
+        self.buffer.put(_acknowledgement(named + answer))
+
+    def _ended(self, request: WatchRequest | Unwatch, refusal: Refusal | None) -> None:
+        match_id, player_id, seat = _key(request)
+        ended: Any = {"match_id": match_id, "player_id": player_id, "seat": seat, "error": refusal and refusal.error()}
+        self.buffer.put(PlayResponse(ended=[ended]).SerializeToString())
+
+
+def _key(request: WatchRequest | Unwatch) -> _WatchKey:
+    return request.match_id, request.player_id, request.seat if request.HasField("seat") else None

@@ -1,0 +1,57 @@
+"""A title's gRPC methods."""
+
+from collections.abc import AsyncIterator
+
+from tablestream.api.envelope.v1 import envelope_pb2
+from tablestream.api.v1 import engine_pb2
+from tablestream.engine.application.creation import MAX_EXPORT_BYTES
+from tablestream.engine.application.match_service import MatchService
+from tablestream.engine.streaming.send_buffer import SendBuffer
+from tablestream.engine.transport.play import PlayStream
+from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
+from tablestream.infra.rpc.handlers import rpc
+
+
+class EngineServicer:
+    """Serves any title's service, with the envelope's messages in place of the title's own."""
+
+    def __init__(self, service: MatchService) -> None:
+        self.service = service
+        catalogue = service.title.wire.catalogues.encode(service.title.catalogue)
+        self._catalogue = envelope_pb2.GetCatalogueResponse(catalogue=catalogue).SerializeToString()
+
+    @rpc(Role.SERVICE, max_bytes=2 * MAX_EXPORT_BYTES)
+    async def create_match(
+        self, request: engine_pb2.CreateMatchRequest, caller: Caller
+    ) -> engine_pb2.CreateMatchResponse:
+        return engine_pb2.CreateMatchResponse(match=await self.service.creator.create(request))
+
+    @rpc(*ACCOUNTS, Role.BOT)
+    async def get_match(self, request: engine_pb2.GetMatchRequest, caller: Caller) -> bytes:
+        async with self.service.using(request.match_id, request.player_id) as live:
+            return await self.service.queries.get(live, request, caller)
+
+    @rpc(*ACCOUNTS, Role.BOT, Role.TIMEKEEPER, request=envelope_pb2.ActRequest)
+    async def act(self, request: envelope_pb2.ActRequest, caller: Caller) -> engine_pb2.ActResponse:
+        return engine_pb2.ActResponse(version=await self.service.act(request, caller))
+
+    @rpc(*ACCOUNTS)
+    def watch(self, request: engine_pb2.WatchRequest, caller: Caller) -> AsyncIterator[bytes]:
+        buffer = SendBuffer(self.service.settings.stream_buffer_bytes)
+        return buffer.responses(self.service.follow(request, caller, buffer))
+
+    @rpc(*ACCOUNTS)
+    def play(self, requests: AsyncIterator[bytes], caller: Caller) -> AsyncIterator[bytes]:
+        stream = PlayStream(self.service, caller)
+        return stream.buffer.responses(stream.read(requests))
+
+    @rpc(*ACCOUNTS)
+    async def export_match(
+        self, request: engine_pb2.ExportMatchRequest, caller: Caller
+    ) -> envelope_pb2.ExportMatchResponse:
+        async with self.service.using(request.match_id, request.player_id) as live:
+            return await self.service.queries.export(live, request, caller)
+
+    @rpc(*ANYONE)
+    async def get_catalogue(self, request: engine_pb2.GetCatalogueRequest, caller: Caller) -> bytes:
+        return self._catalogue

@@ -1,0 +1,129 @@
+"""Decides who gets in: tokens, roles, rates and open streams."""
+
+import asyncio
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import grpc
+
+from tablestream.infra.auth.addresses import caller_address
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.auth.rate_limits import RateLimit
+from tablestream.infra.auth.revocations import Revocations
+from tablestream.infra.auth.tokens import Tokens
+from tablestream.infra.config.settings import Settings
+from tablestream.infra.errors import RETRY_AFTER, CommonReason, Refusal
+from tablestream.infra.redis.store import Store
+
+_OUR_OWN = frozenset({Role.SERVICE, Role.BOT, Role.TIMEKEEPER})
+
+
+class _OpenStream:
+    """A stream's task, which is cancelled when its caller may no longer have it."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+        self.task = asyncio.current_task()
+        self.ended_by: Refusal | None = None
+
+    def end(self, refusal: Refusal) -> None:
+        if self.task is not None and self.ended_by is None:
+            self.ended_by = refusal
+            self.task.cancel()
+
+
+class Admission:
+    """Stands before every method of every service."""
+
+    def __init__(self, settings: Settings, store: Store, tokens: Tokens, revocations: Revocations) -> None:
+        self._settings = settings
+        self._tokens = tokens
+        self._revocations = revocations
+        rate, burst, factor = settings.calls_per_second, settings.call_burst, settings.app_factor
+        self._calls = RateLimit(store, "calls", rate, burst)
+        self._app_calls = RateLimit(store, "calls", rate * factor, burst * factor)
+        self._streams: dict[str, set[_OpenStream]] = {}
+        self._users_streams: dict[str, set[_OpenStream]] = {}
+        """Those of apps' users again, by app."""
+        self._draining = False
+        revocations.listeners.append(self._end_void_streams)
+
+    async def admit(self, context: grpc.aio.ServicerContext[Any, Any], roles: Collection[Role]) -> Caller:
+        """Return who is calling, if they may."""
+        caller = self._identify(context, open_to_all=Role.ANONYMOUS in roles)
+        if caller.role not in roles:
+            raise CommonReason.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not call this method.")
+        await self.count(caller)
+        return caller
+
+    async def count(self, caller: Caller) -> None:
+        """Count a call, or a message on a stream, against the caller's rate."""
+        if caller.role not in _OUR_OWN:
+            await (self._app_calls if caller.role is Role.APP else self._calls).take(caller.subject)
+
+    @contextmanager
+    def streaming(self, caller: Caller) -> Iterator[None]:
+        """Run a stream's body. It is ended with a refusal when the token expires or is revoked, or the server stops."""
+        if self._draining:
+            raise CommonReason.SHUTTING_DOWN()
+        limit = self._settings.max_streams * (self._settings.app_factor if caller.role is Role.APP else 1)
+        if caller.role not in _OUR_OWN and len(self._streams.get(caller.subject, ())) >= limit:
+            raise CommonReason.TOO_MANY_STREAMS(
+                f"A caller may have {limit} streams open. Close one first.", limit=limit, **{RETRY_AFTER: 1000}
+            )
+        self._revocations.check(caller)
+        stream = _OpenStream(caller)
+        streams = self._streams.setdefault(caller.subject, set())
+        streams.add(stream)
+        of_app = set() if caller.app is None else self._users_streams.setdefault(caller.app.subject, set())
+        of_app.add(stream)
+        lifetime = min(caller.expires - time.time(), 365 * 86_400)
+        expiry = asyncio.get_running_loop().call_later(lifetime, lambda: stream.end(CommonReason.TOKEN_EXPIRED()))
+        try:
+            yield
+        except asyncio.CancelledError:
+            if stream.ended_by is None or stream.task is None or stream.task.uncancel():
+                raise
+            raise stream.ended_by from None
+        finally:
+            expiry.cancel()
+            of_app.discard(stream)
+            streams.discard(stream)
+            if not streams:
+                del self._streams[caller.subject]
+
+    def drain(self) -> None:
+        """End every stream with a status that says to resume elsewhere, and take no more."""
+        self._draining = True
+        for streams in self._streams.values():
+            for stream in streams:
+                stream.end(CommonReason.SHUTTING_DOWN())
+
+    def _identify(self, context: grpc.aio.ServicerContext[Any, Any], *, open_to_all: bool) -> Caller:
+        headers: list[tuple[str, Any]] = list(context.invocation_metadata() or ())
+        header = next((value for name, value in headers if name == "authorization"), None)
+        if header is None:
+            if not open_to_all:
+                raise CommonReason.TOKEN_MISSING()
+            return Caller(Role.ANONYMOUS, caller_address(context.peer(), headers, self._settings))
+        scheme, _, token = header.strip().partition(" ")
+        try:
+            if scheme.lower() != "bearer":
+                raise CommonReason.TOKEN_INVALID("The header must read `authorization: Bearer TOKEN`.")
+            caller = self._tokens.verify(token.strip())
+            self._revocations.check(caller)
+        except Refusal:
+            # A client that sends its dead token with every call must still be able to get a new one.
+            if not open_to_all:
+                raise
+            return Caller(Role.ANONYMOUS, caller_address(context.peer(), headers, self._settings))
+        return caller
+
+    def _end_void_streams(self, subject: str) -> None:
+        for stream in (*self._streams.get(subject, ()), *self._users_streams.get(subject, ())):
+            try:
+                self._revocations.check(stream.caller)
+            except Refusal as refusal:
+                stream.end(refusal)

@@ -1,0 +1,1 @@
+"""What the services' event stores share: conflicts, repeated requests, leases and paging."""

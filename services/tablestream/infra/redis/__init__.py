@@ -1,0 +1,1 @@
+"""The connection to Redis, and what it takes to use it safely."""

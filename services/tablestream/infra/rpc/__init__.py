@@ -1,0 +1,1 @@
+"""Serves gRPC methods, and calls those of other services."""

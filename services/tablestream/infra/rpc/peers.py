@@ -1,0 +1,92 @@
+"""How one service calls another."""
+
+import time
+from typing import Any, TypeVar
+
+import grpc
+from google.protobuf.descriptor import ServiceDescriptor
+from google.protobuf.message import Message
+
+from tablestream.api.envelope.v1 import envelope_pb2
+from tablestream.api.v1 import control_pb2, engine_pb2
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.auth.tokens import Tokens
+from tablestream.infra.config.settings import PeerSettings
+from tablestream.infra.rpc.status import refusal_by
+from tablestream.rules.title import Title
+
+M = TypeVar("M", bound=Message)
+
+_TIMEOUT_SECONDS = 20
+_TOKEN_SECONDS = 3600
+_CHANNEL_OPTIONS = (
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.use_local_subchannel_pool", 1),
+)
+
+
+class Peers:
+    """Calls other services through their public API, with the service role. A failure is raised as a `Refusal`."""
+
+    def __init__(self, settings: PeerSettings, tokens: Tokens) -> None:
+        self._settings = settings
+        self._tokens = tokens
+        self._channels: dict[str, grpc.aio.Channel] = {}
+        self._token, self._expires = "", 0
+
+    def channel(self, peer: str) -> grpc.aio.Channel:
+        """Return the channel to `matchmaking`, `scoring` or a title's engine."""
+        address = self._settings.address_of(peer)
+        if address not in self._channels:
+            self._channels[address] = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
+        return self._channels[address]
+
+    def headers(self) -> tuple[tuple[str, str], ...]:
+        """Return the metadata that a call needs."""
+        if self._expires - time.time() < _TOKEN_SECONDS / 2:
+            self._token, self._expires = self._tokens.issue(Caller(Role.SERVICE, "service"), _TOKEN_SECONDS)
+        return (("authorization", f"Bearer {self._token}"),)
+
+    async def call(
+        self,
+        peer: str,
+        service: ServiceDescriptor,
+        method: str,
+        request: Message,
+        response: type[M],
+        match_id: str = "",
+    ) -> M:
+        """Make a unary call."""
+        send: Any = self.channel(peer).unary_unary(f"/{service.full_name}/{method}")
+        headers = (*self.headers(), ("x-match-id", match_id)) if match_id else self.headers()
+        try:
+            answer = await send(request.SerializeToString(), metadata=headers, timeout=_TIMEOUT_SECONDS)
+        except grpc.aio.AioRpcError as error:
+            raise refusal_by(peer, error) from None
+        return response.FromString(answer)
+
+    async def create_match(
+        self, title: Title, request: engine_pb2.CreateMatchRequest
+    ) -> engine_pb2.CreateMatchResponse:
+        """Start a match. Repeating it is safe."""
+        kind = engine_pb2.CreateMatchResponse
+        return await self.call(title.id, title.wire.service, "CreateMatch", request, kind, request.match.id)
+
+    async def get_match(self, title: Title, match_id: str) -> envelope_pb2.GetMatchResponse:
+        """Read a match's latest public state, whatever its rule on spectating."""
+        request, kind = engine_pb2.GetMatchRequest(match_id=match_id), envelope_pb2.GetMatchResponse
+        return await self.call(title.id, title.wire.service, "GetMatch", request, kind, match_id)
+
+    async def control(
+        self, title: Title, match_id: str, control: control_pb2.Control, request_id: str, seat: int | None = None
+    ) -> int:
+        """Send a match a control, and return the version that it made. Repeating it with its `request_id` is safe."""
+        request = envelope_pb2.ActRequest(match_id=match_id, control=control, request_id=request_id, seat=seat)
+        return (await self.call(title.id, title.wire.service, "Act", request, engine_pb2.ActResponse, match_id)).version
+
+    async def close(self) -> None:
+        """Close every channel."""
+        for channel in self._channels.values():
+            await channel.close()

@@ -1,0 +1,117 @@
+"""Serves services on a port, with health checks and reflection, and keeps their background jobs going."""
+
+import asyncio
+import errno
+import socket
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import grpc
+import structlog
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from tablestream.errors import PlainError
+from tablestream.infra.platform import Job, Platform, Service
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.rpc.handlers import bind
+
+MAX_UPLOAD_BYTES = 4 << 20
+"""gRPC itself refuses a larger request, before it is read."""
+
+_GRACE_SECONDS = 5
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # Otherwise a second server on a busy port silently shares it.
+    ("grpc.max_receive_message_length", MAX_UPLOAD_BYTES),
+    # Messages are small, and probing for a larger window would cost a ping and its answer for most of them.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.enable_channelz", 0),
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+)
+_log = structlog.get_logger()
+
+
+def join_address(host: str, port: int) -> str:
+    """Return `host:port`, with an IPv6 address in brackets."""
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def free_port(host: str, port: int) -> int:
+    """Return `port` if it can be listened on, or for 0 one that can."""
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            return int(probe.getsockname()[1])
+    except (OSError, OverflowError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise PlainError(f"Port {port} on {host} is already in use; choose another with --port.") from None
+        raise PlainError(f"Can't listen on {join_address(host, port)}: {error}.") from None
+
+
+@asynccontextmanager
+async def serving(platform: Platform, services: Sequence[Service], host: str, port: int) -> AsyncIterator[int]:
+    """Serve until the block ends, and give the port. Then tell streams to resume elsewhere, and finish open calls."""
+    free_port(host, port)  # gRPC would write its own many lines about a busy port.
+    server = grpc.aio.server(options=_OPTIONS)
+    servicers = {descriptor: servicer for service in services for descriptor, servicer in service.servicers.items()}
+    limit = platform.settings.max_message_bytes
+    server.add_generic_rpc_handlers(
+        [bind(kind, servicer, platform.admission, limit, platform.metrics) for kind, servicer in servicers.items()]
+    )
+    names = [descriptor.full_name for descriptor in servicers]
+    checks: Any = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    try:
+        port = server.add_insecure_port(join_address(host, port))
+    except RuntimeError:
+        raise PlainError(f"Can't listen on {join_address(host, port)}.") from None
+
+    async def report(ready: bool) -> None:
+        status = health_pb2.HealthCheckResponse.SERVING if ready else health_pb2.HealthCheckResponse.NOT_SERVING
+        for name in ("", *names):
+            await checks.set(name, status)
+
+    async def check_readiness() -> None:
+        try:
+            while True:
+                await platform.store.redis.exists(platform.store.key("store"))
+                await report(ready=True)
+                await asyncio.sleep(1)
+        except Exception:
+            await report(ready=False)
+            raise
+
+    await report(ready=True)
+    await server.start()
+    jobs = [platform.revocations.follow, check_readiness, *(job for service in services for job in service.jobs)]
+    tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
+    try:
+        yield port
+    finally:
+        await checks.enter_graceful_shutdown()
+        platform.admission.drain()
+        await server.stop(_GRACE_SECONDS)
+        while running := [task for task in tasks if task.cancel()]:
+            # A library can swallow a cancellation that arrives with its own timeout, so ask until each has gone.
+            await asyncio.wait(running, timeout=0.2)
+
+
+async def _keep_running(job: Job) -> None:
+    loop, pause = asyncio.get_running_loop(), 0.0
+    while True:
+        started = loop.time()
+        try:
+            await job()
+        except Exception as error:
+            reason = refusal_for(error).reason
+            pause = 0.1 if loop.time() - started > 10 else min(max(pause * 2, 0.1), 2)
+            if pause == 0.1:
+                _log.warning("background job interrupted", job=getattr(job, "__qualname__", repr(job)), reason=reason)
+            await asyncio.sleep(pause)
+        else:
+            return

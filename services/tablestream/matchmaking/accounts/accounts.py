@@ -1,0 +1,143 @@
+"""Makes and changes accounts, and tells the other services whose tokens are void."""
+
+import hmac
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+
+from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, AccountOrigin, StoredAccount, StoredCredential
+from tablestream.api.v1 import players_pb2
+from tablestream.infra.errors import CommonReason
+from tablestream.infra.eventlog.idempotency import digest
+from tablestream.infra.platform import Platform
+from tablestream.matchmaking.accounts.account import ACCOUNT, new_credential, opens, owner_of
+from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.kind import NEVER_DUE, due_in, now
+
+_ROTATION_RETRY_SECONDS = 600
+_ANNOUNCE_SECONDS = 2
+"""How long after a revocation or a ban any replica announces it, if the one that stored it hasn't."""
+
+
+def _void_tokens(account: StoredAccount) -> AccountEvent:
+    return AccountEvent(tokens_revoked=account.generation + 1, stamp=due_in(_ANNOUNCE_SECONDS))
+
+
+class Accounts:
+    """Every way in which an account changes. Who may ask for what is the servicer's business."""
+
+    def __init__(self, platform: Platform, on_ban: Callable[[str], Awaitable[None]]) -> None:
+        """`on_ban` is called at least once with the id of each account that is banned."""
+        self._on_ban = on_ban
+        self._journal = Journal(platform.store, ACCOUNT)
+        self._revocations = platform.revocations
+
+    async def find(self, account_id: str) -> StoredAccount | None:
+        """Return an account, if it exists."""
+        return await self._journal.get(account_id)
+
+    async def get(self, account_id: str) -> StoredAccount:
+        """Return an account."""
+        account = await self.find(account_id)
+        if account is None:
+            raise MatchmakingReason.ACCOUNT_NOT_FOUND()
+        return account
+
+    async def create(self, account_id: str, origin: AccountOrigin, name: str, credential: str = "") -> bool:
+        """Make an account. Return False if one has this id already."""
+        if origin.role == players_pb2.ACCOUNT_ROLE_APP:
+            origin.salt = secrets.token_bytes(32)
+        events = [AccountEvent(created=origin), AccountEvent(renamed=name)]
+        if credential:
+            events.append(AccountEvent(credential_set=StoredCredential(hash=digest(credential))))
+        return await self._journal.append(ACCOUNT.blank(account_id), events) is not None
+
+    async def user_of(self, app_id: str, user_id: str) -> str:
+        """Return the player id of an app's user. It is public, so it is keyed: it mustn't confirm a guessed user id."""
+        app = await self.get(app_id)
+        return f"p_{hmac.digest(app.origin.salt, user_id.encode(), 'sha256').hex()[:24]}"
+
+    async def holder(self, credential: str) -> StoredAccount:
+        """Return the account that a credential opens."""
+        account = await self.find(owner_of(credential))
+        if account is None or not opens(account, credential):
+            raise MatchmakingReason.CREDENTIAL_INVALID()
+        return account
+
+    async def rename(self, account_id: str, name: str) -> StoredAccount:
+        """Give an account another name."""
+        return await self._change(account_id, lambda old: [AccountEvent(renamed=name)] * (old.display_name != name))
+
+    async def rotate(self, old: str, request_id: str) -> tuple[StoredAccount, str]:
+        """Replace a credential. A lost answer mustn't lose the account, so the same request works again for a while."""
+        account_id, retry_hash = owner_of(old), digest(old, request_id) if request_id else b""
+        new = new_credential(account_id)
+
+        def decide(account: StoredAccount) -> list[AccountEvent]:
+            before = account.credential
+            if opens(account, old):
+                until = now(_ROTATION_RETRY_SECONDS)
+            elif retry_hash and hmac.compare_digest(before.retry_hash, retry_hash) and now() < before.retry_until:
+                until = before.retry_until
+            else:
+                raise MatchmakingReason.CREDENTIAL_INVALID()
+            if account.banned:
+                raise CommonReason.BANNED()
+            after = StoredCredential(hash=digest(new), retry_hash=retry_hash, retry_until=until)
+            return [AccountEvent(credential_set=after), _void_tokens(account)]
+
+        if await self.find(account_id) is None:
+            raise MatchmakingReason.CREDENTIAL_INVALID()
+        return await self._change(account_id, decide), new
+
+    async def set_credential(self, account_id: str, credential: str | None) -> StoredAccount:
+        """Void an account's credential and tokens, and give it another credential or none."""
+
+        def decide(account: StoredAccount) -> list[AccountEvent]:
+            if credential and account.origin.app_id:
+                raise CommonReason.NOT_YOUR_USER("An app's user has no credential: only that app gets their tokens.")
+            after = StoredCredential(hash=digest(credential)) if credential else StoredCredential()
+            return [AccountEvent(credential_set=after), _void_tokens(account)]
+
+        return await self._change(account_id, decide)
+
+    async def revoke_tokens(self, account_id: str) -> None:
+        """Void all of an account's tokens."""
+        await self._change(account_id, lambda account: [_void_tokens(account)])
+
+    async def set_ban(self, account_id: str, banned: bool) -> StoredAccount:
+        """Ban an account, or lift the ban."""
+        event = AccountEvent(ban_set=banned, stamp=due_in(_ANNOUNCE_SECONDS))
+        return await self._change(account_id, lambda account: [event] * (account.banned != banned))
+
+    async def sweep(self) -> None:
+        """Announce what a replica stored just before it died."""
+        await self._journal.sweep(self._announce, _ANNOUNCE_SECONDS)
+
+    async def _change(
+        self, account_id: str, decide: Callable[[StoredAccount], Sequence[AccountEvent]]
+    ) -> StoredAccount:
+        race = Race()
+        while True:
+            before = await self.get(account_id)
+            if (after := await self._journal.append(before, decide(before))) is not None:
+                break
+            await race.lost()
+        if after.stamp.due:
+            await self._announce(after)
+        return after
+
+    async def _announce(self, account: StoredAccount) -> None:
+        race = Race()
+        while True:
+            if account.generation:
+                await self._revocations.revoke(account.stamp.id, account.generation)
+            if account.ever_banned:
+                await self._revocations.set_banned(account.stamp.id, account.banned)
+            if account.banned:
+                await self._on_ban(account.stamp.id)
+            if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:
+                return
+            # What we published may have been out of date, and have come after the truth: say the truth again.
+            await race.lost()
+            account = await self.get(account.stamp.id)

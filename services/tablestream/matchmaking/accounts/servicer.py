@@ -1,0 +1,158 @@
+"""The methods about accounts, and who may call them."""
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from tablestream.api.store.v1.matchmaking_pb2 import AccountOrigin, StoredAccount
+from tablestream.api.v1 import players_pb2 as api
+from tablestream.infra.auth.callers import ANYONE, Caller, Role
+from tablestream.infra.auth.tokens import Tokens
+from tablestream.infra.errors import CommonReason, invalid
+from tablestream.infra.eventlog.idempotency import fingerprint, id_for_request, new_id
+from tablestream.infra.fields import check_id, check_request_id, check_text
+from tablestream.infra.rpc.handlers import rpc
+from tablestream.matchmaking.accounts.account import ROLES, as_account, as_player, new_credential
+from tablestream.matchmaking.accounts.accounts import Accounts
+from tablestream.matchmaking.accounts.players import Players
+from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.matchmaking.identifiers import check_repeat
+from tablestream.matchmaking.limits import Limits
+from tablestream.matchmaking.settings import MatchmakingSettings
+
+MAX_BATCH = 1000
+MAX_USER_ID_BYTES = 256
+
+_PLAYER = api.ACCOUNT_ROLE_PLAYER
+
+
+class AccountMethods:
+    """Part of `MatchmakingService`."""
+
+    def __init__(
+        self, settings: MatchmakingSettings, tokens: Tokens, accounts: Accounts, players: Players, limits: Limits
+    ) -> None:
+        self._settings = settings
+        self._tokens = tokens
+        self._accounts = accounts
+        self._players = players
+        self._limits = limits
+
+    @rpc(*ANYONE)
+    async def register_player(self, request: api.RegisterPlayerRequest, caller: Caller) -> api.RegisterPlayerResponse:
+        if not self._settings.open_registration:
+            raise MatchmakingReason.REGISTRATION_CLOSED()
+        name, player_id = self._name(request.display_name), new_id("p")
+        await self._limits.count_registration(caller)
+        credential = new_credential(player_id)
+        origin = AccountOrigin(role=_PLAYER, bot_account=request.bot_account)
+        await self._accounts.create(player_id, origin, name, credential)
+        account = await self._accounts.get(player_id)
+        token, expires = self._token(account)
+        return api.RegisterPlayerResponse(
+            player=as_player(account), token=token, expire_time=expires, credential=credential
+        )
+
+    @rpc(*ANYONE)
+    async def refresh_token(self, request: api.RefreshTokenRequest, caller: Caller) -> api.RefreshTokenResponse:
+        account = await self._accounts.holder(request.credential.strip())
+        token, expires = self._token(account)
+        return api.RefreshTokenResponse(token=token, expire_time=expires, account=as_account(account))
+
+    @rpc(*ANYONE)
+    async def rotate_credential(
+        self, request: api.RotateCredentialRequest, caller: Caller
+    ) -> api.RotateCredentialResponse:
+        await self._limits.count_change(caller)
+        account, new = await self._accounts.rotate(request.credential.strip(), check_request_id(request.request_id))
+        token, expires = self._token(account)
+        return api.RotateCredentialResponse(credential=new, token=token, expire_time=expires)
+
+    @rpc(*ANYONE)
+    async def revoke_credential(
+        self, request: api.RevokeCredentialRequest, caller: Caller
+    ) -> api.RevokeCredentialResponse:
+        if request.WhichOneof("target") != "account_id":
+            account_id = (await self._accounts.holder(request.credential.strip())).stamp.id
+        elif caller.role is Role.OPERATOR:
+            account_id = check_id("account_id", request.account_id)
+        else:
+            raise CommonReason.ROLE_NOT_ALLOWED("Only an operator may revoke a credential without showing it.")
+        return api.RevokeCredentialResponse(account=as_account(await self._accounts.set_credential(account_id, None)))
+
+    @rpc(Role.PLAYER, Role.APP, Role.ORGANISER, Role.OPERATOR)
+    async def revoke_tokens(self, request: api.RevokeTokensRequest, caller: Caller) -> api.RevokeTokensResponse:
+        account_id = check_id("account_id", request.account_id or caller.subject)
+        if account_id != caller.subject and caller.role is not Role.OPERATOR:
+            await self._players.acting(caller, account_id, "account_id")
+        await self._limits.count_change(caller)
+        await self._accounts.revoke_tokens(account_id)
+        return api.RevokeTokensResponse()
+
+    @rpc(Role.APP)
+    async def exchange_user(self, request: api.ExchangeUserRequest, caller: Caller) -> api.ExchangeUserResponse:
+        if not 1 <= len(request.user_id.encode()) <= MAX_USER_ID_BYTES:
+            raise invalid("user_id", f"must be 1 to {MAX_USER_ID_BYTES} bytes")
+        player_id = await self._accounts.user_of(caller.subject, request.user_id)
+        account = await self._accounts.find(player_id)
+        if account is None:
+            name = self._name(request.display_name)
+            await self._limits.count_registration(caller)
+            origin = AccountOrigin(role=_PLAYER, bot_account=request.bot_account, app_id=caller.subject)
+            await self._accounts.create(player_id, origin, name)
+            account = await self._accounts.get(player_id)
+        elif request.display_name and not account.banned and self._name(request.display_name) != account.display_name:
+            await self._limits.count_change(caller)
+            account = await self._accounts.rename(player_id, self._name(request.display_name))
+        token, expires = self._token(account, app=caller)
+        return api.ExchangeUserResponse(player=as_player(account), token=token, expire_time=expires)
+
+    @rpc(Role.OPERATOR)
+    async def issue_credential(
+        self, request: api.IssueCredentialRequest, caller: Caller
+    ) -> api.IssueCredentialResponse:
+        if request.account_id:
+            if request.role or request.display_name or request.bot_account:
+                raise invalid("account_id", "names an existing account, so leave out the fields of a new one")
+            credential = new_credential(check_id("account_id", request.account_id))
+            account = await self._accounts.set_credential(request.account_id, credential)
+            return api.IssueCredentialResponse(account=as_account(account), credential=credential)
+        if request.role not in ROLES:
+            raise invalid("role", "must be player, app, organiser or operator")
+        if request.bot_account and request.role != _PLAYER:
+            raise invalid("bot_account", "is only for players")
+        account_id = id_for_request("a", caller.subject, request.request_id)
+        credential = new_credential(account_id)
+        origin = AccountOrigin(role=request.role, bot_account=request.bot_account, fingerprint=fingerprint(request))
+        if not await self._accounts.create(account_id, origin, self._name(request.display_name), credential):
+            check_repeat((await self._accounts.get(account_id)).origin.fingerprint, request)
+            await self._accounts.set_credential(account_id, credential)
+        account = await self._accounts.get(account_id)
+        return api.IssueCredentialResponse(account=as_account(account), credential=credential)
+
+    @rpc(Role.OPERATOR)
+    async def set_ban(self, request: api.SetBanRequest, caller: Caller) -> api.SetBanResponse:
+        account = await self._accounts.set_ban(check_id("account_id", request.account_id), request.banned)
+        return api.SetBanResponse(account=as_account(account))
+
+    @rpc(Role.PLAYER, Role.APP)
+    async def rename_player(self, request: api.RenamePlayerRequest, caller: Caller) -> api.RenamePlayerResponse:
+        player, name = await self._players.acting(caller, request.player_id), self._name(request.display_name)
+        await self._limits.count_change(caller)
+        return api.RenamePlayerResponse(player=as_player(await self._accounts.rename(player.id, name)))
+
+    @rpc(*ANYONE)
+    async def batch_get_players(
+        self, request: api.BatchGetPlayersRequest, caller: Caller
+    ) -> api.BatchGetPlayersResponse:
+        if len(request.ids) > MAX_BATCH:
+            raise invalid("ids", f"must be at most {MAX_BATCH}")
+        return api.BatchGetPlayersResponse(players=(await self._players.find(request.ids)).values())
+
+    def _name(self, text: str) -> str:
+        return check_text("display_name", text, self._settings.max_name_characters)
+
+    def _token(self, account: StoredAccount, app: Caller | None = None) -> tuple[str, Timestamp]:
+        if account.banned:
+            raise CommonReason.BANNED()
+        caller = Caller(ROLES[account.origin.role], account.stamp.id, account.generation, app=app)
+        token, expires = self._tokens.issue(caller, self._settings.token_seconds)
+        return token, Timestamp(seconds=expires)

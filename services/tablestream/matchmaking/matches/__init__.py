@@ -1,0 +1,1 @@
+"""The matches that matchmaking has started, until they are over."""

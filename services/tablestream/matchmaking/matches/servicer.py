@@ -1,0 +1,129 @@
+"""The one stream that tells a player about all their matches."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from tablestream.api.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchInfo
+from tablestream.api.v1.tables_pb2 import MyMatch, WatchMyMatchesRequest, WatchMyMatchesResponse
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.errors import Refusal
+from tablestream.infra.redis.published import MatchNews
+from tablestream.infra.rpc.handlers import rpc
+from tablestream.matchmaking.accounts.players import Players
+from tablestream.matchmaking.matches.launcher import Launcher
+from tablestream.matchmaking.storage.news import FINISHED_MATCHES, Inbox, News
+
+_ASK_AGAIN_SECONDS = 1
+_ASKED_AT_ONCE = 20
+
+
+@dataclass
+class Followed:
+    """One match, and what a stream has said of it."""
+
+    shown: MyMatch
+    introduced: bool = False
+    unsure: bool = True
+    """Its engine must be asked, since news may have been missed."""
+
+    def learn(self, news: MatchNews | None) -> MyMatch | None:
+        """Take in the match's latest state, or None if it can't be had. Return what there is to tell, if anything."""
+        shown, change = self.shown, None
+        if news is not None and news.version > shown.version:
+            your_turn = not news.finished and any(news.awaited >> seat & 1 for seat in shown.seats)
+            # With versions skipped, the turn may have gone round and come back.
+            if your_turn != shown.your_turn or (your_turn and news.version > shown.version + 1):
+                change = MyMatch.CHANGE_YOUR_TURN if your_turn else MyMatch.CHANGE_WAITING
+            shown.your_turn, shown.version = your_turn, news.version
+        if news is not None and news.finished:
+            shown.change, shown.your_turn = MyMatch.CHANGE_FINISHED, False
+        elif self.introduced:
+            if change is None:
+                return None
+            shown.change = change
+        self.introduced = True
+        return shown
+
+
+class MyMatchesMethods:
+    """Part of `MatchmakingService`."""
+
+    def __init__(self, launcher: Launcher, players: Players, news: News) -> None:
+        self._launcher = launcher
+        self._players = players
+        self._news = news
+
+    @rpc(Role.PLAYER, Role.APP)
+    async def watch_my_matches(
+        self, request: WatchMyMatchesRequest, caller: Caller
+    ) -> AsyncIterator[WatchMyMatchesResponse]:
+        player_id = (await self._players.acting(caller, request.player_id)).id
+        with self._news.inbox(("player", player_id)) as inbox:
+            followed: dict[str, Followed] = {}
+            for match in await self._launcher.running(player_id):
+                followed[match.id] = self._follow(inbox, match, player_id, MyMatch.CHANGE_RUNNING)
+            yield WatchMyMatchesResponse(matches=await self._tell(inbox, followed, {}))
+            while True:
+                unsure = any(each.unsure for each in followed.values())
+                batch = await inbox.take(_ASK_AGAIN_SECONDS if unsure else None)
+                started = [item for _, item in batch.latest.values() if isinstance(item, MatchInfo)]
+                if batch.gap:
+                    started += await self._launcher.running(player_id)
+                    for each in followed.values():
+                        each.unsure = True
+                for match in started:
+                    if match.id not in followed:
+                        followed[match.id] = self._follow(inbox, match, player_id, MyMatch.CHANGE_STARTED)
+                heard = {key: item for key, (_, item) in batch.latest.items() if isinstance(item, MatchNews)}
+                if told := await self._tell(inbox, followed, heard):
+                    yield WatchMyMatchesResponse(matches=told)
+
+    async def retire_finished(self) -> None:
+        """Take each match off its players' lists when the news of its end comes, whether or not they are listening."""
+        with self._news.inbox(FINISHED_MATCHES) as inbox:
+            while True:
+                for match_id in (await inbox.take()).latest:
+                    if not self._news.unconfirmed:
+                        await self._launcher.retire(match_id)
+                    elif listing := await self._launcher.listings.get(match_id):
+                        await self._launcher.check(listing.match.title, match_id)
+
+    def _follow(self, inbox: Inbox, match: MatchInfo, player_id: str, change: MyMatch.Change.ValueType) -> Followed:
+        self._news.subscribe(inbox, ("match", match.id))
+        shown = MyMatch(
+            change=change,
+            match_id=match.id,
+            title=match.title,
+            seats=[number for number, seat in enumerate(match.seats) if seat.player_id == player_id],
+            table_id=match.table_id,
+            tournament_id=match.tournament_id,
+        )
+        return Followed(shown)
+
+    async def _tell(self, inbox: Inbox, followed: dict[str, Followed], heard: dict[str, MatchNews]) -> list[MyMatch]:
+        latest: dict[str, MatchNews | None] = {key: news for key, news in heard.items() if key in followed}
+        for key, news in latest.items():
+            if news is not None and news.finished and self._news.unconfirmed:
+                latest[key], followed[key].unsure = None, True
+        unsure = [key for key, each in followed.items() if each.unsure]
+        for start in range(0, len(unsure), _ASKED_AT_ONCE):
+            some = unsure[start : start + _ASKED_AT_ONCE]
+            for key, news in zip(some, await asyncio.gather(*(self._ask(followed[key]) for key in some)), strict=True):
+                latest[key] = news or latest.get(key)
+        told = [shown for key, news in latest.items() if (shown := followed[key].learn(news)) is not None]
+        for shown in told:
+            if shown.change == MyMatch.CHANGE_FINISHED:
+                del followed[shown.match_id]
+                self._news.unsubscribe(inbox, ("match", shown.match_id))
+        return told
+
+    async def _ask(self, followed: Followed) -> MatchNews | None:
+        """One title's engine being away doesn't keep a player from hearing of the others."""
+        try:
+            update = await self._launcher.check(followed.shown.title, followed.shown.match_id)
+        except Refusal:
+            return None
+        followed.unsure = False
+        awaited = sum({1 << each.seat for each in update.awaited if not update.seats[each.seat].bot_level})
+        return MatchNews(followed.shown.match_id, update.version, awaited, update.status == MATCH_STATUS_FINISHED)

@@ -1,0 +1,55 @@
+"""Writes that happen all together or not at all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tablestream.infra.errors import Refusal
+from tablestream.infra.redis.store import Argument, Script, Store
+
+_COMMIT = Script(__file__, "commit.lua")
+
+
+@dataclass(frozen=True)
+class Cap:
+    """The most ids that an index may list, and the refusal of one more."""
+
+    limit: int
+    refusal: Callable[[], Refusal]
+
+
+class Commit:
+    """Collects guards and commands on keys with one hash tag."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._keys: dict[str, int] = {}
+        self._versions: list[tuple[int, int]] = []
+        self._caps: list[tuple[int, Cap]] = []
+        self._commands: list[Argument] = []
+
+    def expect_version(self, stream: str, version: int) -> None:
+        """Write nothing unless a stream has so many events."""
+        self._versions.append((self._number(stream), version))
+
+    def expect_room(self, index: str, cap: Cap) -> None:
+        """Refuse unless an index has room for one more."""
+        self._caps.append((self._number(index), cap))
+
+    def add(self, command: str, key: str | None, *arguments: Argument) -> None:
+        """Add a command. A full Redis refuses only a script's first write, so let that be one that needs memory."""
+        self._commands += [command, self._number(key) if key else 0, len(arguments), *arguments]
+
+    async def run(self) -> bool:
+        """Return whether it was written. If not, somebody else has written first."""
+        guards: list[Argument] = [len(self._versions) + len(self._caps)]
+        for key, version in self._versions:
+            guards += ["version", key, version]
+        for key, cap in self._caps:
+            guards += ["below", key, cap.limit]
+        failed = await self._store.run(_COMMIT, list(self._keys), guards + self._commands)
+        if failed > len(self._versions):
+            raise self._caps[failed - len(self._versions) - 1][1].refusal()
+        return not failed
+
+    def _number(self, key: str) -> int:
+        return self._keys.setdefault(key, len(self._keys) + 1)

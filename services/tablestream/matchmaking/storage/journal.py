@@ -1,0 +1,152 @@
+"""Reads and changes the things of one kind."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic
+
+import structlog
+
+from tablestream.infra.errors import check_format
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.redis.published import FIELD
+from tablestream.infra.redis.store import Script, Store
+from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Cap, Commit
+from tablestream.matchmaking.storage.kind import FORMAT, E, Kind, S, now
+
+_LEASE = Script(__file__, "lease.lua")
+_ATTEMPTS = 40
+_READ_BATCH = 1000
+_DUE_BATCH = 50
+_log = structlog.get_logger()
+
+
+class Race:
+    """Paces a loop that reads, decides and writes, until its write gets in first."""
+
+    def __init__(self) -> None:
+        self._lost = 0
+
+    async def lost(self) -> None:
+        """Pause before the next try, or refuse the call after too many."""
+        self._lost += 1
+        if self._lost == _ATTEMPTS:
+            raise MatchmakingReason.CONTENDED()
+        await asyncio.sleep(random.random() * self._lost * 0.005)
+
+
+class Journal(Generic[S, E]):
+    """One write appends events, stores the state that they fold to, mends the indexes and tells other replicas."""
+
+    def __init__(self, store: Store, kind: Kind[S, E]) -> None:
+        self.store = store
+        self.kind: Kind[S, E] = kind
+        self.keys = keys.Keys(store, kind.tag, kind.name)
+        self._redis: Any = store.redis
+
+    def parse(self, data: bytes) -> S:
+        """Read a stored state."""
+        state = self.kind.state.FromString(data)
+        check_format(f"A stored {self.kind.name}", state.stamp.format_version, FORMAT)
+        return state
+
+    async def get(self, identifier: str) -> S | None:
+        """Return one thing's state, once no failover can undo it."""
+        key = self.keys.states()
+        data = await self.store.confirmed(key, "HGET", key, identifier)
+        return None if data is None else self.parse(data)
+
+    async def get_many(self, identifiers: Iterable[str]) -> list[S]:
+        """Return the states of those that exist, in the same order."""
+        key, wanted, found = self.keys.states(), list(identifiers), []
+        for start in range(0, len(wanted), _READ_BATCH):
+            batch = await self.store.confirmed(key, "HMGET", key, *wanted[start : start + _READ_BATCH])
+            found += [self.parse(data) for data in batch if data is not None]
+        return found
+
+    async def ids(self, index: keys.Index) -> list[str]:
+        """Return all that an index lists, oldest first."""
+        return [identifier.decode() for identifier in await self._redis.zrange(self.keys.index(index), 0, -1)]
+
+    async def count(self, index: keys.Index) -> int:
+        """Return how many an index lists."""
+        return int(await self._redis.zcard(self.keys.index(index)))
+
+    async def newest(self, index: keys.Index, before: tuple[int, str] | None, count: int) -> list[tuple[int, str]]:
+        """Return up to `count` scores and ids, from the highest that is below `before`."""
+        key, top = self.keys.index(index), before[0] if before else "+inf"
+        ties = await self._redis.zcount(key, top, top) if before else 0
+        found = await self._redis.zrevrangebyscore(key, top, "-inf", 0, count + ties, withscores=True)
+        places = [(int(score), identifier.decode()) for identifier, score in found]
+        return [place for place in places if before is None or place < before][:count]
+
+    def stage(self, commit: Commit, before: S, events: Sequence[E], caps: Mapping[keys.Index, Cap] | None = None) -> S:
+        """Add events to a commit, and return the state that they lead to. A cap binds only on entering its index."""
+        identifier, time = before.stamp.id, now()
+        stream = self.keys.events(identifier)
+        commit.expect_version(stream, before.stamp.version)
+        for version, event in enumerate(events, before.stamp.version + 1):
+            event.stamp.format_version, event.stamp.time = FORMAT, time
+            commit.add("XADD", stream, f"{version}-0", FIELD, event.SerializeToString())
+        after = self.kind.fold(before, events)
+        data = after.SerializeToString(deterministic=True)
+        commit.add("HSET", self.keys.states(), identifier, data)
+        old, new = self.kind.scores(before), self.kind.scores(after)
+        for index in old.keys() - new.keys():
+            commit.add("ZREM", self.keys.index(index), identifier)
+        for index, score in new.items():
+            if old.get(index) != score:
+                commit.add("ZADD", self.keys.index(index), score, identifier)
+            if caps and index in caps and index not in old:
+                commit.expect_room(self.keys.index(index), caps[index])
+        if self.kind.published:
+            commit.add("PUBLISH", None, self.keys.channel(), data)
+        return after
+
+    async def append(self, before: S, events: Sequence[E], caps: Mapping[keys.Index, Cap] | None = None) -> S | None:
+        """Store events and return the new state; or None if `before` is out of date."""
+        if not events:
+            return before if await self.confirm(before) else None
+        commit = Commit(self.store)
+        after = self.stage(commit, before, events, caps)
+        return after if await commit.run() else None
+
+    async def confirm(self, state: S) -> bool:
+        """Return whether a state is still the latest.
+
+        A repeated call writes nothing, yet its answer is an acknowledgement. This makes it as lasting as a write's.
+        """
+        commit = Commit(self.store)
+        commit.expect_version(self.keys.events(state.stamp.id), state.stamp.version)
+        return await commit.run()
+
+    async def forget(self, state: S) -> None:
+        """Delete a thing with its events, unless it has changed since."""
+        commit, identifier = Commit(self.store), state.stamp.id
+        commit.expect_version(self.keys.events(identifier), state.stamp.version)
+        commit.add("DEL", self.keys.events(identifier))
+        commit.add("HDEL", self.keys.states(), identifier)
+        for index in self.kind.scores(state):
+            commit.add("ZREM", self.keys.index(index), identifier)
+        await commit.run()
+
+    async def put_off(self, identifier: str, seconds: float) -> None:
+        """Keep a thing from being due for so long. This is no event, and a rebuilt index may lack it."""
+        await self._redis.zadd(self.keys.index(keys.DUE), {identifier: now(seconds)}, xx=True, gt=True)
+
+    async def sweep(self, handle: Callable[[S], Awaitable[object]], again_seconds: float) -> None:
+        """Handle all that is due. What is still due afterwards comes again, to any replica, after `again_seconds`."""
+        key, started = self.keys.index(keys.DUE), now()
+
+        async def handle_one(identifier: str) -> None:
+            try:
+                state = await self.get(identifier)
+                if state is not None and 0 < state.stamp.due <= started:
+                    await handle(state)
+            except Exception as error:
+                _log.warning("due work put off", kind=self.kind.name, id=identifier, reason=refusal_for(error).reason)
+
+        while due := await self.store.run(_LEASE, [key], [started, now(again_seconds), _DUE_BATCH]):
+            await asyncio.gather(*(handle_one(identifier.decode()) for identifier in due))

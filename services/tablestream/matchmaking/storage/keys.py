@@ -1,0 +1,78 @@
+"""The names of matchmaking's keys and channels.
+
+Accounts share one hash tag. Tables, tickets and running matches share another, so that one script can take tickets
+out of the queue and open their table.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from tablestream.infra.redis.store import Store
+
+ACCOUNTS = "accounts"
+LOBBY = "lobby"
+
+ACCOUNT, TABLE, TICKET, LISTING = "account", "table", "ticket", "match"
+"""The kinds, as keys name them."""
+
+Index: TypeAlias = tuple[str, ...]
+"""Names a sorted set of ids, among the indexes of one kind."""
+
+DUE: Index = ("due",)
+UPLOADS: Index = ("uploads",)
+WAITING: Index = ("waiting",)
+UNSEATED: Index = ("unseated",)
+
+
+def open_tables(title: str = "") -> Index:
+    """Public tables that can be joined: one title's, or all."""
+    return ("open", title) if title else ("open",)
+
+
+def watchable_tables(title: str = "") -> Index:
+    """Public tables whose match is running and may be watched."""
+    return ("watchable", title) if title else ("watchable",)
+
+
+def open_of(account_id: str) -> Index:
+    """The open tables that an account hosts or sits at."""
+    return ("open-of", account_id)
+
+
+def live_of(account_id: str) -> Index:
+    """An account's tables, tickets or matches that aren't over."""
+    return ("of", account_id)
+
+
+def by_code(code: str) -> Index:
+    """The table with an invitation code, or the ticket with a party code."""
+    return ("code", code)
+
+
+@dataclass(frozen=True)
+class Keys:
+    """The keys of one kind of thing."""
+
+    store: Store
+    tag: str
+    kind: str
+
+    def events(self, identifier: str) -> str:
+        """The stream of one thing's events, whose ids are its versions. All else is derived from these."""
+        return self.store.key(self.tag, self.kind, "events", identifier)
+
+    def states(self) -> str:
+        """The hash of every thing's folded state, by id."""
+        return self.store.key(self.tag, self.kind, "states")
+
+    def index(self, index: Index) -> str:
+        """A sorted set of ids."""
+        return self.store.key(self.tag, self.kind, "index", *index)
+
+    def upload(self, identifier: str) -> str:
+        """A table's uploaded fork, until its match exists."""
+        return self.store.key(self.tag, self.kind, "upload", identifier)
+
+    def channel(self) -> str:
+        """Where each new state is published."""
+        return self.store.key(self.tag, self.kind, "news")

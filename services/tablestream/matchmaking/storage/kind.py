@@ -1,0 +1,67 @@
+"""What the journal must know about one kind of thing, and how its events fold."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from tablestream.api.store.v1 import matchmaking_pb2 as stored
+from tablestream.matchmaking.storage import keys
+
+FORMAT = 1
+
+S = TypeVar("S", stored.StoredAccount, stored.StoredTable, stored.StoredTicket, stored.StoredListing)
+
+
+def now(plus_seconds: float = 0) -> int:
+    """Return the time as it is stored: microseconds since 1970."""
+    return time.time_ns() // 1000 + round(plus_seconds * 1e6)
+
+
+def due_in(seconds: float) -> stored.EventStamp:
+    """Return the stamp of an event after which its subject needs looking at in so many seconds."""
+    return stored.EventStamp(due=now(seconds))
+
+
+NEVER_DUE = stored.EventStamp(due=0)
+
+E = TypeVar("E", stored.AccountEvent, stored.TableEvent, stored.TicketEvent, stored.ListingEvent)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[S, E]):
+    """Accounts, tables, tickets or running matches."""
+
+    name: str
+    tag: str
+    state: type[S]
+    event: type[E]
+    apply: Callable[[S, E], None]
+    indexes: Callable[[S], Iterable[keys.Index]]
+    """The indexes that list a thing in this state. Writing and rebuilding both go by it, so they can't disagree."""
+    published: bool = True
+
+    def blank(self, identifier: str) -> S:
+        """Return the state before the first event."""
+        return self.state(stamp=stored.StateStamp(id=identifier))
+
+    def fold(self, before: S, events: Iterable[E]) -> S:
+        """Return the state after some more events."""
+        state = self.state()
+        state.CopyFrom(before)
+        stamp = state.stamp
+        for event in events:
+            stamp.format_version = FORMAT
+            stamp.version += 1
+            stamp.created = stamp.created or event.stamp.time
+            if event.stamp.HasField("due"):
+                stamp.due = event.stamp.due
+            self.apply(state, event)
+        return state
+
+    def scores(self, state: S) -> Mapping[keys.Index, int]:
+        """Return each index that lists a thing, with its place there: when it was made, or when it is due."""
+        if not state.stamp.version:
+            return {}
+        scores = dict.fromkeys(self.indexes(state), state.stamp.created)
+        return {**scores, keys.DUE: state.stamp.due} if state.stamp.due else scores

@@ -1,0 +1,53 @@
+"""Recreates the states and indexes of one kind from its streams, while the service runs or not."""
+
+from collections import defaultdict
+from typing import Any
+
+from tablestream.infra.errors import check_format
+from tablestream.infra.redis.published import FIELD
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Commit
+from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.kind import FORMAT, E, S
+
+
+async def rebuild_kind(journal: Journal[S, E]) -> int:
+    """Mend one thing at a time, so that readers never meet an empty index. Return how many there are."""
+    redis: Any = journal.store.redis
+    listed_in: defaultdict[str, set[str]] = defaultdict(set)
+    async for key in redis.scan_iter(match=journal.keys.index(("*",)), count=1000):
+        async for identifier, _ in redis.zscan_iter(key, count=1000):
+            listed_in[identifier.decode()].add(key.decode())
+    identifiers = set(listed_in)
+    async for identifier, _ in redis.hscan_iter(journal.keys.states(), count=1000):
+        identifiers.add(identifier.decode())
+    async for key in redis.scan_iter(match=journal.keys.events("*"), count=1000):
+        identifiers.add(key.decode().rpartition(":")[2])
+    return sum([await _mend(journal, identifier, listed_in[identifier]) for identifier in sorted(identifiers)])
+
+
+async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) -> bool:
+    """Return whether the thing exists."""
+    redis: Any = journal.store.redis
+    kind, stream = journal.kind, journal.keys.events(identifier)
+    race = Race()
+    while True:
+        events = [kind.event.FromString(fields[FIELD]) for _, fields in await redis.xrange(stream)]
+        for event in events:
+            check_format(f"An event of the {kind.name} {identifier}", event.stamp.format_version, FORMAT)
+        state = kind.fold(kind.blank(identifier), events)
+        commit = Commit(journal.store)
+        commit.expect_version(stream, len(events))
+        if events:
+            commit.add("HSET", journal.keys.states(), identifier, state.SerializeToString(deterministic=True))
+        else:
+            commit.add("HDEL", journal.keys.states(), identifier)
+        scores = kind.scores(state)
+        for key in listed_in - {journal.keys.index(index) for index in scores}:
+            commit.add("ZREM", key, identifier)
+        for index, score in scores.items():
+            # A lease or a ticket's sign of life has put off what is due, and must stand.
+            commit.add("ZADD", journal.keys.index(index), *(["GT"] if index == keys.DUE else []), score, identifier)
+        if await commit.run():
+            return bool(events)
+        await race.lost()

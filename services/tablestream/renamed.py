@@ -1,0 +1,295 @@
+"""Keeps the modules and names of earlier releases importable, with a `DeprecationWarning` that gives the new name."""
+
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+_ROOT = "tablestream."
+
+# Old, then new. A row is a module that is gone, whose names follow it, or one `module:name`.
+# When something moves again, change its row's right side too.
+RENAMED: dict[str, str] = {
+    "cli.admin": "cli.commands.admin",
+    "cli.backup": "cli.commands.backup",
+    "cli.bench": "cli.commands.bench",
+    "cli.bootstrap": "runtime.bootstrap",
+    "cli.demo": "cli.commands.demo",
+    "cli.find": "cli.commands.find",
+    "cli.leaderboard": "cli.commands.leaderboard",
+    "cli.operator": "runtime.operator",
+    "cli.play": "cli.commands.play",
+    "cli.replay": "cli.commands.replay",
+    "cli.serve": "cli.commands.serve",
+    "cli.settings_check": "runtime.settings_check",
+    "cli.signals": "runtime.signals",
+    "cli.simulate": "cli.commands.simulate",
+    "cli.up": "cli.commands.up",
+    "cli.verify": "cli.commands.verify",
+    "cli.watch": "cli.commands.watch",
+    "cli.worker": "cli.commands.worker",
+    "client.retries:Patience": "client.retries:Backoff",
+    "client.transport:Outbox": "client.transport:SendBuffer",
+    "engine.access": "engine.domain.access",
+    "engine.cache": "engine.application.cache",
+    "engine.cache:Loan": "engine.application.cache:CacheHandle",
+    "engine.cache:Matches": "engine.application.cache:MatchCache",
+    "engine.controls": "engine.domain.controls",
+    "engine.creation": "engine.application.creation",
+    "engine.creation:Creator": "engine.application.creation:MatchCreator",
+    "engine.decisions": "engine.domain.decisions",
+    "engine.dispatcher": "engine.application.dispatcher",
+    "engine.draft": "engine.domain.pending",
+    "engine.draft:Draft": "engine.domain.pending:PendingVersion",
+    "engine.due_work": "engine.domain.due_work",
+    "engine.encoding": "engine.domain.encoding",
+    "engine.errors": "engine.domain.errors",
+    "engine.errors:Engine": "engine.domain.errors:EngineReason",
+    "engine.exports:EXPORT_FORMAT": "engine.exports.files:EXPORT_FORMAT",
+    "engine.exports:MAX_FILE_BYTES": "engine.exports.files:MAX_FILE_BYTES",
+    "engine.exports:build_export": "engine.exports.files:build_export",
+    "engine.exports:read_export": "engine.exports.files:read_export",
+    "engine.exports:typed_export": "engine.exports.files:typed_export",
+    "engine.exports:untyped_export": "engine.exports.files:untyped_export",
+    "engine.exports:write_export": "engine.exports.files:write_export",
+    "engine.feed": "engine.streaming.feed",
+    "engine.heartbeat": "engine.storage.heartbeat",
+    "engine.hints": "engine.application.hints",
+    "engine.history": "engine.storage.history",
+    "engine.host": "engine.application.match_service",
+    "engine.host:Host": "engine.application.match_service:MatchService",
+    "engine.keys": "engine.storage.keys",
+    "engine.live": "engine.application.live",
+    "engine.log": "engine.storage.log",
+    "engine.log:Stored": "engine.domain.records:LogEntry",
+    "engine.metrics": "engine.application.metrics",
+    "engine.offline": "engine.exports.offline",
+    "engine.outbox": "engine.streaming.send_buffer",
+    "engine.outbox:Outbox": "engine.streaming.send_buffer:SendBuffer",
+    "engine.play": "engine.transport.play",
+    "engine.reading": "engine.application.queries",
+    "engine.reading:Reader": "engine.application.queries:MatchQueries",
+    "engine.records": "engine.domain.records",
+    "engine.referee": "engine.application.commands",
+    "engine.referee:Referee": "engine.application.commands:CommandHandler",
+    "engine.restoration": "engine.application.restoration",
+    "engine.seats": "engine.domain.seats",
+    "engine.servicer": "engine.transport.servicer",
+    "engine.state": "engine.domain.state",
+    "engine.talk": "engine.application.notices",
+    "engine.updates": "engine.streaming.updates",
+    "engine.updates:Shape": "engine.streaming.updates:UpdateOptions",
+    "engine.verification": "engine.exports.verification",
+    "infra.addresses": "infra.auth.addresses",
+    "infra.cancellation": "infra.redis.cancellation",
+    "infra.embedded": "runtime.embedded",
+    "infra.embedded.binary": "runtime.embedded.binary",
+    "infra.embedded.children": "runtime.embedded.children",
+    "infra.embedded.data_folder": "runtime.embedded.data_folder",
+    "infra.embedded.fetch": "runtime.embedded.fetch",
+    "infra.embedded.files": "infra.files",
+    "infra.embedded.redis_server": "runtime.embedded.redis_server",
+    "infra.embedded.supervisor": "runtime.embedded.supervisor",
+    "infra.entrance": "infra.ingress",
+    "infra.entrance:Entrance": "infra.ingress:IngressProbe",
+    "infra.env_file": "infra.config.env_file",
+    "infra.errors:Common": "infra.errors:CommonReason",
+    "infra.errors:is_store_away": "infra.redis.failures:is_store_away",
+    "infra.errors:refusal_for": "infra.redis.failures:refusal_for",
+    "infra.exposition": "infra.telemetry.exposition",
+    "infra.gate": "infra.auth.admission",
+    "infra.gate:Gate": "infra.auth.admission:Admission",
+    "infra.logs": "infra.telemetry.logs",
+    "infra.lua": "infra.redis.lua",
+    "infra.metrics": "infra.telemetry.metrics",
+    "infra.peers": "infra.rpc.peers",
+    "infra.published": "infra.redis.published",
+    "infra.published:FINISHED_MATCH_FORMAT": "infra.match_setup:FINISHED_MATCH_FORMAT",
+    "infra.pubsub": "infra.redis.pubsub",
+    "infra.rate_limits": "infra.auth.rate_limits",
+    "infra.refusals": "infra.rpc.refusals",
+    "infra.replication": "infra.redis.replication",
+    "infra.revocations": "infra.auth.revocations",
+    "infra.rpc:Context": "infra.rpc.handlers:Context",
+    "infra.rpc:Rule": "infra.rpc.handlers:Rule",
+    "infra.rpc:bind": "infra.rpc.handlers:bind",
+    "infra.rpc:parse": "infra.rpc.handlers:parse",
+    "infra.rpc:rpc": "infra.rpc.handlers:rpc",
+    "infra.rpc:rule_of": "infra.rpc.handlers:rule_of",
+    "infra.server": "infra.rpc.server",
+    "infra.settings": "infra.config.settings",
+    "infra.store": "infra.redis.store",
+    "infra.tokens": "infra.auth.tokens",
+    "infra.tokens:ACCOUNTS": "infra.auth.callers:ACCOUNTS",
+    "infra.tokens:ANYONE": "infra.auth.callers:ANYONE",
+    "infra.turns": "infra.redis.locks",
+    "infra.turns:Turns": "infra.redis.locks:FailFastLock",
+    "matchmaking.errors:Refused": "matchmaking.errors:MatchmakingReason",
+    "matchmaking.identifiers:digest": "infra.eventlog.idempotency:digest",
+    "matchmaking.identifiers:id_for_request": "infra.eventlog.idempotency:id_for_request",
+    "matchmaking.identifiers:new_id": "infra.eventlog.idempotency:new_id",
+    "matchmaking.identity": "matchmaking.accounts",
+    "matchmaking.identity.account": "matchmaking.accounts.account",
+    "matchmaking.identity.accounts": "matchmaking.accounts.accounts",
+    "matchmaking.identity.servicer": "matchmaking.accounts.servicer",
+    "matchmaking.identity.servicer:IdentityMethods": "matchmaking.accounts.servicer:AccountMethods",
+    "matchmaking.journal": "matchmaking.storage",
+    "matchmaking.journal.commit": "matchmaking.storage.commit",
+    "matchmaking.journal.journal": "matchmaking.storage.journal",
+    "matchmaking.journal.kind": "matchmaking.storage.kind",
+    "matchmaking.journal.rebuild": "matchmaking.storage.rebuild",
+    "matchmaking.keys": "matchmaking.storage.keys",
+    "matchmaking.launcher": "matchmaking.matches.launcher",
+    "matchmaking.metrics": "matchmaking.queue.metrics",
+    "matchmaking.my_matches": "matchmaking.matches.servicer",
+    "matchmaking.news": "matchmaking.storage.news",
+    "matchmaking.players": "matchmaking.accounts.players",
+    "matchmaking.players:seat_of": "infra.match_setup:seat_of",
+    "matchmaking.queue.wish": "matchmaking.queue.requests",
+    "matchmaking.tournaments": "tournaments",
+    "matchmaking.tournaments.absence": "tournaments.scheduler.absence",
+    "matchmaking.tournaments.acts": "tournaments.domain.acts",
+    "matchmaking.tournaments.change": "tournaments.domain.change",
+    "matchmaking.tournaments.competition": "tournaments.domain.competition",
+    "matchmaking.tournaments.conductor": "tournaments.scheduler.scheduler",
+    "matchmaking.tournaments.conductor:Conductor": "tournaments.scheduler.scheduler:Scheduler",
+    "matchmaking.tournaments.creation": "tournaments.domain.creation",
+    "matchmaking.tournaments.entry": "tournaments.domain.entry",
+    "matchmaking.tournaments.errands": "tournaments.scheduler.outbound_calls",
+    "matchmaking.tournaments.errands:Errands": "tournaments.scheduler.outbound_calls:OutboundCalls",
+    "matchmaking.tournaments.errors": "tournaments.domain.errors",
+    "matchmaking.tournaments.formats": "tournaments.domain.formats",
+    "matchmaking.tournaments.keys": "tournaments.storage.keys",
+    "matchmaking.tournaments.lists": "tournaments.storage.lists",
+    "matchmaking.tournaments.log": "tournaments.storage.log",
+    "matchmaking.tournaments.log:Log": "tournaments.storage.log:TournamentLog",
+    "matchmaking.tournaments.log:Logs": "tournaments.storage.log:TournamentLogs",
+    "matchmaking.tournaments.names": "tournaments.domain.names",
+    "matchmaking.tournaments.outages": "tournaments.scheduler.outages",
+    "matchmaking.tournaments.pairing": "tournaments.domain.pairing",
+    "matchmaking.tournaments.points": "tournaments.domain.points",
+    "matchmaking.tournaments.progress": "tournaments.domain.progress",
+    "matchmaking.tournaments.reading": "tournaments.transport.queries",
+    "matchmaking.tournaments.reading:Reading": "tournaments.transport.queries:TournamentQueries",
+    "matchmaking.tournaments.results": "tournaments.scheduler.results",
+    "matchmaking.tournaments.roster": "tournaments.rosters.roster",
+    "matchmaking.tournaments.roster_text": "tournaments.rosters.text",
+    "matchmaking.tournaments.sealed": "tournaments.scheduler.sealed",
+    "matchmaking.tournaments.seating": "tournaments.seating",
+    "matchmaking.tournaments.seating.designs": "tournaments.seating.designs",
+    "matchmaking.tournaments.seating.heats": "tournaments.seating.heats",
+    "matchmaking.tournaments.seating.history": "tournaments.seating.history",
+    "matchmaking.tournaments.seating.search": "tournaments.seating.search",
+    "matchmaking.tournaments.seating.sizes": "tournaments.seating.sizes",
+    "matchmaking.tournaments.seating.snake": "tournaments.seating.snake",
+    "matchmaking.tournaments.seating.starting_seats": "tournaments.seating.starting_seats",
+    "matchmaking.tournaments.seating.swiss": "tournaments.seating.swiss",
+    "matchmaking.tournaments.service": "tournaments.service",
+    "matchmaking.tournaments.servicer": "tournaments.transport.servicer",
+    "matchmaking.tournaments.settings": "tournaments.settings",
+    "matchmaking.tournaments.standings": "tournaments.domain.standings",
+    "matchmaking.tournaments.state": "tournaments.domain.state",
+    "matchmaking.tournaments.views": "tournaments.domain.views",
+    "scoring.careers": "scoring.domain.careers",
+    "scoring.corrections": "scoring.domain.corrections",
+    "scoring.epochs": "scoring.storage.epochs",
+    "scoring.errors": "scoring.domain.errors",
+    "scoring.excerpt": "scoring.domain.snapshot",
+    "scoring.excerpt:Excerpt": "scoring.domain.snapshot:IndexSnapshot",
+    "scoring.feed": "scoring.storage.feed",
+    "scoring.hall_of_fame": "scoring.queries.hall_of_fame",
+    "scoring.index": "scoring.storage.index",
+    "scoring.keys": "scoring.storage.keys",
+    "scoring.leaderboards": "scoring.queries.leaderboards",
+    "scoring.ledger": "scoring.storage.ledger",
+    "scoring.names": "scoring.queries.names",
+    "scoring.outboxes": "scoring.ingest.outboxes",
+    "scoring.pages": "scoring.storage.pages",
+    "scoring.places": "scoring.domain.places",
+    "scoring.ratings": "scoring.domain.ratings",
+    "scoring.rebuild": "scoring.storage.rebuild",
+    "scoring.recorder": "scoring.ingest.recorder",
+    "scoring.reports": "scoring.domain.reports",
+    "scoring.results": "scoring.queries.results",
+    "scoring.rows": "scoring.domain.rows",
+    "scoring.set_aside": "scoring.ingest.set_aside",
+}
+
+_MISSING_NAMES = {old.partition(":")[0] for old in RENAMED}
+
+
+class OldNameFinder:
+    """An import hook. It stands in for a module that is gone, and gives one that is still there its old names."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        old = name.removeprefix(_ROOT)
+        if old == name or old not in _MISSING_NAMES:
+            return None
+        if old in RENAMED:
+            loader: Any = self
+            return ModuleSpec(name, loader, is_package=any(each.startswith(f"{old}.") for each in RENAMED))
+        spec = PathFinder.find_spec(name, path)
+        if spec is not None:
+            vars(spec.loader)["create_module"] = _module_with_old_names
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return _MovedModule(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        _warn(module.__name__, _ROOT + RENAMED[module.__name__.removeprefix(_ROOT)])
+
+
+class _MovedModule(ModuleType):
+    """Reads and writes the attributes of the module that took its place."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            prefix = f"{self.__name__.removeprefix(_ROOT)}:"
+            names = [
+                *dir(_locate(self.__name__, "")[0]),
+                *(old[len(prefix) :] for old in RENAMED if old.startswith(prefix)),
+            ]
+            return [each for each in names if not each.startswith("_")]
+        if name.startswith("__") or f"{self.__name__}.{name}".removeprefix(_ROOT) in RENAMED:
+            raise AttributeError(name)  # For a moved submodule, this has Python import it.
+        module, new_name = _locate(self.__name__, name)
+        if _row(self.__name__, name):
+            _warn(f"{self.__name__}.{name}", f"{module.__name__}.{new_name}")
+        return getattr(module, new_name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("__") or isinstance(value, _MovedModule):
+            super().__setattr__(name, value)
+        else:
+            setattr(*_locate(self.__name__, name), value)
+
+
+def _module_with_old_names(spec: ModuleSpec) -> ModuleType:
+    module = ModuleType(spec.name)
+    vars(module)["__getattr__"] = partial(_old_attribute, spec.name)
+    return module
+
+
+def _old_attribute(module_name: str, name: str) -> Any:
+    if not _row(module_name, name):
+        raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
+    module, new_name = _locate(module_name, name)
+    _warn(f"{module_name}.{name}", f"{module.__name__}.{new_name}")
+    return getattr(module, new_name)
+
+
+def _row(module_name: str, name: str) -> str | None:
+    return RENAMED.get(f"{module_name.removeprefix(_ROOT)}:{name}")
+
+
+def _locate(module_name: str, name: str) -> tuple[ModuleType, str]:
+    module, _, new_name = (_row(module_name, name) or RENAMED[module_name.removeprefix(_ROOT)]).partition(":")
+    return import_module(_ROOT + module), new_name or name
+
+
+def _warn(old: str, new: str) -> None:
+    warnings.warn(f"{old} is deprecated; use {new}.", DeprecationWarning, stacklevel=3)

@@ -1,0 +1,1 @@
+"""Puts services together and runs them: one in a process, or a whole stack on one machine."""

@@ -1,0 +1,47 @@
+"""Wires services together: the one place that knows them all."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from tablestream.infra.config.settings import Settings, load
+from tablestream.infra.platform import Platform, Service, open_platform
+from tablestream.infra.rpc.server import serving
+from tablestream.infra.telemetry.exposition import exposing
+from tablestream.rules.registry import load_title
+
+
+@dataclass(frozen=True)
+class Running:
+    """Services that are being served."""
+
+    platform: Platform
+    services: Sequence[Service]
+    port: int
+
+
+def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> Service:
+    """Return `matchmaking` with tournaments, `scoring` or a title's engine. Only what it needs is imported."""
+    if name == "matchmaking":
+        from tablestream.matchmaking import service as matchmaking
+        from tablestream.tournaments import service as tournaments
+
+        return matchmaking.build(platform, overrides, partial(tournaments.build, platform, overrides))
+    if name == "scoring":
+        from tablestream.scoring import service as scoring
+
+        return scoring.build(platform, overrides)
+    from tablestream.engine import service as engine
+
+    return engine.build(platform, load_title(name), overrides)
+
+
+@asynccontextmanager
+async def run_services(names: Sequence[str], host: str, port: int, overrides: dict[str, Any]) -> AsyncIterator[Running]:
+    """Serve the named services on one port. `overrides` take the place of settings from the environment."""
+    async with open_platform(load(Settings, **overrides)) as platform:
+        services = [build_service(name, platform, overrides) for name in names]
+        async with exposing(platform, host), serving(platform, services, host, port) as bound:
+            yield Running(platform, services, bound)

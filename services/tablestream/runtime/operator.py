@@ -1,0 +1,44 @@
+"""Gives an operator's commands the secrets of a server: from the environment, or from the data folder of `up`."""
+
+import json
+from pathlib import Path
+
+from tablestream.errors import PlainError
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.auth.tokens import Tokens
+from tablestream.infra.config.settings import Settings, load
+from tablestream.infra.files import write_private
+
+_FILE = "running.json"
+_TOKEN_SECONDS = 3600
+
+
+def record_running(data: Path, settings: dict[str, str]) -> Path:
+    """Note how a running stack is reached, in a file that only its owner can read. Return the file."""
+    write_private(data / _FILE, json.dumps(settings))
+    return data / _FILE
+
+
+def is_running(data: Path) -> bool:
+    """Return whether the stack in `data` has started to serve."""
+    return (data / _FILE).exists()
+
+
+def running_http_address(data: Path) -> str:
+    """Return the `host:port` of the gateway of the stack that runs in `data`."""
+    return str(json.loads((data / _FILE).read_text("utf-8"))["http_address"])
+
+
+def operator_settings(data: Path | None) -> Settings:
+    """Return the settings of the stack that runs in `data`, or else those of the environment."""
+    if data is None:
+        return load(Settings)
+    try:
+        return load(Settings, **json.loads((data.expanduser() / _FILE).read_text("utf-8")))
+    except (OSError, ValueError):
+        raise PlainError(f"No stack is running in {data}; start one with `tablestream up --data {data}`.") from None
+
+
+def operator_token(settings: Settings) -> str:
+    """Return a token with the operator's role."""
+    return Tokens(settings).issue(Caller(Role.OPERATOR, "operator"), _TOKEN_SECONDS)[0]

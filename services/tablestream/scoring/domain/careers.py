@@ -1,0 +1,70 @@
+"""Adds a result to a player's totals, takes it out again, and shows the totals."""
+
+from collections.abc import MutableMapping
+
+from tablestream.api.store.v1.scoring_pb2 import Career, LedgerEntry, Skill, TitleCareer
+from tablestream.api.v1.scoring_pb2 import TitleStatistics
+from tablestream.scoring.domain import ratings
+from tablestream.scoring.domain.places import counts, is_leaver
+
+
+def in_title(career: Career, title: str) -> TitleCareer:
+    """Return a title's part of a career, which is added if it is new."""
+    if all(part.title != title for part in career.titles):
+        career.titles.add(title=title)
+        career.titles.sort(key=lambda part: part.title)
+    return next(part for part in career.titles if part.title == title)
+
+
+def skill_in(career: Career, title: str) -> Skill:
+    """Return a player's skill, or a newcomer's."""
+    found = (part.skill for part in career.titles if part.title == title and part.HasField("skill"))
+    return next(found, None) or ratings.starting_skill()
+
+
+def best_seats(entry: LedgerEntry) -> dict[str, int]:
+    """Return the seat that counts for each player: of several, the best placed."""
+    worst_first = sorted(range(len(entry.places)), key=lambda seat: (entry.places[seat], seat), reverse=True)
+    return {player_id: seat for seat in worst_first if (player_id := entry.match.seats[seat].player_id)}
+
+
+def tally(career: TitleCareer, entry: LedgerEntry, seat: int, times: int) -> None:
+    """Count a seat's result once more, or with -1 once less."""
+    if not counts(entry):
+        return
+    left = is_leaver(entry.result.endings[seat])
+    career.leave_count += times * left
+    # A team's win isn't theirs who walked out on it.
+    career.win_count += times * (seat in entry.winners and not (left and entry.cooperative))
+    _count(career.scores, entry.result.scores[seat], times)
+    if not entry.cooperative:
+        _count(career.places, entry.places[seat], times)
+
+
+def take_skill(career: TitleCareer, skill: Skill) -> None:
+    """Move a rating on."""
+    value = ratings.hundredths(skill) / 100
+    career.peak_rating = max(career.peak_rating, value) if career.HasField("skill") else value
+    career.skill.CopyFrom(skill)
+
+
+def statistics(career: TitleCareer) -> TitleStatistics:
+    """Return the totals, without the rank."""
+    match_count = sum(career.scores.values())
+    return TitleStatistics(
+        title=career.title,
+        match_count=match_count,
+        win_count=career.win_count,
+        leave_count=career.leave_count,
+        place_counts=[career.places.get(place + 1, 0) for place in range(max(career.places, default=0))],
+        mean_score=sum(score * times for score, times in career.scores.items()) / (match_count or 1),
+        best_score=max(career.scores, default=0),
+        rating=ratings.shown(career.skill) if career.HasField("skill") else None,
+        peak_rating=career.peak_rating,
+    )
+
+
+def _count(counter: MutableMapping[int, int], key: int, times: int) -> None:
+    counter[key] += times
+    if not counter[key]:
+        del counter[key]

@@ -1,0 +1,91 @@
+"""How leaderboards, halls and histories are spelled as rows of one sorted set.
+
+A row is its list's name and then words with spaces between. The first word sorts the row, and gives its rank; the
+last holds what is to be shown; any word between them breaks ties.
+"""
+
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from tablestream.api.store.v1.scoring_pb2 import LedgerEntry, Skill, TitleCareer
+from tablestream.api.v1 import match_pb2, scoring_pb2
+from tablestream.scoring.domain.places import counts
+from tablestream.scoring.domain.ratings import ESTABLISHED_AFTER, hundredths
+
+
+def leaderboard(title: str, *, established_only: bool) -> str:
+    """Return a leaderboard's name."""
+    return f"{'e' if established_only else 'l'} {title} "
+
+
+def hall(title: str, category: int, seat_count: int, options: Mapping[str, str]) -> str:
+    """Return the name of one list of a Hall of Fame."""
+    return f"h {title} {category} {seat_count} ?{urlencode(sorted(options.items()))} "
+
+
+def history(player_id: str, title: str, *, rated: bool) -> str:
+    """Return the name of a part of a player's history. The rated part is also the rating curve."""
+    return f"p {player_id} {title} {'r' if rated else 'u'} "
+
+
+def tournament(tournament_id: str) -> str:
+    """Return the name of a tournament's list of results."""
+    return f"t {tournament_id} "
+
+
+def rows_of_result(entry: LedgerEntry) -> set[str]:
+    """Return the rows that point to a revision for as long as it is the latest."""
+    match = entry.match
+    players = {seat.player_id for seat in match.seats} - {""}
+    lists = [history(player_id, match.title, rated=bool(entry.skill_changes)) for player_id in players]
+    if match.tournament_id:
+        lists.append(tournament(match.tournament_id))
+    rows = {f"{name}{_descending(entry.first_position)} {entry.position}" for name in lists}
+    if entry.cooperative and counts(entry):
+        name = hall(match.title, hall_category(entry), len(match.seats), entry.hall_options)
+        merit = f"{_descending(entry.result.scores[0])}{'a' if entry.winners else 'b'}"
+        rows.add(f"{name}{merit} {entry.first_position:010d} {entry.position}")
+    return rows
+
+
+def position_in(row: str) -> int:
+    """Return the position that a result's row points to."""
+    return int(row.rpartition(" ")[2])
+
+
+def rating_row(player_id: str, career: TitleCareer) -> str:
+    """Return a player's row, without its leaderboard's name."""
+    skill = career.skill
+    shown = f"{skill.mu!r},{skill.sigma!r},{skill.match_count},{career.bot_account:d}"
+    return f"{_descending(hundredths(skill))} {player_id} {shown}"
+
+
+def rows_of_rating(player_id: str, career: TitleCareer) -> set[str]:
+    """Return a player's rows on a title's leaderboards."""
+    if not career.HasField("skill"):
+        return set()
+    kinds = {False, career.skill.match_count >= ESTABLISHED_AFTER}
+    return {leaderboard(career.title, established_only=kind) + rating_row(player_id, career) for kind in kinds}
+
+
+def rating_in(row: str) -> tuple[str, Skill, bool]:
+    """Return a leaderboard row's player, their skill, and whether they are a bot account."""
+    _, player_id, shown = row.split(" ")
+    mu, sigma, match_count, bot_account = shown.split(",")
+    return player_id, Skill(mu=float(mu), sigma=float(sigma), match_count=int(match_count)), bot_account == "1"
+
+
+def hall_category(entry: LedgerEntry) -> scoring_pb2.HallCategory.ValueType:
+    """Return with which other teams a team is compared."""
+    if entry.match.seed_chosen:
+        return scoring_pb2.HALL_CATEGORY_CHOSEN_SEED
+    for seat, ending in zip(entry.match.seats, entry.result.endings, strict=True):
+        taken_over = ending.occupancy != match_pb2.OCCUPANCY_PLAYER or ending.left_version
+        if not seat.player_id or seat.bot_account or taken_over or ending.hinted:
+            return scoring_pb2.HALL_CATEGORY_WITH_BOTS
+    return scoring_pb2.HALL_CATEGORY_STANDARD
+
+
+def _descending(number: int) -> str:
+    """Return text that sorts the highest 32-bit number first."""
+    return f"{2**31 - 1 - number:08x}"

@@ -1,0 +1,1 @@
+"""Takes finished matches from the engines, and records them in the ledger."""

@@ -1,0 +1,69 @@
+"""Takes finished matches out of the engines' outboxes, as one consumer of a group."""
+
+import asyncio
+import secrets
+from typing import Any
+
+from tablestream.infra.redis import published
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.redis.store import BLOCK_MS, Script, Store
+from tablestream.scoring.domain.reports import read_report
+from tablestream.scoring.ingest.recorder import Recorder
+from tablestream.scoring.ingest.set_aside import SetAside
+from tablestream.scoring.settings import ScoringSettings
+
+GROUP = "scoring"
+
+_TAKE = Script(__file__, "take.lua")
+_SETTLE = Script(__file__, "settle.lua")
+_BATCH = 100
+
+
+class Outboxes:
+    """An entry leaves its outbox only once it is in the ledger or set aside, and both ignore a repeat."""
+
+    def __init__(self, store: Store, settings: ScoringSettings, recorder: Recorder, set_aside: SetAside) -> None:
+        self._store = store
+        self._settings = settings
+        self._recorder = recorder
+        self._set_aside = set_aside
+        self._consumer = secrets.token_hex(8)
+
+    async def follow(self) -> None:
+        """Record results for ever."""
+        redis: Any = self._store.redis
+        starts = {published.outbox(self._store, partition): 0 for partition in range(self._store.partitions)}
+        while True:
+            if not await self.drain_once():
+                await asyncio.sleep(self._settings.outbox_poll_seconds)
+                # A blocking read can't span a cluster's slots, and one a partition would take a connection each.
+                while not self._store.clustered and not await redis.xread(starts, count=1, block=BLOCK_MS):
+                    pass
+
+    async def drain_once(self) -> int:
+        """Deal with a batch from each outbox, and return how many entries that was."""
+        redis: Any = self._store.redis
+        async with redis.pipeline(transaction=False) as pipeline:
+            for partition in range(self._store.partitions):
+                pipeline.xlen(published.outbox(self._store, partition))
+            lengths = await pipeline.execute()
+        return sum([await self._drain(partition) for partition, length in enumerate(lengths) if length])
+
+    async def _drain(self, partition: int) -> int:
+        outbox = published.outbox(self._store, partition)
+        takeover_ms = round(self._settings.outbox_takeover_seconds * 1000)
+        taken = await self._store.run(_TAKE, [outbox], [GROUP, self._consumer, _BATCH, takeover_ms])
+        drafts = []
+        for entry_id, fields in taken:
+            if not fields:
+                continue  # Deleted from outside while it was held.
+            data = dict(zip(fields[::2], fields[1::2], strict=True)).get(published.FIELD, b"")
+            try:
+                drafts.append(read_report(data))
+            except Exception as error:
+                await self._set_aside.add(f"{partition}-{entry_id.decode()}", data, str(refusal_for(error)))
+        if drafts:
+            await self._recorder.record(drafts)
+        if taken:
+            await self._store.run(_SETTLE, [outbox], [GROUP, *(entry_id for entry_id, _ in taken)])
+        return len(taken)

@@ -1,0 +1,62 @@
+"""Appends results and corrections to the ledger, each once, however many replicas try."""
+
+from collections.abc import Sequence
+
+from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
+from tablestream.infra.redis.locks import FailFastLock
+from tablestream.scoring.domain import careers, ratings
+from tablestream.scoring.domain.corrections import Correction
+from tablestream.scoring.domain.errors import ScoringReason
+from tablestream.scoring.domain.reports import is_rated
+from tablestream.scoring.domain.snapshot import IndexSnapshot
+from tablestream.scoring.storage.index import Index
+from tablestream.scoring.storage.ledger import LEDGER_FORMAT
+
+
+class Recorder:
+    """Decides on what it has read of the index, and decides again if another replica wrote first."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._lock = FailFastLock()  # Racing itself would only waste a replica's time.
+
+    async def record(self, drafts: Sequence[LedgerEntry]) -> None:
+        """Append those of these first revisions whose match has none yet."""
+        async with self._lock:
+            while True:
+                snapshot, entries = await self._index.read_for(drafts), []
+                for draft in drafts:
+                    if not snapshot.revisions(draft.match.id):
+                        entries.append(_first_revision(draft, snapshot))
+                        snapshot.apply(entries[-1])
+                if not entries or await self._index.commit(snapshot, entries):
+                    return
+
+    async def correct(self, correction: Correction) -> LedgerEntry:
+        """Append a later revision, and return it."""
+        async with self._lock:
+            while True:
+                positions = (await self._index.read([correction.match_id])).revisions(correction.match_id)
+                if not positions:
+                    raise ScoringReason.RESULT_NOT_FOUND()
+                revisions = await self._index.ledger.at(positions)
+                if made := correction.already_made(revisions):
+                    return made
+                entry = correction.revise(revisions)
+                snapshot = await self._index.read_for([entry])
+                if snapshot.revisions(correction.match_id) == positions:
+                    entry.format_version, entry.position = LEDGER_FORMAT, snapshot.position + 1
+                    snapshot.apply(entry)
+                    if await self._index.commit(snapshot, [entry]):
+                        return entry
+
+
+def _first_revision(draft: LedgerEntry, snapshot: IndexSnapshot) -> LedgerEntry:
+    position = snapshot.position + 1
+    entry = LedgerEntry(format_version=LEDGER_FORMAT, position=position, first_position=position)
+    entry.MergeFrom(draft)
+    if is_rated(entry):
+        skills = [careers.skill_in(snapshot.career(seat.player_id), entry.match.title) for seat in entry.match.seats]
+        for before, after in zip(skills, ratings.rate(skills, entry.places), strict=True):
+            entry.skill_changes.add(before=before, after=after)
+    return entry

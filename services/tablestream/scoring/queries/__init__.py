@@ -1,0 +1,1 @@
+"""Answers questions about results, ratings and the Hall of Fame."""

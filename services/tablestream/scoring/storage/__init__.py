@@ -1,0 +1,1 @@
+"""Keeps the ledger and its index in Redis."""

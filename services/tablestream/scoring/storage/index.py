@@ -1,0 +1,68 @@
+"""Reads and writes an index of the ledger. Its position is stored in it, so no entry is ever taken in twice."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+
+from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
+from tablestream.infra.redis import published
+from tablestream.infra.redis.store import Argument, Script, Store
+from tablestream.scoring.domain.errors import ScoringReason
+from tablestream.scoring.domain.snapshot import IndexSnapshot, fields_for
+from tablestream.scoring.storage.keys import IndexKeys
+from tablestream.scoring.storage.ledger import Ledger
+
+_COMMIT = Script(__file__, "ledger_end.lua", "commit.lua")
+
+
+class Index:
+    """The served index, or with a `lifetime_ms` a spare one, which goes by itself if it is abandoned."""
+
+    def __init__(self, store: Store, keys: IndexKeys, lifetime_ms: int = 0) -> None:
+        self._store = store
+        self._lifetime_ms = lifetime_ms
+        self.keys = keys
+        self.ledger = Ledger(store)
+
+    async def read(self, match_ids: Iterable[str] = (), player_ids: Iterable[str] = ()) -> IndexSnapshot:
+        """Return what the index says about these, all at one moment, once no failover can undo it."""
+        fields = fields_for(match_ids, player_ids)
+        values = await self._store.confirmed(self.keys.records, "HMGET", self.keys.records, *fields)
+        return IndexSnapshot({field: value or b"" for field, value in zip(fields, values, strict=True)})
+
+    async def read_for(self, entries: Sequence[LedgerEntry]) -> IndexSnapshot:
+        """Return all that these entries touch."""
+        players = (seat.player_id for entry in entries for seat in entry.match.seats if seat.player_id)
+        return await self.read((entry.match.id for entry in entries), players)
+
+    async def commit(self, snapshot: IndexSnapshot, new_entries: Sequence[LedgerEntry] = ()) -> bool:
+        """Store a snapshot's changes, and append the entries that made them. False: read and decide again."""
+        sections: list[Collection[tuple[Argument, Argument]]] = [
+            snapshot.read.items(),
+            [(f"{entry.position}-0", entry.SerializeToString(deterministic=True)) for entry in new_entries],
+            snapshot.changed_fields().items(),
+            [(row, int(exists)) for row, exists in snapshot.rows.items()],
+        ]
+        arguments: list[Argument] = [snapshot.start, self._lifetime_ms, published.FIELD]
+        for section in sections:
+            arguments += [len(section), *chain.from_iterable(section)]
+        verdict = await self._store.run(_COMMIT, [self.ledger.key, *self.keys], arguments)
+        if verdict == b"ahead":
+            raise ScoringReason.LEDGER_DAMAGED(
+                "The ledger is shorter than its index. Restore a backup, or run `tablestream admin rebuild`."
+            )
+        if verdict == b"behind":
+            await self.catch_up()
+        return bool(verdict == b"done")
+
+    async def catch_up(self) -> int:
+        """Take in whatever the ledger has and the index hasn't, and return the position reached."""
+        position = (await self.read()).position
+        while entries := await self.ledger.after(position):
+            snapshot = await self.read_for(entries)
+            if snapshot.position == position:
+                for entry in entries:
+                    snapshot.apply(entry)
+                position = snapshot.position if await self.commit(snapshot) else snapshot.start
+            else:
+                position = snapshot.position
+        return position

@@ -1,0 +1,43 @@
+"""Scoring's keys. All share the ledger's hash tag, so that a result and all that follows from it are one write."""
+
+from typing import NamedTuple
+
+from tablestream.infra.redis.store import Store
+
+_TAG = "scoring"
+
+
+class IndexKeys(NamedTuple):
+    """The whole index is two keys, so that a rebuilt one can take its place in one step."""
+
+    records: str
+    """A hash: how far the index has read, each match's revisions, and each player's career."""
+    lists: str
+    """A sorted set, in order of text: the rows of every leaderboard, hall and history."""
+
+
+class SetAsideKeys(NamedTuple):
+    """Outbox entries that couldn't be recorded."""
+
+    records: str
+    order: str
+
+
+def index(store: Store) -> IndexKeys:
+    """The index that is served."""
+    return IndexKeys(store.key(_TAG, "records"), store.key(_TAG, "lists"))
+
+
+def spare_index(store: Store, name: str) -> IndexKeys:
+    """An index that is being rebuilt."""
+    return IndexKeys(store.key(_TAG, "rebuild", name, "records"), store.key(_TAG, "rebuild", name, "lists"))
+
+
+def epochs(store: Store) -> str:
+    """A hash of the present epoch, and for each earlier one the position at which a restore cut it off."""
+    return store.key(_TAG, "epochs")
+
+
+def set_aside(store: Store) -> SetAsideKeys:
+    """What waits for an operator."""
+    return SetAsideKeys(store.key(_TAG, "set-aside"), store.key(_TAG, "set-aside", "order"))

@@ -1,0 +1,93 @@
+"""Reads lists of rows in pages. A token names the last row seen, so pages don't shift when rows come or go."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tablestream.infra.errors import invalid
+from tablestream.infra.redis.store import Script, Store
+
+_PAGE = Script(__file__, "page.lua")
+_MAX_TOKEN_LENGTH = 256
+
+
+@dataclass(frozen=True)
+class Page:
+    """Rows without their list's name."""
+
+    rows: list[str]
+    ranks: list[int]
+    total: int
+    next_token: str
+
+
+class Lists:
+    """The lists in one sorted set, spelled as `rows.py` says."""
+
+    def __init__(self, store: Store, key: str) -> None:
+        self._store = store
+        self._key = key
+
+    async def page(self, name: str, size: int, token: str = "", *, around: str = "", skip: int = 0) -> Page:
+        """Return a page of one list. With no token it is the first, or the one with the row `around` in its middle."""
+        if around and not token:
+            return await self._read(name, around, skip - (size - 1) // 2, size)
+        return await self._read(name, _start_of(token, name), skip, size)
+
+    async def merged_page(self, names: Sequence[str], scope: str, size: int, token: str) -> Page:
+        """Return a page of several lists as one, without ranks. `scope` says what a token is good for."""
+        start = _start_of(token, scope)
+        pages = [await self._read(name, start, 0, size) for name in names]
+        rows = sorted(row for page in pages for row in page.rows)
+        more = len(rows) > size or any(page.next_token for page in pages)
+        return Page(rows[:size], [], sum(page.total for page in pages), _token(rows[size - 1], scope) if more else "")
+
+    async def lengths(self, names: Sequence[str]) -> list[int]:
+        """Return how many rows each list has."""
+        redis: Any = self._store.redis
+        async with redis.pipeline(transaction=False) as pipeline:
+            for name in names:
+                pipeline.zlexcount(self._key, f"[{name}", f"({name}".encode() + b"\xff")
+            return list(await pipeline.execute())
+
+    async def rank(self, name: str, row: str) -> int:
+        """Return the rank that a row has in a list."""
+        redis: Any = self._store.redis
+        return 1 + int(await redis.zlexcount(self._key, f"[{name}", f"({name}{_merit(row)}"))
+
+    async def _read(self, name: str, start: str, shift: int, size: int) -> Page:
+        total, first, above, found = await self._store.run(_PAGE, [self._key], [name, start, shift, size])
+        rows = [row.decode()[len(name) :] for row in found]
+        ranks = [above + 1] if rows else []
+        for index in range(1, len(rows)):
+            ranks.append(ranks[-1] if _merit(rows[index]) == _merit(rows[index - 1]) else first + index + 1)
+        return Page(rows, ranks, total, _token(rows[-1], name) if first + len(rows) < total else "")
+
+
+def _merit(row: str) -> str:
+    return row.partition(" ")[0]
+
+
+def _token(row: str, scope: str) -> str:
+    # The last word is left out, since a correction changes it. "!" sorts right after the space before that word.
+    start = f"{row.rpartition(' ')[0]}!"
+    return base64.urlsafe_b64encode(_checksum(start, scope) + start.encode()).decode().rstrip("=")
+
+
+def _start_of(token: str, scope: str) -> str:
+    if not token:
+        return ""
+    try:
+        data = base64.urlsafe_b64decode(token[:_MAX_TOKEN_LENGTH] + "==")
+        start = data[4:].decode("ascii")
+        if data[:4] == _checksum(start, scope):
+            return start
+    except ValueError:
+        pass
+    raise invalid("page_token", "must be the `next_page_token` of the same list")
+
+
+def _checksum(start: str, scope: str) -> bytes:
+    return hashlib.blake2b(f"{scope}\n{start}".encode(), digest_size=4).digest()

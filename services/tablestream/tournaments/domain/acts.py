@@ -1,0 +1,230 @@
+"""Decides on what an organiser asks for, and puts it on record."""
+
+from collections.abc import Callable, Iterable
+
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1.scoring_pb2 import CorrectResultRequest
+from tablestream.api.v1.tournament_pb2 import OrganiserAct as Act
+from tablestream.infra.errors import invalid
+from tablestream.infra.fields import DAY_MS, check_duration, check_text
+from tablestream.tournaments.domain import entry, progress
+from tablestream.tournaments.domain.change import Change
+from tablestream.tournaments.domain.competition import Table
+from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.formats import time_limit_ms
+from tablestream.tournaments.domain.points import places_by
+
+MAX_ACTS = 50_000
+MAX_REPLAYS = 20
+MAX_CORRECTIONS = 50
+MAX_SCORE = 1_000_000
+
+
+def direct(change: Change, act: Act, organiser_id: str) -> None:
+    """Carry out an act. One that changes nothing, such as a second start of a round, leaves no record."""
+    kind = act.WhichOneof("kind")
+    if kind is None or kind not in _ACTS:
+        raise invalid("act", "must say what to do")
+    if len(change.state.acts) >= MAX_ACTS and kind != "cancel":
+        raise TournamentReason.TOO_MANY_CHANGES(f"A tournament's record holds {MAX_ACTS} acts.", limit=MAX_ACTS)
+    noted = Act(reason=act.reason and check_text("act.reason", act.reason, 300), **{kind: getattr(act, kind)})
+    noted.organiser_id = organiser_id
+    _ACTS[kind](change, noted)
+    if change.entry.events:
+        put_on_record(change, noted, organiser_id)
+
+
+def put_on_record(change: Change, act: Act, organiser_id: str) -> None:
+    """Record who did what, and when."""
+    recorded = change.add(organiser_acted=act).organiser_acted
+    recorded.DiscardUnknownFields()
+    recorded.organiser_id = organiser_id
+    recorded.time.FromMilliseconds(change.now)
+
+
+def _start_round(change: Change, act: Act) -> None:
+    state, number = change.state, act.start_round.round
+    if number < 1:
+        raise invalid("act.start_round.round", "must be 1 or more")
+    if number <= state.round_number:
+        return
+    change.refuse_if_over()
+    if state.status in (pb.TOURNAMENT_STATUS_SEATING, pb.TOURNAMENT_STATUS_PLAYING):
+        raise TournamentReason.ROUND_NOT_READY(f"Round {state.round_number} is still being played.")
+    if number > state.round_number + 1:
+        raise TournamentReason.ROUND_NOT_READY(f"The next round is {state.round_number + 1}, not {number}.")
+    if state.paused_at is not None:
+        raise TournamentReason.ROUND_NOT_READY("The tournament is paused. Resume it first.")
+    ahead = progress.outlook(state)
+    if ahead.obstacle or not ahead.stages:
+        raise TournamentReason.ROUND_NOT_READY(ahead.obstacle or "Every round has been played.")
+    progress.call_round(change, ahead.stages[0])
+
+
+def _pause_or_resume(change: Change, act: Act) -> None:
+    change.refuse_if_over()
+    pausing = act.HasField("pause")
+    if pausing != (change.state.paused_at is not None):
+        change.add(pause_changed={"paused": pausing})
+        for match_id in _open_matches(change).values():
+            change.control(match_id, None, **{"pause" if pausing else "resume": {}})
+
+
+def _extend(change: Change, act: Act) -> None:
+    state, extend = change.state, act.extend
+    duration = check_duration("act.extend.duration", extend.duration, 1000, 30 * DAY_MS)
+    change.refuse_if_over()
+    latest, number, seat = len(state.competition.rounds), extend.table, None
+    if extend.entrant_id:
+        where = progress.seat_of(state, state.entrant(extend.entrant_id).id)
+        if where is None or number not in (0, where.table):
+            raise TournamentReason.ENTRANT_NOT_IN("The entrant isn't at that table, or at any, in this round.")
+        number, seat = where.table, where.number
+    wanted = [state.table(latest, number)] if number else state.round(latest).tables
+    matches = _open_matches(change)
+    tables = [table.number for table in wanted if table.number in matches and not table.time_called]
+    if not tables:
+        raise TournamentReason.ROUND_OVER("Only a table that is still playing, within its time limit, can be extended.")
+    change.add(deadline_moved={"tables": tables, "duration": duration})
+    for table in tables:
+        change.control(matches[table], seat, extend={"duration": extend.duration})
+
+
+def _replay(change: Change, act: Act) -> None:
+    state, replay = change.state, act.replay
+    played = state.round(replay.round)
+    if state.over == pb.TOURNAMENT_STATUS_CANCELLED:
+        raise TournamentReason.TOURNAMENT_OVER()
+    if replay.round != state.round_number:
+        raise TournamentReason.ROUND_OVER(f"Round {replay.round + 1} has started. Correct the result instead.")
+    if replay.all_tables and replay.table:
+        raise invalid("act.replay", "must name either one `table` or `all_tables`")
+    tables = played.tables if replay.all_tables else [state.table(replay.round, replay.table)]
+    if any(table.replays >= MAX_REPLAYS for table in tables):
+        raise TournamentReason.TOO_MANY_CHANGES(f"A table can be replayed {MAX_REPLAYS} times.", limit=MAX_REPLAYS)
+    deadline = (state.paused_at or change.now) + time_limit_ms(state.setup.format, played.stage)
+    deal = progress.new_deal(change)
+    for table in tables:
+        old = state.match_id(played.number, table.number, table.replays)
+        if table.result is None:
+            change.control(old, end={"abort": True})
+        elif not table.result.aborted:
+            progress.annul(change, old)
+        change.add(table_replayed={"table": table.number, "deadline": deadline})
+        _check_back_in(change, table, range(len(table.entrants)))
+        progress.launch(change, state.match_id(played.number, table.number, table.replays + 1), table.entrants, deal)
+
+
+def _correct(change: Change, act: Act) -> None:
+    state, correct = change.state, act.correct
+    table = state.table(correct.round, correct.table)
+    if table.result is None:
+        when = "yet" if table.open else "until every team has finished the deal"
+        raise TournamentReason.ROUND_IN_PLAY(f"Table {table.number} has no result to correct {when}.")
+    if not table.result.revision:
+        raise TournamentReason.ROUND_OVER("This table's match never started, so it has no result to correct.")
+    if table.result.revision > MAX_CORRECTIONS:
+        message = f"A result can be corrected {MAX_CORRECTIONS} times."
+        raise TournamentReason.TOO_MANY_CHANGES(message, limit=MAX_CORRECTIONS)
+    seats, teams = range(len(table.entrants)), bool(state.competition.team_size)
+    scores = list(correct.scores or table.result.scores)
+    if not (correct.scores or correct.places or correct.pardoned_seats or correct.HasField("won")):
+        raise invalid("act.correct", "must give scores, places, a win or loss, or a pardon")
+    if len(scores) != len(seats) or max(map(abs, scores)) > MAX_SCORE or (teams and len(set(scores)) > 1):
+        rule = "all the same" if teams else f"none beyond {MAX_SCORE}"
+        raise invalid("act.correct.scores", f"must have a score for each of the {len(seats)} seats, {rule}")
+    if correct.places and (teams or len(correct.places) != len(seats) or places_by(correct.places) != correct.places):
+        raise invalid("act.correct.places", "must have a place for each seat, as in 1, 1, 3, and none for a team")
+    if correct.HasField("won") and not teams:
+        raise invalid("act.correct.won", "is only for a team")
+    pardoned = sorted(set(correct.pardoned_seats))
+    if len(pardoned) < len(correct.pardoned_seats) or not all(s in seats and table.forfeited(s) for s in pardoned):
+        raise invalid("act.correct.pardoned_seats", "must name seats that forfeited, once each")
+
+    reason = act.reason or "Corrected by the organiser."
+    request = CorrectResultRequest(scores=scores, aborted=False, reason=reason, author_id=act.organiser_id)
+    if correct.HasField("won"):
+        request.won = correct.won
+    if not teams:
+        keys = [(table.forfeited(seat) and seat not in pardoned, -scores[seat]) for seat in seats]
+        request.places[:] = correct.places or places_by(keys)
+    for seat in pardoned:
+        change.add(forfeit_ruled={"match_id": table.result.match_id, "seat": seat, "forfeited": False})
+    _check_back_in(change, table, pardoned)
+    change.errand(table.result.match_id, correction=request)
+
+
+def _check_in(change: Change, act: Act) -> None:
+    entry.check_in(change, change.state.entrant(act.check_in.entrant_id), by_organiser=True)
+
+
+def _withdraw(change: Change, act: Act) -> None:
+    entry.withdraw(change, change.state.entrant(act.withdraw.entrant_id))
+
+
+def _reinstate(change: Change, act: Act) -> None:
+    entry.reinstate(change, change.state.entrant(act.reinstate.entrant_id))
+
+
+def _no_show(change: Change, act: Act) -> None:
+    entrant = change.state.entrant(act.no_show.entrant_id)
+    if (seat := progress.seat_of(change.state, entrant.id)) is None:
+        raise TournamentReason.ENTRANT_NOT_IN("The entrant has no seat in the latest round.")
+    progress.give_up_seat(change, seat, rule_forfeit=True)
+    change.add(check_in_changed={"entrant_id": entrant.id, "checked_in": False})
+
+
+def _disqualify(change: Change, act: Act) -> None:
+    entrant = change.state.entrant(act.disqualify.entrant_id)
+    if entrant.out != pb.ENTRANT_STATUS_DISQUALIFIED:
+        change.add(status_changed={"entrant_id": entrant.id, "out": pb.ENTRANT_STATUS_DISQUALIFIED})
+        if (seat := progress.seat_of(change.state, entrant.id)) and seat.open:
+            progress.give_up_seat(change, seat, rule_forfeit=True)
+
+
+def _finish(change: Change, _: Act) -> None:
+    state = change.state
+    change.refuse_if_over()
+    if state.latest is None:
+        raise TournamentReason.ROUND_NOT_READY("No round has been played. Cancel the tournament instead.")
+    if state.status != pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS:
+        raise TournamentReason.ROUND_IN_PLAY(f"Round {state.round_number} is still being played.")
+    change.add(ended={})
+
+
+def _cancel(change: Change, _: Act) -> None:
+    change.refuse_if_over()
+    change.add(ended={"cancelled": True})
+    for match_id in _open_matches(change).values():
+        change.control(match_id, end={"abort": True})
+    if (played := change.state.latest) is not None and played.end_time is None:
+        progress.unseal(change, played)
+
+
+def _open_matches(change: Change) -> dict[int, str]:
+    state, latest = change.state, len(change.state.competition.rounds)
+    tables = state.latest.open_tables() if state.latest else []
+    return {table.number: state.match_id(latest, table.number, table.replays) for table in tables}
+
+
+def _check_back_in(change: Change, table: Table, seats: Iterable[int]) -> None:
+    for seat in seats:
+        if not change.state.entrants[table.entrants[seat]].checked_in:
+            change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": True})
+
+
+_ACTS: dict[str, Callable[[Change, Act], None]] = {
+    "start_round": _start_round,
+    "pause": _pause_or_resume,
+    "resume": _pause_or_resume,
+    "extend": _extend,
+    "replay": _replay,
+    "correct": _correct,
+    "check_in": _check_in,
+    "withdraw": _withdraw,
+    "no_show": _no_show,
+    "disqualify": _disqualify,
+    "reinstate": _reinstate,
+    "finish": _finish,
+    "cancel": _cancel,
+}

@@ -1,0 +1,145 @@
+"""Checks a tournament's format, and fills in its defaults."""
+
+from itertools import pairwise
+
+from google.protobuf import json_format
+
+from tablestream.api.v1 import match_pb2
+from tablestream.api.v1.tournament_format_pb2 import (
+    STAGE_KIND_DUPLICATE,
+    STAGE_KIND_FINALS,
+    STAGE_KIND_HEATS,
+    STAGE_KIND_SWISS,
+    TIE_BREAK_OPPONENTS_POINTS,
+    TIE_BREAK_POINTS,
+    TIE_BREAK_SHARE,
+    TIE_BREAK_WINS,
+    TournamentFormat,
+    TournamentStage,
+)
+from tablestream.infra.errors import invalid
+from tablestream.infra.fields import DAY_MS, check_duration, check_text
+from tablestream.infra.match_setup import complete_settings
+from tablestream.rules.title import Title
+from tablestream.tournaments.domain.errors import TournamentReason
+
+MAX_STAGES = 10
+MAX_ROUNDS = 50
+MAX_POINTS = 10_000
+
+_NAMES = {
+    STAGE_KIND_HEATS: "Heats",
+    STAGE_KIND_SWISS: "Swiss",
+    STAGE_KIND_FINALS: "Finals",
+    STAGE_KIND_DUPLICATE: "Duplicate",
+}
+_TIE_BREAKS = (TIE_BREAK_POINTS, TIE_BREAK_WINS, TIE_BREAK_SHARE, TIE_BREAK_OPPONENTS_POINTS)
+
+
+def preset_format(title: Title, name: str) -> TournamentFormat:
+    """Return one of a title's presets, as it is written."""
+    if name not in title.tournament_presets:
+        known = ", ".join(title.tournament_presets) or "none"
+        raise TournamentReason.PRESET_NOT_FOUND(f"There is no preset {name[:40]!r}. {title.name} has: {known}.")
+    return json_format.ParseDict(dict(title.tournament_presets[name]), TournamentFormat())
+
+
+def complete_format(title: Title, given: TournamentFormat, preset: str = "") -> TournamentFormat:
+    """Return the format that follows from a preset and what was given on top of it."""
+    if not preset and not given.stages:
+        preset = next(iter(title.tournament_presets), "")
+    form = preset_format(title, preset) if preset else TournamentFormat()
+    for field, _ in given.ListFields():
+        if field.name != "options":
+            form.ClearField(field.name)  # type: ignore[arg-type]
+    if given.stages:
+        form.description = ""
+    form.MergeFrom(given)
+    form.DiscardUnknownFields()
+    if form.description:
+        form.description = check_text("format.description", form.description, 300)
+    _complete_times(form)
+    _complete_ranking(title, form)
+    if not 1 <= len(form.stages) <= MAX_STAGES:
+        raise invalid("format.stages", f"must have 1 to {MAX_STAGES} stages")
+    for number, stage in enumerate(form.stages):
+        _complete_stage(title, form, stage, f"format.stages[{number}]")
+    if sum(stage.rounds for stage in form.stages) > MAX_ROUNDS:
+        raise invalid("format.stages", f"must have at most {MAX_ROUNDS} rounds in all")
+    if any(later >= earlier for earlier, later in pairwise(stage.cut for stage in form.stages if stage.cut)):
+        raise invalid("format.stages", "must have each cut smaller than the one before")
+    if title.traits.cooperative and len({stage.table_size for stage in form.stages}) > 1:
+        raise invalid("format.stages", "must all have the same `table_size`, which is the size of the teams")
+    return form
+
+
+def points_by_place(form: TournamentFormat, size: int) -> list[float]:
+    """Return the points at a table. The default has the same mean at every size, so no size is worth more."""
+    for points in form.points:
+        if len(points.by_place) == size:
+            return list(points.by_place)
+    return [13 - 12 * place / max(1, size - 1) for place in range(size)]
+
+
+def time_limit_ms(form: TournamentFormat, stage: int) -> int:
+    """Return how long a round of a stage may last."""
+    return form.stages[stage].round_time_limit.ToMilliseconds() or form.round_time_limit.ToMilliseconds()
+
+
+def _complete_times(form: TournamentFormat) -> None:
+    if not form.clock.HasField("allowance"):
+        form.clock.allowance.FromSeconds(60)
+        if not form.clock.HasField("bank"):
+            form.clock.bank.FromSeconds(300)
+    if not form.HasField("round_time_limit"):
+        form.round_time_limit.FromSeconds(3 * 3600)
+    check_duration("format.round_time_limit", form.round_time_limit, 1000, 365 * DAY_MS)
+    check_duration("format.round_break", form.round_break, 0, 30 * DAY_MS)
+
+
+def _complete_ranking(title: Title, form: TournamentFormat) -> None:
+    order = list(form.tie_breaks or _TIE_BREAKS)
+    if len(set(order)) < len(order) or not set(order) <= set(_TIE_BREAKS):
+        raise invalid("format.tie_breaks", "must name each of points, wins, share and opponents' points at most once")
+    form.tie_breaks[:] = order if TIE_BREAK_POINTS in order else [TIE_BREAK_POINTS, *order]
+    if title.traits.cooperative and (form.points or form.HasField("bye_points")):
+        raise invalid("format.points", "must be left out in duplicate, which is scored in matchpoints")
+    sizes = [len(points.by_place) for points in form.points]
+    if len(set(sizes)) < len(sizes) or not set(sizes) <= set(title.traits.seat_counts):
+        raise invalid("format.points", f"must have at most one list for each table size, {_sizes(title)}")
+    for points in form.points:
+        if not all(better >= worse for better, worse in pairwise([MAX_POINTS, *points.by_place, 0])):
+            raise invalid("format.points", f"must be from 0 to {MAX_POINTS}, and never rise from one place to the next")
+    if not 0 <= form.bye_points <= MAX_POINTS:
+        raise invalid("format.bye_points", f"must be from 0 to {MAX_POINTS}")
+
+
+def _complete_stage(title: Title, form: TournamentFormat, stage: TournamentStage, field: str) -> None:
+    seats, teams = title.traits.seat_counts, title.traits.cooperative
+    if stage.kind not in _NAMES or (stage.kind == STAGE_KIND_DUPLICATE) != teams:
+        kinds = "duplicate, as the title is co-operative" if teams else "heats, Swiss or finals"
+        raise invalid(f"{field}.kind", f"must be {kinds}")
+    stage.rounds = stage.rounds or 1
+    if stage.rounds < 1 or (stage.kind == STAGE_KIND_FINALS and stage.rounds > 1):
+        raise invalid(f"{field}.rounds", "must be at least 1, and in finals just 1")
+    stage.table_size = stage.table_size or min(seats, key=lambda size: abs(size - 4))
+    fewest = seats[0] if teams else max(2, seats[0])
+    if not fewest <= stage.table_size <= seats[-1]:
+        raise invalid(f"{field}.table_size", f"must be {_sizes(title)}")
+    stage.min_table_size = stage.table_size if teams else stage.min_table_size or fewest
+    if not fewest <= stage.min_table_size <= stage.table_size:
+        raise invalid(f"{field}.min_table_size", f"must be from {fewest} to the `table_size`, {stage.table_size}")
+    if stage.cut and stage.cut < (least := 2 if teams else stage.min_table_size):
+        raise invalid(f"{field}.cut", f"must be 0 or at least {least}")
+    one_table = stage.kind == STAGE_KIND_FINALS and 0 < stage.cut <= stage.table_size
+    stage.name = check_text(f"{field}.name", stage.name or ("Final" if one_table else _NAMES[stage.kind]), 40)
+    if stage.HasField("round_time_limit"):
+        check_duration(f"{field}.round_time_limit", stage.round_time_limit, 1000, 365 * DAY_MS)
+    options = {**form.options, **stage.options}
+    match = match_pb2.MatchInfo(options=options, clock=form.clock, spectating=form.spectating, bot_pace=form.bot_pace)
+    complete_settings(title, stage.min_table_size, match)
+    form.clock.CopyFrom(match.clock)
+
+
+def _sizes(title: Title) -> str:
+    return f"from {title.traits.seat_counts[0]} to {title.traits.seat_counts[-1]} in {title.name}"

@@ -1,0 +1,101 @@
+"""What one round gives each side: places, points and what the tie-breaks are made of."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from tablestream.tournaments.domain.competition import Competition, Round, Table
+from tablestream.tournaments.domain.formats import points_by_place
+
+
+class Award(NamedTuple):
+    """One side's outcome of one round."""
+
+    place: int = 0
+    points: float = 0
+    wins: float = 0
+    share: float = 0
+    opponents: tuple[int, ...] = ()
+    bye: bool = False
+    forfeited: bool = False
+
+
+def awards(competition: Competition, played: Round, tables: Sequence[Table] | None = None) -> dict[int, Award]:
+    """Return what is known of a round, by side: at least of `tables`, if only some are wanted.
+
+    A duplicate deal gives nothing until every team has finished it.
+    """
+    if competition.team_size:
+        return _matchpoints(competition, played) if played.has_all_results() else {}
+    given = {side: _bye(competition, played, side) for side in played.byes}
+    for table in played.tables if tables is None else tables:
+        given.update(table_awards(competition, played, table))
+    return given
+
+
+def table_awards(competition: Competition, played: Round, table: Table) -> dict[int, Award]:
+    """Return what one competitive table gave its entrants, if it has finished."""
+    if table.result is None:
+        return {}
+    size, full = len(table.entrants), competition.format.stages[played.stage].table_size
+    forfeits = [table.forfeited(seat) for seat in range(size)]
+    places = places_by(list(zip(forfeits, table.result.places, strict=False)))
+    scores = [max(0, score) for score in table.result.scores]
+    by_place, total, given = points_by_place(competition.format, size), sum(scores), {}
+    for seat, side in enumerate(table.entrants):
+        if forfeits[seat]:
+            given[side] = Award(place=size, forfeited=True)
+        elif table.result.aborted:
+            given[side] = _bye(competition, played, side)
+        else:
+            place, tied = places[seat], places.count(places[seat])
+            given[side] = Award(
+                place=place,
+                points=sum(by_place[place - 1 : place - 1 + tied]) / tied,
+                wins=1 / tied if place == 1 else 0,
+                share=100 * (scores[seat] * size / total if total else 1) / full,
+                opponents=table.entrants[:seat] + table.entrants[seat + 1 :],
+            )
+    return given
+
+
+def places_by(keys: Sequence[Any]) -> list[int]:
+    """Return places from 1 for keys of which the lowest is best. Ties share the better place: 1, 1, 3."""
+    return [1 + sum(other < key for other in keys) for key in keys]
+
+
+def _bye(competition: Competition, played: Round, side: int) -> Award:
+    form = competition.format
+    full = form.stages[played.stage].table_size
+    points = form.bye_points if form.HasField("bye_points") else fmean(points_by_place(form, full))
+    return Award(points=points, share=100 / full, opponents=(side,), bye=True)
+
+
+def _matchpoints(competition: Competition, played: Round) -> dict[int, Award]:
+    """A team with a forfeit is beaten by all the others and takes nothing. An aborted table ties with all."""
+    forfeits, aborted, outcomes = [], [], {}
+    for table in played.tables:
+        side = competition.entrants[table.entrants[0]].side
+        if any(map(table.forfeited, range(len(table.entrants)))):
+            forfeits.append(side)
+        elif table.result is None or table.result.aborted:
+            aborted.append(side)
+        else:
+            outcomes[side] = table.result.won, table.result.scores[0]
+    given = {side: Award(place=len(played.tables), forfeited=True) for side in forfeits}
+    average = len(played.tables) - 1 + len(forfeits)
+    given |= {side: Award(points=average, share=100 / len(played.tables), bye=True) for side in aborted}
+    total = sum(max(0, score) for _, score in outcomes.values())
+    beaten = 0
+    for (won, score), group in groupby(sorted(outcomes, key=outcomes.__getitem__), key=outcomes.__getitem__):
+        tied = list(group)
+        award = Award(
+            place=len(outcomes) - beaten - len(tied) + 1,
+            points=2 * (beaten + len(forfeits)) + len(tied) - 1 + len(aborted),
+            wins=won,
+            share=100 * max(0, score) / total if total else 100 / len(outcomes),
+        )
+        given |= dict.fromkeys(tied, award)
+        beaten += len(tied)
+    return given

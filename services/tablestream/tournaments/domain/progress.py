@@ -1,0 +1,305 @@
+"""Decides how rounds start, run out of time and end, and takes in their results."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent as Event
+from tablestream.api.v1 import tournament_format_pb2 as formats
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1.match_pb2 import END_REASON_ABORTED
+from tablestream.api.v1.scoring_pb2 import RecordedResult
+from tablestream.tournaments.domain.change import Change
+from tablestream.tournaments.domain.competition import Entrant, Round, Table
+from tablestream.tournaments.domain.formats import time_limit_ms
+from tablestream.tournaments.domain.names import name_key
+from tablestream.tournaments.domain.pairing import eligible, stages_to_come
+from tablestream.tournaments.domain.state import State
+
+_OUT = (pb.ENTRANT_STATUS_WITHDRAWN, pb.ENTRANT_STATUS_DISQUALIFIED)
+
+
+class Seat(NamedTuple):
+    """Where an entrant sits in the latest round."""
+
+    table: int
+    match_id: str
+    number: int
+    open: bool
+
+
+class Outlook(NamedTuple):
+    """What is left to play."""
+
+    stages: list[int]
+    """The stage of each round that hasn't been seated."""
+    obstacle: str = ""
+    """Why too few are present for the next."""
+    hopeless: bool = False
+    """Too few are left for it, even if they all check in."""
+
+
+def seat_of(state: State, entrant_id: int) -> Seat | None:
+    """Return an entrant's seat in the latest round that has tables."""
+    if (played := state.latest) is not None:
+        for table in played.tables:
+            if entrant_id in table.entrants:
+                match_id = state.match_id(played.number, table.number, table.replays)
+                return Seat(table.number, match_id, table.entrants.index(entrant_id), table.open)
+    return None
+
+
+def outlook(state: State) -> Outlook:
+    """Look ahead with those who are present now."""
+    competition, size = state.competition, state.competition.team_size
+    survivors = competition.survivors()
+    loose = _teamless(state)
+
+    def sides_present(sides: Iterable[Sequence[Entrant]]) -> int:
+        present = sum(competition.status_of(members) == pb.ENTRANT_STATUS_PRESENT for members in sides)
+        return present + (len(loose) // size if size else 0)
+
+    sides = competition.sides()
+    stages = stages_to_come(competition, sides_present(sides[side] for side in survivors or sides))
+    if not stages:
+        return Outlook(stages)
+    field = eligible(competition, stages[0]).values()
+    needed, present = 2 if size else competition.format.stages[stages[0]].min_table_size, sides_present(field)
+    if present >= needed:
+        return Outlook(stages)
+    who = f"full teams of {size}" if size else "entrants"
+    left = sum(competition.status_of(members) not in _OUT for members in field)
+    obstacle = f"A round needs {needed} {who} who have claimed their places and checked in; present now: {present}."
+    return Outlook(stages, obstacle, hopeless=bool(competition.rounds) and left < needed)
+
+
+def entry_closed(state: State) -> bool:
+    """Return whether a newcomer would have no round left to play."""
+    competition, stages = state.competition, state.setup.format.stages
+    if not state.round_number:
+        return False
+    stage = state.call.stage if state.call else competition.rounds[-1].stage
+    if any(each.cut or each.kind == formats.STAGE_KIND_FINALS for each in stages[: stage + 1]):
+        return True
+    return state.round_number >= sum(each.rounds for each in stages)
+
+
+def next_round_time(state: State) -> int | None:
+    """Return when the next round starts by itself, if it does."""
+    if state.status not in (pb.TOURNAMENT_STATUS_SIGN_UP, pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS):
+        return None
+    ended = state.latest.end_time if state.latest else None
+    rested = 0 if ended is None else ended + state.setup.format.round_break.ToMilliseconds()
+    if state.round_number < len(state.setup.round_start_times):
+        return max(rested, state.setup.round_start_times[state.round_number].ToMilliseconds())
+    return None if ended is None or state.setup.manual_rounds else rested
+
+
+def wake_time(state: State, now: int) -> int | None:
+    """Return when `advance`, which has nothing to do now, will have, if nothing else happens first."""
+    if state.paused_at is not None or state.over:
+        return None
+    tables = state.latest.open_tables() if state.latest else []
+    times = [next_round_time(state), *(table.deadline for table in tables if not table.time_called)]
+    return min((time for time in times if time is not None and time > now), default=None)
+
+
+def overdue_tables(state: State, now: int) -> list[Table]:
+    """Return the tables that are past their time limit and haven't been told."""
+    if state.latest is None or state.paused_at is not None or state.over:
+        return []
+    return [table for table in state.latest.open_tables() if table.deadline <= now and not table.time_called]
+
+
+def advance(change: Change, outages: Sequence[range] = (), *, may_call_time: bool = True) -> None:
+    """Take the one step that is due, if any.
+
+    `outages` are the latest spans of time in which nobody could play. Time mustn't be called while one may be missing.
+    """
+    state, played = change.state, change.state.latest
+    if state.over or state.call:
+        return
+    if played is not None and played.end_time is None and _make_up_for(change, played, outages):
+        return
+    if state.paused_at is not None:
+        return
+    if played is not None and played.end_time is None:
+        _run_round(change, played, may_call_time)
+        return
+    start = next_round_time(state)
+    due = start is not None and start <= change.now
+    if played is None and not due:
+        return
+    ahead = outlook(state)
+    if not ahead.stages or ahead.hopeless:
+        change.add(ended={})
+    elif due and not ahead.obstacle:
+        call_round(change, ahead.stages[0])
+
+
+def end_round_if_played(change: Change) -> None:
+    """Take that step ahead of `advance`, for an organiser who has seen the last result and acts on it at once."""
+    state, played = change.state, change.state.latest
+    if played is not None and state.status == pb.TOURNAMENT_STATUS_PLAYING and state.paused_at is None:
+        _run_round(change, played, may_call_time=False)
+
+
+def call_round(change: Change, stage: int) -> None:
+    """Start the next round. In duplicate, those with no team are first put into teams."""
+    state, size = change.state, change.state.competition.team_size
+    loose = sorted(_teamless(state), key=lambda entrant: entrant.lot)
+    names = (name for number in count(1) if name_key(name := f"Team {number}") not in state.teams)
+    for start in range(0, len(loose) - size + 1, size) if size else ():
+        members = [entrant.id for entrant in loose[start : start + size]]
+        change.add(team_formed={"team": next(names), "entrant_ids": members})
+    change.add(round_called={"stage": stage})
+
+
+def store_seating(change: Change, round_number: int, seated: Event.RoundSeated) -> None:
+    """Fix the tables of the round that was called, unless somebody else has."""
+    state = change.state
+    if state.call is None or state.round_number != round_number or state.paused_at is not None:
+        return
+    change.add(round_seated=seated).round_seated.deadline = change.now + time_limit_ms(
+        state.setup.format, state.call.stage
+    )
+    deal = new_deal(change)
+    for number, table in enumerate(seated.seating.tables, 1):
+        launch(change, state.match_id(round_number, number, 0), table.entrant_ids, deal)
+
+
+def new_deal(change: Change) -> bytes:
+    """Return a seed for tables to share in duplicate. Otherwise the engine draws each table's own."""
+    return change.chance.randbytes(32) if change.state.competition.team_size else b""
+
+
+def launch(change: Change, match_id: str, entrant_ids: Sequence[int], deal: bytes) -> None:
+    """Have a table's match started. Whoever has gone out since it was seated forfeits."""
+    change.errand(match_id, launch={"deal": deal})
+    for number, entrant_id in enumerate(entrant_ids):
+        if change.state.entrants[entrant_id].out:
+            give_up_seat(change, Seat(0, match_id, number, open=True), rule_forfeit=True)
+    if change.state.paused_at is not None:
+        change.control(match_id, pause={})
+
+
+def give_up_seat(change: Change, seat: Seat, *, rule_forfeit: bool) -> None:
+    """Have an AI take a seat."""
+    if seat.open:
+        change.control(seat.match_id, seat.number, resign={})
+    if rule_forfeit:
+        change.add(forfeit_ruled={"match_id": seat.match_id, "seat": seat.number, "forfeited": True})
+
+
+def unseal(change: Change, played: Round) -> None:
+    """Open a duplicate deal's matches, those that were dropped for a replay too."""
+    if not change.state.competition.team_size or played.unsealed:
+        return
+    change.add(deal_unsealed={})
+    for table in played.tables:
+        for replays in range(table.replays + 1):
+            change.control(change.state.match_id(played.number, table.number, replays), unseal={})
+
+
+def sealed_matches(state: State) -> list[str]:
+    """Return the matches that may end at any time without scoring hearing of it."""
+    played = state.latest
+    if played is None or not state.competition.team_size or state.paused_at is not None or state.over:
+        return []
+    return [state.match_id(played.number, table.number, table.replays) for table in played.open_tables()]
+
+
+def record_finishes(change: Change, match_ids: Collection[str]) -> None:
+    """Note that sealed matches are over, any number of times. One whose table has been replayed is passed over."""
+    state, played = change.state, change.state.latest
+    if played is not None:
+        present = {state.match_id(played.number, t.number, t.replays): t.number for t in played.open_tables()}
+        if tables := [number for match_id, number in present.items() if match_id in match_ids]:
+            change.add(tables_finished={"tables": tables})
+
+
+def annul(change: Change, match_id: str) -> None:
+    """Have scoring strike out the result of a match that is being replayed."""
+    change.errand(match_id, correction={"aborted": True, "reason": "The table was replayed.", "request_id": "replay"})
+
+
+def awaits_result(state: State, match_id: str) -> bool:
+    """Return whether a match is its table's present one, and has no result yet."""
+    if (found := state.find_match(match_id)) is None:
+        return False
+    played, table = found
+    return table.result is None and match_id == state.match_id(played.number, table.number, table.replays)
+
+
+def record_results(
+    change: Change, results: Iterable[RecordedResult], absent: Mapping[str, Collection[int]] | None = None
+) -> None:
+    """Take in results from scoring, in any order and any number of times.
+
+    `absent` has, by match, the seats whose players never came and yet are no leavers. They forfeit too.
+    """
+    state = change.state
+    latest = {result.match_id: result for result in sorted(results, key=lambda result: result.revision)}
+    for result in latest.values():
+        if (found := state.find_match(result.match_id)) is None:
+            continue
+        played, table = found
+        aborted = result.end_reason == END_REASON_ABORTED
+        if result.match_id != state.match_id(played.number, table.number, table.replays):
+            if not aborted and result.revision == 1:
+                annul(change, result.match_id)
+        elif table.result is None or table.result.revision < result.revision:
+            leavers = [seat for seat, held in enumerate(result.seats) if held.leaver]
+            recorded = Event.ResultRecorded(
+                match_id=result.match_id,
+                revision=result.revision,
+                scores=result.scores,
+                places=result.places,
+                leavers=leavers,
+                won=bool(result.winners),
+                aborted=aborted,
+            )
+            change.add(result_recorded=recorded)
+            if table.result is None:
+                no_shows = sorted((absent or {}).get(result.match_id, ()))
+                for seat in no_shows:
+                    change.add(forfeit_ruled={"match_id": result.match_id, "seat": seat, "forfeited": True})
+                for seat in (*leavers, *no_shows):
+                    change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": False})
+
+
+def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]) -> None:
+    """Note errands as done. A table whose match was refused for good counts as aborted, so that its round can end."""
+    state = change.state
+    if ids := [errand_id for errand_id in done if errand_id in state.errands]:
+        change.add(errands_done={"ids": ids})
+    for match_id in unstarted:
+        if awaits_result(state, match_id):
+            change.add(result_recorded={"match_id": match_id, "aborted": True})
+
+
+def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> bool:
+    """Move the time limits by as much of the outages as fell in the round, outside a pause."""
+    since, until = max(played.start_time, change.state.made_up_until), change.state.paused_at or change.now
+    lost = sum(max(0, min(outage.stop, until) - max(outage.start, since)) for outage in outages)
+    tables = [table.number for table in played.open_tables() if not table.time_called] if lost else []
+    if tables:
+        change.add(deadline_moved={"tables": tables, "duration": lost, "outage_end": max(o.stop for o in outages)})
+    return bool(tables)
+
+
+def _run_round(change: Change, played: Round, may_call_time: bool) -> None:
+    if not played.open_tables():
+        unseal(change, played)
+        if played.has_all_results():
+            change.add(round_ended={})
+    elif may_call_time and (late := overdue_tables(change.state, change.now)):
+        change.add(time_called={"tables": [table.number for table in late]})
+        for table in late:
+            change.control(change.state.match_id(played.number, table.number, table.replays), end={})
+
+
+def _teamless(state: State) -> list[Entrant]:
+    if not state.competition.team_size or state.competition.survivors() is not None:
+        return []
+    return [entrant for entrant in state.entrants.values() if not entrant.side and entrant.present]

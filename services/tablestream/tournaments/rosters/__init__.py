@@ -1,0 +1,1 @@
+"""Reads lists of entrants from files."""

@@ -1,0 +1,1 @@
+"""Moves tournaments along without being asked: rounds, time limits, matches and results."""

@@ -1,0 +1,42 @@
+"""Puts the tournament service together."""
+
+from typing import Any
+
+from tablestream.api.v1 import tournaments_pb2
+from tablestream.infra.config.settings import load
+from tablestream.infra.platform import Platform, Service
+from tablestream.infra.redis.store import Store
+from tablestream.rules.registry import all_titles
+from tablestream.tournaments.ports import Launcher, Players
+from tablestream.tournaments.scheduler.outages import Outages
+from tablestream.tournaments.scheduler.outbound_calls import OutboundCalls
+from tablestream.tournaments.scheduler.results import Results
+from tablestream.tournaments.scheduler.scheduler import Scheduler
+from tablestream.tournaments.settings import TournamentSettings
+from tablestream.tournaments.storage import keys
+from tablestream.tournaments.storage.log import TournamentLog, TournamentLogs
+from tablestream.tournaments.transport.servicer import TournamentServicer
+
+SERVICE = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
+
+
+def build(platform: Platform, overrides: dict[str, Any], players: Players, launcher: Launcher) -> Service:
+    """Return `TournamentService` and its jobs."""
+    settings = load(TournamentSettings, **overrides)
+    logs = TournamentLogs(platform.store, settings.cached_tournaments)
+    outages = {title.id: Outages(platform, title) for title in all_titles()}
+    scheduler = Scheduler(platform.store, platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
+    servicer = TournamentServicer(platform, settings, logs, players)
+    jobs = [scheduler.run, Results(platform, logs).follow, *(each.follow for each in outages.values())]
+    return Service({SERVICE: servicer}, jobs)
+
+
+async def rebuild(store: Store) -> int:
+    """Make the lists and the due work again from the logs, and return how many tournaments there are."""
+    redis: Any = store.redis
+    await redis.delete(keys.lists(store), keys.results_position(store))
+    prefix = keys.log(store, "")
+    logs = {key.decode() async for key in redis.scan_iter(match=f"{prefix}*", count=1000)}
+    for key in logs:
+        await TournamentLog(store, key.removeprefix(prefix)).relist()
+    return len(logs)

@@ -1,0 +1,1 @@
+"""Keeps tournaments' logs, lists and due work in Redis."""

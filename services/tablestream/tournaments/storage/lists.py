@@ -1,0 +1,38 @@
+"""The lists of tournaments, newest first: rows in one sorted set, which follow from the logs."""
+
+import re
+from typing import Any
+
+from tablestream.api.v1.tournament_pb2 import Tournament
+from tablestream.infra.errors import invalid
+from tablestream.infra.redis.store import Store
+from tablestream.tournaments.storage import keys
+
+_TOKEN = re.compile(r"[0-9]{14}\.[A-Za-z0-9_-]{1,64}")
+_END_OF_TIME = 10**14 - 1
+
+
+def rows(setup: Tournament, *, active: bool) -> list[str]:
+    """Return every row that a tournament may have, after a + if it has it now and a - if not."""
+    place = f"{_END_OF_TIME - setup.create_time.ToMilliseconds():014d}.{setup.id}"
+    always = ["all:", f"all:{setup.title}"]
+    while_active = ["active:", f"active:{setup.title}", f"organiser:{setup.organiser_id}"]
+    sign = "+" if active else "-"
+    return [f"+{name} {place}" for name in always] + [f"{sign}{name} {place}" for name in while_active]
+
+
+async def page(store: Store, title: str, active_only: bool, size: int, token: str) -> tuple[list[str], str]:
+    """Return the ids on a page, and the next page's token."""
+    if token and not _TOKEN.fullmatch(token):
+        raise invalid("page_token", "must be the `next_page_token` of the same list")
+    name = f"{'active' if active_only else 'all'}:{title}"
+    redis: Any = store.redis
+    found = await redis.zrangebylex(keys.lists(store), f"({name} {token}", f"({name}!", 0, size + 1)
+    places = [row.decode().rpartition(" ")[2] for row in found]
+    return [place.partition(".")[2] for place in places[:size]], places[size - 1] if len(places) > size else ""
+
+
+async def count_active(store: Store, organiser_id: str) -> int:
+    """Return how many unfinished tournaments an organiser has."""
+    redis: Any = store.redis
+    return int(await redis.zlexcount(keys.lists(store), f"(organiser:{organiser_id} ", f"(organiser:{organiser_id}!"))

@@ -1,0 +1,170 @@
+"""The methods of `TournamentService` that anyone may call."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from typing import TypeAlias, TypeVar
+
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.infra.auth.callers import ANYONE, Caller, Role
+from tablestream.infra.errors import invalid
+from tablestream.infra.fields import check_page_size
+from tablestream.infra.match_setup import known_title
+from tablestream.infra.redis.store import Store
+from tablestream.infra.rpc.handlers import rpc
+from tablestream.rules.registry import all_titles
+from tablestream.tournaments.domain import views
+from tablestream.tournaments.domain.competition import Entrant
+from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.formats import preset_format
+from tablestream.tournaments.domain.points import awards
+from tablestream.tournaments.domain.standings import Line
+from tablestream.tournaments.domain.state import State
+from tablestream.tournaments.ports import Players
+from tablestream.tournaments.storage import lists
+from tablestream.tournaments.storage.log import Ranking, TournamentLogs
+
+T = TypeVar("T")
+_Named: TypeAlias = pb.Entrant | pb.TournamentSeat | pb.TournamentStanding
+
+_WATCH_SECONDS = 0.25
+_OVER = (pb.TOURNAMENT_STATUS_FINISHED, pb.TOURNAMENT_STATUS_CANCELLED)
+
+
+def check_organiser(state: State, caller: Caller) -> None:
+    """Refuse anybody but the tournament's own organiser, operators and services."""
+    own = caller.role is Role.ORGANISER and caller.subject == state.setup.organiser_id
+    if not own and caller.role not in (Role.OPERATOR, Role.SERVICE):
+        raise TournamentReason.NOT_THE_ORGANISER()
+
+
+class TournamentQueries:
+    """A tournament is public, but for its claim codes, seeds and deals."""
+
+    def __init__(self, store: Store, logs: TournamentLogs, players: Players, max_page_size: int) -> None:
+        self._store = store
+        self._logs = logs
+        self._players = players
+        self._max_page_size = max_page_size
+
+    @rpc(*ANYONE)
+    async def list_tournament_presets(
+        self, request: api.ListTournamentPresetsRequest, _: Caller
+    ) -> api.ListTournamentPresetsResponse:
+        presets = [
+            api.TournamentPreset(title=title.id, name=name, format=preset_format(title, name))
+            for title in ([known_title(request.title)] if request.title else all_titles())
+            for name in title.tournament_presets
+        ]
+        return api.ListTournamentPresetsResponse(presets=presets)
+
+    @rpc(*ANYONE)
+    async def get_tournament(self, request: api.GetTournamentRequest, _: Caller) -> api.GetTournamentResponse:
+        return api.GetTournamentResponse(tournament=await self._summary(request.tournament_id))
+
+    @rpc(*ANYONE)
+    async def list_tournaments(self, request: api.ListTournamentsRequest, _: Caller) -> api.ListTournamentsResponse:
+        title = request.title and known_title(request.title).id
+        size = check_page_size(request.page_size, self._max_page_size)
+        ids, token = await lists.page(self._store, title, request.active_only, size, request.page_token)
+        return api.ListTournamentsResponse(
+            tournaments=[await self._summary(each) for each in ids], next_page_token=token
+        )
+
+    @rpc(*ANYONE)
+    async def list_entrants(self, request: api.ListEntrantsRequest, caller: Caller) -> api.ListEntrantsResponse:
+        state = await self._logs[request.tournament_id].read()
+        if request.claim_codes:
+            check_organiser(state, caller)
+        ids, token = self._page(range(1, len(state.entrants) + 1), request.page_size, request.page_token)
+        entrants = await self._entrants(state, ids, with_codes=request.claim_codes)
+        return api.ListEntrantsResponse(entrants=entrants, next_page_token=token)
+
+    @rpc(*ANYONE)
+    async def get_entrant(self, request: api.GetEntrantRequest, caller: Caller) -> api.GetEntrantResponse:
+        if not (request.entrant_id or request.player_id or caller.role is Role.PLAYER):
+            raise invalid("entrant_id", "must be given, or else `player_id` or a player's token")
+        state = await self._logs[request.tournament_id].read()
+        entrant_id = request.entrant_id or state.entrant_of(request.player_id or caller.subject).id
+        return api.GetEntrantResponse(entrant=(await self._entrants(state, [entrant_id]))[0])
+
+    @rpc(*ANYONE)
+    async def list_organiser_acts(
+        self, request: api.ListOrganiserActsRequest, _: Caller
+    ) -> api.ListOrganiserActsResponse:
+        state = await self._logs[request.tournament_id].read()
+        acts, token = self._page(state.acts, request.page_size, request.page_token)
+        return api.ListOrganiserActsResponse(acts=acts, next_page_token=token)
+
+    @rpc(*ANYONE)
+    async def get_round(self, request: api.GetRoundRequest, _: Caller) -> api.GetRoundResponse:
+        state = await self._logs[request.tournament_id].read()
+        played = state.round(request.round or len(state.competition.rounds))
+        tables, token = self._page(played.tables, request.page_size, request.page_token)
+        given = awards(state.competition, played, tables)
+        response = api.GetRoundResponse(
+            round=played.number,
+            stage=state.setup.format.stages[played.stage].name,
+            tables=[views.table(state, played, table, given) for table in tables],
+            byes=[views.seat(state.entrants[bye], given) for bye in played.byes if not request.page_token],
+            next_page_token=token,
+        )
+        response.start_time.FromMilliseconds(played.start_time)
+        seats = [*(seat for table in response.tables for seat in table.seats), *response.byes]
+        await self._name((seat, state.entrants[seat.entrant_id]) for seat in seats)
+        return response
+
+    @rpc(*ANYONE)
+    async def get_standings(self, request: api.GetStandingsRequest, _: Caller) -> api.GetStandingsResponse:
+        ranking = await self._logs[request.tournament_id].ranking()
+        lines, token = self._page(ranking.lines, request.page_size, request.page_token)
+        standings = await self._standings(ranking, lines)
+        return api.GetStandingsResponse(tournament=ranking.tournament, standings=standings, next_page_token=token)
+
+    @rpc(*ANYONE)
+    async def watch_standings(
+        self, request: api.WatchStandingsRequest, _: Caller
+    ) -> AsyncGenerator[api.WatchStandingsResponse]:
+        """A stream pulls the latest standings, so a slow one skips some and nothing queues up for it."""
+        if request.top < 0:
+            raise invalid("top", "must not be negative")
+        top, sent = check_page_size(request.top, self._max_page_size), 0
+        while True:
+            ranking = await self._logs[request.tournament_id].ranking(_WATCH_SECONDS if sent else 0)
+            if ranking.tournament.version != sent:
+                sent = ranking.tournament.version
+                standings = await self._standings(ranking, ranking.lines[:top])
+                yield api.WatchStandingsResponse(tournament=ranking.tournament, standings=standings)
+            if ranking.tournament.status in _OVER:
+                return
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def _summary(self, tournament_id: str) -> pb.Tournament:
+        log = self._logs[tournament_id]
+        await log.read()
+        return log.summary()
+
+    async def _entrants(self, state: State, ids: Iterable[int], *, with_codes: bool = False) -> list[pb.Entrant]:
+        matches, held = views.open_matches(state), [state.entrant(entrant_id) for entrant_id in ids]
+        shown = [views.entrant(each, matches.get(each.id, ""), with_code=with_codes) for each in held]
+        await self._name(zip(shown, held, strict=True))
+        return shown
+
+    async def _standings(self, ranking: Ranking, lines: Sequence[Line]) -> list[pb.TournamentStanding]:
+        shown = views.standings(ranking.tournament, lines)
+        await self._name((standing, line.members[0]) for standing, line in zip(shown, lines, strict=True))
+        return shown
+
+    async def _name(self, pairs: Iterable[tuple[_Named, Entrant]]) -> None:
+        """Fill in the names of players who signed up, which the log doesn't hold."""
+        nameless = [(shown, held.holder.player_id) for shown, held in pairs if not shown.name and held.holder]
+        players = await self._players.find(player_id for _, player_id in nameless) if nameless else {}
+        for shown, player_id in nameless:
+            shown.name = players[player_id].display_name if player_id in players else player_id
+
+    def _page(self, items: Sequence[T], size: int, token: str) -> tuple[Sequence[T], str]:
+        if token and not (token.isascii() and token.isdecimal() and len(token) < 10):
+            raise invalid("page_token", "must be the `next_page_token` of the same list")
+        start = int(token or 0)
+        end = start + check_page_size(size, self._max_page_size)
+        return items[start:end], str(end) if end < len(items) else ""
