@@ -4,10 +4,13 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import count
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from tablestream.rules.game import Decision
 from tablestream.rules.values import Action, Seat
+
+Ratings: TypeAlias = dict[Action, float]
+"""Options with their heuristic values, higher for better. The first of the best is the one to take."""
 
 
 class Tactics(Protocol):

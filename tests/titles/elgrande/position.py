@@ -6,7 +6,7 @@ from tablestream.titles.elgrande.board import CABALLEROS, Area
 from tablestream.titles.elgrande.cards import FACES, Card
 from tablestream.titles.elgrande.events import AreaScored
 from tablestream.titles.elgrande.game import TRAITS, ElGrande
-from tablestream.titles.elgrande.table import Veto
+from tablestream.titles.elgrande.rules.table import Veto
 
 GALICIA, BASQUE, ARAGON, CATALONIA, OLD_CASTILE, NEW_CASTILE, SEVILLE, GRANADA, VALENCIA, CASTILLO = Area
 

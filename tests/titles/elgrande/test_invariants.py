@@ -7,7 +7,7 @@ from tablestream.titles.elgrande.board import Scoreboard
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.events import ActionCardTaken, AreaScored, KingMoved
 from tablestream.titles.elgrande.game import TRAITS, ElGrande
-from tablestream.titles.elgrande.table import Veto
+from tablestream.titles.elgrande.rules.table import Veto
 from tests.titles.elgrande.position import ARAGON, CASTILLO, SEVILLE, position
 
 

@@ -3,7 +3,7 @@ import pytest
 from tablestream.titles.elgrande.actions import SetDisk
 from tablestream.titles.elgrande.board import REGIONS, Scoreboard
 from tablestream.titles.elgrande.events import AreaScored, CaballerosMoved, DisksShown, GeneralScoringBegan
-from tablestream.titles.elgrande.scoring import area_score
+from tablestream.titles.elgrande.rules.scoring import area_score
 from tests.titles.elgrande.position import (
     ARAGON,
     BASQUE,

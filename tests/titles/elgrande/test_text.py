@@ -2,7 +2,7 @@ from tablestream.titles.elgrande.actions import MoveKing
 from tablestream.titles.elgrande.board import Scoreboard
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.events import GameEnded
-from tablestream.titles.elgrande.scoring import area_score
+from tablestream.titles.elgrande.rules.scoring import area_score
 from tablestream.titles.elgrande.text import narrate, prompt, render
 from tests.titles.elgrande.position import BASQUE, CASTILLO, GRANADA, SEVILLE, position, special, turn
 

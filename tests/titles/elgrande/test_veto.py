@@ -19,7 +19,7 @@ from tablestream.titles.elgrande.actions import (
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.events import DiskSet, StepDeclared, VetoExpired
 from tablestream.titles.elgrande.questions import WhetherToVeto, WhichActionCard
-from tablestream.titles.elgrande.table import Veto
+from tablestream.titles.elgrande.rules.table import Veto
 from tests.titles.elgrande.position import ARAGON, BASQUE, GALICIA, SEVILLE, Position, position, special, turn
 
 MOVE = MoveCaballero(0, ARAGON, SEVILLE)

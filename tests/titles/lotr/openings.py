@@ -6,10 +6,10 @@ from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.cards import CARDS
 from tablestream.titles.lotr.frames import Arrival, NextTurn
-from tablestream.titles.lotr.havens import deal_feature_cards
 from tablestream.titles.lotr.pieces import Location, Token
-from tablestream.titles.lotr.scenarios import tile_stream
-from tablestream.titles.lotr.supply import DECK_STREAM, draw
+from tablestream.titles.lotr.rules.havens import deal_feature_cards
+from tablestream.titles.lotr.rules.scenarios import tile_stream
+from tablestream.titles.lotr.rules.supply import DECK_STREAM, draw
 
 
 def set_out(game, location, cards, shields):

@@ -1,15 +1,15 @@
 """Builds a small position with known tiles, cards and rolls, and plays legal moves in it."""
 
 from tablestream.rules import Asking, Chance
+from tablestream.rules.piles import minus, plus, without
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.cards import HOBBIT_CARDS
-from tablestream.titles.lotr.die import DIE_STREAM
 from tablestream.titles.lotr.frames import Arrival, CardPhase, NextTurn
 from tablestream.titles.lotr.game import TRAITS, LotrGame
 from tablestream.titles.lotr.pieces import Face, Location, Symbol, Tile, Token
-from tablestream.titles.lotr.piles import minus, plus, without
+from tablestream.titles.lotr.rules.rolls import DIE_STREAM
 
 FRODO, SAM, PIPPIN, MERRY, FATTY = range(5)
 FIGHT, HIDE, TRAVEL, FRIEND, WILD = Symbol

@@ -1,8 +1,7 @@
-"""El Grande as a state machine: which rule handles each frame of the agenda."""
+"""El Grande behind the contract that every title implements."""
 
-from collections.abc import Callable
 from random import Random
-from typing import Any, Self
+from typing import Self
 
 from tablestream.rules import (
     Action,
@@ -20,24 +19,11 @@ from tablestream.rules import (
     Traits,
     Viewer,
 )
-from tablestream.titles.elgrande import (
-    court,
-    disks,
-    favours,
-    frames,
-    guessing,
-    intrigue,
-    invariants,
-    losses,
-    rounds,
-    scoring,
-    specials,
-    turns,
-    veto,
-)
 from tablestream.titles.elgrande.board import ROUNDS
-from tablestream.titles.elgrande.flow import Flow
-from tablestream.titles.elgrande.table import CHANGES, Table
+from tablestream.titles.elgrande.rules import agenda, determinization, invariants, rounds, scoring
+from tablestream.titles.elgrande.rules.folding import FOLDS
+from tablestream.titles.elgrande.rules.state import GameState
+from tablestream.titles.elgrande.rules.table import Table
 from tablestream.titles.elgrande.view import ElGrandeView, OwnView, public_view
 
 TRAITS = Traits(
@@ -55,46 +41,6 @@ TRAITS = Traits(
     ),
 )
 
-_ASK: dict[type[Frame], Callable[[Flow, Any], tuple[Decision, ...]]] = {
-    frames.PlayingPowerCard: rounds.ask_power_card,
-    frames.TakingCaballeros: court.ask_intake,
-    frames.Recalling: court.ask_recall,
-    frames.TakingActionCard: turns.ask_action_card,
-    frames.Placing: turns.ask_placement,
-    frames.OfferingSpecialAction: specials.ask,
-    frames.Intriguing: intrigue.ask,
-    frames.AskingVeto: veto.ask,
-    frames.GivingUp: losses.ask_own_loss,
-    frames.Dismissing: losses.ask_dismissal,
-    frames.TakingBackPowerCard: favours.ask_take_back,
-    frames.Dialling: disks.ask,
-}
-"""The frames that ask something. Each is still on top of the agenda."""
-
-_ANSWER: dict[type[Frame], Callable[[Flow, Any, Seat, Any], None]] = {
-    frames.PlayingPowerCard: rounds.play_power_card,
-    frames.TakingCaballeros: court.take_caballeros,
-    frames.Recalling: court.recall,
-    frames.TakingActionCard: turns.take_action_card,
-    frames.Placing: turns.place,
-    frames.OfferingSpecialAction: specials.answer,
-    frames.Intriguing: intrigue.answer,
-    frames.AskingVeto: veto.answer,
-    frames.GivingUp: losses.give_up,
-    frames.Dismissing: losses.declare_dismissal,
-    frames.TakingBackPowerCard: favours.take_back,
-    frames.Dialling: disks.answer,
-}
-"""What an answer does. The frame has been taken off the agenda."""
-
-_RUN: dict[type[Frame], Callable[[Flow, Any], None]] = {
-    frames.AdvancingRound: rounds.advance_round,
-    frames.TakingTurns: rounds.next_turn,
-    frames.CarryingOut: specials.carry_out,
-    frames.Levying: losses.declare_levy,
-}
-"""The frames that ask nothing, and what each does once taken off the agenda."""
-
 
 class ElGrande(Game):
     """One game of El Grande."""
@@ -109,54 +55,38 @@ class ElGrande(Game):
         self._decisions_frame: Frame | None = None
 
     def start(self) -> list[Event]:
-        flow = self._flow()
-        rounds.set_up(flow, self.chance)
-        return self._run_on(flow)
+        state = self._state()
+        rounds.set_up(state, self.chance)
+        agenda.run(state)
+        return state.events
 
     def required(self) -> tuple[Decision, ...]:
         if not self.agenda:
             return ()
         frame = self.agenda[-1]
         if frame is not self._decisions_frame:
-            self._decisions, self._decisions_frame = _ASK[type(frame)](self._flow(), frame), frame
+            self._decisions, self._decisions_frame = agenda.awaited(self._state()), frame
         return self._decisions
 
     def act(self, seat: Seat, action: Action) -> list[Event]:
-        flow = Flow(self.setup, self.table, self.agenda)
-        frame = self.agenda.pop()
-        _ANSWER[type(frame)](flow, frame, seat, action)
-        return self._run_on(flow)
+        state = GameState(self.setup, self.table, self.agenda)
+        if decisions := agenda.answer(state, seat, action):
+            self._decisions, self._decisions_frame = decisions, self.agenda[-1]
+        return state.events
 
-    def _run_on(self, flow: Flow) -> list[Event]:
-        agenda = self.agenda
-        while agenda:
-            frame = agenda[-1]
-            kind = type(frame)
-            if kind in _RUN:
-                _RUN[kind](flow, agenda.pop())
-                continue
-            decisions = _ASK[kind](flow, frame)
-            first = decisions[0]
-            # Only the number of legal power cards can depend on a secret, so that question is never skipped.
-            if len(first.options) > 1 or kind is frames.PlayingPowerCard:
-                self._decisions, self._decisions_frame = decisions, frame
-                break
-            _ANSWER[kind](flow, agenda.pop(), first.seat, first.options[0])
-        return flow.events
-
-    def _flow(self) -> Flow:
-        return Flow(self.setup, self.table, self.agenda)
+    def _state(self) -> GameState:
+        return GameState(self.setup, self.table, self.agenda)
 
     def apply(self, event: Event) -> None:
         self._decisions_frame = None
-        CHANGES[type(event)](self.table, event)
+        FOLDS[type(event)](self.table, event)
 
     @property
     def turn(self) -> int:
         return self.table.turn
 
     def outcome(self) -> Outcome:
-        return scoring.standing(self.table)
+        return scoring.outcome(self.table)
 
     def public_view(self) -> ElGrandeView:
         return public_view(self.table, self.agenda)
@@ -173,21 +103,21 @@ class ElGrande(Game):
     def redeal(self, viewer: Viewer, rng: Random) -> Self:
         twin = type(self)(self.setup, FastChance(rng), self.table.copy())
         twin.agenda, twin.asking = self.agenda.copy(), self.asking
-        guessing.redraw(twin.table, twin.agenda, viewer, rng)
+        determinization.guess_secrets(twin.table, twin.agenda, viewer, rng)
         return twin
 
     @classmethod
     def imagine(cls, knowledge: Knowledge, rng: Random) -> Self:
         assert isinstance(knowledge.view, ElGrandeView)
-        game = cls(knowledge.setup, FastChance(rng), guessing.known_table(knowledge))
+        game = cls(knowledge.setup, FastChance(rng), determinization.known_table(knowledge))
         game.agenda, game.asking = list(knowledge.view.agenda), knowledge.asking
-        guessing.redraw(game.table, game.agenda, knowledge.seat, rng)
+        determinization.guess_secrets(game.table, game.agenda, knowledge.seat, rng)
         return game
 
     def reshuffle(self) -> list[Event]:
-        flow = self._flow()
-        rounds.shuffle_stacks(flow, self.chance)
-        return flow.events
+        state = self._state()
+        rounds.shuffle_stacks(state, self.chance)
+        return state.events
 
     def check(self) -> None:
         invariants.check(self.setup, self.table, self.agenda, self.required())

@@ -7,7 +7,7 @@ from tablestream.titles.elgrande import text
 from tablestream.titles.elgrande.catalogue import CATALOGUE
 from tablestream.titles.elgrande.game import TRAITS, ElGrande
 from tablestream.titles.elgrande.presets import PRESETS
-from tablestream.titles.elgrande.tactics.player import ElGrandeTactics
+from tablestream.titles.elgrande.tactics.policy import ElGrandeTactics
 from tablestream.titles.elgrande.wire import WIRE
 
 TITLE = Title(

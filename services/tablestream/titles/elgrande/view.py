@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tablestream.rules import Frame, Seat, Value, View
 from tablestream.titles.elgrande.board import POWER_CARDS, REGIONS, VALUES, Area, Scoreboard
 from tablestream.titles.elgrande.cards import Card
-from tablestream.titles.elgrande.table import Table, Veto
+from tablestream.titles.elgrande.rules.table import Table, Veto
 
 
 class RegionView(Value, frozen=True):

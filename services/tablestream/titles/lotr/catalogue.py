@@ -1,7 +1,6 @@
 """The game's fixed data, in the form in which clients get it."""
 
 from tablestream.rules import Value
-from tablestream.titles.lotr import words
 from tablestream.titles.lotr.boards import (
     BIG_SHIELDS,
     BOARDS,
@@ -14,10 +13,11 @@ from tablestream.titles.lotr.cards import CARDS, CardInfo
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.costs import Cost
 from tablestream.titles.lotr.die import FACES, FaceInfo
-from tablestream.titles.lotr.gandalf import HELP, PRICE
-from tablestream.titles.lotr.havens import HAVENS
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Challenge, GandalfCard, Hobbit, Location, Payer, Symbol
+from tablestream.titles.lotr.rules.gandalf import HELP, PRICE
+from tablestream.titles.lotr.rules.havens import HAVENS
+from tablestream.titles.lotr.text import phrases
 from tablestream.titles.lotr.tiles import TILES, TileInfo
 
 
@@ -140,7 +140,7 @@ def _haven(location: Location) -> HavenInfo:
     steps = tuple(
         StepInfo(
             step.name,
-            step.description if step.challenge is None else words.terms(step.challenge),
+            step.description if step.challenge is None else phrases.terms(step.challenge),
             step.challenge,
             step.option or "",
         )
@@ -154,7 +154,7 @@ def _challenge(challenge: Challenge) -> ChallengeInfo:
     return ChallengeInfo(
         challenge=challenge,
         name=terms.name,
-        description=words.terms(challenge),
+        description=phrases.terms(challenge),
         payer=terms.payer,
         cost=terms.cost,
         turned_symbols=terms.turned_symbols,
@@ -170,9 +170,9 @@ CATALOGUE = Catalogue(
     challenges=tuple(map(_challenge, Challenge)),
     tiles=tuple(TILES.values()),
     cards=tuple(CARDS.values()),
-    gandalf_cards=tuple(GandalfCardInfo(card, words.name(card), HELP[card].description) for card in GandalfCard),
+    gandalf_cards=tuple(GandalfCardInfo(card, phrases.name(card), HELP[card].description) for card in GandalfCard),
     gandalf_price=PRICE,
-    hobbits=tuple(HobbitInfo(row.hobbit, words.name(row.hobbit), row.ability) for row in CHARACTERS),
+    hobbits=tuple(HobbitInfo(row.hobbit, phrases.name(row.hobbit), row.ability) for row in CHARACTERS),
     die=tuple(FACES.values()),
     big_shields=BIG_SHIELDS,
     last_corruption_space=LAST_CORRUPTION_SPACE,

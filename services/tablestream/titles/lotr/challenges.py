@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tablestream.rules import Seat
-from tablestream.titles.lotr import consequences as then
-from tablestream.titles.lotr.consequences import NONE, Consequence, both, sauron, wins
 from tablestream.titles.lotr.costs import NOTHING, Cost
 from tablestream.titles.lotr.pieces import Card, Challenge, Payer, Symbol, Token
-from tablestream.titles.lotr.table import Table
+from tablestream.titles.lotr.rules import consequences as then
+from tablestream.titles.lotr.rules.consequences import NONE, Consequence, both, sauron, wins
+from tablestream.titles.lotr.rules.table import Table
 
 
 class Condition(NamedTuple):

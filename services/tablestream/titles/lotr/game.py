@@ -21,15 +21,15 @@ from tablestream.rules import (
     Traits,
     Viewer,
 )
-from tablestream.titles.lotr import agenda, invariants, windows
 from tablestream.titles.lotr.events import BigShieldsShuffled, DeckShuffled, GameStarted, TilesShuffled
 from tablestream.titles.lotr.frames import Arrival
-from tablestream.titles.lotr.guessing import guess_table
-from tablestream.titles.lotr.journey import Journey
 from tablestream.titles.lotr.pieces import Ending, Location
-from tablestream.titles.lotr.scenarios import tile_stream
-from tablestream.titles.lotr.supply import BIG_SHIELD_STREAM, DECK_STREAM
-from tablestream.titles.lotr.table import Table
+from tablestream.titles.lotr.rules import agenda, invariants, windows
+from tablestream.titles.lotr.rules.determinization import guess_table
+from tablestream.titles.lotr.rules.scenarios import tile_stream
+from tablestream.titles.lotr.rules.state import GameState
+from tablestream.titles.lotr.rules.supply import BIG_SHIELD_STREAM, DECK_STREAM
+from tablestream.titles.lotr.rules.table import Table
 from tablestream.titles.lotr.view import OwnView, View, own_view, public_view
 
 TRAITS = Traits(
@@ -50,7 +50,7 @@ TRAITS = Traits(
 )
 
 
-class LotrGame(Journey):
+class LotrGame(GameState):
     """One game of Lord of the Rings."""
 
     __slots__ = ()

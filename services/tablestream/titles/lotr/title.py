@@ -3,20 +3,12 @@
 from pathlib import Path
 
 from tablestream.rules.title import Title
-from tablestream.titles.lotr import labels, narration, rendering
+from tablestream.titles.lotr import text
 from tablestream.titles.lotr.catalogue import CATALOGUE
 from tablestream.titles.lotr.game import TRAITS, LotrGame
 from tablestream.titles.lotr.presets import PRESETS
-from tablestream.titles.lotr.tactics.advice import LotrTactics
+from tablestream.titles.lotr.tactics.policy import LotrTactics
 from tablestream.titles.lotr.wire import WIRE
-
-
-class _English:
-    label = staticmethod(labels.label)
-    prompt = staticmethod(labels.prompt)
-    narrate = staticmethod(narration.narrate)
-    render = staticmethod(rendering.render)
-
 
 TITLE = Title(
     id="lotr",
@@ -25,7 +17,7 @@ TITLE = Title(
     traits=TRAITS,
     game=LotrGame,
     wire=WIRE,
-    text=_English(),
+    text=text,
     catalogue=CATALOGUE,
     tactics=LotrTactics(),
     tournament_presets=PRESETS,

@@ -8,7 +8,7 @@ from tablestream.titles.lotr.cards import CARDS
 from tablestream.titles.lotr.costs import Pledge
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Card, Ending, GandalfCard, Hobbit, Location, Symbol, Tile, Token
-from tablestream.titles.lotr.table import Table
+from tablestream.titles.lotr.rules.table import Table
 
 
 class PlayerView(Value, frozen=True):

@@ -13,7 +13,7 @@ from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.pieces import Card, Challenge, Payer
 from tablestream.titles.lotr.tactics import effects, network
-from tablestream.titles.lotr.tactics.reading import read
+from tablestream.titles.lotr.tactics.observation import observe
 from tablestream.titles.lotr.tactics.weights import LANES, SCALE
 from tablestream.titles.lotr.title import TITLE
 from tests.titles.lotr.scene import FRODO, SAM, facing, playing
@@ -44,7 +44,7 @@ def test_an_unpaid_event_costs_in_the_outlook_what_it_costs_by_the_rules(event):
     held = {FRODO: [Card.GREY_HIDE] * 3, SAM: [Card.GREY_TRAVEL] * 3}
     position = {"seats": 2, "hands": held, "shields": {FRODO: 4, SAM: 4}, "tokens": {}}
     scene = facing(event, **position, asking=Asking.BEFORE_HARM)
-    expected = read(scene.game, FRODO)
+    expected = observe(scene.game, FRODO)
     if TERMS[event].payer is Payer.NOBODY:
         effects.try_condition(expected)
     else:
@@ -70,13 +70,13 @@ def test_a_line_gives_in_the_outlook_what_it_gives_by_the_rules(place, line):
     for start in range(len(BOARDS[place].lines[line]) - 2):
         scene = playing(place, hands={FRODO: [Card.ARAGORN]}, markers={line: start}, positions={FRODO: 2})
         scene.table.big_shields = (2, 2, 1, 1, 3, 3)
-        expected = read(scene.game, FRODO)
+        expected = observe(scene.game, FRODO)
         expected.play(Card.ARAGORN, line)
         if not expected.finished():
             scene.do(FRODO, ac.PlayCard(Card.ARAGORN, line))
             assert len(scene.rollers) == expected.rolls[FRODO]
             expected.rolls[FRODO] = 0
-            assert read(scene.game, FRODO) == expected
+            assert observe(scene.game, FRODO) == expected
 
 
 def test_packed_rows_add_up_lane_by_lane():
@@ -93,7 +93,7 @@ def test_greedy_chooses_alike_whatever_was_guessed(seats):
     rng = Random(0)
     for game, decisions in decisions_of(seats, seed=1):
         guess = game.redeal(decisions[0].seat, rng)
-        assert read(guess, decisions[0].seat) == read(game, decisions[0].seat)
+        assert observe(guess, decisions[0].seat) == observe(game, decisions[0].seat)
         assert TACTICS.greedy(guess, decisions, rng) == TACTICS.greedy(game, decisions, rng)
 
 

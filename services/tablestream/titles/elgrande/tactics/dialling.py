@@ -1,6 +1,7 @@
 """Setting the secret disk. The others' disks are reasoned about, and never read from the imagined table."""
 
-from tablestream.rules import Action, Decision, Seat
+from tablestream.rules import Decision, Seat
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.elgrande.actions import SetDisk
 from tablestream.titles.elgrande.board import CASTILLO, OPEN_REGIONS, REGIONS, Area
 from tablestream.titles.elgrande.cards import Card
@@ -11,7 +12,7 @@ _AS_EXPECTED = 0.7
 """The chance that an opponent dials the region whose scoring suits them best."""
 
 
-def rate(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate(outlook: Outlook, decision: Decision) -> Ratings:
     """Rate each region for a disk."""
     question, seat = decision.question, outlook.seat
     assert isinstance(question, WhereToDial)

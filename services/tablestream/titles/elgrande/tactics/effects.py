@@ -8,20 +8,13 @@ import msgspec
 
 from tablestream.rules import Action
 from tablestream.titles.elgrande.actions import UseSpecialAction
-from tablestream.titles.elgrande.board import (
-    CASTILLO,
-    OPEN_REGIONS,
-    REGIONS,
-    SCOREBOARD_VALUES,
-    VALUES,
-    Area,
-)
+from tablestream.titles.elgrande.board import CASTILLO, OPEN_REGIONS, REGIONS, SCOREBOARD_VALUES, VALUES, Area
 from tablestream.titles.elgrande.cards import Card
-from tablestream.titles.elgrande.intrigue import LIMITS
-from tablestream.titles.elgrande.specials import SPECIALS
+from tablestream.titles.elgrande.rules.intrigue import LIMITS
+from tablestream.titles.elgrande.rules.specials import SPECIALS
 from tablestream.titles.elgrande.tactics import dialling, moving
-from tablestream.titles.elgrande.tactics.outlook import Board, Lenses, Outlook
-from tablestream.titles.elgrande.tactics.worth import King
+from tablestream.titles.elgrande.tactics.evaluation import King
+from tablestream.titles.elgrande.tactics.outlook import AreaModels, Board, Outlook
 
 _USE = UseSpecialAction()
 
@@ -32,12 +25,12 @@ class Effect(msgspec.Struct, gc=False):
     action: Action = _USE
     gain: float = 0.0
     """What the other fields don't show."""
-    lenses: Lenses = {}
+    models: AreaModels = {}
     board: Board = {}
     king: Area | None = None
     to_court: int = 0
     scores: bool = False
-    """`lenses` show a scoring, which caballeros placed afterwards miss."""
+    """`models` show a scoring, which caballeros placed afterwards miss."""
 
 
 class Order(Enum):
@@ -65,7 +58,7 @@ def _options(outlook: Outlook, card: Card) -> tuple[Any, ...]:
 
 
 def _intrigue(outlook: Outlook, card: Card) -> Iterator[Effect]:
-    yield Effect(gain=outlook.weights.intrigue * moving.promise(outlook, card))
+    yield Effect(gain=outlook.weights.intrigue * moving.expected_gain(outlook, card))
 
 
 def _veto(outlook: Outlook, card: Card) -> Iterator[Effect]:
@@ -80,7 +73,7 @@ def _court_losses(most: int, each_from_board: float = 0.0) -> Effects:
         for victim in outlook.table.opponents(outlook.seat):
             worth, court = outlook.courts(victim), outlook.table.courts[victim]
             loss = worth[court] - worth[max(0, court - most)] + each_from_board * max(0, most - court)
-            total -= outlook.stance.cares[victim] * loss
+            total -= outlook.valuation.seat_weights[victim] * loss
         yield Effect(gain=total)
 
     return effects
@@ -102,7 +95,7 @@ def _dialled_losses(outlook: Outlook, card: Card) -> Iterator[Effect]:
 
 
 def _scoring(outlook: Outlook, areas: Iterable[Area], places: int = 3, action: Action = _USE) -> Effect:
-    return Effect(action, lenses={area: outlook.lenses[area].scored(places) for area in areas}, scores=True)
+    return Effect(action, models={area: outlook.models[area].scored(places) for area in areas}, scores=True)
 
 
 def _score_region(outlook: Outlook, card: Card) -> Iterator[Effect]:
@@ -111,7 +104,7 @@ def _score_region(outlook: Outlook, card: Card) -> Iterator[Effect]:
 
 
 def _score_worth(*firsts: int) -> Effects:
-    return lambda outlook, card: [_scoring(outlook, [r for r in REGIONS if outlook.lenses[r].values[0] in firsts])]
+    return lambda outlook, card: [_scoring(outlook, [r for r in REGIONS if outlook.models[r].values[0] in firsts])]
 
 
 def _score_crowd(extreme: Callable[..., int]) -> Effects:
@@ -124,32 +117,32 @@ def _score_crowd(extreme: Callable[..., int]) -> Effects:
 
 
 def _move_scoreboard(outlook: Outlook, card: Card) -> Iterator[Effect]:
-    lenses = outlook.lenses
+    models = outlook.models
     lifted = {
-        scoreboard: {region: lenses[region].with_values(VALUES[region])}
+        scoreboard: {region: models[region].with_values(VALUES[region])}
         for region, scoreboard in outlook.table.scoreboards.items()
     }
     for option in _options(outlook, card):
-        covered = lenses[option.region].with_values(SCOREBOARD_VALUES[option.scoreboard])
-        yield Effect(option, lenses={**lifted.get(option.scoreboard, {}), option.region: covered})
+        covered = models[option.region].with_values(SCOREBOARD_VALUES[option.scoreboard])
+        yield Effect(option, models={**lifted.get(option.scoreboard, {}), option.region: covered})
 
 
 def _move_grande(outlook: Outlook, card: Card) -> Iterator[Effect]:
-    lenses, seat = outlook.lenses, outlook.seat
+    models, seat = outlook.models, outlook.seat
     home = outlook.table.grandes[seat]
-    left = lenses[home].with_grandes(tuple([other for other in lenses[home].grandes if other != seat]))
+    left = models[home].with_grandes(tuple([other for other in models[home].grandes if other != seat]))
     for option in _options(outlook, card):
-        new = lenses[option.region]
-        yield Effect(option, lenses={home: left, option.region: new.with_grandes(tuple(sorted((*new.grandes, seat))))})
+        new = models[option.region]
+        yield Effect(option, models={home: left, option.region: new.with_grandes(tuple(sorted((*new.grandes, seat))))})
 
 
 def _move_king(outlook: Outlook, card: Card) -> Iterator[Effect]:
-    lenses, old = outlook.lenses, outlook.table.king
-    king = King.SETTLED if card is Card.KING else lenses[old].king
-    left = lenses[old].with_king(King.ABSENT)
+    models, old = outlook.models, outlook.table.king
+    king = King.SETTLED if card is Card.KING else models[old].king
+    left = models[old].with_king(King.ABSENT)
     for option in _options(outlook, card):
         new = option.region
-        yield Effect(option, lenses={old: left, new: lenses[new].with_king(king)}, king=new)
+        yield Effect(option, models={old: left, new: models[new].with_king(king)}, king=new)
 
 
 def _take_back(outlook: Outlook, card: Card) -> Iterator[Effect]:
@@ -162,12 +155,14 @@ def _take_two(outlook: Outlook, card: Card) -> Iterator[Effect]:
 
 
 def _evict(outlook: Outlook, card: Card) -> Iterator[Effect]:
-    seat, stance = outlook.seat, outlook.stance
+    seat, valuation = outlook.seat, outlook.valuation
     for option, region in zip(_options(outlook, card), OPEN_REGIONS[outlook.table.king], strict=True):
         counts = outlook.board[region]
         if sum(counts) > counts[seat]:
             others = outlook.table.opponents(seat)
-            elsewhere = sum([stance.cares[other] * stance.leaving_castillo[counts[other]] for other in others])
+            elsewhere = sum(
+                [valuation.seat_weights[other] * valuation.leaving_castillo[counts[other]] for other in others]
+            )
             alone = tuple([count * (owner == seat) for owner, count in enumerate(counts)])
             yield Effect(option, outlook.weights.evicted * elsewhere, board={region: alone})
 

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from tablestream.rules import Action, Decision, Seat
+from tablestream.rules import Decision, Seat
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.elgrande.actions import MoveCaballero, PickCaballero, PlaceCaballero
 from tablestream.titles.elgrande.board import CASTILLO, OPEN_REGIONS, Area
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.frames import Intriguing
-from tablestream.titles.elgrande.intrigue import LIMITS
 from tablestream.titles.elgrande.questions import WhereToMove
+from tablestream.titles.elgrande.rules.intrigue import LIMITS
+from tablestream.titles.elgrande.tactics.evaluation import changed, gain
 from tablestream.titles.elgrande.tactics.outlook import Outlook
 from tablestream.titles.elgrande.tactics.placing import Placement, plan
-from tablestream.titles.elgrande.tactics.worth import changed, gain
 
 _WORTH_A_MOVE = 0.05
 _LONGEST_PLAN = 5
@@ -47,21 +48,21 @@ class _Intrigue:
 
     def sizes(self) -> tuple[int, ...]:
         """Just before a scoring, one caballero often changes nothing where two or three would."""
-        return (1, 2, 3) if self.outlook.stance.blur < 2 else (1,)
+        return (1, 2, 3) if self.outlook.valuation.uncertainty < 2 else (1,)
 
     def moves(self) -> Iterator[tuple[float, int, Seat, Area, Area]]:
         """Yield the best move for each group that may move, with the fields of `_Move`."""
-        board, lenses, moved = self.board, self.outlook.lenses, self.moved
+        board, models, moved = self.board, self.outlook.models, self.moved
         sources = self.regions if self.source is None else (self.source,)
         for owner in self.outlook.table.seats:
             for size in self.sizes()[: self.allowance(owner)]:
-                arrivals = [(_gain(lenses[area], board[area], owner, size), area) for area in self.areas]
+                arrivals = [(_gain(models[area], board[area], owner, size), area) for area in self.areas]
                 arrivals.sort()
                 for source in sources:
                     counts = board[source]
                     if counts[owner] >= size and counts[owner] - moved.count((owner, source)) >= size:
                         arriving, destination = arrivals[-2] if arrivals[-1][1] is source else arrivals[-1]
-                        leaving = _gain(lenses[source], counts, owner, -size)
+                        leaving = _gain(models[source], counts, owner, -size)
                         yield (arriving + leaving) / size, size, owner, source, destination
 
     def play_out(self) -> float:
@@ -85,16 +86,16 @@ _gain = lru_cache(maxsize=1 << 15)(gain)
 
 def _extra_placement(outlook: Outlook, limit: int) -> Placement:
     areas = (*OPEN_REGIONS[outlook.table.king], CASTILLO)
-    return plan(outlook, areas, limit, outlook.lenses, outlook.board, outlook.court)
+    return plan(outlook, areas, limit, outlook.models, outlook.board, outlook.court)
 
 
-def promise(outlook: Outlook, card: Card) -> float:
+def expected_gain(outlook: Outlook, card: Card) -> float:
     """Return what a stack 1 action would gain."""
     moving = _Intrigue(outlook, Intriguing(outlook.seat, card)).play_out()
     return max(moving, _extra_placement(outlook, LIMITS[card].places).gain)
 
 
-def rate(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate(outlook: Outlook, decision: Decision) -> Ratings:
     """Rate the next step of a stack 1 action."""
     frame, question = outlook.game.agenda[-1], decision.question
     assert isinstance(frame, Intriguing)

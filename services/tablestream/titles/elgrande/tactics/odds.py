@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from tablestream.titles.elgrande.board import PAID_PLACES
-from tablestream.titles.elgrande.scoring import points
+from tablestream.titles.elgrande.rules.scoring import points
 
 Counts = tuple[int, ...]
 
@@ -15,29 +15,29 @@ ARRIVALS = (
     (0.46, 0.21, 0.17, 0.10, 0.06),
     (0.33, 0.21, 0.19, 0.13, 0.08, 0.06),
 )
-"""By *blur*, which grows with the time until a scoring: the chances that a player adds 0, 1, 2… caballeros."""
+"""By *uncertainty*, which grows with the time until a scoring: the chances that a player adds 0, 1, 2… caballeros."""
 
-SHARP, DISTANT = 0, len(ARRIVALS) - 1
+CERTAIN, MOST_UNCERTAIN = 0, len(ARRIVALS) - 1
 
 
 @lru_cache(maxsize=1 << 15)
-def odds(counts: Counts, blur: int) -> tuple[float, ...]:
+def odds(counts: Counts, uncertainty: int) -> tuple[float, ...]:
     """Return the first seat's chances of being paid for first, second and third place, then the next seat's, etc."""
-    if blur == SHARP:
+    if uncertainty == CERTAIN:
         return tuple([float(paid == place) for paid in points(counts, (1, 2, 3)) for place in (1, 2, 3)])
     ranking = sorted(counts)
     chances: tuple[float, ...] = ()
     for own in counts:
         others = ranking.copy()
         others.remove(own)
-        chances += _own_odds(own, tuple(others), blur)
+        chances += _own_odds(own, tuple(others), uncertainty)
     return chances
 
 
 @lru_cache(maxsize=1 << 14)
-def _own_odds(own: int, others: Counts, blur: int) -> tuple[float, ...]:
+def _own_odds(own: int, others: Counts, uncertainty: int) -> tuple[float, ...]:
     """Each opponent who draws level or passes costs one place, which is near enough to the rule for ties."""
-    arrivals = ARRIVALS[blur]
+    arrivals = ARRIVALS[uncertainty]
     first = second = third = 0.0
     for final, chance in enumerate(arrivals, own):
         if final:

@@ -17,20 +17,28 @@ from tablestream.titles.elgrande.board import (
 )
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.game import ElGrande
+from tablestream.titles.elgrande.tactics.evaluation import (
+    AreaModel,
+    King,
+    Valuation,
+    area_model,
+    cached_valuation,
+    gain,
+    worth,
+)
 from tablestream.titles.elgrande.tactics.odds import Counts
 from tablestream.titles.elgrande.tactics.weights import Weights
-from tablestream.titles.elgrande.tactics.worth import King, Lens, Stance, gain, lens, stance, worth
 
-Lenses = dict[Area, Lens]
+AreaModels = dict[Area, AreaModel]
 Board = dict[Area, Counts]
 
 _KING_CARD = Card.KING
 
 
 class Outlook:
-    """`selfish` leaves the opponents' points out of account. Nobody changes `lenses` or `board`: they are shared."""
+    """`selfish` leaves the opponents' points out of account. Nobody changes `models` or `board`: they are shared."""
 
-    __slots__ = ("board", "court", "game", "lenses", "rounds_left", "seat", "stance", "table", "waiting", "weights")
+    __slots__ = ("board", "court", "game", "models", "rounds_left", "seat", "table", "valuation", "waiting", "weights")
 
     def __init__(self, game: ElGrande, seat: Seat, weights: Weights, selfish: bool = False) -> None:
         table = game.table
@@ -44,13 +52,13 @@ class Outlook:
         rival = None
         if table.round > SCORING_ROUNDS[0] and not selfish:
             rival = max(table.opponents(seat), key=table.scores.__getitem__)
-        cares = _cares(weights, len(table.seats), seat, rival, selfish)
+        seat_weights = _seat_weights(weights, len(table.seats), seat, rival, selfish)
         rounds = -table.round % 3
         # Between the last turn and the scoring, the others' disks are still to show.
-        blur = 2 + rounds if rounds else min(2, len(self.waiting)) if table.offer else 1
-        self.stance = stance(weights, cares, blur, rounds, (LAST_ROUND - table.round) // 3)
+        uncertainty = 2 + rounds if rounds else min(2, len(self.waiting)) if table.offer else 1
+        self.valuation = cached_valuation(weights, seat_weights, uncertainty, rounds, (LAST_ROUND - table.round) // 3)
         king = King.LOOSE if self.waiting and _KING_CARD in table.offer else King.SETTLED
-        self.lenses = _lenses(self.stance, table.king, king, tuple(table.grandes), tuple(table.scoreboards.items()))
+        self.models = _models(self.valuation, table.king, king, tuple(table.grandes), tuple(table.scoreboards.items()))
 
     def after(self, board: Board, court: int) -> Self:
         """Return the outlook once the seat has placed."""
@@ -60,24 +68,24 @@ class Outlook:
 
     def gain(self, area: Area, owner: Seat, by: int) -> float:
         """Return what adding or removing some of one player's caballeros is worth."""
-        return gain(self.lenses[area], self.board[area], owner, by)
+        return gain(self.models[area], self.board[area], owner, by)
 
     def scoring(self, area: Area) -> float:
         """Return what having an area scored now is worth."""
-        return worth(self.lenses[area].scored(), self.board[area]) - worth(self.lenses[area], self.board[area])
+        return worth(self.models[area].scored(), self.board[area]) - worth(self.models[area], self.board[area])
 
     def courts(self, owner: Seat) -> tuple[float, ...]:
         """Return what a court of each size is worth to its owner, leaving out a turn that has begun."""
-        return self.stance.court(self.rounds_left + (owner in self.waiting))
+        return self.valuation.court(self.rounds_left + (owner in self.waiting))
 
     def total(self) -> float:
         """Return the worth of the points won, the board and the courts."""
         table, board = self.table, self.board
-        total = sum([worth(area, board[name]) for name, area in self.lenses.items()])
-        for seat, care in zip(table.seats, self.stance.cares, strict=True):
-            if care:
-                court = self.stance.court(self.rounds_left + (seat in self.waiting or seat == table.actor))
-                total += care * (table.scores[seat] + court[table.courts[seat]])
+        total = sum([worth(area, board[name]) for name, area in self.models.items()])
+        for seat, weight in zip(table.seats, self.valuation.seat_weights, strict=True):
+            if weight:
+                court = self.valuation.court(self.rounds_left + (seat in self.waiting or seat == table.actor))
+                total += weight * (table.scores[seat] + court[table.courts[seat]])
         return total
 
 
@@ -87,7 +95,7 @@ def _rounds_after(length: str, current: int) -> int:
 
 
 @lru_cache(maxsize=256)
-def _cares(weights: Weights, seats: int, seat: Seat, rival: Seat | None, selfish: bool) -> tuple[float, ...]:
+def _seat_weights(weights: Weights, seats: int, seat: Seat, rival: Seat | None, selfish: bool) -> tuple[float, ...]:
     spite = 0 if selfish else 1 if seats == 2 else weights.spite
     rivalry = 0 if rival is None else weights.rivalry
     return tuple(
@@ -97,15 +105,19 @@ def _cares(weights: Weights, seats: int, seat: Seat, rival: Seat | None, selfish
 
 
 @lru_cache(maxsize=2048)
-def _lenses(
-    under: Stance, kings: Area, king: King, grandes: tuple[Area, ...], scoreboards: tuple[tuple[Area, Scoreboard], ...]
-) -> Lenses:
+def _models(
+    valuation: Valuation,
+    kings: Area,
+    king: King,
+    grandes: tuple[Area, ...],
+    scoreboards: tuple[tuple[Area, Scoreboard], ...],
+) -> AreaModels:
     values = VALUES | {region: SCOREBOARD_VALUES[scoreboard] for region, scoreboard in scoreboards}
     homes: dict[Area, tuple[Seat, ...]] = dict.fromkeys(VALUES, ())
     for seat, home in enumerate(grandes):
         homes[home] += (Seat(seat),)
     absent = King.ABSENT
     return {
-        area: lens(under, values[area], king if area is kings else absent, homes[area], area is CASTILLO, 0)
+        area: area_model(valuation, values[area], king if area is kings else absent, homes[area], area is CASTILLO, 0)
         for area in VALUES
     }

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tablestream.rules import Seat
 from tablestream.titles.elgrande.board import CASTILLO, NEIGHBOURS, REGIONS, Area
+from tablestream.titles.elgrande.tactics.evaluation import AreaModel, changed, worth
 from tablestream.titles.elgrande.tactics.odds import Counts
-from tablestream.titles.elgrande.tactics.outlook import Board, Lenses, Outlook
-from tablestream.titles.elgrande.tactics.worth import Lens, changed, worth
+from tablestream.titles.elgrande.tactics.outlook import AreaModels, Board, Outlook
 
 AROUND = {king: (*NEIGHBOURS[king], CASTILLO) for king in REGIONS}
 """Where a placement may go, by where the King stands."""
@@ -23,14 +23,16 @@ class Placement(NamedTuple):
     court: int
 
 
-def plan(outlook: Outlook, areas: Sequence[Area], limit: int, lenses: Lenses, board: Board, court: int) -> Placement:
+def plan(
+    outlook: Outlook, areas: Sequence[Area], limit: int, models: AreaModels, board: Board, court: int
+) -> Placement:
     """Place group after group, each the best for its size, until the rest are worth more in court."""
     seat, reserve = outlook.seat, outlook.courts(outlook.seat)
     left, total, first = min(limit, court), 0.0, None
     while left:
         best, size, target = -1.0, 0, CASTILLO
         for area in areas:
-            each, count = _groups(lenses[area], board[area], seat)[left]
+            each, count = _groups(models[area], board[area], seat)[left]
             if each > best:
                 best, size, target = each, count, area
         net = best * size - reserve[court] + reserve[court - size]
@@ -42,7 +44,7 @@ def plan(outlook: Outlook, areas: Sequence[Area], limit: int, lenses: Lenses, bo
 
 
 @lru_cache(maxsize=1 << 13)
-def _groups(area: Lens, counts: Counts, seat: Seat) -> list[tuple[float, int]]:
+def _groups(area: AreaModel, counts: Counts, seat: Seat) -> list[tuple[float, int]]:
     """Return, for each limit up to 5, the best gain a caballero and the size of the group that makes it."""
     before, after = worth(area, counts), list(counts)
     best = [(-1.0, 0)]

@@ -1,6 +1,7 @@
 """Power cards, and the caballeros that come to court or must be given up."""
 
-from tablestream.rules import Action, Decision
+from tablestream.rules import Decision
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.elgrande.actions import DismissCaballero, PlayPowerCard, RecallCaballero, TakeBackPowerCard
 from tablestream.titles.elgrande.board import POWER_CARDS
 from tablestream.titles.elgrande.cards import FACES
@@ -23,15 +24,15 @@ def hand(outlook: Outlook) -> float:
     return sum([keeping(outlook, value) for value in outlook.table.hands[outlook.seat]])
 
 
-def rate_power_cards(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_power_cards(outlook: Outlook, decision: Decision) -> Ratings:
     """Weigh an early turn against caballeros to place in it, and against keeping the card."""
     table, weights = outlook.table, outlook.weights
     played = [value for value in table.power_cards if value]
     to_play = len(table.seats) - len(played) - 1
     first, tempo = weights.first, weights.tempo
-    if not outlook.stance.rounds:
+    if not outlook.valuation.rounds:
         first, tempo = weights.first_in_scoring_round, weights.tempo_in_scoring_round
-    reserve, ratings = outlook.stance.court(outlook.rounds_left), dict[Action, float]()
+    reserve, ratings = outlook.valuation.court(outlook.rounds_left), Ratings()
     for option in decision.options:
         assert isinstance(option, PlayPowerCard)
         value = option.value
@@ -54,17 +55,17 @@ def rate_power_cards(outlook: Outlook, decision: Decision) -> dict[Action, float
     return ratings
 
 
-def rate_taking_back(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_taking_back(outlook: Outlook, decision: Decision) -> Ratings:
     """Take back the card that is most worth having."""
     return {option: keeping(outlook, option.value) for option in decision.options if type(option) is TakeBackPowerCard}
 
 
-def rate_intake(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_intake(outlook: Outlook, decision: Decision) -> Ratings:
     """Take as many as allowed: a caballero is never better off in the province."""
     return {decision.options[0]: 0}
 
 
-def rate_recalls(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_recalls(outlook: Outlook, decision: Decision) -> Ratings:
     """Take a caballero off the board if it would do more good placed anew."""
     table, court, pending = outlook.table, outlook.court, outlook.game.agenda[-2]
     limit = pending.left if type(pending) is Placing else 0
@@ -74,7 +75,7 @@ def rate_recalls(outlook: Outlook, decision: Decision) -> dict[Action, float]:
     need = reserve[court + 1] - reserve[court]
     if court < limit:
         short, full = (
-            plan(outlook, AROUND[table.king], limit, outlook.lenses, outlook.board, size).gain
+            plan(outlook, AROUND[table.king], limit, outlook.models, outlook.board, size).gain
             for size in (court, limit)
         )
         need += (full - short) / (limit - court)
@@ -86,9 +87,9 @@ def rate_recalls(outlook: Outlook, decision: Decision) -> dict[Action, float]:
     return ratings
 
 
-def rate_dismissals(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_dismissals(outlook: Outlook, decision: Decision) -> Ratings:
     """Lose one's own least useful caballero, or an opponent's most useful."""
-    court, ratings = outlook.courts(outlook.seat), dict[Action, float]()
+    court, ratings = outlook.courts(outlook.seat), Ratings()
     for option in decision.options:
         assert isinstance(option, DismissCaballero)
         if option.region is None:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from tablestream.rules import Action, Decision
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.elgrande.actions import PlaceCaballero, StopPlacing, TakeActionCard, UseSpecialActionFirst
 from tablestream.titles.elgrande.cards import FACES, Card
 from tablestream.titles.elgrande.frames import Intriguing, OfferingSpecialAction, Placing
 from tablestream.titles.elgrande.questions import WhereToPlace, WhetherToUse
 from tablestream.titles.elgrande.tactics.effects import USES, Effect, Order
+from tablestream.titles.elgrande.tactics.evaluation import King, worth
 from tablestream.titles.elgrande.tactics.outlook import Outlook
 from tablestream.titles.elgrande.tactics.placing import AROUND, Placement, plan
-from tablestream.titles.elgrande.tactics.worth import King, worth
 
 _SPECIAL_FIRST, _STOP = UseSpecialActionFirst(), StopPlacing()
 _ACTION_FIRST, _PREPARED, _PLACEMENT_FIRST = Order
@@ -19,9 +20,9 @@ _SAFE_FROM_A_VETO = 2.0
 """A special action that gains more than this is likely to be stopped by an opponent who can."""
 
 
-def rate_cards(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_cards(outlook: Outlook, decision: Decision) -> Ratings:
     """Rate each action card by the best turn that it allows."""
-    table, ratings = outlook.table, dict[Action, float]()
+    table, ratings = outlook.table, Ratings()
     watched = any(veto.seat != outlook.seat for veto in table.vetoes)
     for option in decision.options:
         assert isinstance(option, TakeActionCard)
@@ -32,15 +33,15 @@ def rate_cards(outlook: Outlook, decision: Decision) -> dict[Action, float]:
             extra = (extra + _SAFE_FROM_A_VETO) / 2
         if card is Card.KING and outlook.waiting:
             # Even unused, the card keeps the King where he is.
-            settled = outlook.lenses[table.king].with_king(King.SETTLED)
-            ratings[option] = plain.gain + max(extra, _change(outlook, Effect(lenses={table.king: settled})))
+            settled = outlook.models[table.king].with_king(King.SETTLED)
+            ratings[option] = plain.gain + max(extra, _change(outlook, Effect(models={table.king: settled})))
             ratings[option] += outlook.weights.king_card
         else:
             ratings[option] = plain.gain + max(extra, 0)
     return ratings
 
 
-def rate_placement(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_placement(outlook: Outlook, decision: Decision) -> Ratings:
     """Rate the first step of each good way to finish the turn."""
     question, pending = decision.question, outlook.game.agenda[-2]
     assert isinstance(question, WhereToPlace)
@@ -55,7 +56,7 @@ def rate_placement(outlook: Outlook, decision: Decision) -> dict[Action, float]:
     return ratings
 
 
-def rate_special(outlook: Outlook, decision: Decision) -> dict[Action, float]:
+def rate_special(outlook: Outlook, decision: Decision) -> Ratings:
     """Rate each use of a special action, with the placement if that is still to come."""
     question, pending = decision.question, outlook.game.agenda[-2]
     assert isinstance(question, WhetherToUse)
@@ -83,9 +84,9 @@ def _turns(
             change = _change(outlook, effect)
             if prepared:
                 placement = plain
-                if not effect.lenses.keys().isdisjoint(areas):
+                if not effect.models.keys().isdisjoint(areas):
                     placement = plan(
-                        outlook, areas, limit, outlook.lenses | effect.lenses, outlook.board, outlook.court
+                        outlook, areas, limit, outlook.models | effect.models, outlook.board, outlook.court
                     )
                 yield change + placement.gain, _first_step(placement)
             if first:
@@ -93,22 +94,22 @@ def _turns(
 
 
 def _plain(outlook: Outlook, limit: int) -> Placement:
-    return plan(outlook, AROUND[outlook.table.king], limit, outlook.lenses, outlook.board, outlook.court)
+    return plan(outlook, AROUND[outlook.table.king], limit, outlook.models, outlook.board, outlook.court)
 
 
 def _placement_after(outlook: Outlook, effect: Effect, limit: int, plain: Placement) -> Placement:
-    if not limit or effect.scores or not (effect.lenses or effect.board or effect.to_court):
+    if not limit or effect.scores or not (effect.models or effect.board or effect.to_court):
         return plain
     areas, court = AROUND[effect.king or outlook.table.king], outlook.court + effect.to_court
-    return plan(outlook, areas, limit, outlook.lenses | effect.lenses, outlook.board | effect.board, court)
+    return plan(outlook, areas, limit, outlook.models | effect.models, outlook.board | effect.board, court)
 
 
 def _change(outlook: Outlook, effect: Effect) -> float:
-    lenses, board, total = outlook.lenses, outlook.board, effect.gain
-    for area, lens in effect.lenses.items():
-        total += worth(lens, board[area]) - worth(lenses[area], board[area])
+    models, board, total = outlook.models, outlook.board, effect.gain
+    for area, model in effect.models.items():
+        total += worth(model, board[area]) - worth(models[area], board[area])
     for area, counts in effect.board.items():
-        total += worth(lenses[area], counts) - worth(lenses[area], board[area])
+        total += worth(models[area], counts) - worth(models[area], board[area])
     return total
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from math import sqrt
 
 from tablestream.rules import Action, Decision, Seat
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.elgrande import frames
 from tablestream.titles.elgrande.actions import AllowStep, UseVeto
 from tablestream.titles.elgrande.game import ElGrande
@@ -19,7 +20,7 @@ def held(outlook: Outlook) -> float:
     return outlook.weights.veto * sum(veto.seat == outlook.seat for veto in outlook.table.vetoes)
 
 
-def rate(outlook: Outlook, choose: Callable[[ElGrande, Decision], Action]) -> dict[Action, float]:
+def rate(outlook: Outlook, choose: Callable[[ElGrande, Decision], Action]) -> Ratings:
     """Rate stopping a step against letting it pass. `choose` answers for anybody within the action."""
     seat, table = outlook.seat, outlook.table
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from tablestream.rules.phrases import counted
 from tablestream.titles.elgrande import actions
 from tablestream.titles.elgrande.board import AREA_NAMES, CASTILLO, SCOREBOARD_VALUES, Area, Scoreboard
 from tablestream.titles.elgrande.cards import FACES, Card
@@ -31,13 +32,7 @@ def scoreboard(which: Scoreboard) -> str:
 
 
 def caballeros(count: int) -> str:
-    return "1 caballero" if count == 1 else f"{count} caballeros"
-
-
-def listed(items: Iterable[str]) -> str:
-    """Return "a, b and c"."""
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
+    return counted(count, "caballero")
 
 
 def intent(step: actions.Step, names: Sequence[str]) -> str:

@@ -3,22 +3,23 @@
 from collections.abc import Iterable
 
 from tablestream.rules import Action
+from tablestream.rules.piles import without
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.lotr import frames as fr
-from tablestream.titles.lotr import gandalf
 from tablestream.titles.lotr.actions import CallGandalf, PlayYellowCard, PutOnRing, UseGandalfCard
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.die import FACES
-from tablestream.titles.lotr.journey import Journey
 from tablestream.titles.lotr.pieces import Card, Face, GandalfCard, Tile
-from tablestream.titles.lotr.piles import without
-from tablestream.titles.lotr.tactics.moves import Ratings, rate_lines
+from tablestream.titles.lotr.rules import gandalf
+from tablestream.titles.lotr.rules.state import GameState
+from tablestream.titles.lotr.rules.yellow import LEMBAS_HAND
+from tablestream.titles.lotr.tactics.evaluation import endangered, shift_odds, value
+from tablestream.titles.lotr.tactics.observation import pause_of
 from tablestream.titles.lotr.tactics.outlook import Outlook, Phase
 from tablestream.titles.lotr.tactics.paying import share, value_if_met, value_if_unmet, value_with_guidance
-from tablestream.titles.lotr.tactics.prospects import endangered, raised, value
-from tablestream.titles.lotr.tactics.reading import pause_of
+from tablestream.titles.lotr.tactics.turns import rate_lines
 from tablestream.titles.lotr.tiles import TILES
-from tablestream.titles.lotr.yellow import LEMBAS_HAND
 
 AID = (PlayYellowCard, CallGandalf, PutOnRing)
 _PATIENCE = 0.02
@@ -32,7 +33,7 @@ _USUAL_RING_STEPS = 3
 _TO_PAY = UseGandalfCard(GandalfCard.GUIDANCE)
 
 
-def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tuple[float, Ratings]:
+def rate_aid(game: GameState, outlook: Outlook, options: Iterable[Action]) -> tuple[float, Ratings]:
     """Return the value that aid must beat, and the ratings of whichever of it makes sense in this pause."""
     pause = game.agenda[-1]
     if isinstance(pause, fr.Payment):
@@ -49,7 +50,7 @@ def rate_aid(game: Journey, outlook: Outlook, options: Iterable[Action]) -> tupl
     options = [option for option in options if timely or _has_its_own_moment(option)]
     if not options:
         return 0.0, {}
-    to_beat = raised(_after_ring_roll(outlook.copy()) if for_ring else _loyal_value(outlook.copy()), _PATIENCE)
+    to_beat = shift_odds(_after_ring_roll(outlook.copy()) if for_ring else _loyal_value(outlook.copy()), _PATIENCE)
     ratings: Ratings = {}
     for option in options:
         after = outlook.copy()
@@ -72,7 +73,7 @@ def _loyal_value(outlook: Outlook) -> float:
     living = len(outlook.living)
     worth = value(outlook)
     # A lost game takes the penalty too, so it stays below any that goes on.
-    return raised(worth, -_LOYALTY) if len(outlook.living) < living else worth
+    return shift_odds(worth, -_LOYALTY) if len(outlook.living) < living else worth
 
 
 def _has_its_own_moment(option: Action) -> bool:
@@ -80,7 +81,7 @@ def _has_its_own_moment(option: Action) -> bool:
 
 
 def _rate_in_payment(
-    game: Journey, outlook: Outlook, payment: fr.Payment, options: Iterable[Action]
+    game: GameState, outlook: Outlook, payment: fr.Payment, options: Iterable[Action]
 ) -> tuple[float, Ratings]:
     guidance = GandalfCard.GUIDANCE
     if CallGandalf() not in options or guidance not in outlook.gandalf_cards or not gandalf.HELP[guidance].uses(game):
@@ -89,7 +90,7 @@ def _rate_in_payment(
     after.shields[after.me] -= gandalf.PRICE
     after.gandalf_cards = without(after.gandalf_cards, guidance)
     paid = value_with_guidance(after, payment)
-    to_beat = raised(value_if_unmet(outlook, payment.challenge, game.table.pledges), _PATIENCE)
+    to_beat = shift_odds(value_if_unmet(outlook, payment.challenge, game.table.pledges), _PATIENCE)
     return to_beat, {} if paid is None else {CallGandalf(): paid}
 
 
@@ -103,7 +104,7 @@ def _rate_staff(outlook: Outlook, tile: Tile) -> tuple[float, Ratings]:
     return to_beat, {PlayYellowCard(Card.STAFF): value(cancelled)}
 
 
-def _play_yellow(game: Journey, outlook: Outlook, play: PlayYellowCard) -> bool:
+def _play_yellow(game: GameState, outlook: Outlook, play: PlayYellowCard) -> bool:
     """Play a yellow card on the outlook, and return whether that is worth rating."""
     seat, pause = play.beneficiary, game.agenda[-1]
     assert seat is not None
@@ -129,11 +130,11 @@ def _play_yellow(game: Journey, outlook: Outlook, play: PlayYellowCard) -> bool:
     return True
 
 
-def _foresees_an_activity(game: Journey, seat: int) -> bool:
+def _foresees_an_activity(game: GameState, seat: int) -> bool:
     return game.table.foreseer == seat and TILES[game.table.tiles[0]].line is not None
 
 
-def rate_gandalf_cards(game: Journey, outlook: Outlook, uses: Iterable[Action]) -> Ratings:
+def rate_gandalf_cards(game: GameState, outlook: Outlook, uses: Iterable[Action]) -> Ratings:
     """Rate the ways to use a call that has been paid for."""
     ratings: Ratings = {}
     for use in uses:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.cards import CARDS
-from tablestream.titles.lotr.consequences import SHIELDS_FOR_THE_DEAD
 from tablestream.titles.lotr.pieces import Card, Challenge, Symbol
+from tablestream.titles.lotr.rules.consequences import SHIELDS_FOR_THE_DEAD
 from tablestream.titles.lotr.tactics.outlook import Outlook
 
 Effect = Callable[[Outlook, int], None]

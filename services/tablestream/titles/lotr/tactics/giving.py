@@ -5,8 +5,8 @@ from tablestream.titles.lotr.actions import Decline, GiveCard
 from tablestream.titles.lotr.cards import CARDS, HOBBIT_CARDS
 from tablestream.titles.lotr.frames import Payment, Rescue
 from tablestream.titles.lotr.hobbits import CHARACTERS
-from tablestream.titles.lotr.journey import Journey
 from tablestream.titles.lotr.pieces import Card, Symbol
+from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.tactics.outlook import Outlook
 
 
@@ -23,7 +23,7 @@ def at_the_council(outlook: Outlook, receiver: Seat) -> Action:
     return GiveCard(gifts[-1], receiver) if gifts else Decline()
 
 
-def through_miruvor(game: Journey, outlook: Outlook) -> Action:
+def through_miruvor(game: GameState, outlook: Outlook) -> Action:
     """Give what saves a hobbit who can't pay, or else the least useful card to whoever has fewest."""
     match game.agenda[-3:-1]:
         case [Payment(owed=owed), Rescue(seat)] if seat != outlook.me:

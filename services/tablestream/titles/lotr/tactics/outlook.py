@@ -7,13 +7,13 @@ from enum import IntEnum
 
 import msgspec
 
+from tablestream.rules.piles import plus, without
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.cards import CARDS, HOBBIT_CARDS, ROLL_AFTER_USE
 from tablestream.titles.lotr.die import FACES
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Card, Colour, Face, GandalfCard, Location, SpaceKind, Symbol, Tile, Token
-from tablestream.titles.lotr.piles import plus, without
-from tablestream.titles.lotr.tactics.worth import WORTH
+from tablestream.titles.lotr.tactics.prices import WORTH
 
 _MEAN_BIG_SHIELD = 2
 _TOKENS = {SpaceKind.RING: Token.RING, SpaceKind.HEART: Token.HEART, SpaceKind.SUN: Token.SUN}

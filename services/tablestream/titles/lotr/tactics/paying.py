@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from tablestream.rules import Action, Decision
+from tablestream.rules.piles import minus, plus, without
+from tablestream.rules.tactics import Ratings
 from tablestream.titles.lotr.actions import Decline, DrawCards, Heal, PledgeCard, PledgeShields, PledgeToken, Volunteer
 from tablestream.titles.lotr.cards import CARDS, ROLL_AFTER_USE
 from tablestream.titles.lotr.challenges import TERMS
@@ -12,13 +14,12 @@ from tablestream.titles.lotr.costs import Cost, Pledge
 from tablestream.titles.lotr.frames import Payment
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Card, Challenge, Payer, Symbol, Token
-from tablestream.titles.lotr.piles import minus, plus, without
-from tablestream.titles.lotr.pledges import coverings
+from tablestream.titles.lotr.rules.pledges import coverings
 from tablestream.titles.lotr.tactics.effects import RESTS, settle
-from tablestream.titles.lotr.tactics.moves import Ratings, rate_moves
+from tablestream.titles.lotr.tactics.evaluation import shift_odds, value
 from tablestream.titles.lotr.tactics.outlook import Outlook
-from tablestream.titles.lotr.tactics.prospects import raised, value
-from tablestream.titles.lotr.tactics.worth import ORDINARY
+from tablestream.titles.lotr.tactics.prices import ORDINARY
+from tablestream.titles.lotr.tactics.turns import rate_moves
 
 _DECLINE = Decline()
 _CARDS_FOR_A_SYMBOL = 4
@@ -75,7 +76,7 @@ def _if_left_to_others(outlook: Outlook, payment: Payment) -> Iterable[float]:
             after = outlook.copy()
             after.shields[seat] -= owed.shields
             after.positions[seat] += owed.corruption
-            yield raised(value_if_met(after, payment.challenge, seat), -_WILLINGNESS)
+            yield shift_odds(value_if_met(after, payment.challenge, seat), -_WILLINGNESS)
 
 
 def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | None:

@@ -1,0 +1,1 @@
+"""El Grande's rules. `agenda` says which function handles each frame."""

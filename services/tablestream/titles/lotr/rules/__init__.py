@@ -1,0 +1,1 @@
+"""Lord of the Rings' rules. `agenda` says which function handles each frame and each action."""

@@ -1,0 +1,137 @@
+"""What can follow from meeting a challenge or failing it, each with its description."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tablestream.rules import Seat
+from tablestream.titles.lotr.cards import CARDS
+from tablestream.titles.lotr.events import CardsForfeited, PledgesSpent, ShieldsPledged
+from tablestream.titles.lotr.frames import PendingEvent, PendingRoll, Rest, Sharing
+from tablestream.titles.lotr.pieces import Card, Ending
+from tablestream.titles.lotr.rules.corruption import heal, move_sauron
+from tablestream.titles.lotr.rules.rolls import force_discard
+from tablestream.titles.lotr.rules.state import GameState, end_game
+from tablestream.titles.lotr.rules.supply import draw, win_card
+
+SHIELDS_FOR_THE_DEAD = 3
+
+Effect = Callable[[GameState, Seat], None]
+
+
+class Consequence(NamedTuple):
+    """An effect on the game. It is given the seat that was asked alone or paid alone, or else the active one."""
+
+    description: str
+    happen: Effect
+
+
+def _described(description: str) -> Callable[[Effect], Consequence]:
+    return lambda effect: Consequence(description, effect)
+
+
+NONE = Consequence("", lambda game, seat: None)
+
+
+def both(first: Consequence, second: Consequence) -> Consequence:
+    """Return one consequence after another. The first must be over at once, with nothing left on the agenda."""
+
+    def happen(game: GameState, seat: Seat) -> None:
+        first.happen(game, seat)
+        second.happen(game, seat)
+
+    return Consequence(f"{first.description} and {second.description}", happen)
+
+
+def sauron(steps: int) -> Consequence:
+    """Return Sauron's move."""
+    return Consequence(f"Sauron moves {steps}", lambda game, seat: move_sauron(game, steps))
+
+
+def wins(card: Card) -> Consequence:
+    """Return the active player's gain of a feature card."""
+    return Consequence(
+        f"the active player wins {CARDS[card].name}", lambda game, seat: win_card(game, game.table.active, card)
+    )
+
+
+@_described("they roll")
+def rolls(game: GameState, seat: Seat) -> None:
+    game.agenda.append(PendingRoll(seat))
+
+
+@_described("they roll, then discard 2 cards")
+def rolls_then_discards(game: GameState, seat: Seat) -> None:
+    force_discard(game, seat, 2)
+    game.agenda.append(PendingRoll(seat))
+
+
+@_described("the Ring-bearer rolls")
+def bearer_rolls(game: GameState, seat: Seat) -> None:
+    assert game.table.bearer is not None
+    game.agenda.append(PendingRoll(game.table.bearer))
+
+
+@_described("the Ring-bearer rolls twice")
+def bearer_rolls_twice(game: GameState, seat: Seat) -> None:
+    bearer_rolls.happen(game, seat)
+    bearer_rolls.happen(game, seat)
+
+
+@_described("everybody rolls")
+def all_roll(game: GameState, seat: Seat) -> None:
+    game.agenda.extend(PendingRoll(roller) for roller in reversed(game.table.clockwise(game.table.active)))
+
+
+@_described("everybody draws 1")
+def all_draw(game: GameState, seat: Seat) -> None:
+    for drawer in game.table.clockwise(game.table.active):
+        draw(game, drawer, 1)
+
+
+@_described("the others draw 2")
+def others_draw(game: GameState, seat: Seat) -> None:
+    for drawer in game.table.clockwise(game.table.active)[1:]:
+        draw(game, drawer, 2)
+
+
+@_described("they heal 1")
+def heals(game: GameState, seat: Seat) -> None:
+    heal(game, seat)
+
+
+@_described("they draw 2 or heal 1")
+def rests(game: GameState, seat: Seat) -> None:
+    game.agenda.append(Rest(seat))
+
+
+@_described("they share out 4 hobbit cards")
+def shares_cards(game: GameState, seat: Seat) -> None:
+    game.agenda.append(Sharing(seat))
+
+
+@_described(f"they pay {SHIELDS_FOR_THE_DEAD} shields or are out")
+def pays_the_dead(game: GameState, seat: Seat) -> None:
+    game.emit(ShieldsPledged(seat, SHIELDS_FOR_THE_DEAD))
+    game.emit(PledgesSpent())
+
+
+@_described("the next event happens")
+def next_event(game: GameState, seat: Seat) -> None:
+    game.agenda.append(PendingEvent())
+
+
+@_described("the next event follows at once")
+def chained_event(game: GameState, seat: Seat) -> None:
+    game.agenda.append(PendingEvent(chained=True))
+
+
+@_described("this board's remaining feature cards are lost")
+def board_cards_lost(game: GameState, seat: Seat) -> None:
+    table = game.table
+    if cards := tuple(card for card in table.unclaimed if CARDS[card].home is table.location):
+        game.emit(CardsForfeited(cards))
+
+
+@_described("the game is lost")
+def game_lost(game: GameState, seat: Seat) -> None:
+    end_game(game, Ending.RING_IS_MINE)

@@ -1,0 +1,132 @@
+"""Playing "at any time": what a seat may do in any pause, and the windows that make a pause for it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from tablestream.rules import Action, Asking, Decision, Frame, Question, Seat
+from tablestream.rules.memo import remembering
+from tablestream.rules.piles import without
+from tablestream.titles.lotr import frames as fr
+from tablestream.titles.lotr import questions as qu
+from tablestream.titles.lotr.actions import CallGandalf, CarryOn, DiscardCard, PutOnRing
+from tablestream.titles.lotr.cards import YELLOW_CARDS
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.events import CardDiscarded
+from tablestream.titles.lotr.pieces import Card, Face
+from tablestream.titles.lotr.rules import gandalf, scenarios, yellow
+from tablestream.titles.lotr.rules.lines import free_to_move
+from tablestream.titles.lotr.rules.pledges import hand_covers
+from tablestream.titles.lotr.rules.state import GameState
+from tablestream.titles.lotr.tiles import TILES
+
+_ALWAYS, _NEVER = Asking.ALWAYS, Asking.NEVER
+_CARRY_ON, _ANY_TIME = CarryOn(), qu.AnyTime()
+_DISCARDS = {card: DiscardCard(card) for card in Card}
+
+
+class _Occasion(NamedTuple):
+    question: Callable[[GameState, Any], Question]
+    harmful: Callable[[GameState, Any], bool] = lambda game, window: True
+    lapsed: Callable[[GameState], bool] | None = None
+    """Whether there is nothing left to step in for."""
+
+
+def _payment_below(game: GameState) -> fr.Payment:
+    payment = game.agenda[-2]
+    assert isinstance(payment, fr.Payment)
+    return payment
+
+
+def _has_enough_cards(game: GameState) -> bool:
+    payment = _payment_below(game)
+    return 0 < payment.owed.cards <= len(game.table.players[payment.seats[0]].hand)
+
+
+def _costs_somebody(game: GameState, check: fr.TokenCheck) -> bool:
+    return any(scenarios.tokens_missing(game.table, seat) for seat in game.table.living)
+
+
+OCCASIONS: dict[type[Frame], _Occasion] = {
+    fr.PendingTile: _Occasion(
+        lambda game, window: qu.AfterTile(window.tile), lambda game, window: TILES[window.tile].line is None
+    ),
+    fr.Lull: _Occasion(
+        lambda game, window: qu.AfterMove(), lambda game, window: False, lambda game: scenarios.finished(game.table)
+    ),
+    fr.PendingEvent: _Occasion(lambda game, window: qu.BeforeEvent(game.table.next_event())),
+    fr.PendingRoll: _Occasion(lambda game, window: qu.BeforeRoll(window.seat)),
+    fr.RollResult: _Occasion(
+        lambda game, window: qu.AfterRoll(window.seat, window.face), lambda game, window: window.face is not Face.BLANK
+    ),
+    fr.TokenCheck: _Occasion(lambda game, window: qu.BeforeTokenCheck(), _costs_somebody),
+    fr.Rescue: _Occasion(
+        lambda game, window: qu.BeforeElimination(window.seat, _payment_below(game).owed),
+        lapsed=_has_enough_cards,
+    ),
+}
+
+
+def interventions(game: GameState, seat: Seat) -> list[Action]:
+    """Return the yellow cards, the call to Gandalf and the use of the Ring that are open to a living seat now."""
+    table = game.table
+    player = table.players[seat]
+    found = [] if YELLOW_CARDS.isdisjoint(player.hand) else yellow.plays(game, seat)
+    if player.shields >= gandalf.PRICE and gandalf.can_be_called(game):
+        found.append(CallGandalf())
+    if seat == table.bearer and not table.ring_used and free_to_move(table, game.agenda[-1]):
+        found.append(PutOnRing())
+    return found
+
+
+def waits(game: GameState, window: fr.Window) -> bool:
+    """Open the window, or keep it open after an interruption, for the seats that have something to use in it."""
+    table, occasion = game.table, OCCASIONS[type(window)]
+    if window.waiting:
+        seats = [seat for seat in window.waiting if table.players[seat].alive]
+    elif occasion.harmful(game, window):
+        seats = [seat for seat in table.living if game.asking[seat] != _NEVER]
+    elif _ALWAYS in game.asking:
+        seats = [seat for seat in table.living if game.asking[seat] == _ALWAYS]
+    else:
+        return False
+    if occasion.lapsed is not None and occasion.lapsed(game):
+        return False
+    waiting = tuple([seat for seat in seats if interventions(game, seat)])
+    if waiting:
+        game.agenda[-1] = replace(window, waiting=waiting)
+    return bool(waiting)
+
+
+def ask(game: GameState, window: fr.Window) -> list[Decision]:
+    """Return the decisions of all who haven't let the window pass yet."""
+    question = OCCASIONS[type(window)].question(game, window)
+    return [Decision(seat, question, (_CARRY_ON, *interventions(game, seat)), 0, True) for seat in window.waiting]
+
+
+def any_time(game: GameState, seat: Seat) -> Decision | None:
+    """Return a living seat's optional decision. One that a window is asking has only its discards left here."""
+    pause = game.agenda[-1]
+    options = () if seat in getattr(pause, "waiting", ()) else interventions(game, seat)
+    hand = game.table.players[seat].hand
+    discards = _discards(hand)
+    if isinstance(pause, fr.Payment) and _must_pay(game, pause, seat):
+        discards = tuple([each for each in discards if hand_covers(seat, without(hand, each.card), pause.owed)])
+    return Decision(seat, _ANY_TIME, (*options, *discards) if options else discards) if options or discards else None
+
+
+@remembering
+def _discards(hand: tuple[Card, ...]) -> tuple[DiscardCard, ...]:
+    return tuple([_DISCARDS[card] for card in dict.fromkeys(hand)])
+
+
+def _must_pay(game: GameState, payment: fr.Payment, seat: Seat) -> bool:
+    """Such a seat isn't offered a discard that would cost it the game."""
+    compulsory = payment.seats[0] == seat and not TERMS[payment.challenge].may_refuse(game.table, seat)
+    return compulsory and hand_covers(seat, game.table.players[seat].hand, payment.owed)
+
+
+def discard(game: GameState, seat: Seat, action: DiscardCard) -> None:
+    """Throw a card away."""
+    game.emit(CardDiscarded(seat, action.card))

@@ -1,0 +1,155 @@
+"""The value of an outlook: what is certain to follow is worked out, and the network judges the rest.
+
+A value is close to the team's chance of destroying the Ring. A loss earns a little for getting far, and a win earns
+less for each hobbit who is out, so that nobody is given up for nothing.
+"""
+
+from math import prod
+
+from tablestream.rules.piles import without
+from tablestream.titles.lotr.boards import BOARDS
+from tablestream.titles.lotr.die import FACES
+from tablestream.titles.lotr.hobbits import CHARACTERS
+from tablestream.titles.lotr.pieces import Card, Location, Tile
+from tablestream.titles.lotr.rules.scenarios import CARDS_FOR_THE_BEARER
+from tablestream.titles.lotr.tactics.effects import try_condition
+from tablestream.titles.lotr.tactics.features import weigh
+from tablestream.titles.lotr.tactics.network import chance
+from tablestream.titles.lotr.tactics.outlook import Outlook, Phase
+from tablestream.titles.lotr.tiles import ALL_TILES
+
+_SCENARIOS = tuple(BOARDS)
+
+
+def value(outlook: Outlook) -> float:
+    """Return how good an outlook is, from 0 to 1. That uses it up: pass a copy of one that is still needed."""
+    _take_harm(outlook)
+    _collect(outlook)
+    if outlook.attempting is not None:
+        succeeded = outlook.attempting in outlook.living and not outlook.rolls[outlook.attempting]
+        return won(outlook) if succeeded else _at_the_volcano(outlook)
+    if outlook.bearer not in outlook.living:
+        return lost(outlook)
+    if outlook.finished():
+        return _at_the_end(outlook)
+    if outlook.phase is Phase.TURN_OVER or outlook.active not in outlook.living:
+        outlook.active, outlook.phase = outlook.clockwise(outlook.active + 1)[0], Phase.TILE
+    return chance(weigh(outlook))
+
+
+def shift_odds(worth: float, log_odds: float) -> float:
+    """Return a value that is better by a small step in the odds, which means as much near 0 or 1 as between."""
+    return worth + log_odds * worth * (1 - worth)
+
+
+def won(outlook: Outlook) -> float:
+    """Return the value of destroying the Ring now."""
+    return 0.8 + 0.2 * len(outlook.living) / len(outlook.positions)
+
+
+def lost(outlook: Outlook) -> float:
+    """Return the value of losing now."""
+    return 0.025 * (_SCENARIOS.index(outlook.scenario) + outlook.markers[BOARDS[outlook.scenario].main_line] / 14)
+
+
+def endangered(outlook: Outlook) -> bool:
+    """Return whether the harm that is on its way will put a hobbit out."""
+    after = outlook.copy()
+    _take_harm(after)
+    _collect(after)
+    return after.living != outlook.living
+
+
+def _take_harm(outlook: Outlook) -> None:
+    if outlook.result is not None:
+        outlook.suffer(*outlook.result)
+    if (outlook.event_due or outlook.tile_due) and not outlook.finished():
+        outlook.positions[outlook.bearer] += outlook.tile_due is Tile.RING
+        outlook.sauron -= outlook.tile_due is Tile.EYE
+        if outlook.event_due:
+            try_condition(outlook)
+    outlook.result = outlook.tile_due = None
+
+
+def _collect(outlook: Outlook) -> None:
+    """Take the cards that are owed, and put out whoever is short of them or has met Sauron."""
+    for seat in outlook.living:
+        debt = outlook.debts[seat]
+        if outlook.positions[seat] >= outlook.sauron or debt > outlook.hand_sizes[seat]:
+            outlook.living = without(outlook.living, seat)
+            if seat == outlook.me:
+                outlook.in_hands, outlook.hand = outlook.in_hands.difference(outlook.hand), ()
+        elif debt:
+            outlook.debts[seat] = 0
+            for _ in range(debt):
+                outlook.lose_card(seat)
+
+
+def _at_the_end(outlook: Outlook) -> float:
+    if outlook.rolls[outlook.bearer]:
+        outlook.rolls[outlook.bearer] -= 1
+        total = 0.0
+        for face in FACES:
+            after = outlook.copy()
+            after.suffer(after.bearer, face)
+            total += value(after)
+        return total / len(FACES)
+    for seat in outlook.living:
+        # The others' rolls count as the step that they cost on average.
+        outlook.positions[seat] += outlook.rolls[seat]
+        outlook.rolls[seat] = 0
+    if outlook.scenario is Location.MORDOR:
+        _collect(outlook)
+        return _at_the_volcano(outlook)
+    spared = outlook.spared if outlook.checking_tokens else _expect_athelas(outlook)
+    for seat in outlook.living:
+        if seat != spared:
+            outlook.positions[seat] += outlook.tokens_missing(seat)
+    _collect(outlook)
+    if outlook.bearer not in outlook.living:
+        return lost(outlook)
+    _move_on(outlook)
+    return chance(weigh(outlook))
+
+
+def _expect_athelas(outlook: Outlook) -> int | None:
+    """Spend Athelas if it saves a life or has no later use, and return for whom."""
+    if Card.ATHELAS not in outlook.in_hands:
+        return None
+    room = {
+        seat: outlook.sauron - outlook.positions[seat] - missing
+        for seat in outlook.living
+        if (missing := outlook.tokens_missing(seat))
+    }
+    if not room or (min(room.values()) > 0 and outlook.scenario is not Location.SHELOBS_LAIR):
+        return None
+    if Card.ATHELAS in outlook.hand:
+        outlook.spend(Card.ATHELAS)
+    outlook.in_hands -= {Card.ATHELAS}
+    return outlook.bearer if room.get(outlook.bearer, 1) <= 0 else min(room, key=room.__getitem__)
+
+
+def _move_on(outlook: Outlook) -> None:
+    outlook.active = outlook.bearer = outlook.heir()
+    outlook.hand_sizes[outlook.bearer] += CARDS_FOR_THE_BEARER
+    for seat in outlook.living:
+        outlook.hand_sizes[seat] += CHARACTERS[seat].draws_after_scenario
+        outlook.tokens[seat] = ()
+    outlook.scenario = _SCENARIOS[_SCENARIOS.index(outlook.scenario) + 1]
+    outlook.phase = Phase.BEFORE_GIFTS if outlook.scenario is Location.HELMS_DEEP else Phase.TILE
+    outlook.markers, outlook.tiles = dict.fromkeys(BOARDS[outlook.scenario].lines, 0), ALL_TILES
+    outlook.events_passed = outlook.foreseen = 0
+    outlook.event_due = outlook.ring_used = False
+
+
+def _at_the_volcano(outlook: Outlook) -> float:
+    failure = prod(_odds_of_falling(outlook, seat) for seat in outlook.living)
+    return failure * lost(outlook) + (1 - failure) * won(outlook)
+
+
+def _odds_of_falling(outlook: Outlook, seat: int) -> float:
+    gap, worst = outlook.sauron - outlook.positions[seat], CHARACTERS[seat].worst_roll
+    return sum(
+        min(face.corruption, worst) + face.sauron_steps >= gap or min(face.discards, worst) > outlook.hand_sizes[seat]
+        for face in FACES.values()
+    ) / len(FACES)

@@ -1,0 +1,7 @@
+"""Lord of the Rings' words in English."""
+
+from tablestream.titles.lotr.text.labels import label, prompt
+from tablestream.titles.lotr.text.narration import narrate
+from tablestream.titles.lotr.text.rendering import render
+
+__all__ = ["label", "narrate", "prompt", "render"]

@@ -1,0 +1,121 @@
+"""Options and questions in English. Seats go by their hobbits' names."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tablestream.rules import Action, Question
+from tablestream.rules.phrases import counted
+from tablestream.titles.lotr import actions as ac
+from tablestream.titles.lotr import questions as qu
+from tablestream.titles.lotr.cards import CARDS
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.die import FACES
+from tablestream.titles.lotr.pieces import Payer
+from tablestream.titles.lotr.rules.gandalf import HELP, PRICE
+from tablestream.titles.lotr.text import phrases
+from tablestream.titles.lotr.text.phrases import card, hobbit, name
+from tablestream.titles.lotr.tiles import TILES
+
+
+def _for(beneficiary: int | None) -> str:
+    return "" if beneficiary is None else f" for {hobbit(beneficiary)}"
+
+
+def _remark(action: ac.PlayCard | ac.PledgeCard) -> str:
+    description = CARDS[action.card].description
+    return f": {description}" if description else ""
+
+
+def _pledge_card(action: ac.PledgeCard) -> str:
+    return f"Pay {phrases.card_as(action.card, action.symbols)}{_remark(action) if action.symbols else ''}"
+
+
+def _use_gandalf_card(action: ac.UseGandalfCard) -> str:
+    line = "" if action.line is None else f" on the {name(action.line)} line"
+    return f"{name(action.card)}{_for(action.beneficiary)}{line}: {HELP[action.card].description}"
+
+
+_LABELS: dict[type[Action], Callable[[Any], str]] = {
+    ac.TurnUpTile: lambda action: "Turn up a tile",
+    ac.PlayCard: lambda action: f"Play {card(action.card)} on the {name(action.line)} line{_remark(action)}",
+    ac.DrawCards: lambda action: "Draw 2 cards",
+    ac.Heal: lambda action: "Heal 1 step",
+    ac.EndTurn: lambda action: "End the turn",
+    ac.ChooseLine: lambda action: f"Move the {name(action.line)} line",
+    ac.PledgeCard: _pledge_card,
+    ac.PledgeToken: lambda action: f"Pay a {phrases.token(action.token)}",
+    ac.PledgeShields: lambda action: f"Pay {counted(action.count, 'shield')}",
+    ac.Volunteer: lambda action: "Take it on",
+    ac.Decline: lambda action: "Pass",
+    ac.GiveCard: lambda action: f"Give {card(action.card)} to {hobbit(action.receiver)}",
+    ac.OrderTiles: lambda action: "Next " + ", then ".join(TILES[tile].name for tile in action.tiles),
+    ac.CarryOn: lambda action: "Carry on",
+    ac.PlayYellowCard: lambda action: (
+        f"Play {card(action.card)}{_for(action.beneficiary)}: {CARDS[action.card].description}"
+    ),
+    ac.CallGandalf: lambda action: f"Call Gandalf for {PRICE} shields",
+    ac.UseGandalfCard: _use_gandalf_card,
+    ac.PutOnRing: lambda action: "Put on the Ring: roll, then move a line up to 4 spaces",
+    ac.DiscardCard: lambda action: f"Throw away {card(action.card)}",
+}
+
+
+def _what_payment(question: qu.WhatPayment) -> str:
+    terms, owed = TERMS[question.challenge], phrases.cost(question.owed)
+    if terms.payer is Payer.AFFECTED_PLAYER:
+        return f"You must discard {owed}."
+    if terms.payer is Payer.GROUP:
+        asked = f"Still owed: {owed}. What do you put in?"
+    else:
+        asked = f"Will you {'take' if question.owed.corruption or question.owed.rolls else 'pay'} {owed}?"
+    return f"{terms.name} ({phrases.terms(question.challenge)}). {asked}"
+
+
+def _which_line(question: qu.WhichLine) -> str:
+    if question.by_ring:
+        return f"Which line does the Ring move by {counted(question.steps, 'space')}?"
+    return "The tile's own line can't move. Which line moves instead?"
+
+
+def _which_gift(question: qu.WhichGift) -> str:
+    if question.receiver is None:
+        return "Miruvor: will you give a card to another hobbit?"
+    return f"Council: will you pass a card to {hobbit(question.receiver)}, face down?"
+
+
+_PROMPTS: dict[type[Question], Callable[[Any], str]] = {
+    qu.NextTile: lambda question: "Turn up the next tile.",
+    qu.FirstCard: lambda question: "Play a card, or else draw or heal.",
+    qu.SecondCard: lambda question: "Play a second card, or end your turn.",
+    qu.WhichLine: _which_line,
+    qu.WhatPayment: _what_payment,
+    qu.DrawOrHeal: lambda question: "Will you draw or heal?",
+    qu.WhichGift: _which_gift,
+    qu.WhoseCard: lambda question: f"Preparations: who gets {card(question.card)}?",
+    qu.WhichGandalfCard: lambda question: f"{hobbit(question.caller)} has called Gandalf. What does he do?",
+    qu.WhatOrder: lambda question: "Foresight: in what order do the coming tiles go back?",
+    qu.AfterTile: lambda question: (
+        f"The {TILES[question.tile].name} tile is up: {TILES[question.tile].description}. Step in?"
+    ),
+    qu.AfterMove: lambda question: "Play is about to go on. Step in?",
+    qu.BeforeEvent: lambda question: (
+        f"Next event: {TERMS[question.challenge].name} ({phrases.terms(question.challenge)}). Step in?"
+    ),
+    qu.BeforeRoll: lambda question: f"{hobbit(question.seat)} is about to roll. Step in?",
+    qu.AfterRoll: lambda question: f"{hobbit(question.seat)} has rolled {FACES[question.face].name}. Step in?",
+    qu.BeforeTokenCheck: lambda question: "Missing life tokens are about to be counted. Step in?",
+    qu.BeforeElimination: lambda question: (
+        f"{hobbit(question.seat)} can't pay {phrases.cost(question.owed)}, and is about to be out. Step in?"
+    ),
+    qu.AnyTime: lambda question: "You may do these at any time.",
+}
+
+
+def label(action: Action) -> str:
+    """Return an option's label."""
+    return _LABELS[type(action)](action)
+
+
+def prompt(question: Question) -> str:
+    """Return a question as a sentence."""
+    return _PROMPTS[type(question)](question)

@@ -1,0 +1,156 @@
+"""Draws a view as plain text, for a terminal."""
+
+from collections import Counter
+from collections.abc import Sequence
+from textwrap import wrap
+
+from tablestream.rules.phrases import counted
+from tablestream.rules.piles import minus
+from tablestream.titles.lotr.boards import BOARDS, LAST_CORRUPTION_SPACE, LOCATION_NAMES, Space
+from tablestream.titles.lotr.cards import CARDS
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.costs import Pledge
+from tablestream.titles.lotr.frames import Payment
+from tablestream.titles.lotr.hobbits import CHARACTERS
+from tablestream.titles.lotr.pieces import Colour, SpaceKind, Tile
+from tablestream.titles.lotr.rules.gandalf import PRICE
+from tablestream.titles.lotr.rules.havens import HAVENS
+from tablestream.titles.lotr.text import phrases
+from tablestream.titles.lotr.tiles import ALL_TILES, TILES
+from tablestream.titles.lotr.view import OwnView, View
+
+_WIDTH = 100
+_NAME_WIDTH = 16
+
+
+def render(view: View, names: Sequence[str]) -> list[str]:
+    """Return the table, in at most 100 columns."""
+    parts = [_heading(view), _hobbits(view, names), _place(view), _supplies(view), _payment(view, names)]
+    if view.own is not None and view.players[view.own.seat].alive:
+        parts.append(_own(view.own))
+    return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def _paragraph(lead: str, text: str) -> list[str]:
+    return wrap(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False)
+
+
+def _items(lead: str, items: Sequence[str]) -> list[str]:
+    """Return a list with commas, broken into lines only between its items."""
+    rows = [lead + items[0]]
+    for item in items[1:]:
+        if len(f"{rows[-1]}, {item},") <= _WIDTH:
+            rows[-1] += f", {item}"
+        else:
+            rows[-1] += ","
+            rows.append(" " * len(lead) + item)
+    return rows
+
+
+def _heading(view: View) -> list[str]:
+    place = LOCATION_NAMES[view.location].upper()
+    if view.outcome is not None:
+        return [f"{place}   {phrases.ENDINGS[view.outcome]}. Final score {view.score}."]
+    ring = "" if not view.in_scenario else "   The Ring: used" if view.ring_used else "   The Ring: ready"
+    return [f"{place}   Score so far {view.score}   Sauron on {view.sauron}{ring}"]
+
+
+def _hobbits(view: View, names: Sequence[str]) -> list[str]:
+    spaces = range(LAST_CORRUPTION_SPACE + 1)
+    scale = "".join(f"{space:<6}" for space in spaces[::3])
+    rows = [f"{'':{_NAME_WIDTH + 10}}{scale[:32]}{'On':>4}{'Cards':>6}{'Shields':>8}  Life tokens"]
+    for seat, player in enumerate(view.players):
+        marks = {view.sauron: "S"} | {player.position: "@" if seat == view.ring_bearer else "o"}
+        track = " ".join(marks.get(space, "." if space < view.sauron else " ") for space in spaces)
+        held = Counter(token.name.lower() for token in player.tokens)
+        tokens = ", ".join(f"{count} {kind}" for kind, count in held.items()) or "none"
+        who = f"{'>' if seat == view.active else ' '} {names[seat]:{_NAME_WIDTH}} {phrases.name(player.hobbit):7}"
+        if player.alive:
+            rows.append(f"{who}{track:32}{player.position:4}{player.hand_size:6}{player.shields:8}  {tokens}")
+        else:
+            rows.append(f"{who}{'out of the game':42}{player.shields:8}")
+    return [*rows, "  (> active player, @ Ring-bearer, S Sauron)"]
+
+
+def _space(space: Space) -> str:
+    if space.card is not None:
+        return CARDS[space.card].name
+    return "big shield" if space.kind is SpaceKind.BIG_SHIELD else space.kind.name.lower()
+
+
+def _place(view: View) -> list[str]:
+    rows: list[str] = []
+    for number, step in enumerate(HAVENS.get(view.location, ()), 1):
+        if step.option is None:
+            text = step.description if step.challenge is None else phrases.terms(step.challenge)
+            rows += _paragraph(f"  {number}. ", f"{step.name}: {text}")
+    board = BOARDS.get(view.location)
+    if board is None:
+        return ["Steps", *rows]
+    rows.append("Lines, with the spaces still to come (* ends the scenario)")
+    for marker in view.markers:
+        spaces = board.lines[marker.line]
+        coming = [
+            _space(space) if space.card is None or space.card in view.unclaimed_cards else "nothing"
+            for space in spaces[marker.space :]
+        ]
+        title = phrases.name(marker.line) + "*" * (marker.line is board.main_line)
+        rows += _items(f"  {title:7} {marker.space:2}/{len(spaces):<2}  ", coming or ["complete"])
+    if view.in_scenario and view.events_passed < len(board.events):
+        rows.append("Events still to come")
+        for number, challenge in enumerate(board.events[view.events_passed :], view.events_passed + 1):
+            rows += _paragraph(f"  {number}. ", f"{TERMS[challenge].name}: {phrases.terms(challenge)}")
+    return rows
+
+
+def _supplies(view: View) -> list[str]:
+    rows = []
+    if view.in_scenario:
+        left = Counter(minus(ALL_TILES, view.turned_tiles))
+        tiles = [f"{left[tile]} {TILES[tile].name}" for tile in Tile if left[tile]]
+        rows += _items(f"Tiles    {view.tiles_left} face down: ", tiles or ["none"])
+    helps = ", ".join(map(phrases.name, view.gandalf_cards))
+    rows.append(f"Gandalf  {helps} ({PRICE} shields each)" if helps else "Gandalf  all used")
+    rows.append(f"Deck     {counted(view.deck_size, 'card')}, and {len(view.discards)} discarded")
+    if view.cards_to_share:
+        rows += _paragraph("To share ", phrases.cards(view.cards_to_share))
+    return rows
+
+
+def _pledge(pledge: Pledge) -> str:
+    if pledge.card is not None:
+        return phrases.card(pledge.card)
+    return counted(pledge.shields, "shield") if pledge.token is None else f"a {phrases.token(pledge.token)}"
+
+
+def _payment(view: View, names: Sequence[str]) -> list[str]:
+    payment = next((frame for frame in reversed(view.agenda) if isinstance(frame, Payment)), None)
+    if payment is None:
+        return []
+    asked = ", then ".join(names[seat] for seat in payment.seats if view.players[seat].alive)
+    rows = _paragraph("Owed     ", f"{phrases.cost(payment.owed)} ({TERMS[payment.challenge].name}). Asking {asked}.")
+    if view.pledges:
+        rows += _items("Put in   ", [f"{_pledge(item)} by {names[item.seat]}" for item in view.pledges])
+    return rows
+
+
+def _own(own: OwnView) -> list[str]:
+    rows = [f"You are {phrases.hobbit(own.seat)}: {CHARACTERS[own.seat].ability}."]
+    for colour in Colour:
+        held = Counter(card for card in own.hand if CARDS[card].colour is colour)
+        faces = []
+        for card, copies in held.items():
+            info = CARDS[card]
+            if info.symbol is None:
+                faces.append(f"{info.name} ({info.description})")
+            elif info.home is None:
+                faces.append(phrases.name(info.symbol) + (f" x{copies}" if copies > 1 else ""))
+            else:
+                faces.append(f"{info.name} ({info.symbol_count} {phrases.name(info.symbol)})")
+        if faces:
+            rows += _items(f"  {colour.name.title():7}", faces)
+    if not own.hand:
+        rows.append("  No cards")
+    if own.foreseen_tiles:
+        rows += _paragraph("  Coming tiles: ", ", then ".join(TILES[tile].name for tile in own.foreseen_tiles))
+    return rows
