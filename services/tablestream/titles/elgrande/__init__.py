@@ -1,1 +1,1 @@
-"""El Grande, the classic base game for 2 to 5 players. `game.ElGrande` is the rules, and `title.TITLE` the title."""
+"""El Grande, the classic base game for 2 to 5 players. `title.TITLE` is the entry point."""

@@ -1,4 +1,4 @@
-"""What can happen to the table. `rules/folding.py` has the effect of each."""
+"""What can happen to the table, and what each viewer sees of it. `rules/folding.py` has the effect of each."""
 
 from typing import ClassVar
 

@@ -1,4 +1,4 @@
-"""El Grande behind the contract that every title implements."""
+"""The `Game` of El Grande, and its seat counts and table options."""
 
 from random import Random
 from typing import Self

@@ -1,4 +1,4 @@
-"""El Grande as the platform knows it."""
+"""Puts the parts of El Grande together, for the `tablestream.titles` entry point."""
 
 from pathlib import Path
 

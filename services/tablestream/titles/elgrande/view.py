@@ -1,4 +1,4 @@
-"""The table as a viewer sees it."""
+"""What everybody sees of the table, and what one seat sees besides."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Binds El Grande's values to `ElGrandeService`."""
+"""Binds the title's value classes to its gRPC service."""
 
 from tablestream.api.elgrande.v1 import service_pb2
 from tablestream.rules.wire import Wire

@@ -1,1 +1,1 @@
-"""Lord of the Rings, the co-operative game for two to five hobbits."""
+"""Lord of the Rings, the co-operative game for 2 to 5 players. `title.TITLE` is the entry point."""

@@ -1,4 +1,4 @@
-"""What a seat can answer."""
+"""The answers that a player can give."""
 
 from tablestream.rules import Action, Seat
 from tablestream.titles.lotr.pieces import Card, GandalfCard, Symbol, Tile, Token

@@ -25,7 +25,6 @@ class Space(Value, frozen=True):
     """One space of a line. The active player takes what it shows when the marker arrives."""
 
     kind: SpaceKind
-    """What it shows."""
     card: Card | None = None
     """The feature card, if it shows one."""
 

@@ -10,7 +10,6 @@ class CardInfo(Value, frozen=True):
     card: Card
     name: str
     colour: Colour
-    """Its colour."""
     symbol: Symbol | None
     """Its symbol. Unset on a yellow card."""
     symbol_count: int

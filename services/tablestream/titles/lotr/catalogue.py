@@ -1,4 +1,4 @@
-"""The game's fixed data, in the form in which clients get it."""
+"""The fixed data that a client would otherwise hard-code."""
 
 from tablestream.rules import Value
 from tablestream.titles.lotr.boards import (
@@ -73,7 +73,6 @@ class ChallengeInfo(Value, frozen=True):
     name: str
     description: str
     payer: Payer
-    """Who is asked."""
     cost: Cost
     """The price, where it is fixed."""
     turned_symbols: int
@@ -98,7 +97,6 @@ class HobbitInfo(Value, frozen=True):
     """One character."""
 
     hobbit: Hobbit
-    """Which."""
     name: str
     description: str
 
@@ -107,9 +105,7 @@ class Catalogue(Value, frozen=True):
     """All that is printed on the game's pieces."""
 
     boards: tuple[BoardInfo, ...]
-    """The four scenarios."""
     havens: tuple[HavenInfo, ...]
-    """The three safe havens."""
     challenges: tuple[ChallengeInfo, ...]
     """The event boxes and other payments."""
     tiles: tuple[TileInfo, ...]
@@ -117,13 +113,11 @@ class Catalogue(Value, frozen=True):
     cards: tuple[CardInfo, ...]
     """The kinds of hobbit card, and the feature cards."""
     gandalf_cards: tuple[GandalfCardInfo, ...]
-    """Gandalf's cards."""
     gandalf_price: int
-    """How many shields one of them costs."""
+    """How many shields a Gandalf card costs."""
     hobbits: tuple[HobbitInfo, ...]
     """The characters, by seat."""
     die: tuple[FaceInfo, ...]
-    """The die's six faces."""
     big_shields: tuple[int, ...]
     """The values of the six face-down shields."""
     last_corruption_space: int
@@ -138,13 +132,7 @@ def _board(location: Location) -> BoardInfo:
 
 def _haven(location: Location) -> HavenInfo:
     steps = tuple(
-        StepInfo(
-            step.name,
-            step.description if step.challenge is None else phrases.terms(step.challenge),
-            step.challenge,
-            step.option or "",
-        )
-        for step in HAVENS[location]
+        StepInfo(step.name, phrases.haven_step(step), step.challenge, step.option or "") for step in HAVENS[location]
     )
     return HavenInfo(location, LOCATION_NAMES[location], HAVEN_VALUES[location], steps)
 

@@ -16,7 +16,6 @@ class FaceInfo(Value, frozen=True):
     discards: int = 0
     """How many cards the roller discards."""
     sauron_steps: int = 0
-    """How far Sauron moves."""
 
 
 _ROWS = (

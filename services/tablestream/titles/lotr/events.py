@@ -1,4 +1,4 @@
-"""Everything that can happen to the table, and what each viewer sees of it."""
+"""What can happen to the table, and what each viewer sees of it. `rules/folding.py` has the effect of each."""
 
 from typing import ClassVar
 
@@ -267,7 +267,6 @@ class SauronMoved(Event, frozen=True):
     """Sauron came closer."""
 
     steps: int
-    """How far."""
     position: int
     """Where he stands now."""
 
@@ -344,7 +343,6 @@ class ChallengeSettled(Event, frozen=True):
 
     challenge: Challenge
     met: bool
-    """Whether it was."""
     seat: Seat | None
     """For whom, where each player is asked apart."""
 
@@ -382,7 +380,6 @@ class RingPassed(Event, frozen=True):
     """The Ring has a bearer for the next location, who may be the same as before."""
 
     seat: Seat
-    """The bearer."""
 
 
 class TokensReturned(Event, frozen=True):
@@ -399,7 +396,6 @@ class GameEnded(Event, frozen=True):
     """The game is over. Always the last event."""
 
     outcome: Ending
-    """How it ended."""
     score: int
     """Everybody's score: `marker_value`, plus `shields` if the Ring was destroyed."""
     shields: int

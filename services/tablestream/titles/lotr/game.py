@@ -1,4 +1,4 @@
-"""Lord of the Rings behind the contract that every title implements."""
+"""The `Game` of Lord of the Rings, and its seat counts and table options."""
 
 from collections.abc import Sequence
 from random import Random

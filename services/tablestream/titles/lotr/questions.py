@@ -1,4 +1,4 @@
-"""What a seat can be asked."""
+"""What a player can be asked."""
 
 from tablestream.rules import Question, Seat
 from tablestream.titles.lotr.costs import Cost

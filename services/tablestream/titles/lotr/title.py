@@ -1,4 +1,4 @@
-"""Lord of the Rings, as the platform finds it."""
+"""Puts the parts of Lord of the Rings together, for the `tablestream.titles` entry point."""
 
 from pathlib import Path
 

@@ -15,17 +15,13 @@ class PlayerView(Value, frozen=True):
     """What everybody sees of one seat. What it has pledged is left out."""
 
     hobbit: Hobbit
-    """Its character."""
     alive: bool
-    """Whether it is still in the game."""
     position: int
     """Its place on the corruption line."""
     shields: int
-    """How many shields it has."""
     tokens: tuple[Token, ...]
     """Its life tokens, one entry each."""
     hand_size: int
-    """How many cards it holds."""
     known_cards: tuple[Card, ...]
     """Those of its cards that everybody saw it take, and can be sure that it still has."""
     min_hidden_features: int
@@ -44,7 +40,6 @@ class GivenCard(Value, frozen=True):
     """A card that the viewer passed face down."""
 
     receiver: Seat
-    """Who has it."""
     card: Card
 
 
@@ -68,7 +63,6 @@ class View(rules.View, frozen=True):
     sauron: int
     """Sauron's place on the corruption line."""
     location: Location
-    """Where the hobbits are."""
     in_scenario: bool
     """A scenario is being played. False in a safe haven, at the token check and at Mount Doom."""
     turn: int
@@ -90,7 +84,7 @@ class View(rules.View, frozen=True):
     foreseer: Seat | None
     """Who knows the coming tiles through Foresight, if anybody."""
     foreseen_count: int
-    """How many of them."""
+    """How many tiles `foreseer` knows."""
     deck_size: int
     """How many hobbit cards are face down."""
     discards: tuple[Card, ...]

@@ -1,4 +1,4 @@
-"""Ties the title's values to its protos."""
+"""Binds the title's value classes to its gRPC service."""
 
 from tablestream.api.lotr.v1 import service_pb2
 from tablestream.rules.wire import Wire

@@ -1,1 +1,1 @@
-"""El Grande's rules. `agenda` says which function handles each frame."""
+"""The rules. `agenda` says which function handles each frame."""

@@ -1,4 +1,4 @@
-"""Guessing what a viewer can't know: the stacks' order, others' disks, and the power cards that they took back."""
+"""Samples what a viewer can't know: the stacks' order, others' disks, and the power cards that they took back."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

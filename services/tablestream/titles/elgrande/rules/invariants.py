@@ -1,4 +1,4 @@
-"""What is true of every position."""
+"""What must hold whenever the game waits for a decision."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -60,7 +60,6 @@ def outcome(table: Table) -> Outcome:
 
 
 def score_regions(game: GameState, regions: Iterable[Area], first_place_only: bool = False) -> None:
-    """Score each of `regions`."""
     for region in regions:
         game.emit(area_score(game.table, region, first_place_only))
 

@@ -18,7 +18,7 @@ class GameState:
         self.events: list[Event] = []
 
     def emit(self, event: Event) -> None:
-        """Apply an event, and add it to the move's."""
+        """Apply an event, and add it to the current command's events."""
         FOLDS[type(event)](self.table, event)
         self.events.append(event)
 

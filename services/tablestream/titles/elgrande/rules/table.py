@@ -25,7 +25,7 @@ class Veto(Value, frozen=True):
 
 
 class Table(msgspec.Struct, kw_only=True, gc=False):
-    """Lists go by seat. What the lists and dictionaries hold is immutable, so that copies and views can share it."""
+    """All of a game but its agenda. Lists are indexed by seat, and their items are immutable, so copies share them."""
 
     seats: tuple[Seat, ...]
     round: int = 0
@@ -44,7 +44,7 @@ class Table(msgspec.Struct, kw_only=True, gc=False):
 
     hands: list[tuple[int, ...]]
     power_cards: list[int | None]
-    """This round's."""
+    """The value that each seat played this round."""
     power_histories: list[tuple[int, ...]]
     """Each value played and, negated, each taken back. It bounds what the others can believe about a hand."""
 
@@ -52,7 +52,7 @@ class Table(msgspec.Struct, kw_only=True, gc=False):
     """The cards not yet turned up, top first. With 11 a stack and 9 rounds, none that goes under comes up again."""
     offer: tuple[Card, ...] = ()
     action_cards: list[Card | None]
-    """This round's."""
+    """The card that each seat took this round."""
     vetoes: tuple[Veto, ...] = ()
     """The oldest first."""
     allowing_rest: tuple[Seat, ...] = ()

@@ -1,1 +1,1 @@
-"""How AI seats play El Grande."""
+"""How AI seats play: each option is rated by the points that the coming scorings are expected to pay."""

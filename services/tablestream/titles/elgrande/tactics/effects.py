@@ -24,7 +24,7 @@ class Effect(msgspec.Struct, gc=False):
 
     action: Action = _USE
     gain: float = 0.0
-    """What the other fields don't show."""
+    """Any gain beyond that from the changes in the other fields."""
     models: AreaModels = {}
     board: Board = {}
     king: Area | None = None
@@ -47,7 +47,7 @@ Effects = Callable[[Outlook, Card], Iterable[Effect]]
 
 
 class Use(NamedTuple):
-    """How to think about one card."""
+    """The ways to use one card, and the orders in which to try them with the placement."""
 
     effects: Effects
     orders: tuple[Order, ...]

@@ -1,4 +1,4 @@
-"""What the caballeros in one area, or in a court, are worth to a seat: its own prospects less its opponents'."""
+"""What the caballeros in an area or a court are worth to a seat: its expected points less its opponents'."""
 
 from enum import IntEnum
 from functools import lru_cache
@@ -20,14 +20,14 @@ class King(IntEnum):
 
 
 class Valuation:
-    """Whose points count for how much, and how far off the scorings are."""
+    """What all areas' models share: how much each seat's points count, and how far off the scorings are."""
 
     def __init__(
         self, weights: Weights, seat_weights: tuple[float, ...], uncertainty: int, rounds: int, scorings: int
     ) -> None:
         self.weights, self.seat_weights, self.uncertainty = weights, seat_weights, uncertainty
         self.rounds = rounds
-        """How many follow this one before the next general scoring."""
+        """How many rounds follow this one before the next general scoring."""
         self.soon = 1 + weights.special_scorings * rounds
         self.later = sum((weights.next_but_one, weights.next_but_two)[:scorings])
         self.leaving_castillo = _decaying_sums(

@@ -30,7 +30,7 @@ class _Move(NamedTuple):
 
 
 class _Intrigue:
-    """A stack 1 action, played on in the mind from a frame."""
+    """Simulates the rest of a stack 1 action."""
 
     def __init__(self, outlook: Outlook, frame: Intriguing) -> None:
         self.outlook, self.limits, self.source = outlook, LIMITS[frame.card], frame.source

@@ -1,4 +1,4 @@
-"""Each player's chances of the three paid places in an area, once more caballeros may have come."""
+"""Each player's chances of the three paid places in an area, allowing for caballeros that may still arrive."""
 
 from functools import lru_cache
 
@@ -15,7 +15,7 @@ ARRIVALS = (
     (0.46, 0.21, 0.17, 0.10, 0.06),
     (0.33, 0.21, 0.19, 0.13, 0.08, 0.06),
 )
-"""By *uncertainty*, which grows with the time until a scoring: the chances that a player adds 0, 1, 2… caballeros."""
+"""The chances that a player adds 0, 1, 2… caballeros. The row is the uncertainty: higher the further off a scoring."""
 
 CERTAIN, MOST_UNCERTAIN = 0, len(ARRIVALS) - 1
 

@@ -1,4 +1,4 @@
-"""The table as one seat weighs it. It reads nothing that is secret from that seat."""
+"""The position as one seat knows it, on which options are rated. It reads nothing that is secret from that seat."""
 
 from copy import copy
 from functools import lru_cache
@@ -36,7 +36,7 @@ _KING_CARD = Card.KING
 
 
 class Outlook:
-    """`selfish` leaves the opponents' points out of account. Nobody changes `models` or `board`: they are shared."""
+    """The table, with a model of each area. `selfish` ignores opponents' points. `models` and `board` are read-only."""
 
     __slots__ = ("board", "court", "game", "models", "rounds_left", "seat", "table", "valuation", "waiting", "weights")
 

@@ -1,4 +1,4 @@
-"""El Grande's tactics: which heuristic answers each question, and how a search is guided."""
+"""The title's `Tactics`: which function rates the options of each question, and how a search is guided."""
 
 from collections.abc import Callable, Sequence
 from math import exp, tanh
@@ -26,11 +26,11 @@ _RATE: dict[type[Question], Callable[[Outlook, Decision], Ratings]] = {
     questions.WhichToTakeBack: supply.rate_taking_back,
     questions.WhereToDial: dialling.rate,
 }
-"""Each rates the options that are worth a thought, higher for better."""
+"""Each may leave out options that aren't worth considering."""
 
 _CANDIDATES = 8
 _MOVES_A_TURN = 8
-_DOUBT = 4
+_LEAD_SCALE = 4
 """The lead, in points, that makes one player e times as likely to win as another. Each round to come adds 1."""
 _GREAT_LEAD = 40
 
@@ -58,13 +58,13 @@ class ElGrandeTactics(Tactics):
         """Mostly the chance of winning. The lead counts a little too, so that a decided game is still played well."""
         table = game.table
         if game.over:
-            totals, doubt = [float(score) for score in table.scores], 1.0
+            totals, scale = [float(score) for score in table.scores], 1.0
         else:
             outlooks = [Outlook(game, each, self._weights, selfish=True) for each in table.seats]
             totals = [outlook.total() + supply.hand(outlook) + vetoing.held(outlook) for outlook in outlooks]
-            doubt = _DOUBT + outlooks[0].rounds_left
+            scale = _LEAD_SCALE + outlooks[0].rounds_left
         own = totals.pop(seat)
-        chance = 1 / (1 + sum(exp(min(50, (other - own) / doubt)) for other in totals))
+        chance = 1 / (1 + sum(exp(min(50, (other - own) / scale)) for other in totals))
         return 0.8 * chance + 0.1 * (1 + tanh((own - max(totals)) / _GREAT_LEAD))
 
     def candidates(self, game: ElGrande, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
@@ -86,6 +86,6 @@ class ElGrandeTactics(Tactics):
         return all(disk is None for disk in game.table.disks)
 
     def horizon(self, game: ElGrande, seat: Seat) -> Callable[[ElGrande], bool]:
-        """The end of the round, with its general scoring."""
+        """Stop a trial at the end of the round, after its general scoring."""
         last = game.table.round
         return lambda later: later.table.round > last

@@ -1,4 +1,4 @@
-"""Whether to spend a Veto: the special action is played out in the mind, and its harm set against waiting."""
+"""Whether to spend a Veto: the special action is simulated, and its harm compared with keeping the Veto."""
 
 from collections.abc import Callable
 from math import sqrt

@@ -1,4 +1,4 @@
-"""El Grande's words in English."""
+"""The title's English text. This package is its `Text`."""
 
 from tablestream.titles.elgrande.text.labels import label, prompt
 from tablestream.titles.elgrande.text.narration import narrate

@@ -1,4 +1,4 @@
-"""Prompts, and the labels of options."""
+"""Options' labels and questions' prompts."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,12 +11,10 @@ from tablestream.titles.elgrande.text.phrases import SEATS, area, caballeros, ca
 
 
 def label(action: Action) -> str:
-    """Return an option's label."""
     return _LABELS[type(action)](action)
 
 
 def prompt(question: Question) -> str:
-    """Return a question as a sentence."""
     return _PROMPTS[type(question)](question)
 
 

@@ -1,4 +1,4 @@
-"""The phrases that labels, the log and the screen share."""
+"""The English for the game's things, shared by labels, narration and rendering."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,1 +1,1 @@
-"""Lord of the Rings' rules. `agenda` says which function handles each frame and each action."""
+"""The rules. `agenda` says which function handles each frame and each action."""

@@ -1,4 +1,4 @@
-"""Builds a whole table from one view, guessing what that hides. It is given nothing else, so it can leak nothing."""
+"""Samples what a viewer can't know. The table is built from one view alone, so no secret can leak into it."""
 
 from random import Random
 

@@ -132,7 +132,6 @@ def ask_card(game: GameState, pick: GandalfPick) -> Decision:
 
 
 def use_card(game: GameState, seat: Seat, action: UseGandalfCard) -> None:
-    """Spend a card."""
     game.agenda.pop()
     game.emit(ev.GandalfCardUsed(seat, action.card, action.beneficiary))
     HELP[action.card].happen(game, action)
@@ -145,6 +144,5 @@ def ask_order(game: GameState, ordering: TileOrdering) -> Decision:
 
 
 def order_tiles(game: GameState, seat: Seat, action: OrderTiles) -> None:
-    """Put the foreseen tiles back."""
     game.agenda.pop()
     game.emit(ev.TilesOrdered(seat, action.tiles))

@@ -1,4 +1,4 @@
-"""What must hold whenever the game waits."""
+"""What must hold whenever the game waits for a decision."""
 
 from collections import Counter
 

@@ -64,7 +64,6 @@ def ask_line(game: GameState, choice: LineChoice) -> Decision:
 
 
 def choose_line(game: GameState, seat: Seat, action: ChooseLine) -> None:
-    """Move the chosen line."""
     choice = game.agenda.pop()
     assert isinstance(choice, LineChoice)
     _move(game, choice, action.line)
@@ -83,7 +82,7 @@ def _move(game: GameState, choice: LineChoice, line: Symbol) -> None:
 
 
 def free_to_move(table: Table, pause: Frame) -> bool:
-    """Return whether the Ring or Guidance may move a line in this pause: after a tile, and inside nothing."""
+    """Return whether the Ring or Guidance may move a line: after the first tile, outside any event or roll."""
     if isinstance(pause, PendingEvent):
         return not pause.chained
     return isinstance(pause, (TilePhase, CardPhase, PendingTile, Lull)) and bool(table.turned_tiles)

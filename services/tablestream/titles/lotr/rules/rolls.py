@@ -16,7 +16,6 @@ _FACES = tuple(FACES)
 
 
 def roll(game: GameState, pending: PendingRoll) -> None:
-    """Roll the die."""
     face = _FACES[game.chance.below(DIE_STREAM, len(_FACES))]
     game.emit(DieRolled(pending.seat, face))
     count_as(game, pending, face)
@@ -24,7 +23,7 @@ def roll(game: GameState, pending: PendingRoll) -> None:
 
 
 def count_as(game: GameState, pending: PendingRoll, face: Face) -> None:
-    """Fix how far the Ring moves, which nothing that softens the roll changes."""
+    """On a roll for the Ring, queue the line's move. Softening the roll afterwards doesn't change its length."""
     if pending.for_ring:
         game.agenda.append(LineChoice(pending.seat, FACES[face].ring_steps, by_ring=True))
 

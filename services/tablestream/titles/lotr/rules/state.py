@@ -27,7 +27,7 @@ class GameState(Game):
         FOLDS[type(event)](self.table, event)
 
     def emit(self, event: Event) -> None:
-        """Apply an event, and add it to the current command's."""
+        """Apply an event, and add it to the current command's events."""
         FOLDS[type(event)](self.table, event)
         self.emitted.append(event)
 

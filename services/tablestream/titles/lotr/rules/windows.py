@@ -122,11 +122,10 @@ def _discards(hand: tuple[Card, ...]) -> tuple[DiscardCard, ...]:
 
 
 def _must_pay(game: GameState, payment: fr.Payment, seat: Seat) -> bool:
-    """Such a seat isn't offered a discard that would cost it the game."""
+    """Return whether the seat must pay and can. It is then offered no discard that would leave it unable to."""
     compulsory = payment.seats[0] == seat and not TERMS[payment.challenge].may_refuse(game.table, seat)
     return compulsory and hand_covers(seat, game.table.players[seat].hand, payment.owed)
 
 
 def discard(game: GameState, seat: Seat, action: DiscardCard) -> None:
-    """Throw a card away."""
     game.emit(CardDiscarded(seat, action.card))

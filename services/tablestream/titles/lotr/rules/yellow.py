@@ -99,7 +99,7 @@ def _lembas(game: GameState, seat: Seat) -> None:
 
 
 def _next_phase(game: GameState) -> int:
-    """Return the place on the agenda of what is due now, looking past the windows that only mark time."""
+    """Return the place on the agenda of what is due now, skipping `Lull` frames."""
     index = -1
     while isinstance(game.agenda[index], Lull):
         index -= 1
@@ -138,6 +138,5 @@ def plays(game: GameState, holder: Seat) -> list[Action]:
 
 
 def play(game: GameState, seat: Seat, action: PlayYellowCard) -> None:
-    """Play a yellow card."""
     game.emit(YellowCardPlayed(seat, action.card, action.beneficiary))
     _YELLOW[action.card].help(game, action.beneficiary)

@@ -47,17 +47,21 @@ def rate_aid(game: GameState, outlook: Outlook, options: Iterable[Action]) -> tu
         or outlook.tile_due is Tile.RING
         or endangered(outlook)
     )
-    options = [option for option in options if timely or _has_its_own_moment(option)]
+    options = [option for option in options if timely or _is_tied_to_this_pause(option)]
     if not options:
         return 0.0, {}
-    to_beat = shift_odds(_after_ring_roll(outlook.copy()) if for_ring else _loyal_value(outlook.copy()), _PATIENCE)
+    to_beat = shift_odds(
+        _after_ring_roll(outlook.copy()) if for_ring else _value_with_loyalty(outlook.copy()), _PATIENCE
+    )
     ratings: Ratings = {}
     for option in options:
         after = outlook.copy()
         if isinstance(option, PlayYellowCard):
             if _play_yellow(game, after, option):
                 ratings[option] = (
-                    _best_slip(after, Face.BLANK) if for_ring and option.card is Card.BELT else _loyal_value(after)
+                    _best_ring_move(after, Face.BLANK)
+                    if for_ring and option.card is Card.BELT
+                    else _value_with_loyalty(after)
                 )
         elif isinstance(option, CallGandalf):
             after.shields[after.me] -= gandalf.PRICE
@@ -69,14 +73,14 @@ def rate_aid(game: GameState, outlook: Outlook, options: Iterable[Action]) -> tu
     return to_beat, ratings
 
 
-def _loyal_value(outlook: Outlook) -> float:
+def _value_with_loyalty(outlook: Outlook) -> float:
     living = len(outlook.living)
     worth = value(outlook)
     # A lost game takes the penalty too, so it stays below any that goes on.
     return shift_odds(worth, -_LOYALTY) if len(outlook.living) < living else worth
 
 
-def _has_its_own_moment(option: Action) -> bool:
+def _is_tied_to_this_pause(option: Action) -> bool:
     return isinstance(option, PlayYellowCard) and option.card in (Card.MITHRIL, Card.BELT, Card.PHIAL)
 
 
@@ -148,7 +152,7 @@ def rate_gandalf_cards(game: GameState, outlook: Outlook, uses: Iterable[Action]
             ratings[use] = 0.0 if value_with_guidance(after, pause) is None else 1.0
         else:
             _use_gandalf_card(after, use)
-            ratings[use] = _loyal_value(after)
+            ratings[use] = _value_with_loyalty(after)
     return ratings
 
 
@@ -172,7 +176,7 @@ def _use_gandalf_card(outlook: Outlook, use: UseGandalfCard) -> None:
 def _with_ring(outlook: Outlook, to_beat: float) -> float:
     outlook.ring_used = True
     outlook.rolls[outlook.bearer] += 1
-    # Going through the six faces is dear, so it is saved for when a usual roll looks good or a blank would finish.
+    # Going through the six faces is slow, so it is saved for when a usual roll looks good or a blank would finish.
     usual = max(rate_lines(outlook, _USUAL_RING_STEPS, by_ring=True).values())
     needs_a_blank = outlook.spaces_left(BOARDS[outlook.scenario].main_line) == FACES[Face.BLANK].ring_steps
     return _after_ring_roll(outlook) if usual >= to_beat or needs_a_blank else usual
@@ -180,9 +184,9 @@ def _with_ring(outlook: Outlook, to_beat: float) -> float:
 
 def _after_ring_roll(outlook: Outlook) -> float:
     outlook.rolls[outlook.bearer] -= 1
-    return sum([_best_slip(outlook.copy(), face) for face in FACES]) / len(FACES)
+    return sum([_best_ring_move(outlook.copy(), face) for face in FACES]) / len(FACES)
 
 
-def _best_slip(outlook: Outlook, face: Face) -> float:
+def _best_ring_move(outlook: Outlook, face: Face) -> float:
     outlook.suffer(outlook.bearer, face)
     return max(rate_lines(outlook, FACES[face].ring_steps, by_ring=True).values())

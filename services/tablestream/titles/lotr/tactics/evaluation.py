@@ -22,12 +22,12 @@ _SCENARIOS = tuple(BOARDS)
 
 
 def value(outlook: Outlook) -> float:
-    """Return how good an outlook is, from 0 to 1. That uses it up: pass a copy of one that is still needed."""
+    """Return how good an outlook is, from 0 to 1. It changes the outlook: pass a copy of one that is still needed."""
     _take_harm(outlook)
-    _collect(outlook)
+    _settle_debts(outlook)
     if outlook.attempting is not None:
         succeeded = outlook.attempting in outlook.living and not outlook.rolls[outlook.attempting]
-        return won(outlook) if succeeded else _at_the_volcano(outlook)
+        return won(outlook) if succeeded else _at_mount_doom(outlook)
     if outlook.bearer not in outlook.living:
         return lost(outlook)
     if outlook.finished():
@@ -38,7 +38,7 @@ def value(outlook: Outlook) -> float:
 
 
 def shift_odds(worth: float, log_odds: float) -> float:
-    """Return a value that is better by a small step in the odds, which means as much near 0 or 1 as between."""
+    """Return a value shifted by a small step in log-odds, which is as significant near 0 or 1 as in between."""
     return worth + log_odds * worth * (1 - worth)
 
 
@@ -56,7 +56,7 @@ def endangered(outlook: Outlook) -> bool:
     """Return whether the harm that is on its way will put a hobbit out."""
     after = outlook.copy()
     _take_harm(after)
-    _collect(after)
+    _settle_debts(after)
     return after.living != outlook.living
 
 
@@ -71,7 +71,7 @@ def _take_harm(outlook: Outlook) -> None:
     outlook.result = outlook.tile_due = None
 
 
-def _collect(outlook: Outlook) -> None:
+def _settle_debts(outlook: Outlook) -> None:
     """Take the cards that are owed, and put out whoever is short of them or has met Sauron."""
     for seat in outlook.living:
         debt = outlook.debts[seat]
@@ -99,13 +99,13 @@ def _at_the_end(outlook: Outlook) -> float:
         outlook.positions[seat] += outlook.rolls[seat]
         outlook.rolls[seat] = 0
     if outlook.scenario is Location.MORDOR:
-        _collect(outlook)
-        return _at_the_volcano(outlook)
+        _settle_debts(outlook)
+        return _at_mount_doom(outlook)
     spared = outlook.spared if outlook.checking_tokens else _expect_athelas(outlook)
     for seat in outlook.living:
         if seat != spared:
             outlook.positions[seat] += outlook.tokens_missing(seat)
-    _collect(outlook)
+    _settle_debts(outlook)
     if outlook.bearer not in outlook.living:
         return lost(outlook)
     _move_on(outlook)
@@ -142,7 +142,7 @@ def _move_on(outlook: Outlook) -> None:
     outlook.event_due = outlook.ring_used = False
 
 
-def _at_the_volcano(outlook: Outlook) -> float:
+def _at_mount_doom(outlook: Outlook) -> float:
     failure = prod(_odds_of_falling(outlook, seat) for seat in outlook.living)
     return failure * lost(outlook) + (1 - failure) * won(outlook)
 

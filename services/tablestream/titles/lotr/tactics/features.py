@@ -1,4 +1,4 @@
-"""The facts about a position that the valuation weighs. scripts/lotr_trainer/network.h must number them alike."""
+"""The facts about a position that the evaluation weighs. scripts/lotr_trainer/network.h must number them alike."""
 
 from functools import lru_cache
 
@@ -27,8 +27,8 @@ def weigh(outlook: Outlook) -> int:
     total, my_order, ready = 0, _LAST_IN_ORDER, rows["READY"]
     for order, seat in enumerate(outlook.clockwise(outlook.active)):
         gap, size, bears = sauron - outlook.positions[seat], outlook.hand_sizes[seat], seat == bearer
-        total += _standing(scenario, seat, order, bears, seat == heir, gap, outlook.tokens[seat])
-        total += _means(scenario, seat, order, bears, size, outlook.shields[seat])
+        total += _hobbit(scenario, seat, order, bears, seat == heir, gap, outlook.tokens[seat])
+        total += _resources(scenario, seat, order, bears, size, outlook.shields[seat])
         total += ready[_readiness(passed, bears, size, outlook.shields[seat])]
         if outlook.rolls[seat]:
             total += _rolling(scenario, seat, bears, gap, size, outlook.rolls[seat])
@@ -59,7 +59,7 @@ def weigh(outlook: Outlook) -> int:
 
 
 @lru_cache(_REMEMBERED)
-def _standing(
+def _hobbit(
     scenario: Location, seat: int, order: int, bears: bool, inherits: bool, gap: int, tokens: tuple[Token, ...]
 ) -> int:
     """Weigh a hobbit's distance from Sauron, life tokens and place in the order of play."""
@@ -87,7 +87,7 @@ def _standing(
 
 
 @lru_cache(_REMEMBERED)
-def _means(scenario: Location, seat: int, order: int, bears: bool, hand_size: int, shields: int) -> int:
+def _resources(scenario: Location, seat: int, order: int, bears: bool, hand_size: int, shields: int) -> int:
     rows, is_frodo = tables(scenario), CHARACTERS[seat].hobbit is Hobbit.FRODO
     return (
         rows["SHIELDS"][min(shields, 12)]

@@ -1,4 +1,4 @@
-"""Reads a seat's outlook off a game, leaving behind all that the seat can't know."""
+"""Builds a seat's outlook from a game, leaving out all that the seat can't know."""
 
 from tablestream.rules import Frame
 from tablestream.titles.lotr import frames as fr

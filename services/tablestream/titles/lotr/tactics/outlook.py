@@ -1,6 +1,6 @@
-"""A light model of the game as one seat knows it, on which options are tried out.
+"""The position as one seat knows it, on which options are rated.
 
-It has no place for other hands or for the order of any pile, so nothing that is decided from it can lean on them.
+It has no place for other hands or for the order of any pile, so nothing that is decided from it can depend on them.
 """
 
 from enum import IntEnum
@@ -36,7 +36,7 @@ AFTER_CARD = {Colour.WHITE: Phase.AFTER_WHITE, Colour.GREY: Phase.AFTER_GREY}
 
 
 class Outlook(msgspec.Struct, gc=False):
-    """Public facts, one seat's hand, and the harm that is on its way. Lists go by seat."""
+    """Public facts, one seat's hand, and the rolls, discards and events that are due. Lists are indexed by seat."""
 
     me: int
     hand: tuple[Card, ...]

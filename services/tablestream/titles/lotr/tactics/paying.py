@@ -48,7 +48,7 @@ def rate_payment(outlook: Outlook, payment: Payment, pledges: Sequence[Pledge], 
 
 
 def value_if_met(paid: Outlook, challenge: Challenge, seat: int) -> float:
-    """Return the value of an outlook in which the cost has been paid, and use it up."""
+    """Return the value of an outlook in which the cost has been paid. It changes the outlook."""
     settle(paid, challenge, seat, met=True)
     if challenge in RESTS:
         return max(rate_moves(paid, (DrawCards(), Heal()), ends_turn=False).values())

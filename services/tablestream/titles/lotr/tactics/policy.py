@@ -1,4 +1,4 @@
-"""The title's tactics: which part rates each question, and how a search should spend its time."""
+"""The title's `Tactics`: which function rates the options of each question, and how a search is guided."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -69,7 +69,7 @@ def _rate(game: GameState, decisions: Sequence[Decision]) -> Ratings:
 
 
 def _rate_answers(game: GameState, outlook: Outlook, decision: Decision) -> Ratings:
-    """Rate a required decision's own options, or those of them that come into question."""
+    """Rate a required decision's own options, or those of them that are worth considering."""
     options = decision.options
     match decision.question:
         case _ if decision.window or len(options) == 1:

@@ -1,4 +1,4 @@
-"""Lord of the Rings' words in English."""
+"""The title's English text. This package is its `Text`."""
 
 from tablestream.titles.lotr.text.labels import label, prompt
 from tablestream.titles.lotr.text.narration import narrate

@@ -1,4 +1,4 @@
-"""Options and questions in English. Seats go by their hobbits' names."""
+"""Options' labels and questions' prompts. Seats are called by their hobbits' names."""
 
 from collections.abc import Callable
 from typing import Any
@@ -48,7 +48,7 @@ _LABELS: dict[type[Action], Callable[[Any], str]] = {
     ac.Volunteer: lambda action: "Take it on",
     ac.Decline: lambda action: "Pass",
     ac.GiveCard: lambda action: f"Give {card(action.card)} to {hobbit(action.receiver)}",
-    ac.OrderTiles: lambda action: "Next " + ", then ".join(TILES[tile].name for tile in action.tiles),
+    ac.OrderTiles: lambda action: f"Next {phrases.tiles(action.tiles)}",
     ac.CarryOn: lambda action: "Carry on",
     ac.PlayYellowCard: lambda action: (
         f"Play {card(action.card)}{_for(action.beneficiary)}: {CARDS[action.card].description}"
@@ -112,10 +112,8 @@ _PROMPTS: dict[type[Question], Callable[[Any], str]] = {
 
 
 def label(action: Action) -> str:
-    """Return an option's label."""
     return _LABELS[type(action)](action)
 
 
 def prompt(question: Question) -> str:
-    """Return a question as a sentence."""
     return _PROMPTS[type(question)](question)

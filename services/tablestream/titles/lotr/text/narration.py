@@ -1,4 +1,4 @@
-"""Events as plain sentences."""
+"""Events as sentences."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -28,12 +28,12 @@ def _received(event: ev.CardsDrawn | ev.CardsDealt, noun: str) -> str:
 
 
 def _tiles(event: ev.TilesForeseen | ev.TilesOrdered) -> str:
-    return ": " + ", then ".join(TILES[tile].name for tile in event.tiles) if event.tiles else ""
+    return f": {phrases.tiles(event.tiles)}" if event.tiles else ""
 
 
 def _haven_step_started(event: ev.HavenStepStarted, names: Names) -> str:
     step = HAVENS[event.location][event.number - 1]
-    return f"{step.name}: {step.description if step.challenge is None else phrases.terms(step.challenge)}."
+    return f"{step.name}: {phrases.haven_step(step)}."
 
 
 def _card_passed(event: ev.CardPassed, names: Names) -> str:

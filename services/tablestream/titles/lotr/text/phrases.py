@@ -1,4 +1,4 @@
-"""The English for the game's things, shared by labels, prompts, sentences and the drawn table."""
+"""The English for the game's things, shared by labels, narration and rendering."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,7 +8,9 @@ from tablestream.titles.lotr.cards import CARDS, HOBBIT_CARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.costs import Cost
 from tablestream.titles.lotr.hobbits import CHARACTERS
-from tablestream.titles.lotr.pieces import Card, Challenge, Ending, GandalfCard, Hobbit, Payer, Symbol, Token
+from tablestream.titles.lotr.pieces import Card, Challenge, Ending, GandalfCard, Hobbit, Payer, Symbol, Tile, Token
+from tablestream.titles.lotr.rules.havens import Step
+from tablestream.titles.lotr.tiles import TILES
 
 ENDINGS = {
     Ending.RING_DESTROYED: "The Ring is destroyed",
@@ -63,6 +65,11 @@ def symbols(kinds: Iterable[Symbol]) -> str:
     return listed([f"{count} {name(kind)}" for kind, count in Counter(kinds).items()])
 
 
+def tiles(kinds: Iterable[Tile]) -> str:
+    """Return tiles in the order in which they will be turned up."""
+    return ", then ".join(TILES[tile].name for tile in kinds)
+
+
 def card_as(kind: Card, paid: tuple[Symbol, ...]) -> str:
     """Return a card and what it pays for, unless that is just what it shows."""
     info = CARDS[kind]
@@ -82,6 +89,11 @@ def cost(price: Cost) -> str:
         price.rolls and counted(price.rolls, "roll"),
     ]
     return listed([part for part in parts if isinstance(part, str) and part])
+
+
+def haven_step(step: Step) -> str:
+    """Return what happens in a step of a safe haven."""
+    return step.description if step.challenge is None else terms(step.challenge)
 
 
 def terms(challenge: Challenge) -> str:

@@ -1,4 +1,4 @@
-"""Draws a view as plain text, for a terminal."""
+"""A view as lines of text for a terminal."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -82,8 +82,7 @@ def _place(view: View) -> list[str]:
     rows: list[str] = []
     for number, step in enumerate(HAVENS.get(view.location, ()), 1):
         if step.option is None:
-            text = step.description if step.challenge is None else phrases.terms(step.challenge)
-            rows += _paragraph(f"  {number}. ", f"{step.name}: {text}")
+            rows += _paragraph(f"  {number}. ", f"{step.name}: {phrases.haven_step(step)}")
     board = BOARDS.get(view.location)
     if board is None:
         return ["Steps", *rows]
@@ -152,5 +151,5 @@ def _own(own: OwnView) -> list[str]:
     if not own.hand:
         rows.append("  No cards")
     if own.foreseen_tiles:
-        rows += _paragraph("  Coming tiles: ", ", then ".join(TILES[tile].name for tile in own.foreseen_tiles))
+        rows += _paragraph("  Coming tiles: ", phrases.tiles(own.foreseen_tiles))
     return rows
