@@ -72,6 +72,7 @@ lint: $(DEV) ## Check style, types, imports, protos, generated files and the loc
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/python scripts/check_javascript.py
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/python scripts/generate_stubs.py --check
@@ -79,9 +80,10 @@ lint: $(DEV) ## Check style, types, imports, protos, generated files and the loc
 	$(BIN)/python scripts/generate_settings_page.py --check
 	$(UV) lock --check
 
-format: $(DEV) ## Format the Python and the protos, and sort imports
+format: $(DEV) ## Format the Python, the JavaScript and the protos, and sort imports
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
+	$(BIN)/python scripts/check_javascript.py --write
 	$(BIN)/buf format --write
 
 protos: $(DEV) ## Generate the stubs from the protos
