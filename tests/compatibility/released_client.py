@@ -202,6 +202,10 @@ def read(address, kept):
         found["table"] = call(ana, "GetTable", table_id=kept["table"])
         found["ticket"] = call(ana, "GetTicket", ticket_id=kept["ticket"])
         found["tournament"] = call(ana, "GetTournament", tournament_id=kept["tournament"])
+        # A tournament notes, in its own time and under a new version, that its matches have started.
+        summaries = [found["tournament"]["tournament"], found["GetStandings"]["tournament"]]
+        for summary in summaries + found["ListTournaments"]["tournaments"]:
+            del summary["version"]
         for title, running in kept["running"].items():
             snapshot = ana.match(title, running["id"]).get(running["version"], history_after=0)
             found[f"running {title}"] = [as_json(snapshot.update.view), *map(as_json, snapshot.history)]
