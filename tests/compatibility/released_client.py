@@ -25,6 +25,8 @@ SERVICES = {
 OPTIONS = {"elgrande": {"length": "short"}, "lotr": {}}
 # So that nothing times out, however slowly the servers change places.
 CLOCK = {"window": "3600s"}
+# The codes of an answer that another seat's move came before.
+OVERTAKEN = ("ABORTED", "FAILED_PRECONDITION")
 
 
 def call(client, method, **fields):
@@ -83,7 +85,7 @@ def play_by_stream(client, match):
     stream.watch(match.id)
     for item in stream:
         if isinstance(item, Acknowledgement | WatchEnded):
-            assert item.error.reason in ("", "STALE_DECISION"), item
+            assert not item.HasField("error") or ApiError.from_message(item.error).code.name in OVERTAKEN, item
             continue
         last = item
         for decision in item.decisions:
@@ -121,7 +123,7 @@ def _running_match(player, title):
         try:
             moves.append((move, match.act(**move)))
         except ApiError as error:
-            if error.reason != "STALE_DECISION":
+            if error.code.name not in OVERTAKEN:
                 raise
     return {"id": match.id, "last_move": moves[-1][0], "version": moves[-1][1]}
 
