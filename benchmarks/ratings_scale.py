@@ -14,6 +14,7 @@ import uvloop
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
 from tablestream.api.v1.match_pb2 import END_REASON_COMPLETED, FinishedMatch
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.infra.rpc.server import free_port
 from tablestream.rules.registry import load_title, title_ids
@@ -48,7 +49,7 @@ class Bench:
                 result = {"scores": scores, "places": [1, 2, 3, 4], "winners": [0], "end_reason": END_REASON_COMPLETED}
                 report = FinishedMatch(format_version=1, match={**match, "seed_hash": bytes(32)}, result=result)
                 outbox = published.outbox(self.store, self.store.partition_of(report.match.id))
-                pipeline.xadd(outbox, {published.FIELD: report.SerializeToString()})
+                pipeline.xadd(outbox, {FIELD: report.SerializeToString()})
             await pipeline.execute()
         self.posted += count
 

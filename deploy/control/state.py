@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Self
 from deploy.control.programs import DEPLOY
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
-from tablestream.infra.files import take_lock, write_private
+from tablestream.infra.files import replacing, take_lock, write_private
 
 _FORMAT = 1
 
@@ -87,10 +88,9 @@ class State:
         path = self.folder / name
         path.parent.mkdir(exist_ok=True)
         path.parent.chmod(0o755)
-        draft = path.with_suffix(".new")
-        draft.write_text(text, "utf-8")
-        draft.chmod(0o644)
-        draft.replace(path)
+        with replacing(path) as file:
+            file.write(text.encode())
+            os.fchmod(file.fileno(), 0o644)
 
     def compose_variables(self) -> dict[str, str]:
         """Return what the Compose files ask for. A container whose revision differs from these is out of date."""

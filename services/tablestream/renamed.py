@@ -27,6 +27,7 @@ RENAMED: dict[str, str] = {
     "cli.settings_check": "runtime.settings_check",
     "cli.signals": "runtime.signals",
     "cli.simulate": "cli.commands.simulate",
+    "cli.tournament.access:MOST": "cli.paging:MOST",
     "cli.up": "cli.commands.up",
     "cli.verify": "cli.commands.verify",
     "cli.watch": "cli.commands.watch",
@@ -74,12 +75,15 @@ RENAMED: dict[str, str] = {
     "engine.reading:Reader": "engine.application.queries:MatchQueries",
     "engine.records": "engine.domain.records",
     "engine.referee": "engine.application.commands",
+    "engine.referee:ATTEMPTS": "infra.eventlog.conflicts:ATTEMPTS",
     "engine.referee:Referee": "engine.application.commands:CommandHandler",
+    "engine.referee:receipt_for": "engine.domain.commands:receipt_for",
     "engine.restoration": "engine.application.restoration",
     "engine.seats": "engine.domain.seats",
     "engine.servicer": "engine.transport.servicer",
     "engine.state": "engine.domain.state",
-    "engine.talk": "engine.application.notices",
+    "engine.talk": "engine.application.chat",
+    "engine.talk:Talk": "engine.application.chat:Chat",
     "engine.updates": "engine.streaming.updates",
     "engine.updates:Shape": "engine.streaming.updates:UpdateOptions",
     "engine.verification": "engine.exports.verification",
@@ -100,6 +104,7 @@ RENAMED: dict[str, str] = {
     "infra.errors:is_store_away": "infra.redis.failures:is_store_away",
     "infra.errors:refusal_for": "infra.redis.failures:refusal_for",
     "infra.exposition": "infra.telemetry.exposition",
+    "infra.fields:check_page_size": "infra.eventlog.paging:check_page_size",
     "infra.gate": "infra.auth.admission",
     "infra.gate:Gate": "infra.auth.admission:Admission",
     "infra.logs": "infra.telemetry.logs",
@@ -107,6 +112,7 @@ RENAMED: dict[str, str] = {
     "infra.metrics": "infra.telemetry.metrics",
     "infra.peers": "infra.rpc.peers",
     "infra.published": "infra.redis.published",
+    "infra.published:FIELD": "infra.eventlog.streams:FIELD",
     "infra.published:FINISHED_MATCH_FORMAT": "infra.match_setup:FINISHED_MATCH_FORMAT",
     "infra.pubsub": "infra.redis.pubsub",
     "infra.rate_limits": "infra.auth.rate_limits",
@@ -128,7 +134,9 @@ RENAMED: dict[str, str] = {
     "infra.turns": "infra.redis.locks",
     "infra.turns:Turns": "infra.redis.locks:FailFastLock",
     "matchmaking.errors:Refused": "matchmaking.errors:MatchmakingReason",
+    "matchmaking.identifiers:check_repeat": "infra.eventlog.idempotency:check_repeat",
     "matchmaking.identifiers:digest": "infra.eventlog.idempotency:digest",
+    "matchmaking.identifiers:fingerprint": "infra.eventlog.idempotency:fingerprint",
     "matchmaking.identifiers:id_for_request": "infra.eventlog.idempotency:id_for_request",
     "matchmaking.identifiers:new_id": "infra.eventlog.idempotency:new_id",
     "matchmaking.identity": "matchmaking.accounts",
@@ -139,6 +147,7 @@ RENAMED: dict[str, str] = {
     "matchmaking.journal": "matchmaking.storage",
     "matchmaking.journal.commit": "matchmaking.storage.commit",
     "matchmaking.journal.journal": "matchmaking.storage.journal",
+    "matchmaking.journal.journal:Race": "infra.eventlog.conflicts:ConflictRetry",
     "matchmaking.journal.kind": "matchmaking.storage.kind",
     "matchmaking.journal.rebuild": "matchmaking.storage.rebuild",
     "matchmaking.keys": "matchmaking.storage.keys",
@@ -205,6 +214,7 @@ RENAMED: dict[str, str] = {
     "scoring.keys": "scoring.storage.keys",
     "scoring.leaderboards": "scoring.queries.leaderboards",
     "scoring.ledger": "scoring.storage.ledger",
+    "scoring.ledger:position_of": "infra.eventlog.streams:version_of",
     "scoring.names": "scoring.queries.names",
     "scoring.outboxes": "scoring.ingest.outboxes",
     "scoring.pages": "scoring.storage.pages",
@@ -316,7 +326,7 @@ class OldNameFinder:
 
 
 class _MovedModule(ModuleType):
-    """Reads and writes the attributes of the module that took its place."""
+    """Reads the attributes of the module that took its place."""
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -332,12 +342,6 @@ class _MovedModule(ModuleType):
         if _row(self.__name__, name):
             _warn(f"{self.__name__}.{name}", f"{module.__name__}.{new_name}")
         return getattr(module, new_name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("__") or isinstance(value, _MovedModule):
-            super().__setattr__(name, value)
-        else:
-            setattr(*_locate(self.__name__, name), value)
 
 
 def _module_with_old_names(spec: ModuleSpec) -> ModuleType:

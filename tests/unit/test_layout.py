@@ -1,7 +1,10 @@
 """What must hold of the source tree and its packaging, beyond the import contracts."""
 
 import re
+import subprocess
+import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -20,7 +23,7 @@ def test_no_source_file_outside_the_titles_and_their_stubs_names_a_title():
     files = [
         path
         for path in SOURCE.rglob("*")
-        if path.suffix in (".py", ".lua") and path.relative_to(SOURCE).parts[0] not in ("titles", "api")
+        if path.suffix in (".py", ".lua") and path.relative_to(SOURCE).parts[0] not in ("titles", "api", "renamed.py")
     ]
     mentions = [
         f"{path.relative_to(SOURCE)}:{number}: {line.strip()}"
@@ -30,6 +33,33 @@ def test_no_source_file_outside_the_titles_and_their_stubs_names_a_title():
     ]
     assert files
     assert mentions == []
+
+
+def modules(pattern="**/*.py"):
+    return [
+        path
+        for path in SOURCE.glob(pattern)
+        if path.name != "__init__.py" and "api" not in path.relative_to(SOURCE).parts
+    ]
+
+
+def test_no_folder_has_more_than_twenty_modules():
+    ((folder, count),) = Counter(path.parent for path in modules()).most_common(1)
+    assert count <= 20, folder
+
+
+def test_domain_code_loads_without_redis_or_grpc():
+    names = [".".join(path.relative_to(SOURCE.parent).with_suffix("").parts) for path in modules("*/domain/*.py")]
+    program = f"import sys; sys.modules.update(redis=None, grpc=None); import {', '.join(names)}"
+    assert len(names) > 30
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr == ""
+
+
+def test_a_service_names_its_keys_in_one_module():
+    naming = {str(path.relative_to(SOURCE)) for path in modules() if "store.key(" in path.read_text("utf-8")}
+    assert {name for name in naming if not name.startswith(("infra/", "backup/"))} == {
+        f"{service}/storage/keys.py" for service in ("engine", "matchmaking", "scoring", "tournaments")
+    }
 
 
 @pytest.mark.parametrize(

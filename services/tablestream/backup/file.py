@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import struct
-import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ import msgspec
 
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
+from tablestream.infra.files import replacing
 
 BACKUP_FORMAT = 1
 
@@ -91,26 +91,14 @@ class BackupWriter:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BackupWriter]:
-    """Write a file that only its owner can read. It takes the place of `path` once it is whole and on the disk."""
+    """Write a backup, whole or not at all, over nothing but another backup."""
     if path.exists() and not _is_backup(path):
         raise PlainError(f"{path} exists and is no backup; choose another name.")
     try:
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:64]}.")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                writer = BackupWriter(file)
-                yield writer
-                file.write(writer.digest.digest())
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        with replacing(path) as file:
+            writer = BackupWriter(file)
+            yield writer
+            file.write(writer.digest.digest())
     except OSError as error:
         raise PlainError(f"Can't write {path}: {error.strerror}.") from None
 

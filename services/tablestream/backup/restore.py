@@ -9,6 +9,7 @@ from tablestream.backup.loading import load
 from tablestream.backup.primaries import Primaries, connect_primaries
 from tablestream.backup.selection import is_data
 from tablestream.engine.application.restoration import resume_matches
+from tablestream.engine.storage.keys import MATCH_LOG
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PREFIX, Settings
 from tablestream.infra.errors import check_format
@@ -17,8 +18,6 @@ from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
 from tablestream.rules.registry import load_title, title_ids
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
-
-_MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
 
 
 class Restored(NamedTuple):
@@ -74,7 +73,7 @@ def _series(release: str) -> list[int]:
 
 def _matches(backup: Backup) -> dict[str, list[str]]:
     by_title: dict[str, list[str]] = {}
-    for found in filter(None, map(_MATCH_LOG.fullmatch, backup.keys)):
+    for found in filter(None, map(MATCH_LOG.fullmatch, backup.keys)):
         by_title.setdefault(found[1].decode(), []).append(found[2].decode())
     return by_title
 

@@ -1,25 +1,23 @@
-"""Which keys a backup holds. One that isn't named here is kept. Names are given without the key prefix."""
+"""Which keys a backup holds, from the patterns that each service gives. Names are given without the key prefix."""
 
 import re
+from collections.abc import Iterable
 
-_TAG = rb"\{[^}]*\}"
-_LEFT_OUT = re.compile(
-    b"|".join(
-        (
-            # Of use only to the replicas that were running.
-            rb"\{store\}$",
-            rb"\{talk\}:",
-            rb"\{tournaments\}:leases$",
-            rb"\{scoring\}:rebuild:",
-            _TAG + rb":(fence$|rate:|engine:[^:]+:presence:)",
-            # A restore derives these from the streams. They grow with every player and result, and so would the pause.
-            rb"\{scoring\}:(records|lists)$",
-            rb"\{(accounts|lobby)\}:[^:]+:(states$|index:)",
-        )
-    )
-)
-_MADE_BY_STARTING = re.compile(_TAG + rb":engine:[^:]+:heartbeat$")
-_CONSUMED = re.compile(_TAG + rb":outbox$")
+from tablestream.engine.storage import keys as engine
+from tablestream.infra.redis.key_patterns import SHARED_KEYS
+from tablestream.matchmaking.storage import keys as matchmaking
+from tablestream.scoring.storage import keys as scoring
+from tablestream.tournaments.storage import keys as tournaments
+
+
+def _any_of(groups: Iterable[Iterable[str]]) -> re.Pattern[bytes]:
+    return re.compile("|".join(pattern for group in groups for pattern in group).encode())
+
+
+_OWNERS = (SHARED_KEYS, engine.BACKUP_KEYS, matchmaking.BACKUP_KEYS, scoring.BACKUP_KEYS, tournaments.BACKUP_KEYS)
+_LEFT_OUT = _any_of(owner.transient + owner.derived for owner in _OWNERS)
+_MADE_BY_STARTING = _any_of(owner.made_by_starting for owner in _OWNERS)
+_CONSUMED = _any_of(owner.consumed for owner in _OWNERS)
 
 
 def is_kept(name: bytes) -> bool:
@@ -33,5 +31,5 @@ def is_data(name: bytes) -> bool:
 
 
 def is_consumed(name: bytes) -> bool:
-    """Return whether a consumer group reads this key. Redis tells nobody when a group changes."""
+    """Return whether a consumer group reads this key."""
     return _CONSUMED.match(name) is not None

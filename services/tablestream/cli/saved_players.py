@@ -3,11 +3,11 @@
 import hashlib
 import json
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from tablestream.errors import PlainError
+from tablestream.infra.files import write_private
 
 FORMAT_VERSION = 1
 
@@ -46,10 +46,7 @@ class SavedPlayer:
         saved = {"format_version": FORMAT_VERSION, "server": self.server, "name": self.name, "credential": credential}
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # A temporary file is made with mode 0600.
-            with tempfile.NamedTemporaryFile("w", dir=self.path.parent, delete=False) as file:
-                json.dump(saved, file, indent=2)
-            Path(file.name).replace(self.path)
+            write_private(self.path, json.dumps(saved, indent=2))
         except OSError as error:
             raise PlainError(f"Can't save the player in {self.path.parent}: {error.strerror}.") from None
 

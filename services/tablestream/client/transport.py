@@ -19,6 +19,7 @@ import grpc
 from grpc import StatusCode
 
 from tablestream.client.errors import ApiError, from_rpc_error
+from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS
 
 T = TypeVar("T")
 Headers = Sequence[tuple[str, str]]
@@ -30,16 +31,13 @@ _CLOSE_SECONDS = 2
 _JOINED_BYTES = 1024
 """The lowest limit on a message that a server can be given."""
 _OPTIONS = (
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
+    *CHANNEL_OPTIONS,
+    LARGE_ANSWERS,
     ("grpc.min_reconnect_backoff_ms", 5000),  # Despite its name, how long one attempt to connect may take.
     ("grpc.keepalive_time_ms", 15_000),  # Notices a server that has vanished without closing the connection.
     ("grpc.keepalive_timeout_ms", 15_000),
     ("grpc.http2.ping_timeout_ms", 15_000),
     ("grpc.http2.max_pings_without_data", 0),
-    ("grpc.max_receive_message_length", 64 << 20),
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.use_local_subchannel_pool", 1),
 )
 
 

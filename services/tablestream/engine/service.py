@@ -18,8 +18,8 @@ def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Servic
     jobs: list[Job] = [
         service.listen,
         service.sweep,
-        service.talk.announce,
-        service.talk.stay_alive,
+        service.presence.announce,
+        service.presence.stay_alive,
         platform.ingress.watch,
     ]
     return Service({title.wire.service: EngineServicer(service)}, [*jobs, *polls])

@@ -18,20 +18,14 @@ from tablestream.gateway.methods import path_of, public_methods
 from tablestream.infra.auth.addresses import FORWARDED_FOR, forwarded_address, vouch_for
 from tablestream.infra.config.settings import PeerSettings, ProxySettings
 from tablestream.infra.errors import CommonReason
+from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS
 
 Context = RequestContext[Any, Any]
 
 _PASSED_ON = ("authorization", "x-match-id")
 _MAX_HEADER_CHARACTERS = 3000
 _UNARY_SECONDS = 60
-_CHANNEL_OPTIONS = (
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.lb_policy_name", "round_robin"),
-    ("grpc.max_receive_message_length", 64 << 20),
-)
+_OPTIONS = (*CHANNEL_OPTIONS, LARGE_ANSWERS, ("grpc.lb_policy_name", "round_robin"))
 
 
 class Relay:
@@ -62,7 +56,7 @@ class Relay:
     def _endpoint(self, peer: str, method: MethodDescriptor) -> Endpoint[Any, Any]:
         address = self._peers.address_of(peer)
         if address not in self._channels:
-            self._channels[address] = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
+            self._channels[address] = grpc.aio.insecure_channel(address, _OPTIONS)
         channel = self._channels[address]
         info = MethodInfo(
             name=method.name,

@@ -48,10 +48,3 @@ def check_duration(field: str, value: Duration, least_ms: int, most_ms: int) -> 
     if not (least_ms <= milliseconds <= most_ms and 0 <= value.nanos < 1_000_000_000 and value.seconds >= 0):
         raise invalid(field, f"must be from {least_ms / 1000:g} to {most_ms // 1000} seconds")
     return milliseconds
-
-
-def check_page_size(value: int, most: int) -> int:
-    """Return how many items a page holds: 50 if the caller didn't say, and never more than `most`."""
-    if value < 0:
-        raise invalid("page_size", "must not be negative")
-    return min(value or 50, most)

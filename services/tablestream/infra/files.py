@@ -1,9 +1,11 @@
-"""File locks, and private files that are written whole or not at all."""
+"""File locks, and files that are written whole or not at all."""
 
 import fcntl
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,19 +31,26 @@ def take_lock(path: Path, *, wait: float = 0) -> BinaryIO | None:
         time.sleep(0.05)
 
 
-def write_private(path: Path, text: str) -> None:
-    """Durably replace the file with one that only its owner can read."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that only its owner can read. It takes the place of `path` once it is whole and on the disk."""
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:64]}.")
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
             file.flush()
             os.fsync(descriptor)
-        Path(draft).replace(path)
+        Path(temporary).replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        Path(temporary).unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def write_private(path: Path, text: str) -> None:
+    """Durably replace the file with one that only its owner can read."""
+    with replacing(path) as file:
+        file.write(text.encode())

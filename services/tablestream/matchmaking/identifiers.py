@@ -1,20 +1,11 @@
-"""Makes ids and codes, and recognises a repeated request."""
+"""Invitation and party codes."""
 
 import secrets
 
-from google.protobuf.message import Message
-
-from tablestream.infra.errors import CommonReason, invalid
-from tablestream.infra.eventlog.idempotency import fingerprint
+from tablestream.infra.errors import invalid
 
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that is mistaken for another when read out.
 _CODE_LENGTH = 10
-
-
-def check_repeat(first: bytes, request: Message) -> None:
-    """Refuse a request that has the id of an earlier one, whose fingerprint is `first`, but other content."""
-    if first != fingerprint(request):
-        raise CommonReason.REQUEST_ID_REUSED()
 
 
 def new_code() -> str:

@@ -8,7 +8,8 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
-from tablestream.infra.fields import check_id, check_page_size
+from tablestream.infra.eventlog.paging import check_page_size
+from tablestream.infra.fields import check_id
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.scoring.domain.corrections import Correction

@@ -1,7 +1,6 @@
 """Plays an AI seat, knowing only what that seat is shown."""
 
 import time
-from collections import OrderedDict
 from random import Random
 
 import structlog
@@ -9,6 +8,7 @@ from google.protobuf.message import Message
 
 from tablestream.ai.levels import make_bot
 from tablestream.client import ApiError, Match, Memory, Update
+from tablestream.infra.lru import LruCache
 from tablestream.rules import Knowledge
 
 _REMEMBERED_SEATS = 256
@@ -29,10 +29,10 @@ def _thinking_seconds(update: Update) -> float:
 
 
 class SeatPlayer:
-    """One worker process's. It remembers the seats that it played last, so as not to fetch their history again."""
+    """Plays AI seats in one worker process. It remembers the latest seats, so as not to fetch their history again."""
 
     def __init__(self) -> None:
-        self._memories: OrderedDict[tuple[str, str, int], Memory] = OrderedDict()
+        self._memories: LruCache[tuple[str, str, int], Memory] = LruCache(_REMEMBERED_SEATS)
 
     def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str, effort: float) -> None:
         """Answer the question that the seat was asked at a version, if it still stands; then perhaps its next ones.
@@ -76,11 +76,7 @@ class SeatPlayer:
             return required.id, required.default_index
 
     def _recall(self, match: Match, update: Update) -> Knowledge:
-        key = match.title.id, match.id, update.seat
-        memory = self._memories.pop(key, None) or Memory(match.title)
-        self._memories[key] = memory
-        if len(self._memories) > _REMEMBERED_SEATS:
-            self._memories.popitem(last=False)
+        memory = self._memories.get_or_add((match.title.id, match.id, update.seat), lambda: Memory(match.title))
         memory.add(update)
         if not memory.complete:
             # Up to this very version: the match may have moved on, but the options are these.

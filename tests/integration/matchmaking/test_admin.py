@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.runtime.operator import record_running
 from tests.support.stack import eventually, refusal
@@ -63,7 +64,7 @@ async def test_a_mistake_gets_one_plain_sentence(club):
 async def test_an_operator_lists_retries_and_deletes_what_scoring_set_aside(club):
     await club.open("scoring")
     store = await club.store()
-    await store.redis.xadd(published.outbox(store, 0), {published.FIELD: b"\xff"}, id="7-0")
+    await store.redis.xadd(published.outbox(store, 0), {FIELD: b"\xff"}, id="7-0")
 
     async def taken():
         return not await store.redis.xlen(published.outbox(store, 0))

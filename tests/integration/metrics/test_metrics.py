@@ -7,6 +7,7 @@ import pytest
 
 from tablestream.errors import PlainError
 from tablestream.infra.auth.callers import Role
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.scoring.ingest.outboxes import Outboxes
 from tests.integration.matchmaking.club import Club
@@ -104,7 +105,7 @@ async def test_results_that_wait_or_are_set_aside_show(stack, scraper, monkeypat
     await stack.start("lanterns", "scoring", metrics_port=scraper.port)
     match = await EngineClient(stack, "lanterns").create()
     await match.control(match.service, "end", {"abort": True})
-    await store.redis.xadd(published.outbox(store, 0), {published.FIELD: b"\xff"})
+    await store.redis.xadd(published.outbox(store, 0), {FIELD: b"\xff"})
     await scraper.until("results_waiting", 2)
     await scraper.until("consumer_lag_seconds", lambda lag: 0.2 < lag < 100)
     go.set()

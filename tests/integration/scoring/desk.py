@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
 from tablestream.cli.main import build_app
 from tablestream.infra.auth.callers import Role
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.scoring.storage.ledger import Ledger
 from tests.support.stack import eventually
@@ -44,7 +45,7 @@ class Desk:
                 raw = isinstance(report, bytes)
                 own = 0 if raw else self.store.partition_of(report.match.id)
                 outbox = self.outboxes[own if partition is None else partition]
-                pipeline.xadd(outbox, {published.FIELD: report if raw else report.SerializeToString()})
+                pipeline.xadd(outbox, {FIELD: report if raw else report.SerializeToString()})
             await pipeline.execute()
 
     async def waiting(self):

@@ -5,7 +5,7 @@ import pytest
 
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.errors import Refusal
-from tablestream.infra.redis import published
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.scoring.domain import ratings
 from tablestream.scoring.storage import keys, ledger
 from tablestream.scoring.storage.rebuild import rebuild
@@ -108,9 +108,7 @@ async def test_a_ledger_entry_that_cant_be_read_is_refused_clearly_and_the_index
     entry.format_version, entry.position = version or 1, 81
     stream = played.call("WatchResults", Role.PLAYER)
     await stream.read()
-    await played.store.redis.xadd(
-        played.ledger.key, {published.FIELD: entry.SerializeToString() if version else b"\xff"}, "81-0"
-    )
+    await played.store.redis.xadd(played.ledger.key, {FIELD: entry.SerializeToString() if version else b"\xff"}, "81-0")
     before = await played.everything()
     with pytest.raises(Refusal, match="entry 81") as raised:
         await rebuild(played.store)

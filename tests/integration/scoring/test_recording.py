@@ -7,7 +7,7 @@ from structlog.testing import capture_logs
 
 from tablestream.api.v1 import match_pb2
 from tablestream.infra.auth.callers import Role
-from tablestream.infra.redis import published
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.rules import registry
 from tablestream.scoring.domain import ratings
 from tablestream.scoring.domain.reports import read_report
@@ -115,9 +115,7 @@ async def test_an_outbox_is_never_trimmed_past_an_entry_that_another_consumer_ho
         return await desk.waiting() == 1
 
     await eventually(one_is_left)
-    assert [fields[published.FIELD] for _, fields in await desk.store.redis.xrange(outbox)] == [
-        held.SerializeToString()
-    ]
+    assert [fields[FIELD] for _, fields in await desk.store.redis.xrange(outbox)] == [held.SerializeToString()]
     assert [entry.match.id for entry in await desk.entries()] == [later.match.id]
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tablestream.infra.auth.callers import Role
-from tablestream.infra.redis import published
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.scoring.storage.rebuild import rebuild
 
 LEDGER = Path(__file__).with_name("ledger_format_1.hex")
@@ -11,7 +11,7 @@ LEDGER = Path(__file__).with_name("ledger_format_1.hex")
 
 async def test_a_ledger_of_the_first_format_gives_the_same_standings_as_ever(scoring):
     for position, line in enumerate(LEDGER.read_text("ascii").split(), 1):
-        await scoring.store.redis.xadd(scoring.ledger.key, {published.FIELD: bytes.fromhex(line)}, f"{position}-0")
+        await scoring.store.redis.xadd(scoring.ledger.key, {FIELD: bytes.fromhex(line)}, f"{position}-0")
     assert await rebuild(scoring.store) == 5
     board = (await scoring.call("GetLeaderboard", title="lanterns")).players
     history = (await scoring.call("ListResults", player_id="ann")).results

@@ -12,6 +12,7 @@ import typer
 from tablestream.api.v1 import players_pb2, scoring_pb2
 from tablestream.cli.commands.backup import backup, restore
 from tablestream.cli.connection import Credential, Server, connect, parse_server
+from tablestream.cli.paging import pages
 from tablestream.cli.spreadsheet import printable
 from tablestream.client import Client
 from tablestream.errors import PlainError
@@ -166,14 +167,9 @@ def _operator(data: Path | None, server: str | None, credential: str | None) -> 
 
 
 def _print_set_aside(client: Client) -> None:
-    request = scoring_pb2.ListSetAsideEntriesRequest()
-    while True:
-        page = client.scoring.ListSetAsideEntries(request)
+    for page in pages(client.scoring.ListSetAsideEntries, scoring_pb2.ListSetAsideEntriesRequest()):
         for entry in page.entries:
             print(f"{entry.id}  {entry.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC  {printable(entry.problem)}")
-        if not page.next_page_token:
-            break
-        request.page_token = page.next_page_token
     if not page.total_size:
         print("Nothing is set aside.")
 

@@ -12,6 +12,7 @@ from google.protobuf.message import Message
 
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.cli.connection import Server, connect
+from tablestream.cli.paging import pages
 from tablestream.cli.spreadsheet import Cell, print_csv, print_table
 from tablestream.cli.table_options import parse_options
 from tablestream.client import Client
@@ -132,12 +133,10 @@ def _lists_wanted(
 
 def _read_pages(method: Any, request: Any, field: str, limit: int | None) -> Any:
     """Return the first page, with the items of the later ones added."""
-    request.page_size = min(limit or _PAGE_SIZE, _PAGE_SIZE)
-    first = page = method(request)
+    rest = pages(method, request, min(limit or _PAGE_SIZE, _PAGE_SIZE))
+    first = next(rest)
     items = getattr(first, field)
-    while page.next_page_token and (limit is None or len(items) < limit):
-        request.page_token = page.next_page_token
-        page = method(request)
+    while (limit is None or len(items) < limit) and (page := next(rest, None)) is not None:
         items.extend(getattr(page, field))
     del items[limit or len(items) :]
     return first

@@ -1,6 +1,6 @@
 """Reaches a server, and finds a tournament and its entrants by what people call them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +11,11 @@ import typer
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import check_text, connect
+from tablestream.cli.paging import pages
 from tablestream.client import Client
 from tablestream.errors import PlainError
 from tablestream.runtime.operator import operator_settings, operator_token
 from tablestream.tournaments.domain.names import name_key
-
-MOST = 1_000_000
-"""No number that a command takes is larger."""
 
 Which = Annotated[str, typer.Argument(metavar="TOURNAMENT", help="The tournament's id, or its name.")]
 Who = Annotated[str, typer.Argument(metavar="ENTRANT", help="The entrant's name, or number.")]
@@ -68,16 +66,6 @@ class Event:
         check_text(reason=reason)
         request = api.DirectTournamentRequest(tournament_id=self.id, act=pb.OrganiserAct(reason=reason, **kind))
         return self.client.tournaments.DirectTournament(request).tournament
-
-
-def pages(call: Callable[[Any], Any], request: Any) -> Iterator[Any]:
-    """Yield every page of a list."""
-    request.page_size = MOST
-    while True:
-        yield (page := call(request))
-        request.page_token = page.next_page_token
-        if not request.page_token:
-            return
 
 
 def as_reader(server: str | None, data: Path | None) -> Client:

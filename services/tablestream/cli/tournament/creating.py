@@ -11,9 +11,10 @@ from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import Credential, Server, check_text
+from tablestream.cli.paging import MOST
 from tablestream.cli.table_options import parse_options
 from tablestream.cli.tournament import values, wording
-from tablestream.cli.tournament.access import MOST, Data, as_organiser
+from tablestream.cli.tournament.access import Data, as_organiser
 from tablestream.cli.tournament.wording import AsJson, say
 from tablestream.client import Client
 from tablestream.errors import PlainError

@@ -10,8 +10,9 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
 from tablestream.cli.connection import Credential, Server
+from tablestream.cli.paging import MOST
 from tablestream.cli.tournament import values, wording
-from tablestream.cli.tournament.access import MOST, Data, Event, Reason, Which, Who, as_organiser, opened
+from tablestream.cli.tournament.access import Data, Event, Reason, Which, Who, as_organiser, opened
 from tablestream.cli.tournament.entering import act_on
 from tablestream.cli.tournament.showing import print_round
 from tablestream.cli.tournament.wording import say

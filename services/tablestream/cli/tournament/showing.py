@@ -13,9 +13,10 @@ from rich.live import Live
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import Server, check_text
+from tablestream.cli.paging import MOST, pages
 from tablestream.cli.spreadsheet import Cell, print_csv, print_table, to_table
 from tablestream.cli.tournament import wording
-from tablestream.cli.tournament.access import MOST, Data, Event, Which, as_reader, opened, pages
+from tablestream.cli.tournament.access import Data, Event, Which, as_reader, opened
 from tablestream.cli.tournament.wording import AsCsv, AsJson, say
 from tablestream.errors import PlainError
 

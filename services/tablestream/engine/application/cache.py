@@ -1,7 +1,6 @@
 """The matches that this replica has in memory."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Iterable
 
 from tablestream.engine.application.live import LiveMatch
@@ -10,6 +9,7 @@ from tablestream.engine.storage import history
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra.errors import Code
 from tablestream.infra.fields import check_id
+from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.published import MatchNews
 
@@ -22,8 +22,7 @@ class MatchCache:
     def __init__(self, encoding: Encoding, log: MatchLog, size: int) -> None:
         self._encoding = encoding
         self._log = log
-        self._size = size
-        self._idle: OrderedDict[str, LiveMatch] = OrderedDict()
+        self._idle: LruCache[str, LiveMatch] = LruCache(size)
         self._busy: dict[str, LiveMatch] = {}
         self._loading: dict[str, asyncio.Task[LiveMatch]] = {}
         self._waking: dict[str, asyncio.Task[None]] = {}
@@ -53,9 +52,7 @@ class MatchCache:
     def keep(self, live: LiveMatch) -> None:
         """Remember a match that isn't in use."""
         if live.id not in self._busy:
-            self._idle[live.id] = live
-            if len(self._idle) > self._size:
-                self._idle.popitem(last=False)
+            self._idle.put(live.id, live)
 
     def hear(self, news: Iterable[MatchNews]) -> None:
         """Take note of versions that replicas have stored."""
@@ -106,7 +103,7 @@ class MatchCache:
 
 
 class CacheHandle:
-    """`async with` one gives the match, and releases it afterwards."""
+    """Keeps a match in the cache for the length of an `async with` block, and gives it."""
 
     __slots__ = ("_live", "_match_id", "_matches")
 

@@ -3,19 +3,19 @@
 import asyncio
 import hashlib
 import secrets
+from functools import partial
 
 from google.protobuf.message import DecodeError
 
 from tablestream.api.envelope.v1.envelope_pb2 import MatchExport
 from tablestream.api.v1 import engine_pb2, match_pb2
-from tablestream.engine.application.cache import MatchCache
+from tablestream.engine.application.cache import CacheHandle, MatchCache
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.domain import access
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
-from tablestream.engine.domain.records import Receipt
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.exports.files import build_export
 from tablestream.engine.exports.verification import Unverified, verify
@@ -23,6 +23,7 @@ from tablestream.engine.storage import history
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal, invalid
+from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.infra.fields import check_id
 from tablestream.infra.match_setup import complete_settings, known_level
 from tablestream.rules import Event
@@ -33,7 +34,7 @@ _REQUEST_KEY = b"create"
 
 
 class MatchCreator:
-    """One title's."""
+    """Checks the request for a match of one title, and stores its first version."""
 
     def __init__(self, encoding: Encoding, log: MatchLog, matches: MatchCache, commands: CommandHandler) -> None:
         self._encoding = encoding
@@ -50,17 +51,15 @@ class MatchCreator:
             origin = await self._origin(request.fork) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
             live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [])
-            await self._commands.prepare(live)
-            pending = self._commands.pending(live)
-            pending.begin()
-            pending.events += (
-                pending.state.game.start() if origin is None else self._fork(pending, origin, request.fork)
-            )
-            pending.receipt = Receipt(_REQUEST_KEY, content)
-            if await self._commands.store(live, pending):
+            begin = partial(self._begin, origin, request.fork)
+            if await self._commands.attempt(live, begin, Receipt(_REQUEST_KEY, content), caught_up=True):
                 self._matches.keep(live)
                 return info
         return existing
+
+    def _begin(self, origin: MatchExport | None, fork: engine_pb2.Fork, pending: PendingVersion) -> None:
+        pending.begin()
+        pending.events += pending.state.game.start() if origin is None else self._fork(pending, origin, fork)
 
     async def _existing(self, match_id: str, content: bytes) -> match_pb2.MatchInfo | None:
         try:
@@ -111,14 +110,10 @@ class MatchCreator:
     async def _origin(self, fork: engine_pb2.Fork) -> MatchExport:
         if fork.HasField("export"):
             return await asyncio.to_thread(self._uploaded, fork.export)
-        live = await self._matches.acquire(check_id("fork.match_id", fork.match_id))
-        try:
+        async with CacheHandle(self._matches, check_id("fork.match_id", fork.match_id)) as live:
             await live.sync()
-            requester = Caller(Role.PLAYER, fork.requester_id)
-            access.check_may_export(live.state, requester, "", self._commands.now(live))
+            access.check_may_export(live.state, Caller(Role.PLAYER, fork.requester_id), "", self._commands.now(live))
             return build_export(live.state, await live.entries(live.state.version))
-        finally:
-            self._matches.release(live)
 
     def _uploaded(self, data: bytes) -> MatchExport:
         if len(data) > MAX_EXPORT_BYTES:

@@ -31,7 +31,7 @@ _log = structlog.get_logger()
 
 
 class Dispatcher:
-    """One title's, on one replica."""
+    """Turns one title's due work into Celery tasks."""
 
     def __init__(
         self,

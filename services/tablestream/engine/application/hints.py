@@ -1,18 +1,21 @@
 """Tells a player what an AI would do in their place."""
 
 import asyncio
+from functools import partial
 from random import Random
 
 from tablestream.ai.levels import make_bot
 from tablestream.api.v1.engine_pb2 import Hint
-from tablestream.engine.application.commands import ATTEMPTS, CommandHandler
+from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
+from tablestream.engine.domain.commands import take_first_hint
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage import history
 from tablestream.infra.auth.rate_limits import RateLimit
+from tablestream.infra.errors import Refusal
 from tablestream.infra.redis.store import Store
 from tablestream.rules import Viewer, redact
 
@@ -48,14 +51,8 @@ async def record_hint(commands: CommandHandler, live: LiveMatch, seat: int) -> N
     if live.state.occupants[seat].hinted:
         return
     async with live.commanding:
-        for _ in range(ATTEMPTS):
-            await commands.prepare(live)
-            if live.state.occupants[seat].hinted or live.state.result is not None:
-                return
-            pending = commands.pending(live)
-            pending.sign(seat, live.state.players[seat])
-            pending.emit(first_hint_taken={"seat": seat})
-            if await commands.store(live, pending):
-                return
-            await live.sync()
-    raise EngineReason.CONTENDED()
+        try:
+            await commands.execute(live, partial(take_first_hint, seat))
+        except Refusal as refusal:
+            if refusal.reason != EngineReason.CONTROL_NOT_APPLICABLE.name:
+                raise

@@ -1,6 +1,5 @@
 """One match in this replica's memory, kept in step with its log."""
 
-import os
 from collections import deque
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
@@ -12,11 +11,10 @@ from tablestream.engine.storage import history
 from tablestream.engine.storage.log import Append, MatchLog
 from tablestream.engine.streaming.feed import Feed
 from tablestream.infra.errors import Refusal
+from tablestream.infra.eventlog.streams import new_tag
 from tablestream.infra.match_setup import FINISHED_MATCH_FORMAT
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.published import MatchNews
-
-_TAG_BYTES = 8
 
 
 class LiveMatch:
@@ -28,7 +26,7 @@ class LiveMatch:
         self.partition, self._keys = log.keys_of(self.id)
         self.feed = Feed(state)
         self.commanding = FailFastLock()
-        """Held while a command is judged and stored. Readers never take it."""
+        """Held while a command is decided and stored. Readers never take it."""
         self.users = 0
         """Calls and streams that are using it, during which it stays in the cache."""
         self.behind = False
@@ -81,9 +79,9 @@ class LiveMatch:
             self._delayed.rewind()
         return True
 
-    async def store(self, pending: PendingVersion, record: bytes, due_changes: str) -> bool:
-        """Append a version, and only then show it. Return False if another got in first."""
-        state, tag = pending.state, os.urandom(_TAG_BYTES)
+    async def append(self, pending: PendingVersion, record: bytes, due_changes: str) -> bool:
+        """Store a version, or return False if another got in first. `publish` it before awaiting anything else."""
+        state, pending.tag = pending.state, new_tag()
         if pending.before is not self.state:
             return False
         finished = b""
@@ -95,19 +93,21 @@ class LiveMatch:
             if seat.asked_version and not state.occupants[seat.seat].bot_level:
                 awaited |= 1 << seat.seat
         news = MatchNews(self.id, state.version, awaited, state.result is not None).encode()
-        append = Append(state.version, self._tag, tag, record, due_changes.encode(), finished, news)
+        append = Append(state.version, self._tag, pending.tag, record, due_changes.encode(), finished, news)
         self.appending = state.version
         try:
-            stored = await self._log.append(self.partition, self._keys, append)
+            return await self._log.append(self.partition, self._keys, append)
         except BaseException:
             self.behind = True
             raise
         finally:
             self.appending = 0
-        if stored and pending.before is self.state:
-            self._note(tag, state.version, pending.receipt.key, pending.receipt.content)
-            self.feed.publish(state)
-        return stored
+
+    def publish(self, pending: PendingVersion) -> None:
+        """Show a stored version to readers and watchers, unless a read of the log has brought it already."""
+        if pending.before is self.state:
+            self._note(pending.tag, pending.state.version, pending.receipt.key, pending.receipt.content)
+            self.feed.publish(pending.state)
 
     def fail(self, error: Refusal) -> None:
         """End every watch with a refusal."""

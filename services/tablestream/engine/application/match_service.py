@@ -7,12 +7,13 @@ from contextlib import aclosing
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.api.v1.engine_pb2 import WatchRequest
 from tablestream.engine.application.cache import CacheHandle, MatchCache
+from tablestream.engine.application.chat import Chat
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.creation import MatchCreator
 from tablestream.engine.application.dispatcher import Dispatcher
 from tablestream.engine.application.hints import Hints
 from tablestream.engine.application.metrics import EngineMetrics, probe_engine
-from tablestream.engine.application.notices import Talk
+from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.application.queries import MatchQueries
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.settings import EngineSettings
@@ -32,7 +33,7 @@ _SWEEP_SECONDS = 60
 
 
 class MatchService:
-    """Wires an engine's parts together."""
+    """What the transport calls. It builds the engine's parts, and hands each request to one of them."""
 
     def __init__(self, platform: Platform, title: Title, settings: EngineSettings) -> None:
         store = platform.store
@@ -50,8 +51,10 @@ class MatchService:
         self.refusals = Refusals(platform.metrics, title.wire.service.name)
         probe_engine(platform, title.id, self.keys, self.heartbeats)
         self.creator = MatchCreator(encoding, log, self.matches, self.commands)
-        self.talk = Talk(store, self.keys, settings)
-        self.queries = MatchQueries(self.commands, self.talk, Hints(store, settings), platform.revocations)
+        self.chat, self.presence = Chat(store, self.keys, settings), PresenceTracker(store, self.keys)
+        self.queries = MatchQueries(
+            self.commands, self.chat, self.presence, Hints(store, settings), platform.revocations
+        )
 
     def using(self, match_id: str, player_id: str) -> CacheHandle:
         """Keep a match in the cache during a call that names it, and perhaps a player."""
@@ -66,7 +69,7 @@ class MatchService:
         async with self.using(request.match_id, request.player_id) as live:
             if choice == "control" and request.control.HasField("chat"):
                 await live.sync()
-                await self.talk.say(live.state, request, caller, self.commands.now(live))
+                await self.chat.say(live.state, request, caller, self.commands.now(live))
                 return 0
             return await self.commands.command(live, request, caller)
 
@@ -78,16 +81,18 @@ class MatchService:
     async def listen(self) -> None:
         """Hear what other replicas store and announce, for ever."""
         subscribed = False
-        async with aclosing(pubsub.listen(self.platform.store, [self.keys.news, self.keys.talk])) as messages:
+        async with aclosing(pubsub.listen(self.platform.store, [self.keys.news, self.keys.notices])) as messages:
             async for message in messages:
                 if not subscribed:
                     subscribed = True
                     self.matches.wake_all()
-                    await self.talk.recover(int(time.time() * 1000))
+                    self.presence.recover()
+                    await self.chat.recover(int(time.time() * 1000))
                 if message is not None and message[0] == self.keys.news:
                     self.matches.hear(MatchNews.decode(message[1]))
                 elif message is not None:
-                    self.talk.hear(message[1])
+                    self.chat.hear(message[1])
+                    self.presence.hear(message[1])
 
     async def sweep(self) -> None:
         """Have watched matches read their logs now and then, for ever, in case news was lost without a sign."""

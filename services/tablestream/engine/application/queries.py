@@ -1,14 +1,15 @@
 """Shows a match to a caller: one version, a stream of them, or the whole of it."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from tablestream.api.envelope.v1.envelope_pb2 import ExportMatchResponse, GetMatchResponse
 from tablestream.api.v1.engine_pb2 import ExportMatchRequest, GetMatchRequest, WatchRequest
+from tablestream.engine.application.chat import Chat
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.hints import Hints, record_hint
 from tablestream.engine.application.live import LiveMatch
-from tablestream.engine.application.notices import Talk
+from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.domain import access
 from tablestream.engine.domain.access import Viewpoint
 from tablestream.engine.domain.errors import EngineReason
@@ -28,9 +29,12 @@ _history = bytes_field(GetMatchResponse.HISTORY_FIELD_NUMBER)
 class MatchQueries:
     """Every read first catches up with the log, so a caller sees their own move whichever replica took it."""
 
-    def __init__(self, commands: CommandHandler, talk: Talk, hints: Hints, revocations: Revocations) -> None:
+    def __init__(
+        self, commands: CommandHandler, chat: Chat, presence: PresenceTracker, hints: Hints, revocations: Revocations
+    ) -> None:
         self._commands = commands
-        self._talk = talk
+        self._chat = chat
+        self._presence = presence
         self._hints = hints
         self._revocations = revocations
 
@@ -73,7 +77,12 @@ class MatchQueries:
             raise invalid("after_version", "must not be negative")
         point, feed = await self._feed_for(live, request, caller)
         watcher = Watcher(buffer, UpdateOptions(point.seat, view=not request.events_only, narrate=request.narrate))
-        async with self._talk.joined(live.id, point, buffer if request.notices else None, self._commands.now(live)):
+        async with AsyncExitStack() as notices:
+            notices.enter_context(self._presence.connected(live.id, point.seat, buffer if request.notices else None))
+            if request.notices:
+                await notices.enter_async_context(
+                    self._chat.listening(live.id, point, buffer, self._commands.now(live))
+                )
             await _catch_up(live, feed, request, watcher)
             stop = feed.add(watcher)
             try:

@@ -54,7 +54,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
         pending.void_decisions()
         record = pending.finish()
         # With no lease, an AI seat's move is due as soon as an engine looks.
-        if not await live.store(
+        if not await live.append(
             pending, record, schedule(pending, 0, int(settings.retry_period_seconds * 1000)).changes
         ):
             raise PlainError(f"Something else wrote to the match {match_id} during the restore.")

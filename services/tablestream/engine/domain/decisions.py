@@ -36,6 +36,13 @@ class DecisionId(Struct, frozen=True, gc=False):
         return cls(int(parts[1]), Seat(int(parts[2])), parts[3] == "r")
 
 
+class ListedEarlier(Exception):
+    """A move answers an earlier list of options, and can be judged only beside the match as it was then."""
+
+    def __init__(self, version: int) -> None:
+        self.version = version
+
+
 def listing(state: MatchState, decision: Decision, listed_version: int, *, required: bool) -> Listing:
     """Return a decision with its id."""
     body, checksum = state.encoding.decision(
@@ -91,14 +98,18 @@ def chosen_action(
 ) -> tuple[Action, bool]:
     """Return the legal action that a request chooses, and whether it answers the seat's required decision.
 
-    `then` is the match at the id's version, if the id isn't the present one. Its checksum tells whether today's
-    rules list what was listed then.
+    An id that isn't the present one raises `ListedEarlier`, until `then` is the match at the id's version. Its
+    checksum tells whether today's rules list what was listed then.
     """
     present = open_listing(state, named)
     if present is not None and present.id == request.decision_id:
         return _choice(state, present.decision, request), named.required
-    earlier = None if then is None or not may_be_answered(state, named) else open_listing(then, named)
-    if then is None or earlier is None or earlier.id != request.decision_id:
+    if not may_be_answered(state, named):
+        raise EngineReason.STALE_DECISION()
+    if then is None:
+        raise ListedEarlier(named.listed_version)
+    earlier = open_listing(then, named)
+    if earlier is None or earlier.id != request.decision_id:
         raise EngineReason.STALE_DECISION()
     # The question may have been put aside for somebody else's interruption, but must be back.
     if named.required and (

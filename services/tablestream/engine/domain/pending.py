@@ -8,13 +8,12 @@ from msgspec.structs import replace
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control, MatchEvent
 from tablestream.engine.domain.decisions import NOTHING, listing, offer, offers
-from tablestream.engine.domain.records import Command, Receipt, serialise
+from tablestream.engine.domain.records import Command, serialise
 from tablestream.engine.domain.seats import SeatState
 from tablestream.engine.domain.state import Listing, MatchState, UndoPoint
+from tablestream.infra.eventlog.idempotency import NO_RECEIPT
 from tablestream.rules import Action, Decision, Event, Game, Outcome, Seat
 from tablestream.rules.splicing import time_fields
-
-_NO_RECEIPT = Receipt()
 
 
 def can_be_undone(before: Game, seat: Seat, events: Sequence[Event], after: Game) -> bool:
@@ -39,7 +38,9 @@ class PendingVersion:
         self.match_events: list[MatchEvent] = []
         state.events, state.match_events = self.events, self.match_events
         self.command = Command()
-        self.receipt = _NO_RECEIPT
+        self.receipt = NO_RECEIPT
+        self.tag = b""
+        """Its entry's tag in the log, once it is appended."""
         self.record: dict[str, Any] = {}
         """The rarer plain fields of the `MatchRecord`."""
         self._bot_deadline_ms = bot_deadline_ms

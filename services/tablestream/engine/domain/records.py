@@ -13,6 +13,7 @@ from tablestream.api.v1.control_pb2 import Control
 from tablestream.api.v1.engine_pb2 import Actor
 from tablestream.engine.domain.seats import SeatState
 from tablestream.engine.domain.state import RECORD_FORMAT, MatchState
+from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.rules import Action
 from tablestream.rules.splicing import bytes_field, number_field, time_field
 
@@ -47,13 +48,6 @@ class Command(msgspec.Struct, gc=False):
     bot: bool = False
     action: Action | None = None
     control: Control | None = None
-
-
-class Receipt(msgspec.Struct, frozen=True, gc=False):
-    """The digests by which a repeated command is recognised. The key is empty if it has no request id."""
-
-    key: bytes = b""
-    content: bytes = b""
 
 
 def serialise(

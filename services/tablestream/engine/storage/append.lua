@@ -17,13 +17,7 @@ for n = 1, #ARGV - 1 do
   local version, previous_tag, tag, record, changes, finished, line = read(ARGV[n + 1])
   local log, due, outbox = KEYS[key], KEYS[key + 1], KEYS[key + 2]
   key = key + (finished == '' and 2 or 3)
-  local id = string.format('%d-0', version)
-  local last = redis.call('XREVRANGE', log, '+', '-', 'COUNT', 1)[1]
-  -- An explicit id alone would accept a gap, and after a failover a version can hold another history.
-  local follows = version == 1 and not last
-    or last and last[1] == string.format('%d-0', version - 1) and last[2][2] == previous_tag
-  if follows then
-    redis.call('XADD', log, id, 't', tag, 'e', record)
+  if append_if(log, version - 1, previous_tag, tag, record) then
     for time, member in string.gmatch(changes, '(%d+) ([^\n]+)') do
       if time == '0' then
         redis.call('ZREM', due, member)
@@ -38,8 +32,7 @@ for n = 1, #ARGV - 1 do
     verdicts[n] = '1'
   else
     -- The same call can arrive twice.
-    local same = redis.call('XRANGE', log, id, id)[1]
-    verdicts[n] = same and same[2][2] == tag and '1' or '0'
+    verdicts[n] = has_entry(log, version, tag) and '1' or '0'
   end
 end
 if #news > 0 then

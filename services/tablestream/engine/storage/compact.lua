@@ -1,7 +1,6 @@
 -- Replaces a finished match's entries by one that holds them all, compressed.
 -- KEYS: the match's log, its partition's due work. ARGV: the last version, its tag, the archive, the due member.
-local last = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', 1)[1]
-if last and last[1] == ARGV[1] .. '-0' and last[2][2] == ARGV[2] then
+if ARGV[1] ~= '0' and ends_at(KEYS[1], ARGV[1], ARGV[2]) then
   redis.call('XADD', KEYS[1], 'MAXLEN', 1, ARGV[1] .. '-1', 't', ARGV[2], 'z', ARGV[3])
 end
 redis.call('ZREM', KEYS[2], ARGV[4])

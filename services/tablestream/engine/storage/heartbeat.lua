@@ -4,8 +4,7 @@
 -- KEYS, for each partition: its heartbeat, its due work.
 -- ARGV: the silence that counts as an outage (ms), the lease (ms), the most members to lease from each partition,
 -- how long ago players could last reach this engine (ms), and 1 if they can't now.
-local time = redis.call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local now = now_ms()
 local served, silence = now - ARGV[4], tonumber(ARGV[1])
 local all_outages, leased = '', {}
 for n = 1, #KEYS, 2 do
@@ -28,8 +27,7 @@ for n = 1, #KEYS, 2 do
     outages = outages .. string.format('%d- ', last)
   end
   all_outages = all_outages .. outages .. ';'
-  for _, member in ipairs(redis.call('ZRANGEBYSCORE', KEYS[n + 1], '-inf', string.format('%d', now), 'LIMIT', 0, ARGV[3])) do
-    redis.call('ZADD', KEYS[n + 1], string.format('%d', now + ARGV[2]), member)
+  for _, member in ipairs(lease(KEYS[n + 1], now, now + ARGV[2], ARGV[3])) do
     leased[#leased + 1] = member
   end
 end

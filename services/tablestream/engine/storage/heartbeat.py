@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.keys import Keys
+from tablestream.infra.eventlog.leases import LEASES_LUA
 from tablestream.infra.ingress import IngressProbe
 from tablestream.infra.redis.store import Script, Store
 
-_BEAT = Script(__file__, "heartbeat.lua")
+_BEAT = Script(__file__, LEASES_LUA, "heartbeat.lua")
 
 
 class Heartbeat:

@@ -1,7 +1,17 @@
 """The names of an engine's keys in Redis."""
 
+import re
+
 from tablestream.infra.redis import published
+from tablestream.infra.redis.key_patterns import ANY_TAG, KeyPatterns
 from tablestream.infra.redis.store import Store
+
+BACKUP_KEYS = KeyPatterns(
+    transient=(r"\{talk\}:", ANY_TAG + ":engine:[^:]+:presence:"),
+    made_by_starting=(ANY_TAG + ":engine:[^:]+:heartbeat$",),
+)
+MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
+"""Finds the title and the match in the name of a log, without the key prefix."""
 
 
 class Keys:
@@ -17,7 +27,7 @@ class Keys:
         """By partition: a hash with when an engine last looked, and the recent outages."""
         self.outboxes = [published.outbox(store, partition) for partition in partitions]
         self.news = published.match_news(store, title_id)
-        self.talk = self._key("talk", "channel")
+        self.notices = self._key("talk", "channel")
         """The pub/sub channel for chat and presence."""
         self.replicas = self._key("talk", "replicas")
         """A sorted set of the engine replicas that are alive."""

@@ -4,7 +4,6 @@ import asyncio
 import lzma
 import struct
 from collections import defaultdict
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -14,13 +13,14 @@ from tablestream.engine.domain.due_work import Compaction
 from tablestream.engine.domain.records import LogEntry
 from tablestream.engine.storage.keys import Keys
 from tablestream.infra.errors import CommonReason, Refusal, check_format
+from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, TAG, read_after
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Argument, Script, Store
 
 ARCHIVE_FORMAT = 1
 
-_APPEND = Script(__file__, "append.lua")
-_COMPACT = Script(__file__, "compact.lua")
+_APPEND = Script(__file__, STREAMS_LUA, "append.lua")
+_COMPACT = Script(__file__, STREAMS_LUA, "compact.lua")
 _MAX_BATCH = 500
 _SEND_SECONDS = 0.002
 """The least time from one call to the next, since every call costs each replica and Redis more than a move does."""
@@ -80,14 +80,13 @@ class MatchLog:
 
     async def read(self, match_id: str, first_version: int = 1, known_version: int = 0) -> list[LogEntry]:
         """Return the entries from a version on. None after `known_version` can be undone by a failover."""
-        redis: Any = self._store.redis
-        key, start = self._keys.log(match_id), f"{max(first_version, 1)}-0"
-        entries = await redis.xrange(key, start) if known_version else None
-        if entries is None or (self._store.replicated and first_version + len(entries) - 1 > known_version):
-            entries = await self._store.confirmed(key, "XRANGE", key, start, "+")
+        key, after = self._keys.log(match_id), max(first_version - 1, 0)
+        entries = await read_after(self._store, key, after, confirmed=not known_version)
+        if known_version and self._store.replicated and after + len(entries) > known_version:
+            entries = await read_after(self._store, key, after)
         if entries and b"z" in entries[0][1]:
-            return _expand(entries[0][1])[max(first_version, 1) - 1 :]
-        return [LogEntry(fields[b"t"], MatchRecord.FromString(fields[b"e"])) for _, fields in entries]
+            return _expand(entries[0][1])[after:]
+        return [LogEntry(fields[TAG], MatchRecord.FromString(fields[FIELD])) for _, fields in entries]
 
     async def compact(self, work: Compaction) -> None:
         """Compress a finished match, and drop its request ids."""
@@ -150,4 +149,4 @@ def _archive(entries: list[LogEntry]) -> bytes:
 def _expand(fields: dict[bytes, bytes]) -> list[LogEntry]:
     archive = MatchArchive.FromString(lzma.decompress(fields[b"z"]))
     check_format("This match", archive.format_version, ARCHIVE_FORMAT)
-    return [*(LogEntry(b"", record) for record in archive.records[:-1]), LogEntry(fields[b"t"], archive.records[-1])]
+    return [*(LogEntry(b"", record) for record in archive.records[:-1]), LogEntry(fields[TAG], archive.records[-1])]

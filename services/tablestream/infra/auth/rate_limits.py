@@ -2,12 +2,12 @@
 
 import hashlib
 import time
-from collections import OrderedDict
 from dataclasses import dataclass, field
 
 from redis.exceptions import OutOfMemoryError
 
 from tablestream.infra.errors import RETRY_AFTER, CommonReason
+from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import Script, Store
 
@@ -35,15 +35,11 @@ class RateLimit:
         self._name = name
         self._per_second = per_second
         self._burst = burst
-        self._shares: OrderedDict[str, _Share] = OrderedDict()
+        self._shares: LruCache[str, _Share] = LruCache(_MAX_CALLERS)
 
     async def take(self, who: str) -> None:
         """Count one call, or refuse it."""
-        share = self._shares.get(who)
-        if share is None:
-            share = self._shares[who] = _Share()
-            if len(self._shares) > _MAX_CALLERS:
-                self._shares.popitem(last=False)
+        share = self._shares.get_or_add(who, _Share)
         if not share.calls:
             async with share.refilling:
                 if not share.calls:

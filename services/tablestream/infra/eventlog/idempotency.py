@@ -4,8 +4,29 @@ import hashlib
 import secrets
 
 from google.protobuf.message import Message
+from msgspec import Struct
 
+from tablestream.infra.errors import CommonReason
 from tablestream.infra.fields import check_request_id
+
+
+class Receipt(Struct, frozen=True, gc=False):
+    """Digests of a request's id and of its content, which are stored with what it did.
+
+    The key is empty if it has no id. Each store's digests are a part of its format, so each makes its own.
+    """
+
+    key: bytes = b""
+    content: bytes = b""
+
+    def repeats(self, earlier_content: bytes | None) -> bool:
+        """Given what is stored under the key, return whether this is a repeat. Refuse an id that is used again."""
+        if earlier_content is not None and earlier_content != self.content:
+            raise CommonReason.REQUEST_ID_REUSED()
+        return earlier_content is not None
+
+
+NO_RECEIPT = Receipt()
 
 
 def new_id(prefix: str) -> str:
@@ -28,3 +49,8 @@ def digest(*parts: str) -> bytes:
 def fingerprint(request: Message) -> bytes:
     """Return a hash of all that a request says."""
     return hashlib.sha256(request.SerializeToString(deterministic=True)).digest()[:16]
+
+
+def check_repeat(first: bytes, request: Message) -> None:
+    """Refuse a request that has the id of an earlier one, whose fingerprint is `first`, but other content."""
+    Receipt(content=fingerprint(request)).repeats(first)

@@ -7,7 +7,7 @@ from pathlib import Path
 class Script:
     """A Lua script, kept in a file beside its caller: `Script(__file__, "append.lua")`."""
 
-    def __init__(self, beside: str, *names: str) -> None:
-        """Several files are joined in order, so that scripts can share functions."""
+    def __init__(self, beside: str, *names: str | Path) -> None:
+        """Several files are joined in order, so that scripts can share functions. A shared one has a full path."""
         self.source = "\n".join((Path(beside).parent / name).read_text("utf-8") for name in names)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()

@@ -6,9 +6,6 @@ import msgspec
 
 from tablestream.infra.redis.store import Store
 
-FIELD = b"e"
-"""The field of a stream entry that holds its protobuf message."""
-
 
 def outbox(store: Store, partition: int) -> str:
     """Engines post each `FinishedMatch` of a partition here, once the match is over and unsealed. Scoring trims it."""

@@ -12,6 +12,7 @@ from tablestream.api.v1 import control_pb2, engine_pb2
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.config.settings import PeerSettings
+from tablestream.infra.rpc.channels import CHANNEL_OPTIONS
 from tablestream.infra.rpc.status import refusal_by
 from tablestream.rules.title import Title
 
@@ -19,12 +20,6 @@ M = TypeVar("M", bound=Message)
 
 _TIMEOUT_SECONDS = 20
 _TOKEN_SECONDS = 3600
-_CHANNEL_OPTIONS = (
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    ("grpc.enable_http_proxy", 0),
-    ("grpc.use_local_subchannel_pool", 1),
-)
 
 
 class Peers:
@@ -40,7 +35,7 @@ class Peers:
         """Return the channel to `matchmaking`, `scoring` or a title's engine."""
         address = self._settings.address_of(peer)
         if address not in self._channels:
-            self._channels[address] = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
+            self._channels[address] = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         return self._channels[address]
 
     def headers(self) -> tuple[tuple[str, str], ...]:

@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, AccountOrigin, StoredAccount, StoredCredential
 from tablestream.api.v1 import players_pb2
 from tablestream.infra.errors import CommonReason
+from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import digest
 from tablestream.infra.platform import Platform
 from tablestream.matchmaking.accounts.account import ACCOUNT, new_credential, opens, owner_of
 from tablestream.matchmaking.errors import MatchmakingReason
-from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import NEVER_DUE, due_in, now
 
 _ROTATION_RETRY_SECONDS = 600
@@ -117,18 +118,18 @@ class Accounts:
     async def _change(
         self, account_id: str, decide: Callable[[StoredAccount], Sequence[AccountEvent]]
     ) -> StoredAccount:
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             before = await self.get(account_id)
             if (after := await self._journal.append(before, decide(before))) is not None:
                 break
-            await race.lost()
+            await retry.pause()
         if after.stamp.due:
             await self._announce(after)
         return after
 
     async def _announce(self, account: StoredAccount) -> None:
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             if account.generation:
                 await self._revocations.revoke(account.stamp.id, account.generation)
@@ -139,5 +140,5 @@ class Accounts:
             if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:
                 return
             # What we published may have been out of date, and have come after the truth: say the truth again.
-            await race.lost()
+            await retry.pause()
             account = await self.get(account.stamp.id)

@@ -7,14 +7,13 @@ from tablestream.api.v1 import players_pb2 as api
 from tablestream.infra.auth.callers import ANYONE, Caller, Role
 from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.errors import CommonReason, invalid
-from tablestream.infra.eventlog.idempotency import fingerprint, id_for_request, new_id
+from tablestream.infra.eventlog.idempotency import check_repeat, fingerprint, id_for_request, new_id
 from tablestream.infra.fields import check_id, check_request_id, check_text
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.account import ROLES, as_account, as_player, new_credential
 from tablestream.matchmaking.accounts.accounts import Accounts
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.errors import MatchmakingReason
-from tablestream.matchmaking.identifiers import check_repeat
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.settings import MatchmakingSettings
 

@@ -6,12 +6,12 @@ from contextlib import aclosing
 from tablestream.api.v1 import queue_pb2 as api
 from tablestream.infra.auth.callers import ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
-from tablestream.infra.eventlog.idempotency import id_for_request
+from tablestream.infra.eventlog.idempotency import check_repeat, id_for_request
 from tablestream.infra.fields import check_id
 from tablestream.infra.match_setup import seat_of
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.players import Players
-from tablestream.matchmaking.identifiers import check_code, check_repeat
+from tablestream.matchmaking.identifiers import check_code
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.queue.clocks import CLOCK_CLASSES, DEFAULT_CLOCK_CLASS
 from tablestream.matchmaking.queue.requests import wish_of

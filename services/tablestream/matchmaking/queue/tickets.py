@@ -7,6 +7,7 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredTicket, TicketEvent, 
 from tablestream.api.v1 import queue_pb2, scoring_pb2
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.errors import Refusal
+from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.platform import Platform
 from tablestream.matchmaking.errors import MatchmakingReason
@@ -25,7 +26,7 @@ from tablestream.matchmaking.queue.ticket import (
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap
-from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import due_in, now
 from tablestream.matchmaking.storage.news import News
 from tablestream.matchmaking.tables.tables import Tables
@@ -50,7 +51,7 @@ class Tickets:
 
     async def create(self, ticket_id: str, wish: TicketWish, party: Sequence[MatchSeat]) -> StoredTicket:
         """Make a ticket. A repeat, or a double tap, gets the earlier one."""
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             held = await self._held_by(party)
             earlier = await self.journal.get(ticket_id)
@@ -61,11 +62,11 @@ class Tickets:
                     return earlier
             elif ticket := await self._enter(TICKET.blank(ticket_id), [TicketEvent(created=wish)], party, held):
                 return ticket
-            await race.lost()
+            await retry.pause()
 
     async def join(self, code: str, player: MatchSeat) -> StoredTicket:
         """Add a friend to the party that has this code."""
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             held = await self._held_by([player])
             found = await self.journal.get_many(await self.journal.ids(keys.by_code(code)))
@@ -76,7 +77,7 @@ class Tickets:
                 raise MatchmakingReason.TICKET_NOT_FOUND()
             elif ticket := await self._enter(found[0], [], [player], held):
                 return ticket
-            await race.lost()
+            await retry.pause()
 
     async def get(self, ticket_id: str, player_id: str) -> StoredTicket:
         """Return one of a player's tickets."""
@@ -93,14 +94,14 @@ class Tickets:
 
     async def cancel(self, ticket_id: str, player_id: str) -> StoredTicket:
         """Take a ticket out of the queue, unless a table has got it first."""
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             before = await self.get(ticket_id, player_id)
             if before.state == SEATED:
                 raise MatchmakingReason.TICKET_SEATED(table_id=before.table_id)
             if (ticket := await self.end(before, CANCELLED)) is not None:
                 return ticket
-            await race.lost()
+            await retry.pause()
 
     async def end(self, ticket: StoredTicket, state: queue_pb2.TicketState.ValueType) -> StoredTicket | None:
         """End a ticket that is still unseated. Return None if it has changed since it was read."""

@@ -1,40 +1,23 @@
 """Reads and changes the things of one kind."""
 
 import asyncio
-import random
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic
 
 import structlog
 
 from tablestream.infra.errors import check_format
+from tablestream.infra.eventlog.leases import lease_due
+from tablestream.infra.eventlog.streams import FIELD, entry_id
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.redis.published import FIELD
-from tablestream.infra.redis.store import Script, Store
-from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.infra.redis.store import Store
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap, Commit
 from tablestream.matchmaking.storage.kind import FORMAT, E, Kind, S, now
 
-_LEASE = Script(__file__, "lease.lua")
-_ATTEMPTS = 40
 _READ_BATCH = 1000
 _DUE_BATCH = 50
 _log = structlog.get_logger()
-
-
-class Race:
-    """Paces a loop that reads, decides and writes, until its write gets in first."""
-
-    def __init__(self) -> None:
-        self._lost = 0
-
-    async def lost(self) -> None:
-        """Pause before the next try, or refuse the call after too many."""
-        self._lost += 1
-        if self._lost == _ATTEMPTS:
-            raise MatchmakingReason.CONTENDED()
-        await asyncio.sleep(random.random() * self._lost * 0.005)
 
 
 class Journal(Generic[S, E]):
@@ -89,7 +72,7 @@ class Journal(Generic[S, E]):
         commit.expect_version(stream, before.stamp.version)
         for version, event in enumerate(events, before.stamp.version + 1):
             event.stamp.format_version, event.stamp.time = FORMAT, time
-            commit.add("XADD", stream, f"{version}-0", FIELD, event.SerializeToString())
+            commit.add("XADD", stream, entry_id(version), FIELD, event.SerializeToString())
         after = self.kind.fold(before, events)
         data = after.SerializeToString(deterministic=True)
         commit.add("HSET", self.keys.states(), identifier, data)
@@ -148,5 +131,5 @@ class Journal(Generic[S, E]):
             except Exception as error:
                 _log.warning("due work put off", kind=self.kind.name, id=identifier, reason=refusal_for(error).reason)
 
-        while due := await self.store.run(_LEASE, [key], [started, now(again_seconds), _DUE_BATCH]):
-            await asyncio.gather(*(handle_one(identifier.decode()) for identifier in due))
+        while due := await lease_due(self.store, key, started, now(again_seconds), _DUE_BATCH):
+            await asyncio.gather(*map(handle_one, due))

@@ -7,6 +7,7 @@ out of the queue and open their table.
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from tablestream.infra.redis.key_patterns import KeyPatterns
 from tablestream.infra.redis.store import Store
 
 ACCOUNTS = "accounts"
@@ -14,6 +15,8 @@ LOBBY = "lobby"
 
 ACCOUNT, TABLE, TICKET, LISTING = "account", "table", "ticket", "match"
 """The kinds, as keys name them."""
+
+BACKUP_KEYS = KeyPatterns(derived=(r"\{(accounts|lobby)\}:[^:]+:(states$|index:)",))
 
 Index: TypeAlias = tuple[str, ...]
 """Names a sorted set of ids, among the indexes of one kind."""

@@ -4,10 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 from tablestream.infra.errors import check_format
-from tablestream.infra.redis.published import FIELD
+from tablestream.infra.eventlog.conflicts import ConflictRetry
+from tablestream.infra.eventlog.streams import FIELD, read_after
+from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Commit
-from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import FORMAT, E, S
 
 
@@ -28,11 +30,11 @@ async def rebuild_kind(journal: Journal[S, E]) -> int:
 
 async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) -> bool:
     """Return whether the thing exists."""
-    redis: Any = journal.store.redis
     kind, stream = journal.kind, journal.keys.events(identifier)
-    race = Race()
+    retry = ConflictRetry(MatchmakingReason.CONTENDED)
     while True:
-        events = [kind.event.FromString(fields[FIELD]) for _, fields in await redis.xrange(stream)]
+        entries = await read_after(journal.store, stream, 0, confirmed=False)
+        events = [kind.event.FromString(fields[FIELD]) for _, fields in entries]
         for event in events:
             check_format(f"An event of the {kind.name} {identifier}", event.stamp.format_version, FORMAT)
         state = kind.fold(kind.blank(identifier), events)
@@ -50,4 +52,4 @@ async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) ->
             commit.add("ZADD", journal.keys.index(index), *(["GT"] if index == keys.DUE else []), score, identifier)
         if await commit.run():
             return bool(events)
-        await race.lost()
+        await retry.pause()

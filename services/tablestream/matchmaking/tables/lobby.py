@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable
 from tablestream.api.v1.tables_pb2 import Table, WatchLobbyResponse
-from tablestream.infra.errors import invalid
+from tablestream.infra.eventlog.paging import cursor_in
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.news import ALL_TABLES, LOBBY, News
@@ -14,7 +14,7 @@ from tablestream.matchmaking.tables.tables import Tables
 
 _MAX_EXAMINED = 1000
 """A page ends short after so many tables have been looked at, so that a rare filter costs no more than a common one."""
-_PAGE_TOKEN = re.compile(r"([0-9]{1,18})\.([A-Za-z0-9_-]{1,64})")
+_CURSOR = re.compile(r"[0-9]{1,18}\.[A-Za-z0-9_-]{1,64}")
 
 
 class Lobby:
@@ -35,11 +35,8 @@ class Lobby:
         self, index: keys.Index, wanted: Callable[[StoredTable], bool], size: int, token: str = ""
     ) -> tuple[list[Table], str]:
         """Return the newest wanted tables after a page token, and the next token."""
-        journal, place = self._tables.journal, None
-        if token:
-            if not (parts := _PAGE_TOKEN.fullmatch(token)):
-                raise invalid("page_token", "must be the `next_page_token` of the page before")
-            place = int(parts[1]), parts[2]
+        created, _, table_id = cursor_in(token, _CURSOR).partition(".")
+        journal, place = self._tables.journal, (int(created), table_id) if token else None
         found: list[StoredTable] = []
         step = max(size + 1, 100)
         for _ in range(0, _MAX_EXAMINED, step):

@@ -11,13 +11,14 @@ from tablestream.api.v1 import tables_pb2 as api
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
 from tablestream.infra.errors import Code, CommonReason, Refusal, invalid
-from tablestream.infra.eventlog.idempotency import digest, id_for_request
-from tablestream.infra.fields import check_id, check_page_size, check_request_id
+from tablestream.infra.eventlog.idempotency import check_repeat, digest, id_for_request
+from tablestream.infra.eventlog.paging import check_page_size
+from tablestream.infra.fields import check_id, check_request_id
 from tablestream.infra.match_setup import known_title, seat_of
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.errors import MatchmakingReason
-from tablestream.matchmaking.identifiers import check_code, check_repeat
+from tablestream.matchmaking.identifiers import check_code
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage import keys

@@ -10,6 +10,7 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, Ta
 from tablestream.api.v1.engine_pb2 import CreateMatchRequest
 from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.infra.errors import Code, CommonReason, Refusal
+from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import new_id
 from tablestream.infra.match_setup import complete_settings, known_title
 from tablestream.infra.redis.failures import refusal_for
@@ -20,7 +21,7 @@ from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap, Commit
-from tablestream.matchmaking.storage.journal import Journal, Race
+from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import due_in, now
 from tablestream.matchmaking.tables import seating
 from tablestream.matchmaking.tables.table import (
@@ -96,14 +97,14 @@ class Tables:
         self, table_id: str, decide: Callable[[StoredTable], list[TableEvent]], caps: Caps | None = None
     ) -> StoredTable:
         """Store what `decide` makes of the table's latest state."""
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             table, commit = await self.get(table_id), Commit(self._store)
             if events := decide(table):
                 table = self._stage(commit, table, events, caps)
             if await (commit.run() if events else self.journal.confirm(table)):
                 return table
-            await race.lost()
+            await retry.pause()
 
     async def remove(self, account_id: str) -> None:
         """Take somebody away from all their open tables."""
@@ -148,7 +149,7 @@ class Tables:
             raise MatchmakingReason.NOT_AT_TABLE()
         if not await self.is_over(old):
             raise MatchmakingReason.TABLE_NOT_FINISHED()
-        race = Race()
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             old, commit = await self.get(old.stamp.id), Commit(self._store)
             if old.state != FINISHED:
@@ -162,7 +163,7 @@ class Tables:
             self._stage(commit, old, [TableEvent(rematch_offered=table.stamp.id)], None)
             if await commit.run():
                 return table
-            await race.lost()
+            await retry.pause()
 
     async def keep_sweeping(self) -> None:
         """Start the tables that a replica left full, expire the idle, and forget those that are long over."""

@@ -9,7 +9,8 @@ from tablestream.api.store.v1.scoring_pb2 import LedgerCorrection, LedgerEntry
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.scoring_pb2 import CorrectResultRequest, ResultCorrection
 from tablestream.infra.auth.callers import Caller, Role
-from tablestream.infra.errors import CommonReason, invalid
+from tablestream.infra.errors import invalid
+from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.infra.fields import check_id, check_request_id, check_text
 from tablestream.scoring.domain.errors import ScoringReason
 from tablestream.scoring.domain.places import is_aborted, leavers_last, places_by, winners_at
@@ -34,20 +35,16 @@ class Correction:
         if not (request.scores or request.places or flagged):
             raise invalid("scores", "must be set, or else `places`, `won`, `outcome` or `aborted`")
         self._request = request
-        self._record = LedgerCorrection(
-            note=ResultCorrection(reason=reason, author_id=author, time=now),
-            request_key=_hash(f"{caller.subject} {request.request_id}".encode()) if request.request_id else b"",
-            request_hash=_hash(request.SerializeToString(deterministic=True)),
-        )
+        key = _hash(f"{caller.subject} {request.request_id}".encode()) if request.request_id else b""
+        self._receipt = Receipt(key, _hash(request.SerializeToString(deterministic=True)))
+        note = ResultCorrection(reason=reason, author_id=author, time=now)
+        self._record = LedgerCorrection(note=note, request_key=key, request_hash=self._receipt.content)
 
     def already_made(self, revisions: Sequence[LedgerEntry]) -> LedgerEntry | None:
         """Return the revision that this request made before, if it is a repeat."""
-        for entry in revisions:
-            if self._record.request_key and entry.correction.request_key == self._record.request_key:
-                if entry.correction.request_hash != self._record.request_hash:
-                    raise CommonReason.REQUEST_ID_REUSED()
-                return entry
-        return None
+        key = self._receipt.key
+        made = next((entry for entry in revisions if key and entry.correction.request_key == key), None)
+        return made if made is not None and self._receipt.repeats(made.correction.request_hash) else None
 
     def revise(self, revisions: Sequence[LedgerEntry]) -> LedgerEntry:
         """Return the next revision, without its position."""

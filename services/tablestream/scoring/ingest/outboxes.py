@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from typing import Any
 
+from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import BLOCK_MS, Script, Store
@@ -57,7 +58,7 @@ class Outboxes:
         for entry_id, fields in taken:
             if not fields:
                 continue  # Deleted from outside while it was held.
-            data = dict(zip(fields[::2], fields[1::2], strict=True)).get(published.FIELD, b"")
+            data = dict(zip(fields[::2], fields[1::2], strict=True)).get(FIELD, b"")
             try:
                 drafts.append(read_report(data))
             except Exception as error:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
+from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.scoring.domain import careers, ratings
 from tablestream.scoring.domain.corrections import Correction
@@ -22,6 +23,7 @@ class Recorder:
 
     async def record(self, drafts: Sequence[LedgerEntry]) -> None:
         """Append those of these first revisions whose match has none yet."""
+        retry = ConflictRetry()
         async with self._lock:
             while True:
                 snapshot, entries = await self._index.read_for(drafts), []
@@ -31,9 +33,11 @@ class Recorder:
                         snapshot.apply(entries[-1])
                 if not entries or await self._index.commit(snapshot, entries):
                     return
+                await retry.pause()
 
     async def correct(self, correction: Correction) -> LedgerEntry:
         """Append a later revision, and return it."""
+        retry = ConflictRetry()
         async with self._lock:
             while True:
                 positions = (await self._index.read([correction.match_id])).revisions(correction.match_id)
@@ -49,6 +53,7 @@ class Recorder:
                     snapshot.apply(entry)
                     if await self._index.commit(snapshot, [entry]):
                         return entry
+                await retry.pause()
 
 
 def _first_revision(draft: LedgerEntry, snapshot: IndexSnapshot) -> LedgerEntry:

@@ -15,7 +15,7 @@ local stale = false
 each_pair(function(field, value) stale = stale or (redis.call('HGET', KEYS[2], field) or '') ~= value end)
 if stale then return 'stale' end
 if tonumber(ARGV[at]) > 0 then
-  local last = ledger_end(KEYS[1])
+  local last = last_version(KEYS[1])
   if last > start then return 'behind' end
   if last < start then return 'ahead' end
 end

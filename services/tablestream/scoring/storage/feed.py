@@ -8,10 +8,11 @@ from typing import Any
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.errors import Refusal
+from tablestream.infra.eventlog.streams import entry_id, version_of
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import BLOCK_MS, Store
 from tablestream.scoring.domain.errors import ScoringReason
-from tablestream.scoring.storage.ledger import BATCH, Ledger, decode, position_of
+from tablestream.scoring.storage.ledger import BATCH, Ledger, decode
 
 _KEPT = 1000
 
@@ -38,7 +39,7 @@ class Feed:
         """Read on for ever."""
         self._jump_to(await self._ledger.end())
         while True:
-            streams = await self._redis.xread({self._ledger.key: f"{self._end}-0"}, count=BATCH, block=BLOCK_MS)
+            streams = await self._redis.xread({self._ledger.key: entry_id(self._end)}, count=BATCH, block=BLOCK_MS)
             if not streams:
                 if (end := await self._ledger.end()) < self._end:
                     self._jump_to(end)
@@ -50,7 +51,7 @@ class Feed:
                 try:
                     self._recent.append(decode(self._end, fields))
                 except Refusal:
-                    self._jump_to(position_of(stream_id))  # A stream that needs the entry will read it, and be told.
+                    self._jump_to(version_of(stream_id))  # A stream that needs the entry will read it, and be told.
             self._wake()
 
     async def after(self, position: int) -> AsyncGenerator[list[LedgerEntry]]:

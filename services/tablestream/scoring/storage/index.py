@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
-from tablestream.infra.redis import published
+from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, entry_id
 from tablestream.infra.redis.store import Argument, Script, Store
 from tablestream.scoring.domain.errors import ScoringReason
 from tablestream.scoring.domain.snapshot import IndexSnapshot, fields_for
 from tablestream.scoring.storage.keys import IndexKeys
 from tablestream.scoring.storage.ledger import Ledger
 
-_COMMIT = Script(__file__, "ledger_end.lua", "commit.lua")
+_COMMIT = Script(__file__, STREAMS_LUA, "commit.lua")
 
 
 class Index:
@@ -38,11 +38,11 @@ class Index:
         """Store a snapshot's changes, and append the entries that made them. False: read and decide again."""
         sections: list[Collection[tuple[Argument, Argument]]] = [
             snapshot.read.items(),
-            [(f"{entry.position}-0", entry.SerializeToString(deterministic=True)) for entry in new_entries],
+            [(entry_id(entry.position), entry.SerializeToString(deterministic=True)) for entry in new_entries],
             snapshot.changed_fields().items(),
             [(row, int(exists)) for row, exists in snapshot.rows.items()],
         ]
-        arguments: list[Argument] = [snapshot.start, self._lifetime_ms, published.FIELD]
+        arguments: list[Argument] = [snapshot.start, self._lifetime_ms, FIELD]
         for section in sections:
             arguments += [len(section), *chain.from_iterable(section)]
         verdict = await self._store.run(_COMMIT, [self.ledger.key, *self.keys], arguments)

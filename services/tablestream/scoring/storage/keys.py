@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+from tablestream.infra.redis.key_patterns import KeyPatterns
 from tablestream.infra.redis.store import Store
 
 _TAG = "scoring"
+
+BACKUP_KEYS = KeyPatterns(transient=(r"\{scoring\}:rebuild:",), derived=(r"\{scoring\}:(records|lists)$",))
 
 
 class IndexKeys(NamedTuple):

@@ -7,6 +7,7 @@ from google.protobuf.message import DecodeError
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.errors import Refusal, check_format
+from tablestream.infra.eventlog.streams import FIELD, Entry, entry_id, last_version, read_after
 from tablestream.infra.redis import published
 from tablestream.infra.redis.store import Store
 from tablestream.scoring.domain.errors import ScoringReason
@@ -18,18 +19,13 @@ BATCH = 200
 def decode(position: int, fields: Mapping[bytes, bytes]) -> LedgerEntry:
     """Return the entry that should be at this position."""
     try:
-        entry = LedgerEntry.FromString(fields.get(published.FIELD, b""))
+        entry = LedgerEntry.FromString(fields.get(FIELD, b""))
     except DecodeError:
         raise _damaged(position) from None
     check_format(f"The ledger's entry {position}", entry.format_version, LEDGER_FORMAT)
     if entry.position != position:
         raise _damaged(position)
     return entry
-
-
-def position_of(stream_id: bytes) -> int:
-    """Return the position that an entry's id stands for."""
-    return int(stream_id.partition(b"-")[0])
 
 
 class Ledger:
@@ -42,23 +38,22 @@ class Ledger:
 
     async def end(self) -> int:
         """Return the last position; 0 if there is none."""
-        last = await self._store.confirmed(self.key, "XREVRANGE", self.key, "+", "-", "COUNT", 1)
-        return position_of(last[0][0]) if last else 0
+        return await last_version(self._store, self.key)
 
     async def after(self, position: int) -> list[LedgerEntry]:
         """Return the next batch of entries."""
         found = await self.undecoded_after(position)
         return [decode(expected, fields) for expected, (_, fields) in enumerate(found, position + 1)]
 
-    async def undecoded_after(self, position: int) -> list[tuple[bytes, Mapping[bytes, bytes]]]:
+    async def undecoded_after(self, position: int) -> list[Entry]:
         """Return the same, as stream ids and fields."""
-        return list(await self._store.confirmed(self.key, "XRANGE", self.key, f"{position + 1}-0", "+", "COUNT", BATCH))
+        return await read_after(self._store, self.key, position, BATCH)
 
     async def at(self, positions: Sequence[int]) -> list[LedgerEntry]:
         """Return these entries, whose positions the index has given."""
         async with self._redis.pipeline(transaction=False) as pipeline:
             for position in positions:
-                pipeline.xrange(self.key, f"{position}-0", f"{position}-0")
+                pipeline.xrange(self.key, entry_id(position), entry_id(position))
             replies = await pipeline.execute()
         return [decode(p, found[0][1] if found else {}) for p, found in zip(positions, replies, strict=True)]
 

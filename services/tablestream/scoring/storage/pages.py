@@ -1,16 +1,13 @@
 """Reads lists of rows in pages. A token names the last row seen, so pages don't shift when rows come or go."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tablestream.infra.errors import invalid
+from tablestream.infra.eventlog.paging import cursor_in, token_for
 from tablestream.infra.redis.store import Script, Store
 
 _PAGE = Script(__file__, "page.lua")
-_MAX_TOKEN_LENGTH = 256
 
 
 @dataclass(frozen=True)
@@ -34,11 +31,11 @@ class Lists:
         """Return a page of one list. With no token it is the first, or the one with the row `around` in its middle."""
         if around and not token:
             return await self._read(name, around, skip - (size - 1) // 2, size)
-        return await self._read(name, _start_of(token, name), skip, size)
+        return await self._read(name, cursor_in(token, name), skip, size)
 
     async def merged_page(self, names: Sequence[str], scope: str, size: int, token: str) -> Page:
         """Return a page of several lists as one, without ranks. `scope` says what a token is good for."""
-        start = _start_of(token, scope)
+        start = cursor_in(token, scope)
         pages = [await self._read(name, start, 0, size) for name in names]
         rows = sorted(row for page in pages for row in page.rows)
         more = len(rows) > size or any(page.next_token for page in pages)
@@ -72,22 +69,4 @@ def _merit(row: str) -> str:
 
 def _token(row: str, scope: str) -> str:
     # The last word is left out, since a correction changes it. "!" sorts right after the space before that word.
-    start = f"{row.rpartition(' ')[0]}!"
-    return base64.urlsafe_b64encode(_checksum(start, scope) + start.encode()).decode().rstrip("=")
-
-
-def _start_of(token: str, scope: str) -> str:
-    if not token:
-        return ""
-    try:
-        data = base64.urlsafe_b64decode(token[:_MAX_TOKEN_LENGTH] + "==")
-        start = data[4:].decode("ascii")
-        if data[:4] == _checksum(start, scope):
-            return start
-    except ValueError:
-        pass
-    raise invalid("page_token", "must be the `next_page_token` of the same list")
-
-
-def _checksum(start: str, scope: str) -> bytes:
-    return hashlib.blake2b(f"{scope}\n{start}".encode(), digest_size=4).digest()
+    return token_for(f"{row.rpartition(' ')[0]}!", scope)

@@ -2,11 +2,12 @@
 
 import secrets
 
+from tablestream.infra.eventlog.streams import STREAMS_LUA
 from tablestream.infra.redis.store import Script, Store
 from tablestream.scoring.storage import keys
 from tablestream.scoring.storage.index import Index
 
-_SWAP = Script(__file__, "ledger_end.lua", "swap.lua")
+_SWAP = Script(__file__, STREAMS_LUA, "swap.lua")
 _ABANDONED_AFTER_MS = 600_000
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent as Event
 from tablestream.api.v1.control_pb2 import Control
-from tablestream.infra.errors import CommonReason
+from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.state import FORMAT_VERSION, State
 
@@ -35,14 +35,12 @@ class Change:
         """Have a match sent a control."""
         self.errand(match_id, control=Control(**kind), seat=seat)
 
-    def repeats(self, request_key: bytes, request_hash: bytes) -> bool:
+    def repeats(self, receipt: Receipt) -> bool:
         """Return whether this request has been carried out. If not, it is noted with this change."""
-        earlier = self.state.requests.get(request_key)
-        if earlier is not None and earlier.hash != request_hash:
-            raise CommonReason.REQUEST_ID_REUSED()
-        if request_key:
-            self.entry.request_key, self.entry.request_hash = request_key, request_hash
-        return earlier is not None
+        if receipt.key:
+            self.entry.request_key, self.entry.request_hash = receipt.key, receipt.content
+        earlier = self.state.requests.get(receipt.key)
+        return receipt.repeats(None if earlier is None else earlier.hash)
 
     def refuse_if_over(self) -> None:
         """Refuse what makes sense only while the tournament goes on."""

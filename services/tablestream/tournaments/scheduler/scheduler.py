@@ -53,7 +53,7 @@ class Scheduler:
             while True:
                 self._logs.changed.clear()
                 visits = {key: task for key, task in visits.items() if not task.done()}
-                for tournament_id in await schedule.lease_due(self._store, self._name, _LEASE_MS, _AT_ONCE):
+                for tournament_id in await schedule.hold_due(self._store, self._name, _LEASE_MS, _AT_ONCE):
                     if tournament_id not in visits:
                         visits[tournament_id] = asyncio.create_task(self._visit(self._logs[tournament_id]))
                 await asyncio.sleep(_BREATH_SECONDS)

@@ -1,8 +1,11 @@
 """The names of tournaments' keys. All share one slot, so that a log and its indexes change together."""
 
+from tablestream.infra.redis.key_patterns import KeyPatterns
 from tablestream.infra.redis.store import Store
 
 _TAG = "tournaments"
+
+BACKUP_KEYS = KeyPatterns(transient=(r"\{tournaments\}:leases$",))
 
 
 def log(store: Store, tournament_id: str) -> str:

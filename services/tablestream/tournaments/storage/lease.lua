@@ -1,9 +1,10 @@
 -- Takes or renews the leases of tournaments that are due, and returns those that the scheduler holds.
+-- Every append makes a tournament due at once, so the lease can't be its score, as `lease` has it: it names its holder.
 -- A lease only saves doubled work: two schedulers on one tournament would do no harm.
 -- KEYS: due, leases. ARGV: scheduler, lease in ms, how many.
 local now, held = now_ms(), {}
 
-for _, id in ipairs(redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now, 'LIMIT', 0, 1000)) do
+for _, id in ipairs(due_by(KEYS[1], now, 1000)) do
   local holder, ends = (redis.call('HGET', KEYS[2], id) or '- 0'):match('(%S+) (%d+)')
   local left = tonumber(ends) - now
   if holder == ARGV[1] or left <= 0 then

@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from tablestream.api.v1.tournament_pb2 import Tournament
-from tablestream.infra.errors import invalid
+from tablestream.infra.eventlog.paging import cursor_in
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.storage import keys
 
-_TOKEN = re.compile(r"[0-9]{14}\.[A-Za-z0-9_-]{1,64}")
+_CURSOR = re.compile(r"[0-9]{14}\.[A-Za-z0-9_-]{1,64}")
 _END_OF_TIME = 10**14 - 1
 
 
@@ -23,11 +23,9 @@ def rows(setup: Tournament, *, active: bool) -> list[str]:
 
 async def page(store: Store, title: str, active_only: bool, size: int, token: str) -> tuple[list[str], str]:
     """Return the ids on a page, and the next page's token."""
-    if token and not _TOKEN.fullmatch(token):
-        raise invalid("page_token", "must be the `next_page_token` of the same list")
     name = f"{'active' if active_only else 'all'}:{title}"
     redis: Any = store.redis
-    found = await redis.zrangebylex(keys.lists(store), f"({name} {token}", f"({name}!", 0, size + 1)
+    found = await redis.zrangebylex(keys.lists(store), f"({name} {cursor_in(token, _CURSOR)}", f"({name}!", 0, size + 1)
     places = [row.decode().rpartition(" ")[2] for row in found]
     return [place.partition(".")[2] for place in places[:size]], places[size - 1] if len(places) > size else ""
 

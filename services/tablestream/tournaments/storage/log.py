@@ -3,13 +3,16 @@
 import asyncio
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1.tournament_pb2 import Tournament
+from tablestream.infra.eventlog.conflicts import ConflictRetry
+from tablestream.infra.eventlog.leases import LEASES_LUA
+from tablestream.infra.eventlog.streams import STREAMS_LUA, new_tag
 from tablestream.infra.fields import check_id
+from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import Script, Store
 from tablestream.tournaments.domain.change import Change
@@ -19,12 +22,11 @@ from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.domain.views import summary
 from tablestream.tournaments.storage import keys, lists
 
-_READ = Script(__file__, "head.lua", "read.lua")
-_APPEND = Script(__file__, "head.lua", "append.lua")
-_REST = Script(__file__, "head.lua", "rest.lua")
-_RELIST = Script(__file__, "head.lua", "relist.lua")
+_READ = Script(__file__, STREAMS_LUA, LEASES_LUA, "read.lua")
+_APPEND = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "append.lua")
+_REST = Script(__file__, STREAMS_LUA, "rest.lua")
+_RELIST = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "relist.lua")
 _PAGE = 200
-_ATTEMPTS = 20
 _SYSTEM_CHANCE = secrets.SystemRandom()
 
 
@@ -71,14 +73,14 @@ class TournamentLog:
     async def change(self, decide: Callable[[Change], None], *, creating: bool = False) -> State:
         """Store what `decide` makes of the latest state, and return the state after it."""
         async with self._lock:
-            for attempt in range(_ATTEMPTS):
+            retry = ConflictRetry(TournamentReason.TOURNAMENT_BUSY)
+            while True:
                 await self._catch_up()
                 change = Change(self._state if creating else self._existing(), self._now, _SYSTEM_CHANCE)
                 decide(change)
                 if not change.entry.events or await self._append(change.entry):
                     return self._state
-                await asyncio.sleep(_SYSTEM_CHANCE.uniform(0, 0.002 * attempt))
-        raise TournamentReason.TOURNAMENT_BUSY()
+                await retry.pause()
 
     def summary(self) -> Tournament:
         """Return the tournament as the API shows it, as of the last `read` or `change`."""
@@ -135,7 +137,7 @@ class TournamentLog:
             if (kind := event.WhichOneof("kind")) in ("created", "ended", "table_replayed"):
                 setup = event.created.tournament if kind == "created" else self._state.setup
                 rows = lists.rows(setup, active=kind != "ended")
-        tag, data = secrets.token_bytes(8), entry.SerializeToString()
+        tag, data = new_tag(), entry.SerializeToString()
         if not await self._store.run(
             _APPEND, self._indexed(), [self._state.version, self._tag, tag, data, self.id, *rows]
         ):
@@ -164,15 +166,9 @@ class TournamentLogs:
         self.changed = asyncio.Event()
         """Set whenever this replica has written."""
         self._store = store
-        self._capacity = capacity
-        self._logs: OrderedDict[str, TournamentLog] = OrderedDict()
+        # Asking for made-up ids mustn't push real tournaments out.
+        self._logs: LruCache[str, TournamentLog] = LruCache(capacity, drop_first=lambda log: not log.exists)
 
     def __getitem__(self, tournament_id: str) -> TournamentLog:
-        if check_id("tournament_id", tournament_id) not in self._logs:
-            if len(self._logs) >= self._capacity:
-                # Asking for made-up ids mustn't push real tournaments out.
-                unreal = (key for key, log in self._logs.items() if not log.exists)
-                del self._logs[next(unreal, next(iter(self._logs)))]
-            self._logs[tournament_id] = TournamentLog(self._store, tournament_id, self.changed.set)
-        self._logs.move_to_end(tournament_id)
-        return self._logs[tournament_id]
+        check_id("tournament_id", tournament_id)
+        return self._logs.get_or_add(tournament_id, lambda: TournamentLog(self._store, tournament_id, self.changed.set))

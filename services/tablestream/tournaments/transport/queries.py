@@ -8,7 +8,7 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.infra.auth.callers import ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
-from tablestream.infra.fields import check_page_size
+from tablestream.infra.eventlog.paging import check_page_size, page_of
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.handlers import rpc
@@ -163,8 +163,4 @@ class TournamentQueries:
             shown.name = players[player_id].display_name if player_id in players else player_id
 
     def _page(self, items: Sequence[T], size: int, token: str) -> tuple[Sequence[T], str]:
-        if token and not (token.isascii() and token.isdecimal() and len(token) < 10):
-            raise invalid("page_token", "must be the `next_page_token` of the same list")
-        start = int(token or 0)
-        end = start + check_page_size(size, self._max_page_size)
-        return items[start:end], str(end) if end < len(items) else ""
+        return page_of(items, check_page_size(size, self._max_page_size), token)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.infra.auth.callers import Caller, Role
-from tablestream.infra.eventlog.idempotency import digest, fingerprint, id_for_request
+from tablestream.infra.eventlog.idempotency import Receipt, digest, fingerprint, id_for_request
 from tablestream.infra.fields import check_request_id, check_text
 from tablestream.infra.match_setup import known_title, seat_of
 from tablestream.infra.platform import Platform
@@ -36,8 +36,8 @@ def _request_key(request: _Repeatable, caller: Caller) -> bytes:
 
 def _once(request: _Repeatable, caller: Caller, decide: Callable[[Change], None]) -> Callable[[Change], None]:
     """Return a decision that does nothing if the request has been carried out before."""
-    key, content = _request_key(request, caller), fingerprint(request)
-    return lambda change: None if change.repeats(key, content) else decide(change)
+    receipt = Receipt(_request_key(request, caller), fingerprint(request))
+    return lambda change: None if change.repeats(receipt) else decide(change)
 
 
 class TournamentServicer(TournamentQueries):

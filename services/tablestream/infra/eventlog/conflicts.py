@@ -1,0 +1,25 @@
+"""Optimistic concurrency: read, decide, append, and start again if somebody else appended first."""
+
+import asyncio
+import random
+
+from tablestream.infra.errors import Reason
+
+ATTEMPTS = 40
+_PAUSE_STEP_SECONDS = 0.005
+
+
+class ConflictRetry:
+    """Paces one such loop. With no `busy` reason to refuse with, it never gives up."""
+
+    def __init__(self, busy: Reason | None = None) -> None:
+        self._busy = busy
+        self._conflicts = 0
+
+    async def pause(self) -> None:
+        """Call after each conflict. The first is retried at once, and later ones after growing, random pauses."""
+        self._conflicts += 1
+        if self._busy is not None and self._conflicts == ATTEMPTS:
+            raise self._busy()
+        if self._conflicts > 1:
+            await asyncio.sleep(random.random() * min(self._conflicts, ATTEMPTS) * _PAUSE_STEP_SECONDS)

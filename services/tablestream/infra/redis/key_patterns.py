@@ -1,0 +1,22 @@
+"""How a service tells a backup which of its keys need care. Every other key with a hash tag is simply copied."""
+
+from typing import NamedTuple
+
+ANY_TAG = r"\{[^}]*\}"
+
+
+class KeyPatterns(NamedTuple):
+    """Regular expressions for the start of a key's name, without the key prefix."""
+
+    transient: tuple[str, ...] = ()
+    """Left out: of use only to the replicas that were running."""
+    derived: tuple[str, ...] = ()
+    """Left out: a restore derives them from the streams. They grow with every player and result, as a pause would."""
+    made_by_starting: tuple[str, ...] = ()
+    """Kept, but no sign that a store has been used."""
+    consumed: tuple[str, ...] = ()
+    """Read by a consumer group. Redis tells nobody when a group changes."""
+
+
+SHARED_KEYS = KeyPatterns(transient=(r"\{store\}$", ANY_TAG + ":(fence$|rate:)"), consumed=(ANY_TAG + ":outbox$",))
+"""Those of `infra`: the store's layout, replication's fences, rate limits and the outboxes."""
