@@ -81,7 +81,7 @@ class Bench:
             before = await self.cpu_seconds()
             await work()
             found[name] = (await self.cpu_seconds() - before) / count * 1e6
-        kept = (published.ledger(self.store), *keys.index(self.store))
+        kept = (keys.ledger(self.store), *keys.index(self.store))
         used = sum([await self.store.redis.memory_usage(key, samples=0) for key in kept])
         return found | {"memory, bytes a result": used / self.posted}
 

@@ -114,6 +114,7 @@ RENAMED: dict[str, str] = {
     "infra.published": "infra.redis.published",
     "infra.published:FIELD": "infra.eventlog.streams:FIELD",
     "infra.published:FINISHED_MATCH_FORMAT": "infra.match_setup:FINISHED_MATCH_FORMAT",
+    "infra.published:ledger": "scoring.storage.keys:ledger",
     "infra.pubsub": "infra.redis.pubsub",
     "infra.rate_limits": "infra.auth.rate_limits",
     "infra.refusals": "infra.rpc.refusals",

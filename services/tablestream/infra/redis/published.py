@@ -1,4 +1,4 @@
-"""The streams and channels that one service writes and others read. No other key is shared."""
+"""The streams and channels that one service writes and others read."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,6 @@ from tablestream.infra.redis.store import Store
 def outbox(store: Store, partition: int) -> str:
     """Engines post each `FinishedMatch` of a partition here, once the match is over and unsealed. Scoring trims it."""
     return store.key(partition, "outbox")
-
-
-def ledger(store: Store) -> str:
-    """Scoring's results, in the order in which they count."""
-    return store.key("scoring", "ledger")
 
 
 def revocations(store: Store) -> str:

@@ -26,6 +26,11 @@ class SetAsideKeys(NamedTuple):
     order: str
 
 
+def ledger(store: Store) -> str:
+    """A stream of results and corrections, in the order in which they count."""
+    return store.key(_TAG, "ledger")
+
+
 def index(store: Store) -> IndexKeys:
     """The index that is served."""
     return IndexKeys(store.key(_TAG, "records"), store.key(_TAG, "lists"))

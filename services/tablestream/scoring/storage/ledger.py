@@ -8,9 +8,9 @@ from google.protobuf.message import DecodeError
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.errors import Refusal, check_format
 from tablestream.infra.eventlog.streams import FIELD, Entry, entry_id, last_version, read_after
-from tablestream.infra.redis import published
 from tablestream.infra.redis.store import Store
 from tablestream.scoring.domain.errors import ScoringReason
+from tablestream.scoring.storage import keys
 
 LEDGER_FORMAT = 1
 BATCH = 200
@@ -34,7 +34,7 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._redis: Any = store.redis
-        self.key = published.ledger(store)
+        self.key = keys.ledger(store)
 
     async def end(self) -> int:
         """Return the last position; 0 if there is none."""
