@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from tablestream.api.v1 import control_pb2
-from tablestream.engine.application.notices import _Listener
+from tablestream.engine.application.chat import _Listener
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.exports.files import untyped_export
 from tablestream.engine.exports.verification import verify
