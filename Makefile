@@ -76,6 +76,7 @@ lint: $(DEV) ## Check style, types, imports, protos, generated files and the loc
 	$(BIN)/buf lint
 	$(BIN)/buf format --diff --exit-code
 	$(BIN)/python scripts/generate_stubs.py --check
+	$(BIN)/python scripts/generate_idempotent_methods.py --check
 	$(BIN)/python scripts/generate_reference.py --check
 	$(BIN)/python scripts/generate_settings_page.py --check
 	$(UV) lock --check
@@ -88,6 +89,7 @@ format: $(DEV) ## Format the Python, the JavaScript and the protos, and sort imp
 
 protos: $(DEV) ## Generate the stubs from the protos
 	$(BIN)/python scripts/generate_stubs.py
+	$(BIN)/python scripts/generate_idempotent_methods.py
 
 reference: $(DEV) ## Generate the API reference and the settings page
 	$(BIN)/python scripts/generate_reference.py

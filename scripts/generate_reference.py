@@ -162,11 +162,12 @@ def index_text(pages: list[Page]) -> str:
     errors = []
     for kind in reason_tables():
         rows = [
-            [f"`{name}`", f"`{r.code.name}`", r.retry.value, escaped(r.meaning)] for name, r in kind.__members__.items()
+            [f"`{name}`", f"`{r.code.name}`", f"`{r.retry}`", escaped(r.meaning)]
+            for name, r in kind.__members__.items()
         ]
         errors += [
             f"### {(kind.__doc__ or kind.__name__).rstrip('.')}",
-            table(["Reason", "Code", "Retry?", "Meaning"], rows),
+            table(["Reason", "Code", "`retry`", "Meaning"], rows),
         ]
     parts = {
         "services": table(["Service", "Methods"], services),

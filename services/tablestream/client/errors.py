@@ -9,9 +9,12 @@ from grpc import StatusCode
 
 from tablestream.api.v1 import engine_pb2
 from tablestream.errors import PlainError
+from tablestream.infra.errors import RETRY_AFTER, Retry, retry_of
 
 UNREACHABLE = "UNREACHABLE"
 """The reason given when no answer came from the server."""
+OVERTAKEN = (StatusCode.ABORTED, StatusCode.FAILED_PRECONDITION)
+"""The codes with which a command is refused because its match has moved on."""
 
 _CODES = {code.value[0]: code for code in StatusCode}
 # gRPC and proxies report a broken connection as any of these. The server's own refusals always carry a reason.
@@ -31,9 +34,14 @@ class ApiError(PlainError):
         return type(self), (self.code, self.reason, str(self), self.metadata)
 
     @property
+    def retry(self) -> Retry:
+        """Whether to send the request again: a string such as `no` or `later`, as in the API reference."""
+        return retry_of(self.code.value[0], self.reason, self.metadata)
+
+    @property
     def retry_after(self) -> float | None:
         """How many seconds the server asks to wait, if it does."""
-        milliseconds = self.metadata.get("retry_after_ms", "")
+        milliseconds = self.metadata.get(RETRY_AFTER, "")
         return int(milliseconds) / 1000 if milliseconds.isdecimal() else None
 
     @classmethod

@@ -6,14 +6,13 @@ from contextlib import aclosing
 from typing import Any, TypeAlias
 
 from google.protobuf.message import Message
-from grpc import StatusCode
 
 from tablestream.api.v1 import engine_pb2
 from tablestream.api.v1.control_pb2 import Asking, Control
 from tablestream.api.v1.match_pb2 import MatchResult
 from tablestream.client.commands import act_request
 from tablestream.client.cursor import Cursor
-from tablestream.client.errors import ApiError
+from tablestream.client.errors import OVERTAKEN, ApiError
 from tablestream.client.memory import Memory
 from tablestream.client.messages import Choice, Decision, Snapshot, Update
 from tablestream.client.session import Session
@@ -23,9 +22,6 @@ from tablestream.rules.title import Title
 
 Strategy: TypeAlias = Callable[[Update, Decision], Choice]
 AsyncStrategy: TypeAlias = Callable[[Update, Decision], Choice | Awaitable[Choice]]
-
-# The match moved on while the answer was being chosen, and the stream will tell how.
-_OVERTAKEN = (StatusCode.ABORTED, StatusCode.FAILED_PRECONDITION)
 
 
 class AsyncMatch:
@@ -131,7 +127,7 @@ class AsyncMatch:
                     try:
                         answered = await self.act(update.decisions[0], choice)
                     except ApiError as error:
-                        if error.code not in _OVERTAKEN:
+                        if error.code not in OVERTAKEN:  # Otherwise the stream will tell what happened.
                             raise
         return (await self.get()).update.result
 

@@ -6,21 +6,9 @@ import uuid
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pb2 import MethodOptions
-from grpc import StatusCode
 
 from tablestream.client.errors import UNREACHABLE, ApiError
 
-# A token that we were given becomes invalid when the server's old signing key is dropped.
-STALE_TOKEN = frozenset({"TOKEN_EXPIRED", "TOKEN_REVOKED", "TOKEN_INVALID"})
-TURNED_AWAY = frozenset({"RATE_LIMITED", "TOO_MANY_STREAMS", "SHUTTING_DOWN", "CONTENDED"})
-"""Refusals that soon pass and leave nothing done, so that any call may be repeated."""
-
-_READS = ("Get", "List", "BatchGet", "Watch", "Export")
-# These take no request id, and a repeat changes nothing. That of RegisterPlayer leaves a player whom nobody can use.
-_HARMLESS_TWICE = frozenset({
-    "RegisterPlayer", "RefreshToken", "RevokeTokens", "ExchangeUser", "SetBan", "RenamePlayer",
-    "JoinTable", "LeaveTable", "StartTable", "Rematch", "JoinParty", "CancelTicket", "CheckIn", "Withdraw",
-})  # fmt: skip
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 2.0
 _FIRST_CONTACT_SECONDS = 2.0
 
@@ -30,19 +18,23 @@ def new_request_id() -> str:
     return uuid.uuid4().hex
 
 
+def idempotent(method: MethodDescriptor) -> bool:
+    """Return whether sending any request twice does no more than sending it once."""
+    options = method.GetOptions()
+    if not options.HasField("idempotency_level"):  # A title that was built against release 0.1.0 declares none.
+        return method.name.startswith(("Get", "Watch", "Export"))
+    return options.idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
+
+
 def repeatable(method: MethodDescriptor) -> bool:
-    """Return whether sending a request twice does no more than sending it once."""
-    return (
-        method.name.startswith(_READS)
-        or method.name in _HARMLESS_TWICE
-        or "request_id" in method.input_type.fields_by_name
-        or method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
-    )
+    """Return whether a call may be sent again although it may have been carried out."""
+    # RegisterPlayer isn't idempotent, but all that a repeat leaves behind is a player whom nobody can use.
+    return idempotent(method) or "request_id" in method.input_type.fields_by_name or method.name == "RegisterPlayer"
 
 
 def passing(error: ApiError) -> bool:
     """Return whether the same request may succeed after a pause."""
-    return error.code is StatusCode.UNAVAILABLE or error.reason in TURNED_AWAY
+    return error.retry.passing
 
 
 class Backoff:

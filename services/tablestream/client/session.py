@@ -12,8 +12,9 @@ from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.client.errors import ApiError
 from tablestream.client.identity import Identity
-from tablestream.client.retries import STALE_TOKEN, TURNED_AWAY, Backoff, new_request_id, passing, repeatable
+from tablestream.client.retries import Backoff, new_request_id, passing, repeatable
 from tablestream.client.transport import Headers, Route, SendBuffer, Transport
+from tablestream.infra.errors import Retry
 
 # A stream that stayed open this long was working, even if it had nothing to say.
 _SETTLED_SECONDS = 1.0
@@ -74,8 +75,8 @@ class Session:
 
     async def _recover(self, error: ApiError, route: Route, token: str, backoff: Backoff, safe: bool) -> None:
         """Return when it is time for the next attempt, or raise the error."""
-        stale = error.reason in STALE_TOKEN and self.identity.renew is not None
-        if not (stale or error.reason in TURNED_AWAY or (safe and passing(error))):
+        stale = error.retry is Retry.NEW_TOKEN and self.identity.renew is not None
+        if not (stale or error.retry is Retry.SAME or (safe and passing(error))):
             raise error
         pause = backoff.pause_after(error, answered=route.address in self.transport.answered)
         if pause is None:

@@ -63,6 +63,7 @@ class Relay:
             service_name=method.containing_service.full_name,
             input=GetMessageClass(method.input_type),
             output=GetMessageClass(method.output_type),
+            # The true level would let GET in, and so put requests into URLs, logs and caches.
             idempotency_level=IdempotencyLevel.UNKNOWN,
             stream_type=StreamType.SERVER_STREAM if method.server_streaming else StreamType.UNARY,
         )

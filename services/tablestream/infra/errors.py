@@ -1,12 +1,15 @@
 """Why a call is refused. `rpc/status.py` turns that into a gRPC status."""
 
 from collections.abc import Mapping
-from enum import Enum, IntEnum
+from contextlib import suppress
+from enum import Enum, IntEnum, StrEnum
 
 from tablestream.api.v1 import engine_pb2
 from tablestream.errors import PlainError
 
 DOMAIN = "tablestream"
+RETRY = "retry"
+"""The metadata key that holds a `Retry`."""
 RETRY_AFTER = "retry_after_ms"
 """The metadata key that says when to try again. It is also sent as a `google.rpc.RetryInfo`."""
 
@@ -32,6 +35,41 @@ class Code(IntEnum):
     UNAUTHENTICATED = 16
 
 
+class Retry(StrEnum):
+    """What a client should do about a refusal. The values are public: the API reference explains each."""
+
+    NO = "no"
+    SAME = "yes"
+    """It soon passes, and the request was turned away, so that any method may be repeated."""
+    IF_IDEMPOTENT = "if_idempotent"
+    """It soon passes, but the request may have been carried out."""
+    LATER = "later"
+    """It lasts until something else happens, which a call shouldn't wait for."""
+    NEW_TOKEN = "new_token"
+    REREAD = "reread"
+
+    @property
+    def passing(self) -> bool:
+        """Whether the same request may succeed after a short pause."""
+        return self in (Retry.SAME, Retry.IF_IDEMPOTENT)
+
+
+# Release 0.1.0 sends no `retry`. These stand in for its tables, so no reason is ever added to them.
+STALE_TOKEN = frozenset({"TOKEN_EXPIRED", "TOKEN_REVOKED", "TOKEN_INVALID"})
+TURNED_AWAY = frozenset({"RATE_LIMITED", "TOO_MANY_STREAMS", "SHUTTING_DOWN", "CONTENDED", "TOURNAMENT_BUSY"})
+
+
+def retry_of(code: int, reason: str, metadata: Mapping[str, str]) -> Retry:
+    """Return what a failure says about repeating the request, or else what follows from its code."""
+    with suppress(KeyError, ValueError):
+        return Retry(metadata[RETRY])
+    if reason in STALE_TOKEN:
+        return Retry.NEW_TOKEN
+    if reason in TURNED_AWAY:
+        return Retry.SAME
+    return Retry.IF_IDEMPOTENT if code == Code.UNAVAILABLE else Retry.NO
+
+
 class Refusal(PlainError):
     """A call that wasn't carried out: a canonical code, a reason for programs and a sentence for people."""
 
@@ -40,19 +78,13 @@ class Refusal(PlainError):
         self.code = code
         self.reason = reason
         self.metadata = dict(metadata or {})
+        self.retry = retry_of(code, reason, self.metadata)
+        self.metadata.pop(RETRY, None)
 
     def error(self) -> engine_pb2.Error:
-        """Return it as a message, for use inside a stream."""
-        return engine_pb2.Error(code=self.code.value, reason=self.reason, message=str(self), metadata=self.metadata)
-
-
-class Retry(Enum):
-    """What a client should do about a refusal."""
-
-    NO = "No"
-    SAME = "Yes, unchanged, after a pause"
-    NEW_TOKEN = "Yes, with a fresh token"
-    REREAD = "Read the latest state first"
+        """Return it as a caller gets it."""
+        metadata = {**self.metadata, RETRY: self.retry.value}
+        return engine_pb2.Error(code=self.code.value, reason=self.reason, message=str(self), metadata=metadata)
 
 
 class Reason(Enum):
@@ -64,7 +96,8 @@ class Reason(Enum):
         self.meaning = meaning
 
     def __call__(self, message: str | None = None, **metadata: object) -> Refusal:
-        return Refusal(self.code, self.name, message or self.meaning, {k: str(v) for k, v in metadata.items()})
+        texts = {key: str(value) for key, value in metadata.items()}
+        return Refusal(self.code, self.name, message or self.meaning, {**texts, RETRY: self.retry})
 
 
 class CommonReason(Reason):
@@ -89,15 +122,19 @@ class CommonReason(Reason):
     MESSAGE_TOO_LARGE = Code.RESOURCE_EXHAUSTED, Retry.NO, "The request is larger than the metadata's `limit`."
     RATE_LIMITED = Code.RESOURCE_EXHAUSTED, Retry.SAME, "Too many calls. Wait for the metadata's `retry_after_ms`."
     TOO_MANY_STREAMS = Code.RESOURCE_EXHAUSTED, Retry.SAME, "The caller has too many streams open. Close one."
-    TOO_SLOW = Code.UNAVAILABLE, Retry.SAME, "The stream wasn't read fast enough. Resume from the last item received."
-    STORE_UNAVAILABLE = Code.UNAVAILABLE, Retry.SAME, "The server's store is away. Try again."
-    STORE_FULL = Code.UNAVAILABLE, Retry.SAME, "The server's store is full. Try again later."
+    TOO_SLOW = (
+        Code.UNAVAILABLE,
+        Retry.IF_IDEMPOTENT,
+        "The stream wasn't read fast enough. Resume from the last item received.",
+    )
+    STORE_UNAVAILABLE = Code.UNAVAILABLE, Retry.IF_IDEMPOTENT, "The server's store is away. Try again."
+    STORE_FULL = Code.UNAVAILABLE, Retry.IF_IDEMPOTENT, "The server's store is full. Try again later."
     OUTCOME_UNKNOWN = (
         Code.UNAVAILABLE,
-        Retry.SAME,
+        Retry.IF_IDEMPOTENT,
         "It may or may not have been stored. Repeat it with the same request id.",
     )
-    SERVICE_UNAVAILABLE = Code.UNAVAILABLE, Retry.SAME, "A service that this call needs is away. Try again."
+    SERVICE_UNAVAILABLE = Code.UNAVAILABLE, Retry.IF_IDEMPOTENT, "A service that this call needs is away. Try again."
     SHUTTING_DOWN = Code.UNAVAILABLE, Retry.SAME, "This replica is stopping. Connect again and resume."
     FORMAT_TOO_NEW = Code.FAILED_PRECONDITION, Retry.NO, "This was stored by a newer Tablestream. Upgrade to open it."
     INTERNAL = Code.INTERNAL, Retry.NO, "The server made a mistake, and has logged it."

@@ -21,10 +21,10 @@ class MatchmakingReason(Reason):
         Retry.NO,
         "A rated match has no chosen seed, fork, AI seat, party, player in two seats or co-operative title.",
     )
-    TOO_MANY_TABLES = Code.RESOURCE_EXHAUSTED, Retry.SAME, "The caller is at as many tables as the metadata's `limit`."
-    TOO_MANY_UPLOADS = Code.RESOURCE_EXHAUSTED, Retry.SAME, "Too many tables are waiting with an uploaded fork."
+    TOO_MANY_TABLES = Code.RESOURCE_EXHAUSTED, Retry.LATER, "The caller is at as many tables as the metadata's `limit`."
+    TOO_MANY_UPLOADS = Code.RESOURCE_EXHAUSTED, Retry.LATER, "Too many tables are waiting with an uploaded fork."
     TICKET_NOT_FOUND = Code.NOT_FOUND, Retry.NO, "The caller has no such ticket, or no party is gathering by this code."
     TICKET_SEATED = Code.FAILED_PRECONDITION, Retry.NO, "The ticket already has the metadata's `table_id`."
     ALREADY_QUEUED = Code.ALREADY_EXISTS, Retry.NO, "The player has another ticket, the metadata's `ticket_id`."
-    QUEUE_FULL = Code.RESOURCE_EXHAUSTED, Retry.SAME, "The queue holds as many tickets as the metadata's `limit`."
+    QUEUE_FULL = Code.RESOURCE_EXHAUSTED, Retry.LATER, "The queue holds as many tickets as the metadata's `limit`."
     CONTENDED = Code.ABORTED, Retry.SAME, "Too many callers are changing this at once. Try again."

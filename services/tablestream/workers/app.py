@@ -10,10 +10,10 @@ import redis
 import structlog
 from celery.exceptions import SecurityWarning
 from celery.signals import setup_logging
-from grpc import StatusCode
 
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.client import ApiError, Client
+from tablestream.client.errors import OVERTAKEN
 from tablestream.errors import PlainError
 from tablestream.infra import tasks
 from tablestream.infra.config.settings import describe_url
@@ -23,8 +23,6 @@ from tablestream.workers.settings import WorkerSettings
 
 _CALL_SECONDS = 10
 _TASK_SECONDS = 120
-# The task came late or twice: the seat was reclaimed, the match paused or ended, or the deadline met.
-_OVERTAKEN = (StatusCode.FAILED_PRECONDITION, StatusCode.ABORTED)
 _log = structlog.get_logger()
 
 
@@ -89,5 +87,6 @@ def _lease_covers_failure(match_id: str) -> Iterator[None]:
     try:
         yield
     except ApiError as error:
-        if error.code not in _OVERTAKEN and error.reason != "TOKEN_REVOKED":
+        # A task may come late or twice: the seat was reclaimed, the match paused or ended, or the deadline met.
+        if error.code not in OVERTAKEN and error.reason != "TOKEN_REVOKED":
             _log.warning("a task failed, and will be sent again", match_id=match_id, reason=error.reason)

@@ -552,7 +552,7 @@ class Error(_message.Message):
     """A sentence for people."""
     @_builtins.property
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Details, such as a limit."""
+        """Details, such as a limit. Its `retry` says whether to send the request again."""
 
     def __init__(
         self,

@@ -27,7 +27,7 @@ from tablestream.api.v1 import queue_pb2 as tablestream_dot_api_dot_v1_dot_queue
 from tablestream.api.v1 import tables_pb2 as tablestream_dot_api_dot_v1_dot_tables__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$tablestream/api/v1/matchmaking.proto\x12\x12tablestream.api.v1\x1a tablestream/api/v1/players.proto\x1a\x1etablestream/api/v1/queue.proto\x1a\x1ftablestream/api/v1/tables.proto2\xe5\x16\n\x12MatchmakingService\x12g\n\x0eRegisterPlayer\x12).tablestream.api.v1.RegisterPlayerRequest\x1a*.tablestream.api.v1.RegisterPlayerResponse\x12\x61\n\x0cRefreshToken\x12\'.tablestream.api.v1.RefreshTokenRequest\x1a(.tablestream.api.v1.RefreshTokenResponse\x12m\n\x10RotateCredential\x12+.tablestream.api.v1.RotateCredentialRequest\x1a,.tablestream.api.v1.RotateCredentialResponse\x12m\n\x10RevokeCredential\x12+.tablestream.api.v1.RevokeCredentialRequest\x1a,.tablestream.api.v1.RevokeCredentialResponse\x12\x61\n\x0cRevokeTokens\x12\'.tablestream.api.v1.RevokeTokensRequest\x1a(.tablestream.api.v1.RevokeTokensResponse\x12\x61\n\x0c\x45xchangeUser\x12\'.tablestream.api.v1.ExchangeUserRequest\x1a(.tablestream.api.v1.ExchangeUserResponse\x12j\n\x0fIssueCredential\x12*.tablestream.api.v1.IssueCredentialRequest\x1a+.tablestream.api.v1.IssueCredentialResponse\x12O\n\x06SetBan\x12!.tablestream.api.v1.SetBanRequest\x1a\".tablestream.api.v1.SetBanResponse\x12\x61\n\x0cRenamePlayer\x12\'.tablestream.api.v1.RenamePlayerRequest\x1a(.tablestream.api.v1.RenamePlayerResponse\x12j\n\x0f\x42\x61tchGetPlayers\x12*.tablestream.api.v1.BatchGetPlayersRequest\x1a+.tablestream.api.v1.BatchGetPlayersResponse\x12[\n\nListTitles\x12%.tablestream.api.v1.ListTitlesRequest\x1a&.tablestream.api.v1.ListTitlesResponse\x12^\n\x0b\x43reateTable\x12&.tablestream.api.v1.CreateTableRequest\x1a\'.tablestream.api.v1.CreateTableResponse\x12U\n\x08GetTable\x12#.tablestream.api.v1.GetTableRequest\x1a$.tablestream.api.v1.GetTableResponse\x12[\n\nListTables\x12%.tablestream.api.v1.ListTablesRequest\x1a&.tablestream.api.v1.ListTablesResponse\x12X\n\tJoinTable\x12$.tablestream.api.v1.JoinTableRequest\x1a%.tablestream.api.v1.JoinTableResponse\x12[\n\nLeaveTable\x12%.tablestream.api.v1.LeaveTableRequest\x1a&.tablestream.api.v1.LeaveTableResponse\x12O\n\x06\x41\x64\x64\x42ot\x12!.tablestream.api.v1.AddBotRequest\x1a\".tablestream.api.v1.AddBotResponse\x12X\n\tClearSeat\x12$.tablestream.api.v1.ClearSeatRequest\x1a%.tablestream.api.v1.ClearSeatResponse\x12[\n\nStartTable\x12%.tablestream.api.v1.StartTableRequest\x1a&.tablestream.api.v1.StartTableResponse\x12[\n\nCloseTable\x12%.tablestream.api.v1.CloseTableRequest\x1a&.tablestream.api.v1.CloseTableResponse\x12R\n\x07Rematch\x12\".tablestream.api.v1.RematchRequest\x1a#.tablestream.api.v1.RematchResponse\x12]\n\nWatchTable\x12%.tablestream.api.v1.WatchTableRequest\x1a&.tablestream.api.v1.WatchTableResponse0\x01\x12]\n\nWatchLobby\x12%.tablestream.api.v1.WatchLobbyRequest\x1a&.tablestream.api.v1.WatchLobbyResponse0\x01\x12i\n\x0eWatchMyMatches\x12).tablestream.api.v1.WatchMyMatchesRequest\x1a*.tablestream.api.v1.WatchMyMatchesResponse0\x01\x12m\n\x10ListClockClasses\x12+.tablestream.api.v1.ListClockClassesRequest\x1a,.tablestream.api.v1.ListClockClassesResponse\x12\x61\n\x0c\x43reateTicket\x12\'.tablestream.api.v1.CreateTicketRequest\x1a(.tablestream.api.v1.CreateTicketResponse\x12X\n\tJoinParty\x12$.tablestream.api.v1.JoinPartyRequest\x1a%.tablestream.api.v1.JoinPartyResponse\x12X\n\tGetTicket\x12$.tablestream.api.v1.GetTicketRequest\x1a%.tablestream.api.v1.GetTicketResponse\x12`\n\x0bWatchTicket\x12&.tablestream.api.v1.WatchTicketRequest\x1a\'.tablestream.api.v1.WatchTicketResponse0\x01\x12\x61\n\x0c\x43\x61ncelTicket\x12\'.tablestream.api.v1.CancelTicketRequest\x1a(.tablestream.api.v1.CancelTicketResponseBW\n\x12tablestream.api.v1B\x10MatchmakingProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$tablestream/api/v1/matchmaking.proto\x12\x12tablestream.api.v1\x1a tablestream/api/v1/players.proto\x1a\x1etablestream/api/v1/queue.proto\x1a\x1ftablestream/api/v1/tables.proto2\xfb\x17\n\x12MatchmakingService\x12l\n\x0eRegisterPlayer\x12).tablestream.api.v1.RegisterPlayerRequest\x1a*.tablestream.api.v1.RegisterPlayerResponse\"\x03\x90\x02\x00\x12\x66\n\x0cRefreshToken\x12\'.tablestream.api.v1.RefreshTokenRequest\x1a(.tablestream.api.v1.RefreshTokenResponse\"\x03\x90\x02\x02\x12r\n\x10RotateCredential\x12+.tablestream.api.v1.RotateCredentialRequest\x1a,.tablestream.api.v1.RotateCredentialResponse\"\x03\x90\x02\x00\x12r\n\x10RevokeCredential\x12+.tablestream.api.v1.RevokeCredentialRequest\x1a,.tablestream.api.v1.RevokeCredentialResponse\"\x03\x90\x02\x00\x12\x66\n\x0cRevokeTokens\x12\'.tablestream.api.v1.RevokeTokensRequest\x1a(.tablestream.api.v1.RevokeTokensResponse\"\x03\x90\x02\x02\x12\x66\n\x0c\x45xchangeUser\x12\'.tablestream.api.v1.ExchangeUserRequest\x1a(.tablestream.api.v1.ExchangeUserResponse\"\x03\x90\x02\x02\x12o\n\x0fIssueCredential\x12*.tablestream.api.v1.IssueCredentialRequest\x1a+.tablestream.api.v1.IssueCredentialResponse\"\x03\x90\x02\x00\x12T\n\x06SetBan\x12!.tablestream.api.v1.SetBanRequest\x1a\".tablestream.api.v1.SetBanResponse\"\x03\x90\x02\x02\x12\x66\n\x0cRenamePlayer\x12\'.tablestream.api.v1.RenamePlayerRequest\x1a(.tablestream.api.v1.RenamePlayerResponse\"\x03\x90\x02\x02\x12o\n\x0f\x42\x61tchGetPlayers\x12*.tablestream.api.v1.BatchGetPlayersRequest\x1a+.tablestream.api.v1.BatchGetPlayersResponse\"\x03\x90\x02\x01\x12`\n\nListTitles\x12%.tablestream.api.v1.ListTitlesRequest\x1a&.tablestream.api.v1.ListTitlesResponse\"\x03\x90\x02\x01\x12\x63\n\x0b\x43reateTable\x12&.tablestream.api.v1.CreateTableRequest\x1a\'.tablestream.api.v1.CreateTableResponse\"\x03\x90\x02\x00\x12Z\n\x08GetTable\x12#.tablestream.api.v1.GetTableRequest\x1a$.tablestream.api.v1.GetTableResponse\"\x03\x90\x02\x01\x12`\n\nListTables\x12%.tablestream.api.v1.ListTablesRequest\x1a&.tablestream.api.v1.ListTablesResponse\"\x03\x90\x02\x01\x12]\n\tJoinTable\x12$.tablestream.api.v1.JoinTableRequest\x1a%.tablestream.api.v1.JoinTableResponse\"\x03\x90\x02\x02\x12`\n\nLeaveTable\x12%.tablestream.api.v1.LeaveTableRequest\x1a&.tablestream.api.v1.LeaveTableResponse\"\x03\x90\x02\x02\x12T\n\x06\x41\x64\x64\x42ot\x12!.tablestream.api.v1.AddBotRequest\x1a\".tablestream.api.v1.AddBotResponse\"\x03\x90\x02\x00\x12]\n\tClearSeat\x12$.tablestream.api.v1.ClearSeatRequest\x1a%.tablestream.api.v1.ClearSeatResponse\"\x03\x90\x02\x00\x12`\n\nStartTable\x12%.tablestream.api.v1.StartTableRequest\x1a&.tablestream.api.v1.StartTableResponse\"\x03\x90\x02\x02\x12`\n\nCloseTable\x12%.tablestream.api.v1.CloseTableRequest\x1a&.tablestream.api.v1.CloseTableResponse\"\x03\x90\x02\x02\x12W\n\x07Rematch\x12\".tablestream.api.v1.RematchRequest\x1a#.tablestream.api.v1.RematchResponse\"\x03\x90\x02\x02\x12\x62\n\nWatchTable\x12%.tablestream.api.v1.WatchTableRequest\x1a&.tablestream.api.v1.WatchTableResponse\"\x03\x90\x02\x01\x30\x01\x12\x62\n\nWatchLobby\x12%.tablestream.api.v1.WatchLobbyRequest\x1a&.tablestream.api.v1.WatchLobbyResponse\"\x03\x90\x02\x01\x30\x01\x12n\n\x0eWatchMyMatches\x12).tablestream.api.v1.WatchMyMatchesRequest\x1a*.tablestream.api.v1.WatchMyMatchesResponse\"\x03\x90\x02\x01\x30\x01\x12r\n\x10ListClockClasses\x12+.tablestream.api.v1.ListClockClassesRequest\x1a,.tablestream.api.v1.ListClockClassesResponse\"\x03\x90\x02\x01\x12\x66\n\x0c\x43reateTicket\x12\'.tablestream.api.v1.CreateTicketRequest\x1a(.tablestream.api.v1.CreateTicketResponse\"\x03\x90\x02\x00\x12]\n\tJoinParty\x12$.tablestream.api.v1.JoinPartyRequest\x1a%.tablestream.api.v1.JoinPartyResponse\"\x03\x90\x02\x02\x12]\n\tGetTicket\x12$.tablestream.api.v1.GetTicketRequest\x1a%.tablestream.api.v1.GetTicketResponse\"\x03\x90\x02\x02\x12\x65\n\x0bWatchTicket\x12&.tablestream.api.v1.WatchTicketRequest\x1a\'.tablestream.api.v1.WatchTicketResponse\"\x03\x90\x02\x02\x30\x01\x12\x66\n\x0c\x43\x61ncelTicket\x12\'.tablestream.api.v1.CancelTicketRequest\x1a(.tablestream.api.v1.CancelTicketResponse\"\x03\x90\x02\x02\x42W\n\x12tablestream.api.v1B\x10MatchmakingProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +35,66 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablestream.api.v1.matchmak
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\020MatchmakingProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RegisterPlayer']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RegisterPlayer']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RefreshToken']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RefreshToken']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RotateCredential']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RotateCredential']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RevokeCredential']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RevokeCredential']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RevokeTokens']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RevokeTokens']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ExchangeUser']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ExchangeUser']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['IssueCredential']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['IssueCredential']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['SetBan']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['SetBan']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RenamePlayer']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['RenamePlayer']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['BatchGetPlayers']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['BatchGetPlayers']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ListTitles']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ListTitles']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CreateTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CreateTable']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['GetTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['GetTable']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ListTables']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ListTables']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['JoinTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['JoinTable']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['LeaveTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['LeaveTable']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['AddBot']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['AddBot']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ClearSeat']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ClearSeat']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['StartTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['StartTable']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CloseTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CloseTable']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['Rematch']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['Rematch']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchTable']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchTable']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchLobby']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchLobby']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchMyMatches']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchMyMatches']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ListClockClasses']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['ListClockClasses']._serialized_options = b'\220\002\001'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CreateTicket']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CreateTicket']._serialized_options = b'\220\002\000'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['JoinParty']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['JoinParty']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['GetTicket']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['GetTicket']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchTicket']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['WatchTicket']._serialized_options = b'\220\002\002'
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CancelTicket']._loaded_options = None
+  _globals['_MATCHMAKINGSERVICE'].methods_by_name['CancelTicket']._serialized_options = b'\220\002\002'
   _globals['_MATCHMAKINGSERVICE']._serialized_start=160
-  _globals['_MATCHMAKINGSERVICE']._serialized_end=3077
+  _globals['_MATCHMAKINGSERVICE']._serialized_end=3227
 # @@protoc_insertion_point(module_scope)

@@ -315,7 +315,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ClearSeat(self, request, context):
-        """Removes an AI or a player, who can't come back. For the host.
+        """Removes an AI or a player, who can't come back. For the host. A repeat removes whoever has sat down since.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

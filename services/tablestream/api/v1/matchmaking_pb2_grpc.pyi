@@ -72,7 +72,7 @@ class MatchmakingServiceStub:
     AddBot: _grpc.UnaryUnaryMultiCallable[_tables_pb2.AddBotRequest, _tables_pb2.AddBotResponse]
     """Puts an AI in an empty seat. For the host."""
     ClearSeat: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ClearSeatRequest, _tables_pb2.ClearSeatResponse]
-    """Removes an AI or a player, who can't come back. For the host."""
+    """Removes an AI or a player, who can't come back. For the host. A repeat removes whoever has sat down since."""
     StartTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.StartTableRequest, _tables_pb2.StartTableResponse]
     """Starts a table before it is full. For the host."""
     CloseTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.CloseTableRequest, _tables_pb2.CloseTableResponse]
@@ -140,7 +140,7 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     AddBot: _aio.UnaryUnaryMultiCallable[_tables_pb2.AddBotRequest, _tables_pb2.AddBotResponse]  # type: ignore[assignment]
     """Puts an AI in an empty seat. For the host."""
     ClearSeat: _aio.UnaryUnaryMultiCallable[_tables_pb2.ClearSeatRequest, _tables_pb2.ClearSeatResponse]  # type: ignore[assignment]
-    """Removes an AI or a player, who can't come back. For the host."""
+    """Removes an AI or a player, who can't come back. For the host. A repeat removes whoever has sat down since."""
     StartTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.StartTableRequest, _tables_pb2.StartTableResponse]  # type: ignore[assignment]
     """Starts a table before it is full. For the host."""
     CloseTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.CloseTableRequest, _tables_pb2.CloseTableResponse]  # type: ignore[assignment]
@@ -313,7 +313,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.ClearSeatRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.ClearSeatResponse, _abc.Awaitable[_tables_pb2.ClearSeatResponse]]:
-        """Removes an AI or a player, who can't come back. For the host."""
+        """Removes an AI or a player, who can't come back. For the host. A repeat removes whoever has sat down since."""
 
     @_abc_1.abstractmethod
     def StartTable(

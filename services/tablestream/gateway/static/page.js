@@ -49,9 +49,8 @@ export class Page {
     return found;
   }
 
-  /** All that the pages ask for is harmless to ask twice. */
-  call(service, method, request) {
-    return api.call(service, method, request, { ...this.options, repeat: true });
+  call(service, method, request, options) {
+    return api.call(service, method, request, { ...this.options, ...options });
   }
 
   follow(service, method, request, signal = this.signal) {

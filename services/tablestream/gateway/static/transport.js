@@ -8,6 +8,15 @@ const ATTEMPT_MS = 30_000;
 const RETRY_FOR_MS = 90_000;
 const SILENCE_MS = 75_000;
 const END_OF_STREAM = 2;
+// `make protos` writes this from the protos' `idempotency_level`.
+const IDEMPOTENT = new Set([
+  "BatchGetPlayers", "BatchGetRatings", "CancelTicket", "CheckIn", "CloseTable", "ExchangeUser", "ExportMatch",
+  "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch", "GetPlayerStatistics", "GetRatingCurve",
+  "GetResult", "GetRound", "GetStandings", "GetTable", "GetTicket", "GetTournament", "JoinParty", "JoinTable",
+  "LeaveTable", "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults",
+  "ListSetAsideEntries", "ListTables", "ListTitles", "ListTournamentPresets", "ListTournaments", "RefreshToken",
+  "Rematch", "RenamePlayer", "RevokeTokens", "SetBan", "StartTable", "Withdraw",
+]);
 
 /** A refusal: a Connect `code` such as "not_found", a `reason` such as "STALE_DECISION", and its `metadata`. */
 export class ApiError extends Error {
@@ -22,7 +31,13 @@ export class ApiError extends Error {
 
   /** The same request may work after a pause. */
   get passing() {
-    return this.code === "unavailable" || this.reason === "CONTENDED" || "retry_after_ms" in this.metadata;
+    const { metadata } = this;
+    return this.turnedAway || metadata.retry === "if_idempotent" || this.code === "unavailable" || "retry_after_ms" in metadata;
+  }
+
+  /** Any method may be repeated after a pause. Release 0.1.0 sends no `retry`, so its reasons are named. */
+  get turnedAway() {
+    return this.metadata.retry === "yes" || ["CONTENDED", "TOURNAMENT_BUSY"].includes(this.reason);
   }
 }
 
@@ -65,9 +80,9 @@ export class Client {
     this.#onSession(session);
   }
 
-  /** Makes a call. A read, or a request with a `requestId`, is repeated through an outage; others only with `repeat`. */
+  /** Makes a call. One that may have been carried out is repeated only if it is idempotent, has a `requestId`, or with `repeat`. */
   async call(service, method, request = {}, { signal, onState = () => {}, repeat = false } = {}) {
-    const repeatable = repeat || Boolean(request.requestId) || /^(Get|List|BatchGet)/.test(method);
+    const repeatable = repeat || Boolean(request.requestId) || IDEMPOTENT.has(method);
     const giveUp = Date.now() + RETRY_FOR_MS;
     for (let failures = 0, renewed = false; ; ) {
       try {
@@ -79,7 +94,7 @@ export class Client {
         signal?.throwIfAborted();
         if (!renewed && this.#distrustToken(error)) {
           renewed = true;
-        } else if (error.passing && repeatable && Date.now() < giveUp) {
+        } else if (error.passing && (repeatable || error.turnedAway) && Date.now() < giveUp) {
           onState("reconnecting");
           await backOff(error, failures++, signal);
         } else {

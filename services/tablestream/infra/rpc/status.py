@@ -11,7 +11,7 @@ def status_of(refusal: Refusal) -> grpc.Status:
     """Return the status that ends a call."""
     status = status_pb2.Status(code=refusal.code.value, message=str(refusal))
     status.details.add().Pack(
-        error_details_pb2.ErrorInfo(reason=refusal.reason, domain=DOMAIN, metadata=refusal.metadata)
+        error_details_pb2.ErrorInfo(reason=refusal.reason, domain=DOMAIN, metadata=refusal.error().metadata)
     )
     if RETRY_AFTER in refusal.metadata:
         retry = error_details_pb2.RetryInfo()

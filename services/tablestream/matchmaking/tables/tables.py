@@ -9,7 +9,7 @@ import structlog
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent, TablePlan
 from tablestream.api.v1.engine_pb2 import CreateMatchRequest
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.infra.errors import Code, CommonReason, Refusal
+from tablestream.infra.errors import Refusal
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import new_id
 from tablestream.infra.match_setup import complete_settings, known_title
@@ -46,7 +46,7 @@ _log = structlog.get_logger()
 
 def is_final(refusal: Refusal) -> bool:
     """Return whether the engine has refused a match for good. If it may exist, or may yet, we must keep asking."""
-    return refusal.code not in (Code.UNAVAILABLE, Code.ABORTED) and refusal.reason != CommonReason.RATE_LIMITED.name
+    return not refusal.retry.passing
 
 
 class Tables:

@@ -8,7 +8,7 @@ class ScoringReason(Reason):
 
     RESULT_NOT_FOUND = (
         Code.NOT_FOUND,
-        Retry.SAME,
+        Retry.LATER,
         "No such result is recorded. A match's result arrives a moment after it ends, or is unsealed.",
     )
     PLAYER_NOT_RANKED = Code.NOT_FOUND, Retry.NO, "The player isn't on this leaderboard."

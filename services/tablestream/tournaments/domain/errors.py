@@ -18,7 +18,7 @@ class TournamentReason(Reason):
     ENTRY_CLOSED = Code.FAILED_PRECONDITION, Retry.NO, "It is too late to enter this tournament."
     TOURNAMENT_FULL = Code.FAILED_PRECONDITION, Retry.NO, "The tournament has as many entrants as it takes."
     TEAM_FULL = Code.FAILED_PRECONDITION, Retry.NO, "The team has all its members."
-    CHECK_IN_NOT_OPEN = Code.FAILED_PRECONDITION, Retry.SAME, "Check-in hasn't opened yet."
+    CHECK_IN_NOT_OPEN = Code.FAILED_PRECONDITION, Retry.LATER, "Check-in hasn't opened yet."
     ENTRANT_NOT_IN = Code.FAILED_PRECONDITION, Retry.REREAD, "The entrant has withdrawn, or isn't at a table."
     ROUND_NOT_READY = Code.FAILED_PRECONDITION, Retry.REREAD, "The round can't start yet. The message says why."
     ROUND_IN_PLAY = Code.FAILED_PRECONDITION, Retry.REREAD, "This must wait until the table or the round has ended."

@@ -25,7 +25,7 @@ function draw(page, table, inviteCode) {
   const seated = table.seats.some((seat) => seat.playerId === myId() && !seat.reserved);
   const taken = table.seats.filter((seat) => (seat.playerId && !seat.reserved) || seat.botLevel).length;
   const address = new URL(link("table", table.id, ...(table.inviteCode ? [table.inviteCode] : [])), location).href;
-  const send = (method, more = {}) => page.call(MATCHMAKING, method, { tableId: table.id, ...more });
+  const send = (method, more = {}, options) => page.call(MATCHMAKING, method, { tableId: table.id, ...more }, options);
   const button = (kind, text, work) => h(`button${kind}`, { key: text, onclick: page.action(work) }, text);
   const leave = (method) => () => send(method).then(() => page.go("#/"));
 
@@ -42,7 +42,7 @@ function draw(page, table, inviteCode) {
         tags(seat.botLevel, seat.playerId && seat.playerId === table.hostId && "Host",
           seat.playerId === myId() && "You", seat.reserved && "Invited")),
       hosting && seat.playerId !== myId() && (seat.playerId || seat.botLevel
-        ? button(".small", "Remove", () => send("ClearSeat", { seat: index }))
+        ? button(".small", "Remove", () => send("ClearSeat", { seat: index }, { repeat: true }))
         : button(".small", "Add a bot", () => send("AddBot", { seat: index, requestId: requestId() }))));
 
   page.name(`${title.name}: ${taken} of ${table.seats.length} seated`);
