@@ -32,7 +32,6 @@ class Display:
         self.playing = playing and self.seat is not None
         self.menus = Menus()
         self.log = [sentence for update in snapshot.history for sentence in self._sentences(update)]
-        self._aided = any(map(_brings_aid, snapshot.history))
         self._connected: set[int] | None = None
         self._board: list[str] = []
         self._board_line = 0
@@ -53,13 +52,6 @@ class Display:
         """Whether an AI plays the viewer's seat."""
         return self.seat is not None and bool(self.update.seats[self.seat].bot_level)
 
-    @property
-    def bound_for_standard_hall(self) -> bool:
-        """Whether this is a team that the Hall of Fame will rank among the unaided, as things stand."""
-        info = self.info
-        apart = info.seed_chosen or info.HasField("fork") or any(s.bot_level or s.bot_account for s in info.seats)
-        return self.title.traits.cooperative and not (apart or self._aided)
-
     def open(self) -> None:
         """Print who plays, and the end of the log so far."""
         for line in wording.heading(self.title, self.info, self.names, self.seat):
@@ -73,7 +65,6 @@ class Display:
         was_taken_over, was_in_window, self.update = self.taken_over, self._in_window, update
         told = self._sentences(update)
         self.log += told
-        self._aided |= _brings_aid(update)
         self._others_moved |= update.reset or (bool(told) and not own)
         for sentence in told:
             self.screen.say(f"  {sentence}")
@@ -212,7 +203,3 @@ class Display:
 
     def _render(self) -> list[str]:
         return wording.board(self.title, self.title.wire.views.from_message(self.update.view), self.names)
-
-
-def _brings_aid(update: Update) -> bool:
-    return any(event.WhichOneof("kind") in ("first_hint_taken", "occupancy_changed") for event in update.match_events)

@@ -192,11 +192,12 @@ class Sitting:
 
     def _hint(self, confirmation: str) -> None:
         display = self._display
-        if display.info.rated or display.info.tournament_id:
+        status = display.update.seats[display.update.seat]
+        if status.hints_forbidden:
             self._screen.say("A rated or a tournament match gives no hints.", ALERT)
         elif display.decisions[0] is None:
             self._screen.say(f"You aren't being asked. {display.status()}", ALERT)
-        elif display.bound_for_standard_hall and confirmation.lower() != "yes":
+        elif status.standard_hall and confirmation.lower() != "yes":
             self._screen.say(
                 "After a hint, the Hall of Fame ranks your team among those with bots. To go ahead, type `hint yes`.",
                 ALERT,

@@ -26,6 +26,7 @@ from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.infra.fields import check_id
 from tablestream.infra.match_setup import complete_settings, known_level
+from tablestream.infra.ranking import is_fair_to_rate
 from tablestream.rules import Event
 from tablestream.rules.chance import SEED_BYTES, seed_hash
 
@@ -102,9 +103,7 @@ class MatchCreator:
         info.seed_chosen = bool(seed)
         seed = seed or secrets.token_bytes(SEED_BYTES)
         info.seed_hash = seed_hash(info.id, seed)
-        players = {seat.player_id for seat in info.seats if seat.player_id}
-        fair = len(players) == len(info.seats) and not info.seed_chosen and origin is None
-        info.rated = info.rated and fair and not self._title.traits.cooperative
+        info.rated = info.rated and is_fair_to_rate(info, cooperative=self._title.traits.cooperative)
         return info, seed
 
     async def _origin(self, fork: engine_pb2.Fork) -> MatchExport:

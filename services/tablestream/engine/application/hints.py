@@ -31,7 +31,7 @@ class Hints:
 
     async def hint(self, live: LiveMatch, state: MatchState, seat: Viewer) -> Hint | None:
         """Return a hint, if the viewer has a required decision."""
-        if state.info.rated or state.info.tournament_id:
+        if state.hints_forbidden:
             raise EngineReason.HINT_NOT_ALLOWED()
         if seat is None or offers(state)[seat].required is None:
             return None

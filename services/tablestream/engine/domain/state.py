@@ -7,11 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
-from tablestream.api.v1 import match_pb2
+from tablestream.api.v1 import match_pb2, scoring_pb2
 from tablestream.api.v1.control_pb2 import Control, MatchEvent
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.domain.seats import Limits, Occupant, SeatState
 from tablestream.infra.errors import CommonReason, check_format
+from tablestream.infra.ranking import is_ranked, team_category
 from tablestream.rules import Asking, Decision, Event, Game, SeededChance, Setup
 
 RECORD_FORMAT = 1
@@ -67,6 +68,9 @@ class MatchState(Struct, kw_only=True, eq=False):
     seats: list[SeatState]
     occupants: tuple[Occupant, ...]
     has_bots: bool
+    hints_forbidden: bool
+    standard_hall: bool = False
+    """As things stand, the Hall of Fame will rank the team among the unaided."""
     paused: bool = False
     sealed: bool
     relieved: bool = False
@@ -85,7 +89,7 @@ class MatchState(Struct, kw_only=True, eq=False):
         limits, chance = Limits.of(info), SeededChance(seed)
         # An option that the title gained after the match was stored has its default.
         options = {option.name: option.default for option in encoding.title.traits.options} | dict(info.options)
-        return cls(
+        state = cls(
             encoding=encoding,
             info=info,
             id=info.id,
@@ -102,8 +106,11 @@ class MatchState(Struct, kw_only=True, eq=False):
                 for seat in info.seats
             ),
             has_bots=any(seat.bot_level for seat in info.seats),
+            hints_forbidden=info.rated or bool(info.tournament_id),
             sealed=info.sealed,
         )
+        state._foretell_hall()
+        return state
 
     def __repr__(self) -> str:
         return f"<match {self.id} at version {self.version}>"  # The fields hold the seed and every hand.
@@ -205,6 +212,7 @@ class MatchState(Struct, kw_only=True, eq=False):
                 self.paused = event.HasField("match_paused")
             case "match_ended":
                 self.result, self.paused, self.undo = event.match_ended.result, False, None
+                self._foretell_hall()
             case "first_hint_taken":
                 self._change(event.first_hint_taken.seat, hinted=True)
             case "match_unsealed":
@@ -218,3 +226,11 @@ class MatchState(Struct, kw_only=True, eq=False):
         changed = replace(self.occupants[seat], **changes)
         self.occupants = (*self.occupants[:seat], changed, *self.occupants[seat + 1 :])
         self.has_bots = any(occupant.bot_level for occupant in self.occupants)
+        self._foretell_hall()
+
+    def _foretell_hall(self) -> None:
+        self.standard_hall = (
+            self.encoding.title.traits.cooperative
+            and is_ranked(self.info, self.result)
+            and team_category(self.info, self.occupants) == scoring_pb2.HALL_CATEGORY_STANDARD
+        )

@@ -6,6 +6,7 @@ from typing import Any
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.match_pb2 import MatchResult, SeatEnding
+from tablestream.infra.ranking import is_ranked
 
 
 def is_leaver(ending: SeatEnding) -> bool:
@@ -38,4 +39,4 @@ def is_aborted(entry: LedgerEntry) -> bool:
 
 def counts(entry: LedgerEntry) -> bool:
     """Return whether a result enters ratings, statistics or the Hall of Fame at all."""
-    return not is_aborted(entry) and not entry.match.HasField("fork")
+    return is_ranked(entry.match, entry.result)

@@ -11,6 +11,7 @@ from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format, invalid
 from tablestream.infra.fields import check_id
 from tablestream.infra.match_setup import FINISHED_MATCH_FORMAT
+from tablestream.infra.ranking import is_fair_to_rate
 from tablestream.rules.registry import load_title
 from tablestream.rules.traits import Traits
 from tablestream.scoring.domain.errors import ScoringReason
@@ -50,9 +51,8 @@ def hall_options(traits: Traits, options: Mapping[str, str]) -> dict[str, str]:
 def is_rated(entry: LedgerEntry) -> bool:
     """Return whether a first revision changes ratings. The flag alone isn't trusted: a rating is never taken back."""
     match = entry.match
-    players = {seat.player_id for seat in match.seats} - {""}
-    fair = len(players) == len(match.seats) > 1 and not match.seed_chosen
-    return match.rated and fair and counts(entry) and not entry.cooperative
+    fair = is_fair_to_rate(match, cooperative=entry.cooperative)
+    return match.rated and fair and len(match.seats) > 1 and counts(entry)
 
 
 def _draft(report: FinishedMatch, traits: Traits, options: Mapping[str, str]) -> LedgerEntry:

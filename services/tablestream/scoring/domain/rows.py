@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry, Skill, TitleCareer
-from tablestream.api.v1 import match_pb2, scoring_pb2
+from tablestream.api.v1 import scoring_pb2
+from tablestream.infra.ranking import team_category
 from tablestream.scoring.domain.places import counts
 from tablestream.scoring.domain.ratings import ESTABLISHED_AFTER, hundredths
 
@@ -77,13 +78,7 @@ def rating_in(row: str) -> tuple[str, Skill, bool]:
 
 def hall_category(entry: LedgerEntry) -> scoring_pb2.HallCategory.ValueType:
     """Return with which other teams a team is compared."""
-    if entry.match.seed_chosen:
-        return scoring_pb2.HALL_CATEGORY_CHOSEN_SEED
-    for seat, ending in zip(entry.match.seats, entry.result.endings, strict=True):
-        taken_over = ending.occupancy != match_pb2.OCCUPANCY_PLAYER or ending.left_version
-        if not seat.player_id or seat.bot_account or taken_over or ending.hinted:
-            return scoring_pb2.HALL_CATEGORY_WITH_BOTS
-    return scoring_pb2.HALL_CATEGORY_STANDARD
+    return team_category(entry.match, entry.result.endings)
 
 
 def _descending(number: int) -> str:

@@ -18,8 +18,6 @@ import { Seats, tick } from "./seats.js";
 const LATE_MS = 5000;
 const ASKING = [["ASKING_ALWAYS", "Ask me always"], ["ASKING_BEFORE_HARM", "Ask me before harm"], ["ASKING_NEVER", "Never ask me"]];
 
-const bringsAid = ({ matchEvents }) => matchEvents.some((event) => event.firstHintTaken || event.occupancyChanged);
-
 export async function show(page, titleId, matchId, seat) {
   const title = page.title(titleId);
   const request = { matchId, seat: seat && Number(seat) };
@@ -30,7 +28,7 @@ export async function show(page, titleId, matchId, seat) {
   ]);
   const seats = new Seats(page, match);
   await Promise.all([seats.learn(match.seats.map(({ playerId }) => playerId)), page.report(seats.learnEntrants())]);
-  const screen = new MatchScreen({ page, title, request, board, catalogue, match, seats, aided: history.some(bringsAid) });
+  const screen = new MatchScreen({ page, title, request, board, catalogue, match, seats });
   screen.log.add(history);
   screen.accept(update);
   await screen.follow();
@@ -80,7 +78,6 @@ class MatchScreen {
       try {
         for await (const { updates, notices } of api.watchMatch(title.service, request, { ...page.options, signal })) {
           this.log.add(updates);
-          this.aided ||= updates.some(bringsAid);
           for (const { chat, presence } of notices) {
             if (chat) await this.chat.add(chat);
             if (presence) this.seats.present = presence.seats;
@@ -130,10 +127,8 @@ class MatchScreen {
   }
 
   async hint() {
-    const { title, match } = this;
-    const apart = this.aided || match.seedChosen || match.fork || match.seats.some((seat) => seat.botLevel || seat.botAccount);
     const warning = "Take a hint? The Hall of Fame then ranks your team among those with bots.";
-    if (title.cooperative && !apart && !(await confirmed(warning, "Take the hint"))) return;
+    if (this.update.seats[this.update.seat].standardHall && !(await confirmed(warning, "Take the hint"))) return;
     const { hint } = await this.page.call(this.title.service, "GetMatch", { ...this.request, hint: true });
     const { choices } = this;
     choices.hinted = choices.all.find(({ decisionId, index }) => decisionId === hint?.decisionId && index === hint.optionIndex);
@@ -201,7 +196,7 @@ class MatchScreen {
     }
     const others = update.awaited.filter(({ seat }) => seat !== update.seat && match.seats[seat].playerId === myId());
     return [
-      this.choices.required && !match.rated && !match.tournamentId && button("small", "Hint", page.action(() => this.hint())),
+      this.choices.required && !own.hintsForbidden && button("small", "Hint", page.action(() => this.hint())),
       own?.canUndo && button("small", "Undo", () => this.move({ control: { undo: {} } })),
       own?.occupancy === "OCCUPANCY_TIMED_OUT" && button("primary", "Take your seat back", () => this.move({ control: { reclaim: {} } })),
       others.map(({ seat }) => h("a.button.small", { href: link("match", match.title, match.id, seat) }, "Play as ", this.seats.who(seat))),
