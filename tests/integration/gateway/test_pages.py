@@ -18,6 +18,14 @@ async def test_pages_come_with_a_strict_policy_and_need_no_service(gateway):
         assert "unsafe" not in answer.headers["content-security-policy"]
 
 
+async def test_a_method_without_side_effects_is_not_answered_to_get(stack, gateway):
+    await stack.start("matchmaking")
+    http, path = await gateway(), f"{MATCHMAKING}/ListTitles"
+    query, headers = {"encoding": "json", "message": "{}"}, {"content-type": "application/json"}
+    assert (await http.get(path, params=query, headers=headers)).status_code == 405
+    assert (await http.post(path, json={})).status_code == 200
+
+
 async def test_nothing_outside_the_web_folders_is_served(gateway):
     http = await gateway()
     for path in ("/%2e%2e/app.py", "/titles/elgrande/%2e%2e/title.py", "/titles/chess/board.js", "/%00"):

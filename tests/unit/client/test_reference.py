@@ -1,21 +1,17 @@
-"""The reference's generator, and the agreement between the SDK and the tables of refusals."""
+"""The reference's generator."""
 
 import re
 import subprocess
 import sys
 
 from scripts import generate_reference
-from tablestream.client import ApiError
-from tablestream.client.retries import STALE_TOKEN, passing
 from tablestream.infra.errors import Retry
+from tests.support.refusing import REASONS
 
-REASONS = [reason for table in generate_reference.reason_tables() for reason in table]
 
-
-def test_the_sdk_repeats_only_what_the_reference_says_may_be_repeated():
-    repeated = [reason for reason in REASONS if passing(ApiError(reason.code, reason.name, ""))]
-    assert {reason.retry for reason in repeated} == {Retry.SAME}
-    assert {reason.name for reason in REASONS if reason.retry is Retry.NEW_TOKEN} == STALE_TOKEN
+def test_the_introduction_explains_every_value_of_retry():
+    text = generate_reference.INTRODUCTION.read_text("utf-8")
+    assert re.findall(r"^\| `([a-z_]+)` \|", text, re.MULTILINE) == ["retry", *Retry]
 
 
 def test_the_pages_name_every_reason_link_to_what_exists_and_are_checked(tmp_path):

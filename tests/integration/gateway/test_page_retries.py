@@ -1,0 +1,67 @@
+"""The page and its transport, in real Chromium, do with each refusal what its table says."""
+
+import asyncio
+
+import pytest
+from playwright.sync_api import expect
+
+from tablestream.infra.auth.callers import Role
+from tablestream.infra.errors import Retry
+from tablestream.matchmaking.tables.servicer import TableMethods
+from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.transport.servicer import TournamentServicer
+from tests.support.browser import Visitor, chromium
+from tests.support.refusing import REASONS, refusing
+
+# With a fixed token, so that no refusal is repeated for the sake of a fresh one.
+OUTCOME = """async ([token, method, request]) => {
+  const { Client, MATCHMAKING } = await import("/transport.js");
+  return new Client({ session: { token } }).call(MATCHMAKING, method, request).then(() => "done", (error) => error.reason);
+}"""
+
+
+async def visiting(http, work):
+    def visit():
+        with chromium() as browser:
+            visitor = Visitor(browser, str(http.base_url).rstrip("/"))
+            work(visitor)
+            assert visitor.problems == []
+
+    await asyncio.to_thread(visit)
+
+
+async def test_a_visitor_gets_into_a_busy_tournament(stack, gateway, monkeypatch):
+    refusals = refusing(monkeypatch, TournamentServicer, "enter_tournament")
+    await stack.start("matchmaking", "scoring")
+    http = await gateway()
+    cup = {"name": "Cup", "title": "elgrande", "format": {"stages": [{"kind": "STAGE_KIND_SWISS", "tableSize": 4}]}}
+    path = "/tablestream.api.v1.TournamentService/CreateTournament"
+    created = await http.post(path, json={"tournament": cup}, headers=stack.headers(Role.OPERATOR))
+
+    def enter(ana):
+        ana.open(f"tournament/{created.json()['tournament']['id']}")
+        ana.page.get_by_label("Your name").fill("Ana")
+        ana.press("Enter")
+        expect(ana.page.get_by_text("You are entered as")).to_contain_text("Ana")
+
+    refusals += [TournamentReason.TOURNAMENT_BUSY() for _ in range(3)]
+    await visiting(http, enter)
+    assert refusals == []
+
+
+@pytest.mark.timeout(300)
+async def test_every_reason_is_retried_or_thrown_as_its_row_says(stack, gateway, monkeypatch):
+    refusals = refusing(monkeypatch, TableMethods, "close_table", "clear_seat")
+    await stack.start("matchmaking")
+
+    def walk(ana):
+        token = ana.open().call("v1.MatchmakingService", "RegisterPlayer", {"displayName": "Ana"})["token"]
+        ana.page.evaluate("async (token) => (await import('/session.js')).api.keep({ token })", token)
+        table = ana.call("v1.MatchmakingService", "CreateTable", {"title": "elgrande", "seatCount": 3})["table"]
+        for method, repeated_after in (("ClearSeat", {Retry.SAME}), ("CloseTable", {Retry.SAME, Retry.IF_IDEMPOTENT})):
+            for reason in REASONS:
+                refusals.append(reason())
+                outcome = ana.page.evaluate(OUTCOME, [token, method, {"tableId": table["id"]}])
+                assert (outcome, refusals) == ("done" if reason.retry in repeated_after else reason.name, []), method
+
+    await visiting(await gateway(), walk)
