@@ -11,7 +11,7 @@ async def test_a_team_that_took_a_hint_is_ranked_among_those_with_bots(desk):
     unaided, aided = await engine.create(2, seed=None), await engine.create(2, seed=None)
     seat, _ = await aided.asked()
     await aided.get(seat, hint=True)
-    told = [[status.standard_hall for status in (await match.get()).update.seats] for match in (unaided, aided)]
+    told = [[status.standard_hall for status in (await match.get()).seats] for match in (unaided, aided)]
     assert told == [[True, True], [False, False]]
     for match in (unaided, aided):
         await match.finish()
