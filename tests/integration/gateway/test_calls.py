@@ -89,7 +89,8 @@ async def test_a_binary_stream_delivers_each_change_as_it_happens(http, kind):
 async def test_a_refusal_keeps_its_code_reason_and_metadata_in_both_protocols(http):
     answer = await http.post(f"{MATCHMAKING}/RegisterPlayer", json={})
     assert (answer.status_code, answer.json()["code"]) == (400, "invalid_argument")
-    expected = {"reason": "INVALID_FIELD", "domain": "tablestream", "metadata": {"field": "display_name"}}
+    metadata = {"field": "display_name", "retry": "no"}
+    expected = {"reason": "INVALID_FIELD", "domain": "tablestream", "metadata": metadata}
     assert info(answer.json()) == expected
     packed = base64.b64decode(answer.json()["details"][0]["value"] + "==")
     assert error_details_pb2.ErrorInfo.FromString(packed) == error_details_pb2.ErrorInfo(**expected)

@@ -16,7 +16,8 @@ from tests.support.refusing import REASONS, refusing
 # With a fixed token, so that no refusal is repeated for the sake of a fresh one.
 OUTCOME = """async ([token, method, request]) => {
   const { Client, MATCHMAKING } = await import("/transport.js");
-  return new Client({ session: { token } }).call(MATCHMAKING, method, request).then(() => "done", (error) => error.reason);
+  const api = new Client({ session: { token } });
+  return api.call(MATCHMAKING, method, request).then(() => "done", (error) => error.reason);
 }"""
 
 
