@@ -3,8 +3,14 @@
 from functools import wraps
 
 from scripts.generate_reference import reason_tables
+from tablestream.infra.errors import Code, Refusal
 
 REASONS = [reason for table in reason_tables() for reason in table]
+
+
+def unheard_of():
+    """Return a refusal by a later release, which a client can get through only by reading its `retry`."""
+    return Refusal(Code.ABORTED, "UNHEARD_OF", "Try again.", {"retry": "yes"})
 
 
 def refusing(monkeypatch, servicer, *methods):

@@ -13,7 +13,7 @@ from tablestream.infra.errors import Retry
 from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.transport.servicer import TournamentServicer
-from tests.support.refusing import REASONS, refusing
+from tests.support.refusing import REASONS, refusing, unheard_of
 
 
 @pytest.mark.parametrize("blocking", [False, True])
@@ -25,7 +25,7 @@ async def test_a_player_gets_into_a_busy_tournament(site, monkeypatch, blocking)
     created = await organiser.tournaments.CreateTournament(tournaments_pb2.CreateTournamentRequest(tournament=cup))
     request = tournaments_pb2.EnterTournamentRequest(tournament_id=created.tournament.id)
 
-    refusals += [TournamentReason.TOURNAMENT_BUSY() for _ in range(3)]
+    refusals += [TournamentReason.TOURNAMENT_BUSY() for _ in range(3)] + [unheard_of()]
     if blocking:
         client = site.blocking(credential=player.credential)
         entered = await asyncio.to_thread(client.tournaments.EnterTournament, request)

@@ -11,7 +11,7 @@ from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.transport.servicer import TournamentServicer
 from tests.support.browser import Visitor, chromium
-from tests.support.refusing import REASONS, refusing
+from tests.support.refusing import REASONS, refusing, unheard_of
 
 # With a fixed token, so that no refusal is repeated for the sake of a fresh one.
 OUTCOME = """async ([token, method, request]) => {
@@ -45,7 +45,7 @@ async def test_a_visitor_gets_into_a_busy_tournament(stack, gateway, monkeypatch
         ana.press("Enter")
         expect(ana.page.get_by_text("You are entered as")).to_contain_text("Ana")
 
-    refusals += [TournamentReason.TOURNAMENT_BUSY() for _ in range(3)]
+    refusals += [TournamentReason.TOURNAMENT_BUSY() for _ in range(3)] + [unheard_of()]
     await visiting(http, enter)
     assert refusals == []
 

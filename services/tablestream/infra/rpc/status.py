@@ -10,9 +10,8 @@ from tablestream.infra.errors import DOMAIN, RETRY_AFTER, Code, CommonReason, Re
 def status_of(refusal: Refusal) -> grpc.Status:
     """Return the status that ends a call."""
     status = status_pb2.Status(code=refusal.code.value, message=str(refusal))
-    status.details.add().Pack(
-        error_details_pb2.ErrorInfo(reason=refusal.reason, domain=DOMAIN, metadata=refusal.error().metadata)
-    )
+    info = error_details_pb2.ErrorInfo(reason=refusal.reason, domain=DOMAIN, metadata=refusal.error().metadata)
+    status.details.add().Pack(info, deterministic=True)
     if RETRY_AFTER in refusal.metadata:
         retry = error_details_pb2.RetryInfo()
         retry.retry_delay.FromMilliseconds(int(refusal.metadata[RETRY_AFTER]))
