@@ -33,6 +33,8 @@ RENAMED: dict[str, str] = {
     "cli.watch": "cli.commands.watch",
     "cli.worker": "cli.commands.worker",
     "client.retries:Patience": "client.retries:Backoff",
+    "client.retries:STALE_TOKEN": "infra.errors:STALE_TOKEN",
+    "client.retries:TURNED_AWAY": "infra.errors:TURNED_AWAY",
     "client.transport:Outbox": "client.transport:SendBuffer",
     "engine.access": "engine.domain.access",
     "engine.cache": "engine.application.cache",
