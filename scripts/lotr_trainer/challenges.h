@@ -1,8 +1,43 @@
 // A practice game's events and payments.
 
+enum { GROUP = 1, ONE_PLAYER, EACH_PLAYER, ACTIVE_PLAYER, RING_BEARER };  // numbered as in pieces.py
+
+// Who is asked for what. The events that the board decides are in `test_condition`.
+static const struct {
+    int payer, turned_symbols;
+    Cost cost;
+} TERMS[] = {
+    [SPEAK_FRIEND] = {GROUP, .cost.symbols = {[FRIEND] = 1, [WILD] = 1}},
+    [WATCHER] = {EACH_PLAYER, .cost.symbols[HIDE] = 1},
+    [STONE] = {ACTIVE_PLAYER, .turned_symbols = 2},
+    [ORCS_ATTACK] = {GROUP, .cost.symbols[FIGHT] = 5},
+    [FLY] = {ONE_PLAYER, .cost.steps = 3},
+    [WORMTONGUE] = {ONE_PLAYER, .cost.symbols = {[FIGHT] = 1, [FRIEND] = 1}},
+    [ORTHANC] = {ACTIVE_PLAYER, .turned_symbols = 2},
+    [STORM] = {GROUP, .cost.tokens = {1, 1, 1}},
+    [MEET_GOLLUM] = {GROUP, .cost.shields = 7},
+    [FACES] = {EACH_PLAYER, .cost.symbols[WILD] = 1},
+    [POOL] = {ONE_PLAYER, .cost.shields = 5},
+    [SEARCH] = {RING_BEARER, .turned_symbols = 3},
+    [SHELOB_APPEARS] = {ACTIVE_PLAYER, .cost.rolls = 2},
+    [SHELOB_ATTACKS] = {GROUP, .cost.symbols[FIGHT] = 7},
+    [SAM_SAVES] = {EACH_PLAYER, .cost.shields = 3},
+    [NAZGUL] = {ONE_PLAYER, .cost.card = EOWYN},
+    [PELENNOR] = {EACH_PLAYER, .cost.tokens[1] = 1},
+    [MOUTH] = {EACH_PLAYER, .cost.tokens[2] = 1},
+    [SURROUNDED] = {GROUP, .cost.cards = 7},
+    [PAY_CARDS] = {GROUP, .cost.cards = 3},
+    [PAY_ITEMS] = {GROUP, .cost = {.cards = 1, .any_token = 1, .shields = 1}},
+    [EYE] = {ONE_PLAYER, .cost.steps = 2},
+    [BAG_END] = {ONE_PLAYER, .cost.symbols[HIDE] = 2},
+    [RIVENDELL] = {EACH_PLAYER, .cost.symbols[FRIEND] = 1},
+    [REST] = {EACH_PLAYER, .cost.shields = 2},
+    [LOTHLORIEN] = {EACH_PLAYER, .cost.symbols[WILD] = 1},
+};
+
 static void rest(int s) {
     Outlook o = view(s);
-    Choice choice = {-1};
+    Choice choice = {.value = -1};
     consider_rest(&choice, &o);
     CHANGE(choice.kind == DRAW ? (void)(table.size[s] += 2) : heal(&table, s, 1));
 }
@@ -12,13 +47,6 @@ static int clockwise(int* seats) {
     for (int i = 0; i < table.seats; i++)
         if (table.alive[(table.active + i) % table.seats]) seats[count++] = (table.active + i) % table.seats;
     return count;
-}
-
-static void hand_in(const Outlook* plan, const Hand* paid) {
-    int s = plan->me;
-    for (int i = 0; i < paid->count; i++) give_up(s, paid->cards[i]);
-    table.shields[s] = plan->shields[s], table.position[s] = plan->position[s], table.rolls[s] = plan->rolls[s];
-    memcpy(table.tokens[s], plan->tokens[s], 3);
 }
 
 // Ask one seat for the whole cost. It leaves a cost in steps or shields to any of `later` who would miss it less.
@@ -90,35 +118,25 @@ static Cost turned_up(int count) {
     return cost;
 }
 
-static void happen(void) {
-    int tested, c = 6 * table.stage + table.events + 1;
-    CHANGE(tested = test_condition(&table));
-    if (tested) return;
-    table.events++, table.due = 0;
-    switch (c) {
-        case SPEAK_FRIEND: ask_group(c, (Cost){.symbols[FRIEND] = 1, .symbols[WILD] = 1}); break;
-        case WATCHER: ask_each(c, (Cost){.symbols[HIDE] = 1}); break;
-        case STONE:
-        case ORTHANC: ask_seat(table.active, c, turned_up(2)); break;
-        case ORCS_ATTACK: ask_group(c, (Cost){.symbols[FIGHT] = 5}); break;
-        case FLY: ask_one(c, (Cost){.steps = 3}); break;
-        case WORMTONGUE: ask_one(c, (Cost){.symbols[FIGHT] = 1, .symbols[FRIEND] = 1}); break;
-        case STORM: ask_group(c, (Cost){.tokens = {1, 1, 1}}); break;
-        case MEET_GOLLUM: ask_group(c, (Cost){.shields = 7}); break;
-        case FACES: ask_each(c, (Cost){.symbols[WILD] = 1}); break;
-        case POOL: ask_one(c, (Cost){.shields = 5}); break;
-        case SEARCH: ask_seat(table.bearer, c, turned_up(3)); break;
-        case SHELOB_APPEARS: ask_seat(table.active, c, (Cost){.rolls = 2}); break;
-        case SHELOB_ATTACKS: ask_group(c, (Cost){.symbols[FIGHT] = 7}); break;
-        case SAM_SAVES: ask_each(c, (Cost){.shields = 3}); break;
-        case NAZGUL: ask_one(c, (Cost){.card = EOWYN}); break;
-        case PELENNOR: ask_each(c, (Cost){.tokens[1] = 1}); break;
-        case MOUTH: ask_each(c, (Cost){.tokens[2] = 1}); break;
-        case SURROUNDED: ask_group(c, (Cost){.cards = 7});
+static void demand(int challenge) {
+    int turned = TERMS[challenge].turned_symbols;
+    Cost cost = turned ? turned_up(turned) : TERMS[challenge].cost;
+    switch (TERMS[challenge].payer) {
+        case GROUP: ask_group(challenge, cost); break;
+        case ONE_PLAYER: ask_one(challenge, cost); break;
+        case EACH_PLAYER: ask_each(challenge, cost); break;
+        case ACTIVE_PLAYER: ask_seat(table.active, challenge, cost); break;
+        case RING_BEARER: ask_seat(table.bearer, challenge, cost);
     }
 }
 
-static void priced_sundial(int challenge, Cost cost) {
+static void happen(void) {
+    int tested;
+    CHANGE(tested = test_condition(&table));
+    if (!tested) table.due = 0, demand(6 * table.stage + ++table.events);
+}
+
+static void priced_sundial(int challenge) {
     LIVING (&table, s)
         if (holds(&hands[s], STAFF)) {
             int seats[5] = {s}, count = 1;
@@ -126,9 +144,9 @@ static void priced_sundial(int challenge, Cost cost) {
                 if (t != s) seats[count++] = t;
             Outlook o = view(s), plan = o;
             float without = value_if_unmet(o, challenge);
-            if (share(&plan, cost, seats, count, &(Hand){0})) without = fmaxf(without, judge(&plan));
+            if (share(&plan, TERMS[challenge].cost, seats, count, &(Hand){0})) without = fmaxf(without, judge(&plan));
             spend(&o, STAFF);
             if (judge(&o) > without) return give_up(s, STAFF);
         }
-    ask_group(challenge, cost);
+    demand(challenge);
 }

@@ -27,9 +27,9 @@ enum { FRODO, SAM, PIPPIN, MERRY, FATTY };
 enum { MORIA, HELMS_DEEP, SHELOBS_LAIR, MORDOR };
 enum { HAVEN, TILE, FIRST_CARD, AFTER_WHITE, AFTER_GREY, TURN_OVER };
 
-static const char SYMBOL[] = {0, 1,2,3,4,1,2,3,4,5, 5,1,1,2,3,1,5,5, 2,4, 5,5,5,2,3,3,1,4, 3,1,3,1, 3,5, 3,5,1, [PHIAL] = 0};
-static const char COUNT[] =  {0, 1,1,1,1,1,1,1,1,1, 2,2,2,2,2,2,2,1, 1,2, 2,2,1,2,2,1,1,1, 2,2,2,2, 2,3, 2,2,2, [PHIAL] = 0};
-static const char COLOUR[] = {0, 1,1,1,1,2,2,2,2,1, 1,1,1,1,1,2,2,2, 2,2, 2,2,2,2,2,2,2,2, 1,1,2,2, 1,1, 1,1,2, [PHIAL] = 0};
+static const int8_t SYMBOL[] = {0, 1,2,3,4,1,2,3,4,5, 5,1,1,2,3,1,5,5, 2,4, 5,5,5,2,3,3,1,4, 3,1,3,1, 3,5, 3,5,1, [PHIAL] = 0};
+static const int8_t COUNT[] =  {0, 1,1,1,1,1,1,1,1,1, 2,2,2,2,2,2,2,1, 1,2, 2,2,1,2,2,1,1,1, 2,2,2,2, 2,3, 2,2,2, [PHIAL] = 0};
+static const int8_t COLOUR[] = {0, 1,1,1,1,2,2,2,2,1, 1,1,1,1,1,2,2,2, 2,2, 2,2,2,2,2,2,2,2, 1,1,2,2, 1,1, 1,1,2, [PHIAL] = 0};
 
 // s shield, B big shield, r h u life tokens (u for sun), d die, + heal, and a digit for one of LINE_CARDS.
 static const char *LINES[4][5] = {
@@ -40,7 +40,7 @@ static const char *LINES[4][5] = {
 };
 static const char LENGTH[4][5] = {{0, 10, 7, 7, 0}, {0, 10, 0, 10, 7}, {0, 10, 7, 10, 0}, {0, 7, 7, 13, 7}};
 static const char LINE_CARDS[] = {BOOK, THEODEN, SHADOWFAX, EOMER, FARAMIR, ARMY, GHAN, EOWYN};
-static const char MAIN[] = {FIGHT, FIGHT, FIGHT, TRAVEL};
+static const int8_t MAIN[] = {FIGHT, FIGHT, FIGHT, TRAVEL};
 static const char RING_STEPS[] = {4, 3, 2, 1, 2, 3};
 static const char SYMBOL_WORTH[4][6] = {
     {0, 10, 9, 9, 7, 14}, {0, 10, 7, 10, 8, 14}, {0, 10, 8, 10, 4, 14}, {0, 5, 5, 13, 5, 14}};

@@ -7,6 +7,7 @@ static uint32_t below(uint32_t bound) {
     return (random_state >> 32) * bound >> 32;
 }
 
+static int cast_die(void) { return below(6); }
 static float uniform(void) { return below(1 << 24) / (float)(1 << 24); }
 static float shift(float v, float log_odds) { return v + log_odds * v * (1 - v); }
 static float judge(const Outlook* o) { return noise ? shift(value(*o), noise * (uniform() - uniform())) : value(*o); }
@@ -28,7 +29,7 @@ static void consider_rest(Choice* best, const Outlook* o) {
 }
 
 static Choice choose_move(const Outlook* o) {
-    Choice best = {-1};
+    Choice best = {.value = -1};
     Outlook p = *o;
     p.phase = TURN_OVER;
     if (o->phase == FIRST_CARD)
@@ -48,7 +49,7 @@ static Choice choose_move(const Outlook* o) {
 static void slip(Outlook* o, int line, int steps) { o->markers[line] += MIN(steps, spaces_left(o, line)); }
 
 static Choice choose_line(const Outlook* o, int steps, int by_ring) {
-    Choice best = {-1};
+    Choice best = {.value = -1};
     OPEN_LINES (o, l) {
         Outlook p = *o;
         (by_ring ? slip : advance)(&p, l, steps);
@@ -96,7 +97,7 @@ static void use_gandalf(Outlook* o, int card, int whom) {
 }
 
 static Choice choose_gandalf(const Outlook* o, Pause pause) {
-    Choice best = {-1};
+    Choice best = {.value = -1};
     for (int card = FORESIGHT; card <= PERSISTENCE; card++)
         for (int whom = 0; whom < 5 && o->gandalf >> card & 1; whom++) {
             int living = whom < o->seats && o->alive[whom];
@@ -140,7 +141,7 @@ static Choice choose_aid(const Outlook* o, Pause pause, int wide) {
     int gandalf = wide && o->shields[o->me] >= 5 && o->gandalf;
     int ring = pause.free && o->me == o->bearer && !o->ring_used && (o->phase != TILE || o->due || pause.kind);
     if (!gandalf && !ring && !(o->hand.count && o->hand.cards[o->hand.count - 1] >= ATHELAS)) return (Choice){0};
-    Choice best = {shift(value_after(*o, pause), patience)};
+    Choice best = {.value = shift(value_after(*o, pause), patience)};
     for (int i = 0; i < o->hand.count; i++)
         if (o->hand.cards[i] >= ATHELAS)
             LIVING (o, s)
@@ -191,7 +192,7 @@ static void pay_symbols(Outlook* o, Cost* c, int leave, Hand* paid) {
 
 // Take one shield (kind 3) or life token from whichever of the seats misses it least. Return 0 if none has one.
 static int take_item(Outlook* o, const int* seats, int count, int first_kind, int last_kind) {
-    Choice best = {-1};
+    Choice best = {.value = -1};
     for (int i = 0; i < count; i++)
         for (int kind = first_kind; kind <= last_kind; kind++) {
             int8_t* pile = kind == 3 ? &o->shields[seats[i]] : &o->tokens[seats[i]][kind];
@@ -234,7 +235,7 @@ static int share(Outlook* o, Cost c, const int* seats, int count, Hand* paid) {
 }
 
 static float value_if_met(Outlook o, int challenge, int s) {
-    Choice rest = {-1};
+    Choice rest = {.value = -1};
     met(&o, challenge, s);
     if (challenge != SAM_SAVES && challenge != REST) return judge(&o);
     consider_rest(&rest, &o);

@@ -9,9 +9,9 @@ static void turn_up_tile(void) {
         CHANGE(advance(&table, spaces_left(&table, tile) ? tile : choose_line(&o, 1, 0).whom, 1));
     }
     if (tile == SUNDIAL) table.due = 1;
-    if (tile == SUNDIAL_CARDS) priced_sundial(PAY_CARDS, (Cost){.cards = 3});
-    if (tile == SUNDIAL_ITEMS) priced_sundial(PAY_ITEMS, (Cost){.cards = 1, .any_token = 1, .shields = 1});
-    if (tile == EYE_TILE) ask_one(EYE, (Cost){.steps = 2});
+    if (tile == SUNDIAL_CARDS) priced_sundial(PAY_CARDS);
+    if (tile == SUNDIAL_ITEMS) priced_sundial(PAY_ITEMS);
+    if (tile == EYE_TILE) demand(EYE);
     if (tile == RING_TILE) window(&(Pause){RING_HARM, .free = 1}, 1), table.position[table.bearer] += !finished(&table);
     resolve();
     for (int free = 1; table.due && !finished(&table); free = 0) {
@@ -20,32 +20,36 @@ static void turn_up_tile(void) {
     }
 }
 
+static void make_move(int s) {
+    Outlook o = view(s);
+    Choice move = choose_move(&o);
+    if (move.kind == PLAY) {
+        give_up(s, move.what), table.rolls[s] += move.what == GOLLUM;
+        CHANGE(advance(&table, move.whom, COUNT[move.what]));
+    }
+    if (move.kind == DRAW) CHANGE(table.size[s] += 2);
+    if (move.kind == HEAL) heal(&table, s, 1);
+    table.phase = move.kind == PLAY && table.phase == FIRST_CARD ? FIRST_CARD + COLOUR[move.what] : TURN_OVER;
+    resolve();
+}
+
+// The active player uses aid, turns up a tile or makes a move, with all that follows from it.
+static void take_step(void) {
+    record();
+    if (!use_aid(table.active, &(Pause){QUIET, .free = tiles_turned > 0}, 1))
+        table.phase == TILE ? turn_up_tile() : make_move(table.active);
+    if (finished(&table))
+        table.due = 0;
+    else if (table.phase == TURN_OVER)
+        table.active = next_living(&table, table.active), table.phase = TILE;
+}
+
 static void play_scenario(void) {
     int count = tiles_turned = 0;
     for (int tile = 1; tile <= EYE_TILE; tile++)
         for (int i = 0; i < table.tiles[tile]; i++) tiles[count++] = tile;
     shuffle(tiles, count);
-    while (!finished(&table)) {
-        if (table.phase == TURN_OVER) table.active = next_living(&table, table.active), table.phase = TILE;
-        int s = table.active;
-        record();
-        if (use_aid(s, &(Pause){QUIET, .free = tiles_turned > 0}, 1)) continue;
-        if (table.phase == TILE) {
-            turn_up_tile();
-            continue;
-        }
-        Outlook o = view(s);
-        Choice move = choose_move(&o);
-        if (move.kind == PLAY) {
-            give_up(s, move.what), table.rolls[s] += move.what == GOLLUM;
-            CHANGE(advance(&table, move.whom, COUNT[move.what]));
-        }
-        if (move.kind == DRAW) CHANGE(table.size[s] += 2);
-        if (move.kind == HEAL) heal(&table, s, 1);
-        table.phase = move.kind == PLAY && table.phase == FIRST_CARD ? FIRST_CARD + COLOUR[move.what] : TURN_OVER;
-        resolve();
-    }
-    table.due = 0;
+    while (!finished(&table)) take_step();
 }
 
 static void deal_gifts(int first, int first_yellow) {
@@ -53,7 +57,7 @@ static void deal_gifts(int first, int first_yellow) {
     int seats[5], count = clockwise(seats);
     record();
     for (int i = 0; i < 12; i++) cards[i] = i < 8 ? first + i : first_yellow + i - 8, table.held |= BIT(cards[i]);
-    shuffle(cards, 12);
+    table.unclaimed &= ~table.held, shuffle(cards, 12);
     for (int i = 0; i < MIN(12, 4 * count); i++)
         put(&hands[seats[i % count]], cards[i]), table.size[seats[i % count]]++;
     table.phase = TILE;
@@ -70,13 +74,12 @@ static void hold_council(void) {
                 if (holds(&o.hand, white) && (white != FRIEND || friends > 1)) card = white;
         } else if (friends > (s != FRODO))
             card = holds(&o.hand, 8) ? 8 : FRIEND;
-        if (card)
-            take(&hands[s], card), take(&seen[s], card), table.size[s]--, put(&hands[left], card), table.size[left]++;
+        if (card) hand_over(s, left, card), table.size[s]--, table.size[left]++;
     }
 }
 
-static void play_game(int seats, int sauron) {
-    table = (Outlook){.unclaimed = 3ull << BOOK | 511ull << THEODEN,
+static void set_up(int seats, int sauron) {
+    table = (Outlook){.unclaimed = BIT(CARD_KINDS) - BIT(WHITE_WILD + 1),
                       .seats = seats,
                       .me = -1,
                       .sauron = sauron,
@@ -86,18 +89,25 @@ static void play_game(int seats, int sauron) {
     for (int card = 1; card <= WHITE_WILD; card++)
         for (int i = card <= 4 ? 7 : card <= 8 ? 5 : 12; i--;) discards[discard_count++] = card;
     for (int s = 0; s < seats; s++) table.alive[s] = 1, table.size[s] = 6;
+}
+
+static void travel_to_moria(void) {
+    demand(BAG_END), deal_gifts(10, ATHELAS), hold_council(), demand(RIVENDELL), resolve();
+}
+
+static void leave_scenario(void) {
+    Pause check = {.kind = BEFORE_CHECK, .seat = -1};
+    window(&check, 1), check_tokens(&table, check.seat), meet_sauron(), CHANGE(pass_ring(&table));
+    if (table.phase == HAVEN) deal_gifts(20, BELT), demand(REST), demand(LOTHLORIEN), resolve();
+}
+
+static void play_game(int seats, int sauron) {
+    set_up(seats, sauron);
     for (int w = 0, first = below(seats); w < WATCHERS; w++)
         watchers[w].seat = (first + w * (seats / 2)) % seats, watchers[w].count = 0;
     if (setjmp(game_over)) return;
-    deal(0), ask_one(BAG_END, (Cost){.symbols[HIDE] = 2});
-    deal_gifts(10, ATHELAS), hold_council(), ask_each(RIVENDELL, (Cost){.symbols[FRIEND] = 1}), resolve();
-    for (play_scenario(); table.stage != MORDOR; play_scenario()) {
-        Pause check = {BEFORE_CHECK, -1};
-        window(&check, 1), check_tokens(&table, check.seat), meet_sauron(), CHANGE(pass_ring(&table));
-        if (table.phase != HAVEN) continue;
-        deal_gifts(20, BELT), ask_each(REST, (Cost){.shields = 2}), ask_each(LOTHLORIEN, (Cost){.symbols[WILD] = 1}),
-            resolve();
-    }
+    deal(0), travel_to_moria();
+    for (play_scenario(); table.stage != MORDOR; play_scenario()) leave_scenario();
     float failure = 1;
     LIVING (&table, s) failure *= fatal_odds(&table, s);
     end_game(uniform() >= failure);

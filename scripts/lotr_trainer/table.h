@@ -35,6 +35,17 @@ static void give_up(int s, int card) {
     if (card <= WHITE_WILD) discards[discard_count++] = card;
 }
 
+static void hand_in(const Outlook* plan, const Hand* paid) {
+    int s = plan->me;
+    for (int i = 0; i < paid->count; i++) give_up(s, paid->cards[i]);
+    table.shields[s] = plan->shields[s], table.position[s] = plan->position[s], table.rolls[s] = plan->rolls[s];
+    memcpy(table.tokens[s], plan->tokens[s], 3);
+}
+
+static void hand_over(int from, int to, int card) {
+    take(&hands[from], card), take(&seen[from], card), put(&hands[to], card);
+}
+
 // Deal the cards that a change to `table` has promised: feature cards that were not in `held`, and then draws.
 static void deal(uint64_t held) {
     for (uint64_t fresh = table.held & ~held; fresh; fresh &= fresh - 1)
@@ -110,8 +121,7 @@ static int use_aid(int s, Pause* pause, int wide) {
             CHANGE(use_yellow(&table, pause, choice.what, choice.whom));
         else {
             o = view(choice.whom);
-            int card = cheapest(&o);
-            take(&hands[o.me], card), take(&seen[o.me], card), put(&hands[pause->seat], card);
+            hand_over(o.me, pause->seat, cheapest(&o));
             use_yellow(&table, pause, MIRUVOR, o.me);
         }
     } else if (choice.kind == CALL) {
@@ -139,7 +149,7 @@ static void window(Pause* pause, int wide) {
 static void pay_debts(void) {
     LIVING (&table, s)
         if (table.owes[s]) {
-            if (table.owes[s] > table.size[s]) window(&(Pause){SHORT, s}, 1);
+            if (table.owes[s] > table.size[s]) window(&(Pause){.kind = SHORT, .seat = s}, 1);
             if (table.owes[s] > table.size[s]) drop_out(s);
             for (; table.owes[s]; table.owes[s]--) {
                 Outlook o = view(s);
@@ -149,10 +159,10 @@ static void pay_debts(void) {
 }
 
 static int roll(int s) {
-    Pause pause = {BEFORE_ROLL, s};
+    Pause pause = {.kind = BEFORE_ROLL, .seat = s};
     if (table.held & BIT(BELT)) window(&pause, 0);
     if (pause.kind == QUIET) return 0;
-    table.rolls[s]--, pause = (Pause){AFTER_ROLL, s, below(6)};
+    table.rolls[s]--, pause = (Pause){.kind = AFTER_ROLL, .seat = s, .face = cast_die()};
     Outlook after = table;
     int fatal = 0;
     suffer(&after, s, pause.face);

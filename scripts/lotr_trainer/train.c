@@ -19,6 +19,9 @@ static struct {
     Features features;
     float target;
 } batch[BATCH + WATCHERS * MOST_STATES];
+static const char USAGE[] =
+    "usage: train SEED GAMES FIRST_RATE LAST_RATE NEW_WEIGHTS [OLD_WEIGHTS]\n"
+    "SEED and GAMES are whole numbers, and the rates are above 0.\n";
 static const float LAMBDA = 0.8f, SMOOTHING = 8;
 static float frequency[4][ROWS];
 static int batch_size;
@@ -83,37 +86,43 @@ static void report(int games) {
     fputc('\n', stderr), random_state = resume;
 }
 
-static void print_module(void) {
+// Print weights.json, whose format weights.py describes.
+static void print_weights(void) {
     static const char* NAMES[] = {"MORIA", "HELMS_DEEP", "SHELOBS_LAIR", "MORDOR"};
     static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    printf("\"\"\"The learnt weights, a row a line, as scripts/lotr_trainer prints them. Don't edit them.\"\"\"\n\n");
-    printf("LANES = %d\nSCALE = %d\nTABLES = {\n", LANES, SCALE);
+    printf("{\n  \"lanes\": %d,\n  \"scale\": %d,\n  \"tables\": {", LANES, SCALE);
     for (int stage = 0; stage < 4; stage++) {
-        printf("    \"%s\": {\n", NAMES[stage]);
+        printf("%s\n    \"%s\": {", stage ? "," : "", NAMES[stage]);
         for (size_t t = 0; t < sizeof SHAPES / sizeof *SHAPES; t++) {
-            printf("        \"%s\": \"\"\"\n", SHAPES[t].name);
-            for (int i = 0; i < SHAPES[t].rows; i++, putchar('\n'))
+            printf("%s\n      \"%s\": \"", t ? "," : "", SHAPES[t].name);
+            for (int i = 0; i < SHAPES[t].rows; putchar(++i < SHAPES[t].rows ? ' ' : '"'))
                 for (int j = 0; j < LANES; j++) {
                     int stored = MIN(4095, MAX(0, 2048 + lrintf(SCALE * weights[stage][SHAPES[t].first + i][j])));
                     putchar(DIGITS[stored / 64]), putchar(DIGITS[stored % 64]);
                 }
-            puts("\"\"\",");
         }
-        puts("    },");
+        printf("\n    }");
     }
-    puts("}");
+    puts("\n  }\n}");
 }
 
 int main(int argc, char** argv) {
-    if (argc < 6) return fputs("usage: train SEED GAMES FIRST_RATE LAST_RATE NEW_WEIGHTS [OLD_WEIGHTS]\n", stderr), 2;
-    int games = atoi(argv[2]);
-    float first_rate = atof(argv[3]), last_rate = atof(argv[4]);
-    random_state = atoi(argv[1]);
+    int seed, games;
+    float first_rate, last_rate;
+    char extra;
+    if (argc < 6 || argc > 7 || sscanf(argv[1], "%d%c", &seed, &extra) != 1 ||
+        sscanf(argv[2], "%d%c", &games, &extra) != 1 || games < 0 ||
+        sscanf(argv[3], "%f%c", &first_rate, &extra) != 1 || !(first_rate > 0) ||
+        sscanf(argv[4], "%f%c", &last_rate, &extra) != 1 || !(last_rate > 0))
+        return fputs(USAGE, stderr), 2;
+    random_state = seed;
     for (int stage = 0; stage < 4; stage++)
         for (int r = 0; r < ROWS; r++)
             for (int j = 1; j < LANES; j++) weights[stage][r][j] = 0.05f * (uniform() - uniform());
     FILE* file = argc > 6 ? fopen(argv[6], "rb") : NULL;
-    if (argc > 6 && (!file || fread(weights, sizeof weights, 1, file) != 1)) return perror(argv[6]), 1;
+    if (argc > 6 && !file) return perror(argv[6]), 1;
+    if (file && (fread(weights, sizeof weights, 1, file) != 1 || fgetc(file) != EOF))
+        return fprintf(stderr, "%s: not the unrounded weights of these features\n", argv[6]), 1;
     for (int game = 1; game <= games; game++) {
         static const char SEATS[] = {2, 3, 3, 4, 4, 4, 4, 5}, SAURON[] = {10, 10, 12, 12, 12, 12, 15, 15};
         noise = 0.06f, patience = below(4) ? 0.02f : 0.4f * uniform() - 0.05f;
@@ -122,8 +131,8 @@ int main(int argc, char** argv) {
         if (batch_size >= BATCH) learn(first_rate * powf(last_rate / first_rate, (float)game / games));
         if (game % 20000 == 0 && game < games) fprintf(stderr, "%d games", game), report(500);
     }
-    if (games) report(2000);
+    if (games) report(MIN(games, 2000));
     file = fopen(argv[5], "wb");
     if (!file || fwrite(weights, sizeof weights, 1, file) != 1 || fclose(file)) return perror(argv[5]), 1;
-    print_module();
+    print_weights();
 }
