@@ -55,7 +55,8 @@ static int ask(int s, int challenge, Cost cost, const int* later, int count) {
     Hand paid = {0};
     if (!share(&plan, cost, &s, 1, &paid)) return 0;
     float mine = value_if_met(plan, challenge, s);
-    if (mine < value_if_unmet(o, challenge)) return 0;
+    int may_refuse = challenge != FACES || o.shields[s] >= 3;
+    if (may_refuse && mine < value_if_unmet(o, challenge)) return 0;
     for (int i = 0; i < count && (cost.steps || cost.shields); i++)
         if (o.shields[later[i]] >= cost.shields) {
             Outlook p = o;

@@ -96,12 +96,14 @@ static void use_gandalf(Outlook* o, int card, int whom) {
     if (card == PERSISTENCE) o->size[whom] += 4;
 }
 
+static int any_tile_left(const Outlook* o) { return memcmp(o->tiles, (int8_t[10]){0}, sizeof o->tiles); }
+
 static Choice choose_gandalf(const Outlook* o, Pause pause) {
     Choice best = {.value = -1};
     for (int card = FORESIGHT; card <= PERSISTENCE; card++)
         for (int whom = 0; whom < 5 && o->gandalf >> card & 1; whom++) {
             int living = whom < o->seats && o->alive[whom];
-            if (card == FORESIGHT  ? !whom && o->phase != HAVEN && !finished(o)
+            if (card == FORESIGHT  ? !whom && o->phase != HAVEN && !finished(o) && any_tile_left(o)
                 : card == GUIDANCE ? pause.free && spaces_left(o, whom)
                 : card == HEALING  ? living && o->position[whom]
                 : card == MAGIC    ? !whom && o->due && pause.kind == QUIET && !(o->stage == MORDOR && o->events == 5)
