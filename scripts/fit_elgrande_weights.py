@@ -19,7 +19,7 @@ from tablestream.ai.greedy import GreedyBot
 from tablestream.ai.intervals import rate_interval
 from tablestream.ai.selfplay import play_game
 from tablestream.rules import Outcome
-from tablestream.titles.elgrande.tactics.player import ElGrandeTactics
+from tablestream.titles.elgrande.tactics.policy import ElGrandeTactics
 from tablestream.titles.elgrande.tactics.weights import Weights
 from tablestream.titles.elgrande.title import TITLE
 

@@ -1,4 +1,4 @@
-// The game as one seat sees it, and what can happen to it. Keep it in step with outlook.py, effects.py and worth.py.
+// The game as one seat sees it, and what can happen to it. Keep it in step with outlook.py, effects.py and prices.py.
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// How a seat chooses, from its outlook alone. A slightly simpler form of moves.py, paying.py and aid.py.
+// How a seat chooses, from its outlook alone. A slightly simpler form of turns.py, paying.py and aid.py.
 static uint64_t random_state = 1;
 static float noise, patience = 0.02f;  // both in log-odds
 

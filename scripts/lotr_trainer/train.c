@@ -1,7 +1,7 @@
 // Learns the weights by TD(lambda) from practice games. docs/ai-lotr.md has the commands.
 #include "outlook.h"
 #include "network.h"
-#include "prospects.h"
+#include "evaluation.h"
 #include "policy.h"
 #include "table.h"
 #include "challenges.h"

@@ -2,7 +2,7 @@
 // The trainer's own headers are used as they are. The macros between them fix its luck and note its choices.
 #include "outlook.h"
 #include "network.h"
-#include "prospects.h"
+#include "evaluation.h"
 #include "policy.h"
 
 // trainer.py lays this out alike.

@@ -6,9 +6,9 @@ from tablestream.rules import Chance
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr import frames as fr
-from tablestream.titles.lotr.die import DIE_STREAM
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Card, Challenge, GandalfCard, Symbol, Tile, Token
+from tablestream.titles.lotr.rules.rolls import DIE_STREAM
 
 # As in policy.h.
 NOTHING, PLAY, DRAW, HEAL, YELLOW, CALL, PUT_ON_RING = range(7)

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from tablestream.rules import Asking, FastChance
+from tablestream.rules.piles import plus, without
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.boards import BIG_SHIELDS, BOARDS
@@ -26,14 +27,13 @@ from tablestream.titles.lotr.pieces import (
     Tile,
     Token,
 )
-from tablestream.titles.lotr.piles import plus, without
 from tablestream.titles.lotr.tactics import network
+from tablestream.titles.lotr.tactics.evaluation import value
 from tablestream.titles.lotr.tactics.features import weigh
+from tablestream.titles.lotr.tactics.observation import observe
 from tablestream.titles.lotr.tactics.outlook import Phase
-from tablestream.titles.lotr.tactics.prospects import value
-from tablestream.titles.lotr.tactics.reading import read
+from tablestream.titles.lotr.tactics.prices import WORTH
 from tablestream.titles.lotr.tactics.weights import TABLES
-from tablestream.titles.lotr.tactics.worth import WORTH
 from tablestream.titles.lotr.title import TITLE
 from tests.titles.lotr.tactics.replay import PAUSES, TURN, OneFace, Replay
 from tests.titles.lotr.tactics.test_model import decisions_of
@@ -77,7 +77,7 @@ def positions():
 def outlooks(positions):
     """Some seat's outlook on each position, unless it holds one of the kinds of harm that the trainer keeps apart."""
     rng = Random(0)
-    every = [read(game, rng.randrange(game.setup.seats)) for game in positions]
+    every = [observe(game, rng.randrange(game.setup.seats)) for game in positions]
     for outlook in every[::5]:
         # Bots seldom come to a roll with few cards.
         poorer, seat = outlook.copy(), rng.choice(outlook.living)
@@ -134,7 +134,7 @@ def test_the_trainer_asks_the_same_players_for_the_same_cost(ask, challenge):
 def test_a_practice_game_starts_with_the_same_table_tiles_and_deck(ask, seats):
     game, _ = TITLE.new_game(TITLE.traits.setup(seats), FastChance(Random(0)))
     start = ask("b", outlook=Outlook(seats=seats, sauron=game.table.sauron))
-    assert table_in(start) == public_part(in_c(read(game, 0)))
+    assert table_in(start) == public_part(in_c(observe(game, 0)))
     assert sorted(card for pile in (start["deck"], *start["hands"]) for card in pile) == sorted(HOBBIT_DECK)
 
 
@@ -174,7 +174,7 @@ def test_each_step_of_the_trainer_is_legal_and_leaves_the_table_as_the_rules_do(
         table, story = replay.game.table, replay.events
         assert step["lost"] == (table.ending is not None), story
         if not step["lost"]:
-            theirs, ours = table_in(step), public_part(in_c(read(replay.game, 0)))
+            theirs, ours = table_in(step), public_part(in_c(observe(replay.game, 0)))
             if not table.in_scenario:
                 del theirs["phase"], ours["phase"]  # At Mount Doom it is nobody's turn.
             assert theirs == ours, story
@@ -240,7 +240,7 @@ def step_both(ask, game, rng):
     table.big_shields = (sum(BIG_SHIELDS) // len(BIG_SHIELDS),) * len(BIG_SHIELDS)
     step = ask(
         "s",
-        outlook=in_c(read(game, 0)),
+        outlook=in_c(observe(game, 0)),
         hands=tuple(Hand(len(player.hand), player.hand) for player in table.players),
         tiles=table.tiles,
         tiles_left=len(table.tiles),

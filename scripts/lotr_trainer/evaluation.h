@@ -1,4 +1,4 @@
-// The value of an outlook. Keep it in step with prospects.py.
+// The value of an outlook. Keep it in step with evaluation.py.
 
 static float lost(const Outlook* o) { return 0.025f * (o->stage + o->markers[MAIN[o->stage]] / 14.f); }
 
