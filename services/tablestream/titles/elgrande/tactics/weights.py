@@ -1,4 +1,4 @@
-"""The heuristic's adjustable numbers, fitted by self-play. Most are in points."""
+"""The heuristic's adjustable numbers, which scripts/fit_elgrande_weights.py fits by self-play. Most are in points."""
 
 from dataclasses import dataclass
 
