@@ -93,7 +93,7 @@ class CommandHandler:
         due = schedule(pending, self._lease_ms, self._retry_period_ms)
 
         if not await live.append(pending, record, due.changes):
-            self._metrics.conflicts.value += 1
+            self._metrics.conflicts.inc()
             return 0
 
         live.publish(pending)

@@ -19,7 +19,7 @@ _log = structlog.get_logger()
 
 
 class EngineMetrics:
-    """One title's counts, on one replica."""
+    """Counts and times what this replica stores for one title."""
 
     def __init__(self, metrics: Metrics, title: str) -> None:
         self.moves = metrics.counter("moves", "Moves stored, by players, AI seats and timeouts.", title=title)
@@ -34,9 +34,9 @@ class EngineMetrics:
         )
 
     def stored(self, pending: PendingVersion) -> None:
-        """Take note of a version that this replica has stored."""
+        """Count a stored version's move and timeouts, and log the start or end of its match."""
         if pending.command.action is not None:
-            self.moves.value += 1
+            self.moves.inc()
         for event in pending.match_events:
             info = pending.state.info
             match event.WhichOneof("kind"):
@@ -44,49 +44,42 @@ class EngineMetrics:
                     due = pending.before.seats[event.timed_out.seat].deadline_ms
                     self._lateness.observe(max(0, pending.now - due) / 1000)
                 case "match_created":
-                    self._created.value += 1
+                    self._created.inc()
                     origin = {"table_id": info.table_id, "tournament_id": info.tournament_id}
                     _log.info(
                         "match created", match_id=info.id, title=info.title, **{k: v for k, v in origin.items() if v}
                     )
                 case "match_ended":
-                    self._ended.value += 1
+                    self._ended.inc()
                     reason = EndReason.Name(event.match_ended.result.end_reason)
                     _log.info("match ended", match_id=info.id, title=info.title, end_reason=reason)
 
 
 def probe_engine(platform: Platform, title: str, keys: Keys, heartbeats: list[Heartbeat]) -> None:
     """Measure the work that waits, for engines and for workers, and the recent outages."""
-    metrics = platform.metrics
-    lag = metrics.gauge(
-        "due_work_lag_seconds", "How overdue the oldest work is that no engine has leased.", title=title
-    )
-    outage = metrics.gauge(
-        "outage_seconds", "For how long, in the last hour, no engine served a partition.", title=title
-    )
-    queues = {
-        queue: metrics.gauge("tasks_waiting", "Tasks in the broker that no worker has taken.", queue=queue)
-        for queue in (tasks.BOT_QUEUE, tasks.TIMEOUT_QUEUE)
-    }
 
-    async def measure_due_work() -> None:
+    async def measure_due_work(scrape: Metrics) -> None:
         redis: Any = platform.store.redis
         async with redis.pipeline(transaction=False) as pipeline:
             for key in keys.due:
                 pipeline.zrange(key, 0, 0, withscores=True)
             firsts = await pipeline.execute()
         late = [beat.now() - first[0][1] for beat, first in zip(heartbeats, firsts, strict=True) if first]
-        lag.value = max([0, *late]) / 1000
+        meaning = "How overdue the oldest work is that no engine has leased."
+        scrape.gauge("due_work_lag_seconds", meaning, title=title).set(max([0, *late]) / 1000)
 
-    async def measure_outages() -> None:
-        outage.value = max(beat.outage_since(n, beat.now() - _HOUR_MS) for n, beat in enumerate(heartbeats)) / 1000
+    async def measure_outages(scrape: Metrics) -> None:
+        outage_ms = max(beat.outage_since(n, beat.now() - _HOUR_MS) for n, beat in enumerate(heartbeats))
+        meaning = "For how long, in the last hour, no engine served a partition."
+        scrape.gauge("outage_seconds", meaning, title=title).set(outage_ms / 1000)
 
-    async def measure_queues() -> None:
+    async def measure_queues(scrape: Metrics) -> None:
+        up = scrape.gauge("broker_up", "1 if the broker answers.")
         broker: Any = Redis.from_url(tasks.broker_url(platform.settings), protocol=2)
         async with broker:
-            for queue, gauge in queues.items():
-                gauge.value = await broker.llen(f"{tasks.broker_prefix(platform.settings)}{queue}")
+            for queue in (tasks.BOT_QUEUE, tasks.TIMEOUT_QUEUE):
+                waiting = await broker.llen(f"{tasks.broker_prefix(platform.settings)}{queue}")
+                scrape.gauge("tasks_waiting", "Tasks in the broker that no worker has taken.", queue=queue).set(waiting)
+        up.set(1)
 
-    metrics.probe(measure_due_work, lag)
-    metrics.probe(measure_outages, outage)
-    metrics.probe(measure_queues, *queues.values(), answered=metrics.gauge("broker_up", "1 if the broker answers."))
+    platform.metrics.probes.extend((measure_due_work, measure_outages, measure_queues))

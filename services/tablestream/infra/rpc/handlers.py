@@ -104,7 +104,7 @@ def _bind_method(
 
     async def stream(data: Any, context: Context) -> None:
         request = None
-        streams.value += 1
+        streams.inc()
         try:
             caller = await admission.admit(context, rule.roles)
             request = data if method.client_streaming else parse(kind, data, limit)
@@ -119,7 +119,7 @@ def _bind_method(
         except Exception as error:
             await _abort(context, refusals.of(error, method.name, request))
         finally:
-            streams.value -= 1
+            streams.dec()
 
     if method.client_streaming:
         return grpc.stream_stream_rpc_method_handler(stream)

@@ -2,10 +2,11 @@
 
 import structlog
 from google.protobuf.message import Message
+from prometheus_client import Counter
 
 from tablestream.infra.errors import CommonReason, Refusal
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.telemetry.metrics import Counter, Metrics
+from tablestream.infra.telemetry.metrics import Metrics
 
 _LOGGED_FIELDS = ("match_id", "table_id", "tournament_id", "request_id")
 """Nothing else of a request is logged, nor a refusal's sentence: either may hold a credential, a seed or a card."""
@@ -15,7 +16,7 @@ _log = structlog.get_logger()
 
 
 class Refusals:
-    """One gRPC service's."""
+    """Turns the exceptions of one gRPC service into refusals, and counts and logs each."""
 
     def __init__(self, metrics: Metrics, service: str) -> None:
         self._metrics = metrics
@@ -31,7 +32,7 @@ class Refusals:
             ids = {name: getattr(request, name, "") for name in _LOGGED_FIELDS}
             context |= {name: value[:_LOGGED_CHARACTERS] for name, value in ids.items() if value}
         refusal = refusal_for(error, **context)
-        self._counter(refusal.reason).value += 1
+        self._counter(refusal.reason).inc()
         if refusal.reason in _FAILED_WRITES:
             _log.warning("the store failed a call", reason=refusal.reason, **context)
         else:

@@ -1,104 +1,60 @@
-"""The numbers that one process keeps about itself, at the cost of an addition each."""
+"""A platform's Prometheus registry, and the probes that ask Redis for more at each scrape."""
 
 import asyncio
-from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TypeAlias, TypeVar
+from contextlib import suppress
+from typing import Any, TypeAlias, TypeVar
 
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
+from prometheus_client.metrics import MetricWrapperBase
 from redis.exceptions import RedisClusterException, RedisError
 
 LATENCY_BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 PROBE_SECONDS = 2
 
-Labels: TypeAlias = tuple[tuple[str, str], ...]
-Probe: TypeAlias = Callable[[], Awaitable[None]]
-
-
-@dataclass(slots=True)
-class Counter:
-    """Only ever grows."""
-
-    value: int = 0
-
-
-@dataclass(slots=True)
-class Gauge:
-    """A present value. It is left out of a scrape while it isn't `known`."""
-
-    value: float = 0
-    known: bool = True
-
-
-@dataclass(slots=True)
-class Histogram:
-    """How many values lay at or below each bound and above the one before; last, above all of them."""
-
-    bounds: Sequence[float]
-    counts: list[int]
-    total: float = 0
-
-    def observe(self, value: float) -> None:
-        """Count one value."""
-        self.counts[bisect_left(self.bounds, value)] += 1
-        self.total += value
-
-
-Instrument = TypeVar("Instrument", Counter, Gauge, Histogram)
-
-
-@dataclass
-class Family:
-    """The instruments that share a name."""
-
-    meaning: str
-    members: dict[Labels, Counter | Gauge | Histogram] = field(default_factory=dict)
+Labels: TypeAlias = dict[str, str]
+Probe: TypeAlias = Callable[["Metrics"], Awaitable[None]]
+"""Asks Redis, and then sets gauges in the metrics that it is given, which last for one scrape."""
+Instrument = TypeVar("Instrument", bound=MetricWrapperBase)
 
 
 class Metrics:
-    """One platform's instruments, used on its event loop alone. Ask for one once, and keep it.
+    """Hands out the series of one registry. Ask for a series once and keep it: a lookup costs more than a count.
 
     A label's values must come from a short fixed list, never from a request.
     """
 
     def __init__(self) -> None:
-        self.families: dict[str, Family] = {}
-        self._probes: list[tuple[Probe, Sequence[Gauge], Gauge | None]] = []
+        self.registry = CollectorRegistry()
+        self.probes: list[Probe] = []
+        self._families: dict[str, Any] = {}
 
     def counter(self, name: str, meaning: str, **labels: str) -> Counter:
         """Return the counter `tablestream_NAME_total`."""
-        return self._member(f"{name}_total", meaning, labels, Counter())
+        return self._series(Counter, name, meaning, labels)
 
     def gauge(self, name: str, meaning: str, **labels: str) -> Gauge:
         """Return the gauge `tablestream_NAME`."""
-        return self._member(name, meaning, labels, Gauge())
+        return self._series(Gauge, name, meaning, labels)
 
     def histogram(self, name: str, meaning: str, bounds: Sequence[float], **labels: str) -> Histogram:
         """Return the histogram `tablestream_NAME`."""
-        return self._member(name, meaning, labels, Histogram(bounds, [0] * (len(bounds) + 1)))
+        return self._series(Histogram, name, meaning, labels, buckets=bounds)
 
-    def probe(self, measure: Probe, *gauges: Gauge, answered: Gauge | None = None) -> None:
-        """Have `measure` set these gauges at each scrape. `answered` becomes 1 if Redis answered it in time, or 0."""
-        self._probes.append((measure, gauges, answered))
+    async def run_probes(self) -> CollectorRegistry:
+        """Return what the probes find. A gauge that Redis gave no answer for is absent, rather than out of date."""
+        scrape = Metrics()
 
-    async def refresh(self) -> None:
-        """Run every probe."""
-        await asyncio.gather(*(_run(*probe) for probe in self._probes))
+        async def run(probe: Probe) -> None:
+            with suppress(RedisError, RedisClusterException, OSError):
+                await asyncio.wait_for(probe(scrape), PROBE_SECONDS)
 
-    def _member(self, name: str, meaning: str, labels: dict[str, str], new: Instrument) -> Instrument:
-        family = self.families.setdefault(f"tablestream_{name}", Family(meaning))
-        member = family.members.setdefault(tuple(labels.items()), new)
-        assert isinstance(member, type(new))
-        return member
+        await asyncio.gather(*map(run, self.probes))
+        return scrape.registry
 
-
-async def _run(measure: Probe, gauges: Sequence[Gauge], answered: Gauge | None) -> None:
-    known = True
-    try:
-        await asyncio.wait_for(measure(), PROBE_SECONDS)
-    except (RedisError, RedisClusterException, OSError):
-        known = False  # An old value would look like a present one.
-    for gauge in gauges:
-        gauge.known = known
-    if answered is not None:
-        answered.value = known
+    def _series(self, kind: type[Instrument], name: str, meaning: str, labels: Labels, **options: Any) -> Instrument:
+        # Titles and services share a family, and a registry takes each family once.
+        if name not in self._families:
+            self._families[name] = kind(name, meaning, labels, "tablestream", registry=self.registry, **options)
+        family: Instrument = self._families[name]
+        return family.labels(**labels) if labels else family
