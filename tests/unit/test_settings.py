@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tablestream.errors import PlainError
+from tablestream.infra.config.env_file import given_variables
 from tablestream.infra.config.settings import PREFIX, Settings, load
 from tablestream.runtime.settings_check import setting_names, unknown_settings
 
@@ -25,6 +26,8 @@ FILES = {
     "UTF-16": PLAIN.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 LE with no BOM": PLAIN.encode("utf-16-le"),
     "UTF-16 BE with no BOM": PLAIN.encode("utf-16-be"),
+    "UTF-16 with no BOM, under a Greek comment": f"# Ρυθμίσεις\n{PLAIN}".encode("utf-16-le"),
+    "UTF-32": PLAIN.encode("utf-32"),
     "an empty value": f"{PLAIN}TABLESTREAM_MAX_STREAMS=\n".encode(),
     "another program's lines": f"[section]\nwhat is this\nOTHER=TABLESTREAM_X\n{PLAIN}".encode(),
     "a reference": b"N=8\nTABLESTREAM_PARTITIONS=${N}\nTABLESTREAM_LOG_LEVEL=debug",
@@ -42,6 +45,13 @@ def test_a_file_means_the_same_however_it_is_written(env_file, form):
     env_file.write_bytes(FILES[form])
     settings = load(Settings)
     assert (settings.log_level, settings.partitions, settings.max_streams) == ("debug", 8, 100)
+
+
+@pytest.mark.parametrize("secret", ["pässwört", "Ã©", "密码😀", "+AGEAYgBj-"])
+@pytest.mark.parametrize("first_line", [b"", b"# caf\xe9", b"#coding:utf-16", b"BM=1"])
+def test_a_secret_in_utf_8_is_read_exactly_whatever_stands_above_it(env_file, first_line, secret):
+    env_file.write_bytes(first_line + f"\nTABLESTREAM_CREDENTIAL={secret}\n".encode())
+    assert given_variables(PREFIX)["TABLESTREAM_CREDENTIAL"] == secret
 
 
 def test_a_flag_goes_before_the_environment_and_that_before_the_file(env_file, monkeypatch):

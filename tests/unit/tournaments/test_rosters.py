@@ -24,6 +24,9 @@ def read(data, encoding=None):
     [
         *(ROSTER.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
         ROSTER.encode("mac_roman"),
+        ROSTER.encode("utf-32"),
+        f"{ROSTER}\x1a",
+        f"BMW Open\n{ROSTER}",
         ROSTER.replace("\n", "\r\n"),
         ROSTER.replace("\n", "\r"),
         ROSTER.replace("ë", "e\u0308"),
@@ -41,11 +44,55 @@ def test_in_a_single_column_a_comma_is_part_of_the_name():
     assert [name for name, *_ in read('name\nSilva, João\n"Lee, Ann"\n\'=Bob\n')] == ["Silva, João", "Lee, Ann", "=Bob"]
 
 
-def test_an_encoding_that_cannot_be_inferred_can_be_named():
-    data = "name\nAnn\nМария\n".encode("cp1251")
-    with pytest.raises(BadRoster, match=r"Line 3 isn't UTF-8.*--encoding"):
-        read(data)
-    assert read(data, "cp1251")[1][0] == "Мария"
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Begoña Muñoz", "Íñigo Peña"]),
+        ("cp1251", ["Ann", "Мария"]),
+        ("cp1253", ["Ελένη Παπαδοπούλου", "Νίκος Γεωργίου"]),
+        ("cp932", ["佐藤 さくら", "鈴木 太郎"]),
+        ("cp949", ["김민준", "이서연"]),
+        ("gb18030", ["王小明", "张伟", "李娜"]),
+        ("big5", ["陳怡君", "林志明"]),
+    ],
+)
+def test_a_legacy_encoding_is_recognised(encoding, names):
+    assert [name for name, *_ in read("\r\n".join(["name", *names]).encode(encoding))] == names
+
+
+def test_one_accent_at_the_end_of_a_long_roster_is_read():
+    names = [*(f"Player {n}" for n in range(20_000)), "Renée"]
+    assert [read("\n".join(["name", *names]).encode(name))[-1][0] for name in ("utf-8", "cp1252")] == ["Renée"] * 2
+
+
+def test_an_encoding_that_is_not_recognised_can_be_named():
+    assert read("name\nŁukasz Żółć\n".encode("cp1250"), "cp1250") == [("Łukasz Żółć", None, "")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("utf-8", "Line 2 isn't utf-8"), ("klingon", "no encoding called"), ("hex", "no encoding")],
+)
+def test_a_wrong_encoding_is_refused(encoding, message):
+    with pytest.raises(BadRoster, match=message):
+        read(ROSTER.encode("cp1252"), encoding)
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "warned"),
+    [
+        (ROSTER.encode("cp1252"), None, True),
+        ("name\nZoë\n".encode() + "Renée\n".encode("cp1252"), None, True),
+        (ROSTER.encode("cp1252"), "cp1252", False),
+        (ROSTER.encode(), None, False),
+        (ROSTER.encode("utf-16"), None, False),
+        (b"name\nAnn\n", None, False),
+    ],
+)
+def test_the_organiser_is_told_when_the_encoding_is_a_guess(tmp_path, capsys, data, encoding, warned):
+    (tmp_path / "roster.csv").write_bytes(data)
+    values.read_roster(tmp_path / "roster.csv", encoding)
+    assert ("If names look wrong, give --encoding" in capsys.readouterr().err) == warned
 
 
 @pytest.mark.parametrize(
@@ -63,7 +110,7 @@ def test_an_encoding_that_cannot_be_inferred_can_be_named():
         ("name\nAnn\x1b[31m\n", "Line 2: the name must not contain control characters"),
         ("name\nAnn\0\n", "Line 2: the name must not contain control characters"),
         ("name\n" + "a" * 65, "Line 2: the name must be at most 64"),
-        ("name\nZoë\n".encode() + "Renée\n".encode("cp1252"), "Line 3 isn't UTF-8"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "Line 1 isn't UTF-8"),
         ("Ann\nBob\n", "header with a `name` column"),
         ("name\n", "nobody below the header on line 1"),
         (b"PK\x03\x04", "Save its sheet as CSV"),

@@ -37,13 +37,14 @@ def read_file(path: Path) -> bytes:
 def read_roster(path: Path, encoding: str | None) -> list[Row]:
     """Return a roster's entrants."""
     try:
-        text, inferred = decode_roster(read_file(path), encoding)
-        rows = parse_roster(text)
+        text, guess = decode_roster(read_file(path), encoding)
+        if guess:  # Said before parsing, since a wrong guess may be why that fails.
+            print(
+                f"{path} isn't UTF-8, and was read as {guess}. If names look wrong, give --encoding.", file=sys.stderr
+            )
+        return parse_roster(text)
     except BadRoster as error:
         raise BadRoster(f"{path}: {error}") from None
-    if inferred:
-        print(f"{path} isn't UTF-8, and was read as {inferred}. If names look wrong, give --encoding.", file=sys.stderr)
-    return rows
 
 
 def duration(flag: str, typed: str) -> Duration:

@@ -1,7 +1,7 @@
 """Reads variables from the environment and from a `.env` file, as people and their editors write them."""
 
-import codecs
 import io
+import json
 import os
 import re
 from pathlib import Path
@@ -64,15 +64,8 @@ def _text() -> str:
     if len(content) > _MAX_BYTES:
         raise PlainError("The file .env is over 1 MiB, so it can't be a list of settings.")
     # A comment in a legacy encoding does no harm, so bytes that can't be decoded matter only in a value of ours.
-    text = content.decode(_encoding(content), errors="replace").translate(_PASTED)
+    # Only the UTF forms are told apart, by the first bytes: a guess from statistics could change a secret unnoticed.
+    text = content.decode(json.detect_encoding(content), errors="replace").translate(_PASTED)
     if "\0" in text.rstrip("\0"):
         raise PlainError("The file .env can't be read: it mixes encodings, or isn't text. Save it as UTF-8.")
     return text.rstrip("\0")
-
-
-def _encoding(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(content.find(0, 0, 2), "utf-8")
