@@ -10,6 +10,17 @@ from tests.support.ports import free_port
 from tests.support.stack import HOST, eventually
 
 
+def declarations(text):
+    """Return a line for each of our metrics in a scrape: its name, type, labels, bucket bounds and help."""
+    lines = set()
+    for family in text_string_to_metric_families(text):
+        labels = sorted({label for sample in family.samples for label in sample.labels})
+        bounds = dict.fromkeys(sample.labels["le"] for sample in family.samples if "le" in sample.labels)
+        if family.name.startswith("tablestream_"):
+            lines.add(" | ".join([family.name, family.type, ",".join(labels), ",".join(bounds), family.documentation]))
+    return lines
+
+
 class Scraper:
     def __init__(self):
         self.port = free_port()

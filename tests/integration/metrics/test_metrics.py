@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,7 @@ from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.scoring.ingest.outboxes import Outboxes
 from tests.integration.matchmaking.club import Club
-from tests.integration.metrics.scraping import Scraper
+from tests.integration.metrics.scraping import Scraper, declarations
 from tests.support.matches import EngineClient, Stream
 from tests.support.stack import HOST, open_stack, refusal
 
@@ -19,6 +20,18 @@ from tests.support.stack import HOST, open_stack, refusal
 @pytest.fixture
 def scraper():
     return Scraper()
+
+
+async def test_every_released_metric_keeps_its_type_labels_buckets_and_help(stack, scraper):
+    await stack.start("matchmaking", "scoring", "lanterns", "elgrande", metrics_port=scraper.port)
+    await scraper.until("store_up", 1)
+    text = await scraper.text()
+    released = set(Path(__file__).with_name("released_metrics.txt").read_text("utf-8").splitlines())
+    assert released - declarations(text) == set()
+    assert "_created " not in text
+    # Prometheus refuses a scrape that repeats a line, as two titles' probes of one broker could.
+    series = [line.rpartition(" ")[0] for line in text.splitlines()]
+    assert len(series) == len(set(series))
 
 
 async def test_moves_matches_and_latency_are_counted_by_the_replica_that_stored_them(stack, scraper):
