@@ -112,6 +112,7 @@ RENAMED: dict[str, str] = {
     "infra.logs": "infra.telemetry.logs",
     "infra.lua": "infra.redis.lua",
     "infra.metrics": "infra.telemetry.metrics",
+    "infra.metrics:Family": "infra.telemetry.metrics:MetricWrapperBase",
     "infra.peers": "infra.rpc.peers",
     "infra.published": "infra.redis.published",
     "infra.published:FIELD": "infra.eventlog.streams:FIELD",

@@ -54,9 +54,11 @@ def test_in_a_single_column_a_comma_is_part_of_the_name():
         ("cp949", ["김민준", "이서연"]),
         ("gb18030", ["王小明", "张伟", "李娜"]),
         ("big5", ["陳怡君", "林志明"]),
+        ("utf-16-le", ["அருண் குமார்", "கவிதா ராஜா"]),
+        ("utf-16-be", ["Ελένη Παπαδοπούλου", "Νίκος Γεωργίου"]),
     ],
 )
-def test_a_legacy_encoding_is_recognised(encoding, names):
+def test_an_encoding_with_no_byte_order_mark_is_recognised(encoding, names):
     assert [name for name, *_ in read("\r\n".join(["name", *names]).encode(encoding))] == names
 
 

@@ -1,5 +1,6 @@
 """Turns a roster's bytes into text."""
 
+import json
 import re
 
 import chardet
@@ -10,10 +11,7 @@ MAX_BYTES = 4_000_000
 
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
 # A few names are little evidence. With a second Latin code page on this list, Western rosters are misread more often.
-_GUESSED = (
-    *("utf-16-le", "utf-16-be", "cp1252", "mac-roman", "cp1251", "cp1253", "cp1255", "cp1256", "cp874"),
-    *("cp932", "cp949", "gb18030", "big5"),
-)
+_GUESSED = ("cp1252", "mac-roman", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -29,7 +27,7 @@ def decode_roster(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         raise BadRoster("This is a workbook. Save its sheet as CSV, and give that file.")
     name = encoding or _detect(data)
     try:
-        return data.decode(name).removesuffix("\x1a"), "" if encoding or name in _CERTAIN else name
+        return data.decode(name).removesuffix("\x1a"), name if name in _GUESSED and not encoding else ""
     except LookupError:
         raise BadRoster(f"There is no encoding called {encoding!r}.") from None
     except UnicodeError as error:
@@ -42,5 +40,5 @@ def decode_roster(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 def _detect(data: bytes) -> str:
     found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_CERTAIN + _GUESSED, compat_names=False)
-    # chardet names no encoding for what it takes to be binary, such as a roster whose title starts with "BM".
-    return found["encoding"] or "utf-8"
+    # chardet names none for what looks binary: UTF-16 with no byte order mark, or a title that starts with "BM".
+    return found["encoding"] or json.detect_encoding(data)
