@@ -6,7 +6,10 @@ from tablestream.errors import PlainError
 
 
 class Changes:
-    """Has its connection to itself. If that breaks, changes were missed, and so every method raises."""
+    """Collects the names of the keys that are written on one primary.
+
+    It needs a connection to itself. If that breaks, changes may have been missed, and so every method raises.
+    """
 
     def __init__(self, primary: Primary) -> None:
         self._primary = primary

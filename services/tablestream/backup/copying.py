@@ -1,4 +1,4 @@
-"""Reads one primary's keys as pieces. Of a log that it has read before, it reads only what has been added."""
+"""Reads one primary's keys in pieces. When it reads a log again, it reads only the new entries."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -41,7 +41,11 @@ class _Reading:
 
 
 class Copier:
-    """A key that changes while it is read may be read torn. The caller hears of the change, and has it read again."""
+    """Copies the keys of one primary.
+
+    A key that changes while it is read may be copied inconsistently. The caller is notified of the change, and has the
+    key copied again.
+    """
 
     def __init__(self, primary: Primary) -> None:
         self._primary = primary
@@ -85,7 +89,7 @@ class Copier:
         return readings
 
     async def _resume(self, streams: list[tuple[_Reading, _Mark, int]]) -> None:
-        """Go on from the mark, where the last entry copied is still there and none before it has gone."""
+        """Continue a stream from its mark, if the last entry copied is still there and no earlier one was removed."""
         prefix = self._primary.prefix
         tails = await self._ask(
             [
@@ -144,7 +148,7 @@ class Copier:
         return piece, False
 
     async def _ask(self, commands: Sequence[Command]) -> list[Any]:
-        """None is the reply about a key that has just gone, or become something else."""
+        """Send commands. The reply is None for a key that has just been deleted or changed its type."""
         replies = await self._primary.try_all(commands)
         for reply in replies:
             if isinstance(reply, ResponseError) and not any(sign in str(reply) for sign in _CHANGED_MEANWHILE):

@@ -119,7 +119,10 @@ async def _settle(sources: list[_Source], writer: BackupWriter, max_pause_second
 
 
 async def _cut(sources: list[_Source], keep: Callable[[list[Piece]], None], max_pause_seconds: float) -> Taken | None:
-    """The pause ends by itself if we die. Whether it held is known from Redis: no key may have changed meanwhile."""
+    """Pause writes and copy the last changes.
+
+    The pause ends by itself if this process dies. The copy is consistent if Redis reports no changed key meanwhile.
+    """
     started = time.monotonic()
     try:
         for source in sources:

@@ -37,7 +37,10 @@ class Group(msgspec.Struct):
 
 
 class Piece(msgspec.Struct, omit_defaults=True):
-    """Some of one key. Pieces are applied in order, so a key that changed during the backup ends up as it was last."""
+    """A part of one key's value.
+
+    Pieces are applied in order, so a key that changed during the backup ends up with its last value.
+    """
 
     key: bytes
     """Without the key prefix."""
@@ -68,7 +71,7 @@ class Ending(msgspec.Struct):
     """The last frame."""
 
     time_ms: int
-    """The moment of the cut, on Redis's clock."""
+    """The time of the snapshot, on Redis's clock."""
 
 
 class BackupWriter:
@@ -91,7 +94,7 @@ class BackupWriter:
 
 @contextmanager
 def writing(path: Path) -> Iterator[BackupWriter]:
-    """Write a backup, whole or not at all, over nothing but another backup."""
+    """Write a backup atomically. It overwrites no file but another backup."""
     if path.exists() and not _is_backup(path):
         raise PlainError(f"{path} exists and is no backup; choose another name.")
     try:
@@ -134,7 +137,7 @@ class Backup:
         self.manifest, self.ending = self._frame(starts[0], Manifest), self._frame(starts[-1], Ending)
         self._starts = starts[1:-1]
         self.keys: set[bytes] = set()
-        """All that it holds."""
+        """The keys that the backup holds."""
         for pieces in self.frames():
             for piece in pieces:
                 (self.keys.discard if piece.kind == "none" else self.keys.add)(piece.key)

@@ -14,7 +14,7 @@ _SCAN_COUNT = 1000
 
 
 class Primary:
-    """One connection, which follows no redirection. Replies come as Redis gives them."""
+    """A connection to one primary. It follows no redirection, and returns replies as Redis gives them."""
 
     def __init__(self, connection: Any, prefix: bytes) -> None:
         self.connection = connection
@@ -51,7 +51,10 @@ class Primary:
         return int(seconds) * 1000 + int(microseconds) // 1000
 
     async def names(self) -> AsyncIterator[list[bytes]]:
-        """Yield, in batches and without the prefix, at least all of the store's keys that are here throughout."""
+        """Yield the store's keys on this primary, in batches and without the prefix.
+
+        A key that is added or deleted meanwhile may be missed.
+        """
         cursor = None
         while cursor != b"0":
             cursor, keys = await self.ask("SCAN", cursor or 0, "MATCH", self.prefix + b"{*", "COUNT", _SCAN_COUNT)
@@ -60,13 +63,13 @@ class Primary:
 
 
 class Primaries(dict[str, Primary]):
-    """By the node's name."""
+    """The connections to all primaries of a store, by node name."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def of(self, key: bytes) -> Primary:
-        """Return the one that holds a key, given with its prefix."""
+        """Return the primary that holds a key. The key is given with its prefix."""
         redis: Any = self._store.redis
         return self[redis.get_node_from_key(key).name if self._store.clustered else ""]
 

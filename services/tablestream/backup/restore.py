@@ -54,7 +54,7 @@ async def restore(store: Store, backup: Backup) -> Restored:
         if await redis.get(layout_key) != RESTORING:
             await _check_empty(primaries)
         await store.confirmed(layout_key, "SET", layout_key, RESTORING)
-        await _check_alone(store, primaries)  # One may have started just before that.
+        await _check_alone(store, primaries)  # A service may have started just before the store was marked.
         await _clear(primaries)
         for pieces in backup.frames():
             await load(primaries, pieces)
@@ -67,7 +67,7 @@ async def restore(store: Store, backup: Backup) -> Restored:
 
 
 def _series(release: str) -> list[int]:
-    """Releases that differ only in their last number store the same."""
+    """Return a release's version without its last number. Releases of one series have the same stored formats."""
     return [int(number) for number in re.findall("[0-9]+", release)[:2]]
 
 
@@ -79,7 +79,7 @@ def _matches(backup: Backup) -> dict[str, list[str]]:
 
 
 async def _check_alone(store: Store, primaries: Primaries) -> None:
-    """A running service would act on half a store, and remember what the backup doesn't have."""
+    """Refuse if a service is running: it would act on a half-restored store, and cache what the backup lacks."""
     family = store.client_name.rpartition(":")[0] + ":"
     for primary in primaries.values():
         own = re.search(r" db=(\d+) ", (await primary.ask("CLIENT", "INFO")).decode())
@@ -103,7 +103,7 @@ async def _clear(primaries: Primaries) -> None:
 
 
 async def _confirm_copies(store: Store, primaries: Primaries) -> None:
-    """Where answers wait for Redis's replicas, so does the end of a restore: on every primary that has anything."""
+    """With replica acknowledgement, wait for the replicas of every primary that was written to."""
     for primary in primaries.values():
         async for names in primary.names():
             key = (primary.prefix + names[0]).decode()

@@ -1,4 +1,7 @@
-"""The transport floor: a two-way stream a seat, a batched append a move, and a push to four seats. No rules at all."""
+"""The benchmark's baseline, or floor: a server with the same transport and no rules.
+
+Each seat has a two-way stream. Each move is one batched append to Redis, and a message to each of four seats.
+"""
 
 import asyncio
 import os

@@ -21,7 +21,7 @@ def connection(address: str, *options: tuple[str, int]) -> grpc.aio.Channel:
 
 
 class Link(Protocol):
-    """One seat's way to its match."""
+    """One seat's connection to its match."""
 
     async def watch(self, request: WatchRequest) -> None: ...
 
@@ -44,7 +44,7 @@ class _Connected:
 
 
 class PlayLink(_Connected):
-    """A connection and a `Play` stream of its own."""
+    """A seat with its own connection and `Play` stream."""
 
     def __init__(self, title: Title, address: str, token: str, *options: tuple[str, int]) -> None:
         super().__init__(title, address, token, *options)
@@ -70,7 +70,7 @@ class PlayLink(_Connected):
 
 
 class UnaryLink(_Connected):
-    """A connection of its own, with `Act` calls and a `Watch` stream."""
+    """A seat with its own connection, which uses `Act` calls and a `Watch` stream."""
 
     def __init__(self, title: Title, address: str, token: str) -> None:
         super().__init__(title, address, token)
@@ -132,7 +132,7 @@ class AppLink:
         request.player_id = self._player_id
         unsent = self._stream.unsent
         unsent.append(request)
-        await asyncio.sleep(0)  # The others that the same response asked have their turn first.
+        await asyncio.sleep(0)  # Let the other seats that the same response asked queue their commands first.
         async with self._stream.writing:
             if batch := unsent[:MAX_ACTS]:
                 del unsent[:MAX_ACTS]

@@ -14,7 +14,7 @@ _TIMER_GRAIN = 0.001
 
 
 class Run(NamedTuple):
-    """What some moves took."""
+    """The measurements of one run of moves."""
 
     moves: int
     cpu_seconds: float

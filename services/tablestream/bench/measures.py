@@ -1,4 +1,4 @@
-"""Each measure of the benchmark. One returns its figures by name."""
+"""The benchmark's measures. Each returns its figures by name."""
 
 import asyncio
 import os
@@ -119,7 +119,7 @@ class Bench:
         rig, plan = self._rig, self._plan
 
         async def cost(tables: Sequence[MatchTable]) -> float:
-            """In the floor's moves, since the two sizes are minutes apart and a machine's speed drifts."""
+            """Return a move's cost relative to the floor, since the sizes run minutes apart and speed drifts."""
             await self._run(tables, moves_each=-(-len(tables) // plan.at_once))
             costs = []
             async with rig.floor_tables(plan.at_once) as floor:

@@ -107,7 +107,7 @@ class Rig:
         await operator.match(title.id, match_id).control(Control(end=Control.End(abort=True)))
 
     async def stock(self, title: Title, tables: Sequence[MatchTable], matches: int) -> None:
-        """See that each table has so many matches waiting, so that none is made while measuring."""
+        """Create so many matches for each table in advance, so that none is created while measuring."""
 
         async def add(table: MatchTable) -> None:
             table.next_matches.append(await self.new_match(title, player_ids=table.players))

@@ -16,7 +16,7 @@ SEATS = 4
 
 
 class Table(Protocol):
-    """What the measures drive."""
+    """Four seats that a measure can ask for one move after another."""
 
     async def move(self) -> None:
         """Send one command, and return when the last seat has its update."""

@@ -16,7 +16,7 @@ class EngineSettings(SettingsGroup):
         5,
         ge=2,
         le=3600,
-        description="A silence this long, of all a title's engines or of the entrance, moves deadlines.",
+        description="If all of a title's engines, or the ingress, are down this long, deadlines are extended.",
     )
     retry_period_seconds: float = Field(
         3600,

@@ -1,1 +1,1 @@
-"""What every service stands on: errors, settings, access, gRPC, Redis, event logs and telemetry."""
+"""What every service is built on: errors, settings, access, gRPC, Redis, event logs and telemetry."""

@@ -1,4 +1,4 @@
-"""Tells whether players can get in: a service that runs behind a dead proxy or gateway serves nobody."""
+"""Checks that players can reach the server: a service can't otherwise tell that its proxy or gateway is down."""
 
 import asyncio
 import time
@@ -16,22 +16,22 @@ _log = structlog.get_logger()
 
 
 class IngressProbe:
-    """The way in, tried with a GET of `url`. With no `url` it is always open."""
+    """Probes the ingress (the proxy and gateway) with a GET of `url`. With no `url`, it always counts as up."""
 
     def __init__(self, url: str | None) -> None:
         self._url = url
         self._answered = float("-inf")
         self.closed = False
-        """Whether the last try failed."""
-        self._threads = ThreadPoolExecutor(2, "entrance")  # Its own, since a wait for one would look like an outage.
+        """Whether the last probe failed."""
+        self._threads = ThreadPoolExecutor(2, "entrance")  # Waiting for a shared thread would look like an outage.
         self._asking: asyncio.Task[bool] | None = None
 
     def silence_seconds(self) -> float:
-        """Return how long ago it was last seen open; infinity if never."""
+        """Return how long ago a probe last succeeded; infinity if none has."""
         return 0 if self._url is None else time.monotonic() - self._answered
 
     async def is_open(self) -> bool:
-        """Try it now. Those who ask at the same time share one request."""
+        """Probe now, and return whether the ingress answered. Concurrent callers share one request."""
         if self._url is None:
             return True
         if self._asking is None or self._asking.done():

@@ -12,7 +12,7 @@ from tablestream.rules.registry import UnknownTitle, load_title
 from tablestream.rules.title import Title
 
 FINISHED_MATCH_FORMAT = 1
-"""Of the `FinishedMatch` that an engine posts to scoring."""
+"""The format version of the `FinishedMatch` that an engine posts to scoring."""
 
 MAX_CLOCK_MS = 30 * DAY_MS
 DEFAULT_WINDOW_SECONDS = 15
@@ -60,5 +60,5 @@ def _complete_clock(clock: match_pb2.Clock) -> None:
 
 
 def seat_of(player: Player) -> match_pb2.MatchSeat:
-    """Return a player as a match knows them."""
+    """Return a player as a match's seat."""
     return match_pb2.MatchSeat(player_id=player.id, app_id=player.app_id, bot_account=player.bot_account)

@@ -1,4 +1,4 @@
-"""What the services in one process share, and the shape in which each hands itself to the server."""
+"""What the services in one process share, and the form in which each is handed to the gRPC server."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager

@@ -4,7 +4,7 @@ import secrets
 
 from tablestream.infra.errors import invalid
 
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that is mistaken for another when read out.
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # No two of these characters are easily confused.
 _CODE_LENGTH = 10
 
 

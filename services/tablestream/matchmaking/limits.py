@@ -13,7 +13,7 @@ from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap
 
 _RETRY_MS = 5000
-"""Nobody knows when a table or the queue will have room, so this is only a polite pause."""
+"""Nobody knows when a table or the queue will have room, so this is only a suggested pause."""
 
 
 def _cap(reason: MatchmakingReason, limit: int, message: str) -> Cap:
@@ -25,7 +25,7 @@ def _refusal(reason: MatchmakingReason, limit: int, message: str) -> Refusal:
 
 
 class Limits:
-    """Bounds what callers can make the store keep. Apps, operators and services get `app_factor` times as much."""
+    """Rate limits and caps on what callers can store. Apps, operators and services get `app_factor` times as much."""
 
     def __init__(self, platform: Platform, settings: MatchmakingSettings) -> None:
         self._settings = settings
@@ -47,7 +47,7 @@ class Limits:
 
     async def count_registration(self, caller: Caller) -> None:
         """Count a new player against an address or an app."""
-        # A caller with a token has no known address. Players share one allowance, or each new one would add to it.
+        # A caller with a token has no known address. Players share one limit, or each new player would raise it.
         who = "players" if caller.role is Role.PLAYER else caller.subject
         await self._registrations[self._times(caller)].take(who)
 

@@ -37,7 +37,7 @@ def run_everything(
 ) -> None:
     """Serve until told to stop. `on_ready` is given the gRPC address and the HTTP address."""
     settings = load(Settings)
-    load(GatewaySettings)  # A wrong one is told before anything starts.
+    load(GatewaySettings)  # Report a wrong setting before anything starts.
     configure_logging(settings)
     warn_of_unknown_settings()
     port = free_port(host, port)
@@ -81,7 +81,7 @@ async def _serve(
         Child(f"the {queue} worker", worker_command(queue), data / "logs" / f"{queue}.log", env=env) for queue in Queue
     ]
     names = ["matchmaking", "scoring", *title_ids()]
-    # Direct callers share the gRPC port with the gateway, so only this key tells whose word on an address counts.
+    # Direct callers share the gRPC port with the gateway, so only this key shows which forwarded addresses to trust.
     overrides = {**settings, "service_addresses": {}, "gateway_key": secrets.token_hex(32)}
     async with run_services(names, host, port, overrides), supervising(workers), serving_gateway(listener, overrides):
         running = record_running(data, settings)

@@ -26,7 +26,7 @@ _MAX_BATCH_BYTES = 128 * MAX_BATCH_PLAYERS
 
 @dataclass(frozen=True)
 class ScoringServicer:
-    """The proto says what each method does."""
+    """Implements `ScoringService`. The proto says what each method does."""
 
     recorder: Recorder
     results: Results

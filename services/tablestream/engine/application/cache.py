@@ -55,14 +55,14 @@ class MatchCache:
             self._idle.put(live.id, live)
 
     def hear(self, news: Iterable[MatchNews]) -> None:
-        """Take note of versions that replicas have stored."""
+        """Take note of the new versions that replicas have announced."""
         for each in news:
             live = self._busy.get(each.match_id) or self._idle.get(each.match_id)
             if live is not None and each.version != live.appending and each.version > live.state.version:
                 self.wake(live)
 
     def wake_all(self) -> None:
-        """Have every match that is in use read its log, since news may have been lost."""
+        """Have every match that is in use read its log, since announcements may have been lost."""
         for live in self._busy.values():
             self.wake(live)
 
@@ -85,7 +85,7 @@ class MatchCache:
                         await live.sync()
                 except Exception as error:
                     if (refusal := refusal_for(error)).code is not Code.UNAVAILABLE:
-                        live.fail(refusal)  # The match is gone, or is beyond this release: waiting won't help.
+                        live.fail(refusal)  # The match is gone, or is stored in a newer format: retrying won't help.
                     await asyncio.sleep(1)
         finally:
             del self._waking[live.id]
@@ -103,7 +103,7 @@ class MatchCache:
 
 
 class CacheHandle:
-    """Keeps a match in the cache for the length of an `async with` block, and gives it."""
+    """A context manager that returns a match, and keeps it in the cache until the block ends."""
 
     __slots__ = ("_live", "_match_id", "_matches")
 

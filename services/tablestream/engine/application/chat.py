@@ -1,4 +1,4 @@
-"""A match's chat. A message takes no version, and a lost Redis may lose it."""
+"""A match's chat. Messages aren't in the match's log, and a Redis failover may lose them."""
 
 import asyncio
 import secrets
@@ -64,7 +64,7 @@ class _Listener:
 
 
 class Chat:
-    """Everybody hears the players. Only spectators hear spectators."""
+    """Sends and delivers chat messages. Players' messages reach everybody, and spectators' only spectators."""
 
     def __init__(self, store: Store, keys: Keys, settings: EngineSettings) -> None:
         self._store = store
@@ -116,14 +116,14 @@ class Chat:
                 del self._listeners[match_id]
 
     def hear(self, announcement: bytes) -> None:
-        """Pass on what a replica, perhaps this one, has published."""
+        """Deliver a message that a replica, perhaps this one, has published."""
         if announcement.startswith(_PREFIX):
             notice = Notice.FromString(announcement[1:])
             for listener in self._listeners.get(notice.match_id, ()):
                 listener.hear(notice.match_id, notice.chat)
 
     async def recover(self, now: int) -> None:
-        """Make up for announcements that were missed."""
+        """Deliver the messages that were missed while pub/sub was disconnected."""
         for match_id, listeners in list(self._listeners.items()):
             await self._tell_history(match_id, listeners.copy(), now)
 

@@ -1,4 +1,4 @@
-"""The way of every command: decide, append, publish."""
+"""Carries out every command in three steps: decide, append, publish."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,7 +27,10 @@ Decide: TypeAlias = Callable[[PendingVersion], None]
 
 
 class CommandHandler:
-    """Decides on the cached state, and lets the log's version check say whether that was the latest."""
+    """Carries out moves and controls, with optimistic concurrency.
+
+    It decides on the cached state, and the log's version check says whether that was the latest.
+    """
 
     def __init__(
         self, settings: EngineSettings, heartbeats: list[Heartbeat], dispatcher: Dispatcher, metrics: EngineMetrics
@@ -49,7 +52,7 @@ class CommandHandler:
         decide = partial(commands.decide, request, caller, None)
         expiring = request.HasField("control") and request.control.HasField("expire")
         if expiring:
-            await self._heartbeats[live.partition].beat()  # The reckoned time may lag, and would then say "not yet".
+            await self._heartbeats[live.partition].beat()  # A lagging estimate could be before the deadline.
         async with live.commanding:
             try:
                 version = await self.execute(live, decide, receipt)

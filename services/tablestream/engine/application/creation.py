@@ -131,12 +131,12 @@ class MatchCreator:
         return export
 
     def _fork(self, pending: PendingVersion, origin: MatchExport, fork: engine_pb2.Fork) -> list[Event]:
-        """The fork's first version holds every event up to the position, so that it stands on its own."""
+        """Set up a fork's position, and return all events up to it, so that its first version stands on its own."""
         last = max(entry.version for entry in origin.entries if entry.agenda)
         if not 1 <= fork.version <= last:
             raise invalid("fork.version", f"must be from 1 to {last}, where the game was still running")
         entries, game = origin.entries[: fork.version], pending.state.game
-        # The encoding's readers would remember an upload's bytes, which can be padded to any size.
+        # The encoding's decoders would cache an upload's bytes, which can be padded to any size.
         wire = self._title.wire
         events = history.standing_events(wire.events.decode, entries)
         for event in events:

@@ -1,4 +1,4 @@
-"""Leases the work that is due and sends it to the workers. A lease that runs out is sent again."""
+"""Leases the work that is due and sends it to the workers. Work whose lease runs out is sent again."""
 
 import asyncio
 import hmac
@@ -58,7 +58,7 @@ class Dispatcher:
         self._slots = asyncio.Semaphore(8)
 
     async def poll(self, heartbeat: Heartbeat) -> None:
-        """Serve a heartbeat's partitions for ever."""
+        """Poll one heartbeat's partitions for due work, for ever."""
         while True:
             leased = await heartbeat.beat(_LEASE_AT_ONCE)
             deadlines = []
@@ -78,7 +78,7 @@ class Dispatcher:
     def send_bot_move(self, move: BotMove, state: MatchState) -> None:
         """Have a worker make an AI seat's move, with a token for that seat alone."""
         token, _ = self._tokens.issue(Caller(Role.BOT, move.match_id, move.tenure, move.seat), _TOKEN_SECONDS)
-        # A chosen seed should give the same match again, so its bots get numbers that follow from it, one way.
+        # A chosen seed should give the same match again, so its bots' seeds are a one-way hash of it.
         salt = hmac.digest(state.seed, f"bot/{move.seat}".encode(), "sha256").hex() if state.info.seed_chosen else ""
         arguments = {"asked_version": move.asked_version, "carry_on": not state.limits.pace, "salt": salt}
         self._send(tasks.BOT_QUEUE, tasks.PLAY_SEAT, match_id=move.match_id, token=token, sent=time.time(), **arguments)

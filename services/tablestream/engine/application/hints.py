@@ -24,7 +24,7 @@ _BURST = 10
 
 
 class Hints:
-    """The AI is given what the seat has been shown and nothing else, so a hint can't betray a secret."""
+    """Works out hints. The AI is given only what the seat has been shown, so a hint can't betray a secret."""
 
     def __init__(self, store: Store, settings: EngineSettings) -> None:
         self._limit = RateLimit(store, "hints", settings.hints_per_second, _BURST)

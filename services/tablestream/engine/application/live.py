@@ -18,7 +18,10 @@ from tablestream.infra.redis.published import MatchNews
 
 
 class LiveMatch:
-    """The log is the truth. This is a copy that may lag, and finds out by reading or by losing a race to append."""
+    """A cached copy of one match, which may lag behind its log.
+
+    It finds out that it is behind by reading the log, or when an append conflicts.
+    """
 
     def __init__(self, log: MatchLog, state: MatchState, entries: list[LogEntry]) -> None:
         """`state` is the one after `entries`, which are the whole log."""
@@ -30,7 +33,7 @@ class LiveMatch:
         self.users = 0
         """Calls and streams that are using it, during which it stays in the cache."""
         self.behind = False
-        """The log is known, or feared, to have more."""
+        """Whether the log has, or may have, newer entries."""
         self.appending = 0
         self.requests: dict[bytes, tuple[int, bytes]] = {}
         """The version and content of each accepted command, by its request key."""
@@ -136,7 +139,7 @@ class LiveMatch:
 
 
 class _DelayedFeed:
-    """Follows the log at a distance, once for all spectators."""
+    """A match as delayed spectators see it. One such feed serves all of them."""
 
     def __init__(self, log: MatchLog, match_id: str) -> None:
         self._log = log

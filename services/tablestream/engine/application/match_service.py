@@ -33,7 +33,7 @@ _SWEEP_SECONDS = 60
 
 
 class MatchService:
-    """What the transport calls. It builds the engine's parts, and hands each request to one of them."""
+    """The entry point of one title's engine. It builds the engine's parts, and hands each request to one."""
 
     def __init__(self, platform: Platform, title: Title, settings: EngineSettings) -> None:
         store = platform.store
@@ -79,7 +79,7 @@ class MatchService:
             await self.queries.follow(live, request, caller, buffer)
 
     async def listen(self) -> None:
-        """Hear what other replicas store and announce, for ever."""
+        """Subscribe to the new versions, chat and presence that replicas publish, for ever."""
         subscribed = False
         async with aclosing(pubsub.listen(self.platform.store, [self.keys.news, self.keys.notices])) as messages:
             async for message in messages:
@@ -95,7 +95,7 @@ class MatchService:
                     self.presence.hear(message[1])
 
     async def sweep(self) -> None:
-        """Have watched matches read their logs now and then, for ever, in case news was lost without a sign."""
+        """Have watched matches read their logs now and then, for ever, since pub/sub can lose messages silently."""
         try:
             while True:
                 await asyncio.sleep(_SWEEP_SECONDS)

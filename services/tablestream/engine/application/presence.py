@@ -1,4 +1,4 @@
-"""Tells who is connected to a match. Presence takes no version, and a lost Redis may lose it."""
+"""Tracks who is connected to a match. Presence isn't in the match's log, and a Redis failover may lose it."""
 
 import asyncio
 import secrets
@@ -46,7 +46,7 @@ class _Room:
 
 
 class PresenceTracker:
-    """A seat is present while a living replica has a stream of it."""
+    """Tracks which seats are present. A seat is present while it has a stream open on a running replica."""
 
     def __init__(self, store: Store, keys: Keys) -> None:
         self._store = store
@@ -75,7 +75,7 @@ class PresenceTracker:
                 del self._rooms[match_id]
 
     def hear(self, announcement: bytes) -> None:
-        """Pass on what a replica, perhaps this one, has published."""
+        """Apply a change of presence that a replica, perhaps this one, has published."""
         if announcement.startswith(_PREFIX):
             match_id, *pairs = announcement[1:].split()
             if (room := self._rooms.get(match_id.decode())) is not None:
@@ -103,7 +103,7 @@ class PresenceTracker:
             await self._changed.wait()
 
     async def stay_alive(self) -> None:
-        """Keep track of the living replicas, for ever, so that a dead one's seats stop counting."""
+        """Keep track of the running replicas, for ever, so that seats on a dead one stop counting as present."""
         while True:
             alive = set(
                 await self._store.run(

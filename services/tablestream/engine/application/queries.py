@@ -27,7 +27,10 @@ _history = bytes_field(GetMatchResponse.HISTORY_FIELD_NUMBER)
 
 
 class MatchQueries:
-    """Every read first catches up with the log, so a caller sees their own move whichever replica took it."""
+    """Serves reads of a match.
+
+    Every read first catches up with the log, so a caller sees their own move whichever replica took it.
+    """
 
     def __init__(
         self, commands: CommandHandler, chat: Chat, presence: PresenceTracker, hints: Hints, revocations: Revocations
@@ -115,14 +118,14 @@ class MatchQueries:
 
 
 async def _catch_up(live: LiveMatch, feed: Feed, request: WatchRequest, watcher: Watcher) -> None:
-    """Send all up to the feed's version. It returns with nothing awaited since, so that no version can slip between."""
+    """Send every version up to the feed's. Nothing is awaited after the last check, so none can be missed."""
     buffer, options = watcher.buffer, watcher.options
     await buffer.room()
     if not request.HasField("after_version"):
         buffer.put(feed.updates.as_field(options._replace(view=True)))
         return
     sent, resets, cursor = request.after_version, feed.resets, None
-    # With no epoch, a version of a restored match may as well be one of the history that was lost.
+    # With no epoch, the caller's version may belong to the history that the restore discarded.
     lost = sent > feed.state.version or (request.epoch != feed.state.epoch and (sent > 0 or request.HasField("epoch")))
     while not lost and sent < feed.state.version - 1:
         last = feed.state.version - 1

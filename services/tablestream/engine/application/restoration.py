@@ -24,7 +24,10 @@ _AT_ONCE = 64
 
 
 async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -> int:
-    """Give each of these that is running its `match_restored` entry, while no engine runs. Return how many that is."""
+    """Append `match_restored` to each of these matches that is running, and return how many those are.
+
+    Call it only while no engine runs.
+    """
     settings, keys = load(EngineSettings), Keys(store, title.id)
     encoding, log = Encoding(title), MatchLog(store, keys)
     # However short, the time since a partition's last heartbeat in the backup is an outage.
@@ -67,7 +70,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
 
 
 def _new_epoch(old: int) -> int:
-    """It is random, since one backup can be restored twice."""
+    """Return a new epoch. It is random, since one backup can be restored twice."""
     while (epoch := secrets.randbits(32)) in (0, old):
         pass
     return epoch

@@ -12,7 +12,7 @@ _UNRESTRICTED = (Role.SERVICE, Role.OPERATOR)
 
 
 class Viewpoint(NamedTuple):
-    """From where a caller reads a match."""
+    """Whether a caller reads a match as a seat or as a spectator, and with what delay."""
 
     seat: Viewer
     delay_ms: int = 0
@@ -48,7 +48,7 @@ def seats_of(state: MatchState, caller: Caller, player_id: str) -> list[Seat]:
 
 
 def viewpoint(state: MatchState, caller: Caller, player_id: str, seat: int | None) -> Viewpoint:
-    """Return from where the caller reads: the named seat, their lowest, or the gallery."""
+    """Return how the caller reads the match: as the named seat, as their lowest seat, or as a spectator."""
     seats = seats_of(state, caller, player_id)
     if seat is not None and seat not in seats:
         raise EngineReason.NOT_SEATED()

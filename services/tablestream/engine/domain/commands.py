@@ -15,7 +15,7 @@ from tablestream.infra.fields import check_request_id
 
 
 def receipt_for(request: ActRequest, caller: Caller) -> Receipt:
-    """Return a command's digests."""
+    """Return the digests of a command's request id and content, by which a repeat is recognised."""
     if not (request_id := request.request_id):
         return NO_RECEIPT
     scoped = f"{caller.role} {caller.subject} {caller.seat} {check_request_id(request_id)}"

@@ -73,12 +73,12 @@ def _undo(pending: PendingVersion, control: Control, seat: int | None) -> None:
 
 
 def _expire(pending: PendingVersion, control: Control, _: int | None) -> None:
-    """One entry makes one default move. The engine repeats it while anything is overdue."""
+    """Make one overdue default move. The engine repeats this while anything is overdue."""
     state = pending.state
     overdue = [seat for seat in state.seats if 0 < seat.deadline_ms <= pending.now]
     if not overdue:
         if pending.match_events:
-            return  # An outage has moved the deadlines, and that is worth an entry.
+            return  # An outage has moved the deadlines, so the version is stored even with no move.
         raise EngineReason.NOT_DUE()
     clock = min(overdue, key=lambda seat: seat.deadline_ms)
     seat, strike = Seat(clock.seat), clock.running and not clock.struck

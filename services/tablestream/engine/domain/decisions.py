@@ -1,4 +1,4 @@
-"""Decision ids: making them, and reading an answer against the list that one names."""
+"""Makes decision ids, and checks an answer against the list of options that its id names."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ NOTHING = Offer()
 
 
 class DecisionId(Struct, frozen=True, gc=False):
-    """What an id says. It also has a checksum of the list, so it can't name another list in a history that was lost."""
+    """The parts of a decision id.
+
+    The id includes a checksum of the options, so it can't match another list after a failover or a restore.
+    """
 
     listed_version: int
     seat: Seat
@@ -37,7 +40,7 @@ class DecisionId(Struct, frozen=True, gc=False):
 
 
 class ListedEarlier(Exception):
-    """A move answers an earlier list of options, and can be judged only beside the match as it was then."""
+    """Raised when a move answers an earlier list of options. Judging it needs the match at that version."""
 
     def __init__(self, version: int) -> None:
         self.version = version
@@ -60,7 +63,7 @@ def offer(required: Listing | None, optional: Listing | None) -> Offer:
 
 
 def offers(state: MatchState) -> Sequence[Offer]:
-    """Return every seat's open decisions. This is where a loaded match first meets the rules."""
+    """Return every seat's open decisions. Loading a match runs no rules until this is called."""
     if state.offers is None:
         state.offers = [NOTHING] * len(state.seats) if state.result is not None else _ask_the_rules(state)
     return state.offers

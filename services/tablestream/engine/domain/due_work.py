@@ -9,7 +9,7 @@ from tablestream.engine.domain.state import MatchState
 
 
 class Deadline(NamedTuple):
-    """The match's earliest deadline."""
+    """Due work: the match's earliest deadline."""
 
     match_id: str
 
@@ -18,7 +18,7 @@ class Deadline(NamedTuple):
 
 
 class BotMove(NamedTuple):
-    """An AI seat's required decision."""
+    """Due work: an AI seat's required decision."""
 
     match_id: str
     seat: int
@@ -30,7 +30,7 @@ class BotMove(NamedTuple):
 
 
 class Compaction(NamedTuple):
-    """A finished match whose retry period is over."""
+    """Due work: compressing a finished match whose retry period is over."""
 
     match_id: str
 

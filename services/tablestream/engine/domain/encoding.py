@@ -1,4 +1,4 @@
-"""A title's values as protobuf fields, remembered, since the same few come up in every match."""
+"""Encodes a title's values as protobuf fields, and caches them, since the same few come up in every match."""
 
 import zlib
 from collections.abc import Callable
@@ -20,7 +20,7 @@ def _remembered_field(number: int, encode: Callable[[T], bytes]) -> Callable[[T]
 
 
 class Encoding:
-    """One title's codecs, with bounded memories."""
+    """One title's encoders and decoders, with bounded caches."""
 
     def __init__(self, title: Title) -> None:
         self.title = title

@@ -17,7 +17,7 @@ from tablestream.rules.splicing import time_fields
 
 
 def can_be_undone(before: Game, seat: Seat, events: Sequence[Event], after: Game) -> bool:
-    """Whether a move stayed within the seat's own turn and showed nothing. That it drew nothing is checked apart."""
+    """Whether a move stayed within the seat's own turn and revealed nothing. Random draws are checked elsewhere."""
     return (
         after.turn == before.turn
         and not any(event.reveals for event in events)
@@ -29,7 +29,7 @@ class PendingVersion:
     """The next version, while one command is being carried out. The state before it stays as it is."""
 
     def __init__(self, before: MatchState, now: int, bot_deadline_ms: int, outage_ms: int = 0) -> None:
-        """`outage_ms` is for how long the server has been away since the last version."""
+        """`outage_ms` is for how long the server has been unavailable since the last version."""
         self.before = before
         self.state = state = before.copy()
         state.version += 1
@@ -53,7 +53,7 @@ class PendingVersion:
             state.seats = [seat.postponed(outage_ms) for seat in state.seats]
 
     def emit(self, **kind: Any) -> None:
-        """Make one of the match's own events happen."""
+        """Apply and record an event of the match itself, as opposed to one of the game."""
         event = MatchEvent(**kind)
         self.match_events.append(event)
         self.state.apply(event)
@@ -65,7 +65,7 @@ class PendingVersion:
         self.record["seed"] = self.state.seed
 
     def sign(self, seat: int | None, player_id: str = "", *, bot: bool = False, control: Control | None = None) -> None:
-        """Say who sent the command."""
+        """Record who sent the command."""
         self.command = Command(seat, player_id, bot, None, control)
         if control is not None:
             self.state.note_control(control, seat if player_id else None)

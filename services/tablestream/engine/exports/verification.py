@@ -24,14 +24,14 @@ class Unverified(PlainError):
 
 
 class Falsified(Unverified):
-    """It contradicts its own seed, or the rules that it names."""
+    """The export contradicts its own seed, or the rules that it names."""
 
     def __init__(self, version: int, problem: str) -> None:
         super().__init__(version, f"Version {version} is wrong: {problem}.")
 
 
 class OtherRules(Unverified):
-    """It was played under other rules than this release has, and they differ where it went."""
+    """The match was played under another version of the rules, and this release's rules play it differently."""
 
     def __init__(self, version: int, theirs: int, ours: int) -> None:
         super().__init__(
@@ -42,12 +42,12 @@ class OtherRules(Unverified):
 
 
 class _Mismatch(Exception):
-    """The rules give something else."""
+    """Replaying a version gave something other than what the export holds."""
 
 
 @dataclass(frozen=True)
 class Verified:
-    """What was checked."""
+    """A summary of an export that passed verification."""
 
     versions: int
     moves: int
@@ -129,7 +129,7 @@ class _Replay:
             raise _Mismatch("the game ends there, but the match doesn't")
 
     def _forked(self, entry: Entry, events: list[Event]) -> list[Event]:
-        """A fork's starting position comes from another match, and is taken as given."""
+        """Set up a fork's starting position. It comes from another match, so its events are taken as given."""
         game = self._game
         game.chance = SeededChance(self._export.seed, {stream.purpose: stream.position for stream in entry.streams})
         try:

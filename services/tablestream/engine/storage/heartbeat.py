@@ -14,7 +14,11 @@ _BEAT = Script(__file__, LEASES_LUA, "heartbeat.lua")
 
 
 class Heartbeat:
-    """For partitions that one script can reach. Between beats, the time that it reckons may lag but is never early."""
+    """Records that some partitions are being served, and keeps their time and their outages.
+
+    One script must be able to reach them all. Between beats the time is an estimate, which may lag behind Redis's clock
+    but is never ahead of it.
+    """
 
     def __init__(
         self, store: Store, keys: Keys, partitions: Sequence[int], settings: EngineSettings, ingress: IngressProbe
@@ -51,7 +55,7 @@ class Heartbeat:
         """Tell Redis that the partitions are served, and return the due work that this leased."""
         settings, sent = self._settings, time.monotonic()
         if self._store.replicated and sent > self._replicated_until:
-            # While its replicas are away a partition takes no moves, and that is an outage too.
+            # While its replicas are down a partition takes no moves, and that is an outage too.
             await self._store.confirmed(self._keys[0], "EXISTS", self._keys[0])
             self._replicated_until = sent + settings.outage_seconds / 5
         silence_ms = int(min(self._ingress.silence_seconds() * 1000, self.now()))

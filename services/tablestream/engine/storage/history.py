@@ -11,7 +11,7 @@ from tablestream.engine.domain.state import MatchState
 from tablestream.rules import Event
 
 _BREATH = 64
-"""After so many entries, other calls get their turn."""
+"""After so many entries, the walk yields to the event loop."""
 
 
 async def versions(

@@ -15,7 +15,7 @@ MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
 
 
 class Keys:
-    """One title's keys. All that is about a match lies in that match's partition."""
+    """The names of one title's keys in Redis. All keys of a match are in that match's partition."""
 
     def __init__(self, store: Store, title_id: str) -> None:
         self._store = store

@@ -41,7 +41,7 @@ class Append(Struct, frozen=True, gc=False):
     news: bytes
 
     def packed(self) -> bytes:
-        """Return it as one argument of the script: the client's work on an argument outweighs its bytes."""
+        """Return the entry as one argument of the script: more arguments cost redis-py more than more bytes do."""
         version, *parts = astuple(self)
         return _SIZES.pack(version, *map(len, parts)) + b"".join(parts)
 
@@ -69,7 +69,7 @@ class MatchLog:
         return partition, (self._keys.log(match_id), self._keys.due[partition], self._keys.outboxes[partition])
 
     def append(self, partition: int, keys: tuple[str, str, str], append: Append) -> asyncio.Future[bool]:
-        """Store an entry if it follows the log's last one. The answer is whether it did."""
+        """Store an entry if it follows the log's last one, and return whether it did."""
         # A script can't cross a cluster's slots. On a single Redis, all partitions can share a call.
         lane = partition if self._store.clustered else 0
         verdict: asyncio.Future[bool] = self._loop.create_future()
@@ -109,7 +109,7 @@ class MatchLog:
                 try:
                     await self._send(batch)
                 except Exception as error:
-                    # Those that waited meanwhile would only wait as long again, to hear the same.
+                    # Fail the appends that queued up meanwhile too: they would only time out in turn.
                     _fail(batch, _write_failure(error))
                     _fail(waiting, CommonReason.STORE_UNAVAILABLE())
                     waiting.clear()

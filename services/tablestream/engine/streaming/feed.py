@@ -1,4 +1,4 @@
-"""A match's latest state for some audience, and those who follow it."""
+"""A match's latest state, and the streams that are subscribed to it."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _PAUSE_SECONDS = 0.001
 
 
 class Watcher:
-    """One stream's interest in one match."""
+    """One stream's subscription to one match."""
 
     __slots__ = ("buffer", "done", "error", "options")
 
@@ -38,7 +38,10 @@ class Watcher:
 
 
 class Feed:
-    """Hands each new version to the seats at once, and to spectators a few at a time, so that no move waits."""
+    """Sends each new version to a match's watchers.
+
+    Seats get it at once, and spectators a few at a time, so that no move waits for them.
+    """
 
     def __init__(self, state: MatchState) -> None:
         self.state = state
@@ -47,7 +50,7 @@ class Feed:
         self.resets = 0
         self._seated: list[Watcher] = []
         self._gallery: dict[Watcher, int] = {}
-        """How many of the untold versions each spectator has had, or doesn't need."""
+        """How many of the unsent versions each spectator has had, or doesn't need."""
         self._untold: list[tuple[Updates, bool]] = []
         self._telling: asyncio.Task[None] | None = None
 
@@ -78,7 +81,7 @@ class Feed:
             watcher.fail(error)
 
     async def _tell_gallery(self) -> None:
-        """Each round gives every spectator all that has come since their last, so a crowd costs fewer writes."""
+        """Update the spectators in rounds. Each gets all its unsent versions at once, so a crowd costs fewer writes."""
         try:
             while told := len(self._untold):
                 for number, watcher in enumerate(list(self._gallery), 1):

@@ -39,7 +39,7 @@ class SendBuffer:
             self._wake()
 
     async def room(self) -> None:
-        """Wait until a backlog can be added to without looking like a slow reader."""
+        """Wait until the buffer has room, so that sending a long history doesn't get the stream cut off as too slow."""
         while self._size > self._limit // 4 and not self.closed:
             self._emptied = self._emptied or asyncio.Event()
             await self._emptied.wait()
@@ -52,7 +52,7 @@ class SendBuffer:
             self._wake()
 
     async def responses(self, filling: Coroutine[Any, Any, None]) -> AsyncGenerator[bytes]:
-        """Run `filling`, and yield what it puts, each time as much as has come meanwhile. End as it does."""
+        """Run `filling`, and yield what it puts, joining all that came since the last response. End when it does."""
         task = asyncio.create_task(filling)
         task.add_done_callback(self._close_as)
         try:

@@ -15,7 +15,7 @@ from tablestream.infra.rpc.handlers import parse
 from tablestream.rules.splicing import bytes_field, number_field
 
 MAX_ACTS = 100
-"""In one message, all of which are taken up before any other stream has its turn."""
+"""The most commands in one message. All of them are started before any other stream is served."""
 
 _acknowledgement = bytes_field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER)
 _match_id = bytes_field(Acknowledgement.MATCH_ID_FIELD_NUMBER)
@@ -25,7 +25,7 @@ _WatchKey = tuple[str, str, int | None]
 
 
 class PlayStream:
-    """Commands run side by side, so that those of many matches share a write to Redis."""
+    """Serves one `Play` stream. Commands run concurrently, so those of many matches share a write to Redis."""
 
     def __init__(self, service: MatchService, caller: Caller) -> None:
         self.buffer = SendBuffer(service.settings.stream_buffer_bytes)
@@ -84,7 +84,7 @@ class PlayStream:
     async def _change_watches(self, request: WatchRequest | Unwatch) -> None:
         key = _key(request)
         try:
-            # Ending a watch is paid for by its start, so that a caller over its rate can still do less.
+            # Ending a watch isn't rate-limited, so that a caller over its rate can still reduce its load.
             if isinstance(request, WatchRequest) or key not in self._watches:
                 await self._count(self._caller)
             if isinstance(request, Unwatch):

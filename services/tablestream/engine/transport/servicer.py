@@ -13,7 +13,7 @@ from tablestream.infra.rpc.handlers import rpc
 
 
 class EngineServicer:
-    """Serves any title's service, with the envelope's messages in place of the title's own."""
+    """Implements any title's gRPC service, using the title-independent messages in place of the title's own."""
 
     def __init__(self, service: MatchService) -> None:
         self.service = service

@@ -1,4 +1,4 @@
-"""Tells where a call comes from, believing only proxies and gateways that the settings vouch for."""
+"""Finds a caller's network address, trusting only the proxies and gateways that the settings name."""
 
 import hmac
 import ipaddress
@@ -13,13 +13,13 @@ _VOUCHED = "x-gateway-client"
 
 
 def forwarded_address(values: Iterable[str], settings: ProxySettings) -> str | None:
-    """Return the address that the outermost trusted proxy saw. Whatever stands before it, the client wrote."""
+    """Return the address that the outermost trusted proxy saw. Earlier entries are the client's own, and untrusted."""
     hops = [hop.strip() for value in values for hop in value.split(",")]
     return hops[-settings.trusted_proxies] if 0 < settings.trusted_proxies <= len(hops) else None
 
 
 def vouch_for(address: str, settings: ProxySettings) -> list[tuple[str, str]]:
-    """Return the headers with which a gateway names its caller."""
+    """Return the headers in which a gateway passes on its caller's address."""
     # Services that stand behind the same proxies as the gateway count as many entries back.
     headers = [(FORWARDED_FOR, ", ".join([address] * max(1, settings.trusted_proxies)))]
     if settings.gateway_key is not None:
@@ -28,7 +28,7 @@ def vouch_for(address: str, settings: ProxySettings) -> list[tuple[str, str]]:
 
 
 def caller_address(peer: str, headers: Sequence[tuple[str, Any]], settings: ProxySettings) -> str:
-    """Return what a gRPC caller with no token is counted as. It is the same by every way in."""
+    """Return the address by which a caller with no token is rate-limited, the same by gRPC and by the gateway."""
     if settings.gateway_key is not None:
         signature, _, address = next((value for name, value in headers if name == _VOUCHED), "").partition(" ")
         if hmac.compare_digest(
@@ -44,7 +44,7 @@ def _signature(address: str, key: str) -> str:
 
 
 def _network(address: str) -> str:
-    """One IPv6 subscriber has a whole /64, so that counts as one address."""
+    """Return what an address is counted as. One IPv6 subscriber has a whole /64, so that counts as one address."""
     try:
         parsed = ipaddress.ip_address(address)
     except ValueError:

@@ -35,7 +35,7 @@ class _OpenStream:
 
 
 class Admission:
-    """Stands before every method of every service."""
+    """Checks the token, role, rate limit and stream limit of every call, before its method runs."""
 
     def __init__(self, settings: Settings, store: Store, tokens: Tokens, revocations: Revocations) -> None:
         self._settings = settings
@@ -115,7 +115,7 @@ class Admission:
             caller = self._tokens.verify(token.strip())
             self._revocations.check(caller)
         except Refusal:
-            # A client that sends its dead token with every call must still be able to get a new one.
+            # A client that sends an expired or revoked token with every call must still be able to get a new one.
             if not open_to_all:
                 raise
             return Caller(Role.ANONYMOUS, caller_address(context.peer(), headers, self._settings))

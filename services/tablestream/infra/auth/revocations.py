@@ -18,7 +18,10 @@ _BATCH = 1000
 
 
 class Revocations:
-    """Follows what matchmaking publishes, so that checking a caller costs no call to Redis."""
+    """A replica's copy of the bans and revocations that matchmaking publishes.
+
+    With it, checking a caller costs no call to Redis.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -75,14 +78,14 @@ class Revocations:
             pass
 
     async def follow(self) -> None:
-        """Read on for ever."""
+        """Read new bans and revocations, for ever."""
         while True:
             await self._read(BLOCK_MS)
 
     async def _read(self, block: int | None) -> bool:
         redis: Any = self._store.redis
         streams = await redis.xread(self._positions, count=_BATCH, block=block)
-        if streams and self._store.replicated:  # What is learnt is never unlearnt, so no failover may undo it.
+        if streams and self._store.replicated:  # The copy is never rolled back, so read only what no failover can undo.
             keys = list(self._positions)
             command: tuple[Any, ...] = ("XREAD", "COUNT", _BATCH, "STREAMS", *keys, *self._positions.values())
             streams = await self._store.confirmed(keys[0], *command)

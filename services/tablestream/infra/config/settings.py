@@ -15,7 +15,7 @@ DEFAULT_PORT = 50051
 
 
 class _Variables(EnvSettingsSource):
-    """The environment, and under it the `.env` file."""
+    """A source of settings: the environment, and for what that lacks, the `.env` file."""
 
     def __init__(self, group: type[BaseSettings]) -> None:
         super().__init__(group)
@@ -144,7 +144,7 @@ class Settings(PeerSettings, BrokerSettings, ProxySettings):
         description="How many Redis replicas must have a write before anything acts on it: all that a primary has.",
     )
     entrance_url: Annotated[HttpUrl, AfterValidator(_without_password)] | None = Field(
-        None, description="Answers a GET while players can get in, as the gateway's `/healthz` does through the proxy."
+        None, description="The URL that is probed to see if the ingress is up: the gateway's `/healthz`, via the proxy."
     )
     partitions: int = Field(16, ge=1, le=1024, description="How many parts the log has. Fixed at the first start.")
     signing_key: SigningKey | None = Field(None, description="Signs tokens. The same for all services.")

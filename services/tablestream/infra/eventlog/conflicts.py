@@ -10,7 +10,7 @@ _PAUSE_STEP_SECONDS = 0.005
 
 
 class ConflictRetry:
-    """Paces one such loop. With no `busy` reason to refuse with, it never gives up."""
+    """The backoff of one retry loop. It gives up with the reason `busy`, or never if there is none."""
 
     def __init__(self, busy: Reason | None = None) -> None:
         self._busy = busy

@@ -1,4 +1,4 @@
-"""Due work is leased, not taken: what a replica doesn't finish comes due again. Scripts use `leases.lua`."""
+"""Leases due work, so that what a replica doesn't finish comes due again. Scripts use `leases.lua`."""
 
 from pathlib import Path
 

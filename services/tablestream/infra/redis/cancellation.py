@@ -25,7 +25,7 @@ def _heeding(kind: Any) -> Any:
 
 
 def heed_cancellations(redis: Any, *, clustered: bool) -> None:
-    """Change a client that hasn't connected yet."""
+    """Patch a client so that it never swallows a cancellation. Call it before the client connects."""
     if sys.version_info >= (3, 12):
         return
     if clustered:

@@ -6,12 +6,15 @@ ANY_TAG = r"\{[^}]*\}"
 
 
 class KeyPatterns(NamedTuple):
-    """Regular expressions for the start of a key's name, without the key prefix."""
+    """The keys of a service that a backup treats specially.
+
+    Each pattern is a regular expression for the start of a key's name, without the key prefix.
+    """
 
     transient: tuple[str, ...] = ()
     """Left out: of use only to the replicas that were running."""
     derived: tuple[str, ...] = ()
-    """Left out: a restore derives them from the streams. They grow with every player and result, as a pause would."""
+    """Left out: a restore derives them from the streams. Copying them would make the pause grow with the store."""
     made_by_starting: tuple[str, ...] = ()
     """Kept, but no sign that a store has been used."""
     consumed: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from tablestream.infra.redis.failures import is_store_away
 
 
 class FailFastLock(asyncio.Lock):
-    """When its holder finds the store away, all who were waiting are refused, rather than time out one by one."""
+    """A lock whose waiters all fail at once if its holder finds Redis unavailable, and don't time out one by one."""
 
     _failures = 0
 

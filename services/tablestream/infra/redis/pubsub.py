@@ -13,7 +13,7 @@ async def listen(store: Store, channels: Sequence[str]) -> AsyncGenerator[tuple[
     """Yield each message with its channel. None comes once subscribed, and whenever a second passes in silence.
 
     It raises when the connection breaks. Messages are lost until the caller listens again, so after the first None
-    the caller should read the truth from the log.
+    the caller should read the current state from the log.
     """
     redis: Any = store.redis
     if store.clustered:

@@ -1,4 +1,4 @@
-"""Holds back Redis's answers until its replicas have what the answers are about."""
+"""Delays Redis's replies until its replicas have the data that was written or read."""
 
 from typing import Any
 
@@ -24,7 +24,10 @@ def node_client(node: Any, timeout: float) -> Redis:
 
 
 class Replication:
-    """Sends a command and a WAIT on one connection, which on a cluster takes a client for each node."""
+    """Runs commands that wait for Redis's replicas.
+
+    A command and its WAIT must use one connection, which on a cluster takes a client for each node.
+    """
 
     def __init__(self, redis: Redis, replicas: int, timeout: float, *, clustered: bool) -> None:
         self._redis: Any = redis

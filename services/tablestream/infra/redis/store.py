@@ -33,7 +33,7 @@ _log = structlog.get_logger()
 
 
 class Store:
-    """One process's way to Redis. Replies are bytes, in RESP2's shapes, and a failed command is never sent again.
+    """One process's Redis client. Replies are bytes, in RESP2's shapes, and a failed command is never sent again.
 
     All keys of one command or script must have the same hash tag, so that the same code runs on a cluster.
     """
@@ -104,7 +104,7 @@ class Store:
     ) -> Any:
         """Run a script and return its reply. Whatever must not be lost is written this way.
 
-        Unless the script is about nothing `lasting`, the reply waits for Redis's replicas, if that is switched on.
+        With replica acknowledgement, the reply waits for Redis's replicas, unless `lasting` is False.
         """
         redis: Any = self.redis
         send = partial(self.confirmed, keys[0]) if lasting and self.replicated else redis.execute_command

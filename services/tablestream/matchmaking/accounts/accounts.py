@@ -25,7 +25,7 @@ def _void_tokens(account: StoredAccount) -> AccountEvent:
 
 
 class Accounts:
-    """Every way in which an account changes. Who may ask for what is the servicer's business."""
+    """Creates and changes accounts. The servicer checks who may ask for what."""
 
     def __init__(self, platform: Platform, on_ban: Callable[[str], Awaitable[None]]) -> None:
         """`on_ban` is called at least once with the id of each account that is banned."""
@@ -54,12 +54,12 @@ class Accounts:
         return await self._journal.append(ACCOUNT.blank(account_id), events) is not None
 
     async def user_of(self, app_id: str, user_id: str) -> str:
-        """Return the player id of an app's user. It is public, so it is keyed: it mustn't confirm a guessed user id."""
+        """Return the player id of an app's user. It is a keyed hash, so that it can't confirm a guessed user id."""
         app = await self.get(app_id)
         return f"p_{hmac.digest(app.origin.salt, user_id.encode(), 'sha256').hex()[:24]}"
 
     async def holder(self, credential: str) -> StoredAccount:
-        """Return the account that a credential opens."""
+        """Return the account that a credential belongs to."""
         account = await self.find(owner_of(credential))
         if account is None or not opens(account, credential):
             raise MatchmakingReason.CREDENTIAL_INVALID()
@@ -70,7 +70,10 @@ class Accounts:
         return await self._change(account_id, lambda old: [AccountEvent(renamed=name)] * (old.display_name != name))
 
     async def rotate(self, old: str, request_id: str) -> tuple[StoredAccount, str]:
-        """Replace a credential. A lost answer mustn't lose the account, so the same request works again for a while."""
+        """Replace a credential.
+
+        The same request works again for a while, so a lost answer doesn't lock the owner out.
+        """
         account_id, retry_hash = owner_of(old), digest(old, request_id) if request_id else b""
         new = new_credential(account_id)
 
@@ -112,7 +115,7 @@ class Accounts:
         return await self._change(account_id, lambda account: [event] * (account.banned != banned))
 
     async def sweep(self) -> None:
-        """Announce what a replica stored just before it died."""
+        """Publish the revocations and bans that a replica stored, but died before publishing."""
         await self._journal.sweep(self._announce, _ANNOUNCE_SECONDS)
 
     async def _change(
@@ -139,6 +142,6 @@ class Accounts:
                 await self._on_ban(account.stamp.id)
             if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:
                 return
-            # What we published may have been out of date, and have come after the truth: say the truth again.
+            # What we published may have been stale, and have overwritten a newer state: publish the latest.
             await retry.pause()
             account = await self.get(account.stamp.id)

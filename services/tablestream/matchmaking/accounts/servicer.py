@@ -24,7 +24,7 @@ _PLAYER = api.ACCOUNT_ROLE_PLAYER
 
 
 class AccountMethods:
-    """Part of `MatchmakingService`."""
+    """Implements the methods of `MatchmakingService` that concern accounts."""
 
     def __init__(
         self, settings: MatchmakingSettings, tokens: Tokens, accounts: Accounts, players: Players, limits: Limits

@@ -14,7 +14,7 @@ from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import Kind, due_in
 
 _FIRST_CHECK_SECONDS = 10
-"""A match can end before it is listed, and then the news of that finds nothing to take off the list."""
+"""A match can end before it is listed, and then the announcement finds nothing to take off the list."""
 
 
 def _apply(listing: StoredListing, event: ListingEvent) -> None:
@@ -29,7 +29,7 @@ LISTING = Kind(keys.LISTING, keys.LOBBY, StoredListing, ListingEvent, _apply, _i
 
 
 class Launcher:
-    """The one way in which tables, the queue and tournaments start a match."""
+    """Starts matches for tables, the queue and tournaments, and lists each for its players until it is over."""
 
     def __init__(self, platform: Platform, check_seconds: float = 600) -> None:
         self._peers = platform.peers
@@ -73,5 +73,5 @@ class Launcher:
             await self.listings.forget(listing)
 
     async def sweep(self) -> None:
-        """Ask the engines about listed matches now and then, since news of an ending can be lost."""
+        """Ask the engines about listed matches now and then, since the announcement of an ending can be lost."""
         await self.listings.sweep(lambda each: self.check(each.match.title, each.match.id), self._check_seconds)

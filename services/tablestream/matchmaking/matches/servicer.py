@@ -20,7 +20,7 @@ _ASKED_AT_ONCE = 20
 
 @dataclass
 class Followed:
-    """One match, and what a stream has said of it."""
+    """One match of a player, and what their stream has last reported of it."""
 
     shown: MyMatch
     introduced: bool = False
@@ -32,7 +32,7 @@ class Followed:
         shown, change = self.shown, None
         if news is not None and news.version > shown.version:
             your_turn = not news.finished and any(news.awaited >> seat & 1 for seat in shown.seats)
-            # With versions skipped, the turn may have gone round and come back.
+            # With versions skipped, the player may have moved and be asked again.
             if your_turn != shown.your_turn or (your_turn and news.version > shown.version + 1):
                 change = MyMatch.CHANGE_YOUR_TURN if your_turn else MyMatch.CHANGE_WAITING
             shown.your_turn, shown.version = your_turn, news.version
@@ -47,7 +47,7 @@ class Followed:
 
 
 class MyMatchesMethods:
-    """Part of `MatchmakingService`."""
+    """Implements `MatchmakingService.WatchMyMatches`."""
 
     def __init__(self, launcher: Launcher, players: Players, news: News) -> None:
         self._launcher = launcher
@@ -119,7 +119,7 @@ class MyMatchesMethods:
         return told
 
     async def _ask(self, followed: Followed) -> MatchNews | None:
-        """One title's engine being away doesn't keep a player from hearing of the others."""
+        """Ask a match's engine for its state. If that fails, the stream still reports the player's other matches."""
         try:
             update = await self._launcher.check(followed.shown.title, followed.shown.match_id)
         except Refusal:

@@ -1,4 +1,4 @@
-"""The clocks that tickets can ask for. They are few, since only tickets with the same one meet."""
+"""The clocks that tickets can ask for. They are few, since only tickets with the same clock can share a table."""
 
 from google.protobuf.duration_pb2 import Duration
 

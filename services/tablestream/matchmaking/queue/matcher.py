@@ -29,7 +29,11 @@ _PAIRED_IN_PLACE = 500
 
 
 class Matcher:
-    """Every replica pairs all tickets. One write seats a table's tickets and opens it, if none has changed since."""
+    """Forms tables from the waiting tickets.
+
+    Every replica pairs all tickets. One write seats a table's tickets and opens it, if none has changed since it was
+    read.
+    """
 
     def __init__(self, settings: MatchmakingSettings, tickets: Tickets, tables: Tables, bans: Revocations) -> None:
         self._settings = settings

@@ -1,4 +1,4 @@
-"""Decides who sits with whom. It reads nothing and knows no clock."""
+"""Decides who sits with whom. It does no I/O, and is given the time."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ _MAX_NEIGHBOURS = 32
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Waiter:
-    """A ticket, as far as pairing cares."""
+    """The fields of a waiting ticket that pairing needs."""
 
     id: str
     rating: float
@@ -27,7 +27,7 @@ class Waiter:
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """How patience is traded for even tables."""
+    """How the allowed spread of ratings widens as a ticket waits, and when AI seats may fill its table."""
 
     window: float
     growth: float
@@ -40,7 +40,7 @@ class Policy:
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """A table to be. AIs take the seats that its members don't."""
+    """The tickets that will share a table. AIs take the seats that its members don't."""
 
     members: tuple[Waiter, ...]
     seat_count: int
@@ -110,7 +110,10 @@ class _Pool:
         return self._take(partial[size][1], size)
 
     def _fullest(self, anchor: int, size: int, spread: float, *, with_bots: bool) -> tuple[int, tuple[int, ...]]:
-        """Parties can't be split, so keep the first way found to take each number of seats."""
+        """Find the neighbours that fill most seats.
+
+        Parties can't be split, so keep the first way to each seat count.
+        """
         ways: dict[int, tuple[int, ...]] = {self._waiters[anchor].players: (anchor,)}
         for rank in self._lines[size].nearest(anchor, spread):
             neighbour = self._waiters[rank]

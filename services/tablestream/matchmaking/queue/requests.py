@@ -43,7 +43,7 @@ def wish_of(request: CreateTicketRequest) -> TicketWish:
 
 
 def pool_of(wish: TicketWish) -> tuple[object, ...]:
-    """Return what tickets must share to meet."""
+    """Return the key that tickets must have in common to share a table."""
     return wish.title, wish.clock_class, wish.rated, *sorted(wish.options.items())
 
 

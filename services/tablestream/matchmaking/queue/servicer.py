@@ -19,7 +19,7 @@ from tablestream.matchmaking.queue.tickets import Tickets
 
 
 class QueueMethods:
-    """Part of `MatchmakingService`."""
+    """Implements the methods of `MatchmakingService` that concern the queue."""
 
     def __init__(self, tickets: Tickets, players: Players, limits: Limits) -> None:
         self._tickets = tickets

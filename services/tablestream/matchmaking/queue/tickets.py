@@ -37,7 +37,7 @@ _SWEEP_AGAIN_SECONDS = 2
 
 
 class Tickets:
-    """A player is on one ticket at a time, so no table can have them twice."""
+    """Creates, changes and expires tickets. A player is on one ticket at a time, so no table can have them twice."""
 
     def __init__(
         self, platform: Platform, settings: MatchmakingSettings, tables: Tables, news: News, limits: Limits
@@ -50,7 +50,7 @@ class Tickets:
         self._limits = limits
 
     async def create(self, ticket_id: str, wish: TicketWish, party: Sequence[MatchSeat]) -> StoredTicket:
-        """Make a ticket. A repeat, or a double tap, gets the earlier one."""
+        """Make a ticket. A repeated or identical request gets the earlier one."""
         retry = ConflictRetry(MatchmakingReason.CONTENDED)
         while True:
             held = await self._held_by(party)
@@ -87,7 +87,7 @@ class Tickets:
         return ticket
 
     async def show(self, ticket: StoredTicket) -> queue_pb2.Ticket:
-        """Return what a ticket's players see. That they ask is the sign that they are still there."""
+        """Return a ticket as its players see it. Reading it also postpones its expiry."""
         if ticket.state in UNSEATED:
             await self.journal.put_off(ticket.stamp.id, self._settings.ticket_idle_seconds)
         return as_ticket(ticket, await self._tables.journal.get(ticket.table_id) if ticket.table_id else None)

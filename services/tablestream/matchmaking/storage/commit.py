@@ -11,14 +11,14 @@ _COMMIT = Script(__file__, "commit.lua")
 
 @dataclass(frozen=True)
 class Cap:
-    """The most ids that an index may list, and the refusal of one more."""
+    """A limit on the size of an index, and the refusal to raise when it is full."""
 
     limit: int
     refusal: Callable[[], Refusal]
 
 
 class Commit:
-    """Collects guards and commands on keys with one hash tag."""
+    """One atomic write: preconditions and commands, on keys with one hash tag."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

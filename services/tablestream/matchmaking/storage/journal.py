@@ -1,4 +1,4 @@
-"""Reads and changes the things of one kind."""
+"""The event store for one kind of entity: accounts, tables, tickets or running matches."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -21,7 +21,10 @@ _log = structlog.get_logger()
 
 
 class Journal(Generic[S, E]):
-    """One write appends events, stores the state that they fold to, mends the indexes and tells other replicas."""
+    """Reads and changes the entities of one kind.
+
+    One write appends events, stores the state that they lead to, updates the indexes and notifies other replicas.
+    """
 
     def __init__(self, store: Store, kind: Kind[S, E]) -> None:
         self.store = store
@@ -36,7 +39,7 @@ class Journal(Generic[S, E]):
         return state
 
     async def get(self, identifier: str) -> S | None:
-        """Return one thing's state, once no failover can undo it."""
+        """Return one entity's state, once no failover can undo it."""
         key = self.keys.states()
         data = await self.store.confirmed(key, "HGET", key, identifier)
         return None if data is None else self.parse(data)
@@ -66,7 +69,7 @@ class Journal(Generic[S, E]):
         return [place for place in places if before is None or place < before][:count]
 
     def stage(self, commit: Commit, before: S, events: Sequence[E], caps: Mapping[keys.Index, Cap] | None = None) -> S:
-        """Add events to a commit, and return the state that they lead to. A cap binds only on entering its index."""
+        """Add events to a commit, and return the state that they lead to. A cap applies only on entering its index."""
         identifier, time = before.stamp.id, now()
         stream = self.keys.events(identifier)
         commit.expect_version(stream, before.stamp.version)
@@ -99,14 +102,14 @@ class Journal(Generic[S, E]):
     async def confirm(self, state: S) -> bool:
         """Return whether a state is still the latest.
 
-        A repeated call writes nothing, yet its answer is an acknowledgement. This makes it as lasting as a write's.
+        A repeated request writes nothing, but is acknowledged. This check makes that answer as durable as a write's.
         """
         commit = Commit(self.store)
         commit.expect_version(self.keys.events(state.stamp.id), state.stamp.version)
         return await commit.run()
 
     async def forget(self, state: S) -> None:
-        """Delete a thing with its events, unless it has changed since."""
+        """Delete an entity with its events, unless it has changed since it was read."""
         commit, identifier = Commit(self.store), state.stamp.id
         commit.expect_version(self.keys.events(identifier), state.stamp.version)
         commit.add("DEL", self.keys.events(identifier))
@@ -116,7 +119,10 @@ class Journal(Generic[S, E]):
         await commit.run()
 
     async def put_off(self, identifier: str, seconds: float) -> None:
-        """Keep a thing from being due for so long. This is no event, and a rebuilt index may lack it."""
+        """Postpone an entity's due time by so long.
+
+        No event is stored, so a rebuilt index may lose the postponement.
+        """
         await self._redis.zadd(self.keys.index(keys.DUE), {identifier: now(seconds)}, xx=True, gt=True)
 
     async def sweep(self, handle: Callable[[S], Awaitable[object]], again_seconds: float) -> None:

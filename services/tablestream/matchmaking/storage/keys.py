@@ -54,18 +54,18 @@ def by_code(code: str) -> Index:
 
 @dataclass(frozen=True)
 class Keys:
-    """The keys of one kind of thing."""
+    """The names of the keys of one kind of entity."""
 
     store: Store
     tag: str
     kind: str
 
     def events(self, identifier: str) -> str:
-        """The stream of one thing's events, whose ids are its versions. All else is derived from these."""
+        """The stream of one entity's events, whose ids are its versions. All else is derived from these."""
         return self.store.key(self.tag, self.kind, "events", identifier)
 
     def states(self) -> str:
-        """The hash of every thing's folded state, by id."""
+        """The hash of every entity's current state, by id."""
         return self.store.key(self.tag, self.kind, "states")
 
     def index(self, index: Index) -> str:

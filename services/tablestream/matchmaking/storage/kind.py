@@ -1,4 +1,4 @@
-"""What the journal must know about one kind of thing, and how its events fold."""
+"""What the journal must know about one kind of entity, and how its events are applied."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -19,7 +19,7 @@ def now(plus_seconds: float = 0) -> int:
 
 
 def due_in(seconds: float) -> stored.EventStamp:
-    """Return the stamp of an event after which its subject needs looking at in so many seconds."""
+    """Return an event's stamp that makes its entity due in so many seconds."""
     return stored.EventStamp(due=now(seconds))
 
 
@@ -30,7 +30,7 @@ E = TypeVar("E", stored.AccountEvent, stored.TableEvent, stored.TicketEvent, sto
 
 @dataclass(frozen=True)
 class Kind(Generic[S, E]):
-    """Accounts, tables, tickets or running matches."""
+    """Describes one kind of entity to the journal: accounts, tables, tickets or running matches."""
 
     name: str
     tag: str
@@ -38,7 +38,7 @@ class Kind(Generic[S, E]):
     event: type[E]
     apply: Callable[[S, E], None]
     indexes: Callable[[S], Iterable[keys.Index]]
-    """The indexes that list a thing in this state. Writing and rebuilding both go by it, so they can't disagree."""
+    """The indexes that list an entity in this state. Writing and rebuilding both go by it, so they can't disagree."""
     published: bool = True
 
     def blank(self, identifier: str) -> S:
@@ -60,7 +60,7 @@ class Kind(Generic[S, E]):
         return state
 
     def scores(self, state: S) -> Mapping[keys.Index, int]:
-        """Return each index that lists a thing, with its place there: when it was made, or when it is due."""
+        """Return each index that lists an entity, with its score there: when it was made, or when it is due."""
         if not state.stamp.version:
             return {}
         scores = dict.fromkeys(self.indexes(state), state.stamp.created)

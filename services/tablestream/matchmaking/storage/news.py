@@ -30,13 +30,16 @@ class Batch:
     """What has come for a reader since it last asked."""
 
     latest: dict[str, tuple[int, Any]] = field(default_factory=dict)
-    """The highest version of each thing, by its id."""
+    """The highest version of each entity, by its id."""
     gap: bool = False
-    """Something may have been missed, so read the truth."""
+    """Something may have been missed, so read the stored state."""
 
 
 class Inbox:
-    """Keeps only the latest news of each thing, so a slow reader costs little and holds nobody up."""
+    """One reader's unread notifications.
+
+    It keeps only the latest for each entity, so a slow reader costs little and holds nobody up.
+    """
 
     def __init__(self) -> None:
         self.topics: set[Topic] = set()
@@ -44,7 +47,7 @@ class Inbox:
         self._filled = asyncio.Event()
 
     def put(self, identifier: str, version: int, news: object) -> None:
-        """Leave news of one thing."""
+        """Add a notification about one entity."""
         latest = self._batch.latest
         if identifier not in latest or latest[identifier][0] <= version:
             latest[identifier] = version, news
@@ -54,7 +57,7 @@ class Inbox:
         self._filled.set()
 
     def put_gap(self) -> None:
-        """Say that news may have been lost."""
+        """Tell the reader that notifications may have been lost."""
         self._batch.gap = True
         self._filled.set()
 
@@ -69,7 +72,10 @@ class Inbox:
 
 
 class News:
-    """Open an inbox first and read the truth second; then nothing is missed."""
+    """Delivers pub/sub notifications to inboxes, by topic.
+
+    To miss nothing, a reader opens its inbox first and reads the stored state second.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -121,7 +127,7 @@ class News:
                     inbox.put_gap()
 
     async def doubt(self) -> None:
-        """Now and then have streams read the truth, for ever: between Redis's nodes, news is lost without a sign."""
+        """Have streams read the stored state now and then, for ever: pub/sub between nodes can lose messages."""
         while self._store.clustered or self._store.replicated:
             await asyncio.sleep(_DOUBT_SECONDS)
             topics = [topic for topic in self._inboxes if topic[0] in ("table", "player")]

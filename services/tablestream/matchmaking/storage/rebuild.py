@@ -14,7 +14,7 @@ from tablestream.matchmaking.storage.kind import FORMAT, E, S
 
 
 async def rebuild_kind(journal: Journal[S, E]) -> int:
-    """Mend one thing at a time, so that readers never meet an empty index. Return how many there are."""
+    """Rebuild one entity at a time, so that readers never meet an empty index. Return how many there are."""
     redis: Any = journal.store.redis
     listed_in: defaultdict[str, set[str]] = defaultdict(set)
     async for key in redis.scan_iter(match=journal.keys.index(("*",)), count=1000):
@@ -29,7 +29,7 @@ async def rebuild_kind(journal: Journal[S, E]) -> int:
 
 
 async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) -> bool:
-    """Return whether the thing exists."""
+    """Rebuild one entity's state and index entries, and return whether it exists."""
     kind, stream = journal.kind, journal.keys.events(identifier)
     retry = ConflictRetry(MatchmakingReason.CONTENDED)
     while True:
@@ -48,7 +48,7 @@ async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) ->
         for key in listed_in - {journal.keys.index(index) for index in scores}:
             commit.add("ZREM", key, identifier)
         for index, score in scores.items():
-            # A lease or a ticket's sign of life has put off what is due, and must stand.
+            # Keep a due time that a lease, or a read of a ticket, has postponed.
             commit.add("ZADD", journal.keys.index(index), *(["GT"] if index == keys.DUE else []), score, identifier)
         if await commit.run():
             return bool(events)

@@ -39,7 +39,7 @@ def _check_visible(table: StoredTable, *, caller: Caller, account_id: str, code:
 
 
 class TableMethods:
-    """Part of `MatchmakingService`."""
+    """Implements the methods of `MatchmakingService` that concern titles and tables."""
 
     def __init__(
         self, settings: MatchmakingSettings, tables: Tables, lobby: Lobby, players: Players, limits: Limits
@@ -195,7 +195,7 @@ class TableMethods:
     async def _find(
         self, caller: Caller, account_id: str, table_id: str, code: str = ""
     ) -> tuple[StoredTable, Callable[[StoredTable], None]]:
-        """Return a table that the caller may see, and the check of that."""
+        """Return a table that the caller may see, and a function that repeats the check on a later state."""
         code = code and check_code("invite_code", code)
         if code and not table_id:
             found = await self._tables.journal.ids(keys.by_code(code))

@@ -50,8 +50,9 @@ def is_final(refusal: Refusal) -> bool:
 
 
 class Tables:
-    """The write that takes a table's last seat also fixes its match's id, and makes it due until the match exists.
+    """Creates and changes tables, and starts their matches.
 
+    The write that takes a table's last seat also fixes its match's id, and makes the table due until the match exists.
     Any replica may then ask the engine for that match, any number of times.
     """
 
@@ -112,7 +113,7 @@ class Tables:
             await self.change(table_id, lambda table: seating.leave(table, account_id) if table.state == OPEN else [])
 
     async def start(self, table: StoredTable) -> StoredTable:
-        """Make a full table's match, or record the engine's refusal. While the engine is away it stays as it is."""
+        """Make a full table's match, or record the engine's refusal. While the engine is down, nothing changes."""
         if table.state != STARTING:
             return table
         try:
@@ -144,7 +145,7 @@ class Tables:
         return (await self.get(table.stamp.id)).state not in LIVE
 
     async def rematch(self, old: StoredTable, player_id: str, caps: Caps) -> StoredTable:
-        """Return the table of a finished table's rematch, opening one unless an offer stands."""
+        """Return the rematch table of a finished table. Open one, unless a rematch is already on offer."""
         if player_id not in seated_ids(old.seats):
             raise MatchmakingReason.NOT_AT_TABLE()
         if not await self.is_over(old):

@@ -122,7 +122,7 @@ class Child:
         guard, self._guard = self._guard, None
         if guard is None:
             return
-        # The guard isn't reaped yet, so the group's id can't have passed to a stranger.
+        # The guard isn't reaped yet, so the group's id can't have been reused by another process.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(guard.pid, signal.SIGKILL)
         guard.communicate()

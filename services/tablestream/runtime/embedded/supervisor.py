@@ -15,7 +15,7 @@ _log = structlog.get_logger()
 
 
 class Restartable(Protocol):
-    """A process, or a server that is one."""
+    """What the supervisor needs of a child process or an embedded server."""
 
     @property
     def alive(self) -> bool: ...

@@ -29,12 +29,12 @@ def best_seats(entry: LedgerEntry) -> dict[str, int]:
 
 
 def tally(career: TitleCareer, entry: LedgerEntry, seat: int, times: int) -> None:
-    """Count a seat's result once more, or with -1 once less."""
+    """Add a seat's result to a player's totals, or with -1 take it out again."""
     if not counts(entry):
         return
     left = is_leaver(entry.result.endings[seat])
     career.leave_count += times * left
-    # A team's win isn't theirs who walked out on it.
+    # A leaver gets no credit for the team's win.
     career.win_count += times * (seat in entry.winners and not (left and entry.cooperative))
     _count(career.scores, entry.result.scores[seat], times)
     if not entry.cooperative:
@@ -42,7 +42,7 @@ def tally(career: TitleCareer, entry: LedgerEntry, seat: int, times: int) -> Non
 
 
 def take_skill(career: TitleCareer, skill: Skill) -> None:
-    """Move a rating on."""
+    """Update a player's rating after a match."""
     value = ratings.hundredths(skill) / 100
     career.peak_rating = max(career.peak_rating, value) if career.HasField("skill") else value
     career.skill.CopyFrom(skill)

@@ -35,7 +35,7 @@ _MODEL = PlackettLuce(
 
 
 def starting_skill() -> Skill:
-    """Return a newcomer's."""
+    """Return a new player's skill."""
     return Skill(mu=_MU, sigma=_SIGMA)
 
 

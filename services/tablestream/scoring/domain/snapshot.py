@@ -1,4 +1,4 @@
-"""A part of the index, as it was read, and what some ledger entries make of it. This is the only fold."""
+"""Applies ledger entries to a part of the index. Recording and rebuilding both use it, so they can't disagree."""
 
 from collections.abc import Iterable, Mapping
 
@@ -18,7 +18,10 @@ def fields_for(match_ids: Iterable[str], player_ids: Iterable[str]) -> list[str]
 
 
 class IndexSnapshot:
-    """It can answer only about the matches and players for which it was read."""
+    """The part of the index that concerns some matches and players, with the changes made to it since it was read.
+
+    It can answer only about those matches and players.
+    """
 
     def __init__(self, read: Mapping[str, bytes]) -> None:
         """`read` has an empty value for a field that doesn't exist."""
@@ -37,7 +40,7 @@ class IndexSnapshot:
         return self._revisions[match_id]
 
     def career(self, player_id: str) -> Career:
-        """Return a player's career, which is empty for a stranger."""
+        """Return a player's totals and ratings, which are empty for a player with no result."""
         if player_id not in self._careers:
             self._careers[player_id] = Career.FromString(self.read[f"p {player_id}"])
         return self._careers[player_id]

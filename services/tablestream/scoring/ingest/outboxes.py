@@ -21,7 +21,10 @@ _BATCH = 100
 
 
 class Outboxes:
-    """An entry leaves its outbox only once it is in the ledger or set aside, and both ignore a repeat."""
+    """Reads the engines' outboxes, and has each finished match recorded.
+
+    An entry is deleted only once it is in the ledger or set aside. Both ignore a repeat, so a crash loses nothing.
+    """
 
     def __init__(self, store: Store, settings: ScoringSettings, recorder: Recorder, set_aside: SetAside) -> None:
         self._store = store
@@ -37,7 +40,7 @@ class Outboxes:
         while True:
             if not await self.drain_once():
                 await asyncio.sleep(self._settings.outbox_poll_seconds)
-                # A blocking read can't span a cluster's slots, and one a partition would take a connection each.
+                # A blocking read can't span a cluster's slots, and one for each partition would take a connection each.
                 while not self._store.clustered and not await redis.xread(starts, count=1, block=BLOCK_MS):
                     pass
 

@@ -15,14 +15,17 @@ from tablestream.scoring.storage.ledger import LEDGER_FORMAT
 
 
 class Recorder:
-    """Decides on what it has read of the index, and decides again if another replica wrote first."""
+    """Appends results and corrections to the ledger.
+
+    It decides on what it has read of the index, and decides again if another replica wrote first.
+    """
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._lock = FailFastLock()  # Racing itself would only waste a replica's time.
+        self._lock = FailFastLock()  # One write at a time, or a replica would conflict with itself.
 
     async def record(self, drafts: Sequence[LedgerEntry]) -> None:
-        """Append those of these first revisions whose match has none yet."""
+        """Append the first revisions of matches, skipping any match that already has one."""
         retry = ConflictRetry()
         async with self._lock:
             while True:

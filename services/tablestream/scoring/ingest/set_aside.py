@@ -24,7 +24,7 @@ _log = structlog.get_logger()
 
 
 class SetAside:
-    """Each may be somebody's result, so none goes by itself."""
+    """The outbox entries that couldn't be recorded. Each may be somebody's result, so none expires."""
 
     def __init__(self, store: Store, recorder: Recorder) -> None:
         self._store = store

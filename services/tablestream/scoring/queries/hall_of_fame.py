@@ -16,7 +16,10 @@ _CATEGORIES = (api.HALL_CATEGORY_STANDARD, api.HALL_CATEGORY_WITH_BOTS, api.HALL
 
 
 class HallOfFame:
-    """A list for each number of players, category, and value of the options that rank apart."""
+    """Serves the Hall of Fame.
+
+    It has a list for each number of players, each category, and each value of the options marked `ranks_apart`.
+    """
 
     def __init__(self, lists: Lists, results: Results) -> None:
         self._lists = lists

@@ -12,7 +12,7 @@ from tablestream.scoring.storage.pages import Lists
 
 
 class Leaderboards:
-    """How players stand."""
+    """Answers queries about players' ratings, ranks and statistics."""
 
     def __init__(self, index: Index, lists: Lists, names: Names) -> None:
         self._index = index

@@ -18,7 +18,7 @@ _REST_SECONDS = 5
 
 
 class Names:
-    """A name that can't be had is left empty: it never fails a call."""
+    """Looks up and briefly caches display names. If a look-up fails, the name is left empty and the call succeeds."""
 
     def __init__(self, peers: Peers, timeout_seconds: float) -> None:
         self._peers = peers
@@ -27,7 +27,7 @@ class Names:
         self._resting_until = 0.0
 
     async def fill(self, people: Sequence[RatedPlayer | RecordedSeat]) -> None:
-        """Set each one's `display_name`."""
+        """Set `display_name` in each of these messages."""
         names = await self.of(person.player_id for person in people)
         for person in people:
             person.display_name = names.get(person.player_id, "")

@@ -20,7 +20,7 @@ _PROGRESS_EVERY = 200
 
 
 class Results:
-    """All that it shows is public, whatever a match's rule on spectating."""
+    """Answers queries about results. All that it shows is public, whatever a match's rule on spectating."""
 
     def __init__(self, index: Index, lists: Lists, feed: Feed, names: Names, epochs: Epochs) -> None:
         self._epochs = epochs
@@ -89,7 +89,7 @@ class Results:
 
 
 def _public(entry: LedgerEntry) -> api.RecordedResult:
-    """Copy field by field, so that nothing added to a match's record later becomes public by itself."""
+    """Return an entry's public fields. They are copied one by one, so that a new field is private by default."""
     match, result = entry.match, entry.result
     seats = [
         api.RecordedSeat(

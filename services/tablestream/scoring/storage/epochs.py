@@ -1,4 +1,4 @@
-"""Tells the ledger's present history from those that restores have cut off."""
+"""Detects a reader's position that belongs to a history of the ledger which a restore has discarded."""
 
 import secrets
 from typing import Any
@@ -12,7 +12,10 @@ _PRESENT = "present"
 
 
 class Epochs:
-    """After a restore, positions are used again for other results. The epoch is 0 until the first."""
+    """Keeps the ledger's epoch, which is 0 until the first restore and changes with each.
+
+    After a restore, positions are used again for other results, so a position means something only with its epoch.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -20,7 +23,7 @@ class Epochs:
         self._key = keys.epochs(store)
 
     async def begin_another(self) -> None:
-        """Note where the restored ledger ends. Only while no scoring service runs."""
+        """Start a new epoch, and note where the restored ledger ends. Call it only while no scoring service runs."""
         old, end = await self.present(), await Ledger(self._store).end()
         await self._redis.hset(self._key, mapping={old: end, _PRESENT: 1 + secrets.randbelow(2**32 - 1)})
 

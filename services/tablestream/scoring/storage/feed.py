@@ -23,7 +23,10 @@ def position_ahead(position: int, end: int) -> Refusal:
 
 
 class Feed:
-    """Streams pull from it, so nothing queues up for a slow one: it falls behind, and holds nobody up."""
+    """Reads new ledger entries once, for all of a replica's streams.
+
+    Streams pull from it, so nothing queues up for a slow one: it falls behind, and holds nobody up.
+    """
 
     def __init__(self, store: Store) -> None:
         self._redis: Any = store.redis
@@ -36,7 +39,7 @@ class Feed:
         self._catching_up = FailFastLock()
 
     async def follow(self) -> None:
-        """Read on for ever."""
+        """Read new entries, for ever."""
         self._jump_to(await self._ledger.end())
         while True:
             streams = await self._redis.xread({self._ledger.key: entry_id(self._end)}, count=BATCH, block=BLOCK_MS)
@@ -51,7 +54,7 @@ class Feed:
                 try:
                     self._recent.append(decode(self._end, fields))
                 except Refusal:
-                    self._jump_to(version_of(stream_id))  # A stream that needs the entry will read it, and be told.
+                    self._jump_to(version_of(stream_id))  # A stream that needs the entry gets the error itself.
             self._wake()
 
     async def after(self, position: int) -> AsyncGenerator[list[LedgerEntry]]:

@@ -1,4 +1,4 @@
-"""Reads and writes an index of the ledger. Its position is stored in it, so no entry is ever taken in twice."""
+"""Reads and writes an index of the ledger. The index stores its own position, so no entry is applied twice."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
@@ -15,7 +15,7 @@ _COMMIT = Script(__file__, STREAMS_LUA, "commit.lua")
 
 
 class Index:
-    """The served index, or with a `lifetime_ms` a spare one, which goes by itself if it is abandoned."""
+    """An index of the ledger: the served one, or with `lifetime_ms` a spare one, which expires if it is abandoned."""
 
     def __init__(self, store: Store, keys: IndexKeys, lifetime_ms: int = 0) -> None:
         self._store = store
@@ -35,7 +35,7 @@ class Index:
         return await self.read((entry.match.id for entry in entries), players)
 
     async def commit(self, snapshot: IndexSnapshot, new_entries: Sequence[LedgerEntry] = ()) -> bool:
-        """Store a snapshot's changes, and append the entries that made them. False: read and decide again."""
+        """Store a snapshot's changes, and append the entries that made them. Return False on a conflict."""
         sections: list[Collection[tuple[Argument, Argument]]] = [
             snapshot.read.items(),
             [(entry_id(entry.position), entry.SerializeToString(deterministic=True)) for entry in new_entries],

@@ -11,7 +11,7 @@ BACKUP_KEYS = KeyPatterns(transient=(r"\{scoring\}:rebuild:",), derived=(r"\{sco
 
 
 class IndexKeys(NamedTuple):
-    """The whole index is two keys, so that a rebuilt one can take its place in one step."""
+    """The keys of one index. There are only two, so that a rebuilt index can be swapped in atomically."""
 
     records: str
     """A hash: how far the index has read, each match's revisions, and each player's career."""
@@ -20,7 +20,7 @@ class IndexKeys(NamedTuple):
 
 
 class SetAsideKeys(NamedTuple):
-    """Outbox entries that couldn't be recorded."""
+    """The keys of the outbox entries that couldn't be recorded."""
 
     records: str
     order: str
@@ -47,5 +47,5 @@ def epochs(store: Store) -> str:
 
 
 def set_aside(store: Store) -> SetAsideKeys:
-    """What waits for an operator."""
+    """The keys of the entries that wait for an operator."""
     return SetAsideKeys(store.key(_TAG, "set-aside"), store.key(_TAG, "set-aside", "order"))

@@ -29,7 +29,7 @@ def decode(position: int, fields: Mapping[bytes, bytes]) -> LedgerEntry:
 
 
 class Ledger:
-    """Only `Index.commit` writes to it. It gives out no entry that a failover could undo."""
+    """Reads the ledger, and returns no entry that a failover could undo. Only `Index.commit` writes to it."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -12,7 +12,7 @@ _PAGE = Script(__file__, "page.lua")
 
 @dataclass(frozen=True)
 class Page:
-    """Rows without their list's name."""
+    """One page of a list. Its rows are without the list's name."""
 
     rows: list[str]
     ranks: list[int]
@@ -21,7 +21,7 @@ class Page:
 
 
 class Lists:
-    """The lists in one sorted set, spelled as `rows.py` says."""
+    """Reads the lists that share one sorted set. `domain/rows.py` defines the format of their rows."""
 
     def __init__(self, store: Store, key: str) -> None:
         self._store = store

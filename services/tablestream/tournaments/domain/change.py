@@ -1,4 +1,4 @@
-"""What one command is about to write: the means by which every decision is made, with no I/O and no clock."""
+"""Collects the events that one command will write. Every decision uses it, and so needs no I/O and no clock."""
 
 from random import Random
 from typing import Any
@@ -12,7 +12,7 @@ from tablestream.tournaments.domain.state import FORMAT_VERSION, State
 
 
 class Change:
-    """A decision reads `state`, which stays as it is, and adds events to `entry`."""
+    """The log entry that one command is building. A decision reads `state`, which stays as it is, and adds events."""
 
     def __init__(self, state: State, now: int, chance: Random) -> None:
         """`chance` draws deals, lots and codes, so in a service it is the system's generator."""
@@ -27,12 +27,12 @@ class Change:
         return self.entry.events.add(**kind)
 
     def errand(self, match_id: str, **kind: Any) -> None:
-        """Have another service do something about a match, once this change is stored."""
+        """Add an errand: a call about a match, which is made to another service once this change is stored."""
         self._errands += 1
         self.add(errand_given={"id": self._errands, "match_id": match_id, **kind})
 
     def control(self, match_id: str, seat: int | None = None, **kind: Any) -> None:
-        """Have a match sent a control."""
+        """Add an errand that sends a match a control."""
         self.errand(match_id, control=Control(**kind), seat=seat)
 
     def repeats(self, receipt: Receipt) -> bool:

@@ -16,7 +16,7 @@ IN = pb.ENTRANT_STATUS_UNSPECIFIED
 
 @dataclass(frozen=True, slots=True)
 class Entrant:
-    """One place in the tournament."""
+    """One participant: a player, an AI, or a name on the roster that nobody has claimed yet."""
 
     id: int
     side: int
@@ -89,7 +89,10 @@ class Round:
 
 @dataclass
 class Competition:
-    """Entrants and tables are replaced rather than changed, so that a copy is cheap."""
+    """A tournament's format, entrants and rounds.
+
+    Entrants and tables are replaced rather than changed, so that a copy is cheap.
+    """
 
     format: TournamentFormat
     entrants: dict[int, Entrant] = field(default_factory=dict)

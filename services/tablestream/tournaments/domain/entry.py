@@ -19,7 +19,7 @@ from tablestream.tournaments.domain.state import State
 
 MAX_RETURNS = 10
 
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # None looks like another.
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTVWXYZ23456789"  # No two of these characters look alike.
 _CODE_LENGTH = 12
 
 
@@ -164,12 +164,12 @@ def _entered(change: Change, entrant_id: int, club: str, team: str) -> Event.Ent
 
 
 def _unasked(state: State, player: MatchSeat | None, field: str) -> MatchSeat:
-    """Return a player whom an organiser may enter without their say."""
+    """Return a player whom an organiser may enter without their consent."""
     if player is None:
         raise invalid(field, "must be the id of a player")
     if player.app_id:
         raise CommonReason.NOT_YOUR_USER("Only their own app may enter an app's user. Give them a claim code instead.")
-    if state.setup.format.rated:  # Staying away would cost them their rating.
+    if state.setup.format.rated:  # Not turning up to a rated match would lower their rating.
         raise invalid(field, "must be left out in a rated tournament, which players enter themselves or by claim code")
     return player
 

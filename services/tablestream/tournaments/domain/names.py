@@ -1,4 +1,4 @@
-"""When two names of entrants, clubs or teams are the same."""
+"""Decides whether two names of entrants, clubs or teams are the same."""
 
 import unicodedata
 
@@ -8,6 +8,6 @@ _TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")
 
 
 def name_key(name: str) -> str:
-    """Return what names have in common that people would take for the same. Stored teams depend on it."""
+    """Return a normalised name, equal for names that people would take for the same. Stored teams depend on it."""
     plain = unicodedata.normalize("NFKC", name).casefold().translate(_TYPOGRAPHY)
     return " ".join(plain.split()).rstrip(".") or plain

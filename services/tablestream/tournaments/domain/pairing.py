@@ -86,7 +86,7 @@ def _opens(competition: Competition, stage: int) -> bool:
 
 
 def _rotated(members: Iterable[Entrant], turns: int) -> list[int]:
-    """A team's members take the first seat in turn."""
+    """Return a team's members in this round's seat order. They take the first seat in turn."""
     team = [member.id for member in members if member.present]
     return team[turns % len(team) :] + team[: turns % len(team)]
 

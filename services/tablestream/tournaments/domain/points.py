@@ -73,7 +73,7 @@ def _bye(competition: Competition, played: Round, side: int) -> Award:
 
 
 def _matchpoints(competition: Competition, played: Round) -> dict[int, Award]:
-    """A team with a forfeit is beaten by all the others and takes nothing. An aborted table ties with all."""
+    """Score a duplicate deal. A team with a forfeit loses to all the others; an aborted table ties with all."""
     forfeits, aborted, outcomes = [], [], {}
     for table in played.tables:
         side = competition.entrants[table.entrants[0]].side

@@ -29,14 +29,14 @@ class Seat(NamedTuple):
 
 
 class Outlook(NamedTuple):
-    """What is left to play."""
+    """The rounds that are left to play, and whether there are enough entrants for the next."""
 
     stages: list[int]
     """The stage of each round that hasn't been seated."""
     obstacle: str = ""
-    """Why too few are present for the next."""
+    """If too few entrants are present for the next round, a sentence that says so."""
     hopeless: bool = False
-    """Too few are left for it, even if they all check in."""
+    """Whether too few are left for that round, even if they all check in."""
 
 
 def seat_of(state: State, entrant_id: int) -> Seat | None:
@@ -50,7 +50,7 @@ def seat_of(state: State, entrant_id: int) -> Seat | None:
 
 
 def outlook(state: State) -> Outlook:
-    """Look ahead with those who are present now."""
+    """Return the rounds that are left, given who is present now."""
     competition, size = state.competition, state.competition.team_size
     survivors = competition.survivors()
     loose = _teamless(state)
@@ -96,7 +96,7 @@ def next_round_time(state: State) -> int | None:
 
 
 def wake_time(state: State, now: int) -> int | None:
-    """Return when `advance`, which has nothing to do now, will have, if nothing else happens first."""
+    """Return the time at which `advance` will next have something to do, if nothing else happens first."""
     if state.paused_at is not None or state.over:
         return None
     tables = state.latest.open_tables() if state.latest else []
@@ -105,7 +105,7 @@ def wake_time(state: State, now: int) -> int | None:
 
 
 def overdue_tables(state: State, now: int) -> list[Table]:
-    """Return the tables that are past their time limit and haven't been told."""
+    """Return the tables that are past their time limit, and whose matches haven't been told to finish."""
     if state.latest is None or state.paused_at is not None or state.over:
         return []
     return [table for table in state.latest.open_tables() if table.deadline <= now and not table.time_called]
@@ -114,7 +114,7 @@ def overdue_tables(state: State, now: int) -> list[Table]:
 def advance(change: Change, outages: Sequence[range] = (), *, may_call_time: bool = True) -> None:
     """Take the one step that is due, if any.
 
-    `outages` are the latest spans of time in which nobody could play. Time mustn't be called while one may be missing.
+    `outages` are the latest spans of time in which nobody could play. Enforce no time limit while one may be missing.
     """
     state, played = change.state, change.state.latest
     if state.over or state.call:
@@ -138,7 +138,7 @@ def advance(change: Change, outages: Sequence[range] = (), *, may_call_time: boo
 
 
 def end_round_if_played(change: Change) -> None:
-    """Take that step ahead of `advance`, for an organiser who has seen the last result and acts on it at once."""
+    """End a round that has all its results, without waiting for `advance`, so that an organiser can act at once."""
     state, played = change.state, change.state.latest
     if played is not None and state.status == pb.TOURNAMENT_STATUS_PLAYING and state.paused_at is None:
         _run_round(change, played, may_call_time=False)
@@ -202,7 +202,7 @@ def unseal(change: Change, played: Round) -> None:
 
 
 def sealed_matches(state: State) -> list[str]:
-    """Return the matches that may end at any time without scoring hearing of it."""
+    """Return the sealed matches that aren't known to be over. Scoring won't report their end."""
     played = state.latest
     if played is None or not state.competition.team_size or state.paused_at is not None or state.over:
         return []
@@ -234,9 +234,10 @@ def awaits_result(state: State, match_id: str) -> bool:
 def record_results(
     change: Change, results: Iterable[RecordedResult], absent: Mapping[str, Collection[int]] | None = None
 ) -> None:
-    """Take in results from scoring, in any order and any number of times.
+    """Record results from scoring, in any order and any number of times.
 
-    `absent` has, by match, the seats whose players never came and yet are no leavers. They forfeit too.
+    `absent` has, by match, the seats whose players never came but whom the engine doesn't count as leavers. They
+    forfeit too.
     """
     state = change.state
     latest = {result.match_id: result for result in sorted(results, key=lambda result: result.revision)}
@@ -279,7 +280,7 @@ def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]
 
 
 def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> bool:
-    """Move the time limits by as much of the outages as fell in the round, outside a pause."""
+    """Extend the time limits by the outage time that fell within the round and outside a pause."""
     since, until = max(played.start_time, change.state.made_up_until), change.state.paused_at or change.now
     lost = sum(max(0, min(outage.stop, until) - max(outage.start, since)) for outage in outages)
     tables = [table.number for table in played.open_tables() if not table.time_called] if lost else []

@@ -125,7 +125,7 @@ def _rank_by_tie_breaks(lines: list[Line], order: Sequence[formats.TieBreak.Valu
 
 
 def _rank_finals(lines: list[Line], played: Round, given: Mapping[int, Award]) -> None:
-    """Every table's winner comes before any runner-up, so that each table sends somebody on."""
+    """Rank a finals stage. Every table's winner comes before any runner-up, so each table has a qualifier."""
     seeds = {side: seed for seed, side in enumerate(played.seeds, 1)}
     disqualified = {line.side for line in lines if line.status == pb.ENTRANT_STATUS_DISQUALIFIED}
     table_places = dict.fromkeys(played.byes, 1)

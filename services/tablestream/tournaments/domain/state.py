@@ -1,4 +1,4 @@
-"""A tournament as the fold of its log. Only `apply` changes it, and it decides nothing."""
+"""A tournament's state, built by applying its log. Only `apply` changes it, and it decides nothing."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -46,7 +46,7 @@ def open_matches(state: State) -> dict[int, str]:
 
 
 def entrant(held: Entrant, match_id: str = "", *, with_code: bool = False) -> pb.Entrant:
-    """Return an entrant. A player who signed up has no name here: that is the directory's to give."""
+    """Return an entrant. A player who signed up has no name here: the caller looks it up in matchmaking."""
     return pb.Entrant(
         id=held.id,
         name=held.name,

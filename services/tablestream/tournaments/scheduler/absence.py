@@ -1,4 +1,4 @@
-"""Finds the players who never came to a match that ended before their strikes could make leavers of them."""
+"""Finds the players who never came to a match, where it ended before their timeouts made them leavers."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ _READING_SECONDS = 60
 
 
 class RollCall:
-    """Reads a match's public updates in order. In doubt it takes a player to have been there."""
+    """Works out which players never moved, from a match's public updates. If in doubt, a player counts as present."""
 
     def __init__(self, last: Update) -> None:
         self.absent = {number for number, seat in enumerate(last.seats) if seat.strikes and seat.occupancy in _STAYED}

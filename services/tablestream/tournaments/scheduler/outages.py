@@ -1,4 +1,4 @@
-"""Notes the times at which nobody could play a title, because something of ours was away."""
+"""Records the times at which nobody could play a title, because a part of the server was down."""
 
 import asyncio
 import time
@@ -13,12 +13,15 @@ from tablestream.rules.title import Title
 from tablestream.tournaments.storage import keys, schedule
 
 OUTAGE_SECONDS = 30.0
-"""The shortest silence that counts."""
+"""The shortest gap in the heartbeat that counts as an outage."""
 _BEATS_AN_OUTAGE = 6
 
 
 class Outages:
-    """A title's heartbeat is written only when its engine and the ingress answer, so a long gap is an outage."""
+    """Detects one title's outages.
+
+    The title's heartbeat is written only when its engine and the ingress answer, so a long gap in it is an outage.
+    """
 
     def __init__(self, platform: Platform, title: Title) -> None:
         self._store = platform.store

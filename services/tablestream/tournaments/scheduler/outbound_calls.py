@@ -30,7 +30,7 @@ class Outcome(Enum):
 
 
 def match_request(state: State, errand: TournamentErrand) -> CreateMatchRequest:
-    """Return what starts a table's match: the same every time."""
+    """Return the request that starts a table's match. It is the same every time."""
     found = state.find_match(errand.match_id)
     assert found is not None
     (played, table), form, deal = found, state.setup.format, errand.launch.deal
@@ -51,7 +51,7 @@ def match_request(state: State, errand: TournamentErrand) -> CreateMatchRequest:
 
 
 class OutboundCalls:
-    """Every call here is safe to repeat."""
+    """Makes the calls to engines and scoring that errands ask for. Every call is safe to repeat."""
 
     def __init__(self, peers: Peers, launcher: Launcher) -> None:
         self._peers = peers

@@ -25,7 +25,11 @@ _PAUSE_SECONDS = 0.5
 
 
 class Results:
-    """The position is stored after the results up to it, and now and then, since a result read twice counts once."""
+    """Reads scoring's stream of results, and records each in its tournament.
+
+    The stream's position is saved only now and then, after the results up to it. That is safe, since a result that is
+    read twice counts once.
+    """
 
     def __init__(self, platform: Platform, logs: TournamentLogs) -> None:
         self._platform = platform
@@ -75,7 +79,7 @@ class Results:
                 raise
 
     async def _absent(self, results: list[scoring_pb2.RecordedResult]) -> dict[str, set[int]]:
-        """Ask the engine who never came. If it is away this fails, and the results are read again."""
+        """Ask the engine which players never came. If it is unavailable this fails, and the results are read again."""
         played = [
             result
             for result in results

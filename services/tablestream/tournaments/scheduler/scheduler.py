@@ -1,4 +1,4 @@
-"""Moves tournaments along: seats rounds, calls time, and runs errands. It keeps nothing that a kill could lose."""
+"""Moves tournaments along: seats rounds, enforces time limits, and makes their calls to other services."""
 
 import asyncio
 import secrets
@@ -34,7 +34,10 @@ _log = structlog.get_logger()
 
 
 class Scheduler:
-    """Each replica has one. Whatever it does is decided from the log, so doing it twice changes nothing."""
+    """Does the due work of tournaments. Each replica has one.
+
+    It decides everything from the log, so doing something twice changes nothing, and a kill loses nothing.
+    """
 
     def __init__(
         self, store: Store, peers: Peers, logs: TournamentLogs, errands: OutboundCalls, outages: Mapping[str, Outages]

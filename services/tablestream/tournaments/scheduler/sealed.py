@@ -15,7 +15,7 @@ _ASKED_AT_ONCE = 32
 async def finished_matches(peers: Peers, state: State) -> set[str]:
     """Ask the engine about a tournament's sealed matches, and return those that are over.
 
-    Of many it draws a few by lot, so that a large field costs the engine no more than a small one.
+    If there are many it asks about a random sample, so that a large field costs the engine no more than a small one.
     """
     title, waiting = known_title(state.setup.title), sealed_matches(state)
 
@@ -23,7 +23,7 @@ async def finished_matches(peers: Peers, state: State) -> set[str]:
         try:
             return (await peers.get_match(title, match_id)).update.HasField("result")
         except Refusal:
-            return False  # It hasn't started, or the engine is away. It will be asked about again.
+            return False  # It hasn't started, or the engine is unavailable. It will be asked about again.
 
     asked = random.sample(waiting, min(len(waiting), _ASKED_AT_ONCE))
     answers = await asyncio.gather(*map(is_over, asked))

@@ -49,7 +49,7 @@ def plan_heats(
 def _starts(
     field: Sequence[int], sizes: Sequence[int], rounds: int, past: History, rng: Random
 ) -> Iterator[list[Seating]]:
-    # A design with one person missing is still even: nobody meets the empty chair twice.
+    # A design with one person missing is still fair: nobody sits at the short table twice.
     empty = sizes[0] * len(sizes) - len(field)
     if not past.rounds and sum(sizes) == len(field) and empty <= 1:
         people = rng.sample(field, len(field))

@@ -14,7 +14,7 @@ class Seating:
 
 
 class History:
-    """Who has met whom, and who has had short tables, rests and each seat."""
+    """Who has met whom, and how often each person has played, sat at a short table and had each seat."""
 
     def __init__(self, rounds: Iterable[Seating] = ()) -> None:
         self.rounds = 0
@@ -47,8 +47,8 @@ class History:
 
 
 def pick_byes(candidates: Sequence[int], count: int, played: Counter[int]) -> list[int]:
-    """Return those who have played most, and among them the earliest candidates.
+    """Return who gets a bye: those who have played most, and among them the earliest candidates.
 
-    So byes go round, and whoever missed a round isn't handed one on top.
+    So byes are shared out evenly, and whoever missed a round doesn't get a bye as well.
     """
     return sorted(candidates, key=lambda person: -played[person])[:count] if count else []

@@ -1,4 +1,4 @@
-"""A Swiss round: like scores sit together. The work grows in step with the field."""
+"""Seats a Swiss round, in which similar scores sit together. The work is about linear in the number of entrants."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -90,7 +90,7 @@ class _Repair:
             suspects = sorted(touched.union(suspects))
 
     def _mend(self, at: int) -> list[int]:
-        """Return the tables with which this one swapped."""
+        """Improve one table by swaps, and return the tables with which it swapped."""
         here, partners = self._tables[at], []
         for reach in _REACHES:
             while swap := self._best_swap(at, reach):

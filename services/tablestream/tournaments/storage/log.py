@@ -59,7 +59,7 @@ class TournamentLog:
 
     @property
     def exists(self) -> bool:
-        """Whether it did when it was last read."""
+        """Whether the tournament existed when its log was last read."""
         return self._state.version > 0
 
     async def read(self, stale_seconds: float = 0) -> State:
@@ -98,7 +98,7 @@ class TournamentLog:
             return self._ranking
 
     async def rest(self, version: int, until: int | None) -> None:
-        """Say that nothing is due before `until`, if the log is still at `version`."""
+        """Mark the tournament as having nothing due before `until`, if the log is still at `version`."""
         touched = [self._key, keys.due(self._store), keys.leases(self._store)]
         await self._store.run(_REST, touched, [version, self._tag, self.id, "" if until is None else until])
 
@@ -160,7 +160,7 @@ class TournamentLog:
 
 
 class TournamentLogs:
-    """The logs that this replica has used lately."""
+    """A cache of the logs that this replica has used lately."""
 
     def __init__(self, store: Store, capacity: int) -> None:
         self.changed = asyncio.Event()

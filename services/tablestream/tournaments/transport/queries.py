@@ -39,7 +39,7 @@ def check_organiser(state: State, caller: Caller) -> None:
 
 
 class TournamentQueries:
-    """A tournament is public, but for its claim codes, seeds and deals."""
+    """Implements the methods that read a tournament. All is public but claim codes, seeds and deals."""
 
     def __init__(self, store: Store, logs: TournamentLogs, players: Players, max_page_size: int) -> None:
         self._store = store
@@ -125,7 +125,7 @@ class TournamentQueries:
     async def watch_standings(
         self, request: api.WatchStandingsRequest, _: Caller
     ) -> AsyncGenerator[api.WatchStandingsResponse]:
-        """A stream pulls the latest standings, so a slow one skips some and nothing queues up for it."""
+        """Stream the standings. A slow reader skips to the latest, so nothing queues up for it."""
         if request.top < 0:
             raise invalid("top", "must not be negative")
         top, sent = check_page_size(request.top, self._max_page_size), 0

@@ -41,7 +41,7 @@ def _once(request: _Repeatable, caller: Caller, decide: Callable[[Change], None]
 
 
 class TournamentServicer(TournamentQueries):
-    """The whole service."""
+    """Implements `TournamentService`: the methods that change a tournament, and the queries that it inherits."""
 
     def __init__(
         self, platform: Platform, settings: TournamentSettings, logs: TournamentLogs, players: Players
