@@ -9,7 +9,7 @@ from tests.support import containers
 from tests.support.redis_cluster import redis_cluster
 from tests.support.redis_servers import redis_server
 
-pytest_plugins = ["tests.support.stack", "tests.support.entrance"]
+pytest_plugins = ["tests.support.stack", "tests.support.ingress"]
 
 _KIND_OF_REDIS = "TABLESTREAM_TEST_REDIS"
 

@@ -70,8 +70,7 @@ class Primaries(dict[str, Primary]):
 
     def of(self, key: bytes) -> Primary:
         """Return the primary that holds a key. The key is given with its prefix."""
-        redis: Any = self._store.redis
-        return self[redis.get_node_from_key(key).name if self._store.clustered else ""]
+        return self[self._store.redis.get_node_from_key(key).name if self._store.clustered else ""]
 
     @property
     def first(self) -> Primary:
@@ -81,7 +80,7 @@ class Primaries(dict[str, Primary]):
 @asynccontextmanager
 async def connect_primaries(store: Store) -> AsyncIterator[Primaries]:
     """Open one new connection to each primary."""
-    redis: Any = store.redis
+    redis = store.redis
     places = {node.name: node for node in redis.get_primaries()} if store.clustered else {"": redis.connection_pool}
     prefix = store.key("").partition("{")[0].encode()
     primaries = Primaries(store)

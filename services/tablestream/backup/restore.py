@@ -2,7 +2,7 @@
 
 import re
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tablestream.backup.file import Backup
 from tablestream.backup.loading import load
@@ -47,11 +47,10 @@ def check_usable(backup: Backup, settings: Settings) -> None:
 
 async def restore(store: Store, backup: Backup) -> Restored:
     """Bring back a backup that has passed `check_usable`. If this is interrupted, it can be run again."""
-    redis: Any = store.redis
     layout_key, matches = store.key("store"), _matches(backup)
     async with connect_primaries(store) as primaries:
         await _check_alone(store, primaries)
-        if await redis.get(layout_key) != RESTORING:
+        if await store.redis.get(layout_key) != RESTORING:
             await _check_empty(primaries)
         await store.confirmed(layout_key, "SET", layout_key, RESTORING)
         await _check_alone(store, primaries)  # A service may have started just before the store was marked.

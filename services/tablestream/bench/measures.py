@@ -244,7 +244,7 @@ class Bench:
         rig = self._rig
         figures: Figures = {}
         store = await Store.connect(rig.stack.settings)
-        redis: Any = store.redis
+        redis = store.redis
         try:
             for title in (self._plan.title, *self._plan.other_titles):
                 keys, samples = Keys(store, title.id), defaultdict(list)

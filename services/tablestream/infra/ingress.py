@@ -23,7 +23,7 @@ class IngressProbe:
         self._answered = float("-inf")
         self.closed = False
         """Whether the last probe failed."""
-        self._threads = ThreadPoolExecutor(2, "entrance")  # Waiting for a shared thread would look like an outage.
+        self._threads = ThreadPoolExecutor(2, "ingress")  # Waiting for a shared thread would look like an outage.
         self._asking: asyncio.Task[bool] | None = None
 
     def silence_seconds(self) -> float:
@@ -51,11 +51,11 @@ class IngressProbe:
         except (OSError, HTTPException, ValueError) as error:
             self.closed = True
             if not was_closed:
-                _log.warning("the entrance doesn't answer, so clocks stand", error=str(error) or type(error).__name__)
+                _log.warning("the ingress doesn't answer, so clocks stand", error=str(error) or type(error).__name__)
         else:
             self.closed, self._answered = False, time.monotonic()
             if was_closed:
-                _log.info("the entrance answers again")
+                _log.info("the ingress answers again")
         return not self.closed
 
 

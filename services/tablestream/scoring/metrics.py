@@ -1,7 +1,6 @@
 """What scoring measures: how far it is behind the engines, and what it couldn't record."""
 
 import time
-from typing import Any
 
 from tablestream.infra.redis import published
 from tablestream.infra.redis.store import Store
@@ -14,8 +13,7 @@ def probe_scoring(metrics: Metrics, store: Store) -> None:
     """Measure the outboxes and the ledger. Every replica finds the same."""
 
     async def measure(scrape: Metrics) -> None:
-        redis: Any = store.redis
-        async with redis.pipeline(transaction=False) as pipeline:
+        async with store.redis.pipeline(transaction=False) as pipeline:
             pipeline.hlen(keys.set_aside(store).records)
             for partition in range(store.partitions):
                 pipeline.xlen(published.outbox(store, partition))

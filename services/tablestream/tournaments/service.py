@@ -33,7 +33,7 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
 
 async def rebuild(store: Store) -> int:
     """Make the lists and the due work again from the logs, and return how many tournaments there are."""
-    redis: Any = store.redis
+    redis = store.redis
     await redis.delete(keys.lists(store), keys.results_position(store))
     prefix = keys.log(store, "")
     logs = {key.decode() async for key in redis.scan_iter(match=f"{prefix}*", count=1000)}

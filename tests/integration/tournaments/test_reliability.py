@@ -189,9 +189,9 @@ async def test_a_time_limit_waits_for_an_engine_that_is_away_and_then_moves_by_a
     assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()
 
 
-async def test_a_time_limit_waits_while_players_cannot_get_in(stack, venue, entrance, monkeypatch):
+async def test_a_time_limit_waits_while_players_cannot_get_in(stack, venue, ingress, monkeypatch):
     monkeypatch.setattr(outages, "OUTAGE_SECONDS", 0.6)
-    entrance.open, store = False, await stack.store()
+    ingress.open, store = False, await stack.store()
     await stack.start("matchmaking", "lanterns")
     await venue.create(stage("heats"), form={"round_time_limit": "1s"})
     await venue.add_bots(4)
@@ -203,7 +203,7 @@ async def test_a_time_limit_waits_while_players_cannot_get_in(stack, venue, entr
 
     await eventually(long_overdue)
     assert not (await TournamentLog(store, venue.id).read()).table(1, 1).time_called
-    entrance.open = True
+    ingress.open = True
     (after,) = await venue.tables(1, lambda tables: tables[0].deadline != before.deadline)
     assert after.deadline.ToMilliseconds() > before.deadline.ToMilliseconds()
 

@@ -163,17 +163,17 @@ async def test_an_outage_costs_a_player_no_time(stack):
     assert update.awaited[0].deadline.ToMilliseconds() == before + extended.duration.ToMilliseconds()
 
 
-async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack, entrance):
+async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack, ingress):
     await stack.start("lanterns", outage_seconds=2, lease_seconds=0.5)
     lanterns = EngineClient(stack, "lanterns")
     stack.worker("--queue", "timeouts", "--concurrency", "1")
     await (await lanterns.create(2, clock={"allowance": "0.1s"})).watch(after_version=1).next()  # The worker is up.
 
-    entrance.open = False
+    ingress.open = False
     match = await lanterns.create(2, clock={"allowance": "1s"})
     await asyncio.sleep(3)
     assert (await match.get()).version == 1
-    entrance.open, reopened = True, time.time()
+    ingress.open, reopened = True, time.time()
 
     updates = [await match.watch(after_version=version).next() for version in (1, 2)]
     fired = next(update for update in updates if timeouts([update]))
@@ -182,8 +182,8 @@ async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack
     assert fired.time.ToMilliseconds() / 1000 >= reopened + 0.9
 
 
-async def test_a_player_who_can_get_in_cannot_run_down_the_clock_of_one_who_cannot(stack, entrance):
-    entrance.open = False
+async def test_a_player_who_can_get_in_cannot_run_down_the_clock_of_one_who_cannot(stack, ingress):
+    ingress.open = False
     platform = (await stack.start("lanterns", outage_seconds=600)).running.platform
     await eventually(lambda: platform.ingress.closed)
     match = await EngineClient(stack, "lanterns").create(2, clock={"allowance": "60s"})

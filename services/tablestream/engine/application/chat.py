@@ -5,7 +5,6 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, WatchResponse
 from tablestream.api.v1.engine_pb2 import ChatMessage, Notice
@@ -128,8 +127,9 @@ class Chat:
             await self._tell_history(match_id, listeners.copy(), now)
 
     async def _tell_history(self, match_id: str, listeners: list[_Listener], now: int) -> None:
-        redis: Any = self._store.redis
-        lists = [await redis.lrange(self._keys.chat(match_id, spectators=side), 0, -1) for side in (False, True)]
+        lists = [
+            await self._store.redis.lrange(self._keys.chat(match_id, spectators=side), 0, -1) for side in (False, True)
+        ]
         messages = [ChatMessage.FromString(data) for kept in lists for data in kept]
         for message in sorted(messages, key=lambda message: message.time.ToMilliseconds()):
             for listener in listeners:

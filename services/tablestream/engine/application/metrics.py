@@ -59,8 +59,7 @@ def probe_engine(platform: Platform, title: str, keys: Keys, heartbeats: list[He
     """Measure the work that waits, for engines and for workers, and the recent outages."""
 
     async def measure_due_work(scrape: Metrics) -> None:
-        redis: Any = platform.store.redis
-        async with redis.pipeline(transaction=False) as pipeline:
+        async with platform.store.redis.pipeline(transaction=False) as pipeline:
             for key in keys.due:
                 pipeline.zrange(key, 0, 0, withscores=True)
             firsts = await pipeline.execute()

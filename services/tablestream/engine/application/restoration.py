@@ -3,7 +3,6 @@
 import asyncio
 import secrets
 from collections.abc import Sequence
-from typing import Any
 
 from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.domain.due_work import schedule
@@ -40,8 +39,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
         clocks.append((heartbeat, heartbeat.now()))
 
     async def resume(match_id: str) -> bool:
-        redis: Any = store.redis
-        if b"z" in (await redis.xrevrange(keys.log(match_id), count=1))[0][1]:
+        if b"z" in (await store.redis.xrevrange(keys.log(match_id), count=1))[0][1]:
             return False  # Compacted, and so over.
         entries = await log.read(match_id)
         state = await history.last_version(encoding, entries)

@@ -83,8 +83,7 @@ class Revocations:
             await self._read(BLOCK_MS)
 
     async def _read(self, block: int | None) -> bool:
-        redis: Any = self._store.redis
-        streams = await redis.xread(self._positions, count=_BATCH, block=block)
+        streams = await self._store.redis.xread(self._positions, count=_BATCH, block=block)
         if streams and self._store.replicated:  # The copy is never rolled back, so read only what no failover can undo.
             keys = list(self._positions)
             command: tuple[Any, ...] = ("XREAD", "COUNT", _BATCH, "STREAMS", *keys, *self._positions.values())

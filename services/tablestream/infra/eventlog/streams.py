@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from tablestream.infra.redis.store import Store
 
@@ -34,9 +34,10 @@ def version_of(stream_id: bytes) -> int:
 
 async def read_after(store: Store, key: str, version: int, most: int = 0, *, confirmed: bool = True) -> list[Entry]:
     """Return the entries after a version: all, or at `most` so many. If `confirmed`, no failover can undo them."""
-    redis: Any = store.redis
     command = ("XRANGE", key, entry_id(version + 1), "+", *(("COUNT", most) if most else ()))
-    entries: list[Entry] = await (store.confirmed(key, *command) if confirmed else redis.execute_command(*command))
+    entries: list[Entry] = await (
+        store.confirmed(key, *command) if confirmed else store.redis.execute_command(*command)
+    )
     return entries
 
 

@@ -1,7 +1,6 @@
 """Listens to Redis channels on one connection."""
 
 from collections.abc import AsyncGenerator, Sequence
-from typing import Any
 
 from redis.exceptions import TimeoutError as RedisTimeout
 
@@ -15,7 +14,7 @@ async def listen(store: Store, channels: Sequence[str]) -> AsyncGenerator[tuple[
     It raises when the connection breaks. Messages are lost until the caller listens again, so after the first None
     the caller should read the current state from the log.
     """
-    redis: Any = store.redis
+    redis = store.redis
     if store.clustered:
         redis = node_client(redis.get_random_node(), BLOCK_MS / 1000)  # A cluster passes every message to every node.
     try:

@@ -40,7 +40,8 @@ class Store:
 
     def __init__(self, redis: Redis, settings: Settings, *, clustered: bool) -> None:
         heed_cancellations(redis, clustered=clustered)
-        self.redis = redis
+        self.redis: Any = redis
+        """Untyped, since redis-py's hints cover neither a cluster's client nor RESP2's replies."""
         self.clustered = clustered
         self.partitions = settings.partitions
         self._prefix = settings.key_prefix
@@ -106,8 +107,7 @@ class Store:
 
         With replica acknowledgement, the reply waits for Redis's replicas, unless `lasting` is False.
         """
-        redis: Any = self.redis
-        send = partial(self.confirmed, keys[0]) if lasting and self.replicated else redis.execute_command
+        send = partial(self.confirmed, keys[0]) if lasting and self.replicated else self.redis.execute_command
         try:
             return await send("EVALSHA", script.sha, len(keys), *keys, *arguments)
         except NoScriptError:
@@ -115,14 +115,13 @@ class Store:
 
     async def confirmed(self, key: str, *command: Argument) -> Any:
         """Run a command about `key`, such as a read that will be acted on, and wait for replicas as `run` does."""
-        redis: Any = self.redis
         return await (
-            self._replication.confirmed(key, *command) if self.replicated else redis.execute_command(*command)
+            self._replication.confirmed(key, *command) if self.replicated else self.redis.execute_command(*command)
         )
 
     async def _check_layout(self) -> None:
         key, ours = self.key("store"), f"{STORE_FORMAT} {_PARTITION_HASH} {self.partitions}"
-        redis: Any = self.redis
+        redis = self.redis
         # Reading first lets a service start on a Redis that is too full to take a write.
         stored = await redis.get(key) or await redis.set(key, ours, nx=True, get=True) or ours.encode()
         if stored == RESTORING:

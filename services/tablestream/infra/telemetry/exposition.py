@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any
 
 from prometheus_client import CollectorRegistry, Metric, ProcessCollector, disable_created_metrics, start_http_server
 
@@ -41,7 +40,7 @@ async def exposing(platform: Platform, host: str) -> AsyncIterator[None]:
 
 async def _measure_store(store: Store, scrape: Metrics) -> None:
     up = scrape.gauge("store_up", "1 if every primary of Redis answers.")
-    redis: Any = store.redis
+    redis = store.redis
     targets = [{"target_nodes": node} for node in redis.get_primaries()] if store.clustered else [{}]
     nodes = await asyncio.gather(*(redis.info("memory", **target) for target in targets))
     up.set(1)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic
+from typing import Generic
 
 import structlog
 
@@ -30,7 +30,7 @@ class Journal(Generic[S, E]):
         self.store = store
         self.kind: Kind[S, E] = kind
         self.keys = keys.Keys(store, kind.tag, kind.name)
-        self._redis: Any = store.redis
+        self._redis = store.redis
 
     def parse(self, data: bytes) -> S:
         """Read a stored state."""

@@ -1,7 +1,6 @@
 """Recreates the states and indexes of one kind from its streams, while the service runs or not."""
 
 from collections import defaultdict
-from typing import Any
 
 from tablestream.infra.errors import check_format
 from tablestream.infra.eventlog.conflicts import ConflictRetry
@@ -15,7 +14,7 @@ from tablestream.matchmaking.storage.kind import FORMAT, E, S
 
 async def rebuild_kind(journal: Journal[S, E]) -> int:
     """Rebuild one entity at a time, so that readers never meet an empty index. Return how many there are."""
-    redis: Any = journal.store.redis
+    redis = journal.store.redis
     listed_in: defaultdict[str, set[str]] = defaultdict(set)
     async for key in redis.scan_iter(match=journal.keys.index(("*",)), count=1000):
         async for identifier, _ in redis.zscan_iter(key, count=1000):

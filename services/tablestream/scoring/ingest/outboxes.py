@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-from typing import Any
 
 from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
@@ -35,19 +34,17 @@ class Outboxes:
 
     async def follow(self) -> None:
         """Record results for ever."""
-        redis: Any = self._store.redis
         starts = {published.outbox(self._store, partition): 0 for partition in range(self._store.partitions)}
         while True:
             if not await self.drain_once():
                 await asyncio.sleep(self._settings.outbox_poll_seconds)
                 # A blocking read can't span a cluster's slots, and one for each partition would take a connection each.
-                while not self._store.clustered and not await redis.xread(starts, count=1, block=BLOCK_MS):
+                while not self._store.clustered and not await self._store.redis.xread(starts, count=1, block=BLOCK_MS):
                     pass
 
     async def drain_once(self) -> int:
         """Deal with a batch from each outbox, and return how many entries that was."""
-        redis: Any = self._store.redis
-        async with redis.pipeline(transaction=False) as pipeline:
+        async with self._store.redis.pipeline(transaction=False) as pipeline:
             for partition in range(self._store.partitions):
                 pipeline.xlen(published.outbox(self._store, partition))
             lengths = await pipeline.execute()

@@ -1,7 +1,6 @@
 """Keeps outbox entries that couldn't be recorded, until an upgrade or an operator deals with them."""
 
 from contextlib import suppress
-from typing import Any
 
 import structlog
 
@@ -81,8 +80,7 @@ class SetAside:
         return bool(await self._store.run(_WRITE, self._keys, [entry_id, _row(entry_id)]))
 
     async def _read(self, entry_id: str) -> SetAsideEntry | None:
-        redis: Any = self._store.redis
-        data = await redis.hget(self._keys.records, entry_id)
+        data = await self._store.redis.hget(self._keys.records, entry_id)
         if data is None:
             return None
         record = SetAsideRecord.FromString(data)

@@ -1,7 +1,6 @@
 """Detects a reader's position that belongs to a history of the ledger which a restore has discarded."""
 
 import secrets
-from typing import Any
 
 from tablestream.infra.redis.store import Store
 from tablestream.scoring.domain.errors import ScoringReason
@@ -19,7 +18,7 @@ class Epochs:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._redis: Any = store.redis
+        self._redis = store.redis
         self._key = keys.epochs(store)
 
     async def begin_another(self) -> None:

@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator
 from itertools import islice
-from typing import Any
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.errors import Refusal
@@ -29,7 +28,7 @@ class Feed:
     """
 
     def __init__(self, store: Store) -> None:
-        self._redis: Any = store.redis
+        self._redis = store.redis
         self._replicated = store.replicated
         self._ledger = Ledger(store)
         self._recent: deque[LedgerEntry] = deque(maxlen=_KEPT)

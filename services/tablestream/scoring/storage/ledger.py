@@ -1,7 +1,6 @@
 """Reads the ledger: every revision of every result, in the order in which they count."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from google.protobuf.message import DecodeError
 
@@ -33,7 +32,7 @@ class Ledger:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._redis: Any = store.redis
+        self._redis = store.redis
         self.key = keys.ledger(store)
 
     async def end(self) -> int:

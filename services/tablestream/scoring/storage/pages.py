@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from tablestream.infra.eventlog.paging import cursor_in, token_for
 from tablestream.infra.redis.store import Script, Store
@@ -43,16 +42,14 @@ class Lists:
 
     async def lengths(self, names: Sequence[str]) -> list[int]:
         """Return how many rows each list has."""
-        redis: Any = self._store.redis
-        async with redis.pipeline(transaction=False) as pipeline:
+        async with self._store.redis.pipeline(transaction=False) as pipeline:
             for name in names:
                 pipeline.zlexcount(self._key, f"[{name}", f"({name}".encode() + b"\xff")
             return list(await pipeline.execute())
 
     async def rank(self, name: str, row: str) -> int:
         """Return the rank that a row has in a list."""
-        redis: Any = self._store.redis
-        return 1 + int(await redis.zlexcount(self._key, f"[{name}", f"({name}{_merit(row)}"))
+        return 1 + int(await self._store.redis.zlexcount(self._key, f"[{name}", f"({name}{_merit(row)}"))
 
     async def _read(self, name: str, start: str, shift: int, size: int) -> Page:
         total, first, above, found = await self._store.run(_PAGE, [self._key], [name, start, shift, size])

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from typing import Any
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -38,11 +37,14 @@ class Outages:
 
     async def follow(self) -> None:
         """Keep the heartbeat for ever, while some tournament waits for a time."""
-        redis: Any = self._store.redis
         due = keys.due(self._store)
         while True:
             asked = time.monotonic()
-            answered = bool(await redis.exists(due)) and await self._ingress.is_open() and await self._engine_answers()
+            answered = (
+                bool(await self._store.redis.exists(due))
+                and await self._ingress.is_open()
+                and await self._engine_answers()
+            )
             self.latest = await schedule.beat(
                 self._store, self._title.id, round(OUTAGE_SECONDS * 1000), answered=answered
             )

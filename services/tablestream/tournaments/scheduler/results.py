@@ -39,7 +39,7 @@ class Results:
     async def follow(self) -> None:
         """Take results in, for ever."""
         store = self._platform.store
-        redis: Any = store.redis
+        redis = store.redis
         while True:
             # A server that has never had a tournament needn't read every result.
             if await redis.exists(keys.lists(store)):

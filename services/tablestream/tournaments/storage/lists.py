@@ -1,7 +1,6 @@
 """The lists of tournaments, newest first: rows in one sorted set, which follow from the logs."""
 
 import re
-from typing import Any
 
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.eventlog.paging import cursor_in
@@ -24,13 +23,15 @@ def rows(setup: Tournament, *, active: bool) -> list[str]:
 async def page(store: Store, title: str, active_only: bool, size: int, token: str) -> tuple[list[str], str]:
     """Return the ids on a page, and the next page's token."""
     name = f"{'active' if active_only else 'all'}:{title}"
-    redis: Any = store.redis
-    found = await redis.zrangebylex(keys.lists(store), f"({name} {cursor_in(token, _CURSOR)}", f"({name}!", 0, size + 1)
+    found = await store.redis.zrangebylex(
+        keys.lists(store), f"({name} {cursor_in(token, _CURSOR)}", f"({name}!", 0, size + 1
+    )
     places = [row.decode().rpartition(" ")[2] for row in found]
     return [place.partition(".")[2] for place in places[:size]], places[size - 1] if len(places) > size else ""
 
 
 async def count_active(store: Store, organiser_id: str) -> int:
     """Return how many unfinished tournaments an organiser has."""
-    redis: Any = store.redis
-    return int(await redis.zlexcount(keys.lists(store), f"(organiser:{organiser_id} ", f"(organiser:{organiser_id}!"))
+    return int(
+        await store.redis.zlexcount(keys.lists(store), f"(organiser:{organiser_id} ", f"(organiser:{organiser_id}!")
+    )

@@ -16,7 +16,7 @@ class _Health(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def entrance(stack):
+def ingress(stack):
     """The stack's services try it. Set its `open`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Health) as server:
         server.open = True
