@@ -12,10 +12,10 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import connect
 from tablestream.cli.local_stack import local_stack
-from tablestream.cli.table_options import parse_options
-from tablestream.cli.tournament.access import Event
+from tablestream.cli.options import parse_options
 from tablestream.cli.tournament.demo import two_rounds_and_a_final
-from tablestream.cli.tournament.entering import add_bots
+from tablestream.cli.tournament.lookup import TournamentHandle
+from tablestream.cli.tournament.registration import add_bots
 from tablestream.rules.registry import all_titles, load_title
 from tablestream.runtime.operator import operator_token
 
@@ -56,14 +56,14 @@ def main():
     with local_stack() as stack, connect(stack.address) as public:
         client = public.with_token(operator_token(stack.settings))
         request = api.CreateTournamentRequest(tournament={"name": "Benchmark", "title": title.id, "format": form})
-        event = Event(client, client.tournaments.CreateTournament(request).tournament)
-        add_bots(event, arguments.entrants, arguments.level)
+        handle = TournamentHandle(client, client.tournaments.CreateTournament(request).tournament)
+        add_bots(handle, arguments.entrants, arguments.level)
         meter.sample()
         idle, cpu_before, started = meter.peak, sum(meter.cpu.values()), time.perf_counter()
         meter.start()
-        event.direct("", start_round={"round": 1})
+        handle.direct("", start_round={"round": 1})
         number = 0
-        for latest in public.tournaments.WatchStandings(api.WatchStandingsRequest(tournament_id=event.id, top=1)):
+        for latest in public.tournaments.WatchStandings(api.WatchStandingsRequest(tournament_id=handle.id, top=1)):
             if latest.tournament.status == pb.TOURNAMENT_STATUS_PLAYING and latest.tournament.round > number:
                 number = latest.tournament.round
                 print(
@@ -73,9 +73,9 @@ def main():
         seconds = time.perf_counter() - started
         meter.stop.set()
         meter.sample()
-        rounds = [Event(public, latest.tournament).round(n + 1) for n in range(latest.tournament.round)]
+        rounds = [TournamentHandle(public, latest.tournament).round(n + 1) for n in range(latest.tournament.round)]
         tables = [table for played in rounds for table in played.tables]
-        scored = public.scoring.ListResults(scoring_pb2.ListResultsRequest(tournament_id=event.id)).total_size
+        scored = public.scoring.ListResults(scoring_pb2.ListResultsRequest(tournament_id=handle.id)).total_size
     if scored != len(tables) or not all(table.finished and not table.aborted for table in tables):
         raise SystemExit(f"There were {len(tables)} tables, and scoring has {scored} results; not all were played out.")
     print(f"{arguments.entrants} entrants played {scored} matches of {title.name} in {seconds:.1f} s", end=" ")

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from grpc import StatusCode
 
+from tablestream.cli.options import check_text
 from tablestream.cli.saved_players import SavedPlayer
 from tablestream.client import ApiError, Client
 from tablestream.client.core import SCHEMES
@@ -66,13 +67,6 @@ def connect(
         client.close()
         raise
     return client
-
-
-def check_text(**flags: str | None) -> None:
-    """Refuse a flag whose bytes aren't UTF-8. They arrive as lone surrogates, which no message can carry."""
-    for flag, text in flags.items():
-        if re.search("[\ud800-\udfff]", text or ""):
-            raise PlainError(f"--{flag.replace('_', '-')} isn't valid UTF-8.")
 
 
 def default_name() -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-MOST = 1_000_000
+MAX_ITEMS = 1_000_000
 """More than any list holds. A server cuts a page down to its own limit."""
 
 
-def pages(call: Callable[[Any], Any], request: Any, size: int = MOST) -> Iterator[Any]:
+def pages(call: Callable[[Any], Any], request: Any, size: int = MAX_ITEMS) -> Iterator[Any]:
     """Yield every page."""
     request.page_size = size
     while True:
@@ -15,3 +15,8 @@ def pages(call: Callable[[Any], Any], request: Any, size: int = MOST) -> Iterato
         request.page_token = page.next_page_token
         if not request.page_token:
             return
+
+
+def items(call: Callable[[Any], Any], request: Any, field: str) -> list[Any]:
+    """Return what the repeated `field` holds on all pages."""
+    return [item for page in pages(call, request) for item in getattr(page, field)]

@@ -101,6 +101,14 @@ async def test_a_preset_can_be_saved_edited_and_used(run, tmp_path):
             await run(line)
 
 
+async def test_a_tournament_can_be_cancelled_but_not_finished_during_sign_up(run):
+    await run("create Cup --title lanterns")
+    with pytest.raises(PlainError, match="round"):
+        await run("finish cup")
+    assert await run("cancel cup --reason Snow") == "Cup: cancelled\n"
+    assert [(row["act"], row["reason"]) for row in await rows(run, "record cup")] == [("cancel", "Snow")]
+
+
 def test_the_demo_plays_to_a_winner_on_a_stack_of_its_own(tmp_path):
     command = "tournament demo --title lanterns --entrants 6 --option rounds=1"
     done = subprocess.run(

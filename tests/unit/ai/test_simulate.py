@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tablestream.cli.main import main
-from tablestream.cli.table_options import parse_options
+from tablestream.cli.options import parse_options
 from tests.third_title.install import installed
 
 

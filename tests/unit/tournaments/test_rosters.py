@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from typer.testing import CliRunner
 
-from tablestream.cli.tournament import app, values
+from tablestream.cli.tournament import app, parsing
 from tablestream.errors import PlainError
 from tablestream.tournaments.rosters.roster import parse_roster
 from tablestream.tournaments.rosters.text import BadRoster, decode_roster
@@ -93,7 +93,7 @@ def test_a_wrong_encoding_is_refused(encoding, message):
 )
 def test_the_organiser_is_told_when_the_encoding_is_a_guess(tmp_path, capsys, data, encoding, warned):
     (tmp_path / "roster.csv").write_bytes(data)
-    values.read_roster(tmp_path / "roster.csv", encoding)
+    parsing.read_roster(tmp_path / "roster.csv", encoding)
     assert ("If names look wrong, give --encoding" in capsys.readouterr().err) == warned
 
 
@@ -145,7 +145,7 @@ def test_plans_sheet_tells_of_byes_and_repeats_and_its_csv_holds_no_formula(tmp_
 
 
 def test_a_length_of_time_needs_its_unit():
-    assert [values.duration("--x", typed).seconds for typed in ("90s", "1h30m", "1.5 hours", "2d", "0")] == [
+    assert [parsing.duration("--x", typed).seconds for typed in ("90s", "1h30m", "1.5 hours", "2d", "0")] == [
         90,
         5400,
         5400,
@@ -154,4 +154,4 @@ def test_a_length_of_time_needs_its_unit():
     ]
     for typed in ("90", "5ms", "-1m", ""):
         with pytest.raises(PlainError, match="with a unit"):
-            values.duration("--x", typed)
+            parsing.duration("--x", typed)

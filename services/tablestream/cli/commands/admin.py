@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,8 @@ import typer
 
 from tablestream.api.v1 import players_pb2, scoring_pb2
 from tablestream.cli.commands.backup import backup, restore
-from tablestream.cli.connection import Credential, Server, connect, parse_server
+from tablestream.cli.connection import Credential, Server, connect
+from tablestream.cli.options import is_utf8
 from tablestream.cli.paging import pages
 from tablestream.cli.spreadsheet import printable
 from tablestream.client import Client
@@ -38,8 +38,7 @@ class Role(StrEnum):
 
 
 def _utf8(text: str | None) -> str | None:
-    # Bytes that aren't UTF-8 arrive as lone surrogates, which no message can carry.
-    if text and re.search("[\ud800-\udfff]", text):
+    if not is_utf8(text):
         raise typer.BadParameter("it isn't valid UTF-8.")
     return text
 
@@ -75,7 +74,9 @@ def reissue(
     credential: Credential = None,
 ) -> None:
     """Give an account a new credential, in place of one that is lost or revoked."""
-    request = players_pb2.IssueCredentialRequest(account_id=_not_empty(account_id))
+    if not account_id:
+        raise PlainError("Give the id of an account.")
+    request = players_pb2.IssueCredentialRequest(account_id=account_id)
     with _operator(data, server, credential) as client:
         _print_credential(client.matchmaking.IssueCredential(request), as_json)
 
@@ -161,9 +162,9 @@ def _operator(data: Path | None, server: str | None, credential: str | None) -> 
     if credential and data is None:
         return connect(server, credential)
     settings = operator_settings(data)
-    address, tls = parse_server(server or settings.address)
-    elsewhere = settings.service_addresses if server is None and data is None else None
-    return Client(address, token=operator_token(settings), tls=tls, service_addresses=elsewhere)
+    # A server that is named, by flag or by folder, answers for every service.
+    address = None if server is None and data is None else server or settings.address
+    return connect(address).with_token(operator_token(settings))
 
 
 def _print_set_aside(client: Client) -> None:
@@ -172,12 +173,6 @@ def _print_set_aside(client: Client) -> None:
             print(f"{entry.id}  {entry.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC  {printable(entry.problem)}")
     if not page.total_size:
         print("Nothing is set aside.")
-
-
-def _not_empty(account_id: str) -> str:
-    if not account_id:
-        raise PlainError("Give the id of an account.")
-    return account_id
 
 
 def _role(account: players_pb2.Account) -> str:

@@ -14,6 +14,7 @@ from tablestream.bench.measures import MEASURES, Bench, Figures, Plan
 from tablestream.bench.rig import STACK_SETTINGS, Rig
 from tablestream.bench.tables import SEATS
 from tablestream.cli.local_stack import local_stack
+from tablestream.cli.options import AsJsonLine
 from tablestream.errors import PlainError
 from tablestream.rules.registry import all_titles, load_title
 
@@ -33,7 +34,7 @@ def bench(
     moves: Annotated[int, typer.Option(min=5, max=1000, help="Moves by each of them, in one run.")] = 80,
     open_matches: Annotated[int, typer.Option(min=10, max=20_000, help="For many-matches.")] = 2500,
     spectators: Annotated[int, typer.Option(min=2, max=20_000, help="For spectators.")] = 1000,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    as_json: AsJsonLine = False,
 ) -> None:
     """Start a stack on loopback, play real matches on it, and compare their cost with the bare transport's."""
     names = only or list(MEASURES)

@@ -13,7 +13,7 @@ from tablestream.api.v1 import scoring_pb2, tables_pb2
 from tablestream.api.v1.scoring_pb2 import RecordedResult
 from tablestream.cli.connection import connect
 from tablestream.cli.local_stack import local_stack
-from tablestream.cli.table_options import parse_options
+from tablestream.cli.options import TitleOptions, parse_options
 from tablestream.client import ApiError, Client, Match
 from tablestream.engine.exports.files import write_export
 from tablestream.errors import PlainError
@@ -28,7 +28,7 @@ def demo(
     title: Annotated[str | None, typer.Option(help="A title's id. Default: one match of each title.")] = None,
     players: Annotated[int, typer.Option(help="How many seats.")] = 4,
     seed: Annotated[str | None, typer.Option(help="Any text. The same seed gives the same deal.")] = None,
-    option: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="One of the title's options.")] = None,
+    option: TitleOptions = None,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each match here, as protobuf JSON.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON a match, and nothing else.")] = False,
     server: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Play there, not on a new stack.")] = None,

@@ -7,14 +7,13 @@ from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
 
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.cli.connection import Server, connect
+from tablestream.cli.options import AsCsv, AsJson, parse_options
+from tablestream.cli.output import to_dict
 from tablestream.cli.paging import pages
 from tablestream.cli.spreadsheet import Cell, print_csv, print_table
-from tablestream.cli.table_options import parse_options
 from tablestream.client import Client
 from tablestream.errors import PlainError
 
@@ -37,8 +36,6 @@ Limit = Annotated[
     int | None,
     typer.Option(min=1, help=f"The most rows of a list. Default: {_TABLE_ROWS} in a table, and all in CSV or JSON."),
 ]
-AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def leaderboard(
@@ -59,7 +56,7 @@ def leaderboard(
     # A rating that falls between two pages is on both.
     players: list[api.RatedPlayer] = list({player.player_id: player for player in board.players}.values())
     if as_json:
-        print(json.dumps({"title": title, "total_size": board.total_size, "players": list(map(_as_json, players))}))
+        print(json.dumps({"title": title, "total_size": board.total_size, "players": list(map(to_dict, players))}))
     elif as_csv:
         header = ["rank", "name", "player_id", "rating", "mu", "sigma", "matches", "provisional", "bot_account"]
         print_csv(header, map(_player_record, players))
@@ -93,7 +90,7 @@ def hall_of_fame(
             for request in _lists_wanted(client, title, players, options, category)
         ]
     if as_json:
-        halls = [_as_json(each.hall) | {"entries": list(map(_as_json, each.entries))} for each in lists]
+        halls = [to_dict(each.hall) | {"entries": list(map(to_dict, each.entries))} for each in lists]
         print(json.dumps({"title": title, "halls": halls}))
     elif as_csv:
         header = ["category", "options", "players", "rank", "team", "score", "won", "outcome", "date", "match_id"]
@@ -140,10 +137,6 @@ def _read_pages(method: Any, request: Any, field: str, limit: int | None) -> Any
         items.extend(getattr(page, field))
     del items[limit or len(items) :]
     return first
-
-
-def _as_json(message: Message) -> dict[str, Any]:
-    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
 
 
 def _player_record(player: api.RatedPlayer) -> list[Cell]:

@@ -3,16 +3,17 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from tablestream.api.v1.queue_pb2 import CreateTicketRequest
 from tablestream.api.v1.tables_pb2 import TABLE_STATE_OPEN
-from tablestream.cli.connection import Credential, Name, Server, check_text, connect, default_name
+from tablestream.cli.connection import Credential, Name, Server, connect, default_name
 from tablestream.cli.local_stack import local_stack
-from tablestream.cli.table_options import parse_options
+from tablestream.cli.options import check_text, in_panel, parse_options
 from tablestream.cli.terminal import seating
 from tablestream.cli.terminal.leaving import quiet_interruptions
 from tablestream.cli.terminal.live import Sitting
@@ -24,17 +25,11 @@ from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PeerSettings, load
 from tablestream.rules.registry import load_title
 
-_NEW, _OTHER = "A new table", "Other ways to a match"
 _MAX_SECONDS = 30 * 86_400
 _MAX_NUMBER = 1_000_000
 
-
-def _new(text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=_NEW, **settings)
-
-
-def _other(text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=_OTHER, **settings)
+_new = partial(in_panel, "A new table")
+_other = partial(in_panel, "Other ways to a match")
 
 
 def play(
@@ -71,19 +66,12 @@ def play(
     flags = TableFlags(
         title, bots, players, level, options, seat, seed, clock, bank, pace, undo, private, fork, at, keep_seed
     )
-    for_new: dict[str, object] = {
-        "bots": bots,
-        "level": level,
-        "seed": seed,
-        "clock": clock,
-        "bank": bank,
-        "pace": pace,
-    }
-    for_new |= {"undo": undo, "private": private or None, "fork": fork, "at": at, "keep-seed": keep_seed or None}
+    for_new = _given(bots=bots, level=level, seed=seed, clock=clock, bank=bank, pace=pace, undo=undo)
+    for_new += _given(private=private or None, fork=fork, at=at, keep_seed=keep_seed or None)
     if not queue:
-        for_new |= {"players": players, "option": options or None}
-    ways = _given({"tables": tables or None, "join": join, "queue": queue or None, "resume": match or resume or None})
-    if clash := [*ways[1:], *(_given(for_new) if ways else ())]:
+        for_new += _given(players=players, option=options or None)
+    ways = _given(tables=tables or None, join=join, queue=queue or None, resume=match or resume or None)
+    if clash := [*ways[1:], *(for_new if ways else ())]:
         raise PlainError(f"{ways[0]} doesn't go with {clash[0]}.")
     if (rated or clock_class) and not queue:
         raise PlainError("--rated and --clock-class need --queue.")
@@ -118,8 +106,8 @@ def play(
         _sit(client, client.match(found.title.id, found.id, seat=seat), export, None if own_server else where + who)
 
 
-def _given(flags: dict[str, Any]) -> list[str]:
-    return [f"--{flag}" for flag, value in flags.items() if value is not None]
+def _given(**flags: object) -> list[str]:
+    return [f"--{flag.replace('_', '-')}" for flag, value in flags.items() if value is not None]
 
 
 @contextmanager

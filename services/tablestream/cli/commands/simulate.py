@@ -14,14 +14,13 @@ from rich.table import Column, Table
 from tablestream.ai.arena import Contest, Tally, run_contest, usable_cores
 from tablestream.ai.intervals import CONFIDENCE, mean_interval, rate_interval
 from tablestream.ai.levels import LEVELS, check_level
-from tablestream.cli.table_options import parse_options
+from tablestream.cli.options import USUAL_PLAYERS, AsJsonLine, parse_options, usual_players
 from tablestream.errors import PlainError
 from tablestream.rules.registry import load_title
 
 MAX_GAMES = 10_000_000
 MAX_JOBS = 256
 MAX_SEED_LENGTH = 128
-USUAL_PLAYERS = 4
 
 
 @dataclass(frozen=True)
@@ -79,17 +78,15 @@ def simulate(
         ),
     ] = None,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="With --find: save that match here.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON.")] = False,
+    as_json: AsJsonLine = False,
 ) -> None:
     """Have AI seats play many games with no server, and report wins and scores."""
     contest = _contest(title, players, seed, option, bots)
     _check_count("--games", games, MAX_GAMES)
     if find is not None:
-        from tablestream.cli.commands import (
-            find as finding,  # It needs the engine, which plain runs are quicker without.
-        )
+        from tablestream.cli.commands.find import find as find_game  # Plain runs start quicker without the engine.
 
-        finding.find(contest, games, find, export, as_json=as_json)
+        find_game(contest, games, find, export, as_json=as_json)
         return
     if export is not None:
         raise PlainError("--export saves the match that --find finds. For any match, use --find game_ended.")
@@ -120,8 +117,7 @@ def _contest(
     traits = load_title(title_id).traits
     levels = ["random"] if bots is None else [check_level(level.strip()) for level in bots.split(",")]
     if players is None:
-        usual = min(traits.seat_counts, key=lambda count: abs(count - USUAL_PLAYERS))
-        players = len(levels) if len(levels) > 1 else usual
+        players = len(levels) if len(levels) > 1 else usual_players(traits.seat_counts)
     setup = traits.setup(players, parse_options(flags))
     if len(levels) == 1:
         levels *= players

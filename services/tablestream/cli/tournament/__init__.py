@@ -4,27 +4,27 @@ from collections.abc import Callable
 
 import typer
 
-from tablestream.cli.tournament import creating, demo, directing, entering, planning, showing
+from tablestream.cli.tournament import create, demo, organiser, plan, registration, reports
 
 app = typer.Typer(help="Run a tournament, or take part in one.")
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "With no server": [demo.demo, planning.plan, creating.presets],
-    "Setting up": [creating.create, entering.import_, entering.add, entering.codes],
-    "Taking part": [entering.enter, entering.check_in, entering.withdraw],
-    "Following": [showing.list_, showing.show, showing.entrants, showing.tables, showing.standings, showing.record],
+    "With no server": [demo.demo, plan.plan, create.presets],
+    "Setting up": [create.create, registration.import_, registration.add, registration.codes],
+    "Taking part": [registration.enter, registration.check_in, registration.withdraw],
+    "Following": [reports.list_, reports.show, reports.entrants, reports.tables, reports.standings, reports.record],
     "Directing": [
-        directing.start,
-        directing.pause,
-        directing.resume,
-        directing.extend,
-        directing.replay,
-        directing.correct,
-        directing.no_show,
-        directing.disqualify,
-        directing.reinstate,
-        directing.finish,
-        directing.cancel,
+        organiser.start,
+        organiser.pause,
+        organiser.resume,
+        organiser.extend,
+        organiser.replay,
+        organiser.correct,
+        organiser.no_show,
+        organiser.disqualify,
+        organiser.reinstate,
+        organiser.finish,
+        organiser.cancel,
     ],
 }
 

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from tablestream.cli.connection import check_text
+from tablestream.cli.options import AsCsv, AsJson, check_text
+from tablestream.cli.output import one_format, plural, say
 from tablestream.cli.spreadsheet import print_csv, printable
-from tablestream.cli.tournament.values import Encoding, Roster, read_roster
-from tablestream.cli.tournament.wording import AsCsv, AsJson, count, one_format, say
+from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
 from tablestream.errors import PlainError
 from tablestream.tournaments.domain.formats import MAX_ROUNDS
 from tablestream.tournaments.domain.names import name_key
@@ -43,7 +43,7 @@ def plan(
         raise PlainError(f"--min-table-size can't be more than --table-size, which is {table_size}.")
     rows = dict(enumerate(read_roster(roster, encoding), 1))
     if not (sizes := table_sizes(len(rows), table_size, min_table_size)):
-        raise PlainError(f"{roster} has {count(len(rows), 'entrant')}, and a table needs {min_table_size}.")
+        raise PlainError(f"{roster} has {plural(len(rows), 'entrant')}, and a table needs {min_table_size}.")
     if len(rows) * rounds > MAX_SEATS:
         raise PlainError(f"A plan may have {MAX_SEATS} seats in all. Ask for {MAX_SEATS // len(rows)} rounds at most.")
     seed = seed or secrets.token_hex(4)
@@ -63,16 +63,15 @@ def plan(
         print_csv(("round", "table", "seat", "name"), seats)
     else:
         _print_sheet(tables, byes)
-        say(f"{count(len(rows), 'entrant')}, seed {printable(seed)}. {_quality(heats, clubs)}")
+        say(f"{plural(len(rows), 'entrant')}, seed {printable(seed)}. {_quality(heats, clubs)}")
 
 
 def _print_sheet(rounds: Sequence[Sequence[Sequence[str]]], byes: Sequence[Sequence[str]]) -> None:
     for number, tables in enumerate(rounds, 1):
         say(f"Round {number}")
         for at, table in enumerate(tables, 1):
-            say(
-                f"  Table {at:<{len(str(len(tables)))}}  " + "   ".join(f"{n}. {who}" for n, who in enumerate(table, 1))
-            )
+            seats = "   ".join(f"{seat}. {who}" for seat, who in enumerate(table, 1))
+            say(f"  Table {at:<{len(str(len(tables)))}}  {seats}")
         if byes[number - 1]:
             say("  Bye: " + "; ".join(byes[number - 1]))
         say("")
@@ -81,8 +80,8 @@ def _print_sheet(rounds: Sequence[Sequence[Sequence[str]]], byes: Sequence[Seque
 def _quality(heats: Sequence[Seating], clubs: dict[int, str]) -> str:
     history = History(heats)
     repeats = history.repeats()
-    words = f"{count(repeats, 'meeting')} between people who have met before." if repeats else "Nobody meets twice."
+    words = f"{plural(repeats, 'meeting')} between people who have met before." if repeats else "Nobody meets twice."
     if clubs:
         met = sum(n for a, club in clubs.items() for b, n in history.met[a].items() if clubs.get(b) == club) // 2
-        words += f" {count(met, 'meeting')} between club-mates." if met else " No club-mates meet."
+        words += f" {plural(met, 'meeting')} between club-mates." if met else " No club-mates meet."
     return words

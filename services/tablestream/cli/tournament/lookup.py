@@ -10,8 +10,9 @@ import typer
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
-from tablestream.cli.connection import check_text, connect
-from tablestream.cli.paging import pages
+from tablestream.cli.connection import connect
+from tablestream.cli.options import check_text
+from tablestream.cli.paging import items, pages
 from tablestream.client import Client
 from tablestream.errors import PlainError
 from tablestream.runtime.operator import operator_settings, operator_token
@@ -27,8 +28,8 @@ Reason = Annotated[str, typer.Option("--reason", help="Why. It goes on the publi
 
 
 @dataclass(frozen=True)
-class Event:
-    """One tournament on one server."""
+class TournamentHandle:
+    """Makes the calls about one tournament. `tournament` is as it was when it was looked up."""
 
     client: Client
     tournament: pb.Tournament
@@ -39,7 +40,7 @@ class Event:
 
     def entrants(self, *, claim_codes: bool = False) -> list[pb.Entrant]:
         request = api.ListEntrantsRequest(tournament_id=self.id, claim_codes=claim_codes)
-        return [entrant for page in pages(self.client.tournaments.ListEntrants, request) for entrant in page.entrants]
+        return items(self.client.tournaments.ListEntrants, request, "entrants")
 
     def entrant(self, who: str) -> pb.Entrant:
         """Return the one entrant with this name or number. `#7` is always a number."""
@@ -63,6 +64,7 @@ class Event:
         return whole
 
     def direct(self, reason: str, **kind: Any) -> pb.Tournament:
+        """Do an `OrganiserAct`, whose kind is the keyword, and return the tournament after it."""
         check_text(reason=reason)
         request = api.DirectTournamentRequest(tournament_id=self.id, act=pb.OrganiserAct(reason=reason, **kind))
         return self.client.tournaments.DirectTournament(request).tournament
@@ -92,10 +94,10 @@ def as_organiser(server: str | None, data: Path | None, credential: str | None) 
 
 
 @contextmanager
-def opened(client: Client, which: str) -> Iterator[Event]:
+def opened(client: Client, which: str) -> Iterator[TournamentHandle]:
     """Find a tournament, and close the client afterwards."""
     with client:
-        yield Event(client, _find(client, which.strip()))
+        yield TournamentHandle(client, _find(client, which.strip()))
 
 
 def _address(server: str | None, data: Path | None) -> str | None:
@@ -108,10 +110,9 @@ def _find(client: Client, which: str) -> pb.Tournament:
     if which.startswith("tour_") and which.isascii():
         return client.tournaments.GetTournament(api.GetTournamentRequest(tournament_id=which)).tournament
     for active_only in (True, False):
-        listed = pages(client.tournaments.ListTournaments, api.ListTournamentsRequest(active_only=active_only))
-        found: list[pb.Tournament] = [
-            each for page in listed for each in page.tournaments if name_key(each.name) == name_key(which)
-        ]
+        request = api.ListTournamentsRequest(active_only=active_only)
+        listed: list[pb.Tournament] = items(client.tournaments.ListTournaments, request, "tournaments")
+        found = [each for each in listed if name_key(each.name) == name_key(which)]
         if len(found) > 1:
             raise PlainError(
                 f"Several tournaments are called {which!r}. Give an id from `tablestream tournament list`."

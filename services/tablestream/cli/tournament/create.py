@@ -1,8 +1,9 @@
 """The commands that choose a format and create a tournament."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from google.protobuf import json_format
@@ -10,27 +11,22 @@ from google.protobuf import json_format
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
-from tablestream.cli.connection import Credential, Server, check_text
-from tablestream.cli.paging import MOST
-from tablestream.cli.table_options import parse_options
-from tablestream.cli.tournament import values, wording
-from tablestream.cli.tournament.access import Data, as_organiser
-from tablestream.cli.tournament.wording import AsJson, say
+from tablestream.cli.connection import Credential, Server
+from tablestream.cli.options import AsJson, TitleOptions, check_text, in_panel, parse_options
+from tablestream.cli.output import print_json, say
+from tablestream.cli.paging import MAX_ITEMS
+from tablestream.cli.tournament import formatting, parsing
+from tablestream.cli.tournament.lookup import Data, as_organiser
 from tablestream.client import Client
 from tablestream.errors import PlainError
 from tablestream.rules.registry import all_titles, load_title
 from tablestream.tournaments.domain.formats import complete_format, preset_format
 
-
-def _flag(panel: str, text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
-
-
-def _number(panel: str, text: str) -> Any:
-    return _flag(panel, text, min=1, max=MOST, metavar="N")
-
-
-_STAGES, _SCORING, _TIME, _ENTRY = "Stages, in place of the preset's", "Scoring", "Time", "Entry"
+_stages = partial(in_panel, "Stages, in place of the preset's")
+_scoring = partial(in_panel, "Scoring")
+_time = partial(in_panel, "Time")
+_entry = partial(in_panel, "Entry")
+_N = {"min": 1, "max": MAX_ITEMS, "metavar": "N"}
 
 
 def presets(
@@ -47,7 +43,7 @@ def presets(
         for preset in each.tournament_presets:
             form = complete_format(each, formats.TournamentFormat(), preset)
             say(f"--title {each.id} --preset {preset}")
-            for line in (form.description, *wording.format_lines(form)[len(form.stages) :]):
+            for line in (form.description, *formatting.format_lines(form)[len(form.stages) :]):
                 say(f"    {line}")
 
 
@@ -56,30 +52,30 @@ def create(
     title: Annotated[str, typer.Option(help="The id of the game.")],
     preset: Annotated[str | None, typer.Option(help="The format to start from. Default: the title's first.")] = None,
     format_file: Annotated[Path | None, typer.Option("--format", help="Start from this JSON file instead.")] = None,
-    option: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="One of the title's options.")] = None,
+    option: TitleOptions = None,
     seed: Annotated[str, typer.Option(help="Any text, which fixes the seating, but no deal.")] = "",
-    heats: Annotated[int | None, _number(_STAGES, "Rounds of heats.")] = None,
-    swiss: Annotated[int | None, _number(_STAGES, "Swiss rounds, after any heats.")] = None,
-    deals: Annotated[int | None, _number(_STAGES, "Duplicate deals, in a co-operative title.")] = None,
-    cut: Annotated[list[int] | None, _number(_STAGES, "Then a finals for the best N. Repeat it: 16, then 4.")] = None,
-    table_size: Annotated[int | None, _number(_STAGES, "The preferred size of a table, or a team's size.")] = None,
-    min_table_size: Annotated[int | None, _number(_STAGES, "Give byes rather than seat a smaller table.")] = None,
-    allow_repeats: Annotated[bool, _flag(_STAGES, "Let Swiss seat people who have met.", "--allow-repeats")] = False,
-    clubs_apart: Annotated[bool, _flag(_STAGES, "Keep club-mates apart.", "--clubs-apart")] = False,
-    points: Annotated[list[str] | None, _flag(_SCORING, "By place, as in 10,6,3,1. Once for each table size.")] = None,
-    tie_breaks: Annotated[str | None, _flag(_SCORING, "In order, from points,wins,share,opponents.")] = None,
-    rated: Annotated[bool, _flag(_SCORING, "Matches change ratings.", "--rated")] = False,
-    start: Annotated[list[str] | None, _flag(_TIME, "When round 1 starts. Repeat it for later rounds.")] = None,
-    manual: Annotated[bool, _flag(_TIME, "Rounds with no --start wait for you.", "--manual")] = False,
-    time_limit: Annotated[str | None, _flag(_TIME, "A round's time limit, as in 90m.")] = None,
-    rest: Annotated[str | None, _flag(_TIME, "The break between rounds, as in 5m.", "--break")] = None,
-    turn: Annotated[str | None, _flag(_TIME, "The time for each turn, as in 45s.")] = None,
-    bank: Annotated[str | None, _flag(_TIME, "Each player's reserve in a match, as in 5m.")] = None,
-    roster_only: Annotated[bool, _flag(_ENTRY, "Nobody can sign up without a code.", "--roster-only")] = False,
-    check_in: Annotated[bool, _flag(_ENTRY, "Seat only those who have checked in.", "--check-in")] = False,
-    check_in_from: Annotated[str | None, _flag(_ENTRY, "Require check-in, and open it at this time.")] = None,
-    max_entrants: Annotated[int | None, _number(_ENTRY, "The most entrants.")] = None,
-    last_entry_round: Annotated[int | None, _number(_ENTRY, "Sign-up closes when this round starts.")] = None,
+    heats: Annotated[int | None, _stages("Rounds of heats.", **_N)] = None,
+    swiss: Annotated[int | None, _stages("Swiss rounds, after any heats.", **_N)] = None,
+    deals: Annotated[int | None, _stages("Duplicate deals, in a co-operative title.", **_N)] = None,
+    cut: Annotated[list[int] | None, _stages("Then a finals for the best N. Repeat it: 16, then 4.", **_N)] = None,
+    table_size: Annotated[int | None, _stages("The preferred size of a table, or a team's size.", **_N)] = None,
+    min_table_size: Annotated[int | None, _stages("Give byes rather than seat a smaller table.", **_N)] = None,
+    allow_repeats: Annotated[bool, _stages("Let Swiss seat people who have met.", "--allow-repeats")] = False,
+    clubs_apart: Annotated[bool, _stages("Keep club-mates apart.", "--clubs-apart")] = False,
+    points: Annotated[list[str] | None, _scoring("By place, as in 10,6,3,1. Once for each table size.")] = None,
+    tie_breaks: Annotated[str | None, _scoring("In order, from points,wins,share,opponents.")] = None,
+    rated: Annotated[bool, _scoring("Matches change ratings.", "--rated")] = False,
+    start: Annotated[list[str] | None, _time("When round 1 starts. Repeat it for later rounds.")] = None,
+    manual: Annotated[bool, _time("Rounds with no --start wait for you.", "--manual")] = False,
+    time_limit: Annotated[str | None, _time("A round's time limit, as in 90m.")] = None,
+    rest: Annotated[str | None, _time("The break between rounds, as in 5m.", "--break")] = None,
+    turn: Annotated[str | None, _time("The time for each turn, as in 45s.")] = None,
+    bank: Annotated[str | None, _time("Each player's reserve in a match, as in 5m.")] = None,
+    roster_only: Annotated[bool, _entry("Nobody can sign up without a code.", "--roster-only")] = False,
+    check_in: Annotated[bool, _entry("Seat only those who have checked in.", "--check-in")] = False,
+    check_in_from: Annotated[str | None, _entry("Require check-in, and open it at this time.")] = None,
+    max_entrants: Annotated[int | None, _entry("The most entrants.", **_N)] = None,
+    last_entry_round: Annotated[int | None, _entry("Sign-up closes when this round starts.", **_N)] = None,
     as_json: AsJson = False,
     server: Server = None,
     credential: Credential = None,
@@ -96,8 +92,8 @@ def create(
         max_entrants=max_entrants or 0,
         last_entry_round=last_entry_round or 0,
         check_in_required=check_in,
-        check_in_time=values.moment("--check-in-from", check_in_from) if check_in_from else None,
-        round_start_times=[values.moment("--start", each) for each in start or ()],
+        check_in_time=parsing.timestamp("--check-in-from", check_in_from) if check_in_from else None,
+        round_start_times=[parsing.timestamp("--start", each) for each in start or ()],
         manual_rounds=manual,
     )
     form = tournament.format
@@ -122,20 +118,20 @@ def create(
             ("--bank", bank, form.clock.bank),
         ):
             if typed is not None:
-                field.CopyFrom(values.duration(flag, typed))
+                field.CopyFrom(parsing.duration(flag, typed))
         request = api.CreateTournamentRequest(tournament=tournament, pairing_seed=seed)
         created = client.tournaments.CreateTournament(request).tournament
     if as_json:
-        wording.print_json(created)
+        print_json(created)
         return
     say(f"Created {created.name}: {created.id}")
-    for line in wording.format_lines(created.format):
+    for line in formatting.format_lines(created.format):
         say(f"  {line}")
 
 
 def _read_format(path: Path) -> formats.TournamentFormat:
     try:
-        return json_format.Parse(values.read_file(path).decode("utf-8-sig"), formats.TournamentFormat())
+        return json_format.Parse(parsing.read_file(path).decode("utf-8-sig"), formats.TournamentFormat())
     except (json_format.ParseError, UnicodeDecodeError, RecursionError) as error:
         raise PlainError(f"{path} isn't a tournament format: {str(error).splitlines()[0].rstrip('.')}.") from None
 
@@ -171,9 +167,9 @@ def _set_scoring(form: formats.TournamentFormat, points: Sequence[str], tie_brea
     if points:
         form.ClearField("points")
     for typed in points:
-        form.points.add(by_place=values.numbers("--points", typed, whole=False))
+        form.points.add(by_place=parsing.numbers("--points", typed, whole=False))
     if tie_breaks is not None:
         names = [name.strip().lower() for name in tie_breaks.split(",")]
-        if not set(names) <= set(wording.TIE_BREAKS):
-            raise PlainError(f"Write --tie-breaks from {', '.join(wording.TIE_BREAKS)}, with commas between.")
-        form.tie_breaks[:] = [wording.TIE_BREAKS[name] for name in names]
+        if not set(names) <= set(formatting.TIE_BREAKS):
+            raise PlainError(f"Write --tie-breaks from {', '.join(formatting.TIE_BREAKS)}, with commas between.")
+        form.tie_breaks[:] = [formatting.TIE_BREAKS[name] for name in names]

@@ -57,7 +57,7 @@ def duration(flag: str, typed: str) -> Duration:
     return length
 
 
-def moment(flag: str, typed: str) -> Timestamp:
+def timestamp(flag: str, typed: str) -> Timestamp:
     """Read a date and time. One with no offset is in this machine's time zone."""
     time = Timestamp()
     try:

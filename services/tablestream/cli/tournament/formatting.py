@@ -1,24 +1,16 @@
 """Puts tournaments into words and rows."""
 
-import json
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, timedelta
-from typing import Annotated, Any
+from typing import Any
 
-import typer
 from google.protobuf.duration_pb2 import Duration
-from google.protobuf.json_format import MessageToDict
-from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
-from tablestream.cli.spreadsheet import Cell, printable
-from tablestream.errors import PlainError
-
-AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+from tablestream.cli.output import plural
+from tablestream.cli.spreadsheet import Cell
 
 TIE_BREAKS = {
     "points": formats.TIE_BREAK_POINTS,
@@ -34,34 +26,12 @@ _BRIEFLY = {
 _TIE_BREAK_NAMES = {value: name for name, value in TIE_BREAKS.items()}
 
 
-def one_format(as_csv: bool, as_json: bool) -> None:
-    """Refuse two formats at once."""
-    if as_csv and as_json:
-        raise PlainError("Give --csv or --json, not both.")
-
-
-def say(line: str) -> None:
-    """Print a line that may hold users' text, whatever the terminal can show."""
-    print(printable(line).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
-
-
-def print_json(message: Message) -> None:
-    """Print a message on one line, with the field names of its proto."""
-    fields = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
-    print(json.dumps(fields), flush=True)
-
-
-def count(number: int, noun: str) -> str:
-    """Return "1 table" or "2 tables"."""
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def when(time: Timestamp) -> str:
+def local_time(time: Timestamp) -> str:
     """Return a moment in this machine's time zone."""
     return time.ToDatetime(UTC).astimezone().strftime("%Y-%m-%d %H:%M:%S %Z")
 
 
-def how_long(length: Duration) -> str:
+def duration(length: Duration) -> str:
     """Return a duration as it would be typed."""
     left = length.ToTimedelta()
     parts = zip((left.days, left.seconds // 3600, left.seconds // 60 % 60), "dhm", strict=True)
@@ -82,10 +52,15 @@ def progress(tournament: pb.Tournament) -> str:
         pb.TOURNAMENT_STATUS_SEATING: f"seating {at}",
         pb.TOURNAMENT_STATUS_PLAYING: f"{at}, {tournament.open_table_count} of {tournament.table_count} still playing",
         pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS: f"after {at}",
-        pb.TOURNAMENT_STATUS_FINISHED: f"finished after {count(tournament.round, 'round')}",
+        pb.TOURNAMENT_STATUS_FINISHED: f"finished after {plural(tournament.round, 'round')}",
         pb.TOURNAMENT_STATUS_CANCELLED: "cancelled",
     }.get(tournament.status, "unknown")
     return f"{words}, paused" if tournament.paused else words
+
+
+def headline(tournament: pb.Tournament) -> str:
+    """Return a tournament's name, and how far it has come."""
+    return f"{tournament.name}: {progress(tournament)}"
 
 
 def format_lines(form: formats.TournamentFormat) -> list[str]:
@@ -95,11 +70,11 @@ def format_lines(form: formats.TournamentFormat) -> list[str]:
         teams = stage.kind == formats.STAGE_KIND_DUPLICATE
         field = f" for the best {stage.cut}" if stage.cut else ""
         seating = f"in teams of {stage.table_size}" if teams else f"at tables of {stage.table_size}"
-        lines.append(f"{stage.name}: {count(stage.rounds, 'deal' if teams else 'round')}{field}, {seating}")
+        lines.append(f"{stage.name}: {plural(stage.rounds, 'deal' if teams else 'round')}{field}, {seating}")
     lines.append(f"Ranked by {', '.join(_TIE_BREAK_NAMES[each] for each in form.tie_breaks)}, then lot")
     lines.append(
-        f"{how_long(form.clock.allowance)} a turn, bank {how_long(form.clock.bank)}; "
-        f"a round's time limit {how_long(form.round_time_limit)}, break {how_long(form.round_break)}"
+        f"{duration(form.clock.allowance)} a turn, bank {duration(form.clock.bank)}; "
+        f"a round's time limit {duration(form.round_time_limit)}, break {duration(form.round_break)}"
     )
     if form.options:
         lines.append("Options: " + ", ".join(f"{name}={value}" for name, value in sorted(form.options.items())))
@@ -137,10 +112,10 @@ def act_sentence(act: pb.OrganiserAct, names: Mapping[int, str]) -> str:
         case "start_round":
             return f"start round {detail.round}"
         case "entrants_added":
-            return f"add {count(detail.count, 'entrant')}"
+            return f"add {plural(detail.count, 'entrant')}"
         case "extend":
             whose = names.get(detail.entrant_id) or (f"table {detail.table}" if detail.table else "all tables")
-            return f"extend by {how_long(detail.duration)}: {whose}"
+            return f"extend by {duration(detail.duration)}: {whose}"
         case "replay":
             return f"replay round {detail.round}, {'all tables' if detail.all_tables else f'table {detail.table}'}"
         case "correct":

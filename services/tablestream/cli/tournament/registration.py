@@ -10,12 +10,13 @@ import typer
 from tablestream.ai.levels import DEFAULT_LEVEL
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
-from tablestream.cli.connection import Credential, Name, Server, check_text
-from tablestream.cli.spreadsheet import print_csv, print_table
-from tablestream.cli.tournament import wording
-from tablestream.cli.tournament.access import Data, Event, Reason, Which, as_organiser, as_player, opened
-from tablestream.cli.tournament.values import Encoding, Roster, read_roster
-from tablestream.cli.tournament.wording import AsCsv, AsJson, say
+from tablestream.cli.connection import Credential, Name, Server
+from tablestream.cli.options import AsCsv, AsJson, check_text
+from tablestream.cli.output import one_format, plural, print_rows, say
+from tablestream.cli.spreadsheet import print_table
+from tablestream.cli.tournament import formatting
+from tablestream.cli.tournament.lookup import Data, Reason, TournamentHandle, Which, as_organiser, as_player, opened
+from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
 from tablestream.client import ApiError
 from tablestream.errors import PlainError
 from tablestream.tournaments.domain.names import name_key
@@ -36,18 +37,18 @@ def import_(
     data: Data = None,
 ) -> None:
     """Add a roster, whole or not at all, and print each entrant's claim code."""
-    wording.one_format(as_csv, as_json)
+    one_format(as_csv, as_json)
     rows = read_roster(roster, encoding)
     entrants = [pb.Entrant(name=row.name, rating=row.rating, club=row.club, team=row.team) for row in rows]
-    with opened(as_organiser(server, data, credential), which) as event:
+    with opened(as_organiser(server, data, credential), which) as handle:
         try:
-            added = _add(event, entrants)
+            added = _add(handle, entrants)
         except ApiError as error:
             if "index" not in error.metadata:
                 raise
             line = rows[int(error.metadata["index"])].line
             raise PlainError(f"{roster}: Line {line}: {error} Nobody was added.") from None
-    _print_codes(event, added, as_csv, as_json)
+    _print_codes(handle, added, as_csv, as_json)
 
 
 def add(
@@ -65,19 +66,19 @@ def add(
     if (name is None) == (not bots):
         raise PlainError("Give either a name or --bots.")
     check_text(name=name, club=club, team=team, level=level)
-    with opened(as_organiser(server, data, credential), which) as event:
+    with opened(as_organiser(server, data, credential), which) as handle:
         if name is not None:
-            _print_codes(event, _add(event, [pb.Entrant(name=name, club=club, team=team)]), False, False)
+            _print_codes(handle, _add(handle, [pb.Entrant(name=name, club=club, team=team)]), False, False)
         else:
-            add_bots(event, bots, level, club, team)
-            say(f"Added {wording.count(bots, 'AI entrant')}.")
+            add_bots(handle, bots, level, club, team)
+            say(f"Added {plural(bots, 'AI entrant')}.")
 
 
-def add_bots(event: Event, bots: int, level: str, club: str = "", team: str = "") -> None:
+def add_bots(handle: TournamentHandle, bots: int, level: str, club: str = "", team: str = "") -> None:
     """Add AI entrants under names that are free."""
-    taken = {name_key(entrant.name) for entrant in event.entrants()}
+    taken = {name_key(entrant.name) for entrant in handle.entrants()}
     names = (name for number in count(1) if name_key(name := f"Bot {number}") not in taken)
-    _add(event, [pb.Entrant(name=name, bot_level=level, club=club, team=team) for name in islice(names, bots)])
+    _add(handle, [pb.Entrant(name=name, bot_level=level, club=club, team=team) for name in islice(names, bots)])
 
 
 def codes(
@@ -89,9 +90,9 @@ def codes(
     data: Data = None,
 ) -> None:
     """Print the claim codes that haven't been used."""
-    wording.one_format(as_csv, as_json)
-    with opened(as_organiser(server, data, credential), which) as event:
-        _print_codes(event, [each for each in event.entrants(claim_codes=True) if each.claim_code], as_csv, as_json)
+    one_format(as_csv, as_json)
+    with opened(as_organiser(server, data, credential), which) as handle:
+        _print_codes(handle, [each for each in handle.entrants(claim_codes=True) if each.claim_code], as_csv, as_json)
 
 
 def enter(
@@ -106,9 +107,9 @@ def enter(
 ) -> None:
     """Sign up, or claim your place on the roster. Once you are in, it tells how you stand."""
     check_text(code=code, club=club, team=team)
-    with opened(as_player(server, data, credential, name), which) as event:
-        request = api.EnterTournamentRequest(tournament_id=event.id, claim_code=code, club=club, team=team)
-        _tell(event, event.client.tournaments.EnterTournament(request).entrant)
+    with opened(as_player(server, data, credential, name), which) as handle:
+        request = api.EnterTournamentRequest(tournament_id=handle.id, claim_code=code, club=club, team=team)
+        _tell(handle, handle.client.tournaments.EnterTournament(request).entrant)
 
 
 def check_in(
@@ -122,11 +123,11 @@ def check_in(
 ) -> None:
     """Say that you are here, to be seated from the next round on."""
     if entrant is not None:
-        with opened(as_organiser(server, data, credential), which) as event:
-            act_on(event, "check_in", entrant, reason)
+        with opened(as_organiser(server, data, credential), which) as handle:
+            act_on(handle, "check_in", entrant, reason)
         return
-    with opened(as_player(server, data, credential, name), which) as event:
-        _tell(event, event.client.tournaments.CheckIn(api.CheckInRequest(tournament_id=event.id)).entrant)
+    with opened(as_player(server, data, credential, name), which) as handle:
+        _tell(handle, handle.client.tournaments.CheckIn(api.CheckInRequest(tournament_id=handle.id)).entrant)
 
 
 def withdraw(
@@ -143,43 +144,43 @@ def withdraw(
     if entrant is not None:
         if after_round:
             raise PlainError("--after-round is for players. Withdraw the entrant once their table has ended.")
-        with opened(as_organiser(server, data, credential), which) as event:
-            act_on(event, "withdraw", entrant, reason)
+        with opened(as_organiser(server, data, credential), which) as handle:
+            act_on(handle, "withdraw", entrant, reason)
         return
-    with opened(as_player(server, data, credential, name), which) as event:
-        request = api.WithdrawRequest(tournament_id=event.id, after_round=after_round)
-        _tell(event, event.client.tournaments.Withdraw(request).entrant)
+    with opened(as_player(server, data, credential, name), which) as handle:
+        request = api.WithdrawRequest(tournament_id=handle.id, after_round=after_round)
+        _tell(handle, handle.client.tournaments.Withdraw(request).entrant)
 
 
-def act_on(event: Event, kind: str, who: str, reason: str) -> None:
+def act_on(handle: TournamentHandle, kind: str, who: str, reason: str) -> None:
     """Do something to an entrant as the organiser, and tell how they stand then."""
-    entrant_id = event.entrant(who).id
-    event.direct(reason, **{kind: {"entrant_id": entrant_id}})
-    entrant = event.client.tournaments.GetEntrant(api.GetEntrantRequest(tournament_id=event.id, entrant_id=entrant_id))
-    say(f"{entrant.entrant.name} (#{entrant_id}) is {wording.status(entrant.entrant.status)}.")
+    entrant_id = handle.entrant(who).id
+    handle.direct(reason, **{kind: {"entrant_id": entrant_id}})
+    request = api.GetEntrantRequest(tournament_id=handle.id, entrant_id=entrant_id)
+    entrant = handle.client.tournaments.GetEntrant(request).entrant
+    say(f"{entrant.name} (#{entrant_id}) is {formatting.status(entrant.status)}.")
 
 
-def _add(event: Event, entrants: Sequence[pb.Entrant]) -> Sequence[pb.Entrant]:
-    request = api.AddEntrantsRequest(tournament_id=event.id, entrants=entrants)
-    return event.client.tournaments.AddEntrants(request).entrants
+def _add(handle: TournamentHandle, entrants: Sequence[pb.Entrant]) -> Sequence[pb.Entrant]:
+    request = api.AddEntrantsRequest(tournament_id=handle.id, entrants=entrants)
+    return handle.client.tournaments.AddEntrants(request).entrants
 
 
-def _tell(event: Event, entrant: pb.Entrant) -> None:
-    say(f"{entrant.name} is entrant #{entrant.id} in {event.tournament.name}, and is {wording.status(entrant.status)}.")
+def _tell(handle: TournamentHandle, entrant: pb.Entrant) -> None:
+    status = formatting.status(entrant.status)
+    say(f"{entrant.name} is entrant #{entrant.id} in {handle.tournament.name}, and is {status}.")
     if entrant.status == pb.ENTRANT_STATUS_NOT_CHECKED_IN:
-        say(f"To be seated: tablestream tournament check-in {event.id}")
+        say(f"To be seated: tablestream tournament check-in {handle.id}")
     elif entrant.status == pb.ENTRANT_STATUS_PRESENT:
         say(f"{'Your match has started' if entrant.match_id else 'When a round starts'}: tablestream play --resume")
 
 
-def _print_codes(event: Event, entrants: Sequence[pb.Entrant], as_csv: bool, as_json: bool) -> None:
+def _print_codes(handle: TournamentHandle, entrants: Sequence[pb.Entrant], as_csv: bool, as_json: bool) -> None:
     header, rows = ("entrant", "name", "code"), [(each.id, each.name, each.claim_code) for each in entrants]
-    if as_json:
-        wording.print_json(api.ListEntrantsResponse(entrants=entrants))
-    elif as_csv:
-        print_csv(header, rows)
+    if as_csv or as_json:
+        print_rows(header, rows, api.ListEntrantsResponse(entrants=entrants), as_csv, as_json)
     elif not rows:
         say("Every place has been claimed.")
     else:
         print_table(header, rows)
-        print(f"Each claims their place with: tablestream tournament enter {event.id} --code CODE", file=sys.stderr)
+        print(f"Each claims their place with: tablestream tournament enter {handle.id} --code CODE", file=sys.stderr)
