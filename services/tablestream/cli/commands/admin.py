@@ -16,10 +16,8 @@ from tablestream.cli.paging import pages
 from tablestream.cli.spreadsheet import printable
 from tablestream.client import Client
 from tablestream.errors import PlainError
-from tablestream.infra.config.settings import Settings
-from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.redis.store import Store
 from tablestream.infra.telemetry.logs import configure_logging
+from tablestream.runtime.maintenance import rebuild_indexes
 from tablestream.runtime.operator import operator_settings, operator_token
 
 app = typer.Typer(
@@ -110,7 +108,7 @@ def rebuild(data: Data = None) -> None:
     """Recreate every index and leaderboard from the streams. Needs TABLESTREAM_REDIS_URL or --data."""
     settings = operator_settings(data)
     configure_logging(settings)
-    counts = asyncio.run(_rebuild(settings))
+    counts = asyncio.run(rebuild_indexes(settings))
     print(f"Rebuilt {', '.join(f'{name} ({count})' for name, count in counts.items())} and tournaments.")
 
 
@@ -140,22 +138,6 @@ def set_aside(
 
 app.command()(backup)
 app.command()(restore)
-
-
-async def _rebuild(settings: Settings) -> dict[str, int]:
-    from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
-    from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
-    from tablestream.tournaments.service import rebuild as rebuild_tournaments
-
-    store = await Store.connect(settings)
-    try:
-        counts = await rebuild_matchmaking(store) | {"results": await rebuild_scoring(store)}
-        await rebuild_tournaments(store)
-    except Exception as error:
-        raise PlainError(f"The rebuild stopped, and can safely be run again. {refusal_for(error)}") from None
-    finally:
-        await store.close()
-    return counts
 
 
 def _operator(data: Path | None, server: str | None, credential: str | None) -> Client:

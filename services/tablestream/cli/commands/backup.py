@@ -1,25 +1,14 @@
 """`tablestream admin backup` and `restore`."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
-from redis.exceptions import RedisClusterException, RedisError
 
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import Settings, load
-from tablestream.infra.errors import CommonReason, Refusal
-from tablestream.infra.redis.store import Store
-from tablestream.infra.telemetry.logs import configure_logging
-from tablestream.runtime.embedded.data_folder import DataFolder
-from tablestream.runtime.embedded.redis_server import EmbeddedRedis
-from tablestream.runtime.operator import is_running, operator_settings
-
-T = TypeVar("T")
+from tablestream.runtime.maintenance import run_on_store, store_settings
 
 _PATIENT = {"redis_timeout_seconds": 60}
 """Replicas get a quarter of it. Those that are new, or are taking in a whole store, need longer than for a move."""
@@ -41,8 +30,8 @@ def backup(
         raise PlainError("--max-pause must be a number of seconds.")
     if data is not None and not (data.expanduser() / "tablestream.format").is_file():
         raise PlainError(f"{data} is no data folder of `tablestream up`.")
-    with _settings(data, running_too=True) as settings:
-        taken = _on_store(settings, lambda store: take_backup(store, file, max_pause), "No backup was written")
+    with store_settings(data, running_too=True) as settings:
+        taken = run_on_store(settings, lambda store: take_backup(store, file, max_pause), "No backup was written")
     print(
         f"Wrote {file} ({file.stat().st_size:,} bytes): the data as of {_moment(taken.time_ms)}. "
         f"Writes were held back for {taken.pause_seconds * 1000:.0f} ms."
@@ -59,50 +48,14 @@ def restore(
 
     with reading(file) as saved:
         restoring.check_usable(saved, load(Settings))
-        with _settings(data, running_too=False) as settings:
+        with store_settings(data, running_too=False) as settings:
             failure = "The restore didn't finish, and can be run again"
             patient = settings.model_copy(update=_PATIENT) if settings.replica_acks else settings
-            counts = _on_store(patient, lambda store: restoring.restore(store, saved), failure)
+            counts = run_on_store(patient, lambda store: restoring.restore(store, saved), failure)
     print(
         f"Restored the data as of {_moment(saved.ending.time_ms)}: accounts ({counts.accounts}), results "
         f"({counts.results}) and matches ({counts.matches}, with {counts.running_matches} running). Start the services."
     )
-
-
-@contextmanager
-def _settings(data: Path | None, *, running_too: bool) -> Iterator[Settings]:
-    """Find the Redis that `tablestream up --data` would use, starting the folder's own if need be."""
-    settings = load(Settings)
-    configure_logging(settings)
-    with ExitStack() as stack:
-        if data is not None:
-            try:
-                folder = stack.enter_context(DataFolder(data))
-            except PlainError:
-                if not (running_too and is_running(data.expanduser())):
-                    raise
-                settings = operator_settings(data)
-            else:
-                if settings.redis_url is None:
-                    settings = load(Settings, redis_url=stack.enter_context(EmbeddedRedis(folder.path / "redis")).url)
-        yield settings
-
-
-def _on_store(settings: Settings, work: Callable[[Store], Awaitable[T]], failure: str) -> T:
-    async def run() -> T:
-        store = await Store.connect(settings, checked=False)
-        try:
-            return await work(store)
-        except (RedisError, RedisClusterException) as error:
-            raise PlainError(f"{failure}. Redis failed: {str(error)[:200].rstrip('.')}.") from None
-        except Refusal as error:
-            if error.reason != CommonReason.OUTCOME_UNKNOWN.name:
-                raise
-            raise PlainError(f"{failure}. Redis's replicas didn't confirm it in time.") from None
-        finally:
-            await store.close()
-
-    return asyncio.run(run())
 
 
 def _moment(time_ms: int) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from google.protobuf.duration_pb2 import Duration
 
 from tablestream.api.v1 import engine_pb2, match_pb2, tables_pb2
+from tablestream.cli.options import usual_players
 from tablestream.cli.terminal.keyboard import interactive
 from tablestream.cli.terminal.seating import find_match, is_file
 from tablestream.client import Client
@@ -14,7 +15,6 @@ from tablestream.engine.exports.files import read_export, untyped_export
 from tablestream.errors import PlainError
 from tablestream.rules.registry import load_title, title_ids
 
-_USUAL_SEATS = 4
 _PACE_SECONDS = 0.2
 # Somebody who plays alone keeps nobody waiting, so a chance to step in need not lapse.
 _LONE_WINDOW = Duration(seconds=7 * 86_400)
@@ -49,7 +49,7 @@ class TableFlags:
         if self.title not in (None, title_id):
             raise PlainError(f"{self.fork} is a match of {title_id}, not of {self.title}.")
         traits = load_title(title_id).traits
-        usual = len(origin.seats) if origin else min(traits.seat_counts, key=lambda count: abs(count - _USUAL_SEATS))
+        usual = len(origin.seats) if origin else usual_players(traits.seat_counts)
         seats = self.players or (usual if origin or self.bots is None else self.bots + 1)
         bots = self.bots if self.bots is not None else 0 if self.players else seats - 1
         if origin and (seats != usual or self.options or self.seed):
