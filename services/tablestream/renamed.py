@@ -323,7 +323,7 @@ RENAMED: dict[str, str] = {
     "titles.lotr.yellow": "titles.lotr.rules.yellow",
 }
 
-_MISSING_NAMES = {old.partition(":")[0] for old in RENAMED}
+_OLD_MODULES = {old.partition(":")[0] for old in RENAMED}
 
 
 class OldNameFinder:
@@ -331,64 +331,43 @@ class OldNameFinder:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         old = name.removeprefix(_ROOT)
-        if old == name or old not in _MISSING_NAMES:
+        if old == name or old not in _OLD_MODULES:
             return None
         if old in RENAMED:
             loader: Any = self
             return ModuleSpec(name, loader, is_package=any(each.startswith(f"{old}.") for each in RENAMED))
         spec = PathFinder.find_spec(name, path)
         if spec is not None:
-            vars(spec.loader)["create_module"] = _module_with_old_names
+            vars(spec.loader)["create_module"] = self.create_module
         return spec
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return _MovedModule(spec.name)
+        module, old = ModuleType(spec.name), spec.name.removeprefix(_ROOT)
+        vars(module).update(__getattr__=partial(_attribute, module, old), __dir__=partial(_names, module, old))
+        return module
 
     def exec_module(self, module: ModuleType) -> None:
-        _warn(module.__name__, _ROOT + RENAMED[module.__name__.removeprefix(_ROOT)])
+        old = module.__name__.removeprefix(_ROOT)
+        _warn(old, RENAMED[old])
 
 
-class _MovedModule(ModuleType):
-    """Reads the attributes of the module that took its place."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "__all__":
-            prefix = f"{self.__name__.removeprefix(_ROOT)}:"
-            names = [
-                *dir(_locate(self.__name__, "")[0]),
-                *(old[len(prefix) :] for old in RENAMED if old.startswith(prefix)),
-            ]
-            return [each for each in names if not each.startswith("_")]
-        if name.startswith("__") or f"{self.__name__}.{name}".removeprefix(_ROOT) in RENAMED:
-            raise AttributeError(name)  # For a moved submodule, this has Python import it.
-        module, new_name = _locate(self.__name__, name)
-        if _row(self.__name__, name):
-            _warn(f"{self.__name__}.{name}", f"{module.__name__}.{new_name}")
-        return getattr(module, new_name)
+def _names(module: ModuleType, old: str) -> list[str]:
+    present = import_module(_ROOT + RENAMED[old]) if old in RENAMED else module
+    return [*vars(present), *(row.partition(":")[2] for row in RENAMED if row.startswith(f"{old}:"))]
 
 
-def _module_with_old_names(spec: ModuleSpec) -> ModuleType:
-    module = ModuleType(spec.name)
-    vars(module)["__getattr__"] = partial(_old_attribute, spec.name)
-    return module
-
-
-def _old_attribute(module_name: str, name: str) -> Any:
-    if not _row(module_name, name):
-        raise AttributeError(f"module {module_name!r} has no attribute {name!r}")
-    module, new_name = _locate(module_name, name)
-    _warn(f"{module_name}.{name}", f"{module.__name__}.{new_name}")
-    return getattr(module, new_name)
-
-
-def _row(module_name: str, name: str) -> str | None:
-    return RENAMED.get(f"{module_name.removeprefix(_ROOT)}:{name}")
-
-
-def _locate(module_name: str, name: str) -> tuple[ModuleType, str]:
-    module, _, new_name = (_row(module_name, name) or RENAMED[module_name.removeprefix(_ROOT)]).partition(":")
-    return import_module(_ROOT + module), new_name or name
+def _attribute(module: ModuleType, old: str, name: str) -> Any:
+    if name == "__all__":
+        return [each for each in _names(module, old) if not each.startswith("_")]
+    if new := RENAMED.get(f"{old}:{name}"):
+        _warn(f"{old}.{name}", new.replace(":", "."))
+        home, name = new.split(":")
+        return getattr(import_module(_ROOT + home), name)
+    # For a submodule that has moved, the error has Python import it.
+    if old not in RENAMED or name.startswith("__") or f"{old}.{name}" in RENAMED:
+        raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ROOT + RENAMED[old]), name)
 
 
 def _warn(old: str, new: str) -> None:
-    warnings.warn(f"{old} is deprecated; use {new}.", DeprecationWarning, stacklevel=3)
+    warnings.warn(f"{_ROOT}{old} is deprecated; use {_ROOT}{new}.", DeprecationWarning, stacklevel=3)

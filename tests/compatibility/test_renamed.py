@@ -96,3 +96,10 @@ def test_an_old_name_is_the_very_object_that_the_new_one_is(old_module):
 @pytest.mark.parametrize("module", ["engine.state", "engine.exports", "infra.errors", "matchmaking.tournaments"])
 def test_a_name_that_never_was_is_an_import_error(module):
     assert "ImportError: cannot import name 'Nothing'" in run(f"from tablestream.{module} import Nothing").stderr
+
+
+def test_a_module_that_is_still_there_lists_the_names_that_left_it(old_module):
+    everything = {}
+    exec("from tablestream.infra.errors import *", everything)
+    assert everything["Common"] is everything["CommonReason"]
+    assert {"Draft", "PendingVersion"} <= {*dir(old_module("engine.draft"))}

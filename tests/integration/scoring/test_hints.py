@@ -11,8 +11,8 @@ async def test_a_team_that_took_a_hint_is_ranked_among_those_with_bots(desk):
     unaided, aided = await engine.create(2, seed=None), await engine.create(2, seed=None)
     seat, _ = await aided.asked()
     await aided.get(seat, hint=True)
-    told = [[status.standard_hall for status in (await match.get()).seats] for match in (unaided, aided)]
-    assert told == [[True, True], [False, False]]
+    told = [[status.ranked_apart for status in (await match.get()).seats] for match in (unaided, aided)]
+    assert told == [[False, False], [True, True]]
     for match in (unaided, aided):
         await match.finish()
     await desk.drained()

@@ -28,25 +28,25 @@ def statuses(events=(), title="lotr", seats=(ANA, BO), **info):
 
 
 @pytest.mark.parametrize(
-    ("match", "standard"),
+    ("match", "apart"),
     [
-        ({}, True),
-        ({"events": [{"timed_out": {"seat": 1, "strike": True}}]}, True),
-        ({"events": [{"match_ended": {"result": {"end_reason": "END_REASON_COMPLETED"}}}]}, True),
-        ({"events": [{"match_ended": {"result": {"end_reason": "END_REASON_ABORTED"}}}]}, False),
-        ({"events": [{"first_hint_taken": {"seat": 1}}]}, False),
-        ({"events": [LEFT]}, False),
-        ({"events": [LEFT, BACK]}, False),
-        ({"seats": [ANA, {"bot_level": "random"}]}, False),
-        ({"seats": [ANA, {**BO, "bot_account": True}]}, False),
-        ({"seed_chosen": True}, False),
-        ({"fork": {"match_id": "other"}}, False),
+        ({}, False),
+        ({"events": [{"timed_out": {"seat": 1, "strike": True}}]}, False),
+        ({"events": [{"match_ended": {"result": {"end_reason": "END_REASON_COMPLETED"}}}]}, False),
+        ({"events": [{"match_ended": {"result": {"end_reason": "END_REASON_ABORTED"}}}]}, True),
+        ({"events": [{"first_hint_taken": {"seat": 1}}]}, True),
+        ({"events": [LEFT]}, True),
+        ({"events": [LEFT, BACK]}, True),
+        ({"seats": [ANA, {"bot_level": "random"}]}, True),
+        ({"seats": [ANA, {**BO, "bot_account": True}]}, True),
+        ({"seed_chosen": True}, True),
+        ({"fork": {"match_id": "other"}}, True),
         ({"title": "elgrande"}, False),
     ],
     ids=str,
 )
-def test_only_an_unaided_team_is_bound_for_the_standard_hall(match, standard):
-    assert [status.standard_hall for status in statuses(**match)] == [standard] * 2
+def test_every_team_but_an_unaided_one_is_ranked_apart(match, apart):
+    assert [status.ranked_apart for status in statuses(**match)] == [apart] * 2
 
 
 @pytest.mark.parametrize(("match", "forbidden"), [({}, False), ({"rated": True}, True), ({"tournament_id": "t"}, True)])

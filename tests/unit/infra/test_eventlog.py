@@ -38,6 +38,14 @@ async def test_a_retry_with_no_reason_goes_on_and_its_pauses_stop_growing(pauses
     assert 0.1 < max(pauses) <= 0.2
 
 
+async def test_a_retry_without_pauses_never_sleeps_and_still_gives_up(pauses):
+    retry = ConflictRetry(CommonReason.STORE_FULL, pauses=False)
+    with pytest.raises(Refusal):
+        for _ in range(ATTEMPTS):
+            await retry.pause()
+    assert pauses == []
+
+
 def test_a_request_repeats_one_with_its_content_and_is_refused_beside_any_other():
     receipt = Receipt(b"key", b"content")
     assert (receipt.repeats(None), receipt.repeats(b"content")) == (False, True)

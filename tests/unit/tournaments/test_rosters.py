@@ -25,6 +25,7 @@ def read(data, encoding=None):
         *(ROSTER.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
         ROSTER.encode("mac_roman"),
         ROSTER.encode("utf-32"),
+        *(f"Łódź Open\n{ROSTER}".encode(name) for name in ("utf-16-le", "utf-16-be")),
         f"{ROSTER}\x1a",
         f"BMW Open\n{ROSTER}",
         ROSTER.replace("\n", "\r\n"),
@@ -54,11 +55,9 @@ def test_in_a_single_column_a_comma_is_part_of_the_name():
         ("cp949", ["김민준", "이서연"]),
         ("gb18030", ["王小明", "张伟", "李娜"]),
         ("big5", ["陳怡君", "林志明"]),
-        ("utf-16-le", ["அருண் குமார்", "கவிதா ராஜா"]),
-        ("utf-16-be", ["Ελένη Παπαδοπούλου", "Νίκος Γεωργίου"]),
     ],
 )
-def test_an_encoding_with_no_byte_order_mark_is_recognised(encoding, names):
+def test_a_legacy_encoding_is_recognised(encoding, names):
     assert [name for name, *_ in read("\r\n".join(["name", *names]).encode(encoding))] == names
 
 
@@ -84,7 +83,6 @@ def test_a_wrong_encoding_is_refused(encoding, message):
     ("data", "encoding", "warned"),
     [
         (ROSTER.encode("cp1252"), None, True),
-        ("name\nZoë\n".encode() + "Renée\n".encode("cp1252"), None, True),
         (ROSTER.encode("cp1252"), "cp1252", False),
         (ROSTER.encode(), None, False),
         (ROSTER.encode("utf-16"), None, False),
@@ -112,6 +110,8 @@ def test_the_organiser_is_told_when_the_encoding_is_a_guess(tmp_path, capsys, da
         ("name\nAnn\x1b[31m\n", "Line 2: the name must not contain control characters"),
         ("name\nAnn\0\n", "Line 2: the name must not contain control characters"),
         ("name\n" + "a" * 65, "Line 2: the name must be at most 64"),
+        ("name\nZoë\n".encode() + "Renée\n".encode("cp1252"), "Line 3 isn't UTF-8"),
+        (b"\xef\xbb\xbfname\n" + "Renée\n".encode("cp1252"), "Line 2 isn't UTF-8"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "Line 1 isn't UTF-8"),
         ("Ann\nBob\n", "header with a `name` column"),
         ("name\n", "nobody below the header on line 1"),

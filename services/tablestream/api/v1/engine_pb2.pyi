@@ -408,7 +408,7 @@ class SeatStatus(_message.Message):
     STRIKES_FIELD_NUMBER: _builtins.int
     ASKING_FIELD_NUMBER: _builtins.int
     CAN_UNDO_FIELD_NUMBER: _builtins.int
-    STANDARD_HALL_FIELD_NUMBER: _builtins.int
+    RANKED_APART_FIELD_NUMBER: _builtins.int
     HINTS_FORBIDDEN_FIELD_NUMBER: _builtins.int
     occupancy: _match_pb2.Occupancy.ValueType
     """Who plays it."""
@@ -420,8 +420,8 @@ class SeatStatus(_message.Message):
     """In which windows it is asked."""
     can_undo: _builtins.bool
     """It can take its last move back now."""
-    standard_hall: _builtins.bool
-    """As things stand, the Hall of Fame will rank its team under `HALL_CATEGORY_STANDARD`, which a hint would end.
+    ranked_apart: _builtins.bool
+    """The Hall of Fame won't rank its team under `HALL_CATEGORY_STANDARD`, so a hint would cost the team nothing more.
     Never in a competitive title.
     """
     hints_forbidden: _builtins.bool
@@ -439,12 +439,12 @@ class SeatStatus(_message.Message):
         strikes: _builtins.int = ...,
         asking: _control_pb2.Asking.ValueType = ...,
         can_undo: _builtins.bool = ...,
-        standard_hall: _builtins.bool = ...,
+        ranked_apart: _builtins.bool = ...,
         hints_forbidden: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "standard_hall", b"standard_hall", "strikes", b"strikes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -197,7 +197,7 @@ class Sitting:
             self._screen.say("A rated or a tournament match gives no hints.", ALERT)
         elif display.decisions[0] is None:
             self._screen.say(f"You aren't being asked. {display.status()}", ALERT)
-        elif status.standard_hall and confirmation.lower() != "yes":
+        elif display.title.traits.cooperative and not status.ranked_apart and confirmation.lower() != "yes":
             self._screen.say(
                 "After a hint, the Hall of Fame ranks your team among those with bots. To go ahead, type `hint yes`.",
                 ALERT,

@@ -69,7 +69,7 @@ class CommandHandler:
 
     async def execute(self, live: LiveMatch, decide: Decide, receipt: Receipt = NO_RECEIPT) -> int:
         """Attempt a command until it is stored, or refused on the latest state. Hold `live.commanding`."""
-        retry, caught_up = ConflictRetry(EngineReason.CONTENDED), False
+        retry, caught_up = ConflictRetry(EngineReason.CONTENDED, pauses=False), False
         while True:
             if live.behind:
                 await live.sync()

@@ -69,8 +69,8 @@ class MatchState(Struct, kw_only=True, eq=False):
     occupants: tuple[Occupant, ...]
     has_bots: bool
     hints_forbidden: bool
-    standard_hall: bool = False
-    """As things stand, the Hall of Fame will rank the team among the unaided."""
+    ranked_apart: bool = False
+    """The Hall of Fame won't rank this team among the unaided."""
     paused: bool = False
     sealed: bool
     relieved: bool = False
@@ -229,8 +229,7 @@ class MatchState(Struct, kw_only=True, eq=False):
         self._foretell_hall()
 
     def _foretell_hall(self) -> None:
-        self.standard_hall = (
-            self.encoding.title.traits.cooperative
-            and is_ranked(self.info, self.result)
+        self.ranked_apart = self.encoding.title.traits.cooperative and not (
+            is_ranked(self.info, self.result)
             and team_category(self.info, self.occupants) == scoring_pb2.HALL_CATEGORY_STANDARD
         )

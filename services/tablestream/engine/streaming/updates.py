@@ -110,7 +110,7 @@ class Updates:
         encode = self._encode_view or state.encoding.view_encoder()
         undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
         banks = tuple(map(_bank_ms, state.seats)) if clocked else None
-        statuses = _seat_statuses((state.occupants, banks, undoer, state.standard_hall, state.hints_forbidden))
+        statuses = _seat_statuses((state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden))
         self._public_view = _view(encode(state.game.public_view())) + statuses
         return self._public_view
 
@@ -142,7 +142,7 @@ def _awaited_field(seat: SeatState) -> bytes:
 
 @remembering
 def _seat_statuses(seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool]) -> bytes:
-    occupants, banks, undoer, standard_hall, hints_forbidden = seats
+    occupants, banks, undoer, ranked_apart, hints_forbidden = seats
     statuses = [
         SeatStatus(
             occupancy=occupant.occupancy,
@@ -151,7 +151,7 @@ def _seat_statuses(seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, in
             strikes=occupant.strikes,
             asking=control_pb2.Asking.ValueType(occupant.asking),
             can_undo=seat == undoer,
-            standard_hall=standard_hall,
+            ranked_apart=ranked_apart,
             hints_forbidden=hints_forbidden,
         )
         for seat, occupant in enumerate(occupants)

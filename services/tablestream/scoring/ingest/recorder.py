@@ -26,7 +26,7 @@ class Recorder:
 
     async def record(self, drafts: Sequence[LedgerEntry]) -> None:
         """Append the first revisions of matches, skipping any match that already has one."""
-        retry = ConflictRetry()
+        retry = ConflictRetry(pauses=False)
         async with self._lock:
             while True:
                 snapshot, entries = await self._index.read_for(drafts), []
@@ -40,7 +40,7 @@ class Recorder:
 
     async def correct(self, correction: Correction) -> LedgerEntry:
         """Append a later revision, and return it."""
-        retry = ConflictRetry()
+        retry = ConflictRetry(pauses=False)
         async with self._lock:
             while True:
                 positions = (await self._index.read([correction.match_id])).revisions(correction.match_id)

@@ -1,6 +1,5 @@
 """Turns a roster's bytes into text."""
 
-import json
 import re
 
 import chardet
@@ -10,8 +9,12 @@ from tablestream.errors import PlainError
 MAX_BYTES = 4_000_000
 
 _CERTAIN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32")
+_WESTERN = ("cp1252", "mac-roman")
 # A few names are little evidence. With a second Latin code page on this list, Western rosters are misread more often.
-_GUESSED = ("cp1252", "mac-roman", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5")
+_GUESSED = (
+    *("utf-16-le", "utf-16-be", *_WESTERN),
+    *("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5"),
+)
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -25,7 +28,10 @@ def decode_roster(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         raise BadRoster(f"A roster may have at most {MAX_BYTES // 1_000_000} MB.")
     if data.startswith(_WORKBOOKS):
         raise BadRoster("This is a workbook. Save its sheet as CSV, and give that file.")
-    name = encoding or _detect(data)
+    # chardet names no encoding for what looks binary, such as a roster whose title starts with "BM".
+    name = encoding or _detect(data) or "utf-8"
+    if not encoding and name in _WESTERN and not data.decode("utf-8", "ignore").isascii():
+        name = "utf-8"  # Two files were pasted together, so no encoding is right. This names the first bad line.
     try:
         return data.decode(name).removesuffix("\x1a"), name if name in _GUESSED and not encoding else ""
     except LookupError:
@@ -38,7 +44,6 @@ def decode_roster(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         ) from None
 
 
-def _detect(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_CERTAIN + _GUESSED, compat_names=False)
-    # chardet names none for what looks binary: UTF-16 with no byte order mark, or a title that starts with "BM".
-    return found["encoding"] or json.detect_encoding(data)
+def _detect(data: bytes) -> str | None:
+    candidates = _CERTAIN + _GUESSED
+    return chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=candidates, compat_names=False)["encoding"]

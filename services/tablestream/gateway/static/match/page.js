@@ -128,7 +128,7 @@ class MatchScreen {
 
   async hint() {
     const warning = "Take a hint? The Hall of Fame then ranks your team among those with bots.";
-    if (this.update.seats[this.update.seat].standardHall && !(await confirmed(warning, "Take the hint"))) return;
+    if (this.title.cooperative && !this.update.seats[this.update.seat].rankedApart && !(await confirmed(warning, "Take the hint"))) return;
     const { hint } = await this.page.call(this.title.service, "GetMatch", { ...this.request, hint: true });
     const { choices } = this;
     choices.hinted = choices.all.find(({ decisionId, index }) => decisionId === hint?.decisionId && index === hint.optionIndex);
