@@ -41,7 +41,7 @@ RENAMED: dict[str, str] = {
     "cli.tournament.wording": "cli.tournament.formatting",
     "cli.tournament.wording:AsCsv": "cli.options:AsCsv",
     "cli.tournament.wording:AsJson": "cli.options:AsJson",
-    "cli.tournament.wording:count": "cli.output:plural",
+    "cli.tournament.wording:count": "rules.phrases:counted",
     "cli.tournament.wording:how_long": "cli.tournament.formatting:duration",
     "cli.tournament.wording:one_format": "cli.output:one_format",
     "cli.tournament.wording:print_json": "cli.output:print_json",

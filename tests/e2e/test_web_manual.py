@@ -14,7 +14,8 @@ import httpx
 import pytest
 
 from tablestream.cli.local_stack import local_stack
-from tests.support.browser import chromium, missing
+from tests.support.browser import chromium
+from tests.support.prerequisites import missing
 
 pytestmark = pytest.mark.timeout(400)
 

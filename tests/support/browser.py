@@ -7,12 +7,12 @@ import time
 from contextlib import contextmanager
 
 import httpx
-import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tablestream.runtime.embedded.children import Child
 from tablestream.runtime.operator import operator_settings, operator_token
 from tests.support.ports import free_port
+from tests.support.prerequisites import missing
 from tests.third_title.install import python_path
 
 DESKTOP = {"viewport": {"width": 1360, "height": 850}}
@@ -43,11 +43,6 @@ _PLAY = """async ([until, seconds, liked]) => {
   }
   return clicks;
 }"""
-
-
-def missing(what):
-    """Skip the test, but in CI fail it."""
-    (pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip)(f"needs {what}")
 
 
 @contextmanager

@@ -18,6 +18,7 @@ import psutil
 import pytest
 
 from tablestream.runtime.embedded.binary import PINNED_VERSION, find_redis_server
+from tests.support.prerequisites import in_ci
 
 CHOSEN_IMAGE = "TABLESTREAM_TEST_REDIS_IMAGE"
 PUBLIC_IMAGE = f"redis:{PINNED_VERSION}"
@@ -38,7 +39,7 @@ def _engine_fault():
 def why_no_engine():
     """Return None if containers can run here, or else the reason. In CI, a missing engine fails the test."""
     fault = _engine_fault()
-    if fault and os.environ.get("CI", "").lower() in ("true", "1"):
+    if fault and in_ci():
         pytest.fail(f"CI must run the container tests, but {fault}.", pytrace=False)
     return fault
 

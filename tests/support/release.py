@@ -11,7 +11,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-import pytest
+from tests.support.prerequisites import missing
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -35,8 +35,7 @@ def released_source(commit) -> Path:
     try:
         archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
     except (FileNotFoundError, subprocess.CalledProcessError):
-        give_up = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
-        give_up(f"needs git, and a clone that holds release {commit}; check .ci/released, or run git fetch --unshallow")
+        missing(f"git, and a clone that holds release {commit}; check .ci/released, or run git fetch --unshallow")
     folder = Path(tempfile.mkdtemp(prefix=f"tablestream-{commit[:7]}-")).resolve()
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)

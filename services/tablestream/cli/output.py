@@ -17,11 +17,6 @@ def say(line: str) -> None:
     print(printable(line).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
 
-def plural(number: int, noun: str) -> str:
-    """Return "1 table" or "2 tables"."""
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def to_dict(message: Message) -> dict[str, Any]:
     """Return a message as JSON's values, with the field names of its proto."""
     return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)

@@ -19,7 +19,7 @@ class LruCache(OrderedDict[K, V]):
 
     def put(self, key: K, value: V) -> None:
         """Keep a value."""
-        if key not in self and self and len(self) >= self._capacity:
+        if key not in self and len(self) >= self._capacity:
             cheap = (old for old in self if self._drop_first(self[old])) if self._drop_first else iter(())
             del self[next(cheap, next(iter(self)))]
         self[key] = value

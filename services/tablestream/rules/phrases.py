@@ -1,4 +1,4 @@
-"""English that any title's text needs."""
+"""English that any title's text needs, and the command line too."""
 
 from collections.abc import Iterable
 

@@ -9,8 +9,8 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
-from tablestream.cli.output import plural
 from tablestream.cli.spreadsheet import Cell
+from tablestream.rules.phrases import counted
 
 TIE_BREAKS = {
     "points": formats.TIE_BREAK_POINTS,
@@ -52,7 +52,7 @@ def progress(tournament: pb.Tournament) -> str:
         pb.TOURNAMENT_STATUS_SEATING: f"seating {at}",
         pb.TOURNAMENT_STATUS_PLAYING: f"{at}, {tournament.open_table_count} of {tournament.table_count} still playing",
         pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS: f"after {at}",
-        pb.TOURNAMENT_STATUS_FINISHED: f"finished after {plural(tournament.round, 'round')}",
+        pb.TOURNAMENT_STATUS_FINISHED: f"finished after {counted(tournament.round, 'round')}",
         pb.TOURNAMENT_STATUS_CANCELLED: "cancelled",
     }.get(tournament.status, "unknown")
     return f"{words}, paused" if tournament.paused else words
@@ -70,7 +70,7 @@ def format_lines(form: formats.TournamentFormat) -> list[str]:
         teams = stage.kind == formats.STAGE_KIND_DUPLICATE
         field = f" for the best {stage.cut}" if stage.cut else ""
         seating = f"in teams of {stage.table_size}" if teams else f"at tables of {stage.table_size}"
-        lines.append(f"{stage.name}: {plural(stage.rounds, 'deal' if teams else 'round')}{field}, {seating}")
+        lines.append(f"{stage.name}: {counted(stage.rounds, 'deal' if teams else 'round')}{field}, {seating}")
     lines.append(f"Ranked by {', '.join(_TIE_BREAK_NAMES[each] for each in form.tie_breaks)}, then lot")
     lines.append(
         f"{duration(form.clock.allowance)} a turn, bank {duration(form.clock.bank)}; "
@@ -112,7 +112,7 @@ def act_sentence(act: pb.OrganiserAct, names: Mapping[int, str]) -> str:
         case "start_round":
             return f"start round {detail.round}"
         case "entrants_added":
-            return f"add {plural(detail.count, 'entrant')}"
+            return f"add {counted(detail.count, 'entrant')}"
         case "extend":
             whose = names.get(detail.entrant_id) or (f"table {detail.table}" if detail.table else "all tables")
             return f"extend by {duration(detail.duration)}: {whose}"

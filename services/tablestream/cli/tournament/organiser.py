@@ -10,13 +10,14 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
 from tablestream.cli.connection import Credential, Server
-from tablestream.cli.output import plural, say
+from tablestream.cli.output import say
 from tablestream.cli.paging import MAX_ITEMS
 from tablestream.cli.tournament import formatting, parsing
 from tablestream.cli.tournament.lookup import Data, Reason, TournamentHandle, Which, Who, as_organiser, opened
 from tablestream.cli.tournament.registration import act_on
 from tablestream.cli.tournament.reports import print_round
 from tablestream.errors import PlainError
+from tablestream.rules.phrases import counted
 
 Round = Annotated[int | None, typer.Option("--round", min=1, max=MAX_ITEMS, help="Default: the latest.")]
 NextRound = Annotated[int | None, typer.Option("--round", min=1, max=MAX_ITEMS, help="Default: the next.")]
@@ -39,7 +40,7 @@ def start(
         _wait("The round has started, but isn't seated yet.", lambda: _seated(handle))
         print_round(handle.round(number))
         if absent := handle.tournament.entrant_count - handle.tournament.present_count:
-            say(f"Not seated: {plural(absent, 'entrant')} who didn't claim a place or check in.")
+            say(f"Not seated: {counted(absent, 'entrant')} who didn't claim a place or check in.")
 
 
 def extend(

@@ -8,10 +8,11 @@ from typing import Annotated
 import typer
 
 from tablestream.cli.options import AsCsv, AsJson, check_text
-from tablestream.cli.output import one_format, plural, say
+from tablestream.cli.output import one_format, say
 from tablestream.cli.spreadsheet import print_csv, printable
 from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
 from tablestream.errors import PlainError
+from tablestream.rules.phrases import counted
 from tablestream.tournaments.domain.formats import MAX_ROUNDS
 from tablestream.tournaments.domain.names import name_key
 from tablestream.tournaments.domain.pairing import pairing_generator
@@ -43,7 +44,7 @@ def plan(
         raise PlainError(f"--min-table-size can't be more than --table-size, which is {table_size}.")
     rows = dict(enumerate(read_roster(roster, encoding), 1))
     if not (sizes := table_sizes(len(rows), table_size, min_table_size)):
-        raise PlainError(f"{roster} has {plural(len(rows), 'entrant')}, and a table needs {min_table_size}.")
+        raise PlainError(f"{roster} has {counted(len(rows), 'entrant')}, and a table needs {min_table_size}.")
     if len(rows) * rounds > MAX_SEATS:
         raise PlainError(f"A plan may have {MAX_SEATS} seats in all. Ask for {MAX_SEATS // len(rows)} rounds at most.")
     seed = seed or secrets.token_hex(4)
@@ -63,7 +64,7 @@ def plan(
         print_csv(("round", "table", "seat", "name"), seats)
     else:
         _print_sheet(tables, byes)
-        say(f"{plural(len(rows), 'entrant')}, seed {printable(seed)}. {_quality(heats, clubs)}")
+        say(f"{counted(len(rows), 'entrant')}, seed {printable(seed)}. {_quality(heats, clubs)}")
 
 
 def _print_sheet(rounds: Sequence[Sequence[Sequence[str]]], byes: Sequence[Sequence[str]]) -> None:
@@ -80,8 +81,8 @@ def _print_sheet(rounds: Sequence[Sequence[Sequence[str]]], byes: Sequence[Seque
 def _quality(heats: Sequence[Seating], clubs: dict[int, str]) -> str:
     history = History(heats)
     repeats = history.repeats()
-    words = f"{plural(repeats, 'meeting')} between people who have met before." if repeats else "Nobody meets twice."
+    words = f"{counted(repeats, 'meeting')} between people who have met before." if repeats else "Nobody meets twice."
     if clubs:
         met = sum(n for a, club in clubs.items() for b, n in history.met[a].items() if clubs.get(b) == club) // 2
-        words += f" {plural(met, 'meeting')} between club-mates." if met else " No club-mates meet."
+        words += f" {counted(met, 'meeting')} between club-mates." if met else " No club-mates meet."
     return words

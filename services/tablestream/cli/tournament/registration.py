@@ -12,13 +12,14 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import Credential, Name, Server
 from tablestream.cli.options import AsCsv, AsJson, check_text
-from tablestream.cli.output import one_format, plural, print_rows, say
+from tablestream.cli.output import one_format, print_rows, say
 from tablestream.cli.spreadsheet import print_table
 from tablestream.cli.tournament import formatting
 from tablestream.cli.tournament.lookup import Data, Reason, TournamentHandle, Which, as_organiser, as_player, opened
 from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
 from tablestream.client import ApiError
 from tablestream.errors import PlainError
+from tablestream.rules.phrases import counted
 from tablestream.tournaments.domain.names import name_key
 
 Club = Annotated[str, typer.Option(help="The entrant's club.")]
@@ -71,7 +72,7 @@ def add(
             _print_codes(handle, _add(handle, [pb.Entrant(name=name, club=club, team=team)]), False, False)
         else:
             add_bots(handle, bots, level, club, team)
-            say(f"Added {plural(bots, 'AI entrant')}.")
+            say(f"Added {counted(bots, 'AI entrant')}.")
 
 
 def add_bots(handle: TournamentHandle, bots: int, level: str, club: str = "", team: str = "") -> None:

@@ -12,7 +12,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.pieces import Tile, Token
 from tablestream.titles.lotr.tactics.weights import SCALE
-from tests.support.browser import missing
+from tests.support.prerequisites import missing
 
 SOURCE = Path(__file__).resolve().parents[4] / "scripts" / "lotr_trainer"
 SCENARIOS = list(BOARDS)
