@@ -145,7 +145,7 @@ RENAMED: dict[str, str] = {
     "infra.rpc:Context": "infra.rpc.handlers:Context",
     "infra.rpc:Rule": "infra.rpc.handlers:Rule",
     "infra.rpc:bind": "infra.rpc.handlers:bind",
-    "infra.rpc:parse": "infra.rpc.handlers:parse",
+    "infra.rpc:parse": "infra.rpc.requests:parse",
     "infra.rpc:rpc": "infra.rpc.handlers:rpc",
     "infra.rpc:rule_of": "infra.rpc.handlers:rule_of",
     "infra.server": "infra.rpc.server",

@@ -122,6 +122,7 @@ class CommonReason(Reason):
     MESSAGE_TOO_LARGE = Code.RESOURCE_EXHAUSTED, Retry.NO, "The request is larger than the metadata's `limit`."
     RATE_LIMITED = Code.RESOURCE_EXHAUSTED, Retry.SAME, "Too many calls. Wait for the metadata's `retry_after_ms`."
     TOO_MANY_STREAMS = Code.RESOURCE_EXHAUSTED, Retry.SAME, "The caller has too many streams open. Close one."
+    CONTENDED = Code.UNAVAILABLE, Retry.SAME, "The server is overloaded. Wait for the metadata's `retry_after_ms`."
     TOO_SLOW = (
         Code.UNAVAILABLE,
         Retry.IF_IDEMPOTENT,

@@ -12,6 +12,7 @@ from tablestream.infra.auth.revocations import Revocations
 from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.config.settings import Settings
 from tablestream.infra.ingress import IngressProbe
+from tablestream.infra.load.scheduler import CallScheduler
 from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.peers import Peers
 from tablestream.infra.telemetry.metrics import Metrics
@@ -31,7 +32,8 @@ class Platform:
     admission: Admission
     peers: Peers
     ingress: IngressProbe
-    metrics: Metrics = field(default_factory=Metrics)
+    metrics: Metrics
+    scheduler: CallScheduler
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,11 @@ async def open_platform(settings: Settings) -> AsyncIterator[Platform]:
     try:
         revocations = Revocations(store)
         await revocations.catch_up()
-        admission = Admission(settings, store, tokens, revocations)
+        metrics = Metrics()
+        scheduler = CallScheduler(settings, metrics)
+        admission = Admission(settings, store, tokens, revocations, scheduler)
         ingress = IngressProbe(str(settings.entrance_url) if settings.entrance_url else None)
-        yield Platform(settings, store, tokens, revocations, admission, peers, ingress)
+        yield Platform(settings, store, tokens, revocations, admission, peers, ingress, metrics, scheduler)
     finally:
         await peers.close()
         await store.close()

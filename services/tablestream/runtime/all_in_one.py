@@ -11,8 +11,8 @@ from pathlib import Path
 from tablestream.errors import PlainError
 from tablestream.gateway.server import PortInUse, listen, serving_gateway
 from tablestream.gateway.settings import DEFAULT_HTTP_PORT, GatewaySettings
-from tablestream.infra.config.settings import LOOPBACK, PREFIX, Settings, load
-from tablestream.infra.rpc.server import free_port, join_address
+from tablestream.infra.config.settings import PREFIX, Settings, load
+from tablestream.infra.rpc.server import free_port, join_address, own_address
 from tablestream.infra.telemetry.logs import configure_logging
 from tablestream.rules.registry import title_ids
 from tablestream.runtime.bootstrap import run_services
@@ -29,7 +29,6 @@ _NOT_FOR_WORKERS = {
     f"{PREFIX}{name}"
     for name in ("REDIS_URL", "SIGNING_KEY", "PREVIOUS_SIGNING_KEYS", "SERVICE_ADDRESSES", "GATEWAY_KEY")
 }
-_EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1", "": LOOPBACK}
 
 
 def run_everything(
@@ -45,7 +44,7 @@ def run_everything(
         listener = stack.enter_context(_http_listener(host, http_port, port))
         folder = stack.enter_context(DataFolder(data))
         servers: dict[str, EmbeddedRedis] = {}
-        found = {"address": join_address(_EVERY_INTERFACE.get(host, host), port)}
+        found = {"address": own_address(host, port)}
         for name, configured in (("redis", settings.redis_url), ("broker", settings.broker_url)):
             if configured is None:
                 servers[name] = stack.enter_context(EmbeddedRedis(folder.path / name, durable=name == "redis"))
@@ -53,7 +52,7 @@ def run_everything(
         key = settings.signing_key
         found["signing_key"] = folder.secret("signing-key") if key is None else key.get_secret_value()
         found |= {"key_prefix": settings.key_prefix, "partitions": str(settings.partitions)}
-        found["http_address"] = join_address(_EVERY_INTERFACE.get(host, host), listener.getsockname()[1])
+        found["http_address"] = own_address(host, listener.getsockname()[1])
         run_until_stopped(lambda: _serve(folder.path, host, port, listener, found, servers, on_ready))
 
 

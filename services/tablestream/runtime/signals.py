@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -28,4 +29,6 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
 
     # A server holds many long-lived objects and makes few cycles, so the usual pace of collection is mostly waste.
     gc.set_threshold(50_000, 20, 20)
+    # The event loop gives up the interpreter's lock many times a move. A thread that computes keeps it this long.
+    sys.setswitchinterval(0.0002)
     return uvloop.run(guarded())

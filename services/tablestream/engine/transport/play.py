@@ -11,7 +11,7 @@ from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal, invalid
-from tablestream.infra.rpc.handlers import parse
+from tablestream.infra.rpc.requests import parse
 from tablestream.rules.splicing import bytes_field, number_field
 
 MAX_ACTS = 100

@@ -15,9 +15,11 @@ from tablestream.infra.auth.revocations import Revocations
 from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.config.settings import Settings
 from tablestream.infra.errors import RETRY_AFTER, CommonReason, Refusal
+from tablestream.infra.load.scheduler import CallScheduler, Share, Standing
 from tablestream.infra.redis.store import Store
 
 _OUR_OWN = frozenset({Role.SERVICE, Role.BOT, Role.TIMEKEEPER})
+_STANDINGS = {Role.APP: Standing.APP, Role.OPERATOR: Standing.APP, **dict.fromkeys(_OUR_OWN, Standing.OURS)}
 
 
 class _OpenStream:
@@ -37,7 +39,10 @@ class _OpenStream:
 class Admission:
     """Checks the token, role, rate limit and stream limit of every call, before its method runs."""
 
-    def __init__(self, settings: Settings, store: Store, tokens: Tokens, revocations: Revocations) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, tokens: Tokens, revocations: Revocations, scheduler: CallScheduler
+    ) -> None:
+        self._scheduler = scheduler
         self._settings = settings
         self._tokens = tokens
         self._revocations = revocations
@@ -50,13 +55,17 @@ class Admission:
         self._draining = False
         revocations.listeners.append(self._end_void_streams)
 
-    async def admit(self, context: grpc.aio.ServicerContext[Any, Any], roles: Collection[Role]) -> Caller:
-        """Return who is calling, if they may."""
+    def identify(self, context: grpc.aio.ServicerContext[Any, Any], roles: Collection[Role]) -> Caller:
+        """Return who is calling, if their role may."""
         caller = self._identify(context, open_to_all=Role.ANONYMOUS in roles)
         if caller.role not in roles:
             raise CommonReason.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not call this method.")
-        await self.count(caller)
         return caller
+
+    def share_of(self, caller: Caller) -> Share:
+        """Return a caller's share of this process's time."""
+        standing = _STANDINGS.get(caller.role, Standing.PERSON)
+        return self._scheduler.share_of((caller.role, "" if standing is Standing.OURS else caller.subject), standing)
 
     async def count(self, caller: Caller) -> None:
         """Count a call, or a message on a stream, against the caller's rate."""

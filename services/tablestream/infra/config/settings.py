@@ -132,7 +132,23 @@ class ProxySettings(SettingsGroup):
     )
 
 
-class Settings(PeerSettings, BrokerSettings, ProxySettings):
+class LoadSettings(SettingsGroup):
+    """How a service or a gateway shares its time between callers."""
+
+    app_factor: int = Field(25, ge=1, description="How many times a player's rate, streams and time an app gets.")
+    cpu_share: float = Field(
+        0.2, gt=0, description="The share of one replica's time that a caller's dear calls may take: 0.2 is a fifth."
+    )
+    max_wait_seconds: float = Field(
+        0.5,
+        ge=0.01,
+        le=600,
+        description="How long a call waits under overload before it is refused. A lag of twice this stops the clocks.",
+    )
+    max_message_bytes: int = Field(65536, ge=1024, le=4 << 20, description="A request's size, but for uploads.")
+
+
+class Settings(PeerSettings, BrokerSettings, ProxySettings, LoadSettings):
     """What every service needs."""
 
     redis_url: SecretStr | None = Field(None, description="The Redis, or any node of the cluster, that holds the log.")
@@ -153,9 +169,7 @@ class Settings(PeerSettings, BrokerSettings, ProxySettings):
     )
     calls_per_second: float = Field(200, gt=0, description="Each caller's calls and commands, over all replicas.")
     call_burst: int = Field(2000, ge=1, description="How many calls a caller may save up.")
-    app_factor: int = Field(25, ge=1, description="How many times a player's rate and streams an app gets.")
     max_streams: int = Field(100, ge=1, description="Each caller's open streams on one replica.")
-    max_message_bytes: int = Field(65536, ge=1024, le=4 << 20, description="A request's size, but for uploads.")
     metrics_port: int | None = Field(None, ge=1, le=65535, description="Serves Prometheus metrics on this HTTP port.")
     metrics_host: str | None = Field(None, description="The address for metrics, if not the one that gRPC listens on.")
     max_page_size: int = Field(200, ge=1, le=10_000, description="The most items in one page of a list.")

@@ -1,6 +1,6 @@
 """Turns a servicer's plain methods into gRPC handlers, with their access rules, size limits and errors."""
 
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
 from time import perf_counter
@@ -8,41 +8,53 @@ from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from tablestream.infra.auth.admission import Admission
-from tablestream.infra.auth.callers import Role
-from tablestream.infra.errors import CommonReason, Refusal
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.errors import Refusal
+from tablestream.infra.load.budget import charged, payer
+from tablestream.infra.load.priority import Priority
+from tablestream.infra.load.scheduler import Share
+from tablestream.infra.platform import Platform
 from tablestream.infra.rpc.refusals import Refusals
+from tablestream.infra.rpc.requests import parse_upload, receive
 from tablestream.infra.rpc.status import status_of
-from tablestream.infra.telemetry.metrics import LATENCY_BOUNDS, Metrics
+from tablestream.infra.telemetry.metrics import LATENCY_BOUNDS
 from tablestream.rules.codec import snake_case
 
 F = TypeVar("F", bound=Callable[..., Any])
-M = TypeVar("M", bound=Message)
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Who may call a method, and how its request is read."""
+    """Who may call a method, how its request is read, and when it gets its turn."""
 
     roles: frozenset[Role]
     request: type[Message] | None = None
     max_bytes: int | None = None
+    priority: Priority = Priority.ORDINARY
+    counted: bool = True
 
 
-def rpc(*roles: Role, request: type[Message] | None = None, max_bytes: int | None = None) -> Callable[[F], F]:
+def rpc(
+    *roles: Role,
+    request: type[Message] | None = None,
+    max_bytes: int | None = None,
+    priority: Priority = Priority.ORDINARY,
+    counted: bool = True,
+) -> Callable[[F], F]:
     """Declare who may call a servicer's method. One without this is refused to everybody.
 
     The method is named as the RPC in snake case, and takes the request and the `Caller`. It returns the response, or
     for a stream yields responses; either may be a message or its bytes. For a stream of requests it gets their bytes.
-    `request` overrides the message class, and `max_bytes` the size limit.
+    `request` overrides the message class, and `max_bytes` the size limit. A stream waits for a turn of its `priority`
+    to open. A method that isn't `counted` against the caller's rate works without Redis.
     """
 
     def declare(method: F) -> F:
-        vars(method)["rule"] = Rule(frozenset(roles), request, max_bytes)
+        vars(method)["rule"] = Rule(frozenset(roles), request, max_bytes, priority, counted)
         return method
 
     return declare
@@ -54,78 +66,97 @@ def rule_of(servicer: object, method: MethodDescriptor) -> Rule:
     return rule
 
 
-def parse(kind: type[M], data: bytes, max_bytes: int) -> M:
-    """Read a request."""
-    if len(data) > max_bytes:
-        raise CommonReason.MESSAGE_TOO_LARGE(
-            f"The request has {len(data)} bytes; the limit is {max_bytes}.", limit=max_bytes
-        )
-    try:
-        return kind.FromString(data)
-    except DecodeError:
-        raise CommonReason.MALFORMED_REQUEST() from None
-
-
-def bind(
-    service: ServiceDescriptor, servicer: object, admission: Admission, max_bytes: int, metrics: Metrics
-) -> grpc.GenericRpcHandler:
+def bind(service: ServiceDescriptor, servicer: object, platform: Platform) -> grpc.GenericRpcHandler:
     """Return the handler of one whole service."""
-    handlers = {
-        method.name: _bind_method(method, servicer, admission, max_bytes, metrics) for method in service.methods
-    }
+    handlers = {method.name: _Method(method, servicer, platform).handler() for method in service.methods}
     return grpc.method_handlers_generic_handler(service.full_name, handlers)
 
 
-def _bind_method(
-    method: MethodDescriptor, servicer: object, admission: Admission, max_bytes: int, metrics: Metrics
-) -> Any:
-    rule = rule_of(servicer, method)
-    call: Any = getattr(servicer, snake_case(method.name), None)
-    kind = rule.request or GetMessageClass(method.input_type)
-    limit = rule.max_bytes or max_bytes
-    labels = {"service": method.containing_service.name, "method": method.name}
-    refusals = Refusals(metrics, labels["service"])
-    if method.server_streaming:
-        streams = metrics.gauge("open_streams", "Streams that are open.", **labels)
-    else:
-        seconds = metrics.histogram("call_seconds", "How long an answered call took.", LATENCY_BOUNDS, **labels)
+class _Method:
+    """Serves one method. A call's token, role, rate and turn all come before its request is read."""
 
-    async def unary(data: bytes, context: Context) -> bytes:
-        started, request = perf_counter(), None
+    def __init__(self, method: MethodDescriptor, servicer: object, platform: Platform) -> None:
+        self._method = method
+        self._rule = rule_of(servicer, method)
+        self._call: Any = getattr(servicer, snake_case(method.name), None)
+        self._kind = self._rule.request or GetMessageClass(method.input_type)
+        self._max_bytes = self._rule.max_bytes or platform.settings.max_message_bytes
+        self._admission, self._scheduler, metrics = platform.admission, platform.scheduler, platform.metrics
+        labels = {"service": method.containing_service.name, "method": method.name}
+        self._refusals = Refusals(metrics, labels["service"])
+        if method.server_streaming:
+            self._streams = metrics.gauge("open_streams", "Streams that are open.", **labels)
+        else:
+            meaning = "How long an answered call took, with its wait for a turn."
+            self._seconds = metrics.histogram("call_seconds", meaning, LATENCY_BOUNDS, **labels)
+
+    def handler(self) -> Any:
+        """Return gRPC's handler. It takes a stream of requests, since gRPC reads a single one before it calls us."""
+        if self._method.server_streaming:
+            return grpc.stream_stream_rpc_method_handler(self._stream)
+        return grpc.stream_unary_rpc_method_handler(self._unary)
+
+    async def _admit(self, context: Context) -> Caller:
+        self._scheduler.accepted()
+        caller = self._admission.identify(context, self._rule.roles)
+        if self._rule.counted:
+            await self._admission.count(caller)
+        return caller
+
+    def _priority(self, caller: Caller) -> Priority:
+        # A service mostly calls for a call that has its turn already, and must not wait for that one to end.
+        return min(self._rule.priority, Priority.CONNECT) if caller.role is Role.SERVICE else self._rule.priority
+
+    async def _read(self, context: Context) -> Message:
+        return await parse_upload(self._kind, await receive(context), self._max_bytes)
+
+    async def _unary(self, _: object, context: Context) -> bytes:
+        arrived, request = perf_counter(), None
+
+        async def answer() -> bytes:
+            nonlocal request
+            request = await self._read(context)
+            return _serialised(await self._call(request, caller))
+
         try:
-            caller = await admission.admit(context, rule.roles)
-            request = parse(kind, data, limit)
-            response = _serialised(await call(request, caller))
+            caller = await self._admit(context)
+            response = await self._scheduler.run(
+                self._admission.share_of(caller), self._priority(caller), answer, arrived
+            )
         except Exception as error:
-            await _abort(context, refusals.of(error, method.name, request))
+            await _abort(context, self._refusals.of(error, self._method.name, request))
             raise
-        seconds.observe(perf_counter() - started)
+        self._seconds.observe(perf_counter() - arrived)
         return response
 
-    async def stream(data: Any, context: Context) -> None:
-        request = None
-        streams.inc()
-        try:
-            caller = await admission.admit(context, rule.roles)
-            request = data if method.client_streaming else parse(kind, data, limit)
-            with admission.streaming(caller):
-                responses: AsyncGenerator[Message | bytes] = call(request, caller)
-                async with aclosing(responses):
-                    async for response in responses:
-                        try:
-                            await context.write(_serialised(response))
-                        except grpc.aio.BaseError:
-                            return  # The client has gone.
-        except Exception as error:
-            await _abort(context, refusals.of(error, method.name, request))
-        finally:
-            streams.dec()
+    async def _stream(self, requests: AsyncIterator[bytes], context: Context) -> None:
+        request: object = None
 
-    if method.client_streaming:
-        return grpc.stream_stream_rpc_method_handler(stream)
-    if method.server_streaming:
-        return grpc.unary_stream_rpc_method_handler(stream)
-    return grpc.unary_unary_rpc_method_handler(unary)
+        async def open_stream() -> object:
+            return requests if self._method.client_streaming else await self._read(context)
+
+        self._streams.inc()
+        try:
+            caller = await self._admit(context)
+            share = self._admission.share_of(caller)
+            with self._admission.streaming(caller):
+                request = await self._scheduler.run(share, self._priority(caller), open_stream)
+                payer.set(share.budget)
+                await charged(_write_all(self._call(request, caller), context, share), share.budget)
+        except Exception as error:
+            await _abort(context, self._refusals.of(error, self._method.name, request))
+        finally:
+            self._streams.dec()
+
+
+async def _write_all(responses: AsyncGenerator[Message | bytes], context: Context, share: Share) -> None:
+    async with aclosing(responses):
+        async for response in responses:
+            try:
+                await context.write(_serialised(response))
+            except grpc.aio.BaseError:
+                return  # The client has gone.
+            await share.keep_pace()
 
 
 def _serialised(response: Message | bytes) -> bytes:

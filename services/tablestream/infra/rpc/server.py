@@ -5,28 +5,36 @@ import errno
 import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from functools import partial
 
 import grpc
 import structlog
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 
 from tablestream.errors import PlainError
+from tablestream.infra.config.settings import LOOPBACK
 from tablestream.infra.platform import Job, Platform, Service
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.rpc.handlers import bind
+from tablestream.infra.rpc.lag_probe import probe_lag
+from tablestream.infra.rpc.standard import HEALTH, REFLECTION, HealthServicer, ReflectionServicer
 
 MAX_UPLOAD_BYTES = 4 << 20
 """gRPC itself refuses a larger request, before it is read."""
 
+MAX_PENDING_CALLS = 100_000
+"""Calls that gRPC holds until we take them. It ends any more with a bare CANCELLED."""
+
 _GRACE_SECONDS = 5
+_EVERY_INTERFACE = {"0.0.0.0": LOOPBACK, "::": "::1", "": LOOPBACK}
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # Otherwise a second server on a busy port silently shares it.
     ("grpc.max_receive_message_length", MAX_UPLOAD_BYTES),
     # Messages are small, and probing for a larger window would cost a ping and its answer for most of them.
     ("grpc.http2.bdp_probe", 0),
     ("grpc.enable_channelz", 0),
+    ("grpc.server.max_pending_requests", MAX_PENDING_CALLS),
+    ("grpc.server.max_pending_requests_hard_limit", MAX_PENDING_CALLS),
+    ("grpc.server_max_unrequested_time_in_server", 120),
     ("grpc.keepalive_time_ms", 30_000),
     ("grpc.keepalive_timeout_ms", 20_000),
     ("grpc.keepalive_permit_without_calls", 1),
@@ -39,6 +47,11 @@ _log = structlog.get_logger()
 def join_address(host: str, port: int) -> str:
     """Return `host:port`, with an IPv6 address in brackets."""
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def own_address(host: str, port: int) -> str:
+    """Return where this machine reaches a server that listens on `host`."""
+    return join_address(_EVERY_INTERFACE.get(host, host), port)
 
 
 def free_port(host: str, port: int) -> int:
@@ -58,42 +71,35 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
     free_port(host, port)  # gRPC would write its own many lines about a busy port.
     server = grpc.aio.server(options=_OPTIONS)
     servicers = {descriptor: servicer for service in services for descriptor, servicer in service.servicers.items()}
-    limit = platform.settings.max_message_bytes
-    server.add_generic_rpc_handlers(
-        [bind(kind, servicer, platform.admission, limit, platform.metrics) for kind, servicer in servicers.items()]
-    )
     names = [descriptor.full_name for descriptor in servicers]
-    checks: Any = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    health = HealthServicer(names)
+    servicers |= {HEALTH: health, REFLECTION: ReflectionServicer(names)}
+    server.add_generic_rpc_handlers([bind(kind, servicer, platform) for kind, servicer in servicers.items()])
     try:
         port = server.add_insecure_port(join_address(host, port))
     except RuntimeError:
         raise PlainError(f"Can't listen on {join_address(host, port)}.") from None
 
-    async def report(ready: bool) -> None:
-        status = health_pb2.HealthCheckResponse.SERVING if ready else health_pb2.HealthCheckResponse.NOT_SERVING
-        for name in ("", *names):
-            await checks.set(name, status)
-
     async def check_readiness() -> None:
         try:
             while True:
                 await platform.store.redis.exists(platform.store.key("store"))
-                await report(ready=True)
+                health.report(ready=True)
                 await asyncio.sleep(1)
         except Exception:
-            await report(ready=False)
+            health.report(ready=False)
             raise
 
-    await report(ready=True)
     await server.start()
-    jobs = [platform.revocations.follow, check_readiness, *(job for service in services for job in service.jobs)]
+    probe = partial(probe_lag, own_address(host, port), platform.scheduler.lag, platform.metrics)
+    jobs: list[Job] = [platform.revocations.follow, check_readiness, probe]
+    jobs += [job for service in services for job in service.jobs]
     tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
     try:
         yield port
     finally:
-        await checks.enter_graceful_shutdown()
+        health.report(ready=False, for_good=True)
+        await asyncio.sleep(0.01)  # Those who watch the health hear of it before their streams end.
         platform.admission.drain()
         await server.stop(_GRACE_SECONDS)
         while running := [task for task in tasks if task.cancel()]:
