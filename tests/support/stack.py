@@ -90,6 +90,7 @@ class Stack:
             "redis_timeout_seconds": 20,
             "key_prefix": f"t{secrets.token_hex(6)}",
             "signing_key": secrets.token_hex(24),
+            "max_wait_seconds": 30,  # A test's own code blocks the loop, which must not count as overload.
             "partitions": 4,
             "address": self.address,
             "service_addresses": {},

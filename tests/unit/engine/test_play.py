@@ -7,7 +7,10 @@ from tablestream.api.envelope.v1.envelope_pb2 import PlayRequest, PlayResponse
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.transport.play import PlayStream
 from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.config.settings import LoadSettings
 from tablestream.infra.errors import CommonReason
+from tablestream.infra.load.scheduler import CallScheduler
+from tablestream.infra.telemetry.metrics import Metrics
 
 WATCH, UNWATCH = PlayRequest(watch={"match_id": "m"}), PlayRequest(unwatch={"match_id": "m"})
 
@@ -36,7 +39,10 @@ async def told(requests, calls_allowed):
             yield request.SerializeToString()
             await asyncio.sleep(0)
 
-    platform = SimpleNamespace(settings=SimpleNamespace(max_message_bytes=100), admission=SimpleNamespace(count=count))
+    settings = LoadSettings()
+    scheduler = CallScheduler(settings, Metrics())
+    admission = SimpleNamespace(count=count, share_of=scheduler.share_of)
+    platform = SimpleNamespace(settings=settings, admission=admission, scheduler=scheduler)
     refusals = SimpleNamespace(of=lambda error, *_: error)
     service = SimpleNamespace(settings=EngineSettings(), platform=platform, follow=follow, refusals=refusals)
     stream = PlayStream(service, Caller(Role.PLAYER, "p"))

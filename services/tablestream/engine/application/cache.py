@@ -9,11 +9,14 @@ from tablestream.engine.storage import history
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra.errors import Code
 from tablestream.infra.fields import check_id
+from tablestream.infra.load.budget import metered
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.published import MatchNews
 
 _SYNCS_AT_ONCE = 32
+_LOADS_AT_ONCE = 16
 
 
 class MatchCache:
@@ -27,6 +30,8 @@ class MatchCache:
         self._loading: dict[str, asyncio.Task[LiveMatch]] = {}
         self._waking: dict[str, asyncio.Task[None]] = {}
         self._sync_slots = asyncio.Semaphore(_SYNCS_AT_ONCE)
+        self._load_locks = [FailFastLock() for _ in range(_LOADS_AT_ONCE)]
+        """A load holds a whole log in memory. They go by partition, so that one which is away holds up few others."""
 
     async def acquire(self, match_id: str) -> LiveMatch:
         """Return a match, which may lag behind its log. `release` it afterwards."""
@@ -98,8 +103,10 @@ class MatchCache:
         return await asyncio.shield(task)
 
     async def _read(self, match_id: str) -> LiveMatch:
-        entries = await self._log.read(match_id)
-        return LiveMatch(self._log, await history.last_version(self._encoding, entries), entries)
+        async with self._load_locks[self._log.keys_of(match_id)[0] % _LOADS_AT_ONCE]:
+            entries, snapshots = await metered(self._log.read(match_id)), history.Snapshots()
+            state = await metered(history.last_version(self._encoding, entries, snapshots))
+            return LiveMatch(self._log, state, entries, snapshots)
 
 
 class CacheHandle:

@@ -15,12 +15,14 @@ from tablestream.engine.domain.due_work import schedule
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.settings import EngineSettings
-from tablestream.engine.storage import history
 from tablestream.engine.storage.heartbeat import Heartbeat
 from tablestream.infra.auth.callers import Caller
 from tablestream.infra.errors import Refusal
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import NO_RECEIPT, Receipt
+from tablestream.infra.load.scheduler import arrival
+
+_LEAST_EXTENSION_MS = 2000
 
 Decide: TypeAlias = Callable[[PendingVersion], None]
 """Fills in a match's next version, or raises a `Refusal`."""
@@ -48,18 +50,19 @@ class CommandHandler:
 
     async def command(self, live: LiveMatch, request: ActRequest, caller: Caller) -> int:
         """Carry out a move or a control, and return the version that it made."""
-        started, receipt = perf_counter(), commands.receipt_for(request, caller)
+        arrived, receipt = arrival(), commands.receipt_for(request, caller)
         decide = partial(commands.decide, request, caller, None)
-        expiring = request.HasField("control") and request.control.HasField("expire")
+        moved_at = 0 if request.HasField("control") else arrived
+        expiring = not moved_at and request.control.HasField("expire")
         if expiring:
-            await self._heartbeats[live.partition].beat()  # A lagging estimate could be before the deadline.
+            await self._check_clocks_run(live)
         async with live.commanding:
             try:
-                version = await self.execute(live, decide, receipt)
+                version = await self.execute(live, decide, receipt, moved_at)
             except ListedEarlier as listed:
-                then = await history.last_version(live.state.encoding, await live.entries(listed.version))
-                version = await self.execute(live, partial(commands.decide, request, caller, then), receipt)
-            self._metrics.commands.observe(perf_counter() - started)
+                again = partial(commands.decide, request, caller, await live.at(listed.version))
+                version = await self.execute(live, again, receipt, moved_at)
+            self._metrics.commands.observe(perf_counter() - arrived)
             while expiring and 0 < live.state.deadline_ms <= self.now(live):
                 try:
                     await self.execute(live, decide)
@@ -67,8 +70,11 @@ class CommandHandler:
                     break  # Somebody moved first, or the store is away. What is still due is in the due work.
             return version
 
-    async def execute(self, live: LiveMatch, decide: Decide, receipt: Receipt = NO_RECEIPT) -> int:
-        """Attempt a command until it is stored, or refused on the latest state. Hold `live.commanding`."""
+    async def execute(self, live: LiveMatch, decide: Decide, receipt: Receipt = NO_RECEIPT, moved_at: float = 0) -> int:
+        """Attempt a command until it is stored, or refused on the latest state. Hold `live.commanding`.
+
+        `moved_at` is when a move arrived, by `perf_counter`. Its seat's clock stops then.
+        """
         retry, caught_up = ConflictRetry(EngineReason.CONTENDED, pauses=False), False
         while True:
             if live.behind:
@@ -76,14 +82,16 @@ class CommandHandler:
                 caught_up = True
             if (first := live.requests.get(receipt.key)) is not None and receipt.repeats(first[1]):
                 return first[0]
-            if version := await self.attempt(live, decide, receipt, caught_up=caught_up):
+            if version := await self.attempt(live, decide, receipt, moved_at, caught_up=caught_up):
                 return version
             live.behind = True
             await retry.pause()
 
-    async def attempt(self, live: LiveMatch, decide: Decide, receipt: Receipt, *, caught_up: bool) -> int:
+    async def attempt(
+        self, live: LiveMatch, decide: Decide, receipt: Receipt, moved_at: float = 0, *, caught_up: bool
+    ) -> int:
         """Decide, append, publish. Return the new version, or 0 if the log must be read first."""
-        pending = await self._next_version(live, receipt)
+        pending = await self._next_version(live, receipt, moved_at)
         if receipt.key in live.requests:
             return 0  # Another replica has stored this very command meanwhile.
         try:
@@ -105,11 +113,21 @@ class CommandHandler:
         self._metrics.stored(pending)
         return pending.state.version
 
-    async def _next_version(self, live: LiveMatch, receipt: Receipt) -> PendingVersion:
+    async def _check_clocks_run(self, live: LiveMatch) -> None:
+        heartbeat = self._heartbeats[live.partition]
+        await heartbeat.beat()  # A lagging estimate could be before the deadline.
+        # While an outage lasts, a near deadline would be put off again and again, each time with an entry.
+        stood_ms = heartbeat.outage_since(live.partition, live.state.time_ms)
+        if stood_ms < _LEAST_EXTENSION_MS and heartbeat.in_outage(live.partition):
+            raise EngineReason.NOT_DUE("The clocks stand, because some players can't be served.")
+
+    async def _next_version(self, live: LiveMatch, receipt: Receipt, moved_at: float) -> PendingVersion:
         heartbeat = self._heartbeats[live.partition]
         if not heartbeat.fresh:
             await heartbeat.beat()  # An outage may have gone unnoticed.
         outage_ms = heartbeat.outage_since(live.partition, live.state.time_ms)
         pending = PendingVersion(live.state, heartbeat.now(), self._bot_deadline_ms, outage_ms)
         pending.receipt = receipt
+        if moved_at and (waited_ms := int((perf_counter() - moved_at) * 1000)):
+            pending.waited_ms = max(0, waited_ms - heartbeat.outage_since(live.partition, pending.now - waited_ms))
         return pending

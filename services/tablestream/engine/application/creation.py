@@ -1,6 +1,5 @@
 """Starts matches, from the beginning or from a position of another."""
 
-import asyncio
 import hashlib
 import secrets
 from functools import partial
@@ -25,6 +24,7 @@ from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.infra.fields import check_id
+from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.match_setup import complete_settings, known_level
 from tablestream.infra.ranking import is_fair_to_rate
 from tablestream.rules import Event
@@ -51,7 +51,7 @@ class MatchCreator:
         while (existing := await self._existing(match_id, content)) is None:
             origin = await self._origin(request.fork) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
-            live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [])
+            live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [], history.Snapshots())
             begin = partial(self._begin, origin, request.fork)
             if await self._commands.attempt(live, begin, Receipt(_REQUEST_KEY, content), caught_up=True):
                 self._matches.keep(live)
@@ -108,7 +108,7 @@ class MatchCreator:
 
     async def _origin(self, fork: engine_pb2.Fork) -> MatchExport:
         if fork.HasField("export"):
-            return await asyncio.to_thread(self._uploaded, fork.export)
+            return await in_thread(self._uploaded, fork.export)
         async with CacheHandle(self._matches, check_id("fork.match_id", fork.match_id)) as live:
             await live.sync()
             access.check_may_export(live.state, Caller(Role.PLAYER, fork.requester_id), "", self._commands.now(live))

@@ -1,6 +1,5 @@
 """Tells a player what an AI would do in their place."""
 
-import asyncio
 from functools import partial
 from random import Random
 
@@ -16,6 +15,7 @@ from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage import history
 from tablestream.infra.auth.rate_limits import RateLimit
 from tablestream.infra.errors import Refusal
+from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.redis.store import Store
 from tablestream.rules import Viewer, redact
 
@@ -41,7 +41,7 @@ class Hints:
         seen = [redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)]
         knowledge = state.game.knowledge(seat, seen)
         bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
-        action = await asyncio.to_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
+        action = await in_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
         chosen = next(listing for listing in listings if action in listing.decision.options)
         return Hint(decision_id=chosen.id, option_index=chosen.decision.options.index(action))
 

@@ -1,17 +1,21 @@
 """One match in this replica's memory, kept in step with its log."""
 
 from collections import deque
+from collections.abc import AsyncIterator
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1.match_pb2 import FinishedMatch
+from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.records import LogEntry
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.storage import history
+from tablestream.engine.storage.history import RECENT_VERSIONS, Snapshot, Snapshots
 from tablestream.engine.storage.log import Append, MatchLog
 from tablestream.engine.streaming.feed import Feed
 from tablestream.infra.errors import Refusal
 from tablestream.infra.eventlog.streams import new_tag
+from tablestream.infra.load.long_work import checkpoint
 from tablestream.infra.match_setup import FINISHED_MATCH_FORMAT
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.published import MatchNews
@@ -23,7 +27,7 @@ class LiveMatch:
     It finds out that it is behind by reading the log, or when an append conflicts.
     """
 
-    def __init__(self, log: MatchLog, state: MatchState, entries: list[LogEntry]) -> None:
+    def __init__(self, log: MatchLog, state: MatchState, entries: list[LogEntry], snapshots: Snapshots) -> None:
         """`state` is the one after `entries`, which are the whole log."""
         self.id = state.info.id
         self.partition, self._keys = log.keys_of(self.id)
@@ -39,6 +43,7 @@ class LiveMatch:
         """The version and content of each accepted command, by its request key."""
         self._log = log
         self._tag = b""
+        self._snapshots = snapshots
         self._delayed: _DelayedFeed | None = None
         for entry in entries:
             self._note_entry(entry)
@@ -62,18 +67,23 @@ class LiveMatch:
         entries = await self._log.read(self.id, version, known_version=version)
         if entries and entries[0].tag in (tag, b""):
             # Our own append, or another read, may have brought some of them meanwhile.
-            for entry in entries:
-                if entry.record.entry.version == self.state.version + 1:
+            resets = self.feed.resets
+            for number, entry in enumerate(entries):
+                if number > 2:
+                    await checkpoint()
+                if entry.record.entry.version == self.state.version + 1 and self.feed.resets == resets:
                     state = self.state.copy()
                     state.fold(entry.record)
                     self._note_entry(entry)
+                    self._snapshots.note(entry.tag, state)
                     self.feed.publish(state)
             return True
         # The history that we knew is gone, as after a failover or a restore.
-        entries = await self._log.read(self.id)
-        state = await history.last_version(self.state.encoding, entries)
+        entries, snapshots = await self._log.read(self.id), Snapshots()
+        state = await history.last_version(self.state.encoding, entries, snapshots)
         if self._tag != tag:
             return False
+        self._snapshots = snapshots
         self.requests.clear()
         for entry in entries:
             self._note_entry(entry)
@@ -110,6 +120,7 @@ class LiveMatch:
         """Show a stored version to readers and watchers, unless a read of the log has brought it already."""
         if pending.before is self.state:
             self._note(pending.tag, pending.state.version, pending.receipt.key, pending.receipt.content)
+            self._snapshots.note(pending.tag, pending.state)
             self.feed.publish(pending.state)
 
     def fail(self, error: Refusal) -> None:
@@ -120,7 +131,29 @@ class LiveMatch:
 
     async def entries(self, last: int, first: int = 1) -> list[LogEntry]:
         """Return the log's entries from one version to another."""
-        return (await self._log.read(self.id, first, known_version=self.state.version))[: last - first + 1]
+        return await self._log.read(self.id, first, self.state.version, last - first + 1)
+
+    def is_recent(self, version: int) -> bool:
+        """Return whether reading from a version to the latest is cheap."""
+        return self.state.version - version < RECENT_VERSIONS
+
+    async def versions(self, first: int, last: int, start: Snapshot | None = None) -> AsyncIterator[Snapshot]:
+        """Yield past versions, folded from `start` or else from the nearest snapshot. Each step changes the state."""
+        start, state = start or self._snapshots.before(first), None
+        entries = await self.entries(last, 1 if start is None else start.state.version)
+        if start is not None and entries and entries[0].tag in (start.tag, b""):
+            state, entries = start.state.copy(), entries[1:]
+        elif start is not None:  # It is of a history that is gone.
+            entries = await self.entries(last)
+        async for version in history.versions(self.state.encoding, entries, state):
+            if version.state.version >= first:
+                yield version
+
+    async def at(self, version: int) -> MatchState:
+        """Return the state at a past version."""
+        if found := [each.state async for each in self.versions(version, version)]:
+            return found[0]
+        raise EngineReason.VERSION_NOT_FOUND()  # A failover has just taken the match back.
 
     async def delayed_feed(self, now: int) -> tuple[Feed, int]:
         """Return the match as delayed spectators may see it now, and when it next changes, or 0."""
@@ -170,4 +203,5 @@ class _DelayedFeed:
                 state = self.feed.state.copy()
                 state.fold(self._waiting.popleft())
                 self.feed.publish(state)
+                await checkpoint()
             return self.feed, due if self._waiting else 0

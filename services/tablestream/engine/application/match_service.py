@@ -15,6 +15,7 @@ from tablestream.engine.application.hints import Hints
 from tablestream.engine.application.metrics import EngineMetrics, probe_engine
 from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.application.queries import MatchQueries
+from tablestream.engine.application.watches import Watches
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.heartbeat import heartbeats
@@ -42,7 +43,7 @@ class MatchService:
         self.settings = settings
         self.keys = Keys(store, title.id)
         encoding, log = Encoding(title), MatchLog(store, self.keys)
-        self.heartbeats = heartbeats(store, self.keys, settings, platform.ingress)
+        self.heartbeats = heartbeats(store, self.keys, settings, platform.ingress, platform.scheduler.lag)
         self.matches = MatchCache(encoding, log, settings.cached_matches)
         self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, log)
         self.commands = CommandHandler(
@@ -52,9 +53,8 @@ class MatchService:
         probe_engine(platform, title.id, self.keys, self.heartbeats)
         self.creator = MatchCreator(encoding, log, self.matches, self.commands)
         self.chat, self.presence = Chat(store, self.keys, settings), PresenceTracker(store, self.keys)
-        self.queries = MatchQueries(
-            self.commands, self.chat, self.presence, Hints(store, settings), platform.revocations
-        )
+        self.queries = MatchQueries(self.commands, Hints(store, settings))
+        self.watches = Watches(platform, self.commands, self.chat, self.presence)
 
     def using(self, match_id: str, player_id: str) -> CacheHandle:
         """Keep a match in the cache during a call that names it, and perhaps a player."""
@@ -71,12 +71,13 @@ class MatchService:
                 await live.sync()
                 await self.chat.say(live.state, request, caller, self.commands.now(live))
                 return 0
+            if choice == "control" and request.control.HasField("expire"):
+                await self.platform.scheduler.after_commands()  # One of them may be the move, made in time.
             return await self.commands.command(live, request, caller)
 
     async def follow(self, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
         """Put a match's updates into `buffer`, until the match is over."""
-        async with self.using(request.match_id, request.player_id) as live:
-            await self.queries.follow(live, request, caller, buffer)
+        await self.watches.follow(self.using(request.match_id, request.player_id), request, caller, buffer)
 
     async def listen(self) -> None:
         """Subscribe to the new versions, chat and presence that replicas publish, for ever."""

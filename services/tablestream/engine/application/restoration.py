@@ -1,6 +1,7 @@
 """Sets the matches of a restored store going again."""
 
 import asyncio
+import math
 import secrets
 from collections.abc import Sequence
 
@@ -16,6 +17,7 @@ from tablestream.engine.storage.log import MatchLog
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import load
 from tablestream.infra.ingress import IngressProbe
+from tablestream.infra.load.lag import Lag
 from tablestream.infra.redis.store import Store
 from tablestream.rules.title import Title
 
@@ -33,7 +35,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
     strict = settings.model_copy(update={"outage_seconds": 0.001})
     clocks = []
     for partition in range(store.partitions):
-        heartbeat = Heartbeat(store, keys, [partition], strict, IngressProbe(None))
+        heartbeat = Heartbeat(store, keys, [partition], strict, IngressProbe(None), Lag(math.inf))
         await heartbeat.beat()
         # All entries bear the time of this beat, so that the next one accounts for all the time after them.
         clocks.append((heartbeat, heartbeat.now()))
@@ -45,7 +47,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
         state = await history.last_version(encoding, entries)
         if state.result is not None:
             return False
-        live = LiveMatch(log, state, entries)
+        live = LiveMatch(log, state, entries, history.Snapshots())
         heartbeat, now = clocks[live.partition]
         pending = PendingVersion(
             state, now, int(settings.bot_deadline_seconds * 1000), heartbeat.outage_since(live.partition, state.time_ms)

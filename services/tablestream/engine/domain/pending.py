@@ -39,6 +39,8 @@ class PendingVersion:
         state.events, state.match_events = self.events, self.match_events
         self.command = Command()
         self.receipt = NO_RECEIPT
+        self.waited_ms = 0
+        """For how long the move has been with us, which isn't charged to its seat's clock."""
         self.tag = b""
         """Its entry's tag in the log, once it is appended."""
         self.record: dict[str, Any] = {}
@@ -158,7 +160,7 @@ class PendingVersion:
             clock = replace(clock, required_from=version)
         # Corrected rules may have a question for a seat that the log never asked.
         if answered or seat in self._interrupted or not (same_question or own_window) or not clock.asked_version:
-            clock = self._asked(clock.stopped(self.now), decision)
+            clock = self._asked(clock.stopped(self.now - self.waited_ms * (seat == self.command.seat)), decision)
         if decision is None or (was is not None and was.decision == decision and not answered):
             state.seats[seat] = clock
             return None if decision is None else was

@@ -67,7 +67,7 @@ class SeatState(msgspec.Struct, frozen=True, gc=False):
         """Return it with no deadline, and the time that has run taken from the allowance first, then the bank."""
         if not self.running:
             return replace(self, deadline_ms=0)
-        left = max(0, self.deadline_ms - now)
+        left = min(max(0, self.deadline_ms - now), self.allowance_ms + self.bank_ms)
         bank = min(self.bank_ms, left)
         return replace(self, running=False, deadline_ms=0, bank_ms=bank, allowance_ms=left - bank)
 

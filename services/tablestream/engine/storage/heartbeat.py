@@ -8,7 +8,11 @@ from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.keys import Keys
 from tablestream.infra.eventlog.leases import LEASES_LUA
 from tablestream.infra.ingress import IngressProbe
+from tablestream.infra.load.lag import Lag
 from tablestream.infra.redis.store import Script, Store
+
+RECONNECT_SECONDS = 3
+"""Clocks stand for so long after an absence, since clients pause between their attempts to connect."""
 
 _BEAT = Script(__file__, LEASES_LUA, "heartbeat.lua")
 
@@ -21,8 +25,17 @@ class Heartbeat:
     """
 
     def __init__(
-        self, store: Store, keys: Keys, partitions: Sequence[int], settings: EngineSettings, ingress: IngressProbe
+        self,
+        store: Store,
+        keys: Keys,
+        partitions: Sequence[int],
+        settings: EngineSettings,
+        ingress: IngressProbe,
+        lag: Lag,
     ) -> None:
+        self._lag = lag
+        self._stall_told = (float("-inf"), float("-inf"))
+        self._starting = True
         self._store = store
         self._ingress = ingress
         self._partitions = partitions
@@ -37,7 +50,9 @@ class Heartbeat:
     @property
     def fresh(self) -> bool:
         """Whether the last beat is so recent that no outage can have gone unnoticed. If not, `beat` before deciding."""
-        return time.monotonic() < self._fresh_until
+        (start, end), (start_told, end_told) = self._lag.latest_stall(), self._stall_told
+        told = end == end_told or (start == start_told and time.perf_counter() < end_told)
+        return told and time.monotonic() < self._fresh_until
 
     def now(self) -> int:
         """Return the time in milliseconds since 1970."""
@@ -51,6 +66,11 @@ class Heartbeat:
         now = self.now()
         return sum(max(0, min(end, now) - max(start, time_ms)) for start, end in outages)
 
+    def in_outage(self, partition: int) -> bool:
+        """Return whether a partition's clocks stand now."""
+        outages = self._outages.get(partition)
+        return bool(outages and outages[-1][1] > self.now())
+
     async def beat(self, lease_at_most: int = 0) -> list[bytes]:
         """Tell Redis that the partitions are served, and return the due work that this leased."""
         settings, sent = self._settings, time.monotonic()
@@ -60,8 +80,12 @@ class Heartbeat:
             self._replicated_until = sent + settings.outage_seconds / 5
         silence_ms = int(min(self._ingress.silence_seconds() * 1000, self.now()))
         arguments = [int(settings.outage_seconds * 1000), int(settings.lease_seconds * 1000), lease_at_most, silence_ms]
-        arguments.append(int(self._ingress.closed))
+        arguments += int(self._ingress.closed), int(self._starting), RECONNECT_SECONDS * 1000
+        stall, shift_ms = self._lag.latest_stall(), self.now() - time.perf_counter() * 1000
+        arguments += (0, 0) if stall == self._stall_told else [int(moment * 1000 + shift_ms) for moment in stall]
         now, outages, leased = await self._store.run(_BEAT, self._keys, arguments, lasting=False)
+        self._stall_told = stall
+        self._starting = self._starting and silence_ms >= settings.outage_seconds * 1000
         self._offset_ms = now - time.monotonic() * 1000
         self._fresh_until = sent + settings.outage_seconds / 2
         if outages != self._outages_as_stored:
@@ -76,9 +100,9 @@ def _read_outage(pair: bytes) -> tuple[int, int]:
     return int(start), int(end) if end else sys.maxsize
 
 
-def heartbeats(store: Store, keys: Keys, settings: EngineSettings, ingress: IngressProbe) -> list[Heartbeat]:
+def heartbeats(store: Store, keys: Keys, settings: EngineSettings, ingress: IngressProbe, lag: Lag) -> list[Heartbeat]:
     """Return each partition's heartbeat. On a single Redis they all share one."""
     partitions = range(store.partitions)
     if store.clustered:
-        return [Heartbeat(store, keys, [partition], settings, ingress) for partition in partitions]
-    return [Heartbeat(store, keys, partitions, settings, ingress)] * store.partitions
+        return [Heartbeat(store, keys, [partition], settings, ingress, lag) for partition in partitions]
+    return [Heartbeat(store, keys, partitions, settings, ingress, lag)] * store.partitions

@@ -14,6 +14,7 @@ from tablestream.engine.domain.records import LogEntry
 from tablestream.engine.storage.keys import Keys
 from tablestream.infra.errors import CommonReason, Refusal, check_format
 from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, TAG, read_after
+from tablestream.infra.load.long_work import checkpoint
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Argument, Script, Store
 
@@ -78,15 +79,23 @@ class MatchLog:
             self._flushing[lane] = asyncio.create_task(self._flush(lane))
         return verdict
 
-    async def read(self, match_id: str, first_version: int = 1, known_version: int = 0) -> list[LogEntry]:
-        """Return the entries from a version on. None after `known_version` can be undone by a failover."""
+    async def read(
+        self, match_id: str, first_version: int = 1, known_version: int = 0, most: int = 0
+    ) -> list[LogEntry]:
+        """Return the entries from a version on, or at `most` so many. No failover undoes any after `known_version`."""
         key, after = self._keys.log(match_id), max(first_version - 1, 0)
-        entries = await read_after(self._store, key, after, confirmed=not known_version)
+        entries = await read_after(self._store, key, after, most, confirmed=not known_version)
         if known_version and self._store.replicated and after + len(entries) > known_version:
-            entries = await read_after(self._store, key, after)
+            entries = await read_after(self._store, key, after, most)
         if entries and b"z" in entries[0][1]:
-            return _expand(entries[0][1])[after:]
-        return [LogEntry(fields[TAG], MatchRecord.FromString(fields[FIELD])) for _, fields in entries]
+            await checkpoint()
+            return _expand(entries[0][1])[after : after + most if most else None]
+        parsed: list[LogEntry] = []
+        for _, fields in entries:
+            parsed.append(LogEntry(fields[TAG], MatchRecord.FromString(fields[FIELD])))
+            if len(parsed) % 64 == 0:
+                await checkpoint()
+        return parsed
 
     async def compact(self, work: Compaction) -> None:
         """Compress a finished match, and drop its request ids."""

@@ -17,6 +17,9 @@ class SendBuffer:
         self.extra_watches = 0
         """A stream that follows more matches may fall further behind."""
         self.closed = False
+        self.catching_up = asyncio.Lock()
+        """Held by the one watch that is being sent past versions, so that an unread stream holds one history."""
+        self._filling: asyncio.Task[None] | None = None
         self._limit = limit_bytes
         self._fields: list[bytes] = []
         self._size = 0
@@ -32,15 +35,22 @@ class SendBuffer:
         if self._size > self._limit + _BYTES_A_WATCH * self.extra_watches:
             self._fields.clear()
             self.close(CommonReason.TOO_SLOW())
+            if self._filling is not None:
+                self._filling.cancel()  # The reader may never come back to end it.
             return
         self._fields.append(field)
         self._size += len(field)
         if self._filled is not None:
             self._wake()
 
+    @property
+    def has_room(self) -> bool:
+        """Whether more of a history may be put."""
+        return self._size <= self._limit // 4 or self.closed
+
     async def room(self) -> None:
         """Wait until the buffer has room, so that sending a long history doesn't get the stream cut off as too slow."""
-        while self._size > self._limit // 4 and not self.closed:
+        while not self.has_room:
             self._emptied = self._emptied or asyncio.Event()
             await self._emptied.wait()
 
@@ -53,7 +63,7 @@ class SendBuffer:
 
     async def responses(self, filling: Coroutine[Any, Any, None]) -> AsyncGenerator[bytes]:
         """Run `filling`, and yield what it puts, joining all that came since the last response. End when it does."""
-        task = asyncio.create_task(filling)
+        task = self._filling = asyncio.create_task(filling)
         task.add_done_callback(self._close_as)
         try:
             while self._fields or not self.closed:

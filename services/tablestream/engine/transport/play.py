@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
+from time import perf_counter
 from typing import Any
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse
@@ -11,12 +13,15 @@ from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal, invalid
+from tablestream.infra.load.budget import metered
+from tablestream.infra.load.priority import Priority
 from tablestream.infra.rpc.requests import parse
 from tablestream.rules.splicing import bytes_field, number_field
 
 MAX_ACTS = 100
-"""The most commands in one message. All of them are started before any other stream is served."""
+"""The most commands in one message."""
 
+_USUAL_ACT_BYTES = 1024
 _acknowledgement = bytes_field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER)
 _match_id = bytes_field(Acknowledgement.MATCH_ID_FIELD_NUMBER)
 _request_id = bytes_field(Acknowledgement.REQUEST_ID_FIELD_NUMBER)
@@ -32,6 +37,8 @@ class PlayStream:
         self._service = service
         self._caller = caller
         self._count = service.platform.admission.count
+        self._share = service.platform.admission.share_of(caller)
+        self._run = service.platform.scheduler.run
         self._limit = service.settings.max_watches * (
             service.platform.settings.app_factor if caller.role is Role.APP else 1
         )
@@ -41,26 +48,8 @@ class PlayStream:
 
     async def read(self, requests: AsyncIterator[bytes]) -> None:
         """Take requests until the client has sent its last, and end the stream once all that they began is done."""
-        max_bytes = self._service.platform.settings.max_message_bytes
         try:
-            async for data in requests:
-                try:
-                    request = parse(PlayRequest, data, max_bytes)
-                    kind, acts = request.WhichOneof("kind"), request.acts
-                    if len(acts) > MAX_ACTS or not (kind or acts):
-                        await self._count(self._caller)
-                        if acts:
-                            raise invalid("acts", f"must be at most {MAX_ACTS} commands")
-                        raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch` or `acts`")
-                except Exception as error:
-                    self._refuse(ActRequest(), error)
-                    continue
-                if kind == "act":
-                    await self._begin(request.act)
-                elif kind is not None:
-                    await self._change_watches(getattr(request, kind))
-                for act in acts:
-                    await self._begin(act)
+            await metered(self._take_all(requests))
             if unfinished := [*self._watches.values(), *self._commands]:
                 await asyncio.wait(unfinished)
         finally:
@@ -69,13 +58,40 @@ class PlayStream:
                 watch.cancel()
             self.buffer.close()
 
-    async def _begin(self, request: ActRequest) -> None:
+    async def _take_all(self, requests: AsyncIterator[bytes]) -> None:
+        max_bytes = self._service.platform.settings.max_message_bytes
+        async for data in requests:
+            arrived = perf_counter()
+            try:
+                request = parse(PlayRequest, data, max_bytes)
+                kind, acts = request.WhichOneof("kind"), request.acts
+                if len(acts) > MAX_ACTS or not (kind or acts):
+                    await self._count(self._caller)
+                    if acts:
+                        raise invalid("acts", f"must be at most {MAX_ACTS} commands")
+                    raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch` or `acts`")
+            except Exception as error:
+                self._refuse(ActRequest(), error)
+                await self._share.slow_down()
+                continue
+            if kind == "act":
+                await self._begin(request.act, arrived)
+            elif kind is not None:
+                await self._change_watches(getattr(request, kind))
+            for act in acts:
+                await self._begin(act, arrived)
+            if self._commands and len(data) > _USUAL_ACT_BYTES * (len(acts) + 1):
+                await asyncio.wait(self._commands)  # A command keeps its whole message in memory.
+            await self._share.keep_pace()
+
+    async def _begin(self, request: ActRequest, arrived: float) -> None:
         try:
             await self._count(self._caller)
         except Exception as error:
             self._refuse(request, error)
+            await self._share.slow_down()
             return
-        command = self._loop.create_task(self._act(request))
+        command = self._loop.create_task(self._act(request, arrived))
         self._commands.add(command)
         command.add_done_callback(self._commands.discard)
         if len(self._commands) >= self._limit:
@@ -96,7 +112,10 @@ class PlayStream:
                 raise EngineReason.TOO_MANY_WATCHES(f"A stream may follow {self._limit} matches.", limit=self._limit)
         except Exception as error:
             self._ended(request, self._service.refusals.of(error, "Play", request))
+            await self._share.slow_down()
             return
+        request.DiscardUnknownFields()
+        request = WatchRequest.FromString(request.SerializeToString())  # Let go of the message that it came in.
         self.buffer.extra_watches = len(self._watches)
         self._watches[key] = asyncio.create_task(self._watch(request))
 
@@ -106,9 +125,10 @@ class PlayStream:
                 await asyncio.wait([watch], timeout=0.2)
         self._ended(request, None)
 
-    async def _act(self, request: ActRequest) -> None:
+    async def _act(self, request: ActRequest, arrived: float) -> None:
         try:
-            self._acknowledge(request, _version(await self._service.act(request, self._caller)))
+            act = partial(self._service.act, request, self._caller)
+            self._acknowledge(request, _version(await self._run(self._share, Priority.COMMAND, act, arrived)))
         except Exception as error:
             self._refuse(request, error)
 

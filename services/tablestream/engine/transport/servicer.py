@@ -9,6 +9,7 @@ from tablestream.engine.application.match_service import MatchService
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.engine.transport.play import PlayStream
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
+from tablestream.infra.load.priority import Priority
 from tablestream.infra.rpc.handlers import rpc
 
 
@@ -20,32 +21,32 @@ class EngineServicer:
         catalogue = service.title.wire.catalogues.encode(service.title.catalogue)
         self._catalogue = envelope_pb2.GetCatalogueResponse(catalogue=catalogue).SerializeToString()
 
-    @rpc(Role.SERVICE, max_bytes=2 * MAX_EXPORT_BYTES)
+    @rpc(Role.SERVICE, max_bytes=2 * MAX_EXPORT_BYTES, priority=Priority.CONNECT)
     async def create_match(
         self, request: engine_pb2.CreateMatchRequest, caller: Caller
     ) -> engine_pb2.CreateMatchResponse:
         return engine_pb2.CreateMatchResponse(match=await self.service.creator.create(request))
 
-    @rpc(*ACCOUNTS, Role.BOT)
+    @rpc(*ACCOUNTS, Role.BOT, priority=Priority.CONNECT)
     async def get_match(self, request: engine_pb2.GetMatchRequest, caller: Caller) -> bytes:
         async with self.service.using(request.match_id, request.player_id) as live:
             return await self.service.queries.get(live, request, caller)
 
-    @rpc(*ACCOUNTS, Role.BOT, Role.TIMEKEEPER, request=envelope_pb2.ActRequest)
+    @rpc(*ACCOUNTS, Role.BOT, Role.TIMEKEEPER, request=envelope_pb2.ActRequest, priority=Priority.COMMAND)
     async def act(self, request: envelope_pb2.ActRequest, caller: Caller) -> engine_pb2.ActResponse:
         return engine_pb2.ActResponse(version=await self.service.act(request, caller))
 
-    @rpc(*ACCOUNTS)
+    @rpc(*ACCOUNTS, priority=Priority.CONNECT)
     def watch(self, request: engine_pb2.WatchRequest, caller: Caller) -> AsyncIterator[bytes]:
         buffer = SendBuffer(self.service.settings.stream_buffer_bytes)
         return buffer.responses(self.service.follow(request, caller, buffer))
 
-    @rpc(*ACCOUNTS)
+    @rpc(*ACCOUNTS, priority=Priority.CONNECT)
     def play(self, requests: AsyncIterator[bytes], caller: Caller) -> AsyncIterator[bytes]:
         stream = PlayStream(self.service, caller)
         return stream.buffer.responses(stream.read(requests))
 
-    @rpc(*ACCOUNTS)
+    @rpc(*ACCOUNTS, priority=Priority.BULK)
     async def export_match(
         self, request: engine_pb2.ExportMatchRequest, caller: Caller
     ) -> envelope_pb2.ExportMatchResponse:

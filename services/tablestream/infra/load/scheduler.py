@@ -122,10 +122,11 @@ class _Queue:
 class Turn:
     """One call's place: waiting, and then in flight."""
 
-    __slots__ = ("arrived", "free", "granted", "lane", "scheduler", "share")
+    __slots__ = ("arrived", "free", "granted", "lane", "patient", "scheduler", "share")
     granted: asyncio.Future[None]
 
-    def __init__(self, scheduler: "CallScheduler", share: Share, arrived: float) -> None:
+    def __init__(self, scheduler: "CallScheduler", share: Share, arrived: float, *, patient: bool) -> None:
+        self.patient = patient or share.standing is Standing.OURS
         self.scheduler = scheduler
         self.share = share
         self.arrived = arrived
@@ -173,10 +174,19 @@ class CallScheduler:
         self._accepted_in_round = self._round
 
     async def run(
-        self, share: Share, priority: Priority, work: Callable[[], Coroutine[Any, Any, T]], arrived: float = 0
+        self,
+        share: Share,
+        priority: Priority,
+        work: Callable[[], Coroutine[Any, Any, T]],
+        arrived: float = 0,
+        *,
+        patient: bool = False,
     ) -> T:
-        """Wait for a turn, do the work, and charge the caller for it. Or else raise the refusal that sheds it."""
-        turn = Turn(self, share, arrived or perf_counter())
+        """Wait for a turn, do the work, and charge the caller for it. Or else raise the refusal that sheds it.
+
+        `patient` work is never shed. It is for what is bounded otherwise, such as the next step of an open stream.
+        """
+        turn = Turn(self, share, arrived or perf_counter(), patient=patient)
         paid_before = payer.set(turn)
         try:
             if (granted := self._join(turn, priority)) is not None:
@@ -198,16 +208,16 @@ class CallScheduler:
             if (granted := self._join(turn, priority)) is not None:
                 await granted
 
-    async def after_commands(self, arrived: float) -> None:
-        """Wait until no command is waiting that arrived before then."""
-        waiting = self._queues[Priority.COMMAND].waiting
-        while waiting and next(iter(waiting)).arrived < arrived:  # noqa: ASYNC110 - at most a call's longest wait
+    async def after_commands(self) -> None:
+        """Wait until every command that is waiting now has been started or shed."""
+        waiting, now = self._queues[Priority.COMMAND].waiting, perf_counter()
+        while waiting and next(iter(waiting.values())) < now:  # noqa: ASYNC110 - at most a call's longest wait
             await asyncio.sleep(_SWEEP_SECONDS)
 
     def _join(self, turn: Turn, priority: Priority) -> Awaitable[None] | None:
         share, queue, now = turn.share, self._queues[priority], perf_counter()
         lane = share.lanes.get(priority) or share.lanes.setdefault(priority, _Lane(share, queue))
-        if lane.waiting and len(queue.waiting) >= MAX_WAITING and share.standing is not Standing.OURS:
+        if lane.waiting and len(queue.waiting) >= MAX_WAITING and not turn.patient:
             raise self._refusal(lane, now, now)
         turn.lane = lane
         first = not (queue.round or lane.waiting) and lane.running < lane.limit
@@ -319,7 +329,7 @@ class CallScheduler:
             for turn, joined in queue.waiting.items():
                 if joined > latest or len(overdue) == _SHED_A_ROUND:
                     break
-                if turn.share.standing is not Standing.OURS:
+                if not turn.patient:
                     overdue.append(turn)
         for turn in overdue:
             assert turn.lane is not None
@@ -350,6 +360,11 @@ class CallScheduler:
             self.lag.stalled(joined, queue.next_return + self.lag.limit)
         wait_ms = round(1000 * (queue.next_return - now))
         return CommonReason.CONTENDED(f"The server is overloaded. Try again in {wait_ms} ms.", **{RETRY_AFTER: wait_ms})
+
+
+def arrival() -> float:
+    """Return when the present call reached this process, by `perf_counter`."""
+    return turn.arrived if isinstance(turn := payer.get(), Turn) else perf_counter()
 
 
 async def lower_priority(priority: Priority = Priority.BULK) -> None:

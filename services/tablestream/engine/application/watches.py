@@ -1,0 +1,108 @@
+"""Follows a match for a stream: opens the watch, sends the versions that it has missed, and then each new one."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+
+from tablestream.api.v1.engine_pb2 import WatchRequest
+from tablestream.engine.application.cache import CacheHandle
+from tablestream.engine.application.chat import Chat
+from tablestream.engine.application.commands import CommandHandler
+from tablestream.engine.application.live import LiveMatch
+from tablestream.engine.application.presence import PresenceTracker
+from tablestream.engine.application.queries import feed_for
+from tablestream.engine.storage.history import RECENT_VERSIONS, Snapshot
+from tablestream.engine.streaming.feed import Feed, Watcher
+from tablestream.engine.streaming.send_buffer import SendBuffer
+from tablestream.engine.streaming.updates import UpdateOptions, Updates
+from tablestream.infra.auth.callers import Caller
+from tablestream.infra.errors import invalid
+from tablestream.infra.load.priority import Priority
+from tablestream.infra.load.scheduler import Share
+from tablestream.infra.platform import Platform
+
+
+class Watches:
+    """Serves watches. Their work is done in the caller's turns, and no turn is held while a stream waits to be read."""
+
+    def __init__(self, platform: Platform, commands: CommandHandler, chat: Chat, presence: PresenceTracker) -> None:
+        self._platform = platform
+        self._commands = commands
+        self._chat = chat
+        self._presence = presence
+
+    async def follow(self, match: CacheHandle, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
+        """Put a match's updates into `buffer`, until the match is over."""
+        if request.after_version < 0:
+            raise invalid("after_version", "must not be negative")
+        share = self._platform.admission.share_of(caller)
+        async with AsyncExitStack() as held:
+            opening = partial(self._open, held, match, request, caller, buffer)
+            live, feed, watcher, delay_ms = await self._platform.scheduler.run(share, Priority.CONNECT, opening)
+            await buffer.room()
+            if request.HasField("after_version"):
+                await self._catch_up(live, feed, request, watcher, share)
+            else:
+                buffer.put(feed.updates.as_field(watcher.options._replace(view=True)))
+            held.callback(feed.add(watcher))
+            while delay_ms and not watcher.done.is_set():
+                await self._keep_distance(live, watcher, delay_ms)
+            with self._platform.revocations.on_ban(request.player_id, watcher.fail):
+                await watcher.done.wait()
+        if watcher.error is not None:
+            raise watcher.error
+
+    async def _open(
+        self, held: AsyncExitStack, match: CacheHandle, request: WatchRequest, caller: Caller, buffer: SendBuffer
+    ) -> tuple[LiveMatch, Feed, Watcher, int]:
+        live = await held.enter_async_context(match)
+        point, feed = await feed_for(live, request, caller, self._commands)
+        held.enter_context(self._presence.connected(live.id, point.seat, buffer if request.notices else None))
+        if request.notices:
+            await held.enter_async_context(self._chat.listening(live.id, point, buffer, self._commands.now(live)))
+        options = UpdateOptions(point.seat, view=not request.events_only, narrate=request.narrate)
+        return live, feed, Watcher(buffer, options), point.delay_ms
+
+    async def _catch_up(
+        self, live: LiveMatch, feed: Feed, request: WatchRequest, watcher: Watcher, share: Share
+    ) -> None:
+        """Send every version up to the feed's. Nothing is awaited after the last check, so none can be missed."""
+        buffer, options = watcher.buffer, watcher.options
+        sent, resets, cursor = request.after_version, feed.resets, None
+        # With no epoch, the caller's version may belong to the history that the restore discarded.
+        lost = sent > feed.state.version or (
+            request.epoch != feed.state.epoch and (sent > 0 or request.HasField("epoch"))
+        )
+        if not lost and sent < feed.state.version - 1:
+            async with buffer.catching_up:
+                while not lost and sent < feed.state.version - 1:
+                    await buffer.room()
+                    last = min(feed.state.version - 1, sent + RECENT_VERSIONS)
+                    priority = Priority.CONNECT if live.is_recent(sent + 1) else Priority.BULK
+                    send = partial(_send_past, live, watcher, sent + 1, last, cursor)
+                    cursor = await self._platform.scheduler.run(share, priority, send, patient=True)
+                    lost = feed.resets != resets or cursor is None
+                    sent = sent if cursor is None else cursor.state.version
+        if lost:
+            buffer.put(feed.updates.as_field(options._replace(reset=True)))
+        elif sent < feed.state.version:
+            buffer.put(feed.updates.as_field(options))
+
+    async def _keep_distance(self, live: LiveMatch, watcher: Watcher, delay_ms: int) -> None:
+        now = self._commands.now(live)
+        _, due = await live.delayed_feed(now)
+        # With nothing waiting, nothing can be due sooner than one delay from now.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(watcher.done.wait(), max(20, due - now if due else delay_ms) / 1000)
+
+
+async def _send_past(
+    live: LiveMatch, watcher: Watcher, first: int, last: int, start: Snapshot | None
+) -> Snapshot | None:
+    """Send past versions while the stream has room for them, and return the last that was sent."""
+    options, reached = watcher.options._replace(decisions=False), None
+    async for reached in live.versions(first, last, start):
+        watcher.buffer.put(Updates(reached.state).as_field(options))
+        if not watcher.buffer.has_room:
+            break
+    return reached
