@@ -16,6 +16,7 @@ import psutil
 from tablestream.bench import gallery
 from tablestream.bench.links import PlayLink
 from tablestream.bench.loads import Run, closed_loop, open_loop, percentile
+from tablestream.bench.overload import overload
 from tablestream.bench.rig import Path, Rig, in_batches
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.engine.domain.due_work import Compaction
@@ -44,6 +45,8 @@ class Plan:
     """For each of those matches, in one run."""
     open_matches: int
     spectators: int
+    crowd: int = 800
+    """Matches that overload the server."""
 
 
 class Bench:
@@ -261,6 +264,16 @@ class Bench:
             await store.close()
         return figures
 
+    async def overload(self) -> Figures:
+        """Moves a CPU-second at five times the capacity, against the peak; and what that and a restart cost clocks."""
+        rig, plan = self._rig, self._plan
+        async with rig.tables(plan.title, plan.at_once) as tables:
+            await self._run(tables, moves_each=5)
+            peak = median([(await self._run(tables)).per_cpu_second for _ in range(plan.pairs)])
+        figures = await overload(rig, plan.title, peak, plan.crowd, max(1, plan.moves // 4))
+        ratio = figures["overload_moves_per_cpu_second"] / peak
+        return {"peak_moves_per_cpu_second": peak, "overload_of_peak": ratio, **figures}
+
 
 MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
     "throughput": Bench.throughput,
@@ -272,6 +285,7 @@ MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
     "timeouts": Bench.timeouts,
     "storage": Bench.storage,
     "many-matches": Bench.many_matches,
+    "overload": Bench.overload,
 }
 
 

@@ -55,4 +55,6 @@ def temporary_stack(settings: Mapping[str, object] | None = None) -> Iterator[Lo
         while not is_running(data):
             if process.wait(0.05) is not None or time.monotonic() > deadline:
                 raise PlainError((process.last_lines() or ["The services didn't start."])[-1])
-        yield LocalStack(operator_settings(data), data, process, running_http_address(data))
+        started = LocalStack(operator_settings(data), data, process, running_http_address(data))
+        command += ["--port", started.address.rpartition(":")[2]]  # If it is started again, its clients find it.
+        yield started

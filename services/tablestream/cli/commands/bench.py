@@ -35,6 +35,7 @@ def bench(
     open_matches: Annotated[int, typer.Option(min=10, max=20_000, help="For many-matches.")] = 2500,
     spectators: Annotated[int, typer.Option(min=2, max=20_000, help="For spectators.")] = 1000,
     as_json: AsJsonLine = False,
+    crowd: Annotated[int, typer.Option(min=2, max=5000, help="Matches, for overload.")] = 800,
 ) -> None:
     """Start a stack on loopback, play real matches on it, and compare their cost with the bare transport's."""
     names = only or list(MEASURES)
@@ -43,8 +44,9 @@ def bench(
     titles = [each for each in all_titles() if SEATS in each.traits.seat_counts]
     main = titles[0] if title is None else load_title(title)
     main.traits.setup(SEATS)
-    plan = Plan(main, [each for each in titles if each is not main], pairs, matches, moves, open_matches, spectators)
-    streams = {"many-matches": SEATS * (open_matches + matches), "spectators": spectators}
+    others = [each for each in titles if each is not main]
+    plan = Plan(main, others, pairs, matches, moves, open_matches, spectators, crowd)
+    streams = {"many-matches": SEATS * (open_matches + matches), "spectators": spectators, "overload": SEATS * crowd}
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
     # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.
