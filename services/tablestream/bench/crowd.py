@@ -4,8 +4,8 @@ import asyncio
 import itertools
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
 from random import Random
 from typing import Any
 
@@ -32,6 +32,13 @@ CLOCK = {
 _PATIENCE_SECONDS = 300
 
 
+def clocks_harmed(updates: list[Any]) -> tuple[int, float]:
+    """Return the strikes that these updates' seats have been given, and the seconds that their banks have lost."""
+    own = [update.seats[update.seat] for update in updates]
+    lost_ms = sum(BANK_SECONDS * 1000 - status.bank.ToMilliseconds() for status in own)
+    return sum(status.strikes for status in own), lost_ms / 1000
+
+
 class Crowd:
     """The seats of many matches on a short clock, and what happened to their commands."""
 
@@ -40,25 +47,26 @@ class Crowd:
         self.address = address
         self.think_seconds = ALLOWANCE_SECONDS / 2
         """How long a seat takes to answer."""
+        self.unary = False
+        """Whether moves go by `Act`, or else on the seat's `Play` stream."""
+        self.may_move = asyncio.Event()
+        self.may_move.set()
         self.accepted = 0
         self.refusals: Counter[str] = Counter()
         self.refusal_seconds: list[float] = []
         self.seats: list[_Seat] = []
         self.playing: list[asyncio.Task[None]] = []
 
-    async def wait_for_moves(self, moves: int) -> None:
-        """Wait until so many more have been accepted, or half of the matches are over."""
-        enough = self.accepted + moves
-        while self.accepted < enough and len(over := [t.result() for t in self.playing if t.done()]) * 2 < len(
-            self.seats
-        ):
-            await asyncio.sleep(0.1)
+    @property
+    def all_connected(self) -> bool:
+        return all(seat.connected or task.done() for seat, task in zip(self.seats, self.playing, strict=True))
 
     def clocks_harmed(self) -> tuple[int, float]:
-        """Return the strikes that the seats have been given, and the seconds that their banks have lost."""
-        own = [seat.update.seats[seat.update.seat] for seat in self.seats]
-        lost_ms = sum(BANK_SECONDS * 1000 - status.bank.ToMilliseconds() for status in own)
-        return sum(status.strikes for status in own), lost_ms / 1000
+        """Return the strikes and the lost bank so far, or raise what has stopped a seat."""
+        for task in self.playing:
+            if task.done():
+                task.result()
+        return clocks_harmed([seat.update for seat in self.seats])
 
 
 class _Seat:
@@ -67,53 +75,65 @@ class _Seat:
         self.connected = False
         self._crowd = crowd
         self._match_id = match_id
-        self._token = token
+        self._headers = (("authorization", f"Bearer {token}"),)
         self._rng = rng
-        self._call: Any = None
+        self._channel = connection(crowd.address, *CHANNEL_OPTIONS)
+        self._path = f"/{crowd.title.wire.service.full_name}/"
+        self._stream: Any = None
         self._writing = asyncio.Lock()
         self._sending: set[asyncio.Task[None]] = set()
         self._command: ActRequest | None = None
+        self._answered = ""
         self._sent = 0.0
         self._requests = itertools.count()
         self._backoff = Backoff(_PATIENCE_SECONDS)
 
     async def play(self) -> None:
-        path = f"/{self._crowd.title.wire.service.full_name}/Play"
-        async with connection(self._crowd.address, *CHANNEL_OPTIONS) as channel:
+        async with self._channel:
             while self.update is None or not self.update.HasField("result"):
-                self._call = channel.stream_stream(path)(metadata=(("authorization", f"Bearer {self._token}"),))
+                self._stream = self._channel.stream_stream(f"{self._path}Play")(metadata=self._headers)
                 try:
-                    self._watch(0)
-                    self._act(0)
+                    self._later(self._watch(0))
+                    self._later(self._act(0))
                     while self.update is None or not self.update.HasField("result"):
-                        self._hear(PlayResponse.FromString(await self._call.read()))
+                        self._hear(PlayResponse.FromString(await self._stream.read()))
                 except grpc.aio.AioRpcError as error:
-                    self.connected = False
-                    await asyncio.sleep(self._pause_after(from_rpc_error(error, self._crowd.address)))
+                    lost = from_rpc_error(error, self._crowd.address)
+                else:
+                    return
                 finally:
                     for task in self._sending:
                         task.cancel()
-                    self._call.cancel()
+                    self._stream.cancel()
+                self.connected = False
+                await asyncio.sleep(self._pause_after(lost))
 
     def _hear(self, response: Any) -> None:
         self.connected = True
         self.update = response.updates[-1] if response.updates else self.update
         for ended in response.ended:
             if ended.HasField("error"):
-                self._watch(self._pause_after(ApiError.from_message(ended.error)))
+                self._later(self._watch(self._pause_after(ApiError.from_message(ended.error))))
         for answer in response.acknowledgements:
-            if answer.HasField("error") and (error := ApiError.from_message(answer.error)).code not in OVERTAKEN:
-                self._crowd.refusal_seconds.append(time.perf_counter() - self._sent)
-                self._act(self._pause_after(error))
-            else:
-                self._crowd.accepted += not answer.HasField("error")
-                self._command, self._backoff = None, Backoff(_PATIENCE_SECONDS)
-        if self._command is None and self.update is not None and self.update.decisions:
-            decision = self.update.decisions[0]
+            self._answer(ApiError.from_message(answer.error) if answer.HasField("error") else None)
+        self._choose()
+
+    def _answer(self, error: ApiError | None) -> None:
+        if error is None or error.code in OVERTAKEN:
+            self._crowd.accepted += error is None
+            self._command, self._backoff = None, Backoff(_PATIENCE_SECONDS)
+        else:
+            self._crowd.refusal_seconds.append(time.perf_counter() - self._sent)
+            self._later(self._act(self._pause_after(error)))
+
+    def _choose(self) -> None:
+        decisions = () if self._command is not None or self.update is None else self.update.decisions
+        if decisions and (decision := decisions[0]).id != self._answered:
+            self._answered = decision.id
             self._command = ActRequest(match_id=self._match_id, decision_id=decision.id)
             self._command.option_index = self._rng.randrange(len(decision.options))
             self._command.request_id = f"request-{next(self._requests)}"
-            self._act(self._crowd.think_seconds * self._rng.uniform(0.8, 1.2))
+            self._later(self._act(self._crowd.think_seconds * self._rng.uniform(0.8, 1.2)))
 
     def _pause_after(self, error: ApiError) -> float:
         self._crowd.refusals[error.reason] += 1
@@ -121,25 +141,34 @@ class _Seat:
             raise PlainError(f"The server refused the benchmark: {error}")
         return pause
 
-    def _watch(self, seconds: float) -> None:
-        after = None if self.update is None else self.update.version
-        self._send(PlayRequest(watch=WatchRequest(match_id=self._match_id, after_version=after)), seconds)
+    async def _watch(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+        await self._write(PlayRequest(watch=WatchRequest(match_id=self._match_id)))
 
-    def _act(self, seconds: float) -> None:
-        if self._command is not None:
-            self._send(PlayRequest(act=self._command), seconds)
+    async def _act(self, seconds: float) -> None:
+        if (command := self._command) is None:
+            return
+        await asyncio.sleep(seconds)
+        await self._crowd.may_move.wait()
+        self._sent = time.perf_counter()
+        if not self._crowd.unary:
+            await self._write(PlayRequest(act=command))
+            return
+        try:
+            await self._channel.unary_unary(f"{self._path}Act")(command.SerializeToString(), metadata=self._headers)
+        except grpc.aio.AioRpcError as error:
+            self._answer(from_rpc_error(error, self._crowd.address))
+        else:
+            self._answer(None)
+        self._choose()
 
-    def _send(self, request: PlayRequest, seconds: float) -> None:
-        async def send() -> None:
-            await asyncio.sleep(seconds)
-            async with self._writing:
-                self._sent = time.perf_counter()
-                try:
-                    await self._call.write(request.SerializeToString())
-                except (grpc.aio.AioRpcError, asyncio.InvalidStateError):
-                    return  # The reader learns why.
+    async def _write(self, request: PlayRequest) -> None:
+        async with self._writing:
+            with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):  # The reader learns why.
+                await self._stream.write(request.SerializeToString())
 
-        self._sending.add(task := asyncio.create_task(send()))
+    def _later(self, sending: Coroutine[Any, Any, None]) -> None:
+        self._sending.add(task := asyncio.create_task(sending))
         task.add_done_callback(self._sending.discard)
 
 
@@ -148,13 +177,12 @@ async def gathered(rig: Rig, title: Title, matches: int) -> AsyncIterator[Crowd]
     """Seat a crowd, which thinks slowly until it is told otherwise."""
     crowd, users = Crowd(title, rig.stack.address), await rig.users(matches * SEATS)
 
-    async def seat_one(number: int) -> str:
+    async def seat_one(number: int) -> None:
         players = users[number * SEATS : (number + 1) * SEATS]
         match_id = await rig.new_match(title, player_ids=[player_id for player_id, _ in players], clock=CLOCK)
         for _, token in players:
             crowd.seats.append(seat := _Seat(crowd, match_id, token, Random(len(crowd.seats))))
             crowd.playing.append(asyncio.create_task(seat.play()))
-        return match_id
 
     try:
         await in_batches(map(seat_one, range(matches)))

@@ -8,15 +8,17 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from statistics import median
 from typing import Any
 
 import psutil
 
 from tablestream.bench import gallery
+from tablestream.bench.crowd import gathered
 from tablestream.bench.links import PlayLink
 from tablestream.bench.loads import Run, closed_loop, open_loop, percentile
-from tablestream.bench.overload import overload
+from tablestream.bench.overload import PEAK_SECONDS, overload, restart
 from tablestream.bench.rig import Path, Rig, in_batches
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.engine.domain.due_work import Compaction
@@ -267,12 +269,20 @@ class Bench:
     async def overload(self) -> Figures:
         """Moves a CPU-second at five times the capacity, against the peak; and what that and a restart cost clocks."""
         rig, plan = self._rig, self._plan
-        async with rig.tables(plan.title, plan.at_once) as tables:
-            await self._run(tables, moves_each=5)
-            peak = median([(await self._run(tables)).per_cpu_second for _ in range(plan.pairs)])
-        figures = await overload(rig, plan.title, peak, plan.crowd, max(1, plan.moves // 4))
-        ratio = figures["overload_moves_per_cpu_second"] / peak
-        return {"peak_moves_per_cpu_second": peak, "overload_of_peak": ratio, **figures}
+        figures: Figures = {}
+        seconds = plan.moves / 4
+        async with AsyncExitStack() as held:
+            peaks = {}
+            for path in ("play", "unary"):
+                tables = await held.enter_async_context(rig.tables(plan.title, plan.at_once, path))
+                moves = max(1, int((await self._run(tables, moves_each=20)).per_second * PEAK_SECONDS))
+                await rig.stock(plan.title, tables, 1 + moves * plan.pairs // len(tables) // _SHORTEST_MATCH)
+                peaks[path] = partial(closed_loop, rig.servers, tables, moves, plan.at_once)
+            crowd = await held.enter_async_context(gathered(rig, plan.title, plan.crowd))
+            for path, name in (("unary", "act_overload"), ("play", "overload")):
+                crowd.unary = path == "unary"
+                figures |= _named(name, await overload(rig, crowd, peaks[path], plan.pairs, seconds))
+            return figures | _named("restart", await restart(rig, crowd, seconds))
 
 
 MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
@@ -287,6 +297,10 @@ MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
     "many-matches": Bench.many_matches,
     "overload": Bench.overload,
 }
+
+
+def _named(prefix: str, figures: Figures) -> Figures:
+    return {f"{prefix}_{name}": value for name, value in figures.items()}
 
 
 def _medians(samples: dict[str, list[Any]]) -> Figures:

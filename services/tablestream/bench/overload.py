@@ -2,55 +2,64 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from statistics import median
 
-from tablestream.bench.crowd import ALLOWANCE_SECONDS, Crowd, gathered
+from tablestream.bench.crowd import ALLOWANCE_SECONDS, Crowd
 from tablestream.bench.loads import Run, percentile
 from tablestream.bench.rig import Rig
-from tablestream.rules.title import Title
+from tablestream.bench.tables import SEATS
 
 TIMES_CAPACITY = 5
+PEAK_SECONDS = 1.5
+"""The crowd's clocks run while it holds still for a run at the peak, so that run must be short."""
+
+_SETTLE_SECONDS = 1.5
 _DOWN_SECONDS = ALLOWANCE_SECONDS + 2
+_LONGEST_RETURN = 300
 
 
-async def overload(rig: Rig, title: Title, peak: float, matches: int, moves: int) -> dict[str, float]:
-    """Have a crowd offer five times `peak` moves a second, for `moves` in each match; then kill the stack under it."""
-    async with gathered(rig, title, matches) as crowd:
-        crowd.think_seconds = min(matches / (TIMES_CAPACITY * peak), crowd.think_seconds)
-        await crowd.wait_for_moves(matches * moves // 2)
-        run = await _measured(rig, crowd, matches * moves)
-        strikes, bank = crowd.clocks_harmed()
-        figures = {
-            "overload_offered_of_capacity": matches / crowd.think_seconds / peak,
-            "overload_moves_per_cpu_second": run.per_cpu_second,
-            "overload_refusals": crowd.refusals.total(),
-            "overload_refusal_ms": median(crowd.refusal_seconds or [0]) * 1000,
-            "overload_refusal_p99_ms": percentile(crowd.refusal_seconds or [0], 99) * 1000,
-            "overload_strikes": strikes,
-            "overload_bank_lost_seconds": bank,
-        }
-        seconds = await _restart(rig, crowd)
-        await crowd.wait_for_moves(matches * moves // 2)
-        after = crowd.clocks_harmed()
-    return figures | {
-        "restart_crowd_back_seconds": seconds,
-        "restart_strikes": after[0] - strikes,
-        "restart_bank_lost_seconds": after[1] - bank,
+async def overload(
+    rig: Rig, crowd: Crowd, peak: Callable[[], Awaitable[Run]], pairs: int, seconds: float
+) -> dict[str, float]:
+    """Alternate runs at the `peak` with runs of so many seconds in which the crowd offers five times as much."""
+    ratios, rates, matches = [], [], len(crowd.seats) / SEATS
+    before, harm = crowd.accepted, crowd.clocks_harmed()
+    crowd.refusal_seconds.clear()
+    for _ in range(pairs):
+        crowd.may_move.clear()
+        await asyncio.sleep(_SETTLE_SECONDS)
+        best = await peak()
+        crowd.think_seconds = matches / (TIMES_CAPACITY * best.per_second)
+        crowd.may_move.set()
+        accepted, cpu = crowd.accepted, rig.servers.cpu_seconds()
+        await asyncio.sleep(seconds)
+        rates.append(Run(crowd.accepted - accepted, rig.servers.cpu_seconds() - cpu, seconds).per_cpu_second)
+        ratios.append(rates[-1] / best.per_cpu_second)
+    (strikes, bank), refusals = crowd.clocks_harmed(), crowd.refusal_seconds
+    return {
+        "of_peak": median(ratios),
+        "moves_per_cpu_second": median(rates),
+        "moves": crowd.accepted - before,
+        "refusals": len(refusals),
+        "refusal_ms": median(refusals or [0]) * 1000,
+        "refusal_p99_ms": percentile(refusals or [0], 99) * 1000,
+        "strikes": strikes - harm[0],
+        "bank_lost_seconds": bank - harm[1],
     }
 
 
-async def _measured(rig: Rig, crowd: Crowd, moves: int) -> Run:
-    before, cpu, started = crowd.accepted, rig.servers.cpu_seconds(), time.perf_counter()
-    await crowd.wait_for_moves(moves)
-    return Run(crowd.accepted - before, rig.servers.cpu_seconds() - cpu, time.perf_counter() - started)
-
-
-async def _restart(rig: Rig, crowd: Crowd) -> float:
-    """Kill every process, for longer than a turn lasts. Return the time from their start until all seats are back."""
+async def restart(rig: Rig, crowd: Crowd, seconds: float) -> dict[str, float]:
+    """Kill every process for longer than a turn lasts. Once all seats are back, play on for so many seconds."""
+    harm = crowd.clocks_harmed()
     rig.stack.process.kill()
     await asyncio.sleep(_DOWN_SECONDS)
     rig.stack.process.start()
     rig.servers.pids, started = [rig.stack.process.pid], time.perf_counter()
-    while any(not (seat.connected or task.done()) for seat, task in zip(crowd.seats, crowd.playing, strict=True)):
+    while (back := time.perf_counter() - started) < _LONGEST_RETURN:
+        if crowd.all_connected:
+            break
         await asyncio.sleep(0.1)
-    return time.perf_counter() - started
+    await asyncio.sleep(seconds)
+    strikes, bank = crowd.clocks_harmed()
+    return {"crowd_back_seconds": back, "strikes": strikes - harm[0], "bank_lost_seconds": bank - harm[1]}

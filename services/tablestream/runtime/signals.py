@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 import uvloop
 
+from tablestream.infra.rpc.event_loop import EventLoop
+
 T = TypeVar("T")
 
 
@@ -31,4 +33,4 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
     gc.set_threshold(50_000, 20, 20)
     # The event loop gives up the interpreter's lock many times a move. A thread that computes keeps it this long.
     sys.setswitchinterval(0.0002)
-    return uvloop.run(guarded())
+    return uvloop.run(guarded(), loop_factory=EventLoop)

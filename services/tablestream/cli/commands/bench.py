@@ -46,7 +46,11 @@ def bench(
     main.traits.setup(SEATS)
     others = [each for each in titles if each is not main]
     plan = Plan(main, others, pairs, matches, moves, open_matches, spectators, crowd)
-    streams = {"many-matches": SEATS * (open_matches + matches), "spectators": spectators, "overload": SEATS * crowd}
+    streams = {
+        "many-matches": SEATS * (open_matches + matches),
+        "spectators": spectators,
+        "overload": SEATS * (crowd + 2 * matches),
+    }
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
     # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.

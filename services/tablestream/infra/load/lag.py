@@ -6,6 +6,16 @@ _LONGEST_STALL = 60.0
 """Clients leave a process that hangs for longer. If there was no other, the heartbeat's silence counts the rest."""
 
 
+class Backlog:
+    """What is known of a queue that can't be looked into, from a probe that passes through it now and then."""
+
+    def __init__(self) -> None:
+        self.since = float("inf")
+        """When the probe that is in it joined. Whatever comes out before the probe has waited for longer."""
+        self.standing_since = perf_counter()
+        """When a probe last found it short."""
+
+
 class Lag:
     """How far behind a process is, and its latest stall: a time in which it was further behind than `limit` seconds.
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from tablestream.infra.config.settings import LoadSettings
 from tablestream.infra.errors import RETRY_AFTER, CommonReason, Refusal
 from tablestream.infra.load.budget import CpuBudget, charged, payer
-from tablestream.infra.load.lag import Lag
+from tablestream.infra.load.lag import Backlog, Lag
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.failures import is_store_away
@@ -27,7 +27,9 @@ FREE_SECONDS = 0.001
 """Each call's first millisecond isn't charged: the rate limit counts cheap calls."""
 
 _MAX_CALLERS = 50_000
-_COMMANDS_A_ROUND, _COMMANDS_A_SHORT_ROUND = 12, 2
+_COMMANDS_A_ROUND = 12
+_ROUNDS_AN_ACCEPT = 6
+_LONGEST_HOLD = 0.03
 _ROUNDS_A_READ = 8
 _SHED_A_ROUND = 16
 _SWEEP_SECONDS = 0.05
@@ -35,7 +37,7 @@ _STUCK_SECONDS = 1.0
 """A call that runs for longer is waiting for a store, a service or its sender, and makes room for another."""
 _CONGESTED_SECONDS = 0.1
 _BURST_WAITS = 10
-_RETURN_SPACING, _LATEST_RETURN = 0.004, 5.0
+_RETURN_SPACING, _LATEST_RETURN = 0.01, 5.0
 
 
 class Standing(Enum):
@@ -102,7 +104,7 @@ class _Queue:
         self.running: OrderedDict[Turn, float] = OrderedDict()
         """Both have their oldest first, with the time at which it joined."""
         self.standing_since = self.next_return = 0.0
-        self.starts_left = 0
+        self.starts_left = 1
         """In this round of the event loop."""
         label = priority.label
         meaning = "How long a call waited for its turn, whether it then ran or was shed."
@@ -158,7 +160,7 @@ class CallScheduler:
         self._loop = asyncio.get_running_loop()
         self._round = self._accepted_in_round = 0
         self._round_due = self._sweep_due = False
-        self._allow()
+        self._held_since = 0.0
 
     def share_of(self, who: Hashable, standing: Standing = Standing.PERSON) -> Share:
         """Return a caller's share of this process."""
@@ -169,9 +171,13 @@ class CallScheduler:
         self._shares.put(who, share := Share(standing, factor, self._settings.cpu_share))
         return share
 
-    def accepted(self) -> None:
-        """Note a new call. gRPC hands over one in two rounds, so rounds are kept short while more may wait."""
-        self._accepted_in_round = self._round
+    def accepted(self, share: Share, priority: Priority, backlog: Backlog) -> None:
+        """Note a call that gRPC has handed over, and shed it if it has waited too long in gRPC's `backlog`."""
+        self._accepted_in_round, now = self._round, perf_counter()
+        # Opening a stream costs little more than refusing it, and a player who is refused can only try again.
+        sheddable = priority is not Priority.CONNECT and share.standing is not Standing.OURS
+        if sheddable and backlog.since < self._latest(backlog.standing_since, now):
+            raise self._overloaded(self._queues[priority], backlog.since, now)
 
     async def run(
         self,
@@ -280,24 +286,42 @@ class CallScheduler:
     def _next_round(self) -> None:
         self._round_due = False
         self._round += 1
-        self._allow()
-        now, others_wait = perf_counter(), False
+        now = perf_counter()
+        others_wait = held = self._holds_commands(now)
         for queue in self._queues:
+            queue.starts_left = 1 if queue.priority is not Priority.COMMAND else 0 if held else _COMMANDS_A_ROUND
             if not queue.round:
                 continue
             if others_wait and queue.priority > Priority.CONNECT and self._round % _ROUNDS_A_READ:
                 queue.starts_left = 0
+            if not queue.starts_left and held:
+                self._loop.call_later(0.001, self._next_round_soon)
+            elif not queue.starts_left:
                 self._next_round_soon()
             while queue.round and queue.starts_left and queue.has_room(now):
                 self._start_first(queue, now)
             others_wait = others_wait or bool(queue.round and not queue.starts_left)
             self._note_lag(queue)
 
-    def _allow(self) -> None:
-        short = self._round - self._accepted_in_round <= 2 or self._queues[Priority.CONNECT].round
-        for queue in self._queues:
-            queue.starts_left = 1
-        self._queues[Priority.COMMAND].starts_left = _COMMANDS_A_SHORT_ROUND if short else _COMMANDS_A_ROUND
+    def _holds_commands(self, now: float) -> bool:
+        """Return whether a backlog of commands pauses for players who are connecting.
+
+        gRPC takes several rounds to hand over one call, so full rounds would starve them.
+        """
+        commands, connects = self._queues[Priority.COMMAND], self._queues[Priority.CONNECT]
+        connecting = connects.round or self._round - self._accepted_in_round <= _ROUNDS_AN_ACCEPT
+        if connecting and len(commands.round) > _COMMANDS_A_ROUND and now - self._held_since < _LONGEST_HOLD:
+            return True
+        self._held_since = now
+        return False
+
+    def _latest(self, standing_since: float, now: float) -> float:
+        """Return the time before which a waiting call is overdue.
+
+        A burst gets more patience than a queue that never empties, as in CoDel.
+        """
+        burst_seconds = self._settings.max_wait_seconds * _BURST_WAITS
+        return now - (self._settings.max_wait_seconds if now - standing_since > burst_seconds else burst_seconds)
 
     def _start_first(self, queue: _Queue, now: float) -> None:
         lane = queue.round[0]
@@ -320,12 +344,11 @@ class CallScheduler:
             self.lag.waiting_since.pop(queue, None)
 
     def _sweep(self) -> None:
-        """Shed what has waited too long. A burst gets more patience than a queue that never empties, as in CoDel."""
-        now, burst_seconds = perf_counter(), self._settings.max_wait_seconds * _BURST_WAITS
+        """Shed what has waited too long."""
+        now = perf_counter()
         overdue: list[Turn] = []
         for queue in self._queues:
-            standing = now - queue.standing_since > burst_seconds
-            latest = now - (self._settings.max_wait_seconds if standing else burst_seconds)
+            latest = self._latest(queue.standing_since, now)
             for turn, joined in queue.waiting.items():
                 if joined > latest or len(overdue) == _SHED_A_ROUND:
                     break
@@ -353,6 +376,9 @@ class CallScheduler:
             wait_ms = round(1000 * (rest + self._settings.max_wait_seconds))
             message = f"Your calls have had their share of this server. Send fewer at once, or wait {wait_ms} ms."
             return CommonReason.RATE_LIMITED(message, **{RETRY_AFTER: wait_ms})
+        return self._overloaded(queue, joined, now)
+
+    def _overloaded(self, queue: _Queue, joined: float, now: float) -> Refusal:
         queue.shed["overload"].inc()
         # Each is told to come back a little after the one before, so that refusing stays a small part of the work.
         queue.next_return = min(max(queue.next_return, now) + _RETURN_SPACING, now + _LATEST_RETURN)

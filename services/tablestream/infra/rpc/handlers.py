@@ -1,6 +1,6 @@
 """Turns a servicer's plain methods into gRPC handlers, with their access rules, size limits and errors."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from time import perf_counter
@@ -14,9 +14,11 @@ from google.protobuf.message_factory import GetMessageClass
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal
 from tablestream.infra.load.budget import charged, payer
+from tablestream.infra.load.lag import Backlog
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.load.scheduler import Share
 from tablestream.infra.platform import Platform
+from tablestream.infra.rpc.lag_probe import NO_METHOD, PROBE_HEADER
 from tablestream.infra.rpc.refusals import Refusals
 from tablestream.infra.rpc.requests import parse_upload, receive
 from tablestream.infra.rpc.status import status_of
@@ -68,15 +70,37 @@ def rule_of(servicer: object, method: MethodDescriptor) -> Rule:
 
 def bind(service: ServiceDescriptor, servicer: object, platform: Platform) -> grpc.GenericRpcHandler:
     """Return the handler of one whole service."""
-    handlers = {method.name: _Method(method, servicer, platform).handler() for method in service.methods}
+    handlers = {method.name: _Method(method, servicer, platform, Backlog()).handler() for method in service.methods}
     return grpc.method_handlers_generic_handler(service.full_name, handlers)
+
+
+def bind_all(
+    server: grpc.aio.Server, servicers: Mapping[ServiceDescriptor, object], platform: Platform
+) -> dict[str, Backlog]:
+    """Give a server its methods. Return gRPC's queues of new calls, each by a path that leads through it.
+
+    gRPC hands calls over in their order of arrival, but a registered method has a queue of its own. Commands get one.
+    """
+    backlogs = {NO_METHOD: Backlog()}
+    for service, servicer in servicers.items():
+        handlers = {}
+        for method in service.methods:
+            if rule_of(servicer, method).priority is Priority.COMMAND:
+                backlog = backlogs[f"/{service.full_name}/{method.name}"] = Backlog()
+                handler = _Method(method, servicer, platform, backlog).handler()
+                server.add_registered_method_handlers(service.full_name, {method.name: handler})
+            else:
+                handlers[method.name] = _Method(method, servicer, platform, backlogs[NO_METHOD]).handler()
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service.full_name, handlers)])
+    return backlogs
 
 
 class _Method:
     """Serves one method. A call's token, role, rate and turn all come before its request is read."""
 
-    def __init__(self, method: MethodDescriptor, servicer: object, platform: Platform) -> None:
+    def __init__(self, method: MethodDescriptor, servicer: object, platform: Platform, backlog: Backlog) -> None:
         self._method = method
+        self._backlog = backlog
         self._rule = rule_of(servicer, method)
         self._call: Any = getattr(servicer, snake_case(method.name), None)
         self._kind = self._rule.request or GetMessageClass(method.input_type)
@@ -96,12 +120,13 @@ class _Method:
             return grpc.stream_stream_rpc_method_handler(self._stream)
         return grpc.stream_unary_rpc_method_handler(self._unary)
 
-    async def _admit(self, context: Context) -> Caller:
-        self._scheduler.accepted()
+    async def _admit(self, context: Context) -> tuple[Caller, Share]:
         caller = self._admission.identify(context, self._rule.roles)
+        share = self._admission.share_of(caller)
+        self._scheduler.accepted(share, self._rule.priority, self._backlog)
         if self._rule.counted:
             await self._admission.count(caller)
-        return caller
+        return caller, share
 
     def _priority(self, caller: Caller) -> Priority:
         # A service mostly calls for a call that has its turn already, and must not wait for that one to end.
@@ -111,7 +136,7 @@ class _Method:
         return await parse_upload(self._kind, await receive(context), self._max_bytes)
 
     async def _unary(self, _: object, context: Context) -> bytes:
-        arrived, request = perf_counter(), None
+        arrived, request = min(perf_counter(), self._backlog.since), None
 
         async def answer() -> bytes:
             nonlocal request
@@ -119,11 +144,11 @@ class _Method:
             return _serialised(await self._call(request, caller))
 
         try:
-            caller = await self._admit(context)
-            response = await self._scheduler.run(
-                self._admission.share_of(caller), self._priority(caller), answer, arrived
-            )
+            caller, share = await self._admit(context)
+            response = await self._scheduler.run(share, self._priority(caller), answer, arrived)
         except Exception as error:
+            if PROBE_HEADER in (context.invocation_metadata() or ()):
+                return b""
             await _abort(context, self._refusals.of(error, self._method.name, request))
             raise
         self._seconds.observe(perf_counter() - arrived)
@@ -137,8 +162,7 @@ class _Method:
 
         self._streams.inc()
         try:
-            caller = await self._admit(context)
-            share = self._admission.share_of(caller)
+            caller, share = await self._admit(context)
             with self._admission.streaming(caller):
                 request = await self._scheduler.run(share, self._priority(caller), open_stream)
                 payer.set(share.budget)

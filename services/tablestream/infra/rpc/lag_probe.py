@@ -1,37 +1,45 @@
 """Measures the wait that no handler sees: that of a call which gRPC has yet to hand over."""
 
 import asyncio
+import secrets
 from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
 import grpc
 
-from tablestream.infra.load.lag import Lag
+from tablestream.infra.load.lag import Backlog, Lag
 from tablestream.infra.rpc.channels import CHANNEL_OPTIONS
 from tablestream.infra.telemetry.metrics import LATENCY_BOUNDS, Metrics
 
 _EVERY_SECONDS = 0.25
-_NO_METHOD = "/tablestream.Lag/Probe"
+NO_METHOD = "/tablestream.Lag/Probe"
 """gRPC refuses an unknown method at the moment when it would have called a handler."""
+PROBE_HEADER = ("tablestream-probe", secrets.token_hex(8))
+"""A probe has no token. This keeps its refusal out of the metrics."""
 
 
-async def probe_lag(address: str, lag: Lag, metrics: Metrics) -> None:
-    """Call this process's own port four times a second, for ever, and note how long each call waits."""
+async def probe_lag(address: str, path: str, backlog: Backlog, lag: Lag, metrics: Metrics) -> None:
+    """Call a method on this process's own port four times a second, for ever, and note how long each call waits."""
     meaning = "How long a new call waits before this process looks at it, as found by calling its own port."
     waits = metrics.histogram("accept_seconds", meaning, LATENCY_BOUNDS)
     meaning = "1 while this process is so far behind that it stops the clocks."
     metrics.gauge("behind", meaning).set_function(lambda: lag.latest_stall()[1] > perf_counter())
     async with grpc.aio.insecure_channel(address, CHANNEL_OPTIONS) as channel:
-        call: Any = channel.unary_unary(_NO_METHOD)
+        call: Any = channel.unary_unary(path)
         try:
             while True:
                 # From when it is due, so that a frozen loop counts even if no call was under way.
-                lag.waiting_since[address] = due = perf_counter() + _EVERY_SECONDS
+                lag.waiting_since[address, path] = due = perf_counter() + _EVERY_SECONDS
                 await asyncio.sleep(_EVERY_SECONDS)
+                backlog.since = perf_counter()
                 with suppress(grpc.aio.AioRpcError):
-                    await call(b"", timeout=30)
+                    await call(b"", timeout=30, metadata=(PROBE_HEADER,))
+                if perf_counter() - backlog.since < lag.limit / 4:
+                    backlog.standing_since = perf_counter()
+                backlog.since = float("inf")
                 lag.waited(due)
                 waits.observe(max(0.0, perf_counter() - due))
         finally:
-            del lag.waiting_since[address]
+            backlog.since = float("inf")
+            del lag.waiting_since[address, path]

@@ -14,7 +14,8 @@ from tablestream.errors import PlainError
 from tablestream.infra.config.settings import LOOPBACK
 from tablestream.infra.platform import Job, Platform, Service
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.rpc.handlers import bind
+from tablestream.infra.rpc.event_loop import EventLoop
+from tablestream.infra.rpc.handlers import bind_all
 from tablestream.infra.rpc.lag_probe import probe_lag
 from tablestream.infra.rpc.standard import HEALTH, REFLECTION, HealthServicer, ReflectionServicer
 
@@ -74,7 +75,7 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
     names = [descriptor.full_name for descriptor in servicers]
     health = HealthServicer(names)
     servicers |= {HEALTH: health, REFLECTION: ReflectionServicer(names)}
-    server.add_generic_rpc_handlers([bind(kind, servicer, platform) for kind, servicer in servicers.items()])
+    backlogs = bind_all(server, servicers, platform)
     try:
         port = server.add_insecure_port(join_address(host, port))
     except RuntimeError:
@@ -91,8 +92,11 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
             raise
 
     await server.start()
-    probe = partial(probe_lag, own_address(host, port), platform.scheduler.lag, platform.metrics)
-    jobs: list[Job] = [platform.revocations.follow, check_readiness, probe]
+    jobs: list[Job] = [platform.revocations.follow, check_readiness]
+    address, lag = own_address(host, port), platform.scheduler.lag
+    if isinstance(loop := asyncio.get_running_loop(), EventLoop):
+        loop.lag = lag
+    jobs += [partial(probe_lag, address, path, backlog, lag, platform.metrics) for path, backlog in backlogs.items()]
     jobs += [job for service in services for job in service.jobs]
     tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
     try:
