@@ -66,7 +66,7 @@ class Crowd:
         for task in self.playing:
             if task.done():
                 task.result()
-        return clocks_harmed([seat.update for seat in self.seats])
+        return clocks_harmed([seat.update for seat in self.seats if seat.update is not None])
 
 
 class _Seat:
