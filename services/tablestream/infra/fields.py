@@ -12,8 +12,9 @@ DAY_MS = 86_400_000
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # Controls, line breaks, surrogates, and overrides that reverse the text around them. Joiners stay: they are spelling.
-_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
-_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_MOST_COMPOSED = 4
+"""The most characters that Unicode composes into one."""
 
 
 def check_id(field: str, value: str) -> str:
@@ -32,13 +33,14 @@ def check_request_id(value: str) -> str:
 
 def check_text(field: str, value: str, max_characters: int) -> str:
     """Return one line of a person's text, in any script, trimmed and in Unicode's composed form."""
-    if any(unicodedata.category(character) in _UNPRINTABLE or character in _OVERRIDES for character in value):
+    if _UNPRINTABLE.search(value):
         raise invalid(field, "must not contain control characters")
-    text = unicodedata.normalize("NFC", value).strip()
+    text = value.strip()
+    # Composing takes quadratic time over a run of accents, so the length is checked before it too.
+    if len(text) > _MOST_COMPOSED * max_characters or len(text := unicodedata.normalize("NFC", text)) > max_characters:
+        raise invalid(field, f"must be at most {max_characters} characters")
     if all(unicodedata.category(character) in ("Cf", "Zs") for character in text):
         raise invalid(field, "must not be empty")
-    if len(text) > max_characters:
-        raise invalid(field, f"must be at most {max_characters} characters")
     return text
 
 

@@ -57,7 +57,7 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
     tickets = Tickets(platform, settings, tables, news, limits)
     matcher = Matcher(settings, tickets, tables, platform.revocations)
     matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated
-    my_matches = MyMatchesMethods(launcher, players, news)
+    my_matches = MyMatchesMethods(platform, launcher, players, news)
     servicer = _Servicer(
         AccountMethods(settings, platform.tokens, accounts, players, limits),
         TableMethods(settings, tables, lobby, players, limits),

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from tablestream.infra.load.budget import spend
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _SHORTEST_SLICE, _LONGEST_SLICE = 0.0005, 0.01
 _THREADS = ThreadPoolExecutor(2, "long-work")
@@ -47,6 +48,16 @@ async def sliced(items: Iterable[T]) -> AsyncIterator[T]:
     for item in items:
         yield item
         await checkpoint()
+
+
+async def sliced_map(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Return what `work` makes of each item. If that takes under one slice, it waits behind no other long work."""
+    results, free_until = [], perf_counter() + _SHORTEST_SLICE
+    for item in items:
+        results.append(work(item))
+        if perf_counter() > free_until:
+            await checkpoint()
+    return results
 
 
 async def in_thread(work: Callable[..., T], *arguments: object) -> T:

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 
 class Priority(IntEnum):
-    """A lower number goes first. docs/overload.md gives each method's."""
+    """A lower number goes first. docs/costs.md gives each method's."""
 
     COMMAND = 0
     """Moves, controls and timeouts."""

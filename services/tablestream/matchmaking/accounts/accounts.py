@@ -132,7 +132,8 @@ class Accounts:
         return after
 
     async def _announce(self, account: StoredAccount) -> None:
-        retry = ConflictRetry(MatchmakingReason.CONTENDED)
+        """Publish a change that has been stored. It never gives up as CONTENDED, which says that nothing was."""
+        retry = ConflictRetry()
         while True:
             if account.generation:
                 await self._revocations.revoke(account.stamp.id, account.generation)
@@ -142,6 +143,8 @@ class Accounts:
                 await self._on_ban(account.stamp.id)
             if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:
                 return
+            if not account.ever_banned:
+                return  # A revocation can't undo a newer one, and the account is due until its latest is published.
             # What we published may have been stale, and have overwritten a newer state: publish the latest.
             await retry.pause()
             account = await self.get(account.stamp.id)

@@ -6,6 +6,7 @@ from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_PLAYER, Player
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.fields import check_id
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.store import Store
 from tablestream.matchmaking.accounts.account import ACCOUNT, as_player
 from tablestream.matchmaking.errors import MatchmakingReason
@@ -21,7 +22,8 @@ class Players:
     async def find(self, ids: Iterable[str]) -> dict[str, Player]:
         """Return players by id, in the order asked for. Unknown ids, and accounts of other roles, are left out."""
         accounts = await self._accounts.get_many(dict.fromkeys(filter(None, ids)))
-        return {each.stamp.id: as_player(each) for each in accounts if each.origin.role == ACCOUNT_ROLE_PLAYER}
+        players = await sliced_map(as_player, (each for each in accounts if each.origin.role == ACCOUNT_ROLE_PLAYER))
+        return {player.id: player for player in players}
 
     async def acting(self, caller: Caller, player_id: str = "", field: str = "player_id") -> Player:
         """Return the player that a call is made as: the caller, or the user of its own that an app names."""

@@ -9,6 +9,7 @@ from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.eventlog.idempotency import check_repeat, fingerprint, id_for_request, new_id
 from tablestream.infra.fields import check_id, check_request_id, check_text
+from tablestream.infra.load.priority import Priority
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.account import ROLES, as_account, as_player, new_credential
 from tablestream.matchmaking.accounts.accounts import Accounts
@@ -50,7 +51,7 @@ class AccountMethods:
             player=as_player(account), token=token, expire_time=expires, credential=credential
         )
 
-    @rpc(*ANYONE)
+    @rpc(*ANYONE, priority=Priority.CONNECT)
     async def refresh_token(self, request: api.RefreshTokenRequest, caller: Caller) -> api.RefreshTokenResponse:
         account = await self._accounts.holder(request.credential.strip())
         token, expires = self._token(account)
@@ -86,7 +87,7 @@ class AccountMethods:
         await self._accounts.revoke_tokens(account_id)
         return api.RevokeTokensResponse()
 
-    @rpc(Role.APP)
+    @rpc(Role.APP, priority=Priority.CONNECT)
     async def exchange_user(self, request: api.ExchangeUserRequest, caller: Caller) -> api.ExchangeUserResponse:
         if not 1 <= len(request.user_id.encode()) <= MAX_USER_ID_BYTES:
             raise invalid("user_id", f"must be 1 to {MAX_USER_ID_BYTES} bytes")

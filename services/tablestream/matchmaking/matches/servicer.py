@@ -3,11 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 
 from tablestream.api.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchInfo
 from tablestream.api.v1.tables_pb2 import MyMatch, WatchMyMatchesRequest, WatchMyMatchesResponse
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal
+from tablestream.infra.load.budget import spend
+from tablestream.infra.load.long_work import sliced_map
+from tablestream.infra.load.priority import Priority
+from tablestream.infra.load.scheduler import Share
+from tablestream.infra.platform import Platform
 from tablestream.infra.redis.published import MatchNews
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.players import Players
@@ -15,7 +21,10 @@ from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.storage.news import FINISHED_MATCHES, Inbox, News
 
 _ASK_AGAIN_SECONDS = 1
-_ASKED_AT_ONCE = 20
+_ASKED_AT_ONCE = 8
+"""A stream that must ask about more matches does so in its caller's turns, so many at a time."""
+ASKING_SECONDS = 0.001
+"""An estimate of the work, here and in the engine, of asking about one match."""
 
 
 @dataclass
@@ -49,21 +58,23 @@ class Followed:
 class MyMatchesMethods:
     """Implements `MatchmakingService.WatchMyMatches`."""
 
-    def __init__(self, launcher: Launcher, players: Players, news: News) -> None:
+    def __init__(self, platform: Platform, launcher: Launcher, players: Players, news: News) -> None:
+        self._platform = platform
         self._launcher = launcher
         self._players = players
         self._news = news
 
-    @rpc(Role.PLAYER, Role.APP)
+    @rpc(Role.PLAYER, Role.APP, priority=Priority.CONNECT)
     async def watch_my_matches(
         self, request: WatchMyMatchesRequest, caller: Caller
     ) -> AsyncIterator[WatchMyMatchesResponse]:
         player_id = (await self._players.acting(caller, request.player_id)).id
+        share = self._platform.admission.share_of(caller)
         with self._news.inbox(("player", player_id)) as inbox:
-            followed: dict[str, Followed] = {}
-            for match in await self._launcher.running(player_id):
-                followed[match.id] = self._follow(inbox, match, player_id, MyMatch.CHANGE_RUNNING)
-            yield WatchMyMatchesResponse(matches=await self._tell(inbox, followed, {}))
+            follow = partial(self._follow, inbox, player_id=player_id, change=MyMatch.CHANGE_RUNNING)
+            running = await sliced_map(follow, await self._launcher.running(player_id))
+            followed = {each.shown.match_id: each for each in running}
+            yield WatchMyMatchesResponse(matches=await self._tell(share, inbox, followed, {}))
             while True:
                 unsure = any(each.unsure for each in followed.values())
                 batch = await inbox.take(_ASK_AGAIN_SECONDS if unsure else None)
@@ -76,7 +87,7 @@ class MyMatchesMethods:
                     if match.id not in followed:
                         followed[match.id] = self._follow(inbox, match, player_id, MyMatch.CHANGE_STARTED)
                 heard = {key: item for key, (_, item) in batch.latest.items() if isinstance(item, MatchNews)}
-                if told := await self._tell(inbox, followed, heard):
+                if told := await self._tell(share, inbox, followed, heard):
                     yield WatchMyMatchesResponse(matches=told)
 
     async def retire_finished(self) -> None:
@@ -101,7 +112,9 @@ class MyMatchesMethods:
         )
         return Followed(shown)
 
-    async def _tell(self, inbox: Inbox, followed: dict[str, Followed], heard: dict[str, MatchNews]) -> list[MyMatch]:
+    async def _tell(
+        self, share: Share, inbox: Inbox, followed: dict[str, Followed], heard: dict[str, MatchNews]
+    ) -> list[MyMatch]:
         latest: dict[str, MatchNews | None] = {key: news for key, news in heard.items() if key in followed}
         for key, news in latest.items():
             if news is not None and news.finished and self._news.unconfirmed:
@@ -109,7 +122,9 @@ class MyMatchesMethods:
         unsure = [key for key, each in followed.items() if each.unsure]
         for start in range(0, len(unsure), _ASKED_AT_ONCE):
             some = unsure[start : start + _ASKED_AT_ONCE]
-            for key, news in zip(some, await asyncio.gather(*(self._ask(followed[key]) for key in some)), strict=True):
+            ask = partial(self._ask_all, [followed[key] for key in some])
+            asking = self._platform.scheduler.run(share, Priority.ORDINARY, ask, patient=True) if start else ask()
+            for key, news in zip(some, await asking, strict=True):
                 latest[key] = news or latest.get(key)
         told = [shown for key, news in latest.items() if (shown := followed[key].learn(news)) is not None]
         for shown in told:
@@ -117,6 +132,11 @@ class MyMatchesMethods:
                 del followed[shown.match_id]
                 self._news.unsubscribe(inbox, ("match", shown.match_id))
         return told
+
+    async def _ask_all(self, some: list[Followed]) -> list[MatchNews | None]:
+        answers = await asyncio.gather(*map(self._ask, some))
+        spend(ASKING_SECONDS * sum(news is not None for news in answers))
+        return answers
 
     async def _ask(self, followed: Followed) -> MatchNews | None:
         """Ask a match's engine for its state. If that fails, the stream still reports the player's other matches."""

@@ -11,6 +11,7 @@ from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.infra.auth.revocations import Revocations
 from tablestream.infra.errors import Refusal
 from tablestream.infra.eventlog.idempotency import new_id
+from tablestream.infra.load.long_work import checkpoint, in_thread, sliced
 from tablestream.matchmaking.queue.clocks import CLOCK_CLASSES
 from tablestream.matchmaking.queue.pairing import Group, Policy, Waiter, pair
 from tablestream.matchmaking.queue.requests import pool_of
@@ -24,7 +25,7 @@ from tablestream.matchmaking.tables.seating import bot_seat
 from tablestream.matchmaking.tables.tables import Tables
 
 _TABLES_AT_ONCE = 32
-_PAIRED_IN_PLACE = 500
+_PAIRED_IN_PLACE = 50
 """A larger pool is paired in a thread, so that calls are answered meanwhile."""
 
 
@@ -56,9 +57,9 @@ class Matcher:
         """Make one pass over the queue, and return the tables that this replica opened."""
         await self._catch_up()
         groups: list[Group] = []
-        for pool in self._pools.values():
+        async for pool in sliced(filter(None, self._pools.values())):
             arguments = list(pool.values()), now() / 1e6, self._policy
-            groups += pair(*arguments) if len(pool) <= _PAIRED_IN_PLACE else await asyncio.to_thread(pair, *arguments)
+            groups += pair(*arguments) if len(pool) <= _PAIRED_IN_PLACE else await in_thread(pair, *arguments)
         tables = []
         for start in range(0, len(groups), _TABLES_AT_ONCE):
             tables += await asyncio.gather(*map(self._seat, groups[start : start + _TABLES_AT_ONCE]))
@@ -66,10 +67,10 @@ class Matcher:
 
     async def _catch_up(self) -> None:
         journal = self._tickets.journal
-        ids = set(await journal.ids(keys.WAITING))
-        for gone in self._waiting.keys() - ids:
+        ids = await journal.scan(keys.WAITING)
+        async for gone in sliced(self._waiting.keys() - ids):
             del self._pools[pool_of(self._waiting.pop(gone).wish)][gone]
-        for ticket in await journal.get_many(ids - self._waiting.keys()):
+        async for ticket in sliced(await journal.get_many(ids - self._waiting.keys())):
             if ticket.state == WAITING:
                 wish, ticket_id = ticket.wish, ticket.stamp.id
                 self._waiting[ticket_id] = ticket
@@ -83,6 +84,7 @@ class Matcher:
                 )
 
     async def _seat(self, group: Group) -> StoredTable | None:
+        await checkpoint()
         tickets = [self._waiting[member.id] for member in group.members]
         if barred := [ticket for ticket in tickets if self._has_banned_player(ticket)]:
             for ticket in barred:

@@ -8,6 +8,7 @@ from tablestream.infra.auth.callers import ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
 from tablestream.infra.eventlog.idempotency import check_repeat, id_for_request
 from tablestream.infra.fields import check_id
+from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import seat_of
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.players import Players
@@ -54,13 +55,13 @@ class QueueMethods:
         ticket = await self._tickets.join(check_code("party_code", request.party_code), seat_of(player))
         return api.JoinPartyResponse(ticket=await self._tickets.show(ticket))
 
-    @rpc(Role.PLAYER, Role.APP)
+    @rpc(Role.PLAYER, Role.APP, priority=Priority.CONNECT)
     async def get_ticket(self, request: api.GetTicketRequest, caller: Caller) -> api.GetTicketResponse:
         player = await self._players.acting(caller, request.player_id)
         ticket = await self._tickets.get(check_id("ticket_id", request.ticket_id), player.id)
         return api.GetTicketResponse(ticket=await self._tickets.show(ticket))
 
-    @rpc(Role.PLAYER, Role.APP)
+    @rpc(Role.PLAYER, Role.APP, priority=Priority.CONNECT)
     async def watch_ticket(
         self, request: api.WatchTicketRequest, caller: Caller
     ) -> AsyncIterator[api.WatchTicketResponse]:

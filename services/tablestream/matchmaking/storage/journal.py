@@ -9,13 +9,14 @@ import structlog
 from tablestream.infra.errors import check_format
 from tablestream.infra.eventlog.leases import lease_due
 from tablestream.infra.eventlog.streams import FIELD, entry_id
+from tablestream.infra.load.long_work import checkpoint, sliced_map
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Store
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap, Commit
 from tablestream.matchmaking.storage.kind import FORMAT, E, Kind, S, now
 
-_READ_BATCH = 1000
+_READ_BATCH = 500
 _DUE_BATCH = 50
 _log = structlog.get_logger()
 
@@ -49,12 +50,17 @@ class Journal(Generic[S, E]):
         key, wanted, found = self.keys.states(), list(identifiers), []
         for start in range(0, len(wanted), _READ_BATCH):
             batch = await self.store.confirmed(key, "HMGET", key, *wanted[start : start + _READ_BATCH])
-            found += [self.parse(data) for data in batch if data is not None]
+            found += await sliced_map(self.parse, (data for data in batch if data is not None))
         return found
 
     async def ids(self, index: keys.Index) -> list[str]:
         """Return all that an index lists, oldest first."""
         return [identifier.decode() for identifier in await self._redis.zrange(self.keys.index(index), 0, -1)]
+
+    async def scan(self, index: keys.Index) -> set[str]:
+        """Return all that a long index lists, read a part at a time. What comes or goes meanwhile may be missed."""
+        found = self._redis.zscan_iter(self.keys.index(index), count=_READ_BATCH)
+        return {identifier.decode() async for identifier, _ in found}
 
     async def count(self, index: keys.Index) -> int:
         """Return how many an index lists."""
@@ -130,6 +136,7 @@ class Journal(Generic[S, E]):
         key, started = self.keys.index(keys.DUE), now()
 
         async def handle_one(identifier: str) -> None:
+            await checkpoint()
             try:
                 state = await self.get(identifier)
                 if state is not None and 0 < state.stamp.due <= started:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from functools import partial
+from itertools import compress
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable
 from tablestream.api.v1.tables_pb2 import Table, WatchLobbyResponse
 from tablestream.infra.eventlog.paging import cursor_in
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.storage import keys
-from tablestream.matchmaking.storage.news import ALL_TABLES, LOBBY, News
+from tablestream.matchmaking.storage.news import ALL_TABLES, LOBBY, Inbox, News
 from tablestream.matchmaking.tables.table import FINISHED, LIVE, OPEN, as_table
 from tablestream.matchmaking.tables.tables import Tables
 
@@ -29,7 +32,7 @@ class Lobby:
     async def show(self, tables: Sequence[StoredTable]) -> list[Table]:
         """Return tables as callers see them."""
         players = await self._players.find(seat.holder.player_id for table in tables for seat in table.seats)
-        return [as_table(table, players) for table in tables]
+        return await sliced_map(lambda table: as_table(table, players), tables)
 
     async def page(
         self, index: keys.Index, wanted: Callable[[StoredTable], bool], size: int, token: str = ""
@@ -41,7 +44,8 @@ class Lobby:
         step = max(size + 1, 100)
         for _ in range(0, _MAX_EXAMINED, step):
             places = await journal.newest(index, place, step)
-            found += filter(wanted, await journal.get_many(identifier for _, identifier in places))
+            examined = await journal.get_many(identifier for _, identifier in places)
+            found += compress(examined, await sliced_map(wanted, examined))
             if len(found) > size:
                 del found[size:]
                 place = found[-1].stamp.created, found[-1].stamp.id
@@ -102,8 +106,11 @@ class Lobby:
                 if self._news.unconfirmed:
                     public = await self._tables.journal.get_many(table.stamp.id for table in public)
                 tables = await self.show(public)
-                for reader in self._news.readers(LOBBY):
-                    if batch.gap:
-                        reader.put_gap()
-                    for table in tables:
-                        reader.put(table.id, table.version, table)
+                await sliced_map(partial(_pass_on, tables, batch.gap), self._news.readers(LOBBY))
+
+
+def _pass_on(tables: Sequence[Table], gap: bool, reader: Inbox) -> None:
+    if gap:
+        reader.put_gap()
+    for table in tables:
+        reader.put(table.id, table.version, table)

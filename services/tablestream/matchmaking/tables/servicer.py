@@ -14,6 +14,9 @@ from tablestream.infra.errors import Code, CommonReason, Refusal, invalid
 from tablestream.infra.eventlog.idempotency import check_repeat, digest, id_for_request
 from tablestream.infra.eventlog.paging import check_page_size
 from tablestream.infra.fields import check_id, check_request_id
+from tablestream.infra.load.budget import spend
+from tablestream.infra.load.priority import Priority
+from tablestream.infra.load.scheduler import lower_priority
 from tablestream.infra.match_setup import known_title, seat_of
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.players import Players
@@ -28,6 +31,10 @@ from tablestream.matchmaking.tables.plan import MAX_UPLOAD_BYTES, level_or_defau
 from tablestream.matchmaking.tables.table import FAILED, LIVE, OPEN, STARTED, STARTING, is_member, is_rated
 from tablestream.matchmaking.tables.tables import Caps, Tables
 from tablestream.matchmaking.tables.titles import describe_titles
+
+FORK_SECONDS = 0.05
+_SECONDS_AN_UPLOADED_BYTE = 1e-6
+"""Estimates of the engine's work for a fork, and for verifying an export."""
 
 
 def _check_visible(table: StoredTable, *, caller: Caller, account_id: str, code: str) -> None:
@@ -50,12 +57,14 @@ class TableMethods:
         self._players = players
         self._limits = limits
 
-    @rpc(*ANYONE)
+    @rpc(*ANYONE, priority=Priority.CONNECT)
     async def list_titles(self, request: api.ListTitlesRequest, caller: Caller) -> api.ListTitlesResponse:
         return api.ListTitlesResponse(titles=describe_titles(), bot_levels=LEVELS, default_bot_level=DEFAULT_LEVEL)
 
     @rpc(*ACCOUNTS, max_bytes=MAX_UPLOAD_BYTES + 65_536)
     async def create_table(self, request: api.CreateTableRequest, caller: Caller) -> api.CreateTableResponse:
+        if request.HasField("fork"):
+            await lower_priority()
         host_id = await self._players.acting_id(caller, request.player_id)
         table_id = id_for_request("t", host_id, request.request_id)
         plan = plan_of(request, host_id, self._settings.max_name_characters)
@@ -65,6 +74,9 @@ class TableMethods:
             self._limits.tables(caller, [host_id, *(p.player_id for p in players)]),
         )
         await self._limits.count_change(caller)
+        if request.HasField("fork"):
+            # The host pays now: the engine may do the work after this call has gone, or when another takes a seat.
+            spend(FORK_SECONDS + len(request.fork.export) * _SECONDS_AN_UPLOADED_BYTE)
         table = await self._tables.create(table_id, plan, host_id, seats, request.fork.export, caps)
         check_repeat(table.plan.fingerprint, request)
         table = await self._tables.start(table)
@@ -79,7 +91,7 @@ class TableMethods:
             )
         return api.CreateTableResponse(table=await self._show(table))
 
-    @rpc(*ANYONE)
+    @rpc(*ANYONE, priority=Priority.CONNECT)
     async def get_table(self, request: api.GetTableRequest, caller: Caller) -> api.GetTableResponse:
         account_id = await self._players.acting_id(caller, request.player_id)
         table, _ = await self._find(caller, account_id, request.table_id, request.invite_code)
@@ -166,7 +178,7 @@ class TableMethods:
         join = partial(seating.join, player=seat_of(player), seat=None)
         return api.RematchResponse(table=await self._change(caller, table, join, caps))
 
-    @rpc(*ANYONE)
+    @rpc(*ANYONE, priority=Priority.CONNECT)
     async def watch_table(
         self, request: api.WatchTableRequest, caller: Caller
     ) -> AsyncIterator[api.WatchTableResponse]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tablestream.api.v1 import scoring_pb2 as api
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.rules.title import Title
 from tablestream.scoring.domain import careers, ratings, rows
 from tablestream.scoring.domain.errors import ScoringReason
@@ -21,12 +22,15 @@ class Leaderboards:
 
     async def ratings(self, title: Title, player_ids: Sequence[str], *, named: bool) -> list[api.RatedPlayer]:
         """Return a rating for each player."""
-        snapshot, players = await self._index.read(player_ids=player_ids), []
-        for player_id in player_ids:
+        snapshot = await self._index.read(player_ids=player_ids)
+
+        def rated(player_id: str) -> api.RatedPlayer:
             career = snapshot.career(player_id)
             rating = ratings.shown(careers.skill_in(career, title.id))
             bot_account = any(part.bot_account for part in career.titles)
-            players.append(api.RatedPlayer(player_id=player_id, bot_account=bot_account, rating=rating))
+            return api.RatedPlayer(player_id=player_id, bot_account=bot_account, rating=rating)
+
+        players = await sliced_map(rated, player_ids)
         if named:
             await self._names.fill(players)
         return players

@@ -7,10 +7,13 @@ from collections.abc import Iterable, Sequence
 from tablestream.api.v1 import matchmaking_pb2, players_pb2
 from tablestream.api.v1.scoring_pb2 import RatedPlayer, RecordedSeat
 from tablestream.infra.errors import Refusal
+from tablestream.infra.load.budget import spend
 from tablestream.infra.rpc.peers import Peers
 
 _MATCHMAKING = matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"]
 _BATCH = 500
+_SECONDS_A_NAME = 0.00001
+"""An estimate of matchmaking's work."""
 _SHARED_SECONDS = 0.25
 """How long an answer serves other callers: a new result costs one look-up, however many streams it goes to."""
 _REST_SECONDS = 5
@@ -33,7 +36,7 @@ class Names:
             person.display_name = names.get(person.player_id, "")
 
     async def of(self, player_ids: Iterable[str]) -> dict[str, str]:
-        """Return names by id: of those asked for that are known, and perhaps of others."""
+        """Return names by id, of those asked for that are known."""
         if time.monotonic() < self._resting_until:
             return {}
         wanted = set(player_ids) - {""}
@@ -41,10 +44,10 @@ class Names:
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
             self._lookups |= dict.fromkeys(batch, asyncio.create_task(self._look_up(batch)))
-        names: dict[str, str] = {}
-        for lookup in {self._lookups[player_id] for player_id in wanted}:
-            names |= await asyncio.shield(lookup)
-        return names
+        spend(len(new) * _SECONDS_A_NAME)
+        lookups = {player_id: self._lookups[player_id] for player_id in wanted}
+        found = {lookup: await asyncio.shield(lookup) for lookup in set(lookups.values())}
+        return {key: found[lookup][key] for key, lookup in lookups.items() if key in found[lookup]}
 
     async def _look_up(self, player_ids: list[str]) -> dict[str, str]:
         request, kind = players_pb2.BatchGetPlayersRequest(ids=player_ids), players_pb2.BatchGetPlayersResponse

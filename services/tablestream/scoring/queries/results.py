@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1 import scoring_pb2 as api
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.scoring.domain import ratings, rows
 from tablestream.scoring.domain.errors import ScoringReason
@@ -79,7 +80,7 @@ class Results:
 
     async def shown(self, entries: Sequence[LedgerEntry]) -> list[api.RecordedResult]:
         """Return entries as the API gives them, with names."""
-        results = [_public(entry) for entry in entries]
+        results = await sliced_map(_public, entries)
         await self._names.fill([seat for result in results for seat in result.seats])
         return results
 

@@ -1,6 +1,6 @@
 """Decides on what an organiser asks for, and puts it on record."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.scoring_pb2 import CorrectResultRequest
@@ -66,7 +66,7 @@ def _pause_or_resume(change: Change, act: Act) -> None:
     pausing = act.HasField("pause")
     if pausing != (change.state.paused_at is not None):
         change.add(pause_changed={"paused": pausing})
-        for match_id in _open_matches(change).values():
+        for match_id in _open_matches(change):
             change.control(match_id, None, **{"pause" if pausing else "resume": {}})
 
 
@@ -81,13 +81,12 @@ def _extend(change: Change, act: Act) -> None:
             raise TournamentReason.ENTRANT_NOT_IN("The entrant isn't at that table, or at any, in this round.")
         number, seat = where.table, where.number
     wanted = [state.table(latest, number)] if number else state.round(latest).tables
-    matches = _open_matches(change)
-    tables = [table.number for table in wanted if table.number in matches and not table.time_called]
+    tables = [table for table in wanted if table.open and not table.time_called]
     if not tables:
         raise TournamentReason.ROUND_OVER("Only a table that is still playing, within its time limit, can be extended.")
-    change.add(deadline_moved={"tables": tables, "duration": duration})
+    change.add(deadline_moved={"tables": [table.number for table in tables], "duration": duration})
     for table in tables:
-        change.control(matches[table], seat, extend={"duration": extend.duration})
+        change.control(state.match_id(latest, table.number, table.replays), seat, extend={"duration": extend.duration})
 
 
 def _replay(change: Change, act: Act) -> None:
@@ -195,16 +194,16 @@ def _finish(change: Change, _: Act) -> None:
 def _cancel(change: Change, _: Act) -> None:
     change.refuse_if_over()
     change.add(ended={"cancelled": True})
-    for match_id in _open_matches(change).values():
+    for match_id in _open_matches(change):
         change.control(match_id, end={"abort": True})
     if (played := change.state.latest) is not None and played.end_time is None:
         progress.unseal(change, played)
 
 
-def _open_matches(change: Change) -> dict[int, str]:
+def _open_matches(change: Change) -> Iterator[str]:
     state, latest = change.state, len(change.state.competition.rounds)
     tables = state.latest.open_tables() if state.latest else []
-    return {table.number: state.match_id(latest, table.number, table.replays) for table in tables}
+    return (state.match_id(latest, table.number, table.replays) for table in tables)
 
 
 def _check_back_in(change: Change, table: Table, seats: Iterable[int]) -> None:

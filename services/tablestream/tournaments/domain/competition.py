@@ -5,11 +5,15 @@ A *side* is what gets ranked: an entrant, or in duplicate a team, which goes by 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent, TournamentSeating
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE, TournamentFormat
+
+if TYPE_CHECKING:
+    from tablestream.tournaments.domain.points import Award
 
 IN = pb.ENTRANT_STATUS_UNSPECIFIED
 
@@ -79,12 +83,28 @@ class Round:
     start_time: int = 0
     end_time: int | None = None
     unsealed: bool = False
+    finished_count: int = 0
+    result_count: int = 0
+    """How many tables aren't open, and how many have a result."""
+    matchpoints: "dict[int, Award] | None" = field(default=None, compare=False)
+    """A duplicate deal's awards, if they have been worked out since a table last changed."""
+
+    @property
+    def open_count(self) -> int:
+        return len(self.tables) - self.finished_count
+
+    def put(self, table: Table) -> None:
+        """Replace the table that has this number."""
+        old, self.tables[table.number - 1] = self.tables[table.number - 1], table
+        self.finished_count += old.open - table.open
+        self.result_count += (old.result is None) - (table.result is None)
+        self.matchpoints = None
 
     def open_tables(self) -> list[Table]:
         return [table for table in self.tables if table.open]
 
     def has_all_results(self) -> bool:
-        return all(table.result is not None for table in self.tables)
+        return self.result_count == len(self.tables)
 
 
 @dataclass
@@ -102,6 +122,11 @@ class Competition:
         """Return a copy that another thread may read while this one changes."""
         rounds = [replace(played, tables=list(played.tables)) for played in self.rounds]
         return Competition(self.format, dict(self.entrants), rounds)
+
+    @property
+    def size(self) -> int:
+        """What the work of ranking or seating it is proportional to."""
+        return len(self.entrants) * (len(self.rounds) + 1)
 
     @property
     def team_size(self) -> int:

@@ -54,9 +54,10 @@ def add_roster(change: Change, roster: Sequence[pb.Entrant], players: Mapping[st
     if entry_closed(state):
         raise TournamentReason.ENTRY_CLOSED()
     _check_room(state, len(roster), [given.team for given in roster])
-    names, holders = set(state.by_name), set(state.by_player)
+    names, holders = set[str](), set[str]()
     for number, given in enumerate(roster):
-        if (key := name_key(given.name)) in names or given.player_id in holders:
+        key = name_key(given.name)
+        if key in names or key in state.by_name or given.player_id in holders or given.player_id in state.by_player:
             raise TournamentReason.DUPLICATE_ENTRANT(f"{given.name!r} is in the tournament already.", index=number)
         names.add(key)
         entered = _entered(change, len(state.entrants) + number + 1, given.club, given.team)
@@ -184,7 +185,7 @@ def _check_room(state: State, count: int, teams: Sequence[str], *, returning: bo
     most = state.setup.max_entrants
     if len(state.entrants) + count > most:
         # A withdrawal frees a place. But the withdrawn are remembered, so there is a limit with them too.
-        taken = sum(entrant.out != pb.ENTRANT_STATUS_WITHDRAWN for entrant in state.entrants.values())
+        taken = len(state.entrants) - state.headcount.entrants[pb.ENTRANT_STATUS_WITHDRAWN]
         if taken + count > most or (not returning and len(state.entrants) + count > 2 * most + 100):
             raise TournamentReason.TOURNAMENT_FULL(
                 f"The tournament takes {most} entrants and has {taken}, so there is no room for {count} more.",

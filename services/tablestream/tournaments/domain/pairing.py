@@ -38,7 +38,7 @@ def stages_to_come(competition: Competition, field: int) -> list[int]:
 def eligible(competition: Competition, stage: int) -> dict[int, list[Entrant]]:
     """Return the sides that could play the next round, present or not. At a cut, anybody may be an alternate."""
     sides, survivors = competition.sides(), competition.survivors()
-    if survivors is None or (_opens(competition, stage) and competition.format.stages[stage].cut):
+    if survivors is None or opens_with_cut(competition, stage):
         return sides
     return {side: members for side, members in sides.items() if side in survivors}
 
@@ -52,7 +52,7 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
     ratings = {side: members[0].rating for side, members in sides.items() if members[0].rating is not None}
     finals = stage.kind == formats.STAGE_KIND_FINALS
     seated = TournamentEvent.RoundSeated()
-    if finals or (stage.cut and _opens(competition, stage_number)):
+    if finals or opens_with_cut(competition, stage_number):
         present = set(field)
         field = [line.side for line in standings(competition) if line.side in present]
         if not competition.rounds:
@@ -81,8 +81,10 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
     return seated
 
 
-def _opens(competition: Competition, stage: int) -> bool:
-    return not competition.rounds or competition.rounds[-1].stage != stage
+def opens_with_cut(competition: Competition, stage: int) -> bool:
+    """Return whether the next round, if it is of this stage, begins with a cut."""
+    opens = not competition.rounds or competition.rounds[-1].stage != stage
+    return opens and competition.format.stages[stage].cut > 0
 
 
 def _rotated(members: Iterable[Entrant], turns: int) -> list[int]:

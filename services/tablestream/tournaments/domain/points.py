@@ -27,7 +27,9 @@ def awards(competition: Competition, played: Round, tables: Sequence[Table] | No
     A duplicate deal gives nothing until every team has finished it.
     """
     if competition.team_size:
-        return _matchpoints(competition, played) if played.has_all_results() else {}
+        if played.matchpoints is None:
+            played.matchpoints = _matchpoints(competition, played) if played.has_all_results() else {}
+        return played.matchpoints
     given = {side: _bye(competition, played, side) for side in played.byes}
     for table in played.tables if tables is None else tables:
         given.update(table_awards(competition, played, table))

@@ -13,7 +13,7 @@ from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import Entrant, Round, Table
 from tablestream.tournaments.domain.formats import time_limit_ms
 from tablestream.tournaments.domain.names import name_key
-from tablestream.tournaments.domain.pairing import eligible, stages_to_come
+from tablestream.tournaments.domain.pairing import opens_with_cut, stages_to_come
 from tablestream.tournaments.domain.state import State
 
 _OUT = (pb.ENTRANT_STATUS_WITHDRAWN, pb.ENTRANT_STATUS_DISQUALIFIED)
@@ -41,34 +41,28 @@ class Outlook(NamedTuple):
 
 def seat_of(state: State, entrant_id: int) -> Seat | None:
     """Return an entrant's seat in the latest round that has tables."""
-    if (played := state.latest) is not None:
-        for table in played.tables:
-            if entrant_id in table.entrants:
-                match_id = state.match_id(played.number, table.number, table.replays)
-                return Seat(table.number, match_id, table.entrants.index(entrant_id), table.open)
-    return None
+    if (played := state.latest) is None or entrant_id not in state.table_of:
+        return None
+    table = state.table(played.number, state.table_of[entrant_id])
+    match_id = state.match_id(played.number, table.number, table.replays)
+    return Seat(table.number, match_id, table.entrants.index(entrant_id), table.open)
 
 
 def outlook(state: State) -> Outlook:
     """Return the rounds that are left, given who is present now."""
-    competition, size = state.competition, state.competition.team_size
-    survivors = competition.survivors()
-    loose = _teamless(state)
-
-    def sides_present(sides: Iterable[Sequence[Entrant]]) -> int:
-        present = sum(competition.status_of(members) == pb.ENTRANT_STATUS_PRESENT for members in sides)
-        return present + (len(loose) // size if size else 0)
-
-    sides = competition.sides()
-    stages = stages_to_come(competition, sides_present(sides[side] for side in survivors or sides))
+    competition, size, counts = state.competition, state.competition.team_size, state.headcount
+    new_teams = counts.teamless // size if size and counts.survivors is None else 0
+    still_in = counts.survivors or counts.sides
+    stages = stages_to_come(competition, still_in[pb.ENTRANT_STATUS_PRESENT] + new_teams)
     if not stages:
         return Outlook(stages)
-    field = eligible(competition, stages[0]).values()
-    needed, present = 2 if size else competition.format.stages[stages[0]].min_table_size, sides_present(field)
+    field = counts.sides if opens_with_cut(competition, stages[0]) else still_in
+    needed = 2 if size else competition.format.stages[stages[0]].min_table_size
+    present = field[pb.ENTRANT_STATUS_PRESENT] + new_teams
     if present >= needed:
         return Outlook(stages)
     who = f"full teams of {size}" if size else "entrants"
-    left = sum(competition.status_of(members) not in _OUT for members in field)
+    left = field.total() - sum(field[status] for status in _OUT)
     obstacle = f"A round needs {needed} {who} who have claimed their places and checked in; present now: {present}."
     return Outlook(stages, obstacle, hopeless=bool(competition.rounds) and left < needed)
 
@@ -290,7 +284,7 @@ def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> boo
 
 
 def _run_round(change: Change, played: Round, may_call_time: bool) -> None:
-    if not played.open_tables():
+    if not played.open_count:
         unseal(change, played)
         if played.has_all_results():
             change.add(round_ended={})

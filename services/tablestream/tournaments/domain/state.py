@@ -1,7 +1,7 @@
-"""A tournament's state, built by applying its log. Only `apply` changes it, and it decides nothing."""
+"""A tournament's state, built by applying its log. Only applying changes it, and it decides nothing."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.infra.errors import CommonReason, check_format
 from tablestream.tournaments.domain.competition import Competition, Entrant, Round, Table
 from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.headcount import Headcount
 from tablestream.tournaments.domain.names import name_key
 
 FORMAT_VERSION = 1
@@ -54,7 +55,11 @@ class State:
         self.by_name: dict[str, int] = {}
         self.teams: dict[str, list[int]] = {}
         self.comings_and_goings: Counter[int] = Counter()
+        self.headcount = Headcount()
+        self.table_of: dict[int, int] = {}
+        """Each entrant's table in the latest round that has tables."""
         self._matches: dict[str, tuple[int, int]] = {}
+        self._members: dict[int, list[int]] = {}
         self._time = 0
 
     @property
@@ -113,15 +118,19 @@ class State:
 
     def apply(self, entry: TournamentEntry) -> None:
         """Fold in the log's next entry."""
+        for _ in self.applying(entry):
+            pass
+
+    def applying(self, entry: TournamentEntry) -> Iterator[None]:
+        """Do the same in short steps, since one entry can touch every entrant. If it fails, the state is of no use."""
         check_format("This tournament", entry.format_version, FORMAT_VERSION)
-        kinds = [event.WhichOneof("kind") or "" for event in entry.events]
-        if not all(kinds):
-            raise CommonReason.FORMAT_TOO_NEW(
-                "This tournament has events from a newer Tablestream. Upgrade to open it."
-            )
         self._time, first = entry.time, len(self.entrants) + 1
-        for kind, event in zip(kinds, entry.events, strict=True):
-            getattr(self, f"_{kind}")(getattr(event, kind))
+        for event in entry.events:
+            if (kind := event.WhichOneof("kind")) is None:
+                raise CommonReason.FORMAT_TOO_NEW(
+                    "This tournament has events from a newer Tablestream. Upgrade to open it."
+                )
+            yield from getattr(self, f"_{kind}")(getattr(event, kind)) or [None]
         if entry.request_key:
             self.requests[entry.request_key] = Request(entry.request_hash, range(first, len(self.entrants) + 1))
         self.version += 1
@@ -131,7 +140,7 @@ class State:
         self.competition = Competition(self.setup.format)
 
     def _entered(self, event: Event.Entered) -> None:
-        self.entrants[event.entrant_id] = Entrant(
+        entrant = Entrant(
             id=event.entrant_id,
             side=0 if self.competition.team_size else event.entrant_id,
             lot=event.lot,
@@ -142,6 +151,7 @@ class State:
             claim_code=event.claim_code,
             checked_in=event.checked_in,
         )
+        self._put(entrant)
         for index, key in (
             (self.by_name, name_key(event.name)),
             (self.by_code, event.claim_code),
@@ -169,14 +179,21 @@ class State:
     def _round_called(self, event: Event.RoundCalled) -> None:
         self.call = Call(event.stage, self.competition.copy())
 
-    def _round_seated(self, event: Event.RoundSeated) -> None:
+    def _round_seated(self, event: Event.RoundSeated) -> Iterator[None]:
         assert self.call is not None
-        number, seating = self.round_number, event.seating
-        tables = [Table(at, tuple(table.entrant_ids), event.deadline) for at, table in enumerate(seating.tables, 1)]
-        self.competition.rounds.append(
-            Round(number, self.call.stage, tables, tuple(seating.byes), tuple(event.seeds), event.later, self._time)
+        number, seating, tables, table_of = self.round_number, event.seating, [], {}
+        for at, table in enumerate(seating.tables, 1):
+            tables.append(Table(at, tuple(table.entrant_ids), event.deadline))
+            table_of.update(dict.fromkeys(tables[-1].entrants, at))
+            self._matches[self.match_id(number, at, 0)] = number, at
+            yield
+        played = Round(
+            number, self.call.stage, tables, tuple(seating.byes), tuple(event.seeds), event.later, self._time
         )
-        self._matches.update((self.match_id(number, table.number, 0), (number, table.number)) for table in tables)
+        self.competition.rounds.append(played)
+        self.table_of = table_of
+        if played.seeds:
+            self.headcount.cut_to(played.seeds)
         self.call = None
 
     def _result_recorded(self, event: Event.ResultRecorded) -> None:
@@ -188,17 +205,18 @@ class State:
 
     def _table_replayed(self, event: Event.TableReplayed) -> None:
         played, old = self.round(self.round_number), self.table(self.round_number, event.table)
-        played.tables[event.table - 1] = Table(old.number, old.entrants, event.deadline, replays=old.replays + 1)
+        played.put(Table(old.number, old.entrants, event.deadline, replays=old.replays + 1))
         self._matches[self.match_id(played.number, old.number, old.replays + 1)] = played.number, old.number
         played.end_time, played.unsealed, self.over = None, False, pb.TOURNAMENT_STATUS_UNSPECIFIED
 
-    def _deadline_moved(self, event: Event.DeadlineMoved) -> None:
-        self._move_deadlines(event.tables, event.duration)
+    def _deadline_moved(self, event: Event.DeadlineMoved) -> Iterator[None]:
+        yield from self._move_deadlines(event.tables, event.duration)
         self.made_up_until = max(self.made_up_until, event.outage_end)
 
-    def _time_called(self, event: Event.TimeCalled) -> None:
+    def _time_called(self, event: Event.TimeCalled) -> Iterator[None]:
         for number in event.tables:
             self._change_table(self.round_number, number, time_called=True)
+            yield
 
     def _tables_finished(self, event: Event.TablesFinished) -> None:
         for number in event.tables:
@@ -210,9 +228,10 @@ class State:
     def _round_ended(self, _: Event.RoundEnded) -> None:
         self.competition.rounds[-1].end_time = self._time
 
-    def _pause_changed(self, event: Event.PauseChanged) -> None:
+    def _pause_changed(self, event: Event.PauseChanged) -> Iterator[None]:
         if self.paused_at is not None and self.latest is not None:
-            self._move_deadlines([table.number for table in self.latest.open_tables()], self._time - self.paused_at)
+            tables = [table.number for table in self.latest.open_tables()]
+            yield from self._move_deadlines(tables, self._time - self.paused_at)
         self.paused_at = self._time if event.paused else None
         if not event.paused:
             self.made_up_until = self._time
@@ -236,16 +255,25 @@ class State:
         members = self.teams.setdefault(name_key(team), [])
         for entrant_id in entrant_ids:
             members.append(entrant_id)
+            self._members[members[0]] = members
             self._change_entrant(entrant_id, side=members[0], team=self.entrants[members[0]].team or team)
 
-    def _move_deadlines(self, tables: Iterable[int], duration: int) -> None:
+    def _move_deadlines(self, tables: Iterable[int], duration: int) -> Iterator[None]:
         latest = len(self.competition.rounds)
         for number in tables:
             self._change_table(latest, number, deadline=self.table(latest, number).deadline + duration)
+            yield
 
     def _change_entrant(self, entrant_id: int, **changes: Any) -> None:
-        self.entrants[entrant_id] = replace(self.entrants[entrant_id], **changes)
+        self.headcount.count_entrant(self.entrants[entrant_id], -1)
+        self._put(replace(self.entrants[entrant_id], **changes))
+
+    def _put(self, entrant: Entrant) -> None:
+        self.entrants[entrant.id] = entrant
+        self.headcount.count_entrant(entrant, 1)
+        if entrant.side:
+            members = [self.entrants[each] for each in self._members.get(entrant.side, [entrant.id])]
+            self.headcount.count_side(entrant.side, self.competition.status_of(members))
 
     def _change_table(self, round_number: int, number: int, **changes: Any) -> None:
-        tables = self.round(round_number).tables
-        tables[number - 1] = replace(tables[number - 1], **changes)
+        self.round(round_number).put(replace(self.table(round_number, number), **changes))

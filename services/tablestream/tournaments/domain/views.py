@@ -1,6 +1,6 @@
 """Shows a tournament's state as the API's messages. No deal or seed passes through here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.tournaments.domain import progress
@@ -17,13 +17,13 @@ def summary(state: State) -> pb.Tournament:
     shown.CopyFrom(state.setup)
     shown.status, shown.paused, shown.version = state.status, state.paused_at is not None, state.version
     shown.round = shown.round_count = state.round_number
-    shown.entrant_count = sum(not entrant.out for entrant in state.entrants.values())
-    shown.present_count = sum(entrant.present for entrant in state.entrants.values())
+    shown.entrant_count = state.headcount.remaining
+    shown.present_count = state.headcount.entrants[pb.ENTRANT_STATUS_PRESENT]
     if state.call is not None:
         shown.stage = stages[state.call.stage].name
     elif played is not None:
         shown.stage = stages[played.stage].name
-        shown.table_count, shown.open_table_count = len(played.tables), len(played.open_tables())
+        shown.table_count, shown.open_table_count = len(played.tables), played.open_count
     if not state.over:
         ahead = progress.outlook(state)
         shown.round_count = len(state.competition.rounds) + len(ahead.stages)
@@ -34,15 +34,10 @@ def summary(state: State) -> pb.Tournament:
     return shown
 
 
-def open_matches(state: State) -> dict[int, str]:
-    """Return the match that each entrant is to play now."""
-    if state.over or (played := state.latest) is None:
-        return {}
-    return {
-        entrant_id: state.match_id(played.number, table.number, table.replays)
-        for table in played.open_tables()
-        for entrant_id in table.entrants
-    }
+def open_match(state: State, entrant_id: int) -> str:
+    """Return the match that an entrant is to play now, if any."""
+    where = progress.seat_of(state, entrant_id)
+    return where.match_id if where and where.open and not state.over else ""
 
 
 def entrant(held: Entrant, match_id: str = "", *, with_code: bool = False) -> pb.Entrant:
@@ -86,25 +81,22 @@ def seat(held: Entrant, given: Mapping[int, Award]) -> pb.TournamentSeat:
     return pb.TournamentSeat(entrant_id=held.id, name=held.name, place=award.place, points=award.points)
 
 
-def standings(tournament: pb.Tournament, lines: Sequence[Line]) -> list[pb.TournamentStanding]:
-    """Return lines of the standings."""
-    return [
-        pb.TournamentStanding(
-            rank=line.rank,
-            name=line.members[0].team or line.members[0].name,
-            entrant_ids=[member.id for member in line.members],
-            club=line.members[0].club,
-            status=line.status,
-            stage=tournament.format.stages[line.stage].name,
-            played=line.played,
-            byes=line.byes,
-            points=line.points,
-            wins=line.wins,
-            share=line.share,
-            opponents_points=line.opponents_points,
-            lot=line.lot,
-            seed=line.seed,
-            table_place=line.table_place,
-        )
-        for line in lines
-    ]
+def standing(tournament: pb.Tournament, line: Line) -> pb.TournamentStanding:
+    """Return a line of the standings."""
+    return pb.TournamentStanding(
+        rank=line.rank,
+        name=line.members[0].team or line.members[0].name,
+        entrant_ids=[member.id for member in line.members],
+        club=line.members[0].club,
+        status=line.status,
+        stage=tournament.format.stages[line.stage].name,
+        played=line.played,
+        byes=line.byes,
+        points=line.points,
+        wins=line.wins,
+        share=line.share,
+        opponents_points=line.opponents_points,
+        lot=line.lot,
+        seed=line.seed,
+        table_place=line.table_place,
+    )

@@ -3,11 +3,12 @@
 import asyncio
 import secrets
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 
 import structlog
 
+from tablestream.infra.load.long_work import checkpoint
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Store
@@ -27,6 +28,8 @@ _LEASE_MS = 4000
 _TICK_SECONDS = 0.2
 _BREATH_SECONDS = 0.02
 _RETRY_MS = 1000
+_LARGE = 2000
+"""Competitions of a greater `size` are seated one at a time."""
 _AT_ONCE = 32
 """How many tournaments one replica works on, and how many errands of each it runs."""
 
@@ -48,6 +51,7 @@ class Scheduler:
         self._errands = errands
         self._name = secrets.token_hex(8)
         self._outages = outages
+        self._seating_large = asyncio.Lock()
 
     async def run(self) -> None:
         """Work on whatever is due, for ever."""
@@ -84,6 +88,7 @@ class Scheduler:
     async def _step(self, log: TournamentLog) -> bool:
         """Return whether there may be more to do."""
         looked_at = now = 0
+        await checkpoint()
 
         def advance(change: Change) -> None:
             nonlocal looked_at, now
@@ -100,7 +105,9 @@ class Scheduler:
             return True
         if state.call is not None and state.paused_at is None:
             call, number = state.call, state.round_number
-            seated = await asyncio.to_thread(seat_round, call.competition, call.stage, state.pairing_seed)
+            # Not `in_thread`: seating can take seconds, for which hints and forks would be left without a thread.
+            async with self._seating_large if call.competition.size > _LARGE else nullcontext():
+                seated = await asyncio.to_thread(seat_round, call.competition, call.stage, state.pairing_seed)
             await log.change(lambda change: progress.store_seating(change, number, seated))
             return True
         if finished := await finished_matches(self._peers, state):

@@ -3,15 +3,19 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
-from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
+from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry, TournamentEvent
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.leases import LEASES_LUA
 from tablestream.infra.eventlog.streams import STREAMS_LUA, new_tag
 from tablestream.infra.fields import check_id
+from tablestream.infra.load.long_work import checkpoint, in_thread, sliced_map
+from tablestream.infra.load.scheduler import lower_priority
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import Script, Store
@@ -27,7 +31,28 @@ _APPEND = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "append.lua")
 _REST = Script(__file__, STREAMS_LUA, "rest.lua")
 _RELIST = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "relist.lua")
 _PAGE = 200
+_CACHED_SUMMARIES = 5000
 _SYSTEM_CHANCE = secrets.SystemRandom()
+_EVENTS_IN_PLACE = 50
+"""A decision that makes more events is made in a thread."""
+_RANKED_IN_PLACE = 100
+_DEAR_TO_RANK = 2000
+"""Both are of `Competition.size`."""
+_RANKED_A_SECOND = 10_000
+"""The standings that streams get are worked out no faster, so that following them takes a small share of the time."""
+
+
+class _TooLong(Exception):
+    pass
+
+
+class _ShortChange(Change):
+    """A change that is given up if it proves too long for the event loop. A decision has no other effect."""
+
+    def add(self, **kind: Any) -> TournamentEvent:
+        if len(self.entry.events) == _EVENTS_IN_PLACE:
+            raise _TooLong
+        return super().add(**kind)
 
 
 @dataclass(frozen=True)
@@ -36,12 +61,15 @@ class Ranking:
 
     tournament: Tournament
     lines: list[Line]
+    fresh_until: float
+    """Until when, by `time.monotonic`, it will do for a stream, even if the tournament changes."""
 
 
 class TournamentLog:
     """One tournament's log. Any replica may extend it; the loser of a race catches up and decides again.
 
-    The state that a method returns is shared, and goes on changing: use it before the next `await`.
+    The state that a method returns is shared, and goes on changing: after the next `await` it may hold a part of
+    an entry.
     """
 
     def __init__(self, store: Store, tournament_id: str, changed: Callable[[], None] = lambda: None) -> None:
@@ -50,12 +78,19 @@ class TournamentLog:
         self._key = keys.log(store, tournament_id)
         self._changed = changed
         self._state, self._tag = State(), b""
+        self._folding: Iterator[None] = iter(())
+        """What is left to fold of the entries that have been read. If its caller goes, the next one carries on."""
         self._now = 0
         self._checked = float("-inf")
         self._lock = FailFastLock()
         self._summary: Tournament | None = None
         self._ranking: Ranking | None = None
         self._ranking_lock = asyncio.Lock()
+
+    @property
+    def tag(self) -> bytes:
+        """The tag of the last entry that was read."""
+        return self._tag
 
     @property
     def exists(self) -> bool:
@@ -65,20 +100,24 @@ class TournamentLog:
     async def read(self, stale_seconds: float = 0) -> State:
         """Return the tournament. Readers that come together share one trip to Redis."""
         asked = time.monotonic()
+        if not self.exists and await self._store.redis.exists(self._key):
+            await lower_priority()  # The whole log is to be folded.
         async with self._lock:
+            await self._fold()
             if self._checked <= asked - stale_seconds:
                 await self._catch_up()
             return self._existing()
 
     async def change(self, decide: Callable[[Change], None], *, creating: bool = False) -> State:
-        """Store what `decide` makes of the latest state, and return the state after it."""
+        """Store what `decide` makes of the latest state, and return the state after it. It may be called twice."""
+        if not (creating or self.exists):
+            await self.read()
         async with self._lock:
             retry = ConflictRetry(TournamentReason.TOURNAMENT_BUSY)
             while True:
                 await self._catch_up()
-                change = Change(self._state if creating else self._existing(), self._now, _SYSTEM_CHANCE)
-                decide(change)
-                if not change.entry.events or await self._append(change.entry):
+                entry = await self._decide(decide, self._state if creating else self._existing())
+                if not entry.events or await self._append(entry):
                     return self._state
                 await retry.pause()
 
@@ -89,13 +128,29 @@ class TournamentLog:
         return self._summary
 
     async def ranking(self, stale_seconds: float = 0) -> Ranking:
-        """Return the standings. They are worked out off the event loop, once for all who ask."""
-        version = (await self.read(stale_seconds)).version
+        """Return the standings. They are worked out once for all who ask, and in a large field off the event loop.
+
+        A caller who allows `stale_seconds` may get older ones still, the larger the tournament is.
+        """
+        state = await self.read(stale_seconds)
+        version, may_lag = state.version, stale_seconds > 0 and not state.over
+
+        def known() -> Ranking | None:
+            last = self._ranking
+            good = last and (last.tournament.version >= version or (may_lag and time.monotonic() < last.fresh_until))
+            return last if good else None
+
+        if ranking := known():
+            return ranking
+        if state.competition.size > _DEAR_TO_RANK:
+            await lower_priority()
         async with self._ranking_lock:
-            if self._ranking is None or self._ranking.tournament.version < version:
-                competition = (await self.read(float("inf"))).competition.copy()
-                self._ranking = Ranking(self.summary(), await asyncio.to_thread(standings, competition))
-            return self._ranking
+            if (ranking := known()) is None:
+                competition, shown = (await self.read(float("inf"))).competition.copy(), self.summary()
+                size = competition.size
+                lines = standings(competition) if size <= _RANKED_IN_PLACE else await in_thread(standings, competition)
+                ranking = self._ranking = Ranking(shown, lines, time.monotonic() + size / _RANKED_A_SECOND)
+            return ranking
 
     async def rest(self, version: int, until: int | None) -> None:
         """Mark the tournament as having nothing due before `until`, if the log is still at `version`."""
@@ -115,25 +170,35 @@ class TournamentLog:
             raise TournamentReason.TOURNAMENT_NOT_FOUND(f"There is no tournament {self.id}.")
         return self._state
 
+    async def _decide(self, decide: Callable[[Change], None], state: State) -> TournamentEntry:
+        with suppress(_TooLong):
+            decide(short := _ShortChange(state, self._now, _SYSTEM_CHANCE))
+            return short.entry
+        await in_thread(decide, change := Change(state, self._now, _SYSTEM_CHANCE))  # The lock keeps the state still.
+        return change.entry
+
     def _indexed(self) -> list[str]:
         return [self._key, keys.due(self._store), keys.lists(self._store)]
 
     async def _catch_up(self) -> None:
         started = time.monotonic()
+        await self._fold()
         while True:
             self._now, *found = await self._store.run(_READ, [self._key], [self._state.version, self._tag, _PAGE])
             if not found:
                 self._forget()
                 continue
-            for _, (_, tag, _, data) in found[0]:
-                self._fold(TournamentEntry.FromString(data), tag)
+            self._folding = self._steps([(tag, data) for _, (_, tag, _, data) in found[0]])
+            await self._fold()
             if len(found[0]) < _PAGE:
                 self._checked = started
                 return
 
     async def _append(self, entry: TournamentEntry) -> bool:
         rows: list[str] = []
-        for event in entry.events:
+        for number, event in enumerate(entry.events, 1):
+            if number % _PAGE == 0:
+                await checkpoint()
             if (kind := event.WhichOneof("kind")) in ("created", "ended", "table_replayed"):
                 setup = event.created.tournament if kind == "created" else self._state.setup
                 rows = lists.rows(setup, active=kind != "ended")
@@ -142,17 +207,22 @@ class TournamentLog:
             _APPEND, self._indexed(), [self._state.version, self._tag, tag, data, self.id, *rows]
         ):
             return False
-        self._fold(TournamentEntry.FromString(data), tag)
         self._changed()
+        self._folding = self._steps([(tag, data)])
+        await self._fold()
         return True
 
-    def _fold(self, entry: TournamentEntry, tag: bytes) -> None:
+    async def _fold(self) -> None:
+        await sliced_map(bool, self._folding)
+
+    def _steps(self, entries: list[tuple[bytes, bytes]]) -> Iterator[None]:
         try:
-            self._state.apply(entry)
+            for tag, data in entries:
+                yield from self._state.applying(TournamentEntry.FromString(data))
+                self._tag = tag
         except Exception:
             self._forget()  # Half an entry may have been folded in.
             raise
-        self._tag = tag
 
     def _forget(self) -> None:
         self._state, self._tag, self._checked = State(), b"", float("-inf")
@@ -166,9 +236,22 @@ class TournamentLogs:
         self.changed = asyncio.Event()
         """Set whenever this replica has written."""
         self._store = store
+        self._summaries: LruCache[str, tuple[bytes, Tournament]] = LruCache(_CACHED_SUMMARIES)
         # Asking for made-up ids mustn't push real tournaments out.
         self._logs: LruCache[str, TournamentLog] = LruCache(capacity, drop_first=lambda log: not log.exists)
 
     def __getitem__(self, tournament_id: str) -> TournamentLog:
         check_id("tournament_id", tournament_id)
         return self._logs.get_or_add(tournament_id, lambda: TournamentLog(self._store, tournament_id, self.changed.set))
+
+    async def summary(self, tournament_id: str) -> Tournament:
+        """Return a tournament as the API shows it. Summaries outlast states, so a list needn't fold its logs again."""
+        if tournament_id not in self._logs and tournament_id in self._summaries:
+            tag, shown = self._summaries[tournament_id]
+            _, *found = await self._store.run(_READ, [keys.log(self._store, tournament_id)], [shown.version, tag, 1])
+            if found == [[]]:
+                return shown
+        log = self[tournament_id]
+        await log.read()
+        self._summaries.put(tournament_id, (log.tag, log.summary()))
+        return log.summary()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterable, Sequence
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from tablestream.api.v1 import tournament_pb2 as pb
@@ -9,15 +10,16 @@ from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.infra.auth.callers import ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
 from tablestream.infra.eventlog.paging import check_page_size, page_of
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.rules.registry import all_titles
 from tablestream.tournaments.domain import views
-from tablestream.tournaments.domain.competition import Entrant
+from tablestream.tournaments.domain.competition import Entrant, Table
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import preset_format
-from tablestream.tournaments.domain.points import awards
+from tablestream.tournaments.domain.points import awards, table_awards
 from tablestream.tournaments.domain.standings import Line
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.ports import Players
@@ -60,7 +62,7 @@ class TournamentQueries:
 
     @rpc(*ANYONE)
     async def get_tournament(self, request: api.GetTournamentRequest, _: Caller) -> api.GetTournamentResponse:
-        return api.GetTournamentResponse(tournament=await self._summary(request.tournament_id))
+        return api.GetTournamentResponse(tournament=await self._logs.summary(request.tournament_id))
 
     @rpc(*ANYONE)
     async def list_tournaments(self, request: api.ListTournamentsRequest, _: Caller) -> api.ListTournamentsResponse:
@@ -68,7 +70,7 @@ class TournamentQueries:
         size = check_page_size(request.page_size, self._max_page_size)
         ids, token = await lists.page(self._store, title, request.active_only, size, request.page_token)
         return api.ListTournamentsResponse(
-            tournaments=[await self._summary(each) for each in ids], next_page_token=token
+            tournaments=[await self._logs.summary(each) for each in ids], next_page_token=token
         )
 
     @rpc(*ANYONE)
@@ -101,11 +103,16 @@ class TournamentQueries:
         state = await self._logs[request.tournament_id].read()
         played = state.round(request.round or len(state.competition.rounds))
         tables, token = self._page(played.tables, request.page_size, request.page_token)
-        given = awards(state.competition, played, tables)
+        given = awards(state.competition, played, [])
+
+        def show(table: Table) -> pb.TournamentTable:
+            mine = given if state.competition.team_size else table_awards(state.competition, played, table)
+            return views.table(state, played, table, mine)
+
         response = api.GetRoundResponse(
             round=played.number,
             stage=state.setup.format.stages[played.stage].name,
-            tables=[views.table(state, played, table, given) for table in tables],
+            tables=await sliced_map(show, tables),
             byes=[views.seat(state.entrants[bye], given) for bye in played.byes if not request.page_token],
             next_page_token=token,
         )
@@ -130,28 +137,31 @@ class TournamentQueries:
             raise invalid("top", "must not be negative")
         top, sent = check_page_size(request.top, self._max_page_size), 0
         while True:
-            ranking = await self._logs[request.tournament_id].ranking(_WATCH_SECONDS if sent else 0)
-            if ranking.tournament.version != sent:
-                sent = ranking.tournament.version
-                standings = await self._standings(ranking, ranking.lines[:top])
-                yield api.WatchStandingsResponse(tournament=ranking.tournament, standings=standings)
-            if ranking.tournament.status in _OVER:
-                return
+            if (response := await self._top(request.tournament_id, top, sent)) is not None:
+                sent = response.tournament.version
+                yield response
+                if response.tournament.status in _OVER:
+                    return
             await asyncio.sleep(_WATCH_SECONDS)
 
-    async def _summary(self, tournament_id: str) -> pb.Tournament:
-        log = self._logs[tournament_id]
-        await log.read()
-        return log.summary()
+    async def _top(self, tournament_id: str, top: int, sent: int) -> api.WatchStandingsResponse | None:
+        """Return a stream's next message, if one is due. The stream keeps only that, and not the whole ranking."""
+        ranking = await self._logs[tournament_id].ranking(_WATCH_SECONDS if sent else 0)
+        if ranking.tournament.version == sent:
+            return None
+        standings = await self._standings(ranking, ranking.lines[:top])
+        return api.WatchStandingsResponse(tournament=ranking.tournament, standings=standings)
 
     async def _entrants(self, state: State, ids: Iterable[int], *, with_codes: bool = False) -> list[pb.Entrant]:
-        matches, held = views.open_matches(state), [state.entrant(entrant_id) for entrant_id in ids]
-        shown = [views.entrant(each, matches.get(each.id, ""), with_code=with_codes) for each in held]
+        held = [state.entrant(entrant_id) for entrant_id in ids]
+        shown = await sliced_map(
+            lambda each: views.entrant(each, views.open_match(state, each.id), with_code=with_codes), held
+        )
         await self._name(zip(shown, held, strict=True))
         return shown
 
     async def _standings(self, ranking: Ranking, lines: Sequence[Line]) -> list[pb.TournamentStanding]:
-        shown = views.standings(ranking.tournament, lines)
+        shown = await sliced_map(partial(views.standing, ranking.tournament), lines)
         await self._name((standing, line.members[0]) for standing, line in zip(shown, lines, strict=True))
         return shown
 

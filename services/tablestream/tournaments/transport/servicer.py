@@ -1,6 +1,5 @@
 """The methods of `TournamentService` that change a tournament."""
 
-import asyncio
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -9,6 +8,8 @@ from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.eventlog.idempotency import Receipt, digest, fingerprint, id_for_request
 from tablestream.infra.fields import check_request_id, check_text
+from tablestream.infra.load.long_work import in_thread
+from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import known_title, seat_of
 from tablestream.infra.platform import Platform
 from tablestream.infra.rpc.handlers import rpc
@@ -67,11 +68,11 @@ class TournamentServicer(TournamentQueries):
         await log.change(_once(request, caller, decide), creating=True)
         return api.CreateTournamentResponse(tournament=log.summary())
 
-    @rpc(*_ORGANISERS, max_bytes=MAX_UPLOAD_BYTES)
+    @rpc(*_ORGANISERS, max_bytes=MAX_UPLOAD_BYTES, priority=Priority.BULK)
     async def add_entrants(self, request: api.AddEntrantsRequest, caller: Caller) -> api.AddEntrantsResponse:
         log = self._logs[request.tournament_id]
         check_organiser(await log.read(), caller)
-        roster = await asyncio.to_thread(entry.check_roster, request.entrants, self._settings.max_entrants)
+        roster = await in_thread(entry.check_roster, request.entrants, self._settings.max_entrants)
         players = await self._players.find(given.player_id for given in roster)
         seats = {player_id: seat_of(player) for player_id, player in players.items()}
 
