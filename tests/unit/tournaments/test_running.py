@@ -1,3 +1,5 @@
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -9,6 +11,7 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.infra.errors import Refusal
 from tablestream.tournaments.domain import acts, entry, progress, views
 from tablestream.tournaments.domain.pairing import seat_round
+from tablestream.tournaments.domain.points import awards
 from tablestream.tournaments.domain.standings import standings
 from tablestream.tournaments.domain.state import State
 from tests.unit.tournaments.hall import START, Hall, player, refused, stage
@@ -331,7 +334,25 @@ def run_wild(seed):
         except Refusal:
             pass
         views.summary(hall.state)
+        check_counts(hall.state)
     return hall
+
+
+def check_counts(state):
+    """What the state counts as it goes is what going through the field gives."""
+    competition, counts, entrants = state.competition, state.headcount, state.entrants.values()
+    sides = {side: competition.status_of(members) for side, members in competition.sides().items()}
+    survivors = competition.survivors()
+    assert counts.entrants == Counter(entrant.status for entrant in entrants)
+    assert counts.sides == Counter(sides.values())
+    assert counts.survivors == (survivors and Counter(sides[side] for side in survivors))
+    assert counts.teamless == sum(entrant.present and not entrant.side for entrant in entrants)
+    for played in competition.rounds:
+        assert played.open_count == len(played.open_tables())
+        assert played.has_all_results() == all(table.result is not None for table in played.tables)
+        assert awards(competition, played) == awards(competition, replace(played, matchpoints=None))
+    tables = state.latest.tables if state.latest else []
+    assert state.table_of == {entrant: table.number for table in tables for entrant in table.entrants}
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.infra.load.long_work import sliced_map
 from tablestream.rules.title import Title
@@ -56,12 +57,14 @@ class Leaderboards:
         """Return a page of a player's rating after each rated match."""
         _check_competitive(title)
         page = await self._lists.page(rows.history(player_id, title.id, rated=True), size, token)
-        points = [
-            api.RatingPoint(match_id=entry.match.id, time=entry.result.end_time, rating=ratings.shown(change.after))
-            for entry in await self._index.ledger.at([rows.position_in(row) for row in page.rows])
-            for seat, change in zip(entry.match.seats, entry.skill_changes, strict=True)
-            if seat.player_id == player_id
-        ]
+
+        def point(entry: LedgerEntry) -> api.RatingPoint:
+            change = entry.skill_changes[[seat.player_id for seat in entry.match.seats].index(player_id)]
+            return api.RatingPoint(
+                match_id=entry.match.id, time=entry.result.end_time, rating=ratings.shown(change.after)
+            )
+
+        points = await sliced_map(point, await self._index.ledger.at([rows.position_in(row) for row in page.rows]))
         return api.GetRatingCurveResponse(points=points, next_page_token=page.next_token, total_size=page.total)
 
     async def statistics(self, player_id: str) -> api.GetPlayerStatisticsResponse:

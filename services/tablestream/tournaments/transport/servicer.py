@@ -8,7 +8,7 @@ from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.eventlog.idempotency import Receipt, digest, fingerprint, id_for_request
 from tablestream.infra.fields import check_request_id, check_text
-from tablestream.infra.load.long_work import in_thread
+from tablestream.infra.load.long_work import in_thread, sliced_map
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import known_title, seat_of
 from tablestream.infra.platform import Platform
@@ -84,7 +84,9 @@ class TournamentServicer(TournamentQueries):
         state = await log.change(_once(request, caller, decide))
         end = len(state.entrants) + 1
         ids = state.requests[key].added if (key := _request_key(request, caller)) else range(end - len(roster), end)
-        return api.AddEntrantsResponse(entrants=await self._entrants(state, ids, with_codes=True))
+        response = api.AddEntrantsResponse()
+        await sliced_map(response.entrants.append, await self._entrants(state, ids, with_codes=True))
+        return response
 
     @rpc(*_PLAYERS)
     async def enter_tournament(
