@@ -53,7 +53,7 @@ def rows_under(heading):
 
 
 def row_for(method, servicers):
-    (rule,) = [rule for servicer in servicers if (rule := rule_of(servicer, method)).roles]
+    rule = max((rule_of(servicer, method) for servicer in servicers), key=lambda rule: len(rule.roles))
     return method.name, rule.priority.label, "no" if Role.ANONYMOUS in rule.roles else "yes"
 
 

@@ -63,4 +63,4 @@ async def test_a_stored_revocation_is_acknowledged_however_often_its_account_cha
     monkeypatch.setattr(Journal, "append", overtaken)
     rotated = await club.anybody.RotateCredential(credential=ada.credential)
     assert (await club.anybody.RefreshToken(credential=rotated.credential)).account.id == ada.id
-    assert (await refusal(ada.ListTables(mine=True))).reason == "TOKEN_REVOKED"
+    assert (await refusal(ada.RenamePlayer(display_name="Eve"))).reason == "TOKEN_REVOKED"

@@ -216,7 +216,7 @@ class TournamentServiceServicer:
 
     def WatchStandings(self, request, context):
         """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
-        again. It ends once the tournament is finished or cancelled.
+        again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

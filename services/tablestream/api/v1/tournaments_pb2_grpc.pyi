@@ -63,7 +63,7 @@ class TournamentServiceStub:
     """Reads the standings."""
     WatchStandings: _grpc.UnaryStreamMultiCallable[_tournaments_pb2.WatchStandingsRequest, _tournaments_pb2.WatchStandingsResponse]
     """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
-    again. It ends once the tournament is finished or cancelled.
+    again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
     """
 
 @_typing.type_check_only
@@ -101,7 +101,7 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """Reads the standings."""
     WatchStandings: _aio.UnaryStreamMultiCallable[_tournaments_pb2.WatchStandingsRequest, _tournaments_pb2.WatchStandingsResponse]  # type: ignore[assignment]
     """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
-    again. It ends once the tournament is finished or cancelled.
+    again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
     """
 
 class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -226,7 +226,7 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_tournaments_pb2.WatchStandingsResponse], _abc.AsyncIterator[_tournaments_pb2.WatchStandingsResponse]]:
         """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
-        again. It ends once the tournament is finished or cancelled.
+        again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
         """
 
 def add_TournamentServiceServicer_to_server(servicer: TournamentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,9 +1,11 @@
 """Appends results and corrections to the ledger, each once, however many replicas try."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.eventlog.conflicts import ConflictRetry
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.scoring.domain import careers, ratings
 from tablestream.scoring.domain.corrections import Correction
@@ -29,11 +31,9 @@ class Recorder:
         retry = ConflictRetry(pauses=False)
         async with self._lock:
             while True:
-                snapshot, entries = await self._index.read_for(drafts), []
-                for draft in drafts:
-                    if not snapshot.revisions(draft.match.id):
-                        entries.append(_first_revision(draft, snapshot))
-                        snapshot.apply(entries[-1])
+                snapshot = await self._index.read_for(drafts)
+                new = (draft for draft in drafts if not snapshot.revisions(draft.match.id))
+                entries = await sliced_map(partial(_add_first_revision, snapshot), new)
                 if not entries or await self._index.commit(snapshot, entries):
                     return
                 await retry.pause()
@@ -59,7 +59,7 @@ class Recorder:
                 await retry.pause()
 
 
-def _first_revision(draft: LedgerEntry, snapshot: IndexSnapshot) -> LedgerEntry:
+def _add_first_revision(snapshot: IndexSnapshot, draft: LedgerEntry) -> LedgerEntry:
     position = snapshot.position + 1
     entry = LedgerEntry(format_version=LEDGER_FORMAT, position=position, first_position=position)
     entry.MergeFrom(draft)
@@ -67,4 +67,5 @@ def _first_revision(draft: LedgerEntry, snapshot: IndexSnapshot) -> LedgerEntry:
         skills = [careers.skill_in(snapshot.career(seat.player_id), entry.match.title) for seat in entry.match.seats]
         for before, after in zip(skills, ratings.rate(skills, entry.places), strict=True):
             entry.skill_changes.add(before=before, after=after)
+    snapshot.apply(entry)
     return entry

@@ -5,6 +5,7 @@ from itertools import chain
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, entry_id
+from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.store import Argument, Script, Store
 from tablestream.scoring.domain.errors import ScoringReason
 from tablestream.scoring.domain.snapshot import IndexSnapshot, fields_for
@@ -60,8 +61,7 @@ class Index:
         while entries := await self.ledger.after(position):
             snapshot = await self.read_for(entries)
             if snapshot.position == position:
-                for entry in entries:
-                    snapshot.apply(entry)
+                await sliced_map(snapshot.apply, entries)
                 position = snapshot.position if await self.commit(snapshot) else snapshot.start
             else:
                 position = snapshot.position
