@@ -4,6 +4,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from celery import Celery
+from celery.exceptions import OperationalError
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PREFIX, BrokerSettings, required
@@ -14,6 +18,8 @@ TIMEOUT_QUEUE = "timeouts"
 
 PLAY_SEAT = "tablestream.play_seat"
 EXPIRE = "tablestream.expire"
+
+BROKER_ERRORS = (RedisError, OperationalError)
 
 
 def broker_url(settings: BrokerSettings) -> str:
@@ -27,6 +33,19 @@ def broker_url(settings: BrokerSettings) -> str:
 def broker_prefix(settings: BrokerSettings) -> str:
     """Return what the broker's keys start with. A queue is a list, named for it."""
     return f"{settings.key_prefix}:broker:"
+
+
+def broker_client(settings: BrokerSettings) -> Any:
+    """Return a blocking Redis client for the broker, which connects at its first command."""
+    return Redis.from_url(
+        broker_url(settings), protocol=2, socket_timeout=10, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0)
+    )
+
+
+def send(celery: "Celery[Any]", queue: str, task: str, arguments: dict[str, Any]) -> None:
+    """Put a task about a match on one of Celery's queues."""
+    # Workers log this text in place of the arguments, which hold a token.
+    celery.send_task(task, kwargs=arguments, queue=queue, kwargsrepr=arguments["match_id"])
 
 
 def celery_app(settings: BrokerSettings) -> "Celery[Any]":

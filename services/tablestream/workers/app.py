@@ -4,8 +4,9 @@ import logging
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+import msgspec
 import redis
 import structlog
 from celery.exceptions import SecurityWarning
@@ -17,6 +18,7 @@ from tablestream.client.errors import OVERTAKEN
 from tablestream.errors import PlainError
 from tablestream.infra import tasks
 from tablestream.infra.config.settings import describe_url
+from tablestream.infra.seat_queue import SeatQueue, SeatTask
 from tablestream.rules.registry import all_titles
 from tablestream.workers.bots import SeatPlayer, effort_after
 from tablestream.workers.settings import WorkerSettings
@@ -43,23 +45,21 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     app = tasks.celery_app(settings)
     # The client connects at its first call, which is in a pool's child: a gRPC channel doesn't survive a fork.
     client = Client(settings.address, timeout=_CALL_SECONDS, service_addresses=settings.service_addresses)
-    player = SeatPlayer()
+    seats = SeatQueue(settings, app)
+    player = SeatPlayer(seats.others_wait)
+    # A task that is reserved for a busy process would go before a person's that comes later.
+    app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
     all_titles()
 
     @app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)
-    def play_seat(
-        title_id: str,
-        match_id: str,
-        token: str,
-        asked_version: int,
-        carry_on: bool,
-        salt: str,
-        sent: float,
-        **_: object,
-    ) -> None:
-        match, effort = client.with_token(token).match(title_id, match_id), effort_after(time.time() - sent)
-        with _lease_covers_failure(match_id):
-            player.play(match, asked_version, carry_on=carry_on, salt=salt, effort=effort)
+    def play_seat(sent: float, **arguments: object) -> None:
+        task, effort = msgspec.convert(arguments, SeatTask), effort_after(time.time() - sent)
+        with suppress(*tasks.BROKER_ERRORS):  # Engines advance the queue too.
+            seats.advance()
+        match = client.with_token(task.token).match(task.title_id, task.match_id)
+        with _lease_covers_failure(task.match_id):
+            if left := player.play(match, task.asked_version, carry_on=task.carry_on, salt=task.salt, effort=effort):
+                seats.add(msgspec.structs.replace(task, seat=left.seat, asked_version=left.asked_version))
 
     @app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)
     def expire(title_id: str, match_id: str, token: str, **_: object) -> None:
@@ -90,3 +90,5 @@ def _lease_covers_failure(match_id: str) -> Iterator[None]:
         # A task may come late or twice: the seat was reclaimed, the match paused or ended, or the deadline met.
         if error.code not in OVERTAKEN and error.reason != "TOKEN_REVOKED":
             _log.warning("a task failed, and will be sent again", match_id=match_id, reason=error.reason)
+    except tasks.BROKER_ERRORS as error:
+        _log.warning("a task failed, and will be sent again", match_id=match_id, reason=type(error).__name__)

@@ -1,7 +1,9 @@
 """Plays an AI seat, knowing only what that seat is shown."""
 
 import time
+from collections.abc import Callable
 from random import Random
+from typing import NamedTuple
 
 import structlog
 from google.protobuf.message import Message
@@ -15,6 +17,8 @@ _REMEMBERED_SEATS = 256
 _PROMPT_SECONDS = 0.25
 _BEHIND_SECONDS = 2
 _MAX_THINKING_SECONDS = 3
+_SLICE_SECONDS = 0.05
+"""After so long, a task starts no further decision while another task waits."""
 _log = structlog.get_logger()
 
 
@@ -28,23 +32,34 @@ def _thinking_seconds(update: Update) -> float:
     return min(_MAX_THINKING_SECONDS, max(0.0, deadline.ToMilliseconds() / 1000 - time.time()) / 4)
 
 
+class Question(NamedTuple):
+    """A seat's required decision, by the version at which it was asked."""
+
+    seat: int
+    asked_version: int
+
+
 class SeatPlayer:
     """Plays AI seats in one worker process. It remembers the latest seats, so as not to fetch their history again."""
 
-    def __init__(self) -> None:
+    def __init__(self, others_wait: Callable[[], bool] = lambda: False) -> None:
+        self._others_wait = others_wait
         self._memories: LruCache[tuple[str, str, int], Memory] = LruCache(_REMEMBERED_SEATS)
 
-    def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str, effort: float) -> None:
+    def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str, effort: float) -> Question | None:
         """Answer the question that the seat was asked at a version, if it still stands; then perhaps its next ones.
 
-        Any question that somebody else's move brings up has a task of its own.
+        Any question that somebody else's move brings up has a task of its own. If this one makes way for others, it
+        returns the question that it left, which then needs a new task.
         """
-        ours = {asked_version}
+        ours, slice_ends, moved = {asked_version}, time.monotonic() + _SLICE_SECONDS, False
         while True:
             update = match.get().update
             asked = next((entry.since_version for entry in update.awaited if entry.seat == update.seat), None)
-            if asked not in ours:
-                return
+            if asked is None or asked not in ours:
+                return None
+            if moved and time.monotonic() >= slice_ends and self._others_wait():
+                return Question(update.seat, asked)
             try:
                 ours = {asked, match.act(*self._choose(match, update, salt, effort))}
             except ApiError as error:
@@ -52,7 +67,8 @@ class SeatPlayer:
                     raise
             else:
                 if not carry_on:
-                    return
+                    return None
+                moved = True
 
     def _choose(self, match: Match, update: Update, salt: str, effort: float) -> tuple[str, int | Message]:
         required = update.decisions[0]

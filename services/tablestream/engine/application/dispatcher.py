@@ -2,15 +2,24 @@
 
 import asyncio
 import hmac
-import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from contextvars import Context
+from typing import TypeVar
 
 import structlog
-from redis import Redis
 
-from tablestream.engine.application.cache import MatchCache
-from tablestream.engine.domain.due_work import BotMove, Compaction, Deadline, Work, read_member
+from tablestream.engine.application.cache import CacheHandle, MatchCache
+from tablestream.engine.domain.due_work import (
+    BotMove,
+    Compaction,
+    Deadline,
+    Work,
+    accounts_of,
+    person_due_by,
+    read_member,
+)
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.heartbeat import Heartbeat
@@ -19,15 +28,25 @@ from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.platform import Platform
 from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.seat_queue import SeatQueue, SeatTask
+
+T = TypeVar("T")
 
 MAX_WAITING_TASKS = 20_000
-"""In each of the broker's queues. While no worker runs, every lease that runs out adds another."""
+"""In the queue of timeouts. While no worker runs, every lease that runs out adds another."""
 
 _TRIM_EVERY = 500
 _LEASE_AT_ONCE = 100
 _MAX_UNSENT = 5000
 _TOKEN_SECONDS = 900
+_ADVANCE_SECONDS = 0.05
+_DELAYED_LEASES = 3
+"""Each lease that ends while a task waits marks its match as delayed, for so many leases."""
 _log = structlog.get_logger()
+
+
+class _BrokerAway(Exception):
+    """The broker has failed a call, and that has been logged."""
 
 
 class Dispatcher:
@@ -47,14 +66,15 @@ class Dispatcher:
         self._settings = settings
         self._matches = matches
         self._log = log
-        self._broker = platform.settings
+        self._broker = tasks.broker_client(platform.settings)
+        self._timeout_queue = tasks.broker_prefix(platform.settings) + tasks.TIMEOUT_QUEUE
         self._celery = tasks.celery_app(platform.settings)
+        self._seats = SeatQueue(platform.settings, self._celery)
         # Celery's client blocks. A queue that is slow to take tasks holds up only its own thread.
         self._senders = {queue: ThreadPoolExecutor(1, queue) for queue in (tasks.BOT_QUEUE, tasks.TIMEOUT_QUEUE)}
-        self._unsent = dict.fromkeys(self._senders, 0)
-        self._published = dict.fromkeys(self._senders, 0)
+        self._timeouts_sent = 0
         self._broker_away = False
-        self._under_way: dict[Work, asyncio.Task[None]] = {}
+        self._under_way: dict[object, dict[Work | None, asyncio.Task[None]]] = defaultdict(dict)
         self._slots = asyncio.Semaphore(8)
 
     async def poll(self, heartbeat: Heartbeat) -> None:
@@ -65,71 +85,107 @@ class Dispatcher:
             for work in map(read_member, leased):
                 if isinstance(work, Deadline):
                     deadlines.append(work)
-                elif work not in self._under_way and len(self._under_way) < _MAX_UNSENT:
-                    # These need the log, and must not hold up the next deadline.
-                    self._under_way[work] = asyncio.create_task(self._attend(work))
+                else:
+                    self._start(self._attend, work)
             # An outage may have begun that is still too short to count. What is held back stays leased, and returns.
             if deadlines and await self._ingress.is_open():
                 for deadline in deadlines:
-                    self._send_timeout(deadline)
+                    self._start(self._send_timeout, deadline, heartbeat)
             if len(leased) < _LEASE_AT_ONCE:
                 await asyncio.sleep(self._settings.poll_seconds)
 
     def send_bot_move(self, move: BotMove, state: MatchState) -> None:
         """Have a worker make an AI seat's move, with a token for that seat alone."""
-        token, _ = self._tokens.issue(Caller(Role.BOT, move.match_id, move.tenure, move.seat), _TOKEN_SECONDS)
-        # A chosen seed should give the same match again, so its bots' seeds are a one-way hash of it.
-        salt = hmac.digest(state.seed, f"bot/{move.seat}".encode(), "sha256").hex() if state.info.seed_chosen else ""
-        arguments = {"asked_version": move.asked_version, "carry_on": not state.limits.pace, "salt": salt}
-        self._send(tasks.BOT_QUEUE, tasks.PLAY_SEAT, match_id=move.match_id, token=token, sent=time.time(), **arguments)
+        self._start(self._send_bot_move, move, state)
 
     async def close(self) -> None:
         """Stop. Whatever wasn't sent is still leased, and so will be sent later."""
-        for task in list(self._under_way.values()):
-            task.cancel()
+        for under_way in self._under_way.values():
+            for task in list(under_way.values()):
+                task.cancel()
         for sender in self._senders.values():
             sender.shutdown(wait=False, cancel_futures=True)
+        self._seats.close()
+        self._broker.close()
 
-    def _send_timeout(self, deadline: Deadline) -> None:
-        token, _ = self._tokens.issue(Caller(Role.TIMEKEEPER, deadline.match_id), _TOKEN_SECONDS)
-        self._send(tasks.TIMEOUT_QUEUE, tasks.EXPIRE, match_id=deadline.match_id, token=token)
+    def _start(self, job: Callable[..., Awaitable[None]], work: Work | None, *arguments: object) -> None:
+        """Do a job in the background, unless it is under way for the same work. Each job has its own limit."""
+        under_way = self._under_way[job]
+
+        async def run() -> None:
+            try:
+                await job(work, *arguments)
+            except _BrokerAway:
+                pass
+            except Exception as error:
+                _log.warning("due work failed", match_id=work and work.match_id, reason=refusal_for(error).reason)
+            finally:
+                del under_way[work]
+
+        if work not in under_way and len(under_way) < _MAX_UNSENT:
+            under_way[work] = asyncio.create_task(run(), context=Context())  # No caller pays for it.
 
     async def _attend(self, work: BotMove | Compaction) -> None:
-        try:
-            async with self._slots:
-                if isinstance(work, Compaction):
-                    await self._log.compact(work)
-                    return
-                live = await self._matches.acquire(work.match_id)
-                self._matches.release(live)
-                self.send_bot_move(work, live.state)
-        except Exception as error:
-            _log.warning("due work failed", match_id=work.match_id, reason=refusal_for(error).reason)
-        finally:
-            del self._under_way[work]
+        # With only a few at once, a move that has just come due never finds many repeats ahead of it at the sender.
+        async with self._slots:
+            if isinstance(work, Compaction):
+                await self._log.compact(work)
+            else:
+                async with CacheHandle(self._matches, work.match_id) as live:
+                    await self._send_bot_move(work, live.state)
 
-    def _send(self, queue: str, task: str, **arguments: Any) -> None:
-        if self._unsent[queue] >= _MAX_UNSENT:
-            return
-        self._unsent[queue] += 1
-        arguments["title_id"] = self._title_id
-        sending = asyncio.get_running_loop().run_in_executor(
-            self._senders[queue], self._publish, queue, task, arguments
+    async def _send_bot_move(self, move: BotMove, state: MatchState) -> None:
+        token, _ = self._tokens.issue(Caller(Role.BOT, move.match_id, move.tenure, move.seat), _TOKEN_SECONDS)
+        # A chosen seed should give the same match again, so its bots' seeds are a one-way hash of it.
+        salt = hmac.digest(state.seed, f"bot/{move.seat}".encode(), "sha256").hex() if state.info.seed_chosen else ""
+        task = SeatTask(
+            title_id=self._title_id,
+            match_id=move.match_id,
+            token=token,
+            asked_version=move.asked_version,
+            carry_on=not state.limits.pace,
+            salt=salt,
+            seat=move.seat,
+            people=state.has_people,
+            accounts=accounts_of(state),
         )
-        sending.add_done_callback(lambda done: self._sent(queue, done))
+        if await self._call(tasks.BOT_QUEUE, self._seats.add, task, _DELAYED_LEASES * self._settings.lease_seconds):
+            self._start(self._advance, None)
 
-    def _publish(self, queue: str, task: str, arguments: dict[str, Any]) -> None:
-        # Workers log this text in place of the arguments, which hold a token.
-        self._celery.send_task(task, kwargs=arguments, queue=queue, kwargsrepr=arguments["match_id"])
-        self._published[queue] += 1
-        if self._published[queue] % _TRIM_EVERY == 0:
+    async def _advance(self, _: None) -> None:
+        """Keep a backlog moving. Workers do that as they take tasks, but one may die first, or be of an older release."""
+        while True:
+            await asyncio.sleep(_ADVANCE_SECONDS)
+            if not await self._call(tasks.BOT_QUEUE, self._seats.advance):
+                return
+
+    async def _send_timeout(self, deadline: Deadline, heartbeat: Heartbeat) -> None:
+        match_id = deadline.match_id
+        if await self._call(tasks.TIMEOUT_QUEUE, self._seats.is_delayed, self._title_id, match_id):
+            # An AI seat that only waits its turn gets no default move. The deadline returns when its lease ends.
+            async with CacheHandle(self._matches, match_id) as live:
+                await live.sync()
+                if not person_due_by(live.state, heartbeat.now() + int(self._settings.lease_seconds * 1000)):
+                    return
+        token, _ = self._tokens.issue(Caller(Role.TIMEKEEPER, match_id), _TOKEN_SECONDS)
+        await self._call(tasks.TIMEOUT_QUEUE, self._publish_timeout, match_id, token)
+
+    def _publish_timeout(self, match_id: str, token: str) -> None:
+        arguments = {"title_id": self._title_id, "match_id": match_id, "token": token}
+        tasks.send(self._celery, tasks.TIMEOUT_QUEUE, tasks.EXPIRE, arguments)
+        self._timeouts_sent += 1
+        if self._timeouts_sent % _TRIM_EVERY == 0:
             # The newest are at the list's head. Whichever of the others is still wanted will be sent again.
-            with Redis.from_url(tasks.broker_url(self._broker), socket_timeout=10, socket_connect_timeout=5) as broker:
-                broker.ltrim(tasks.broker_prefix(self._broker) + queue, 0, MAX_WAITING_TASKS - 1)
+            self._broker.ltrim(self._timeout_queue, 0, MAX_WAITING_TASKS - 1)
 
-    def _sent(self, queue: str, done: asyncio.Future[None]) -> None:
-        self._unsent[queue] -= 1
-        error = None if done.cancelled() else done.exception()
-        if error is not None and not self._broker_away:
-            _log.warning("the broker takes no tasks, so AI seats and timeouts wait", error=type(error).__name__)
-        self._broker_away = error is not None
+    async def _call(self, queue: str, call: Callable[..., T], *arguments: object) -> T:
+        """Call the broker from a queue's thread."""
+        try:
+            result = await asyncio.get_running_loop().run_in_executor(self._senders[queue], call, *arguments)
+        except tasks.BROKER_ERRORS as error:
+            if not self._broker_away:
+                _log.warning("the broker takes no tasks, so AI seats and timeouts wait", error=type(error).__name__)
+            self._broker_away = True
+            raise _BrokerAway from error
+        self._broker_away = False
+        return result

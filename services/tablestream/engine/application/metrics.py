@@ -11,6 +11,7 @@ from tablestream.engine.storage.heartbeat import Heartbeat
 from tablestream.engine.storage.keys import Keys
 from tablestream.infra import tasks
 from tablestream.infra.platform import Platform
+from tablestream.infra.seat_queue import backlog_key
 from tablestream.infra.telemetry.metrics import LATENCY_BOUNDS, Metrics
 
 _LATENESS_BOUNDS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
@@ -32,11 +33,18 @@ class EngineMetrics:
         self._lateness = metrics.histogram(
             "timeout_lag_seconds", "How long after a deadline its default move was made.", _LATENESS_BOUNDS, title=title
         )
+        meaning = "From when an AI seat's move was due until it was made."
+        self._ai_waits = {
+            people: metrics.histogram("ai_wait_seconds", meaning, _LATENESS_BOUNDS, title=title, table=table)
+            for people, table in ((True, "people"), (False, "ai_only"))
+        }
 
     def stored(self, pending: PendingVersion) -> None:
         """Count a stored version's move and timeouts, and log the start or end of its match."""
         if pending.command.action is not None:
             self.moves.inc()
+            if pending.command.bot and (seat := pending.command.seat) is not None:
+                self._ai_waits[pending.before.has_people].observe(pending.bot_waited_ms(seat) / 1000)
         for event in pending.match_events:
             info = pending.state.info
             match event.WhichOneof("kind"):
@@ -78,6 +86,7 @@ def probe_engine(platform: Platform, title: str, keys: Keys, heartbeats: list[He
         async with broker:
             for queue in (tasks.BOT_QUEUE, tasks.TIMEOUT_QUEUE):
                 waiting = await broker.llen(f"{tasks.broker_prefix(platform.settings)}{queue}")
+                waiting += await broker.hlen(backlog_key(platform.settings)) if queue == tasks.BOT_QUEUE else 0
                 scrape.gauge("tasks_waiting", "Tasks in the broker that no worker has taken.", queue=queue).set(waiting)
         up.set(1)
 

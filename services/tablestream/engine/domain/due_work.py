@@ -79,6 +79,21 @@ def schedule(pending: PendingVersion, lease_ms: int, retry_period_ms: int) -> Sc
     return Schedule("\n".join(lines), send_now)
 
 
+def accounts_of(state: MatchState) -> tuple[str, ...]:
+    """Return the accounts whose turns at the workers a match's AI seats may use.
+
+    They are the people who are playing; or else its tournament, its first player or its host. Older matches of AI seats
+    alone have none of these, and share the empty name.
+    """
+    playing = [player for player, seat in zip(state.players, state.occupants, strict=True) if not seat.bot_level]
+    return tuple(playing) or (next(filter(None, (state.info.tournament_id, *state.players)), state.host_id),)
+
+
+def person_due_by(state: MatchState, time_ms: int) -> bool:
+    """Return whether a seat that its player holds has a deadline by then."""
+    return any(0 < seat.deadline_ms <= time_ms and not state.occupants[seat.seat].bot_level for seat in state.seats)
+
+
 def _bot_moves(state: MatchState) -> list[BotMove]:
     if not state.has_bots:
         return []

@@ -46,6 +46,7 @@ class PendingVersion:
         self.record: dict[str, Any] = {}
         """The rarer plain fields of the `MatchRecord`."""
         self._bot_deadline_ms = bot_deadline_ms
+        self._outage_ms = outage_ms
         self._answered: set[int] = set()
         self._interrupted: set[int] = set()
         self._acted_unasked: int | None = None
@@ -65,6 +66,10 @@ class PendingVersion:
         self.state.info.create_time.FromMilliseconds(self.now)
         self.emit(match_created={"match": self.state.info})
         self.record["seed"] = self.state.seed
+
+    def bot_waited_ms(self, seat: int) -> int:
+        """Return for how long an AI seat's move has been due, but for its pace and outages."""
+        return max(0, self.now + self._bot_deadline_ms - self.before.seats[seat].deadline_ms - self._outage_ms)
 
     def sign(self, seat: int | None, player_id: str = "", *, bot: bool = False, control: Control | None = None) -> None:
         """Record who sent the command."""

@@ -59,6 +59,7 @@ class MatchState(Struct, kw_only=True, eq=False):
     seed: bytes
     players: tuple[str, ...]
     apps: tuple[str, ...]
+    host_id: str = ""
     limits: Limits
     version: int = 0
     time_ms: int = 0
@@ -121,7 +122,7 @@ class MatchState(Struct, kw_only=True, eq=False):
         check_format("This match", first.format_version, RECORD_FORMAT)
         info = match_pb2.MatchInfo()
         info.CopyFrom(first.entry.match_events[0].match_created.match)
-        return cls.empty(encoding, info, first.seed)
+        return replace(cls.empty(encoding, info, first.seed), host_id=first.host_id)
 
     def copy(self) -> Self:
         """Return a state that can be taken on to the next version."""
@@ -140,6 +141,11 @@ class MatchState(Struct, kw_only=True, eq=False):
     def reportable(self) -> bool:
         """Whether scoring, which shows a result to anybody, may have this match's."""
         return self.result is not None and not self.sealed
+
+    @property
+    def has_people(self) -> bool:
+        """Whether any seat is still held by its player."""
+        return not all(occupant.bot_level for occupant in self.occupants)
 
     @property
     def deadline_ms(self) -> int:

@@ -204,6 +204,7 @@ class Tables:
         match = request.match
         match.id, match.table_id, match.rated = table.match_id, table.stamp.id, is_rated(table)
         match.seats.extend(seat.holder for seat in table.seats)
+        request.host_id = "" if any(seat.player_id for seat in match.seats) else table.host_id
         if holds_upload(table):
             redis: Any = self._store.redis
             # It is gone only if another replica has settled the table, and then the engine's answer is ignored.

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tablestream.api.envelope.v1 import envelope_pb2 as tablestream_dot_api_dot_envelope_dot_v1_dot_envelope__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(tablestream/api/store/v1/match_log.proto\x12\x18tablestream.api.store.v1\x1a*tablestream/api/envelope/v1/envelope.proto\"\xba\x02\n\x0bMatchRecord\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x38\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\".tablestream.api.envelope.v1.EntryR\x05\x65ntry\x12:\n\x05seats\x18\x03 \x03(\x0b\x32$.tablestream.api.store.v1.SeatRecordR\x05seats\x12\x1f\n\x0brequest_key\x18\x04 \x01(\x0cR\nrequestKey\x12\'\n\x0frequest_content\x18\x05 \x01(\x0cR\x0erequestContent\x12\x1a\n\x08undoable\x18\x06 \x01(\x08R\x08undoable\x12\x12\n\x04seed\x18\x07 \x01(\x0cR\x04seed\x12\x14\n\x05\x65poch\x18\x08 \x01(\rR\x05\x65poch\"\x9c\x03\n\nSeatRecord\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n\x04turn\x18\x02 \x01(\x05R\x04turn\x12!\n\x0c\x61llowance_ms\x18\x03 \x01(\x03R\x0b\x61llowanceMs\x12\x17\n\x07\x62\x61nk_ms\x18\x04 \x01(\x03R\x06\x62\x61nkMs\x12\x16\n\x06struck\x18\x05 \x01(\x08R\x06struck\x12\x18\n\x07running\x18\x06 \x01(\x08R\x07running\x12\x1f\n\x0b\x64\x65\x61\x64line_ms\x18\x07 \x01(\x03R\ndeadlineMs\x12#\n\rasked_version\x18\x08 \x01(\x05R\x0c\x61skedVersion\x12\x16\n\x06window\x18\t \x01(\x08R\x06window\x12\'\n\x0frequired_listed\x18\n \x01(\x05R\x0erequiredListed\x12#\n\rrequired_from\x18\x0b \x01(\x05R\x0crequiredFrom\x12\'\n\x0foptional_listed\x18\x0c \x01(\x05R\x0eoptionalListed\x12#\n\roptional_from\x18\r \x01(\x05R\x0coptionalFrom\"v\n\x0cMatchArchive\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12?\n\x07records\x18\x02 \x03(\x0b\x32%.tablestream.api.store.v1.MatchRecordR\x07recordsBh\n\x18tablestream.api.store.v1B\rMatchLogProtoP\x01Z tablestream/api/store/v1;storev1\xaa\x02\x18Tablestream.Api.Store.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(tablestream/api/store/v1/match_log.proto\x12\x18tablestream.api.store.v1\x1a*tablestream/api/envelope/v1/envelope.proto\"\xd3\x02\n\x0bMatchRecord\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x38\n\x05\x65ntry\x18\x02 \x01(\x0b\x32\".tablestream.api.envelope.v1.EntryR\x05\x65ntry\x12:\n\x05seats\x18\x03 \x03(\x0b\x32$.tablestream.api.store.v1.SeatRecordR\x05seats\x12\x1f\n\x0brequest_key\x18\x04 \x01(\x0cR\nrequestKey\x12\'\n\x0frequest_content\x18\x05 \x01(\x0cR\x0erequestContent\x12\x1a\n\x08undoable\x18\x06 \x01(\x08R\x08undoable\x12\x12\n\x04seed\x18\x07 \x01(\x0cR\x04seed\x12\x14\n\x05\x65poch\x18\x08 \x01(\rR\x05\x65poch\x12\x17\n\x07host_id\x18\t \x01(\tR\x06hostId\"\x9c\x03\n\nSeatRecord\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x12\n\x04turn\x18\x02 \x01(\x05R\x04turn\x12!\n\x0c\x61llowance_ms\x18\x03 \x01(\x03R\x0b\x61llowanceMs\x12\x17\n\x07\x62\x61nk_ms\x18\x04 \x01(\x03R\x06\x62\x61nkMs\x12\x16\n\x06struck\x18\x05 \x01(\x08R\x06struck\x12\x18\n\x07running\x18\x06 \x01(\x08R\x07running\x12\x1f\n\x0b\x64\x65\x61\x64line_ms\x18\x07 \x01(\x03R\ndeadlineMs\x12#\n\rasked_version\x18\x08 \x01(\x05R\x0c\x61skedVersion\x12\x16\n\x06window\x18\t \x01(\x08R\x06window\x12\'\n\x0frequired_listed\x18\n \x01(\x05R\x0erequiredListed\x12#\n\rrequired_from\x18\x0b \x01(\x05R\x0crequiredFrom\x12\'\n\x0foptional_listed\x18\x0c \x01(\x05R\x0eoptionalListed\x12#\n\roptional_from\x18\r \x01(\x05R\x0coptionalFrom\"v\n\x0cMatchArchive\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12?\n\x07records\x18\x02 \x03(\x0b\x32%.tablestream.api.store.v1.MatchRecordR\x07recordsBh\n\x18tablestream.api.store.v1B\rMatchLogProtoP\x01Z tablestream/api/store/v1;storev1\xaa\x02\x18Tablestream.Api.Store.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,9 +34,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\030tablestream.api.store.v1B\rMatchLogProtoP\001Z tablestream/api/store/v1;storev1\252\002\030Tablestream.Api.Store.V1'
   _globals['_MATCHRECORD']._serialized_start=115
-  _globals['_MATCHRECORD']._serialized_end=429
-  _globals['_SEATRECORD']._serialized_start=432
-  _globals['_SEATRECORD']._serialized_end=844
-  _globals['_MATCHARCHIVE']._serialized_start=846
-  _globals['_MATCHARCHIVE']._serialized_end=964
+  _globals['_MATCHRECORD']._serialized_end=454
+  _globals['_SEATRECORD']._serialized_start=457
+  _globals['_SEATRECORD']._serialized_end=869
+  _globals['_MATCHARCHIVE']._serialized_start=871
+  _globals['_MATCHARCHIVE']._serialized_end=989
 # @@protoc_insertion_point(module_scope)

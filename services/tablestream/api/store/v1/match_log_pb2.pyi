@@ -33,6 +33,7 @@ class MatchRecord(_message.Message):
     UNDOABLE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    HOST_ID_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this format."""
     request_key: _builtins.bytes
@@ -45,6 +46,8 @@ class MatchRecord(_message.Message):
     """The match's secret seed. Only in version 1."""
     epoch: _builtins.int
     """The match's new epoch. Only where it was restored."""
+    host_id: _builtins.str
+    """The `host_id` that the match was created with. Only in version 1."""
     @_builtins.property
     def entry(self) -> _envelope_pb2.Entry:
         """The command and all that it caused, as an export shows it."""
@@ -64,10 +67,11 @@ class MatchRecord(_message.Message):
         undoable: _builtins.bool = ...,
         seed: _builtins.bytes = ...,
         epoch: _builtins.int = ...,
+        host_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "epoch", b"epoch", "format_version", b"format_version", "request_content", b"request_content", "request_key", b"request_key", "seats", b"seats", "seed", b"seed", "undoable", b"undoable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "epoch", b"epoch", "format_version", b"format_version", "host_id", b"host_id", "request_content", b"request_content", "request_key", b"request_key", "seats", b"seats", "seed", b"seed", "undoable", b"undoable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
