@@ -2,39 +2,44 @@
 -- it is. Returns the backlog's size, and that task and when it was added, if there is one.
 -- The broker is never a cluster, so keys can be named here.
 -- KEYS: Celery's queue. ARGV: what the backlog's keys start with, the time in seconds; and for a task: its id, its
--- arguments, its match, 'people' or 'ai', the backlog's limit, how long a mark lasts (ms), and its accounts.
+-- arguments, its match, 'people' or 'ai', the backlog's limit, for how long a wait marks its match (ms), its accounts.
 local PEOPLE_IN_A_ROW = 7
-local ALWAYS_ROOM_FOR = 8
-local WORKING_MS = 10000
+local FIRST_FEW = 8
+local WORKING_MS = 15000
 
-local prefix, now = ARGV[1], ARGV[2]
+local prefix, now, id, task, match, kind, limit, mark_ms = unpack(ARGV, 1, 8)
 local tasks = prefix .. 'tasks'
 
 -- A round lists the accounts that have tasks of one kind, and a lane holds one account's, scored by their age.
-local function round_of(kind) return prefix .. 'round:' .. kind end
-local function lane_of(kind, account) return prefix .. 'lane:' .. kind .. ':' .. account end
+local function round_of(of_kind) return prefix .. 'round:' .. of_kind end
+local function lane_of(of_kind, account) return prefix .. 'lane:' .. of_kind .. ':' .. account end
 
-local function add(id, task, match, kind, limit, mark_ms, ...)
+-- Returns whether the task is in the backlog now.
+local function add(accounts)
+  local known = redis.call('HGET', tasks, id)
+  if known then
+    -- It keeps the seat's place, and brings a newer token or question.
+    if cjson.decode(task).asked_version >= cjson.decode(known).asked_version then
+      redis.call('HSET', tasks, id, task)
+    end
+    return true
+  end
   local account, shortest
-  for _, each in ipairs({...}) do
+  for _, each in ipairs(accounts) do
     local length = redis.call('ZCARD', lane_of(kind, each))
     if not account or length < shortest then
       account, shortest = each, length
     end
   end
-  local known = redis.call('HEXISTS', tasks, id) == 1
-  local fits = shortest < ALWAYS_ROOM_FOR or redis.call('HLEN', tasks) < tonumber(limit)
-  if known or fits then
-    redis.call('HSET', tasks, id, task) -- A known one keeps its place, and gets the newer token.
+  if redis.call('HLEN', tasks) >= limit * (shortest < FIRST_FEW and 2 or 1) then
+    return false
   end
-  if known or not fits then
-    redis.call('SET', prefix .. 'delayed:' .. match, 1, 'PX', mark_ms)
-    return
-  end
+  redis.call('HSET', tasks, id, task)
   redis.call('ZADD', lane_of(kind, account), now, id)
   if shortest == 0 then
     redis.call('RPUSH', round_of(kind), account)
   end
+  return true
 end
 
 local function next_kind()
@@ -49,26 +54,32 @@ local function next_kind()
 end
 
 local function take()
-  local kind = next_kind()
-  local account = redis.call('LPOP', round_of(kind))
+  redis.call('DEL', prefix .. 'people_next')
+  local of_kind = next_kind()
+  local account = redis.call('LPOP', round_of(of_kind))
   if not account then
     return
   end
-  local id, added = unpack(redis.call('ZPOPMIN', lane_of(kind, account)))
-  if redis.call('EXISTS', lane_of(kind, account)) == 1 then
-    redis.call('RPUSH', round_of(kind), account)
+  local first, added = unpack(redis.call('ZPOPMIN', lane_of(of_kind, account)))
+  if redis.call('EXISTS', lane_of(of_kind, account)) == 1 then
+    redis.call('RPUSH', round_of(of_kind), account)
   end
-  local task = redis.call('HGET', tasks, id)
-  redis.call('HDEL', tasks, id)
+  if of_kind == 'people' then
+    redis.call('SET', prefix .. 'people_next', 1)
+  end
+  -- Only workers empty Celery's queue.
   redis.call('SET', prefix .. 'working', 1, 'PX', WORKING_MS)
-  return task, added
+  local taken = redis.call('HGET', tasks, first)
+  redis.call('HDEL', tasks, first)
+  return taken, added
 end
 
-if ARGV[3] then
-  add(unpack(ARGV, 3))
-end
-local task, added
+local left_out = id and not add({unpack(ARGV, 9)})
+local taken, added
 if redis.call('LLEN', KEYS[1]) == 0 then
-  task, added = take()
+  taken, added = take()
 end
-return {redis.call('HLEN', tasks), task, added}
+if id and (left_out or redis.call('HEXISTS', tasks, id) == 1) then
+  redis.call('SET', prefix .. 'delayed:' .. match, 1, 'PX', mark_ms)
+end
+return {redis.call('HLEN', tasks), taken, added}

@@ -15,8 +15,10 @@ from tablestream.infra.config.settings import BrokerSettings
 from tablestream.infra.redis.lua import Script
 
 MAX_BACKLOG = 20_000
-"""Beyond this, an account may have only its first few tasks in the backlog. The others' leases bring them again."""
+"""Beyond this, only an account's first few tasks get in, and beyond twice this none. Leases bring the others again."""
 
+_DELAYED_LEASES = 3
+"""A task that has to wait marks its match as delayed for so many leases, and again whenever its lease ends."""
 _ADVANCE = Script(__file__, "seat_queue.lua")
 
 
@@ -34,6 +36,7 @@ class SeatTask(msgspec.Struct, frozen=True, kw_only=True):
     """Whether a person is playing at the table."""
     accounts: tuple[str, ...] = ("",)
     """It uses a turn of one of these: the one with the fewest tasks waiting."""
+    lease_seconds: float = 10
 
 
 def backlog_key(settings: BrokerSettings) -> str:
@@ -59,22 +62,23 @@ class SeatQueue:
         self._backlog = backlog_key(settings)
         self._queue = tasks.broker_prefix(settings) + tasks.BOT_QUEUE
 
-    def add(self, task: SeatTask, delayed_seconds: float = 1) -> int:
-        """Put a task behind its account's others, and `advance`.
-
-        If it is waiting already, or there is no room, its match counts as delayed for `delayed_seconds`.
-        """
+    def add(self, task: SeatTask) -> int:
+        """Put a task behind its account's others, or in the place of one that its seat has waiting; and `advance`."""
         match, kind = f"{task.title_id}:{task.match_id}", "people" if task.people else "ai"
-        task_id, mark_ms = f"{match}:{task.seat}:{task.asked_version}", int(delayed_seconds * 1000)
+        task_id, mark_ms = f"{match}:{task.seat}:{kind}", int(_DELAYED_LEASES * task.lease_seconds * 1000)
         return self._run(task_id, msgspec.json.encode(task), match, kind, MAX_BACKLOG, mark_ms, *task.accounts)
 
     def advance(self) -> int:
         """Send the next task if Celery's queue is empty, and return how many are left in the backlog."""
         return self._run()
 
-    def others_wait(self) -> bool:
-        """Return whether any task is waiting for a worker."""
-        return bool(self._broker.exists(self._queue, self._backlog))
+    def others_wait(self, running: SeatTask) -> bool:
+        """Return whether a running task should make way: a table with people does so only for another. Never raises."""
+        people = f"{self._prefix}round:people", f"{self._prefix}people_next"
+        try:
+            return bool(self._broker.exists(*(people if running.people else (self._queue, self._backlog))))
+        except tasks.BROKER_ERRORS:
+            return False
 
     def is_delayed(self, title_id: str, match_id: str) -> bool:
         """Return whether one of a match's tasks has lately been waiting its turn, behind workers that are working."""

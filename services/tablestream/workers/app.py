@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import msgspec
 import redis
@@ -46,7 +47,7 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     # The client connects at its first call, which is in a pool's child: a gRPC channel doesn't survive a fork.
     client = Client(settings.address, timeout=_CALL_SECONDS, service_addresses=settings.service_addresses)
     seats = SeatQueue(settings, app)
-    player = SeatPlayer(seats.others_wait)
+    player = SeatPlayer()
     # A task that is reserved for a busy process would go before a person's that comes later.
     app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
     all_titles()
@@ -58,7 +59,15 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
             seats.advance()
         match = client.with_token(task.token).match(task.title_id, task.match_id)
         with _lease_covers_failure(task.match_id):
-            if left := player.play(match, task.asked_version, carry_on=task.carry_on, salt=task.salt, effort=effort):
+            left = player.play(
+                match,
+                task.asked_version,
+                carry_on=task.carry_on,
+                salt=task.salt,
+                effort=effort,
+                others_wait=partial(seats.others_wait, task),
+            )
+            if left is not None:
                 seats.add(msgspec.structs.replace(task, seat=left.seat, asked_version=left.asked_version))
 
     @app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)

@@ -17,8 +17,9 @@ _REMEMBERED_SEATS = 256
 _PROMPT_SECONDS = 0.25
 _BEHIND_SECONDS = 2
 _MAX_THINKING_SECONDS = 3
+_HURRIED_THINKING_SECONDS = 0.2
 _SLICE_SECONDS = 0.05
-"""After so long, a task starts no further decision while another task waits."""
+"""After so long, a task starts no further decision while others wait."""
 _log = structlog.get_logger()
 
 
@@ -27,9 +28,10 @@ def effort_after(waited_seconds: float) -> float:
     return min(1, max(0, (_BEHIND_SECONDS - waited_seconds) / (_BEHIND_SECONDS - _PROMPT_SECONDS)))
 
 
-def _thinking_seconds(update: Update) -> float:
+def _thinking_seconds(update: Update, *, hurried: bool) -> float:
     deadline = next(entry.deadline for entry in update.awaited if entry.seat == update.seat)
-    return min(_MAX_THINKING_SECONDS, max(0.0, deadline.ToMilliseconds() / 1000 - time.time()) / 4)
+    most = _HURRIED_THINKING_SECONDS if hurried else _MAX_THINKING_SECONDS
+    return min(most, max(0.0, deadline.ToMilliseconds() / 1000 - time.time()) / 4)
 
 
 class Question(NamedTuple):
@@ -42,11 +44,19 @@ class Question(NamedTuple):
 class SeatPlayer:
     """Plays AI seats in one worker process. It remembers the latest seats, so as not to fetch their history again."""
 
-    def __init__(self, others_wait: Callable[[], bool] = lambda: False) -> None:
-        self._others_wait = others_wait
+    def __init__(self) -> None:
         self._memories: LruCache[tuple[str, str, int], Memory] = LruCache(_REMEMBERED_SEATS)
 
-    def play(self, match: Match, asked_version: int, *, carry_on: bool, salt: str, effort: float) -> Question | None:
+    def play(
+        self,
+        match: Match,
+        asked_version: int,
+        *,
+        carry_on: bool,
+        salt: str,
+        effort: float,
+        others_wait: Callable[[], bool] = lambda: False,
+    ) -> Question | None:
         """Answer the question that the seat was asked at a version, if it still stands; then perhaps its next ones.
 
         Any question that somebody else's move brings up has a task of its own. If this one makes way for others, it
@@ -58,10 +68,12 @@ class SeatPlayer:
             asked = next((entry.since_version for entry in update.awaited if entry.seat == update.seat), None)
             if asked is None or asked not in ours:
                 return None
-            if moved and time.monotonic() >= slice_ends and self._others_wait():
+            hurried = others_wait()
+            if hurried and moved and time.monotonic() >= slice_ends:
                 return Question(update.seat, asked)
+            seconds = _thinking_seconds(update, hurried=hurried)
             try:
-                ours = {asked, match.act(*self._choose(match, update, salt, effort))}
+                ours = {asked, match.act(*self._choose(match, update, salt, effort, seconds))}
             except ApiError as error:
                 if error.reason != "STALE_DECISION":
                     raise
@@ -70,15 +82,13 @@ class SeatPlayer:
                     return None
                 moved = True
 
-    def _choose(self, match: Match, update: Update, salt: str, effort: float) -> tuple[str, int | Message]:
+    def _choose(self, match: Match, update: Update, salt: str, effort: float, seconds: float) -> tuple[str, int | Message]:
         required = update.decisions[0]
         try:
             latest = Memory(match.title)
             latest.add(update)
             decisions = latest.decisions()
-            bot = make_bot(
-                update.seats[update.seat].bot_level, match.title, effort=effort, seconds=_thinking_seconds(update)
-            )
+            bot = make_bot(update.seats[update.seat].bot_level, match.title, effort=effort, seconds=seconds)
             rng = Random(salt + required.id if salt else None)
             action = bot.choose(decisions, lambda: self._recall(match, update), rng)
             offered, decision = next(

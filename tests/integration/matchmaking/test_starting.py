@@ -39,8 +39,8 @@ async def test_creating_a_full_table_with_the_engine_away_can_be_repeated_until_
 def lose_the_first_answer(monkeypatch, after=None):
     launch, launched = Launcher.launch, []
 
-    async def launch_and_fail(self, request):
-        match = await launch(self, request)
+    async def launch_and_fail(self, request, *host):
+        match = await launch(self, request, *host)
         launched.append(match.id)
         if len(launched) == 1:
             if after:

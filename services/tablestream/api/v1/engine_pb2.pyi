@@ -31,11 +31,8 @@ class CreateMatchRequest(_message.Message):
     MATCH_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     FORK_FIELD_NUMBER: _builtins.int
-    HOST_ID_FIELD_NUMBER: _builtins.int
     seed: _builtins.bytes
     """A chosen seed of 32 bytes, which is flagged to every seat. Empty: the system's generator draws one."""
-    host_id: _builtins.str
-    """For a match of AI seats alone: the account whose turns at the workers they use. It is shown to nobody."""
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
         """The match to start."""
@@ -50,11 +47,10 @@ class CreateMatchRequest(_message.Message):
         match: _match_pb2.MatchInfo | None = ...,
         seed: _builtins.bytes = ...,
         fork: Global___Fork | None = ...,
-        host_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fork", b"fork", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fork", b"fork", "host_id", b"host_id", "match", b"match", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fork", b"fork", "match", b"match", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -44,14 +44,11 @@ class MatchCreator:
         self._matches = matches
         self._commands = commands
 
-    async def create(self, request: engine_pb2.CreateMatchRequest) -> match_pb2.MatchInfo:
-        """Start a match, unless this very request has already."""
-        match_id, host_id = check_id("match.id", request.match.id), request.host_id
-        # During an upgrade, a request may be repeated with or without its host, and an older engine digests that too.
-        contents = {_digest(request)} if host_id and check_id("host_id", host_id) else set()
-        request.ClearField("host_id")
-        contents.add(content := _digest(request))
-        while (existing := await self._existing(match_id, contents)) is None:
+    async def create(self, request: engine_pb2.CreateMatchRequest, host_id: str = "") -> match_pb2.MatchInfo:
+        """Start a match, unless this very request has already. With no players, it uses its host's turns at workers."""
+        content = hashlib.blake2b(request.SerializeToString(deterministic=True), digest_size=16).digest()
+        match_id = check_id("match.id", request.match.id)
+        while (existing := await self._existing(match_id, content)) is None:
             origin = await self._origin(request.fork) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
             live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [], history.Snapshots())
@@ -62,11 +59,10 @@ class MatchCreator:
         return existing
 
     def _begin(self, origin: MatchExport | None, fork: engine_pb2.Fork, host_id: str, pending: PendingVersion) -> None:
-        pending.begin()
-        pending.state.host_id = pending.record["host_id"] = host_id
+        pending.begin(host_id)
         pending.events += pending.state.game.start() if origin is None else self._fork(pending, origin, fork)
 
-    async def _existing(self, match_id: str, contents: set[bytes]) -> match_pb2.MatchInfo | None:
+    async def _existing(self, match_id: str, content: bytes) -> match_pb2.MatchInfo | None:
         try:
             live = await self._matches.acquire(match_id)
         except Refusal as refusal:
@@ -74,7 +70,7 @@ class MatchCreator:
                 return None
             raise
         self._matches.release(live)
-        if live.requests[_REQUEST_KEY][1] not in contents:
+        if live.requests[_REQUEST_KEY][1] != content:
             raise EngineReason.MATCH_EXISTS()
         return live.state.info
 
@@ -150,10 +146,6 @@ class MatchCreator:
             return events + game.reshuffle()
         pending.state.chance.positions.update({s.purpose: s.position for entry in entries for s in entry.streams})
         return events
-
-
-def _digest(request: engine_pb2.CreateMatchRequest) -> bytes:
-    return hashlib.blake2b(request.SerializeToString(deterministic=True), digest_size=16).digest()
 
 
 def _check_people(info: match_pb2.MatchInfo) -> None:

@@ -40,8 +40,6 @@ _LEASE_AT_ONCE = 100
 _MAX_UNSENT = 5000
 _TOKEN_SECONDS = 900
 _ADVANCE_SECONDS = 0.05
-_DELAYED_LEASES = 3
-"""Each lease that ends while a task waits marks its match as delayed, for so many leases."""
 _log = structlog.get_logger()
 
 
@@ -148,8 +146,9 @@ class Dispatcher:
             seat=move.seat,
             people=state.has_people,
             accounts=accounts_of(state),
+            lease_seconds=self._settings.lease_seconds,
         )
-        if await self._call(tasks.BOT_QUEUE, self._seats.add, task, _DELAYED_LEASES * self._settings.lease_seconds):
+        if await self._call(tasks.BOT_QUEUE, self._seats.add, task):
             self._start(self._advance, None)
 
     async def _advance(self, _: None) -> None:

@@ -61,11 +61,12 @@ class PendingVersion:
         self.match_events.append(event)
         self.state.apply(event)
 
-    def begin(self) -> None:
+    def begin(self, host_id: str = "") -> None:
         """Make this the version that creates the match."""
         self.state.info.create_time.FromMilliseconds(self.now)
         self.emit(match_created={"match": self.state.info})
         self.record["seed"] = self.state.seed
+        self.state.host_id = self.record["host_id"] = host_id
 
     def bot_waited_ms(self, seat: int) -> int:
         """Return for how long an AI seat's move has been due, but for its pace and outages."""

@@ -25,7 +25,7 @@ class EngineServicer:
     async def create_match(
         self, request: engine_pb2.CreateMatchRequest, caller: Caller
     ) -> engine_pb2.CreateMatchResponse:
-        return engine_pb2.CreateMatchResponse(match=await self.service.creator.create(request))
+        return engine_pb2.CreateMatchResponse(match=await self.service.creator.create(request, caller.on_behalf_of))
 
     @rpc(*ACCOUNTS, Role.BOT, priority=Priority.CONNECT)
     async def get_match(self, request: engine_pb2.GetMatchRequest, caller: Caller) -> bytes:

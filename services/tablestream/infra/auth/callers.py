@@ -41,3 +41,5 @@ class Caller:
     """When the token ends, in seconds since 1970."""
     app: "Caller | None" = None
     """For an app's user: the app that got this token, which is void as soon as the app's own is."""
+    on_behalf_of: str = ""
+    """For a SERVICE: the account that asked for this work. It grants nothing, and only says whose share is used."""

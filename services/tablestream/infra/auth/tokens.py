@@ -40,6 +40,8 @@ class Tokens:
             claims["seat"] = caller.seat
         if caller.app is not None:
             claims["app"] = [caller.app.subject, caller.app.generation]
+        if caller.on_behalf_of:
+            claims["for"] = caller.on_behalf_of
         return jwt.encode(claims, self._keys[0], _ALGORITHM), expires
 
     def verify(self, token: str) -> Caller:
@@ -58,7 +60,8 @@ class Tokens:
             try:
                 claims = jwt.decode(token, key, [_ALGORITHM], options)
                 role, app = Role(claims["role"]), Caller(Role.APP, *claims["app"]) if "app" in claims else None
-                return Caller(role, claims["sub"], claims["gen"], claims.get("seat", 0), claims["exp"], app)
+                seat, on_behalf_of = claims.get("seat", 0), claims.get("for", "")
+                return Caller(role, claims["sub"], claims["gen"], seat, claims["exp"], app, on_behalf_of)
             except (jwt.InvalidTokenError, ValueError):
                 continue
         raise CommonReason.TOKEN_INVALID()

@@ -38,10 +38,13 @@ class Peers:
             self._channels[address] = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         return self._channels[address]
 
-    def headers(self) -> tuple[tuple[str, str], ...]:
+    def headers(self, on_behalf_of: str = "") -> tuple[tuple[str, str], ...]:
         """Return the metadata that a call needs."""
+        caller = Caller(Role.SERVICE, "service", on_behalf_of=on_behalf_of)
+        if on_behalf_of:
+            return (("authorization", f"Bearer {self._tokens.issue(caller, _TOKEN_SECONDS)[0]}"),)
         if self._expires - time.time() < _TOKEN_SECONDS / 2:
-            self._token, self._expires = self._tokens.issue(Caller(Role.SERVICE, "service"), _TOKEN_SECONDS)
+            self._token, self._expires = self._tokens.issue(caller, _TOKEN_SECONDS)
         return (("authorization", f"Bearer {self._token}"),)
 
     async def call(
@@ -52,10 +55,11 @@ class Peers:
         request: Message,
         response: type[M],
         match_id: str = "",
+        on_behalf_of: str = "",
     ) -> M:
         """Make a unary call."""
         send: Any = self.channel(peer).unary_unary(f"/{service.full_name}/{method}")
-        headers = (*self.headers(), ("x-match-id", match_id)) if match_id else self.headers()
+        headers = self.headers(on_behalf_of) + ((("x-match-id", match_id),) if match_id else ())
         try:
             answer = await send(request.SerializeToString(), metadata=headers, timeout=_TIMEOUT_SECONDS)
         except grpc.aio.AioRpcError as error:
@@ -63,11 +67,12 @@ class Peers:
         return response.FromString(answer)
 
     async def create_match(
-        self, title: Title, request: engine_pb2.CreateMatchRequest
+        self, title: Title, request: engine_pb2.CreateMatchRequest, host_id: str = ""
     ) -> engine_pb2.CreateMatchResponse:
         """Start a match. Repeating it is safe."""
+        # The host isn't in the request: a repeat must be the same, byte for byte, from a replica of any release.
         kind = engine_pb2.CreateMatchResponse
-        return await self.call(title.id, title.wire.service, "CreateMatch", request, kind, request.match.id)
+        return await self.call(title.id, title.wire.service, "CreateMatch", request, kind, request.match.id, host_id)
 
     async def get_match(self, title: Title, match_id: str) -> envelope_pb2.GetMatchResponse:
         """Read a match's latest public state, whatever its rule on spectating."""

@@ -38,12 +38,12 @@ class Launcher:
         self.on_finished: list[Callable[[MatchInfo], Awaitable[None]]] = []
         """Each is called at least once with every match that is over."""
 
-    async def launch(self, request: CreateMatchRequest) -> MatchInfo:
+    async def launch(self, request: CreateMatchRequest, host_id: str = "") -> MatchInfo:
         """Start a match and list it. Store the request first, and repeat it until this returns or is refused for good.
 
         A `Refusal` with the code UNAVAILABLE means that the match may or may not exist.
         """
-        match = (await self._peers.create_match(known_title(request.match.title), request)).match
+        match = (await self._peers.create_match(known_title(request.match.title), request, host_id)).match
         event = ListingEvent(listed=match, stamp=due_in(min(_FIRST_CHECK_SECONDS, self._check_seconds)))
         await self.listings.append(LISTING.blank(match.id), [event])
         return match

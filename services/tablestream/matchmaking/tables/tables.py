@@ -116,8 +116,9 @@ class Tables:
         """Make a full table's match, or record the engine's refusal. While the engine is down, nothing changes."""
         if table.state != STARTING:
             return table
+        host_id = "" if seated_ids(table.seats) else table.host_id
         try:
-            event = TableEvent(started=await self._launcher.launch(await self._match_request(table)))
+            event = TableEvent(started=await self._launcher.launch(await self._match_request(table), host_id))
         except Refusal as refusal:
             if not is_final(refusal):
                 return table
@@ -204,7 +205,6 @@ class Tables:
         match = request.match
         match.id, match.table_id, match.rated = table.match_id, table.stamp.id, is_rated(table)
         match.seats.extend(seat.holder for seat in table.seats)
-        request.host_id = "" if any(seat.player_id for seat in match.seats) else table.host_id
         if holds_upload(table):
             redis: Any = self._store.redis
             # It is gone only if another replica has settled the table, and then the engine's answer is ignored.

@@ -47,7 +47,7 @@ class MatchRecord(_message.Message):
     epoch: _builtins.int
     """The match's new epoch. Only where it was restored."""
     host_id: _builtins.str
-    """The `host_id` that the match was created with. Only in version 1."""
+    """The account that opened a table of AI seats alone. It is shown to nobody. Only in version 1."""
     @_builtins.property
     def entry(self) -> _envelope_pb2.Entry:
         """The command and all that it caused, as an export shows it."""
