@@ -31,7 +31,7 @@ class SeatTask(msgspec.Struct, frozen=True, kw_only=True):
     asked_version: int
     carry_on: bool
     salt: str
-    seat: int = 0
+    seat: int | None = None
     people: bool = False
     """Whether a person is playing at the table."""
     accounts: tuple[str, ...] = ("",)
@@ -74,6 +74,8 @@ class SeatQueue:
 
     def others_wait(self, running: SeatTask) -> bool:
         """Return whether a running task should make way: a table with people does so only for another. Never raises."""
+        if running.seat is None:
+            return False  # An older engine didn't say whose it is, so it would have no fair place to return to.
         people = f"{self._prefix}round:people", f"{self._prefix}people_next"
         try:
             return bool(self._broker.exists(*(people if running.people else (self._queue, self._backlog))))

@@ -65,6 +65,7 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
                 carry_on=task.carry_on,
                 salt=task.salt,
                 effort=effort,
+                seat=task.seat,
                 others_wait=partial(seats.others_wait, task),
             )
             if left is not None:

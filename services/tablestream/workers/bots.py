@@ -55,6 +55,7 @@ class SeatPlayer:
         carry_on: bool,
         salt: str,
         effort: float,
+        seat: int | None = None,
         others_wait: Callable[[], bool] = lambda: False,
     ) -> Question | None:
         """Answer the question that the seat was asked at a version, if it still stands; then perhaps its next ones.
@@ -64,13 +65,14 @@ class SeatPlayer:
         """
         ours, slice_ends, moved = {asked_version}, time.monotonic() + _SLICE_SECONDS, False
         while True:
-            update = match.get().update
-            asked = next((entry.since_version for entry in update.awaited if entry.seat == update.seat), None)
+            update = self._latest(match, seat)
+            seat = update.seat
+            asked = next((entry.since_version for entry in update.awaited if entry.seat == seat), None)
             if asked is None or asked not in ours:
                 return None
             hurried = others_wait()
             if hurried and moved and time.monotonic() >= slice_ends:
-                return Question(update.seat, asked)
+                return Question(seat, asked)
             seconds = _thinking_seconds(update, hurried=hurried)
             try:
                 ours = {asked, match.act(*self._choose(match, update, salt, effort, seconds))}
@@ -82,7 +84,16 @@ class SeatPlayer:
                     return None
                 moved = True
 
-    def _choose(self, match: Match, update: Update, salt: str, effort: float, seconds: float) -> tuple[str, int | Message]:
+    def _latest(self, match: Match, seat: int | None) -> Update:
+        """Return the seat's update. If the seat is remembered, the same call brings what has happened since."""
+        if seat is None or (memory := self._memories.get((match.title.id, match.id, seat))) is None:
+            return match.get().update
+        memory.load(snapshot := match.get(history_after=memory.version))
+        return snapshot.update
+
+    def _choose(
+        self, match: Match, update: Update, salt: str, effort: float, seconds: float
+    ) -> tuple[str, int | Message]:
         required = update.decisions[0]
         try:
             latest = Memory(match.title)

@@ -107,6 +107,23 @@ async def test_with_no_workers_tasks_wait_and_a_timeout_is_late(stack, scraper):
     await scraper.until("broker_up", 1)
 
 
+async def test_the_backlog_counts_as_waiting_and_an_ai_seats_wait_is_measured_by_its_kind_of_table(stack, scraper):
+    await stack.start("lanterns", metrics_port=scraper.port, lease_seconds=600, bot_deadline_seconds=600)
+    engine = EngineClient(stack, "lanterns")
+    matches = [await engine.create(2, bots=bots) for bots in ([0], [0], [0, 1])]
+    await scraper.until("tasks_waiting", 3, queue="bots")
+
+    waited_ms = []
+    for match in matches:
+        bot = stack.headers(Role.BOT, match.id, generation=1)
+        await match.act(bot, (await match.get(bot)).decisions[0])
+        asked, moved = (update.time.ToMilliseconds() for update in await match.history())
+        waited_ms.append(moved - asked)
+
+    assert await scraper.value("ai_wait_seconds_sum", table="people") == pytest.approx(sum(waited_ms[:2]) / 1000)
+    assert await scraper.value("ai_wait_seconds_sum", table="ai_only") == pytest.approx(waited_ms[2] / 1000)
+
+
 async def test_results_that_wait_or_are_set_aside_show(stack, scraper, monkeypatch):
     store, go = await stack.store(), asyncio.Event()
 

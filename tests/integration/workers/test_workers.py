@@ -219,14 +219,14 @@ async def test_a_paced_bot_waits_before_each_move(stack, lanterns):
     assert min(later - earlier for earlier, later in pairwise(times)) >= 300
 
 
-async def test_with_no_worker_a_queue_keeps_only_its_newest_tasks(stack, lanterns, monkeypatch):
+async def test_with_no_worker_the_queue_of_timeouts_keeps_only_its_newest_tasks(stack, lanterns, monkeypatch):
     monkeypatch.setattr("tablestream.engine.application.dispatcher.MAX_WAITING_TASKS", 3)
     monkeypatch.setattr("tablestream.engine.application.dispatcher._TRIM_EVERY", 1)
-    queue = f"{stack.settings['key_prefix']}:broker:{tasks.BOT_QUEUE}"
+    queue = f"{stack.settings['key_prefix']}:broker:{tasks.TIMEOUT_QUEUE}"
     async with redis.asyncio.from_url(stack.settings["broker_url"]) as broker:
         await broker.lpush(queue, *[b"sent long ago"] * 10)
 
-        match = await lanterns.create(2, bots=[0])
+        match = await lanterns.create(2, clock={"allowance": "0.1s"})
 
         async def trimmed():
             return await broker.llen(queue) == 3
