@@ -152,7 +152,7 @@ class Dispatcher:
             self._start(self._advance, None)
 
     async def _advance(self, _: None) -> None:
-        """Keep a backlog moving. Workers do that as they take tasks, but one may die first, or be of an older release."""
+        """Keep a backlog moving. Workers do so as they take tasks, but one may die first, or be of an older release."""
         while True:
             await asyncio.sleep(_ADVANCE_SECONDS)
             if not await self._call(tasks.BOT_QUEUE, self._seats.advance):
