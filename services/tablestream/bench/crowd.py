@@ -77,7 +77,7 @@ class _Seat:
         self._match_id = match_id
         self._headers = (("authorization", f"Bearer {token}"),)
         self._rng = rng
-        self._channel = connection(crowd.address, *CHANNEL_OPTIONS)
+        self._channel: Any = connection(crowd.address, *CHANNEL_OPTIONS)
         self._path = f"/{crowd.title.wire.service.full_name}/"
         self._stream: Any = None
         self._writing = asyncio.Lock()

@@ -8,11 +8,9 @@ import uvloop
 
 from tablestream.api.v1.engine_pb2 import WatchRequest
 from tablestream.bench.links import PlayLink
-from tablestream.bench.rig import in_batches
+from tablestream.bench.rig import READY, TOKEN_VARIABLE, in_batches
 from tablestream.rules.registry import load_title
 
-TOKEN_VARIABLE = "GALLERY_TOKEN"
-READY = "watching"
 _TINY_WINDOW = (("grpc.http2.lookahead_bytes", 1024), ("grpc.http2.bdp_probe", 0))
 
 

@@ -1,7 +1,6 @@
 """The benchmark's measures. Each returns its figures by name."""
 
 import asyncio
-import os
 import sys
 import time
 from collections import defaultdict
@@ -15,23 +14,25 @@ from typing import Any
 import psutil
 
 from tablestream.bench import gallery
+from tablestream.bench.ai_flood import ai_opponent_wait
 from tablestream.bench.crowd import gathered
 from tablestream.bench.links import PlayLink
 from tablestream.bench.loads import Run, closed_loop, open_loop, percentile
+from tablestream.bench.neighbours import neighbours
 from tablestream.bench.overload import PEAK_SECONDS, overload, restart
 from tablestream.bench.rig import Path, Rig, in_batches
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.engine.domain.due_work import Compaction
 from tablestream.engine.storage.keys import Keys
 from tablestream.engine.storage.log import MatchLog
-from tablestream.errors import PlainError
 from tablestream.infra.redis.store import Store
 from tablestream.rules.title import Title
-from tablestream.runtime.embedded.children import Child
 
 Figures = dict[str, float]
 
 _SHORTEST_MATCH = 20
+_MOST_AI_TABLES = 499
+"""One fewer than a player may have by default."""
 
 
 @dataclass(frozen=True)
@@ -148,12 +149,7 @@ class Bench:
             alone = await open_loop(tables, plan.moves, 10)
             command = [sys.executable, "-m", gallery.__name__, plan.title.id, rig.stack.address]
             command += [tables[0].latest[0].match_id, str(plan.spectators)]
-            env = {**os.environ, gallery.TOKEN_VARIABLE: await rig.app.token()}
-            with Child("the gallery", command, rig.stack.data / "logs" / "gallery.log", env=env) as crowd:
-                while gallery.READY not in crowd.last_lines():
-                    if not crowd.alive:
-                        raise PlainError(f"The spectators didn't connect: {' '.join(crowd.last_lines()[-1:])}")
-                    await asyncio.sleep(0.1)
+            async with rig.other_caller("gallery", command, await rig.app.token()):
                 cpu = rig.servers.cpu_seconds()
                 watched = await open_loop(tables, plan.moves, 10)
                 cpu = rig.servers.cpu_seconds() - cpu
@@ -284,6 +280,12 @@ class Bench:
                 figures |= _named(name, await overload(rig, crowd, peaks[path], plan.pairs, seconds))
             return figures | _named("restart", await restart(rig, crowd, seconds))
 
+    async def neighbours(self) -> Figures:
+        """What one caller's floods do to others' moves, and AI tables to others' AI opponents."""
+        rig, plan = self._rig, self._plan
+        figures = await neighbours(rig, plan.title, plan.moves / 4)
+        return figures | await ai_opponent_wait(rig, plan.title, min(plan.crowd, _MOST_AI_TABLES))
+
 
 MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
     "throughput": Bench.throughput,
@@ -296,6 +298,7 @@ MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
     "storage": Bench.storage,
     "many-matches": Bench.many_matches,
     "overload": Bench.overload,
+    "neighbours": Bench.neighbours,
 }
 
 

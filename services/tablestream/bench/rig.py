@@ -17,6 +17,7 @@ from tablestream.bench import floor_server
 from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink, connection
 from tablestream.bench.tables import SEATS, FloorTable, MatchTable, Table
 from tablestream.client import AsyncClient
+from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PREFIX
 from tablestream.infra.rpc.server import free_port
 from tablestream.rules.title import Title
@@ -31,6 +32,9 @@ Path = Literal["play", "unary", "app"]
 # Every limit is on and is checked as usual. These are raised so that one app may set thousands of matches up.
 STACK_SETTINGS = {"app_factor": 10_000, "max_live_tables": 100_000, "max_open_tables": 100_000, "token_seconds": 86_000}
 LONG_CLOCK = {"allowance": {"seconds": 7200}, "bank": {"seconds": 600}, "window": {"seconds": 7200}}
+TOKEN_VARIABLE = "GALLERY_TOKEN"
+READY = "watching"
+"""How another caller's process gets its token, and what it prints once it has begun."""
 _HOST = "127.0.0.1"
 _AT_ONCE = 32
 _START_SECONDS = 120
@@ -43,6 +47,17 @@ async def in_batches(work: Iterable[Awaitable[T]]) -> list[T]:
     while batch := list(itertools.islice(items, _AT_ONCE)):
         done += await asyncio.gather(*batch)
     return done
+
+
+async def line_from(child: Child, start: str) -> str:
+    """Wait until a process has printed a line that starts so, and return the line."""
+    while True:
+        alive, lines = child.alive, child.last_lines()
+        if found := [line for line in lines if line.startswith(start)]:
+            return found[0]
+        if not alive:
+            raise PlainError(f"The benchmark lost {child.name}: {' '.join(lines[-1:])}")
+        await asyncio.sleep(0.05)
 
 
 class Processes:
@@ -158,6 +173,14 @@ class Rig:
             yield tables
         finally:
             await in_batches(table.close() for table in tables)
+
+    @asynccontextmanager
+    async def other_caller(self, name: str, command: list[str], token: str) -> AsyncIterator[Child]:
+        """Run a caller in a process of its own, and wait until it has begun."""
+        log, env = self.stack.data / "logs" / f"{name}.log", {**os.environ, TOKEN_VARIABLE: token}
+        with Child(f"the {name}", command, log, env=env) as child:
+            await line_from(child, READY)
+            yield child
 
     @asynccontextmanager
     async def second_replica(self, title: Title) -> AsyncIterator[str]:

@@ -35,7 +35,9 @@ def bench(
     open_matches: Annotated[int, typer.Option(min=10, max=20_000, help="For many-matches.")] = 2500,
     spectators: Annotated[int, typer.Option(min=2, max=20_000, help="For spectators.")] = 1000,
     as_json: AsJsonLine = False,
-    crowd: Annotated[int, typer.Option(min=2, max=5000, help="Matches, for overload.")] = 800,
+    crowd: Annotated[
+        int, typer.Option(min=2, max=5000, help="Matches, for overload; AI tables (up to 499), for neighbours.")
+    ] = 800,
 ) -> None:
     """Start a stack on loopback, play real matches on it, and compare their cost with the bare transport's."""
     names = only or list(MEASURES)

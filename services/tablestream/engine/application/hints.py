@@ -15,7 +15,7 @@ from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage import history
 from tablestream.infra.auth.rate_limits import RateLimit
 from tablestream.infra.errors import Refusal
-from tablestream.infra.load.long_work import in_thread
+from tablestream.infra.load.long_work import in_thread, sliced
 from tablestream.infra.redis.store import Store
 from tablestream.rules import Viewer, redact
 
@@ -37,8 +37,9 @@ class Hints:
             return None
         await self._limit.take(state.players[seat])
         listings = offers(state)[seat].listings
-        entries = [stored.record.entry for stored in await live.entries(state.version)]
-        seen = [redact(event, seat) for event in history.standing_events(state.encoding.read_event, entries)]
+        standing = history.standing_entries(stored.record.entry for stored in await live.entries(state.version))
+        read = state.encoding.read_event
+        seen = [redact(read(event), seat) async for entry in sliced(standing) for event in entry.events]
         knowledge = state.game.knowledge(seat, seen)
         bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
         action = await in_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))

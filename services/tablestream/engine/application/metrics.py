@@ -26,7 +26,7 @@ class EngineMetrics:
         self.moves = metrics.counter("moves", "Moves stored, by players, AI seats and timeouts.", title=title)
         self.conflicts = metrics.counter("append_conflicts", "Appends that another got ahead of.", title=title)
         self.commands = metrics.histogram(
-            "command_seconds", "From an accepted command's arrival until it is stored.", LATENCY_BOUNDS, title=title
+            "command_seconds", "From taking up an accepted command until it is stored.", LATENCY_BOUNDS, title=title
         )
         self._created = metrics.counter("matches_created", "Matches started.", title=title)
         self._ended = metrics.counter("matches_ended", "Matches ended.", title=title)

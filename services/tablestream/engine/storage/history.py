@@ -71,10 +71,15 @@ async def last_version(
 
 def standing_events(read: Callable[[bytes], Event], entries: Iterable[Entry]) -> list[Event]:
     """Return the game's events in these entries, unredacted, but for those of moves that were taken back."""
+    return [read(event) for entry in standing_entries(entries) for event in entry.events]
+
+
+def standing_entries(entries: Iterable[Entry]) -> list[Entry]:
+    """Return the entries but for those that were taken back."""
     kept: list[Entry] = []
     for entry in entries:
         kept.append(entry)
         for undone in (event.move_undone for event in entry.match_events if event.HasField("move_undone")):
             while kept and kept[-1].version > undone.to_version:
                 kept.pop()
-    return [read(event) for entry in kept for event in entry.events]
+    return kept

@@ -85,8 +85,10 @@ def bind_all(
     for service, servicer in servicers.items():
         handlers = {}
         for method in service.methods:
-            if rule_of(servicer, method).priority is Priority.COMMAND:
-                backlog = backlogs[f"/{service.full_name}/{method.name}"] = Backlog()
+            if (rule := rule_of(servicer, method)).priority is Priority.COMMAND:
+                backlog = Backlog()
+                if rule.counted:  # No player waits for a health check.
+                    backlogs[f"/{service.full_name}/{method.name}"] = backlog
                 handler = _Method(method, servicer, platform, backlog).handler()
                 server.add_registered_method_handlers(service.full_name, {method.name: handler})
             else:
@@ -111,7 +113,7 @@ class _Method:
         if method.server_streaming:
             self._streams = metrics.gauge("open_streams", "Streams that are open.", **labels)
         else:
-            meaning = "How long an answered call took, with its wait for a turn."
+            meaning = "How long an answered call took."
             self._seconds = metrics.histogram("call_seconds", meaning, LATENCY_BOUNDS, **labels)
 
     def handler(self) -> Any:
