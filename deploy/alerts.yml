@@ -44,12 +44,26 @@ groups:
           action: Bring the broker back. Engines send lost tasks again.
 
       - alert: TablestreamTasksPilingUp
-        expr: min_over_time(max by (queue) (tablestream_tasks_waiting)[3m:15s]) > 5
+        # A backlog of AI seats is harmless while it moves: tables with people go first.
+        expr: |
+          min_over_time(max by (queue) (tablestream_tasks_waiting)[3m:15s]) > 5
+            unless on (queue) (
+              tablestream_tasks_waiting{queue="bots"} and on () sum(rate(tablestream_ai_wait_seconds_count[3m])) > 0
+            )
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: The {{ $labels.queue }} queue never gets short.
           action: Start more workers for this queue, or find out why its workers have stopped.
+
+      - alert: TablestreamAiSeatsSlow
+        expr: |
+          histogram_quantile(0.95, sum by (title, le) (rate(tablestream_ai_wait_seconds_bucket{table="people"}[5m]))) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: People wait {{ $value | humanizeDuration }} for one AI move in twenty, in {{ $labels.title }}.
+          action: Start more bots workers.
 
       - alert: TablestreamDueWorkLate
         expr: max by (title) (tablestream_due_work_lag_seconds) > 5
@@ -75,6 +89,30 @@ groups:
           summary: One command in a hundred takes over {{ $value | humanizeDuration }} in {{ $labels.title }}.
           action: Look at the engines' CPU and at how long Redis's disk takes to sync.
 
+      - alert: TablestreamCallsWaiting
+        expr: histogram_quantile(0.9, sum by (instance, le) (rate(tablestream_accept_seconds_bucket[5m]))) > 0.25
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: New calls wait {{ $value | humanizeDuration }} before {{ $labels.instance }} looks at them.
+          action: Add replicas of its service. If one address makes most of the calls, limit it at the proxy.
+
+      - alert: TablestreamOverloaded
+        expr: sum by (instance) (rate(tablestream_shed_total{cause="overload"}[2m])) > 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} turns {{ $value | humanize }} calls a second away."
+          action: Add replicas of its service. Clients come back by themselves, and clocks stand meanwhile.
+
+      - alert: TablestreamCallerThrottled
+        expr: sum by (instance) (rate(tablestream_shed_total{cause="share"}[5m])) > 1
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: A caller keeps asking {{ $labels.instance }} for more than their share.
+          action: Others are served meanwhile. If the caller should have more, raise TABLESTREAM_CPU_SHARE.
+
       - alert: TablestreamManyConflicts
         expr: |
           sum by (title) (rate(tablestream_append_conflicts_total[5m]))
@@ -90,7 +128,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.title }} went unserved for {{ $value | humanizeDuration }} in the last hour."
-          action: Clocks got the time back. Find the cause in the logs of the engines, Redis and the proxy.
+          action: Clocks got the time back. Look at tablestream_behind, and at the logs of the engines, Redis and the proxy.
 
       - alert: TablestreamInternalErrors
         expr: sum by (service) (increase(tablestream_refusals_total{reason="INTERNAL"}[10m])) > 0

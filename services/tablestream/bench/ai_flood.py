@@ -49,16 +49,9 @@ async def _matches(
         request = CreateTableRequest(title=title.id, seat_count=SEATS, **table)
         return await host.wait_for_match((await host.matchmaking.CreateTable(request)).table)
 
-    async def stop(match: AsyncMatch) -> None:
-        try:
-            await rig.abort(match.id, title)
-        except ApiError as error:
-            if error.reason != "MATCH_FINISHED":
-                raise
-
     matches = [await start() for _ in range(count)]
     yield matches
-    await in_batches(map(stop, matches))
+    await in_batches(rig.abort(match.id, title) for match in matches)
 
 
 async def _waits(rig: Rig, person: AsyncClient, title: Title, moves: int) -> list[float]:

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from random import Random
@@ -12,6 +11,7 @@ from typing import Any
 import grpc
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse
+from tablestream.api.v1.control_pb2 import Control
 from tablestream.api.v1.engine_pb2 import WatchRequest
 from tablestream.bench.links import connection
 from tablestream.bench.rig import Rig, in_batches
@@ -29,30 +29,24 @@ CLOCK = {
     "window": {"seconds": ALLOWANCE_SECONDS},
     "max_strikes": 100,
 }
-_PATIENCE_SECONDS = 300
-
-
-def clocks_harmed(updates: list[Any]) -> tuple[int, float]:
-    """Return the strikes that these updates' seats have been given, and the seconds that their banks have lost."""
-    own = [update.seats[update.seat] for update in updates]
-    lost_ms = sum(BANK_SECONDS * 1000 - status.bank.ToMilliseconds() for status in own)
-    return sum(status.strikes for status in own), lost_ms / 1000
+_PATIENCE_SECONDS = 86_400
+_PAUSE, _RESUME = Control(pause={}), Control(resume={})
 
 
 class Crowd:
     """The seats of many matches on a short clock, and what happened to their commands."""
 
-    def __init__(self, title: Title, address: str) -> None:
+    def __init__(self, rig: Rig, title: Title) -> None:
+        self._rig = rig
         self.title = title
-        self.address = address
-        self.think_seconds = ALLOWANCE_SECONDS / 2
+        self.address = rig.stack.address
+        self.matches: list[str] = []
+        self.think_seconds = 0.0
         """How long a seat takes to answer."""
         self.unary = False
         """Whether moves go by `Act`, or else on the seat's `Play` stream."""
         self.may_move = asyncio.Event()
-        self.may_move.set()
         self.accepted = 0
-        self.refusals: Counter[str] = Counter()
         self.refusal_seconds: list[float] = []
         self.seats: list[_Seat] = []
         self.playing: list[asyncio.Task[None]] = []
@@ -66,7 +60,18 @@ class Crowd:
         for task in self.playing:
             if task.done():
                 task.result()
-        return clocks_harmed([seat.update for seat in self.seats if seat.update is not None])
+        own = [seat.update.seats[seat.update.seat] for seat in self.seats if seat.update is not None]
+        lost_ms = sum(BANK_SECONDS * 1000 - status.bank.ToMilliseconds() for status in own)
+        return sum(status.strikes for status in own), lost_ms / 1000
+
+    @asynccontextmanager
+    async def moving(self) -> AsyncIterator[None]:
+        """Let the crowd play. Outside this block its matches are paused."""
+        await in_batches(self._rig.control(match_id, self.title, _RESUME) for match_id in self.matches)
+        self.may_move.set()
+        yield
+        self.may_move.clear()
+        await in_batches(self._rig.control(match_id, self.title, _PAUSE) for match_id in self.matches)
 
 
 class _Seat:
@@ -121,6 +126,7 @@ class _Seat:
     def _answer(self, error: ApiError | None) -> None:
         if error is None or error.code in OVERTAKEN:
             self._crowd.accepted += error is None
+            self._answered = "" if error or self._command is None else self._command.decision_id
             self._command, self._backoff = None, Backoff(_PATIENCE_SECONDS)
         else:
             self._crowd.refusal_seconds.append(time.perf_counter() - self._sent)
@@ -129,14 +135,12 @@ class _Seat:
     def _choose(self) -> None:
         decisions = () if self._command is not None or self.update is None else self.update.decisions
         if decisions and (decision := decisions[0]).id != self._answered:
-            self._answered = decision.id
             self._command = ActRequest(match_id=self._match_id, decision_id=decision.id)
             self._command.option_index = self._rng.randrange(len(decision.options))
             self._command.request_id = f"request-{next(self._requests)}"
             self._later(self._act(self._crowd.think_seconds * self._rng.uniform(0.8, 1.2)))
 
     def _pause_after(self, error: ApiError) -> float:
-        self._crowd.refusals[error.reason] += 1
         if not passing(error) or (pause := self._backoff.pause_after(error)) is None:
             raise PlainError(f"The server refused the benchmark: {error}")
         return pause
@@ -174,12 +178,14 @@ class _Seat:
 
 @asynccontextmanager
 async def gathered(rig: Rig, title: Title, matches: int) -> AsyncIterator[Crowd]:
-    """Seat a crowd, which thinks slowly until it is told otherwise."""
-    crowd, users = Crowd(title, rig.stack.address), await rig.users(matches * SEATS)
+    """Seat a crowd, at matches that are paused."""
+    crowd, users = Crowd(rig, title), await rig.users(matches * SEATS)
 
     async def seat_one(number: int) -> None:
         players = users[number * SEATS : (number + 1) * SEATS]
         match_id = await rig.new_match(title, player_ids=[player_id for player_id, _ in players], clock=CLOCK)
+        await rig.control(match_id, title, _PAUSE)
+        crowd.matches.append(match_id)
         for _, token in players:
             crowd.seats.append(seat := _Seat(crowd, match_id, token, Random(len(crowd.seats))))
             crowd.playing.append(asyncio.create_task(seat.play()))

@@ -19,7 +19,7 @@ from tablestream.bench.crowd import gathered
 from tablestream.bench.links import PlayLink
 from tablestream.bench.loads import Run, closed_loop, open_loop, percentile
 from tablestream.bench.neighbours import neighbours
-from tablestream.bench.overload import PEAK_SECONDS, overload, restart
+from tablestream.bench.overload import overload, restart
 from tablestream.bench.rig import Path, Rig, in_batches
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.engine.domain.due_work import Compaction
@@ -265,20 +265,14 @@ class Bench:
     async def overload(self) -> Figures:
         """Moves a CPU-second at five times the capacity, against the peak; and what that and a restart cost clocks."""
         rig, plan = self._rig, self._plan
-        figures: Figures = {}
-        seconds = plan.moves / 4
-        async with AsyncExitStack() as held:
-            peaks = {}
-            for path in ("play", "unary"):
-                tables = await held.enter_async_context(rig.tables(plan.title, plan.at_once, path))
-                moves = max(1, int((await self._run(tables, moves_each=20)).per_second * PEAK_SECONDS))
-                await rig.stock(plan.title, tables, 1 + moves * plan.pairs // len(tables) // _SHORTEST_MATCH)
-                peaks[path] = partial(closed_loop, rig.servers, tables, moves, plan.at_once)
-            crowd = await held.enter_async_context(gathered(rig, plan.title, plan.crowd))
-            for path, name in (("unary", "act_overload"), ("play", "overload")):
-                crowd.unary = path == "unary"
-                figures |= _named(name, await overload(rig, crowd, peaks[path], plan.pairs, seconds))
-            return figures | _named("restart", await restart(rig, crowd, seconds))
+        async with gathered(rig, plan.title, plan.crowd) as crowd:
+            async with (
+                rig.tables(plan.title, plan.at_once, "unary") as acting,
+                rig.tables(plan.title, plan.at_once, "play") as playing,
+            ):
+                peaks: dict[Path, Any] = {"unary": partial(self._run, acting), "play": partial(self._run, playing)}
+                figures = await overload(rig, crowd, peaks, plan.pairs, plan.moves / 4)
+            return figures | await restart(rig, crowd, plan.moves / 4)
 
     async def neighbours(self) -> Figures:
         """What one caller's floods do to others' moves, and AI tables to others' AI opponents."""
@@ -300,10 +294,6 @@ MEASURES: dict[str, Callable[[Bench], Awaitable[Figures]]] = {
     "overload": Bench.overload,
     "neighbours": Bench.neighbours,
 }
-
-
-def _named(prefix: str, figures: Figures) -> Figures:
-    return {f"{prefix}_{name}": value for name, value in figures.items()}
 
 
 def _medians(samples: dict[str, list[Any]]) -> Figures:

@@ -2,64 +2,74 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from statistics import median
 
 from tablestream.bench.crowd import ALLOWANCE_SECONDS, Crowd
 from tablestream.bench.loads import Run, percentile
-from tablestream.bench.rig import Rig
-from tablestream.bench.tables import SEATS
+from tablestream.bench.rig import Path, Rig
 
 TIMES_CAPACITY = 5
-PEAK_SECONDS = 1.5
-"""The crowd's clocks run while it holds still for a run at the peak, so that run must be short."""
 
-_SETTLE_SECONDS = 1.5
 _DOWN_SECONDS = ALLOWANCE_SECONDS + 2
 _LONGEST_RETURN = 300
 
 
 async def overload(
-    rig: Rig, crowd: Crowd, peak: Callable[[], Awaitable[Run]], pairs: int, seconds: float
+    rig: Rig, crowd: Crowd, peaks: Mapping[Path, Callable[[], Awaitable[Run]]], pairs: int, seconds: float
 ) -> dict[str, float]:
-    """Alternate runs at the `peak` with runs of so many seconds in which the crowd offers five times as much."""
-    ratios, rates, matches = [], [], len(crowd.seats) / SEATS
-    before, harm = crowd.accepted, crowd.clocks_harmed()
-    crowd.refusal_seconds.clear()
-    for _ in range(pairs):
-        crowd.may_move.clear()
-        await asyncio.sleep(_SETTLE_SECONDS)
-        best = await peak()
-        crowd.think_seconds = matches / (TIMES_CAPACITY * best.per_second)
-        crowd.may_move.set()
-        accepted, cpu = crowd.accepted, rig.servers.cpu_seconds()
-        await asyncio.sleep(seconds)
-        rates.append(Run(crowd.accepted - accepted, rig.servers.cpu_seconds() - cpu, seconds).per_cpu_second)
-        ratios.append(rates[-1] / best.per_cpu_second)
-    (strikes, bank), refusals = crowd.clocks_harmed(), crowd.refusal_seconds
-    return {
-        "of_peak": median(ratios),
-        "moves_per_cpu_second": median(rates),
-        "moves": crowd.accepted - before,
-        "refusals": len(refusals),
-        "refusal_ms": median(refusals or [0]) * 1000,
-        "refusal_p99_ms": percentile(refusals or [0], 99) * 1000,
-        "strikes": strikes - harm[0],
-        "bank_lost_seconds": bank - harm[1],
-    }
+    """On each path, pair runs at its peak with runs of so many seconds in which the crowd offers five times as much."""
+    figures: dict[str, float] = {}
+    names = {path: "act_overload" if path == "unary" else "overload" for path in peaks}
+    capacities = {path: (await peak()).per_second for path, peak in peaks.items()}
+    # Clocks and refusals are judged in one long run for each path, since every pause costs the crowd a little time.
+    async with crowd.moving():
+        for path, name in names.items():
+            harm = crowd.clocks_harmed()
+            crowd.refusal_seconds.clear()
+            run = await _offer(rig, crowd, path, capacities[path], 2 * seconds)
+            figures |= {
+                f"{name}_moves": run.moves,
+                f"{name}_refusals": len(crowd.refusal_seconds),
+                f"{name}_refusal_ms": median(crowd.refusal_seconds or [0]) * 1000,
+                f"{name}_refusal_p99_ms": percentile(crowd.refusal_seconds or [0], 99) * 1000,
+                **_harm_since(harm, crowd, name),
+            }
+    for path, name in names.items():
+        ratios = []
+        for _ in range(pairs):
+            best = await peaks[path]()
+            async with crowd.moving():
+                ratios.append((await _offer(rig, crowd, path, best.per_second, seconds)).per_cpu_second)
+                ratios[-1] /= best.per_cpu_second
+        figures[f"{name}_of_peak"] = median(ratios)
+    return figures
 
 
 async def restart(rig: Rig, crowd: Crowd, seconds: float) -> dict[str, float]:
     """Kill every process for longer than a turn lasts. Once all seats are back, play on for so many seconds."""
-    harm = crowd.clocks_harmed()
-    rig.stack.process.kill()
-    await asyncio.sleep(_DOWN_SECONDS)
-    rig.stack.process.start()
-    rig.servers.pids, started = [rig.stack.process.pid], time.perf_counter()
-    while (back := time.perf_counter() - started) < _LONGEST_RETURN:
-        if crowd.all_connected:
-            break
-        await asyncio.sleep(0.1)
+    async with crowd.moving():
+        await asyncio.sleep(seconds)
+        harm = crowd.clocks_harmed()
+        rig.stack.process.kill()
+        await asyncio.sleep(_DOWN_SECONDS)
+        rig.stack.process.start()
+        rig.servers.pids, started = [rig.stack.process.pid], time.perf_counter()
+        while (back := time.perf_counter() - started) < _LONGEST_RETURN:
+            if crowd.all_connected:
+                break
+            await asyncio.sleep(0.1)
+        await asyncio.sleep(seconds)
+        return {"restart_crowd_back_seconds": back, **_harm_since(harm, crowd, "restart")}
+
+
+async def _offer(rig: Rig, crowd: Crowd, path: Path, capacity: float, seconds: float) -> Run:
+    crowd.unary, crowd.think_seconds = path == "unary", len(crowd.matches) / (TIMES_CAPACITY * capacity)
+    accepted, cpu = crowd.accepted, rig.servers.cpu_seconds()
     await asyncio.sleep(seconds)
+    return Run(crowd.accepted - accepted, rig.servers.cpu_seconds() - cpu, seconds)
+
+
+def _harm_since(before: tuple[int, float], crowd: Crowd, name: str) -> dict[str, float]:
     strikes, bank = crowd.clocks_harmed()
-    return {"crowd_back_seconds": back, "strikes": strikes - harm[0], "bank_lost_seconds": bank - harm[1]}
+    return {f"{name}_strikes": strikes - before[0], f"{name}_bank_lost_seconds": bank - before[1]}

@@ -16,7 +16,7 @@ from tablestream.api.v1.control_pb2 import Control
 from tablestream.bench import floor_server
 from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink, connection
 from tablestream.bench.tables import SEATS, FloorTable, MatchTable, Table
-from tablestream.client import AsyncClient
+from tablestream.client import ApiError, AsyncClient
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PREFIX
 from tablestream.infra.rpc.server import free_port
@@ -118,8 +118,15 @@ class Rig:
 
     async def abort(self, match_id: str, title: Title) -> None:
         """Stop a match that would otherwise go on by itself."""
-        operator = self.app.with_token(operator_token(self.stack.settings))
-        await operator.match(title.id, match_id).control(Control(end=Control.End(abort=True)))
+        await self.control(match_id, title, Control(end=Control.End(abort=True)))
+
+    async def control(self, match_id: str, title: Title, control: Control) -> None:
+        """Send a control as the operator, unless the match is over."""
+        try:
+            await self.app.with_token(operator_token(self.stack.settings)).match(title.id, match_id).control(control)
+        except ApiError as error:
+            if error.reason != "MATCH_FINISHED":
+                raise
 
     async def stock(self, title: Title, tables: Sequence[MatchTable], matches: int) -> None:
         """Create so many matches for each table in advance, so that none is created while measuring."""

@@ -42,8 +42,25 @@ tests:
       - {series: 'tablestream_queue_wait_seconds_bucket{title="t",le="+Inf"}', values: 0+9x200}
       - {series: tablestream_consumer_lag_seconds, values: 100x200}
       - {series: tablestream_set_aside_entries, values: 1x200}
+      - {series: 'tablestream_ai_wait_seconds_bucket{title="t",table="people",le="2.5"}', values: 0x200}
+      - {series: 'tablestream_ai_wait_seconds_bucket{title="t",table="people",le="+Inf"}', values: 0+9x200}
+      - {series: 'tablestream_accept_seconds_bucket{le="1.0"}', values: 0x200}
+      - {series: 'tablestream_accept_seconds_bucket{le="+Inf"}', values: 0+9x200}
+      - {series: 'tablestream_shed_total{cause="overload"}', values: 0+90x200}
+      - {series: 'tablestream_shed_total{cause="share"}', values: 0+90x200}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 15}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 19}]}
+
+  - name: a backlog of AI seats that moves, and of timeouts
+    interval: 15s
+    input_series:
+      - {series: 'tablestream_tasks_waiting{queue="bots"}', values: 400x200}
+      - {series: 'tablestream_tasks_waiting{queue="timeouts"}', values: 400x200}
+      - {series: tablestream_ai_wait_seconds_count, values: 0+900x200}
+    promql_expr_test:
+      - expr: count by (queue) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{labels: '{queue="timeouts"}', value: 1}]
 
   - name: no scoring
     interval: 15s

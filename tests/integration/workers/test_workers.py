@@ -12,6 +12,7 @@ import pytest
 import redis.asyncio
 
 from tablestream.api.v1 import match_pb2
+from tablestream.engine.storage.heartbeat import RECONNECT_SECONDS
 from tablestream.engine.storage.keys import Keys
 from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Role
@@ -175,11 +176,11 @@ async def test_a_clock_stands_while_players_cannot_get_in_and_then_runs_on(stack
     assert (await match.get()).version == 1
     ingress.open, reopened = True, time.time()
 
-    updates = [await match.watch(after_version=version).next() for version in (1, 2)]
-    fired = next(update for update in updates if timeouts([update]))
-    extended = [event.clock_extended for event in updates[0].match_events if event.HasField("clock_extended")]
+    fired = await match.watch(after_version=1).until(lambda update: timeouts([update]))
+    first = await match.get(version=2)
+    extended = [event.clock_extended for event in first.match_events if event.HasField("clock_extended")]
     assert [each.outage for each in extended] == [True]
-    assert fired.time.ToMilliseconds() / 1000 >= reopened + 0.9
+    assert fired.time.ToMilliseconds() / 1000 >= reopened + RECONNECT_SECONDS + 0.9
 
 
 async def test_a_player_who_can_get_in_cannot_run_down_the_clock_of_one_who_cannot(stack, ingress):

@@ -74,6 +74,8 @@ class SendBuffer:
                     await self._filled
         finally:
             task.cancel()
+            # A cancelled task refers back to this buffer, and cycles are seldom collected.
+            self.closed, self._filling, self._fields = True, None, []
         if self._error is not None:
             raise self._error
 

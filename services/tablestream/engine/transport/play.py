@@ -54,8 +54,8 @@ class PlayStream:
                 await asyncio.wait(unfinished)
         finally:
             # Commands are left to finish: one that is being stored must still reach the other watchers.
-            for watch in self._watches.values():
-                watch.cancel()
+            while self._watches:
+                self._watches.popitem()[1].cancel()
             self.buffer.close()
 
     async def _take_all(self, requests: AsyncIterator[bytes]) -> None:

@@ -151,7 +151,8 @@ class _Method:
         except Exception as error:
             if PROBE_HEADER in (context.invocation_metadata() or ()):
                 return b""
-            await _abort(context, self._refusals.of(error, self._method.name, request))
+            refusal, request = self._refusals.of(error, self._method.name, request), None
+            await _abort(context, refusal)
             raise
         self._seconds.observe(perf_counter() - arrived)
         return response
@@ -170,7 +171,8 @@ class _Method:
                 payer.set(share.budget)
                 await charged(_write_all(self._call(request, caller), context, share), share.budget)
         except Exception as error:
-            await _abort(context, self._refusals.of(error, self._method.name, request))
+            refusal, request = self._refusals.of(error, self._method.name, request), None
+            await _abort(context, refusal)
         finally:
             self._streams.dec()
 
@@ -190,5 +192,6 @@ def _serialised(response: Message | bytes) -> bytes:
 
 
 async def _abort(context: Context, refusal: Refusal) -> None:
+    """End a call. gRPC keeps the exception, and so its callers' variables, in a cycle: let go of the request first."""
     status = status_of(refusal)
     await context.abort(status.code, status.details, status.trailing_metadata)

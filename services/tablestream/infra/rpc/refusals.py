@@ -32,6 +32,8 @@ class Refusals:
             ids = {name: getattr(request, name, "") for name in _LOGGED_FIELDS}
             context |= {name: value[:_LOGGED_CHARACTERS] for name, value in ids.items() if value}
         refusal = refusal_for(error, **context)
+        # Its frames hold the request, often in a cycle that only a rare collection would free.
+        error.__traceback__ = error.__context__ = None
         self._counter(refusal.reason).inc()
         if refusal.reason in _FAILED_WRITES:
             _log.warning("the store failed a call", reason=refusal.reason, **context)
