@@ -2,19 +2,23 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
-from connectrpc.compat import google_protobuf_binary_codec
 from connectrpc.server import ConnectASGIApplication
 from starlette.applications import Starlette
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tablestream.gateway.errors import MAX_BODY_BYTES, GiveReasons
-from tablestream.gateway.json_codec import JsonCodec
-from tablestream.gateway.pages import page_routes
+from tablestream.gateway.exchange import Exchange, current_exchange
+from tablestream.gateway.limits import Limits
+from tablestream.gateway.pages import HEALTH_PATH, page_routes
+from tablestream.gateway.payloads import DeferredCodec, DeferredGzip
 from tablestream.gateway.relay import Relay
+from tablestream.infra.errors import Refusal
+from tablestream.infra.load.priority import Priority
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
@@ -31,7 +35,6 @@ _REQUEST_HEADERS = (
 _RESPONSE_HEADERS = (
     *("grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-encoding", "connect-content-encoding", "date"),
 )
-_BODY_SECONDS = 60
 
 
 class _Calls(ConnectASGIApplication[Relay]):
@@ -40,7 +43,7 @@ class _Calls(ConnectASGIApplication[Relay]):
         return "/"
 
 
-def build_app(relay: Relay, allowed_origins: Sequence[str]) -> ASGIApp:
+def build_app(relay: Relay, limits: Limits, allowed_origins: Sequence[str]) -> ASGIApp:
     """Return the application."""
     endpoints: Any = relay.endpoints()
     calls: Any = _Calls(
@@ -48,18 +51,35 @@ def build_app(relay: Relay, allowed_origins: Sequence[str]) -> ASGIApp:
         endpoints=lambda _: endpoints,
         interceptors=[GiveReasons()],
         read_max_bytes=MAX_BODY_BYTES,
-        codecs=[google_protobuf_binary_codec(), JsonCodec()],
+        codecs=[DeferredCodec("proto"), DeferredCodec("json")],
+        compressions=[DeferredGzip()],
     )
     pages = Starlette(routes=page_routes())
 
+    async def page(scope: Scope, receive: Receive, send: Send) -> None:
+        with closing(limits.allowance(scope)) as allowance:
+            try:
+                allowance.admit()
+                await allowance.in_turn(Priority.ORDINARY, lambda: asyncio.sleep(0))
+            except Refusal as refusal:
+                await PlainTextResponse(f"{refusal}\n", 503, {"retry-after": "1"})(scope, receive, send)
+            else:
+                await pages(scope, receive, send)
+
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] not in endpoints and scope["method"] in ("GET", "HEAD"):
-            await pages(scope, receive, _adding(_FOR_PAGES, send))
+            await (pages if scope["path"] == HEALTH_PATH else page)(scope, receive, _adding(_FOR_PAGES, send))
             return
         # The protocol library reads headers as UTF-8, and HTTP allows any bytes.
         scope["headers"] = [(name, value.decode("ascii", "replace").encode()) for name, value in scope["headers"]]
-        app = _turn_away(scope, known=scope["path"] in endpoints) or calls
-        await app(scope, _impatient(receive), _adding(_FOR_CALLS, send))
+        send = _adding(_FOR_CALLS, send)
+        if refusal := _turn_away(scope, known=scope["path"] in endpoints):
+            await refusal(scope, receive, send)
+            return
+        with closing(limits.allowance(scope)) as allowance:
+            exchange = Exchange(relay.routes[scope["path"]], allowance, scope, receive, send)
+            current_exchange.set(exchange)
+            await calls(scope, exchange.receive, exchange.send)
 
     return CORSMiddleware(
         route,
@@ -96,21 +116,3 @@ def _adding(headers: dict[str, str], send: Send) -> Send:
         await send(message)
 
     return adding
-
-
-def _impatient(receive: Receive) -> Receive:
-    """Treat a caller whose request isn't whole in time as gone."""
-    deadline: float | None = asyncio.get_running_loop().time() + _BODY_SECONDS
-
-    async def impatient() -> Message:
-        nonlocal deadline
-        try:
-            async with asyncio.timeout_at(deadline):
-                message = await receive()
-        except TimeoutError:
-            return {"type": "http.disconnect"}
-        if not message.get("more_body"):
-            deadline = None
-        return message
-
-    return impatient

@@ -65,6 +65,8 @@ class GiveReasons:
         """Raise the error that takes the place of `error`, if one should."""
         if error is None or isinstance(error, TimeoutError):
             return
+        if isinstance(error, Refusal):
+            raise refused(error)
         if not isinstance(error, ConnectError):
             raise refused(refusal_for(error))
         if error.details:

@@ -1,46 +1,52 @@
-"""Messages as JSON."""
+"""Turns messages from JSON into binary, and back. It mostly runs Python, so it can share time with the event loop."""
 
 import json
-from typing import Any, TypeVar
+import re
+from itertools import islice
+from typing import Any
 
+import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from tablestream.gateway.errors import refused
-from tablestream.infra.errors import CommonReason
-
-M = TypeVar("M", bound=Message)
+from tablestream.infra.errors import CommonReason, Refusal
 
 MAX_VALUES = 50_000
-"""Reading JSON into a message is slow, and comes before any rate limit."""
+"""Reading JSON into a message is slow, and an empty object takes twenty times its size once read."""
+
+_STRING_OR_START = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
+_MATCHES_A_VALUE = 3
+"""The comma before it, its key, and its own start."""
 
 
-class JsonCodec:
-    """Writes zeros and empty lists too, so that seat 0 is never `undefined`. Refuses unknown fields, so typos show."""
+def to_json(kind: type[Message], data: bytes) -> bytes:
+    """Write a response, with zeros and empty lists too, so that seat 0 is never `undefined`."""
+    fields = json_format.MessageToDict(kind.FromString(data), always_print_fields_with_no_presence=True)
+    return msgspec.json.encode(fields)
 
-    def __init__(self, name: str = "json") -> None:
-        self._name = name
 
-    def name(self) -> str:
-        """Return the end of the content type."""
-        return self._name
+def from_json(kind: type[Message], data: bytes) -> bytes:
+    """Read a request. An empty body is an empty message. Unknown fields are refused, so that typos show."""
+    try:
+        text = data.decode(json.detect_encoding(data), "surrogatepass") if data else "{}"
+        _check_before_parsing(text)
+        # A call back into Python lets another thread run. Otherwise a body of long numbers would be one long step.
+        fields = json.loads(text, parse_int=lambda digits: int(digits))
+        if not isinstance(fields, dict):
+            raise ValueError("it must be an object")
+        _check_size(fields)
+        return json_format.ParseDict(fields, kind()).SerializeToString()
+    except Refusal:
+        raise
+    except Exception as error:  # ParseDict lets many kinds through.
+        problem = str(error).partition("\n")[0][:300].rstrip(".")
+        raise CommonReason.MALFORMED_REQUEST(f"The request's JSON is wrong: {problem}.") from None
 
-    def encode(self, message: Message) -> bytes:
-        """Write a response."""
-        fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
-        return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
 
-    def decode(self, data: bytes | bytearray, message_class: type[M]) -> M:
-        """Read a request. An empty body is an empty message."""
-        try:
-            fields = json.loads(data or b"{}")
-            if not isinstance(fields, dict):
-                raise ValueError("it must be an object")
-            _check_size(fields)
-            return json_format.ParseDict(fields, message_class())
-        except (ValueError, RecursionError, json_format.ParseError) as error:
-            problem = str(error).partition("\n")[0][:300].rstrip(".")
-            raise refused(CommonReason.MALFORMED_REQUEST(f"The request's JSON is wrong: {problem}.")) from None
+def _check_before_parsing(text: str) -> None:
+    most = _MATCHES_A_VALUE * (MAX_VALUES + 1)
+    if len(text) > most and sum(1 for _ in islice(_STRING_OR_START.finditer(text), most + 1)) > most:
+        raise _too_many_values()
 
 
 def _check_size(fields: dict[str, Any]) -> None:
@@ -50,6 +56,10 @@ def _check_size(fields: dict[str, Any]) -> None:
         if isinstance(value, dict | list):
             count += len(value)
             if count > MAX_VALUES:
-                message = f"The request has more than {MAX_VALUES} JSON values. Send it in parts, or in binary."
-                raise refused(CommonReason.MESSAGE_TOO_LARGE(message, limit=MAX_VALUES))
+                raise _too_many_values()
             waiting.extend(value.values() if isinstance(value, dict) else value)
+
+
+def _too_many_values() -> Refusal:
+    message = f"The request has more than {MAX_VALUES} JSON values. Send it in parts, or in binary."
+    return CommonReason.MESSAGE_TOO_LARGE(message, limit=MAX_VALUES)

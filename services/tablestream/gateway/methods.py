@@ -8,6 +8,14 @@ from tablestream.api.v1 import matchmaking_pb2, scoring_pb2, tournaments_pb2
 from tablestream.rules.registry import all_titles
 
 _FOR_SERVICES = {"CreateMatch"}
+OPEN_TO_ALL = frozenset({
+    "BatchGetPlayers", "BatchGetRatings", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
+    "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTournament",
+    "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults", "ListTables", "ListTitles",
+    "ListTournamentPresets", "ListTournaments", "RefreshToken", "RegisterPlayer", "RevokeCredential",
+    "RotateCredential", "WatchLobby", "WatchStandings", "WatchTable",
+})  # fmt: skip
+"""The methods that need no token, so that an answer proves none. A test compares this with the services' rules."""
 
 
 def public_methods() -> Iterator[tuple[str, MethodDescriptor]]:

@@ -9,6 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from tablestream.rules.registry import all_titles
 
+HEALTH_PATH = "/healthz"
 STATIC = Path(__file__).with_name("static")
 
 
@@ -18,7 +19,7 @@ def page_routes() -> list[BaseRoute]:
         Mount(f"/titles/{title.id}", StaticFiles(directory=title.web_folder or STATIC / "plain"))
         for title in all_titles()
     ]
-    return [Route("/healthz", _health), *boards, Mount("/", StaticFiles(directory=STATIC, html=True))]
+    return [Route(HEALTH_PATH, _health), *boards, Mount("/", StaticFiles(directory=STATIC, html=True))]
 
 
 async def _health(_: Request) -> Response:

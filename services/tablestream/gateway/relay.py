@@ -7,31 +7,37 @@ from typing import Any
 
 import grpc
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
-from connectrpc.request import RequestContext
 from connectrpc.server import Endpoint
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import Message
+from google.protobuf.descriptor_pb2 import MethodOptions
 from google.protobuf.message_factory import GetMessageClass
 
-from tablestream.gateway.errors import passed_on, refused
-from tablestream.gateway.methods import path_of, public_methods
-from tablestream.infra.auth.addresses import FORWARDED_FOR, forwarded_address, vouch_for
+from tablestream.gateway.errors import passed_on
+from tablestream.gateway.exchange import Exchange, Route, current_exchange
+from tablestream.gateway.methods import OPEN_TO_ALL, path_of, public_methods
+from tablestream.gateway.payloads import Payload
+from tablestream.infra.auth.addresses import vouch_for
 from tablestream.infra.config.settings import PeerSettings, ProxySettings
 from tablestream.infra.errors import CommonReason
 from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS
 
-Context = RequestContext[Any, Any]
-
 _PASSED_ON = ("authorization", "x-match-id")
 _MAX_HEADER_CHARACTERS = 3000
 _UNARY_SECONDS = 60
-_OPTIONS = (*CHANNEL_OPTIONS, LARGE_ANSWERS, ("grpc.lb_policy_name", "round_robin"))
+_NO_MESSAGE = b"\xff"
+"""No method can parse this. A service that says so has admitted the caller, and done nothing."""
+_OPTIONS = (
+    *(*CHANNEL_OPTIONS, LARGE_ANSWERS, ("grpc.lb_policy_name", "round_robin")),
+    ("grpc.http2.bdp_probe", 0),  # A window that has grown would let megabytes in for each stream that isn't read.
+)
 
 
 class Relay:
     """Holds no token of its own: the services judge every call as they would a direct one."""
 
     def __init__(self, peers: PeerSettings, proxies: ProxySettings) -> None:
+        self.routes: dict[str, Route] = {}
+        """By path, once `endpoints` has been called."""
         self._peers = peers
         self._proxies = proxies
         self._channels: dict[str, grpc.aio.Channel] = {}
@@ -68,41 +74,60 @@ class Relay:
             stream_type=StreamType.SERVER_STREAM if method.server_streaming else StreamType.UNARY,
         )
         bind: Any = channel.unary_stream if method.server_streaming else channel.unary_unary
-        send = bind(path_of(method), info.input.SerializeToString, info.output.FromString)
+        send = bind(path_of(method))
 
-        async def unary(request: Message, context: Context) -> Any:
+        async def preflight(exchange: Exchange) -> None:
+            call = send(_NO_MESSAGE, metadata=self._metadata(exchange), timeout=_UNARY_SECONDS)
             try:
-                return await send(request, metadata=self._metadata(context), timeout=_UNARY_SECONDS)
+                await (call.read() if method.server_streaming else call)
+            except grpc.aio.AioRpcError as error:
+                if error.code() is not grpc.StatusCode.INVALID_ARGUMENT:
+                    raise passed_on(error, peer) from None
+
+        async def unary(payload: Payload, _: object) -> bytes:
+            exchange = current_exchange.get()
+            request = await exchange.read(payload)
+            try:
+                response = await send(request, metadata=self._metadata(exchange), timeout=_UNARY_SECONDS)
             except grpc.aio.AioRpcError as error:
                 raise passed_on(error, peer) from None
+            return await exchange.write(response)
 
-        def stream(request: Message, context: Context) -> AsyncIterator[Any]:
+        async def stream(payload: Payload, _: object) -> AsyncIterator[bytes]:
+            exchange = current_exchange.get()
+            request = await exchange.read(payload)
             if self._draining:
-                raise refused(CommonReason.SHUTTING_DOWN())
-            return self._follow(send(request, metadata=self._metadata(context)), peer)
+                raise CommonReason.SHUTTING_DOWN()
+            call = send(request, metadata=self._metadata(exchange))
+            self._streams.add(call)
+            try:
+                async for response in call:
+                    yield await exchange.write(response)
+            except grpc.aio.AioRpcError as error:
+                raise passed_on(error, peer) from None
+            except asyncio.CancelledError:
+                task = asyncio.current_task()
+                if not self._draining or task is None or task.cancelling():
+                    raise
+                raise CommonReason.SHUTTING_DOWN() from None
+            finally:
+                self._streams.discard(call)
+                call.cancel()
 
-        return Endpoint.server_stream(info, stream) if method.server_streaming else Endpoint.unary(info, unary)
+        reads_only = method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
+        self.routes[path_of(method)] = Route(
+            request=info.input,
+            response=info.output,
+            needs_token=method.name not in OPEN_TO_ALL,
+            is_move=method.name == "Act",
+            repeatable=method.server_streaming or reads_only,
+            preflight=preflight,
+        )
+        handler: Any = stream if method.server_streaming else unary
+        return Endpoint.server_stream(info, handler) if method.server_streaming else Endpoint.unary(info, handler)
 
-    async def _follow(self, call: grpc.aio.UnaryStreamCall[Message, Message], peer: str) -> AsyncIterator[Message]:
-        self._streams.add(call)
-        try:
-            async for response in call:
-                yield response
-        except grpc.aio.AioRpcError as error:
-            raise passed_on(error, peer) from None
-        except asyncio.CancelledError:
-            task = asyncio.current_task()
-            if not self._draining or task is None or task.cancelling():
-                raise
-            raise refused(CommonReason.SHUTTING_DOWN()) from None
-        finally:
-            self._streams.discard(call)
-            call.cancel()
-
-    def _metadata(self, context: Context) -> list[tuple[str, str]]:
-        headers = context.request_headers
-        peer = (context.client_address or "").rpartition(":")[0]
-        address = forwarded_address(headers.getall(FORWARDED_FOR), self._proxies) or peer
-        found = [(name, headers[name]) for name in _PASSED_ON if name in headers] + vouch_for(address, self._proxies)
+    def _metadata(self, exchange: Exchange) -> list[tuple[str, str]]:
+        found = [(name, exchange.headers[name]) for name in _PASSED_ON if name in exchange.headers]
+        found += vouch_for(exchange.allowance.address, self._proxies)
         # gRPC carries only short, printable ASCII. A token that is changed here is then refused as any bad one is.
         return [(name, re.sub(r"[^ -~]", "?", value[:_MAX_HEADER_CHARACTERS])) for name, value in found]

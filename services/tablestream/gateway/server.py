@@ -1,33 +1,27 @@
 """Runs the gateway on a port."""
 
-import asyncio
 import errno
+import resource
 import socket
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
-
-import uvicorn
 
 from tablestream.errors import PlainError
 from tablestream.gateway.app import build_app
+from tablestream.gateway.limits import MAX_IDLE_CONNECTIONS, Limits
 from tablestream.gateway.relay import Relay
 from tablestream.gateway.settings import GatewaySettings
-from tablestream.infra.config.settings import PeerSettings, ProxySettings, load
+from tablestream.infra.config.settings import LoadSettings, PeerSettings, ProxySettings, load
+from tablestream.infra.http_server import serving_http
 from tablestream.infra.rpc.server import join_address
 
-_GRACE_SECONDS = 3
+_OTHER_FILES = 512
+"""What the process needs besides: in `up`, for gRPC and Redis."""
 
 
 class PortInUse(PlainError):
     """Something else listens there."""
-
-
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Leave signals to the command, which may have more to stop."""
-        yield
 
 
 def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
@@ -44,27 +38,31 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
 async def serving_gateway(listener: socket.socket, overrides: dict[str, Any]) -> AsyncIterator[None]:
     """Serve until the block ends. Then tell streams to resume, and finish open calls."""
     settings = load(GatewaySettings, **overrides)
-    relay = Relay(load(PeerSettings, **overrides), load(ProxySettings, **overrides))
-    config = uvicorn.Config(
-        build_app(relay, settings.allowed_origins),
-        interface="asgi3",
-        lifespan="off",
-        ws="none",
-        log_config=None,
-        log_level="error",
-        access_log=False,
-        server_header=False,
-        proxy_headers=False,  # `trusted_proxies` decides what `x-forwarded-for` is worth.
-        limit_concurrency=settings.gateway_max_connections,
-        timeout_keep_alive=75,  # Longer than a front proxy keeps an idle connection, so that it closes first.
-        timeout_graceful_shutdown=_GRACE_SECONDS,
-    )
-    server = _Server(config)
-    task = asyncio.create_task(server.serve([listener]))
+    proxies, connections = load(ProxySettings, **overrides), _room_for(settings.gateway_max_connections)
+    relay = Relay(load(PeerSettings, **overrides), proxies)
+    app = build_app(relay, Limits(load(LoadSettings, **overrides), proxies, connections), settings.allowed_origins)
     try:
-        yield
+        # A front proxy's idle connections are everybody's.
+        async with serving_http(
+            app, listener, connections, connections if proxies.trusted_proxies else MAX_IDLE_CONNECTIONS
+        ):
+            try:
+                yield
+            finally:
+                relay.drain()
     finally:
-        relay.drain()
-        server.should_exit = True
-        await task
         await relay.close()
+
+
+def _room_for(connections: int) -> int:
+    """Raise the limit on open files as far as is needed and allowed, and return how many connections then fit."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    needed = connections + _OTHER_FILES
+    if soft == resource.RLIM_INFINITY or soft >= needed:
+        return connections
+    with suppress(ValueError, OSError):  # macOS has a lower limit than it reports.
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (needed if hard == resource.RLIM_INFINITY else min(needed, hard), hard)
+        )
+        soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return min(connections, max(soft - _OTHER_FILES, soft // 4))

@@ -34,16 +34,16 @@ def caller_address(peer: str, headers: Sequence[tuple[str, Any]], settings: Prox
         if hmac.compare_digest(
             signature.encode(), _signature(address, settings.gateway_key.get_secret_value()).encode()
         ):
-            return _network(address)
+            return network_of(address)
     forwarded = forwarded_address((value for name, value in headers if name == FORWARDED_FOR), settings)
-    return _network(forwarded or unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]"))
+    return network_of(forwarded or unquote(peer).partition(":")[2].rpartition(":")[0].strip("[]"))
 
 
 def _signature(address: str, key: str) -> str:
     return hmac.digest(key.encode(), address.encode(), "sha256").hex()
 
 
-def _network(address: str) -> str:
+def network_of(address: str) -> str:
     """Return what an address is counted as. One IPv6 subscriber has a whole /64, so that counts as one address."""
     try:
         parsed = ipaddress.ip_address(address)

@@ -1,17 +1,23 @@
 """Serves a process's metrics to Prometheus, over HTTP."""
 
 import asyncio
+import socket
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
-from prometheus_client import CollectorRegistry, Metric, ProcessCollector, disable_created_metrics, start_http_server
+from prometheus_client import CollectorRegistry, Metric, ProcessCollector, disable_created_metrics, make_wsgi_app
+from starlette.types import Receive, Scope, Send
 
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PREFIX
 from tablestream.infra.platform import Platform
 from tablestream.infra.redis.store import Store
 from tablestream.infra.telemetry.metrics import PROBE_SECONDS, Metrics
+
+MAX_CONNECTIONS, MAX_IDLE_CONNECTIONS, MAX_SCRAPES = 64, 32, 32
+"""In all; from one address; and waiting for an answer."""
 
 
 @asynccontextmanager
@@ -26,16 +32,47 @@ async def exposing(platform: Platform, host: str) -> AsyncIterator[None]:
     metrics.registry.register(_ProbeCollector(metrics))
     ProcessCollector(registry=metrics.registry)
     try:
-        server, _ = start_http_server(port, host or "0.0.0.0", metrics.registry)
+        family, *_, address = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family, dualstack_ipv6=host == "::")
     except OSError as error:
         raise PlainError(
             f"Can't serve metrics on port {port} of {host} ({error.strerror}); check {PREFIX}METRICS_PORT."
         ) from None
-    try:
-        yield
-    finally:
-        await asyncio.to_thread(server.shutdown)
-        server.server_close()
+    from tablestream.infra.http_server import serving_http  # A service with no metrics needn't load a web server.
+
+    with listener:
+        async with serving_http(_Scrapes(metrics.registry), listener, MAX_CONNECTIONS, MAX_IDLE_CONNECTIONS):
+            yield
+
+
+class _Scrapes:
+    """An ASGI application that answers one scrape at a time, from a thread. It reads no body."""
+
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self._app = make_wsgi_app(registry)
+        self._waiting = 0
+        self._turn = asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        status, headers, body = 503, [("retry-after", "1")], b"Too many scrapes are waiting.\n"
+        if self._waiting < MAX_SCRAPES:
+            self._waiting += 1
+            try:
+                async with self._turn:
+                    status, headers, body = await asyncio.to_thread(self._answer, scope)
+            finally:
+                self._waiting -= 1
+        pairs = [(name.encode(), value.encode()) for name, value in [*headers, ("content-length", str(len(body)))]]
+        await send({"type": "http.response.start", "status": status, "headers": pairs})
+        await send({"type": "http.response.body", "body": body})
+
+    def _answer(self, scope: Scope) -> tuple[int, list[tuple[str, str]], bytes]:
+        environ = {f"HTTP_{n.decode().upper().replace('-', '_')}": v.decode("latin-1") for n, v in scope["headers"]}
+        query = scope["query_string"].decode("latin-1")
+        environ |= {"REQUEST_METHOD": scope["method"], "PATH_INFO": scope["path"], "QUERY_STRING": query}
+        started: list[Any] = []
+        body = b"".join(self._app(environ, lambda *response: started.extend(response)))
+        return int(started[0][:3]), started[1], body
 
 
 async def _measure_store(store: Store, scrape: Metrics) -> None:
