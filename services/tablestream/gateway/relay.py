@@ -114,13 +114,13 @@ class Relay:
                 self._streams.discard(call)
                 call.cancel()
 
-        reads_only = method.GetOptions().idempotency_level == MethodOptions.NO_SIDE_EFFECTS
+        idempotent = method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
         self.routes[path_of(method)] = Route(
             request=info.input,
             response=info.output,
             needs_token=method.name not in OPEN_TO_ALL,
             is_move=method.name == "Act",
-            repeatable=method.server_streaming or reads_only,
+            repeatable=method.server_streaming or idempotent,
             preflight=preflight,
         )
         handler: Any = stream if method.server_streaming else unary

@@ -1,6 +1,7 @@
 """Serves an ASGI application on uvicorn, with the limits on a connection that uvicorn lacks."""
 
 import asyncio
+import base64
 import json
 import socket
 from collections.abc import AsyncIterator, Iterator
@@ -9,10 +10,12 @@ from functools import partial
 from typing import Any, cast
 
 import uvicorn
+from google.rpc import error_details_pb2  # type: ignore[import-untyped]
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from tablestream.infra.auth.addresses import network_of
+from tablestream.infra.errors import DOMAIN, RETRY_AFTER, CommonReason, Refusal
 
 MAX_HEADER_BYTES, MAX_HEADERS = 65_536, 100
 """The first also counts the request line, and trailers."""
@@ -49,7 +52,7 @@ class _Connections:
         crowded = len(neighbours) > self._idle_per_address
         if crowded or len(self.open) > self._limit:
             oldest = next(iter(neighbours if crowded else self._idle))
-            oldest.refuse(503, "unavailable", "There are too many connections. Try again.")
+            oldest.refuse(503, CommonReason.CONTENDED("There are too many connections.", **{RETRY_AFTER: 1000}))
 
     def remove_idle(self, connection: "_Http") -> None:
         if connection in self._idle:
@@ -70,11 +73,11 @@ class _Http(HttpToolsProtocol):
         self._read_deadline: asyncio.TimerHandle | None = None
         self._write_deadline: asyncio.TimerHandle | None = None
 
-    def refuse(self, status: int, code: str, message: str) -> None:
+    def refuse(self, status: int, refusal: Refusal) -> None:
         """Close the connection, with an error in Connect's form unless its request has had an answer."""
         begun = self.cycle and self.cycle.response_started and (self._in_body or not self.cycle.response_complete)
         if not begun and not self.transport.is_closing():
-            body = json.dumps({"code": code, "message": message}).encode()
+            body = _connect_error(refusal)
             head = b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n" % len(body)
             self.transport.write(STATUS_LINE[status] + head + body)
         self._forget()
@@ -164,19 +167,28 @@ class _Http(HttpToolsProtocol):
     def _await_peer(self, seconds: float | None) -> None:
         if self._read_deadline is not None:
             self._read_deadline.cancel()
+        self._read_deadline = None if seconds is None else self.loop.call_later(seconds, self._refuse_late)
+
+    def _refuse_late(self) -> None:
         message = f"The request's headers didn't arrive within {HEADER_SECONDS:g} seconds."
-        refuse = partial(self.refuse, 408, "unavailable", message)
-        self._read_deadline = None if seconds is None else self.loop.call_later(seconds, refuse)
+        self.refuse(408, CommonReason.TOO_SLOW(message))
 
     def _refuse_headers(self) -> None:
         message = f"A request may have {MAX_HEADERS} headers, of {MAX_HEADER_BYTES} bytes in all."
-        self.refuse(431, "resource_exhausted", message)
+        self.refuse(431, CommonReason.MESSAGE_TOO_LARGE(message, limit=MAX_HEADER_BYTES))
 
     def _forget(self) -> None:
         self._ignoring = True
         self._await_peer(None)
         self._pool.remove_idle(self)
         self._pool.open.discard(self)
+
+
+def _connect_error(refusal: Refusal) -> bytes:
+    info = {"reason": refusal.reason, "domain": DOMAIN, "metadata": dict(refusal.error().metadata)}
+    packed = base64.b64encode(error_details_pb2.ErrorInfo(**info).SerializeToString()).decode().rstrip("=")
+    details = [{"type": "google.rpc.ErrorInfo", "value": packed, "debug": info}]
+    return json.dumps({"code": refusal.code.name.lower(), "message": str(refusal), "details": details}).encode()
 
 
 class _ShortReads(asyncio.BufferedProtocol):

@@ -37,7 +37,7 @@ export class ApiError extends Error {
 
   /** Any method may be repeated after a pause. Release 0.1.0 sends no `retry`, so its reasons are named. */
   get turnedAway() {
-    return this.metadata.retry === "yes" || ["CONTENDED", "TOURNAMENT_BUSY"].includes(this.reason);
+    return this.metadata.retry === "yes" || ["RATE_LIMITED", "CONTENDED", "TOURNAMENT_BUSY"].includes(this.reason);
   }
 }
 
@@ -65,12 +65,16 @@ export class Client {
 
   /** Becomes a new player. From then on, tokens are renewed as needed. */
   async register(displayName) {
-    const { player, ...secrets } = await this.#once(MATCHMAKING, "RegisterPlayer", { displayName });
+    const { player, ...secrets } = await untilAdmitted(() => this.#once(MATCHMAKING, "RegisterPlayer", { displayName }));
     this.keep({ id: player.id, name: player.displayName, ...secrets });
   }
 
   /** Becomes the account that has this credential. */
-  async signIn(credential) {
+  signIn(credential) {
+    return untilAdmitted(() => this.#refresh(credential));
+  }
+
+  async #refresh(credential) {
     const { account, ...secrets } = await this.#once(MATCHMAKING, "RefreshToken", { credential });
     this.keep({ id: account.id, name: account.displayName, credential, ...secrets });
   }
@@ -202,7 +206,7 @@ export class Client {
   async #freshen() {
     const { credential, expireTime } = this.session ?? {};
     if (!credential || Date.parse(expireTime) - this.now() > 60_000) return;
-    this.#renewal ??= this.signIn(credential).finally(() => (this.#renewal = null));
+    this.#renewal ??= this.#refresh(credential).finally(() => (this.#renewal = null));
     await this.#renewal.catch((error) => {
       if (error.reason !== "CREDENTIAL_INVALID") throw error;
       this.keep(null);
@@ -236,6 +240,19 @@ async function* unframe(reader) {
       if (bytes.length < end) break;
       yield [bytes[0], JSON.parse(new TextDecoder().decode(bytes.subarray(5, end)))];
       bytes = bytes.subarray(end);
+    }
+  }
+}
+
+// A wait beyond the time for retries, as after too many registrations, is for the user to hear of.
+async function untilAdmitted(attempt) {
+  const giveUp = Date.now() + RETRY_FOR_MS;
+  for (let failures = 0; ; failures++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!error.turnedAway || Date.now() + Number(error.metadata.retry_after_ms ?? 0) >= giveUp) throw error;
+      await backOff(error, failures);
     }
   }
 }
