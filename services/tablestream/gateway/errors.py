@@ -1,5 +1,6 @@
 """Carries gRPC statuses over to Connect and gRPC-Web, with their reasons and metadata."""
 
+import traceback
 from collections.abc import Iterable
 from typing import Any
 
@@ -63,6 +64,7 @@ class GiveReasons:
 
     async def on_end(self, token: None, ctx: RequestContext[Any, Any], error: Exception | None) -> None:
         """Raise the error that takes the place of `error`, if one should."""
+        _free_frames(error)
         if error is None or isinstance(error, TimeoutError):
             return
         if isinstance(error, Refusal):
@@ -76,3 +78,10 @@ class GiveReasons:
             raise refused(CommonReason.MESSAGE_TOO_LARGE(message, limit=MAX_BODY_BYTES))
         if error.code is Code.INVALID_ARGUMENT:
             raise refused(CommonReason.MALFORMED_REQUEST(f"The request can't be read: {error.message[:300]}"))
+
+
+def _free_frames(error: BaseException | None) -> None:
+    """Let go of the request. The protocol library keeps an error in a cycle, which only a rare collection frees."""
+    while error is not None:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__

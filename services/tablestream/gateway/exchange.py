@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
@@ -96,7 +97,7 @@ class Exchange:
 
     async def write(self, response: bytes) -> bytes:
         """Return a service's response as the caller wants it."""
-        self.accepted()
+        self._accepted()
         size, refusable = len(response), self._route.repeatable
         # The protocol library keeps the request, and a stream's latest message, even once that has been sent.
         self.allowance.hold(self._request_bytes + size, refusable=refusable)
@@ -116,8 +117,11 @@ class Exchange:
             message = {**message, "body": b""}
         await self._send(message)
 
-    def accepted(self) -> None:
-        """Note that the service has let this caller in."""
+    def sending(self) -> AbstractAsyncContextManager[None]:
+        """Return the caller's turn to call the service."""
+        return self.allowance.sending(is_move=self._route.is_move)
+
+    def _accepted(self) -> None:
         if self._route.needs_token:
             self.allowance.token_accepted()
 
@@ -126,8 +130,9 @@ class Exchange:
             raise self._too_large()
         if size > SMALL_BYTES and not self._cleared:
             await self.allowance.in_turn(Priority.CONNECT, partial(asyncio.sleep, 0))
-            await self._route.preflight(self)
-            self.accepted()
+            async with self.sending():
+                await self._route.preflight(self)
+            self._accepted()
             self._cleared = True
 
     async def _decode(self, payload: Payload) -> bytes | None:

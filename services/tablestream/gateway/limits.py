@@ -1,8 +1,11 @@
 """Limits what one caller, one address and everybody may hold in a gateway, and shares its time between callers."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Callable, Coroutine, Hashable
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
+from contextlib import asynccontextmanager
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 import jwt
 from starlette.datastructures import Headers
@@ -27,6 +30,8 @@ SMALL_BYTES = 16_384
 """A message of this size is never refused for lack of room: the number of requests bounds those."""
 ANONYMOUS_BYTES, ACCOUNT_BYTES, ADDRESS_BYTES, TOTAL_BYTES = 4 << 20, 16 << 20, 64 << 20, 256 << 20
 
+_CALLS_AT_ONCE, _SLOW_CALL_SECONDS = 4, 0.1
+"""A caller's calls on their way to the services, moves apart. A slow one has arrived, and makes room for the next."""
 _MAX_TOKENS = 20_000
 _MAX_HEADER_CHARACTERS = 3000
 _RETRY_MS = 1000
@@ -48,6 +53,7 @@ class Limits:
         self.bytes: Counter[Hashable] = Counter()
         """Both by caller, by address, and under None in all."""
         self.accounts: LruCache[str, _Caller] = LruCache(_MAX_TOKENS)
+        self.senders: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
         self._proxies = proxies
 
     def allowance(self, scope: Scope) -> "Allowance":
@@ -117,6 +123,26 @@ class Allowance:
     ) -> T:
         """Do work in the caller's turn, and charge them for its time."""
         return await self._limits.scheduler.run(self.share, priority, work, patient=patient)
+
+    @asynccontextmanager
+    async def sending(self, *, is_move: bool) -> AsyncIterator[None]:
+        """Wait until the caller may send a call on. gRPC hands calls over in order, so a flood must wait here."""
+        places = self._limits.senders.setdefault(
+            (self._caller.key, is_move), asyncio.Semaphore(_CALLS_AT_ONCE * self.share.factor)
+        )
+        await places.acquire()
+        held = [places]
+
+        def release() -> None:
+            if held:
+                held.pop().release()
+
+        slow = asyncio.get_running_loop().call_later(_SLOW_CALL_SECONDS, release)
+        try:
+            yield
+        finally:
+            slow.cancel()
+            release()
 
     def close(self) -> None:
         """Give everything back."""

@@ -88,7 +88,8 @@ class Relay:
             exchange = current_exchange.get()
             request = await exchange.read(payload)
             try:
-                response = await send(request, metadata=self._metadata(exchange), timeout=_UNARY_SECONDS)
+                async with exchange.sending():
+                    response = await send(request, metadata=self._metadata(exchange), timeout=_UNARY_SECONDS)
             except grpc.aio.AioRpcError as error:
                 raise passed_on(error, peer) from None
             return await exchange.write(response)
@@ -96,13 +97,16 @@ class Relay:
         async def stream(payload: Payload, _: object) -> AsyncIterator[bytes]:
             exchange = current_exchange.get()
             request = await exchange.read(payload)
-            if self._draining:
-                raise CommonReason.SHUTTING_DOWN()
-            call = send(request, metadata=self._metadata(exchange))
-            self._streams.add(call)
+            call = None
             try:
-                async for response in call:
+                async with exchange.sending():
+                    if self._draining:
+                        raise CommonReason.SHUTTING_DOWN()
+                    self._streams.add(call := send(request, metadata=self._metadata(exchange)))
+                    response = await anext(responses := aiter(call), None)
+                while response is not None:
                     yield await exchange.write(response)
+                    response = await anext(responses, None)
             except grpc.aio.AioRpcError as error:
                 raise passed_on(error, peer) from None
             except asyncio.CancelledError:
@@ -111,8 +115,9 @@ class Relay:
                     raise
                 raise CommonReason.SHUTTING_DOWN() from None
             finally:
-                self._streams.discard(call)
-                call.cancel()
+                if call is not None:
+                    self._streams.discard(call)
+                    call.cancel()
 
         idempotent = method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
         self.routes[path_of(method)] = Route(

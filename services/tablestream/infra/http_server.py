@@ -7,7 +7,9 @@ import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
+from time import perf_counter
 from typing import Any, cast
+from weakref import WeakValueDictionary
 
 import uvicorn
 from google.rpc import error_details_pb2  # type: ignore[import-untyped]
@@ -29,6 +31,8 @@ DISCARD_SECONDS = 10.0
 
 _GRACE_SECONDS = 3
 _READ_BYTES, _SHORT_READ_BYTES = 16_384, 2048
+_QUICK_READ_SECONDS = 0.0005
+"""After a read that took longer to parse, its address rests four times as long."""
 _UNSENT_BYTES = 131_072
 _SPARE_CONNECTIONS = 64
 """Room in a full server for new connections to say what they want, since that may be a health check."""
@@ -39,7 +43,8 @@ class _Connections:
 
     def __init__(self, limit: int, idle_per_address: int) -> None:
         self.buffer = memoryview(bytearray(_READ_BYTES))
-        self.reading = asyncio.Lock()
+        self.reading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        """By address."""
         self.open: set[_Http] = set()
         self._limit, self._idle_per_address = limit + _SPARE_CONNECTIONS, idle_per_address
         self._idle: dict[_Http, None] = {}
@@ -69,7 +74,7 @@ class _Http(HttpToolsProtocol):
         self.address = ""
         self._pool = pool
         self._header_bytes = 0
-        self._in_body = self._ignoring = False
+        self._in_body = self._ignoring = self._last = False
         self._read_deadline: asyncio.TimerHandle | None = None
         self._write_deadline: asyncio.TimerHandle | None = None
 
@@ -132,7 +137,8 @@ class _Http(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         if not self._ignoring:
             super().on_headers_complete()
-            self._in_body = True
+            # uvicorn would close as soon as it has answered, and the rest of the body would reset the connection.
+            self._in_body, self._last, self.cycle.keep_alive = True, not self.cycle.keep_alive, True
             self._await_peer(None)  # The time for a body is the application's to set.
             self._pool.remove_idle(self)
 
@@ -145,7 +151,9 @@ class _Http(HttpToolsProtocol):
         if not self._ignoring:
             super().on_message_complete()
             self._header_bytes, self._in_body = 0, False
-            if self.cycle.response_complete:  # It was answered early, and the connection is idle only now.
+            if self._last:
+                self.shutdown()
+            elif self.cycle.response_complete:  # It was answered early, and the connection is idle only now.
                 self._await_peer(None)
                 self.timeout_keep_alive_task = self.loop.call_later(IDLE_SECONDS, self.timeout_keep_alive_handler)
 
@@ -192,7 +200,7 @@ def _connect_error(refusal: Refusal) -> bytes:
 
 
 class _ShortReads(asyncio.BufferedProtocol):
-    """Reads a little at a time, and has connections that send much take turns.
+    """Reads a little at a time, and has an address's connections take turns if they send much.
 
     The event loop would read megabytes of each connection in one round, which can be a million chunks to parse.
     """
@@ -220,16 +228,16 @@ class _ShortReads(asyncio.BufferedProtocol):
         return self._pool.buffer
 
     def buffer_updated(self, nbytes: int) -> None:
-        http = self._http
+        http, started = self._http, perf_counter()
         http.data_received(bytes(self._pool.buffer[:nbytes]))
         if nbytes > _SHORT_READ_BYTES and not http.transport.is_closing():
             http.transport.pause_reading()
             if self._resuming is None or self._resuming.done():
-                self._resuming = http.loop.create_task(self._resume())
+                self._resuming = http.loop.create_task(self._resume(perf_counter() - started))
 
-    async def _resume(self) -> None:
-        async with self._pool.reading:
-            await asyncio.sleep(0)
+    async def _resume(self, spent: float) -> None:
+        async with self._pool.reading.setdefault(self._http.address, asyncio.Lock()):
+            await asyncio.sleep(min(4 * spent, 0.05) if spent > _QUICK_READ_SECONDS else 0)
         if not self._http.flow.read_paused and not self._http.transport.is_closing():
             self._http.transport.resume_reading()
 

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tablestream.infra.auth.callers import Role
-from tablestream.infra.errors import Retry
+from tablestream.infra.errors import RETRY_AFTER, CommonReason, Retry
+from tablestream.matchmaking.accounts.servicer import AccountMethods
 from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.transport.servicer import TournamentServicer
@@ -48,6 +49,26 @@ async def test_a_visitor_gets_into_a_busy_tournament(stack, gateway, monkeypatch
     refusals += [TournamentReason.TOURNAMENT_BUSY() for _ in range(3)] + [unheard_of()]
     await visiting(http, enter)
     assert refusals == []
+
+
+async def test_signing_in_is_repeated_after_overload_unless_the_wait_is_long(stack, gateway, monkeypatch):
+    refusals = refusing(monkeypatch, AccountMethods, "register_player", "refresh_token")
+    await stack.start("matchmaking")
+    attempt = """async (method) => {
+      const { Client } = await import("/transport.js");
+      const api = (globalThis.api ??= new Client());
+      return api[method](api.session?.credential ?? "Ana").then(() => "done", (error) => error.reason);
+    }"""
+
+    def sign_in(ana):
+        ana.open()
+        for method in ("register", "signIn"):
+            refusals.extend(why(**{RETRY_AFTER: 1}) for why in (CommonReason.RATE_LIMITED, CommonReason.CONTENDED))
+            assert (ana.page.evaluate(attempt, method), refusals) == ("done", [])
+        refusals.append(CommonReason.RATE_LIMITED(**{RETRY_AFTER: 3_600_000}))
+        assert ana.page.evaluate(attempt, "register") == "RATE_LIMITED"
+
+    await visiting(await gateway(), sign_in)
 
 
 @pytest.mark.timeout(300)
