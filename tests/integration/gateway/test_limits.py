@@ -20,7 +20,7 @@ from tablestream.infra import http_server
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.rpc.handlers import rule_of
 from tablestream.rules.registry import title_ids
-from tests.integration.gateway.wire import ENGINE, MATCHMAKING, TOURNAMENTS, Peer, framed, frames, head, info
+from tests.integration.gateway.wire import ENGINE, MATCHMAKING, TOURNAMENTS, Peer, framed, frames, head, info, register
 from tests.support.matches import EngineClient
 from tests.support.ports import free_port
 from tests.support.stack import HOST, eventually
@@ -59,6 +59,16 @@ def noting(monkeypatch, name):
     return calls
 
 
+async def mock_service(stack, **methods):
+    server = grpc.aio.server(
+        handlers=[grpc.method_handlers_generic_handler(s[1:], methods) for s in (MATCHMAKING, ENGINE)]
+    )
+    address = f"{HOST}:{server.add_insecure_port(f'{HOST}:0')}"
+    await server.start()
+    stack.exits.push_async_callback(server.stop, None)
+    return address
+
+
 async def endless_service(stack, size):
     """Serve streams that send as fast as they are read, which is the worst case. Return the address, and counts."""
     log = {"open": 0, "sent": 0}
@@ -72,14 +82,8 @@ async def endless_service(stack, size):
         finally:
             log["open"] -= 1
 
-    methods = dict.fromkeys(("WatchLobby", "Watch"), grpc.unary_stream_rpc_method_handler(watch))
-    server = grpc.aio.server(
-        handlers=[grpc.method_handlers_generic_handler(s[1:], methods) for s in (MATCHMAKING, ENGINE)]
-    )
-    address = f"{HOST}:{server.add_insecure_port(f'{HOST}:0')}"
-    await server.start()
-    stack.exits.push_async_callback(server.stop, None)
-    return address, log
+    handler = grpc.unary_stream_rpc_method_handler(watch)
+    return await mock_service(stack, WatchLobby=handler, Watch=handler), log
 
 
 def watching(path=f"{MATCHMAKING}/WatchLobby", **headers):
@@ -174,7 +178,7 @@ async def test_one_accounts_unfinished_uploads_leave_room_for_another_at_its_add
         task.cancel()
     assert [task.result() for task in done] == [(429, "RATE_LIMITED")]
     table = json.dumps({"title": "elgrande", "seatCount": 2}).ljust(5 * MB)
-    assert (await http.post(CREATE, content=table, headers=signed(stack, "bo") | JSON)).is_success
+    assert (await http.post(CREATE, content=table, headers=await register(http) | JSON)).is_success
 
 
 async def test_requests_in_flight_are_limited_for_a_caller_an_address_and_in_all(stack, gateway, monkeypatch):
@@ -206,7 +210,7 @@ async def test_requests_in_flight_are_limited_for_a_caller_an_address_and_in_all
 
 async def test_a_forged_token_is_never_taken_for_the_account_that_it_names(stack, http, monkeypatch):
     monkeypatch.setattr(limits, "MAX_REQUESTS", 1)
-    ana = signed(stack)
+    ana = await register(http)
     forged = {"authorization": ana["authorization"][:-8] + "A" * 8}
     table = {"title": "elgrande", "seatCount": 2}
     assert (await http.post(CREATE, json=table, headers=ana)).is_success
@@ -244,11 +248,31 @@ async def test_a_caller_who_has_had_their_share_of_conversions_waits_and_others_
     await stack.start("matchmaking", "elgrande")
     http = await gateway(cpu_share=0.001, max_wait_seconds=0.01)
     table, parsed = {"title": "elgrande", "seatCount": 2}, noting(monkeypatch, "from_json")
-    await http.post(CREATE, json={"playerIds": ["x"] * 40_000}, headers=signed(stack))
+    ana = signed(stack)
+    await http.post(CREATE, json={"playerIds": ["x"] * 40_000}, headers=ana)
     assert parsed[0][0] is not threading.current_thread()
-    refusal = info((await http.post(CREATE, json=table, headers=signed(stack))).json())
+    refusal = info((await http.post(CREATE, json=table, headers=ana)).json())
     assert (refusal["reason"], int(refusal["metadata"]["retry_after_ms"]) > 1000) == ("RATE_LIMITED", True)
-    assert (await http.post(TITLES, json={})).is_success
+    assert (await http.post(f"{MATCHMAKING}/ListTables", json={})).is_success
+
+
+async def test_only_four_of_a_callers_calls_are_on_their_way_at_once(stack, gateway, monkeypatch):
+    monkeypatch.setattr(limits, "_SLOW_CALL_SECONDS", 600)
+    arrived, answer = [], asyncio.Event()
+
+    async def slow(request, context):
+        arrived.append(request)
+        if request == b"flood":
+            await answer.wait()
+        return b""
+
+    http = await gateway(address=await mock_service(stack, ListTitles=grpc.unary_unary_rpc_method_handler(slow)))
+    flood = [await Peer.open(stack, http.base_url.port, head(TITLES, 5) + b"flood") for _ in range(12)]
+    await eventually(lambda: len(arrived) >= 4)
+    assert (await http.post(TITLES, content=b"other", headers=PROTO | signed(stack))).is_success
+    assert arrived == [b"flood"] * 4 + [b"other"]
+    answer.set()
+    assert [await peer.answer() for peer in flood] == [(200, None)] * 12
 
 
 async def test_a_stream_that_is_not_read_is_closed_at_the_service_too(stack, gateway, monkeypatch):
