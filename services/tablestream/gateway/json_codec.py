@@ -3,13 +3,15 @@
 import json
 import re
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from tablestream.infra.errors import CommonReason, Refusal
+
+M = TypeVar("M", bound=Message)
 
 MAX_VALUES = 50_000
 """Reading JSON into a message is slow, and an empty object takes twenty times its size once read."""
@@ -19,28 +21,39 @@ _MATCHES_A_VALUE = 3
 """The comma before it, its key, and its own start."""
 
 
+class JsonCodec:
+    """Writes zeros and empty lists too, so that seat 0 is never `undefined`. Refuses unknown fields, so typos show."""
+
+    def encode(self, message: Message) -> bytes:
+        """Write a response."""
+        return msgspec.json.encode(json_format.MessageToDict(message, always_print_fields_with_no_presence=True))
+
+    def decode(self, data: bytes, message_class: type[M]) -> M:
+        """Read a request. An empty body is an empty message."""
+        try:
+            text = data.decode(json.detect_encoding(data), "surrogatepass") if data else "{}"
+            _check_before_parsing(text)
+            # A call back into Python lets another thread run. Otherwise a body of long numbers would be one long step.
+            fields = json.loads(text, parse_int=lambda digits: int(digits))
+            if not isinstance(fields, dict):
+                raise ValueError("it must be an object")
+            _check_size(fields)
+            return json_format.ParseDict(fields, message_class())
+        except Refusal:
+            raise
+        except Exception as error:  # ParseDict lets many kinds through.
+            problem = str(error).partition("\n")[0][:300].rstrip(".")
+            raise CommonReason.MALFORMED_REQUEST(f"The request's JSON is wrong: {problem}.") from None
+
+
 def to_json(kind: type[Message], data: bytes) -> bytes:
-    """Write a response, with zeros and empty lists too, so that seat 0 is never `undefined`."""
-    fields = json_format.MessageToDict(kind.FromString(data), always_print_fields_with_no_presence=True)
-    return msgspec.json.encode(fields)
+    """Turn a binary message into JSON."""
+    return JsonCodec().encode(kind.FromString(data))
 
 
 def from_json(kind: type[Message], data: bytes) -> bytes:
-    """Read a request. An empty body is an empty message. Unknown fields are refused, so that typos show."""
-    try:
-        text = data.decode(json.detect_encoding(data), "surrogatepass") if data else "{}"
-        _check_before_parsing(text)
-        # A call back into Python lets another thread run. Otherwise a body of long numbers would be one long step.
-        fields = json.loads(text, parse_int=lambda digits: int(digits))
-        if not isinstance(fields, dict):
-            raise ValueError("it must be an object")
-        _check_size(fields)
-        return json_format.ParseDict(fields, kind()).SerializeToString()
-    except Refusal:
-        raise
-    except Exception as error:  # ParseDict lets many kinds through.
-        problem = str(error).partition("\n")[0][:300].rstrip(".")
-        raise CommonReason.MALFORMED_REQUEST(f"The request's JSON is wrong: {problem}.") from None
+    """Turn a JSON message into binary."""
+    return JsonCodec().decode(data, kind).SerializeToString()
 
 
 def _check_before_parsing(text: str) -> None:
