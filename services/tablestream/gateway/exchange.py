@@ -103,7 +103,8 @@ class Exchange:
         self.allowance.hold(self._request_bytes + size, refusable=refusable)
         if size <= (_PLAIN_RESPONSE_BYTES if self._is_json else SMALL_BYTES):
             return to_json(self._route.response, response) if self._is_json else response
-        priority = Priority.CONNECT if size <= SMALL_BYTES else Priority.BULK
+        # A caller has one bulk turn at a time, and so never both threads.
+        priority = Priority.CONNECT if size <= _INLINE_RESPONSE_BYTES else Priority.BULK
         encoded = await self.allowance.in_turn(priority, partial(self._encode, response), patient=not refusable)
         self.allowance.hold(self._request_bytes + size + len(encoded) * self._is_json, refusable=refusable)
         return encoded
