@@ -7,6 +7,7 @@ from typing import Any
 
 import grpc
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
 from connectrpc.server import Endpoint
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pb2 import MethodOptions
@@ -20,6 +21,8 @@ from tablestream.infra.auth.addresses import vouch_for
 from tablestream.infra.config.settings import PeerSettings, ProxySettings
 from tablestream.infra.errors import CommonReason
 from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS
+
+Context = RequestContext[Any, Any]
 
 _PASSED_ON = ("authorization", "x-match-id")
 _MAX_HEADER_CHARACTERS = 3000
@@ -84,7 +87,7 @@ class Relay:
                 if error.code() is not grpc.StatusCode.INVALID_ARGUMENT:
                     raise passed_on(error, peer) from None
 
-        async def unary(payload: Payload, _: object) -> bytes:
+        async def unary(payload: Payload, _: Context) -> bytes:
             exchange = current_exchange.get()
             request = await exchange.read(payload)
             try:
@@ -94,7 +97,7 @@ class Relay:
                 raise passed_on(error, peer) from None
             return await exchange.write(response)
 
-        async def stream(payload: Payload, _: object) -> AsyncIterator[bytes]:
+        async def stream(payload: Payload, _: Context) -> AsyncIterator[bytes]:
             exchange = current_exchange.get()
             request = await exchange.read(payload)
             call = None
