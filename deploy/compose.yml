@@ -88,7 +88,7 @@ services:
   gateway:
     <<: *keyless
     command: serve gateway --host 0.0.0.0 --port 8080
-    environment: *calling
+    environment: {<<: *calling, TABLESTREAM_GATEWAY_METRICS_PORT: "9464"}
     healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, http, "8080"]}
 
   bots:

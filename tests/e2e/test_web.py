@@ -267,7 +267,9 @@ def test_a_match_goes_on_after_a_reload_a_lost_answer_a_revoked_token_and_a_rest
     ana.page.wait_for_selector(f"{MY_MOVE}:not([data-version='{version}'] *)")
     expect(ana.page.locator("#connection")).to_be_empty()
     ana.play_until()
-    assert len(log_of(ana)) == len(sentences_of(ana, ELGRANDE))
+    away = [line for line in log_of(ana) if line.endswith("as the server was away.")]
+    assert len(away) <= 1
+    assert len(log_of(ana)) - len(away) == len(sentences_of(ana, ELGRANDE))
 
 
 def test_two_people_meet_in_the_queue_and_play_a_title_that_has_no_drawing_code(visit):

@@ -30,7 +30,7 @@ CLOCK = {
     "max_strikes": 100,
 }
 _PATIENCE_SECONDS = 86_400
-_PAUSE, _RESUME = Control(pause={}), Control(resume={})
+_PAUSE, _RESUME = Control(pause=Control.Pause()), Control(resume=Control.Resume())
 
 
 class Crowd:

@@ -39,7 +39,6 @@ async def neighbours(rig: Rig, title: Title, seconds: float) -> dict[str, float]
                 outcomes = json.loads(await line_from(flooder, "{"))
             figures[f"{name}_served"] = outcomes.pop(flood.SERVED, 0)
             figures[f"{name}_refused"] = sum(outcomes.values())
-            print(name, outcomes, file=sys.stderr)
             await asyncio.sleep(seconds / 5)  # The server lets go of the flooder's calls.
     for number, path in enumerate(("play", "act")):
         figures[f"quiet_{path}_p99_ms"] = usual = median(run[number] for run in quiet) * 1000

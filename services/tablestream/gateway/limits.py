@@ -46,8 +46,8 @@ class _Caller(NamedTuple):
 class Limits:
     """One gateway's counts. It can't check a token, so a caller is their address until a service has accepted it."""
 
-    def __init__(self, settings: LoadSettings, proxies: ProxySettings, max_requests: int) -> None:
-        self.scheduler = CallScheduler(settings, Metrics())
+    def __init__(self, settings: LoadSettings, proxies: ProxySettings, max_requests: int, metrics: Metrics) -> None:
+        self.scheduler = CallScheduler(settings, metrics)
         self.max_requests = max_requests
         self.requests: Counter[Hashable] = Counter()
         self.bytes: Counter[Hashable] = Counter()
@@ -164,6 +164,7 @@ class Allowance:
 
     def _refuse(self, key: Hashable, what: str, limit: int) -> None:
         metadata = {"limit": limit, RETRY_AFTER: _RETRY_MS}
+        self._limits.scheduler.count_shed(Priority.ORDINARY, overload=key is None)
         if key is None:
             raise CommonReason.CONTENDED(f"The gateway is full: it may have {what}. Try again.", **metadata)
         who = "An address" if key == self._network else "A caller"

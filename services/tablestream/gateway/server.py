@@ -4,7 +4,7 @@ import errno
 import resource
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from tablestream.errors import PlainError
@@ -12,9 +12,11 @@ from tablestream.gateway.app import build_app
 from tablestream.gateway.limits import MAX_IDLE_CONNECTIONS, Limits
 from tablestream.gateway.relay import Relay
 from tablestream.gateway.settings import GatewaySettings
-from tablestream.infra.config.settings import LoadSettings, PeerSettings, ProxySettings, load
+from tablestream.infra.config.settings import LoadSettings, MetricsSettings, PeerSettings, ProxySettings, load
 from tablestream.infra.http_server import serving_http
 from tablestream.infra.rpc.server import join_address
+from tablestream.infra.telemetry.exposition import serving_metrics
+from tablestream.infra.telemetry.metrics import Metrics
 
 _OTHER_FILES = 512
 """What the process needs besides: in `up`, for gRPC and Redis."""
@@ -40,18 +42,17 @@ async def serving_gateway(listener: socket.socket, overrides: dict[str, Any]) ->
     settings = load(GatewaySettings, **overrides)
     proxies, connections = load(ProxySettings, **overrides), _room_for(settings.gateway_max_connections)
     relay = Relay(load(PeerSettings, **overrides), proxies)
-    app = build_app(relay, Limits(load(LoadSettings, **overrides), proxies, connections), settings.allowed_origins)
-    try:
-        # A front proxy's idle connections are everybody's.
-        async with serving_http(
-            app, listener, connections, connections if proxies.trusted_proxies else MAX_IDLE_CONNECTIONS
-        ):
-            try:
-                yield
-            finally:
-                relay.drain()
-    finally:
-        await relay.close()
+    limits = Limits(load(LoadSettings, **overrides), proxies, connections, metrics := Metrics())
+    idle = connections if proxies.trusted_proxies else MAX_IDLE_CONNECTIONS  # A front proxy's are everybody's.
+    async with AsyncExitStack() as exits:
+        exits.push_async_callback(relay.close)
+        if port := (exposure := load(MetricsSettings, **overrides)).gateway_metrics_port:
+            host = exposure.metrics_host or listener.getsockname()[0]
+            await exits.enter_async_context(serving_metrics(metrics, host, port, "GATEWAY_METRICS_PORT"))
+        app = build_app(relay, limits, settings.allowed_origins)
+        await exits.enter_async_context(serving_http(app, listener, connections, idle))
+        exits.callback(relay.drain)
+        yield
 
 
 def _room_for(connections: int) -> int:

@@ -21,6 +21,7 @@ from tablestream.infra.auth.callers import Role
 from tablestream.infra.rpc.handlers import rule_of
 from tablestream.rules.registry import title_ids
 from tests.integration.gateway.wire import ENGINE, MATCHMAKING, TOURNAMENTS, Peer, framed, frames, head, info, register
+from tests.integration.metrics.scraping import Scraper
 from tests.support.matches import EngineClient
 from tests.support.ports import free_port
 from tests.support.stack import HOST, eventually
@@ -37,6 +38,15 @@ MB = 1 << 20
 async def http(stack, gateway):
     await stack.start("matchmaking", "elgrande")
     return await gateway()
+
+
+async def test_a_gateway_shows_what_it_sheds(stack, gateway, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_REQUESTS", 0)
+    scraper = Scraper()
+    http = await gateway(gateway_metrics_port=scraper.port)
+
+    assert reason(await http.post(TITLES, json={})) == "RATE_LIMITED"
+    assert await scraper.value("shed_total", priority="ordinary", cause="share") == 1
 
 
 def signed(stack, subject="ana", role=Role.PLAYER):

@@ -484,7 +484,9 @@ class MatchEvent(_message.Message):
         seat: _builtins.int
         """Who got it. Unset: everybody."""
         outage: _builtins.bool
-        """The server was away for this long, and open deadlines moved to make up for it."""
+        """The server was away or overloaded for this long, and open deadlines moved to make up for it. While that lasts, each
+        version has its own part of it, which may be short.
+        """
         @_builtins.property
         def duration(self) -> _duration_pb2.Duration:
             """How much."""

@@ -15,6 +15,8 @@ from tablestream.errors import PlainError
 from tablestream.rules import Event, View
 from tablestream.rules.title import Title
 
+_SHORTEST_OUTAGE_TOLD = 5
+"""In seconds. While a server is overloaded, every move comes with a short one."""
 NAME_WIDTH = 16
 _FILLER = "\0"
 
@@ -129,6 +131,8 @@ def _befell(event: MatchEvent, names: Sequence[str]) -> str:
             return "The match goes on."
         case "clock_extended":
             added = event.clock_extended
+            if added.outage and added.duration.seconds < _SHORTEST_OUTAGE_TOLD:
+                return ""
             who = names[added.seat] if added.HasField("seat") else "Everybody"
             why = ", as the server was away" if added.outage else ""
             return f"{who} gets {duration(added.duration.ToMilliseconds() / 1000)} more{why}."

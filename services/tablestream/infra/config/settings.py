@@ -148,7 +148,15 @@ class LoadSettings(SettingsGroup):
     max_message_bytes: int = Field(65536, ge=1024, le=4 << 20, description="A request's size, but for uploads.")
 
 
-class Settings(PeerSettings, BrokerSettings, ProxySettings, LoadSettings):
+class MetricsSettings(SettingsGroup):
+    """Where a service or a gateway serves its metrics."""
+
+    metrics_port: int | None = Field(None, ge=1, le=65535, description="Serves Prometheus metrics on this HTTP port.")
+    gateway_metrics_port: int | None = Field(None, ge=1, le=65535, description="The same, for the gateway's own.")
+    metrics_host: str | None = Field(None, description="The address for metrics, if not the one that callers use.")
+
+
+class Settings(PeerSettings, BrokerSettings, ProxySettings, LoadSettings, MetricsSettings):
     """What every service needs."""
 
     redis_url: SecretStr | None = Field(None, description="The Redis, or any node of the cluster, that holds the log.")
@@ -170,6 +178,4 @@ class Settings(PeerSettings, BrokerSettings, ProxySettings, LoadSettings):
     calls_per_second: float = Field(200, gt=0, description="Each caller's calls and commands, over all replicas.")
     call_burst: int = Field(2000, ge=1, description="How many calls a caller may save up.")
     max_streams: int = Field(100, ge=1, description="Each caller's open streams on one replica.")
-    metrics_port: int | None = Field(None, ge=1, le=65535, description="Serves Prometheus metrics on this HTTP port.")
-    metrics_host: str | None = Field(None, description="The address for metrics, if not the one that gRPC listens on.")
     max_page_size: int = Field(200, ge=1, le=10_000, description="The most items in one page of a list.")

@@ -179,6 +179,10 @@ class CallScheduler:
         if sheddable and backlog.since < self._latest(backlog.standing_since, now):
             raise self._overloaded(self._queues[priority], backlog.since, now)
 
+    def count_shed(self, priority: Priority, *, overload: bool) -> None:
+        """Count a call that another limit has refused before it could wait here."""
+        self._queues[priority].shed["overload" if overload else "share"].inc()
+
     async def run(
         self,
         share: Share,

@@ -27,16 +27,23 @@ async def exposing(platform: Platform, host: str) -> AsyncIterator[None]:
     if port is None:
         yield
         return
-    disable_created_metrics()  # type: ignore[no-untyped-call]
     metrics.probes.append(partial(_measure_store, platform.store))
     metrics.registry.register(_ProbeCollector(metrics))
+    async with serving_metrics(metrics, host, port, "METRICS_PORT"):
+        yield
+
+
+@asynccontextmanager
+async def serving_metrics(metrics: Metrics, host: str, port: int, setting: str) -> AsyncIterator[None]:
+    """Serve `/metrics` until the block ends. `setting` is what the port came from."""
+    disable_created_metrics()  # type: ignore[no-untyped-call]
     ProcessCollector(registry=metrics.registry)
     try:
         family, *_, address = socket.getaddrinfo(host or "0.0.0.0", port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address[:2], family=family, dualstack_ipv6=host == "::")
     except OSError as error:
         raise PlainError(
-            f"Can't serve metrics on port {port} of {host} ({error.strerror}); check {PREFIX}METRICS_PORT."
+            f"Can't serve metrics on port {port} of {host} ({error.strerror}); check {PREFIX}{setting}."
         ) from None
     from tablestream.infra.http_server import serving_http  # A service with no metrics needn't load a web server.
 

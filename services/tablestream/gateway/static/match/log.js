@@ -6,6 +6,9 @@ import { unwrap } from "./choices.js";
 
 const LEFT = { OCCUPANCY_RESIGNED: "resigns", OCCUPANCY_TIMED_OUT: "has run out of time too often", OCCUPANCY_RELIEVED: "is relieved" };
 
+// In seconds. While a server is overloaded, every move comes with a short one.
+const SHORTEST_OUTAGE_TOLD = 5;
+
 const MATCH_EVENTS = {
   timedOut: ({ seat, strike }) => strike && `{${seat}} is out of time, so default moves finish the turn.`,
   occupancyChanged: ({ seat, occupancy }) =>
@@ -15,6 +18,7 @@ const MATCH_EVENTS = {
   matchPaused: () => "The match is paused.",
   matchResumed: () => "The match goes on.",
   clockExtended: ({ seat, duration, outage }) =>
+    (!outage || parseFloat(duration) >= SHORTEST_OUTAGE_TOLD) &&
     `${seat === undefined ? "Everybody" : `{${seat}}`} gets ${timeLeft(parseFloat(duration))} more${outage ? ", as the server was away" : ""}.`,
   matchRestored: () => "The match was brought back from a backup.",
 };
