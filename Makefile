@@ -64,7 +64,7 @@ test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
 bench: $(RUNTIME) ## Measure what a move costs, which takes a quiet machine some minutes (ARGS)
 	@exec $(BIN)/tablestream bench $(ARGS)
 
-chaos: $(DEV) ## Play 100 matches and a tournament under 50 faults, and check the guarantees (ARGS=--help)
+chaos: $(DEV) ## Play 100 matches and a tournament under 60 faults, and check the guarantees (ARGS=--help)
 	@exec $(BIN)/python -m tests.chaos $(ARGS)
 
 lint: $(DEV) ## Check style, types, imports, protos, generated files and the lock file

@@ -12,14 +12,16 @@ import uvloop
 from tests.chaos import report
 from tests.chaos.campaign import run
 from tests.chaos.checker import check
-from tests.chaos.plan import Plan, schedule
+from tests.chaos.parts import PARTS
+from tests.chaos.plan import Plan
 from tests.chaos.play import POINTS
 from tests.chaos.rig import CLUSTER_RELAYS, can_relay_a_cluster
+from tests.chaos.schedule import schedule
 from tests.support.redis_servers import in_containers
 
 _NUMBERS = {
     "seed": (0, 2**32, "decides the faults, the tables and the players' choices"),
-    "matches": (1, 2000, "at least so many, besides the tournament's"),
+    "matches": (1, 2000, "at least so many, besides the tournament's and the parts'"),
     "faults": (0, 1000, "how many"),
     "replica_acks": (0, 1, "on a cluster; with 0, expect the checker to find moves lost"),
     "at_once": (1, 50, "matches that are played at a time"),
@@ -37,6 +39,7 @@ def read_plan(words):
         parser.add_argument(flag, type=int, default=getattr(Plan, name), help=f"{meaning} (%(default)s)")
     parser.add_argument("--redis", choices=("cluster", "single"), default=Plan.redis, help="(%(default)s)")
     parser.add_argument("--only", nargs="+", default=(), metavar="TARGET:KIND", help="draw from these faults alone")
+    parser.add_argument("--without", nargs="+", default=(), choices=PARTS, help="leave these parts out")
     given = vars(parser.parse_args(words))
     for name, (least, most, _) in _NUMBERS.items():
         if not least <= given[name] <= most:
@@ -45,7 +48,7 @@ def read_plan(words):
         parser.error(f"--entrants must be a multiple of {len(POINTS)}.")
     if given["redis"] == "cluster" and not can_relay_a_cluster():
         parser.error(f"A cluster needs {CLUSTER_RELAYS} as a loopback address. Add that alias, or give --redis single.")
-    plan = Plan(**given | {"only": tuple(given["only"])})
+    plan = Plan(**given | {name: tuple(given[name]) for name in ("only", "without")})
     try:
         schedule(plan)
     except ValueError as error:

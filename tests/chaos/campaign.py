@@ -34,12 +34,12 @@ async def run(plan, folder, say=lambda _: None):
         say("everything is up")
         began, following = time.monotonic(), background.create_task(play.follow_results())
         await _play_under_faults(rig, play, say)
-        expected = len({match_id for match_id, _ in play.records.updates})
+        expected = len({stream.match_id for stream in play.records.streams})
         with suppress(TimeoutError):  # The checker will say what is missing.
             async with asyncio.timeout(_SCORING_SECONDS):
                 while len(play.records.results) < expected and not following.done():  # noqa: ASYNC110
                     await asyncio.sleep(0.1)
-        evidence = Evidence(play.records, exits_unasked=rig.exits_unasked)
+        evidence = Evidence(play.records, tuple(part.name for part in rig.parts), exits_unasked=rig.exits_unasked)
         outcome = Outcome(evidence, time.monotonic() - began, rig.failovers)
         say("play is over")
         async with asyncio.timeout(_GATHERING_SECONDS):
@@ -57,7 +57,7 @@ async def _play_under_faults(rig, play, say):
 
     try:
         async with asyncio.timeout(rig.plan.seconds), asyncio.TaskGroup() as tasks:
-            for work in (play.tables(), play.tournament(), strike()):
+            for work in (play.tables(), play.tournament(), play.games_of_parts(), strike()):
                 tasks.create_task(work)
     except TimeoutError:
         play.records.errors.append(f"play wasn't over after {rig.plan.seconds:g} seconds")

@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 import redis
 
-from tests.chaos.plan import Fault, schedule
+from tests.chaos.plan import Fault
+from tests.chaos.processes import hold, on_process
+from tests.chaos.schedule import schedule
 
 _AT_ONCE = 3
 _ACKS_BETWEEN = 10
@@ -26,22 +28,27 @@ class Struck:
 
 
 async def strike_all(rig, play, say):
-    """Spread the faults over the matches, with play between any two. Faults overlap unless they share a target."""
+    """Spread the faults over the matches, with play between any two. Faults on different targets may overlap."""
     faults, turns, room = schedule(rig.plan), defaultdict(asyncio.Lock), asyncio.Semaphore(_AT_ONCE)
+    owners = {name: part for part in rig.parts for name in part.faults}
 
-    async def strike(struck):
+    async def strike(struck, part, places):
         fault = struck.fault
         try:
-            await {"redis": _on_redis, "broker": _on_broker}.get(fault.target, _on_process)(rig, fault)
+            usual = {"redis": _on_redis, "broker": _on_broker}.get(fault.target, on_process)
+            await (part.faults[str(fault)] if part else usual)(rig, play, fault)
             struck.healed = time.monotonic()
         finally:
             turns[fault.target].release()
-            room.release()
+            for _ in range(places):
+                room.release()
 
     async with asyncio.TaskGroup() as tasks:
         acknowledged = 0
         for number, fault in enumerate(faults, 1):
-            await room.acquire()
+            part = owners.get(str(fault))
+            for _ in range(places := _AT_ONCE if part and part.alone else 1):
+                await room.acquire()
             await turns[fault.target].acquire()
             while play.started < number * rig.plan.matches // len(faults):  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
@@ -52,38 +59,12 @@ async def strike_all(rig, play, say):
             acknowledged = play.acknowledged
             say(f"fault {number}: {fault} for {fault.seconds} s; {play.started} matches, {acknowledged} acknowledged")
             play.records.faults.append(Struck(fault, time.monotonic()))
-            tasks.create_task(strike(play.records.faults[-1]))
+            tasks.create_task(strike(play.records.faults[-1], part, places))
             await asyncio.sleep(0.5)
 
 
-async def _hold(kind, seconds, server, links):
-    if kind == "cut":
-        for link in links:
-            link.cut()
-        await asyncio.sleep(seconds)
-        for link in links:
-            link.mend()
-    elif kind == "pause":
-        await asyncio.to_thread(server.pause)
-        await asyncio.sleep(seconds)
-        await asyncio.to_thread(server.unpause)
-    else:
-        # A process is asked to stop for a restart. A Redis is killed, and is back before anything can replace it.
-        await asyncio.to_thread(server.stop if kind == "restart" and hasattr(server, "health") else server.kill)
-        await asyncio.sleep(0 if kind == "restart" else seconds)
-        await asyncio.to_thread(server.start)
-
-
-async def _on_process(rig, fault):
-    group = rig.processes[fault.target]
-    victims = group if fault.kind == "kill-all" else [group[fault.which % len(group)]]
-    await asyncio.gather(*(_hold(fault.kind, fault.seconds, victim, [victim.link]) for victim in victims))
-    for victim in victims:
-        await victim.ready()
-
-
-async def _on_broker(rig, fault):
-    await _hold(fault.kind, fault.seconds, rig.broker, rig.broker_links)
+async def _on_broker(rig, play, fault):
+    await hold(fault.kind, fault.seconds, rig.broker, rig.broker_links)
     if fault.kind == "kill":  # Nothing may depend on a task that was queued.
         with redis.Redis.from_url(rig.broker.url) as broker:
             await asyncio.to_thread(_drop_queued_tasks, broker)
@@ -94,9 +75,9 @@ def _drop_queued_tasks(broker):
         broker.delete(queue)
 
 
-async def _on_redis(rig, fault):
+async def _on_redis(rig, play, fault):
     if not rig.clustered:
-        await _hold(fault.kind, fault.seconds, rig.redis, [rig.redis_links[urlsplit(rig.redis.url).port]])
+        await hold(fault.kind, fault.seconds, rig.redis, [rig.redis_links[urlsplit(rig.redis.url).port]])
         return
     cluster = rig.redis
     await asyncio.to_thread(cluster.wait_until_whole)
@@ -108,7 +89,7 @@ async def _on_redis(rig, fault):
         await asyncio.to_thread(_strand, cluster, key, primary, replica, fault.seconds)
     else:
         node = replica if fault.kind == "kill-replica" else primary
-        await _hold(fault.kind, fault.seconds, node, [rig.redis_links[node.port]])
+        await hold(fault.kind, fault.seconds, node, [rig.redis_links[node.port]])
     await asyncio.to_thread(cluster.wait_until_whole)
     rig.failovers += await asyncio.to_thread(cluster.primary_of, key) is not primary
 

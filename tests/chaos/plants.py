@@ -2,11 +2,8 @@
 
 import copy
 
-PLANTS = []
-
-
-def shows(kind):
-    return lambda plant: PLANTS.append((kind, plant)) or plant
+from tests.chaos.logs import LoggedMatch
+from tests.chaos.registry import shows
 
 
 def _acknowledged(evidence):
@@ -18,7 +15,32 @@ def _record_of(evidence, command):
 
 
 def _stream(evidence):
-    return next(iter(evidence.records.updates.values()))
+    return next(stream for stream in evidence.records.streams if stream.seat is not None)
+
+
+def _spectator(evidence):
+    return next(stream for stream in evidence.records.streams if stream.seat is None)
+
+
+def _asks(update):
+    return update.decisions and update.decisions[0].required and len(update.decisions[0].options) > 1
+
+
+def _first_strike(evidence):
+    """Return the entry with a match's first strike, and the `SeatRecord` with the deadline that it followed."""
+    match, entry, seat = next(
+        (match, entry, timeout.seat)
+        for match in map(LoggedMatch, evidence.logs.values())
+        for entry, timeout in match.events("timed_out")
+        if timeout.strike
+    )
+    return entry, [each for record in match.records[: entry.version - 1] for each in record.seats if each.seat == seat][
+        -1
+    ]
+
+
+def _outage_ms(entry):
+    return sum(event.clock_extended.duration.ToMilliseconds() for event in entry.match_events)
 
 
 def _log(evidence):
@@ -67,45 +89,125 @@ def a_move_that_nobody_sent(evidence):
 
 @shows("update-not-in-log")
 def an_update_with_other_events(evidence):
-    next(update for update in _stream(evidence) if update.events).events.pop()
+    with _stream(evidence).changing(lambda update: update.events) as update:
+        update.events.pop()
 
 
 @shows("update-not-in-log")
 def an_update_of_another_history(evidence):
-    _stream(evidence)[1].time.seconds += 1
+    with _stream(evidence).changing(lambda update: update.version == 2) as update:
+        update.time.seconds += 1
 
 
 @shows("update-not-in-log")
 def an_update_with_another_result(evidence):
-    _stream(evidence)[-1].result.scores[0] += 1
+    with _stream(evidence).changing(lambda update: update.HasField("result")) as update:
+        update.result.scores[0] += 1
 
 
 @shows("update-not-in-log")
 def an_update_with_another_seats_secrets(evidence):
-    updates = evidence.records.updates
-    for match_id, seat in list(updates):
-        if seat == 1:
-            updates[match_id, None] = updates[match_id, seat]
+    for stream in evidence.records.streams:
+        stream.seat = None
+
+
+@shows("view-differs")
+def a_view_of_an_earlier_version(evidence):
+    _, first = next(_stream(evidence).updates())
+    with _stream(evidence).changing(lambda update: update.view != first.view) as update:
+        update.view.CopyFrom(first.view)
+
+
+@shows("view-differs")
+def a_seats_own_view_shown_to_a_spectator(evidence):
+    spectator = _spectator(evidence)
+    seated = next(s for s in evidence.records.streams if s.match_id == spectator.match_id and s.seat is not None)
+    with spectator.changing(lambda update: update.version == 1) as update:
+        update.view.CopyFrom(next(seated.updates())[1].view)
+
+
+@shows("view-differs")
+def a_seat_without_its_own_view(evidence):
+    with _stream(evidence).changing(lambda update: update.version == 1) as update:
+        update.view.ClearField("own")
+
+
+@shows("decisions-differ")
+def a_decision_that_lacks_an_option(evidence):
+    with _stream(evidence).changing(_asks) as update:
+        update.decisions[0].options.pop()
+
+
+@shows("decisions-differ")
+def a_decision_with_another_default(evidence):
+    with _stream(evidence).changing(_asks) as update:
+        update.decisions[0].default_index ^= 1
+
+
+@shows("decisions-differ")
+def a_decision_shown_to_a_spectator(evidence):
+    with _spectator(evidence).changing(lambda update: update.version == 1) as update:
+        update.decisions.add(required=True)
+
+
+@shows("decisions-withheld")
+def a_seat_that_was_never_told_its_options(evidence):
+    stream = _stream(evidence)
+    while any(update.decisions for _, update in stream.updates()):
+        with stream.changing(lambda update: update.decisions) as update:
+            update.ClearField("decisions")
+
+
+@shows("awaited-differs")
+def a_deadline_announced_later_than_it_is(evidence):
+    with _stream(evidence).changing(lambda update: update.awaited) as update:
+        update.awaited[0].deadline.seconds += 1
+
+
+@shows("seed-differs")
+def a_seed_shown_at_the_start(evidence):
+    stream = _stream(evidence)
+    with stream.changing(lambda update: update.version == 1) as update:
+        update.seed = evidence.logs[stream.match_id][0][1].seed
+
+
+@shows("timeout-early")
+def a_timeout_a_millisecond_before_its_deadline(evidence):
+    entry, seat = _first_strike(evidence)
+    seat.deadline_ms = entry.time.ToMilliseconds() - _outage_ms(entry) + 1
+
+
+@shows("timeout-early")
+def a_timeout_that_ignores_an_outage(evidence):
+    entry, _ = _first_strike(evidence)
+    entry.match_events.add(clock_extended={"outage": True, "duration": {"seconds": 3600}})
+
+
+@shows("timeout-early")
+def deadlines_that_come_sooner_than_the_tables_clock_says(evidence):
+    for log in evidence.logs.values():
+        LoggedMatch(log).info.clock.allowance.seconds += 3600
 
 
 @shows("versions-broken")
 def a_gap(evidence):
-    del _stream(evidence)[2]
+    del _stream(evidence).received[2]
 
 
 @shows("versions-broken")
 def a_repeated_update(evidence):
-    _stream(evidence).insert(2, _stream(evidence)[2])
+    _stream(evidence).received.insert(2, _stream(evidence).received[2])
 
 
 @shows("versions-broken")
 def a_reset(evidence):
-    _stream(evidence)[2].reset = True
+    with _stream(evidence).changing(lambda update: update.version == 3) as update:
+        update.reset = True
 
 
 @shows("versions-broken")
 def a_stream_that_stops_short(evidence):
-    _stream(evidence).pop()
+    _stream(evidence).received.pop()
 
 
 @shows("log-broken")
@@ -157,6 +259,22 @@ def other_scores_in_the_ledger(evidence):
     evidence.ledger[0].result.scores[0] += 1
 
 
+@shows("places-differ")
+def wrong_places_in_the_ledger(evidence):
+    evidence.ledger[0].places[0] += 1
+
+
+@shows("places-differ")
+def a_leaver_who_wins(evidence):
+    entry = next(each for each in evidence.ledger if any(ending.left_version for ending in each.result.endings))
+    entry.winners[:] = [seat for seat, ending in enumerate(entry.result.endings) if ending.left_version]
+
+
+@shows("result-stream-differs")
+def a_result_streamed_with_other_places(evidence):
+    evidence.records.results[0][1].places[0] += 1
+
+
 @shows("result-stream-differs")
 def a_result_streamed_twice(evidence):
     evidence.records.results.append(evidence.records.results[-1])
@@ -181,6 +299,21 @@ def points_that_are_wrong_everywhere(evidence):
 @shows("standings-differ")
 def a_live_rank_that_is_not_the_rebuilt_one(evidence):
     evidence.standings["replica 0"].standings[0].rank += 1
+
+
+@shows("standings-refused")
+def a_replica_that_refuses_to_give_standings(evidence):
+    del evidence.standings["replica 1"]
+
+
+@shows("ratings-refused")
+def a_replica_that_refuses_to_give_ratings(evidence):
+    del evidence.ratings["replica 0"]
+
+
+@shows("part-missing")
+def a_campaign_without_its_faults(evidence):
+    evidence.records.faults.clear()
 
 
 @shows("tournament-unfinished")

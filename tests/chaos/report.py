@@ -5,6 +5,9 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
+from tests.chaos.logs import read_matches
+from tests.chaos.parts import PARTS
+
 _SHOWN_OF_A_KIND = 3
 
 
@@ -26,8 +29,8 @@ def lines(outcome, violations):
     yield f"Play: {outcome.seconds:.0f} s"
     yield f"Matches: {_tally(info.title for info in infos)}"
     yield (
-        f"  {sum(info.rated for info in infos)} rated, {sum(bool(info.tournament_id) for info in infos)} in the "
-        f"tournament, {sum(any(seat.bot_level for seat in info.seats) for info in infos)} with an AI seat"
+        f"  {sum(info.rated for info in infos)} rated, {sum(bool(info.tournament_id) for info in infos)} in "
+        f"tournaments, {sum(any(seat.bot_level for seat in info.seats) for info in infos)} with an AI seat"
     )
     yield f"Log entries: {len(entries)}, with {sum(e.actor.bot for e in entries)} AI moves and {timeouts} timeouts"
     yield f"Faults: {_tally(each.fault.target for each in records.faults)}"
@@ -35,8 +38,13 @@ def lines(outcome, violations):
     yield f"Acknowledged: {len(acknowledged)}, of which {during} while a fault was in force"
     yield f"  from one fault to the next: at least {min(between)}, median {median(between):g}, {sum(between)} in all"
     yield f"Refused as too late: {_tally(command.refusal for command in records.commands if command.refusal)}"
-    yield f"Updates: {sum(map(len, records.updates.values()))}, on {len(records.updates)} streams"
+    yield f"Failed calls and streams that the SDK saw: {_tally(records.refusals.elements())}"
+    yield f"Updates: {sum(len(stream.received) for stream in records.streams)}, on {len(records.streams)} streams"
     yield f"Exports: {len(evidence.exports)}. Results: {len(evidence.ledger)}"
+    matches = read_matches(evidence)
+    for name in evidence.parts:
+        counts = PARTS[name].counts(evidence, matches)
+        yield f"Part {name}: {', '.join(f'{count} {what}' for what, count in counts.items())}"
     yield f"Processes that ended unasked, and were started again: {len(outcome.evidence.exits_unasked)}"
     yield from (f"  {line}" for _, line in sorted(set(outcome.evidence.exits_unasked)))
     yield f"Violations: {_tally(violation.kind for violation in violations)}"

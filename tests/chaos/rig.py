@@ -1,20 +1,23 @@
 """The system under test: Redis, the broker, and every service and worker as a process, each behind a relay."""
 
 import asyncio
-import re
 import socket
+import time
+from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlsplit
 
 import grpc
-import psutil
+import redis
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tablestream.client import AsyncClient
-from tablestream.runtime.embedded.children import Child
+from tablestream.client.transport import AsyncTransport
+from tests.chaos.parts import parts_of
 from tests.chaos.plan import QUEUES, REPLICAS, SERVICES, TITLES
-from tests.chaos.relays import Link, Relay
+from tests.chaos.processes import Process
+from tests.chaos.relays import Relay
 from tests.support.ports import free_ports
 from tests.support.redis_cluster import redis_cluster
 from tests.support.redis_servers import redis_server
@@ -33,78 +36,56 @@ _SETTINGS = {
 }
 
 
-@dataclass
-class Process:
-    """A replica of a service, which has a `health` stub, or a worker."""
+class _CountingTransport(AsyncTransport):
+    """Counts the refusals that the SDK hides by trying again."""
 
-    child: Child
-    link: Link
-    health: object = None
-    meant_to_run: bool = True
-    log_start: int = 0
+    def __init__(self, refusals):
+        super().__init__(tls=False)
+        self._refusals = refusals
 
-    def kill(self):
-        self.meant_to_run = False
-        self.child.kill()
+    def _failure(self, error, route):
+        failure = super()._failure(error, route)
+        self._refusals[failure.reason] += 1
+        return failure
 
-    def stop(self):
-        self.meant_to_run = False
-        self.child.stop()
 
-    def start(self):
-        self.log_start = self.child.log.stat().st_size
-        self.child.start()
-        self.meant_to_run = True
-
-    def had_started(self):
-        """Whether its latest run got as far as serving, or working."""
-        return bool(re.search(rb"^Serving |\] working ", self.child.log.read_bytes()[self.log_start :], re.MULTILINE))
-
-    def pause(self):
-        self._each(psutil.Process.suspend)
-
-    def unpause(self):
-        self._each(psutil.Process.resume)
-
-    async def ready(self):
-        while self.health is not None:
-            with suppress(grpc.aio.AioRpcError):
-                answer = await self.health.Check(health_pb2.HealthCheckRequest(), wait_for_ready=True, timeout=5)
-                if answer.status == answer.SERVING:
-                    return
-            await asyncio.sleep(0.3)
-
-    def _each(self, send):
-        with suppress(psutil.NoSuchProcess):
-            if self.child.alive:
-                parent = psutil.Process(self.child.pid)
-                for process in (parent, *parent.children(recursive=True)):
-                    with suppress(psutil.NoSuchProcess):
-                        send(process)
+class _Client(AsyncClient):
+    def __init__(self, transport, address, **options):
+        self._transport = lambda _: transport
+        super().__init__(address, **options)
 
 
 class Rig:
     """`redis` is a `Cluster` or one server. `redis_links` go by port."""
 
-    def __init__(self, plan, stack, redis, broker):
-        self.plan, self.stack, self.redis, self.broker = plan, stack, redis, broker
+    def __init__(self, plan, stack, store, broker):
+        self.plan, self.stack, self.redis, self.broker = plan, stack, store, broker
         self.clustered = plan.redis == "cluster"
+        self.parts = parts_of(plan)
         self.processes = {}
+        self.addresses = {}
+        self.refusals = Counter()
         self.redis_links = {}
         self.broker_links = []
         self.failovers = 0
         self.exits_unasked = []
 
-    def client(self, **options):
+    def client(self, transport=None, address=None, **options):
         """Return an SDK client with connections of its own."""
-        options = {"service_addresses": self.stack.settings["service_addresses"], **options}
-        client = AsyncClient(self.stack.address, timeout=self.plan.seconds, **options)
+        options = {
+            "service_addresses": self.stack.settings["service_addresses"],
+            "timeout": self.plan.seconds,
+        } | options
+        client = _Client(transport or _CountingTransport(self.refusals), address or self.stack.address, **options)
         self.stack.exits.push_async_callback(client.close)
         return client
 
     async def start(self):
         stack, ports = self.stack, iter(free_ports(REPLICAS * len(SERVICES)))
         stack.settings |= _SETTINGS | {"replica_acks": self.plan.replica_acks if self.clustered else 0}
+        for part in self.parts:
+            stack.settings |= part.settings
+        self.clock_lead = _clock_lead(self.redis.url)
         stack.settings["redis_url"] = await self._relay_redis()
         stack.settings["broker_url"], _ = await self._relay_broker()
         relays = {name: Relay(*(next(ports) for _ in range(REPLICAS))) for name in SERVICES}
@@ -116,12 +97,16 @@ class Rig:
                 Process(
                     stack.spawn("serve", *command, "--port", str(link.port)),
                     link,
-                    health_pb2_grpc.HealthStub(stack.channel(link.port)),
+                    partial(_is_serving, health_pb2_grpc.HealthStub(stack.channel(link.port))),
                 )
                 for link in relay.links
             ]
         for queue in QUEUES:
             self.processes[queue] = [await self._start_worker(queue) for _ in range(self.plan.workers)]
+        for part in self.parts:
+            if part.start:
+                await part.start(self)
+        self.store = await stack.store()
 
     async def ready(self):
         for group in self.processes.values():
@@ -157,6 +142,21 @@ class Rig:
         return _through(relay, node.url)
 
 
+async def _is_serving(health):
+    with suppress(grpc.aio.AioRpcError):
+        answer = await health.Check(health_pb2.HealthCheckRequest(), wait_for_ready=True, timeout=5)
+        return answer.status == answer.SERVING
+    return False
+
+
+def _clock_lead(url):
+    """Return by how many seconds, at most, Redis's clock is ahead of ours. It may run in a virtual machine."""
+    with redis.Redis.from_url(url) as client:
+        client.ping()
+        asked, (seconds, microseconds) = time.time(), client.time()
+    return seconds + microseconds / 1e6 - asked
+
+
 def can_relay_a_cluster():
     """Linux takes all of 127.0.0.0/8 as loopback. Elsewhere the address needs an alias."""
     try:
@@ -177,10 +177,10 @@ async def open_rig(plan, folder):
     async with AsyncExitStack() as exits:
         if plan.redis == "cluster":
             named = {"cluster-announce-hostname": CLUSTER_RELAYS, "cluster-preferred-endpoint-type": "hostname"}
-            redis = exits.enter_context(redis_cluster(folder / "redis", more_settings=named))
+            store = exits.enter_context(redis_cluster(folder / "redis", more_settings=named))
         else:
-            redis = exits.enter_context(redis_server(folder / "redis"))
+            store = exits.enter_context(redis_server(folder / "redis"))
         broker = exits.enter_context(redis_server(folder / "broker"))
-        rig = Rig(plan, await exits.enter_async_context(open_stack(redis.url, folder)), redis, broker)
+        rig = Rig(plan, await exits.enter_async_context(open_stack(store.url, folder)), store, broker)
         await rig.start()
         yield rig

@@ -5,12 +5,14 @@ import copy
 
 import pytest
 
-from tests.chaos import report
+from tests.chaos import plants, report  # noqa: F401 - `plants` registers them
 from tests.chaos.campaign import run
-from tests.chaos.checker import check, violations_in
-from tests.chaos.evidence import Evidence
+from tests.chaos.checker import check
+from tests.chaos.evidence import Evidence, Records
+from tests.chaos.logs import read_matches
+from tests.chaos.parts import PARTS
 from tests.chaos.plan import Plan
-from tests.chaos.plants import PLANTS
+from tests.chaos.registry import CHECKS, PLANTS
 from tests.chaos.rig import CLUSTER_RELAYS, can_relay_a_cluster
 
 # The campaign stops by itself well before this.
@@ -24,6 +26,9 @@ FAULTS = (
     "bots:kill",
     "broker:kill",
     "redis:strand",
+    "gateway:kill-all",
+    "redis:fill",
+    "caller:flood",
 )
 SHORT = Plan(matches=4, at_once=4, faults=len(FAULTS), only=FAULTS, workers=1, entrants=3, rounds=1, seconds=600)
 
@@ -54,8 +59,22 @@ def test_the_checker_passes_no_campaign_that_left_nothing(outcome):
     }
 
 
+def test_the_report_counts_every_part(outcome):
+    told = [line.partition(":")[0] for line in report.lines(outcome, []) if line.startswith("Part ")]
+    assert told == [f"Part {name}" for name in PARTS]
+
+
+@pytest.mark.parametrize("name", PARTS)
+def test_a_part_that_did_not_happen_fails_the_campaign(name):
+    assert "part-missing" in {violation.kind for violation in check(Evidence(Records(), (name,)))}
+
+
+def test_every_kind_of_violation_has_a_planted_fault():
+    assert {kind for kind, _ in PLANTS} == CHECKS.keys()
+
+
 @pytest.mark.parametrize(("kind", "plant"), PLANTS, ids=[plant.__name__ for _, plant in PLANTS])
 def test_the_checker_finds(outcome, kind, plant):
     evidence = copy.deepcopy(outcome.evidence)
     plant(evidence)
-    assert kind in (violation.kind for violation in violations_in(evidence))
+    assert kind in (found for found, _ in CHECKS[kind](evidence, read_matches(evidence)))

@@ -6,8 +6,9 @@ from contextlib import AsyncExitStack
 import pytest
 
 from tests.chaos.__main__ import read_plan
-from tests.chaos.plan import Plan, repertoire, schedule
+from tests.chaos.plan import Plan
 from tests.chaos.relays import Relay
+from tests.chaos.schedule import repertoire, schedule
 from tests.support.stack import eventually
 
 
@@ -18,13 +19,19 @@ def test_a_seed_decides_the_schedule():
 @pytest.mark.parametrize("redis", ["cluster", "single"])
 def test_a_full_campaign_does_every_fault_that_there_is(redis):
     faults = schedule(Plan(redis=redis))
-    assert len(faults) == 50
-    assert {(fault.target, fault.kind) for fault in faults} == set(repertoire(redis))
+    assert len(faults) == 60
+    assert {(fault.target, fault.kind) for fault in faults} == set(repertoire(Plan(redis=redis)))
 
 
 @pytest.mark.parametrize(
     ("flags", "complaint"),
-    [("--matches 0", "from 1 to"), ("--entrants 4", "multiple of 3"), ("--only redis:strand", "no such fault")],
+    [
+        ("--matches 0", "from 1 to"),
+        ("--entrants 4", "multiple of 3"),
+        ("--only redis:strand", "no such fault"),
+        ("--only caller:flood --without overload", "no such fault"),
+        ("--without chess", "invalid choice"),
+    ],
 )
 def test_a_bad_flag_is_named(flags, complaint, capsys):
     with pytest.raises(SystemExit):
