@@ -44,7 +44,7 @@ def _outage_ms(entry):
 
 
 def _log(evidence):
-    return next(iter(evidence.logs.values()))
+    return max(evidence.logs.values(), key=len)
 
 
 def _rating(evidence, source):

@@ -46,40 +46,39 @@ def _contents(evidence, matches):
         for stream in streams[match_id]:
             for received, update in stream.updates():
                 seen[update.version].append((stream, received, update))
-        ended, sealed = False, match.info.sealed
+        wire, ended, sealed = match.title.wire, False, match.info.sealed
         for record, game, seats in match.replay():
             ended = ended or any(event.HasField("match_ended") for event in record.entry.match_events)
             sealed = sealed and not any(event.HasField("match_unsealed") for event in record.entry.match_events)
             awaited = [] if ended else sorted((d.seat, d.window, seats[d.seat].deadline_ms) for d in game.required())
             for stream, received, update in seen[record.entry.version]:
                 where = f"{_name(stream)} at version {update.version}"
-                if match.title.wire.views.from_message(update.view) != game.view(stream.seat):
+                if update.view != wire.views.to_message(game.view(stream.seat)):
                     yield "view-differs", f"{where} got another view than the log gives"
                 if [(each.seat, each.window, each.deadline.ToMilliseconds()) for each in update.awaited] != awaited:
                     yield "awaited-differs", f"{where} was told of other awaited seats or deadlines than {awaited}"
                 if update.seed != (match.records[0].seed if ended and not sealed else b""):
                     yield "seed-differs", f"{where} got {'a seed that it should not' if update.seed else 'no seed'}"
-                due = [] if ended or stream.seat is None else _decisions_due(game, stream.seat)
-                if update.decisions and _decisions_sent(update, match.title.wire) != due:
+                due = [] if ended or stream.seat is None else _decisions_due(game, stream.seat, wire)
+                if update.decisions and _decisions_sent(update) != due:
                     yield "decisions-differ", f"{where} got other decisions than the rules give"
                 if due and not update.decisions and not _was_past(match, update.version, received):
                     yield "decisions-withheld", f"{where} got no decisions, though that was the latest version"
 
 
-def _decisions_due(game, seat):
-    due = [(True, each.question, each.options, each.default) for each in game.required() if each.seat == seat]
-    optional = game.optional(seat)
-    return due if optional is None else [*due, (False, optional.question, optional.options, 0)]
-
-
-def _decisions_sent(update, wire):
+def _decisions_due(game, seat, wire):
+    due = [(True, each, each.default) for each in game.required() if each.seat == seat]
+    if optional := game.optional(seat):
+        due.append((False, optional, 0))
     return [
-        (
-            each.required,
-            wire.questions.from_message(each.question),
-            tuple(wire.actions.from_message(option.action) for option in each.options),
-            each.default_index,
-        )
+        (required, wire.questions.to_message(each.question), list(map(wire.actions.to_message, each.options)), default)
+        for required, each, default in due
+    ]
+
+
+def _decisions_sent(update):
+    return [
+        (each.required, each.question, [option.action for option in each.options], each.default_index)
         for each in update.decisions
     ]
 

@@ -1,6 +1,6 @@
 """One caller's flood of `GetMatch` with history and narration, from plain grpcio in a process of its own.
 
-It reads its orders as JSON, sends a bounded number of calls to loopback, and prints how each ended.
+It says that it is ready, reads its orders as JSON, sends a bounded number of calls to loopback, and prints how each ended.
 """
 
 import asyncio
@@ -43,4 +43,5 @@ async def flood(ports, path, match_id, token, seconds):
 
 
 if __name__ == "__main__":
+    print("ready", flush=True)
     print(json.dumps(asyncio.run(flood(**json.load(sys.stdin)))))

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import asynccontextmanager
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -37,20 +38,21 @@ async def _flood(rig, play, fault):
     rng, flooder, bystanders = Random(fault.which), rig.client(), rig.client()
     await flooder.register("Flooder")
     players = [bystanders.with_credential(player.credential) for player in rng.sample(play.players, 2)]
-    match_id = await play.open_table(_TABLE, players)
-    longest = max((each for each in play.records.streams if each.title == _TITLE), key=lambda each: len(each.received))
     orders = {
         "ports": [process.link.port for process in rig.processes[_TITLE]],
         "path": f"/{load_title(_TITLE).wire.service.full_name}/GetMatch",
-        "match_id": longest.match_id,
         "token": await flooder.token(),
         "seconds": fault.seconds,
     }
-    async with asyncio.TaskGroup() as tasks:
+    async with _flooder() as process, asyncio.TaskGroup() as tasks:
+        match_id = await play.open_table(_TABLE, players)
+        lengths = {each.match_id: len(each.received) for each in play.records.streams if each.title == _TITLE}
+        orders["match_id"] = max(lengths, key=lengths.get, default=match_id)
         for player, way in zip(players, ("Watch", "Play"), strict=True):
             tasks.create_task(play.play_out(_TITLE, match_id, [player], rng, ways=(way,)))
-        began, endings = time.monotonic(), await _run_flooder(orders)
-        play.records.notes["overload"].append(Flood(match_id, began, time.monotonic(), endings))
+        began = time.monotonic()
+        printed, _ = await process.communicate(json.dumps(orders).encode())
+        play.records.notes["overload"].append(Flood(match_id, began, time.monotonic(), Counter(json.loads(printed))))
         try:
             await play.operator.match(_TITLE, match_id).control(Control(end={"abort": True}))
         except ApiError as error:
@@ -58,7 +60,8 @@ async def _flood(rig, play, fault):
                 raise
 
 
-async def _run_flooder(orders):
+@asynccontextmanager
+async def _flooder():
     script = Path(__file__).with_name("flooder.py")
     # With -P, the modules beside the script don't hide the standard library's.
     process = await asyncio.create_subprocess_exec(
@@ -66,12 +69,12 @@ async def _run_flooder(orders):
     )
     try:
         async with asyncio.timeout(_FLOODER_SECONDS):
-            printed, _ = await process.communicate(json.dumps(orders).encode())
+            await process.stdout.readline()
+            yield process
     finally:
         if process.returncode is None:
             process.kill()
             await process.wait()
-    return Counter(json.loads(printed))
 
 
 @finds("bystander-struck", "refusal-not-repeated")
