@@ -1,6 +1,6 @@
 """One caller's flood of `GetMatch` with history and narration, from plain grpcio in a process of its own.
 
-It says that it is ready, reads its orders as JSON, sends a bounded number of calls to loopback, and prints how each ended.
+It says that it is ready, reads its orders as JSON, sends a bounded number of calls, and prints how they ended.
 """
 
 import asyncio
