@@ -1,6 +1,7 @@
 """SDK clients that play tables and a tournament at random, and write down all that they are told."""
 
 import asyncio
+import math
 import time
 import uuid
 from contextlib import aclosing, contextmanager
@@ -64,7 +65,7 @@ class Play:
 
     def now(self):
         """Return the time on Redis's clock, in milliseconds, or a little more."""
-        return (time.time() + self.rig.clock_lead) * 1000
+        return math.ceil((time.time() + self.rig.clock_lead) * 1000)
 
     async def tables(self):
         """Keep some matches going, until there have been enough and the faults are over."""

@@ -21,7 +21,7 @@ from tests.chaos.relays import Relay
 from tests.support.ports import free_ports
 from tests.support.redis_cluster import redis_cluster
 from tests.support.redis_servers import redis_server
-from tests.support.stack import open_stack
+from tests.support.stack import eventually, open_stack
 
 # A cluster tells clients where its nodes are. With this as its host name, they come through relays on the same ports.
 CLUSTER_RELAYS = "127.0.0.2"
@@ -178,6 +178,8 @@ async def open_rig(plan, folder):
         if plan.redis == "cluster":
             named = {"cluster-announce-hostname": CLUSTER_RELAYS, "cluster-preferred-endpoint-type": "hostname"}
             store = exits.enter_context(redis_cluster(folder / "redis", more_settings=named))
+            # A node gives `?` for another until it has heard its host name.
+            await eventually(lambda: not any("?" in str(node.ask("CLUSTER", "SLOTS")) for node in store.nodes))
         else:
             store = exits.enter_context(redis_server(folder / "redis"))
         broker = exits.enter_context(redis_server(folder / "broker"))
