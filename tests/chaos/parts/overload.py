@@ -19,7 +19,8 @@ from tests.chaos.play import SHORT
 from tests.chaos.registry import Part, finds, shows
 
 _TITLE = SHORT["title"]
-_TABLE = {**SHORT, "seat_count": 2, "clock": {"allowance": {"seconds": 10}, "bank": {}}}
+_BANK_SECONDS = 4
+_TABLE = {**SHORT, "seat_count": 2, "clock": {"allowance": {"seconds": 6}, "bank": {"seconds": _BANK_SECONDS}}}
 _FLOODER_SECONDS = 180
 # What the first release's SDK repeats, besides UNAVAILABLE.
 _REPEATED = ("RESOURCE_EXHAUSTED RATE_LIMITED", "RESOURCE_EXHAUSTED TOO_MANY_STREAMS")
@@ -77,11 +78,14 @@ async def _flooder():
             await process.wait()
 
 
-@finds("bystander-struck", "refusal-not-repeated")
+@finds("bystander-struck", "bystander-charged", "refusal-not-repeated")
 def _floods(evidence, matches):
     for flood in evidence.records.notes["overload"]:
-        for entry, timeout in matches[flood.match_id].events("timed_out") if flood.match_id in matches else ():
-            yield "bystander-struck", f"{flood.match_id}: seat {timeout.seat} was timed out at version {entry.version}"
+        if match := matches.get(flood.match_id):
+            for entry, timeout in match.events("timed_out"):
+                yield "bystander-struck", f"{flood.match_id}: seat {timeout.seat} timed out at version {entry.version}"
+            if lost := _BANK_SECONDS * 1000 - min(seat.bank_ms for record in match.records for seat in record.seats):
+                yield "bystander-charged", f"{flood.match_id}: a seat lost {lost} ms of its bank"
         for ending, count in flood.endings.items():
             if not (ending in ("OK", *_REPEATED) or ending.startswith("UNAVAILABLE ")):
                 yield "refusal-not-repeated", f"{count} of the flood's calls ended as {ending}"
@@ -91,6 +95,12 @@ def _floods(evidence, matches):
 def a_strike_during_the_flood(evidence):
     log = evidence.logs[evidence.records.notes["overload"][0].match_id]
     log[1][1].entry.match_events.add(timed_out={"seat": 1, "strike": True})
+
+
+@shows("bystander-charged")
+def bank_lost_during_the_flood(evidence):
+    log = evidence.logs[evidence.records.notes["overload"][0].match_id]
+    log[0][1].seats[0].bank_ms -= 1
 
 
 @shows("refusal-not-repeated")
