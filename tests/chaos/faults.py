@@ -67,12 +67,7 @@ async def _on_broker(rig, play, fault):
     await hold(fault.kind, fault.seconds, rig.broker, rig.broker_links)
     if fault.kind == "kill":  # Nothing may depend on a task that was queued.
         with redis.Redis.from_url(rig.broker.url) as broker:
-            await asyncio.to_thread(_drop_queued_tasks, broker)
-
-
-def _drop_queued_tasks(broker):
-    for queue in broker.scan_iter(_type="list"):
-        broker.delete(queue)
+            await asyncio.to_thread(broker.flushall)
 
 
 async def _on_redis(rig, play, fault):
