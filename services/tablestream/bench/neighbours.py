@@ -12,9 +12,9 @@ from tablestream.bench.rig import Rig, line_from
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.rules.title import Title
 
-_TABLES = 4
+_TABLES = 8
 _MOVES_A_SECOND = 30
-"""On each of the two paths. The rates differ a little, so that the paths' moves don't always coincide."""
+"""On each of the two paths."""
 _SHORTEST_MATCH = 20
 
 
@@ -22,20 +22,18 @@ async def neighbours(rig: Rig, title: Title, seconds: float) -> dict[str, float]
     """Return bystanders' p99 on `Play` and `Act` in each flood, against that in the quiet runs between the floods."""
     finished = rig.app.match(title.id, await rig.new_match(title, bot_count=SEATS, bot_levels=["greedy"]))
     figures: dict[str, float] = {"flooded_match_versions": max([each.version async for each in finished.updates()])}
-    async with rig.tables(title, _TABLES, "play") as playing, rig.tables(title, _TABLES, "unary") as acting:
-
-        async def p99s() -> Sequence[float]:
-            return await asyncio.gather(_p99(playing, seconds, 1), _p99(acting, seconds, 1.03))
-
-        quiet, flooded = [], {}
-        for name in flood.FLOODS:
-            await rig.stock(title, [*playing, *acting], 1 + int(2 * seconds * _MOVES_A_SECOND) // _SHORTEST_MATCH)
-            quiet.append(await p99s())
+    quiet, flooded = [], {}
+    for name in flood.FLOODS:
+        # New matches each time, so that few end during a run: opening the next one would count as a slow move.
+        async with rig.tables(title, _TABLES, "play") as playing, rig.tables(title, _TABLES, "unary") as acting:
+            moves_each = int(2 * seconds * _MOVES_A_SECOND / _TABLES)
+            await rig.stock(title, [*playing, *acting], 1 + moves_each // _SHORTEST_MATCH)
+            quiet.append(await _p99s(playing, acting, seconds))
             command = [sys.executable, "-m", flood.__name__, name, str(seconds), title.id]
             command += [rig.stack.address, rig.stack.http_address, finished.id]
             token = await rig.app.as_user(name, "Flooder").token()
             async with rig.other_caller("flooder", command, token) as flooder:
-                flooded[name] = await p99s()
+                flooded[name] = await _p99s(playing, acting, seconds)
                 outcomes = json.loads(await line_from(flooder, "{"))
             figures[f"{name}_served"] = outcomes.pop(flood.SERVED, 0)
             figures[f"{name}_refused"] = sum(outcomes.values())
@@ -46,6 +44,8 @@ async def neighbours(rig: Rig, title: Title, seconds: float) -> dict[str, float]
     return figures
 
 
-async def _p99(tables: Sequence[MatchTable], seconds: float, pace: float) -> float:
-    rate = _MOVES_A_SECOND * pace
-    return percentile(await open_loop(tables, int(seconds * rate), rate), 99)
+async def _p99s(playing: Sequence[MatchTable], acting: Sequence[MatchTable], seconds: float) -> list[float]:
+    # The rates differ a little, so that the two paths' moves don't always coincide.
+    rates = ((playing, _MOVES_A_SECOND), (acting, _MOVES_A_SECOND + 1))
+    waits = await asyncio.gather(*(open_loop(tables, int(seconds * rate), rate) for tables, rate in rates))
+    return [percentile(each, 99) for each in waits]

@@ -12,7 +12,7 @@ from starlette import types as asgi
 from starlette.datastructures import Headers
 
 from tablestream.gateway.errors import MAX_BODY_BYTES
-from tablestream.gateway.json_codec import from_json, to_json
+from tablestream.gateway.json_codec import from_json, to_json, to_json_in_slices
 from tablestream.gateway.limits import SMALL_BYTES, Allowance
 from tablestream.gateway.payloads import Payload, inflate, precompressed
 from tablestream.infra.errors import CommonReason, Refusal
@@ -82,8 +82,8 @@ class Exchange:
     async def read(self, payload: Payload) -> bytes:
         """Return the request in binary. What came in binary isn't parsed."""
         self._is_json = payload.is_json
-        is_move = self._route.is_move and self.allowance.known and len(payload.data) <= _INLINE_REQUEST_BYTES
-        priority = Priority.COMMAND if is_move else Priority.CONNECT
+        is_move = self._route.is_move and len(payload.data) <= _INLINE_REQUEST_BYTES
+        priority = Priority.COMMAND if is_move and self.allowance.known else Priority.CONNECT
         if not self._cleared:
             # A move is never shed here: only an engine can stop the clock for the time that this would cost.
             request = await self.allowance.in_turn(priority, partial(self._decode, payload), patient=is_move)
@@ -103,7 +103,6 @@ class Exchange:
         self.allowance.hold(self._request_bytes + size, refusable=refusable)
         if size <= (_PLAIN_RESPONSE_BYTES if self._is_json else SMALL_BYTES):
             return to_json(self._route.response, response) if self._is_json else response
-        # A caller has one bulk turn at a time, and so never both threads.
         priority = Priority.CONNECT if size <= _INLINE_RESPONSE_BYTES else Priority.BULK
         encoded = await self.allowance.in_turn(priority, partial(self._encode, response), patient=not refusable)
         self.allowance.hold(self._request_bytes + size + len(encoded) * self._is_json, refusable=refusable)
@@ -155,7 +154,7 @@ class Exchange:
         if self._is_json and len(response) <= _INLINE_RESPONSE_BYTES:
             return to_json(self._route.response, response)
         if self._is_json:
-            response = await in_thread(to_json, self._route.response, response)
+            response = await to_json_in_slices(self._route.response.FromString(response))
         if len(response) > SMALL_BYTES and self._accepts_gzip():
             return await in_thread(precompressed, response)
         return response

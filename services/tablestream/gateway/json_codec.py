@@ -10,12 +10,14 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from tablestream.infra.errors import CommonReason, Refusal
+from tablestream.infra.load.long_work import checkpoint
 
 M = TypeVar("M", bound=Message)
 
 MAX_VALUES = 50_000
 """Reading JSON into a message is slow, and an empty object takes twenty times its size once read."""
 
+_SLICE_BYTES = 1024
 _STRING_OR_START = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
 _MATCHES_A_VALUE = 3
 """The comma before it, its key, and its own start."""
@@ -26,7 +28,7 @@ class JsonCodec:
 
     def encode(self, message: Message) -> bytes:
         """Write a response."""
-        return msgspec.json.encode(json_format.MessageToDict(message, always_print_fields_with_no_presence=True))
+        return msgspec.json.encode(_fields(message))
 
     def decode(self, data: bytes, message_class: type[M]) -> M:
         """Read a request. An empty body is an empty message."""
@@ -49,6 +51,28 @@ class JsonCodec:
 def to_json(kind: type[Message], data: bytes) -> bytes:
     """Turn a binary message into JSON."""
     return JsonCodec().encode(kind.FromString(data))
+
+
+async def to_json_in_slices(message: Message) -> bytes:
+    """Turn a large message into JSON, a part at a time. That empties it.
+
+    In a thread, this would take the interpreter's lock from the event loop dozens of times in each move.
+    """
+    parts: dict[str, object] = {}
+    field: Any
+    for field, value in message.ListFields() if message.ByteSize() > _SLICE_BYTES else ():
+        kind = field.message_type
+        # Maps and the well-known types have forms of their own.
+        if kind is not None and not kind.GetOptions().map_entry and kind.file.package != "google.protobuf":
+            each = [msgspec.Raw(await to_json_in_slices(part)) for part in (value if field.is_repeated else [value])]
+            parts[field.json_name] = each if field.is_repeated else each[0]
+            message.ClearField(field.name)
+    await checkpoint()
+    return msgspec.json.encode(_fields(message) | parts)
+
+
+def _fields(message: Message) -> dict[str, Any]:
+    return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
 
 
 def from_json(kind: type[Message], data: bytes) -> bytes:

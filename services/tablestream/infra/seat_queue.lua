@@ -36,7 +36,7 @@ local function add(accounts)
   end
   redis.call('HSET', tasks, id, task)
   redis.call('ZADD', lane_of(kind, account), now, id)
-  if shortest == 0 then
+  if not redis.call('LPOS', round_of(kind), account) then
     redis.call('RPUSH', round_of(kind), account)
   end
   return true
@@ -58,9 +58,13 @@ local function take()
   local of_kind = next_kind()
   local account = redis.call('LPOP', round_of(of_kind))
   if not account then
+    redis.call('DEL', tasks) -- There are none, unless a broker that evicts keys has lost their places.
     return
   end
   local first, added = unpack(redis.call('ZPOPMIN', lane_of(of_kind, account)))
+  if not first then
+    return
+  end
   if redis.call('EXISTS', lane_of(of_kind, account)) == 1 then
     redis.call('RPUSH', round_of(of_kind), account)
   end
@@ -71,7 +75,7 @@ local function take()
   redis.call('SET', prefix .. 'working', 1, 'PX', WORKING_MS)
   local taken = redis.call('HGET', tasks, first)
   redis.call('HDEL', tasks, first)
-  return taken, added
+  return taken or nil, taken and added or nil
 end
 
 local left_out = id and not add({unpack(ARGV, 9)})

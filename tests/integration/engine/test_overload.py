@@ -99,6 +99,10 @@ async def test_unread_streams_and_requests_without_a_token_fit_under_a_memory_ca
 
         streams = [await watch_all() for _ in range(10)]
         packed = {"compression": grpc.Compression.Gzip}
+        idle = [Stream(deaf.method("Play")(metadata=deaf.headers("flooder"), **packed)) for _ in range(20)]
+        for stream in idle:
+            await stream.call.write(bytes(4 * MB - 9))
+            assert (await stream.next("acknowledgements")).error.reason == "MESSAGE_TOO_LARGE"
         calls = [deaf.method(name)(bytes(4 * MB - 9), **packed) for name in ("CreateMatch", "GetCatalogue") * 20]
         reasons = {(await refusal(call)).reason for call in calls}
         await eventually(lambda: process.cpu_percent(0.3) < 20)
@@ -164,6 +168,22 @@ async def test_a_move_counts_from_when_it_arrived(stack, monkeypatch):
 
     lost = 60 - (await match.get()).seats[seat].bank.ToMilliseconds() / 1000
     assert lost <= max(0, arrivals[0] - asked - 1) + 0.25
+
+
+async def test_a_move_whose_request_comes_late_counts_from_then(stack):
+    await stack.start("lanterns")
+    engine = EngineClient(stack, "lanterns")
+    match = await engine.create(2, clock={"allowance": "0.1s", "bank": "60s"})
+    seat, decision = await match.asked()
+    call = engine.channel.stream_unary(f"/{engine.title.wire.service.full_name}/Act")(metadata=engine.headers(seat))
+
+    await asyncio.sleep(1.5)
+    move = engine.request("Act", match_id=match.id, decision_id=decision.id, option_index=0)
+    await call.write(move.SerializeToString())
+    await call.done_writing()
+    await call
+
+    assert (await match.get()).seats[seat].bank.ToMilliseconds() < 59_300
 
 
 async def test_the_time_for_which_an_engine_is_frozen_is_given_back(stack):

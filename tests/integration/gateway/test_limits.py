@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from tablestream.api.v1 import tournaments_pb2
-from tablestream.gateway import exchange, limits
+from tablestream.gateway import exchange, json_codec, limits
 from tablestream.gateway.errors import MAX_BODY_BYTES
 from tablestream.gateway.exchange import MAX_OPEN_BODY_BYTES
 from tablestream.gateway.methods import OPEN_TO_ALL, public_methods
@@ -235,15 +235,14 @@ async def test_a_move_is_made_while_a_history_is_being_converted(stack, http, mo
     match = await EngineClient(stack, "elgrande").create()
     await match.play_until(lambda update: update.version > 60)
     seat, decision = await match.asked()
-    converting, moved, to_json = threading.Event(), threading.Event(), exchange.to_json
+    converting, moved, checkpoint = asyncio.Event(), asyncio.Event(), json_codec.checkpoint
 
-    def held_up(kind, data):
-        if len(data) > 4096:
-            converting.set()
-            assert moved.wait(30)
-        return to_json(kind, data)
+    async def held_up():
+        converting.set()
+        await moved.wait()
+        await checkpoint()
 
-    monkeypatch.setattr(exchange, "to_json", held_up)
+    monkeypatch.setattr(json_codec, "checkpoint", held_up)
     mover, request = signed(stack, f"player{seat}"), {"matchId": match.id, "historyAfterVersion": 0, "narrate": True}
     reading = asyncio.create_task(http.post(f"{ENGINE}/GetMatch", json=request, headers=signed(stack)))
     await eventually(converting.is_set)
@@ -252,6 +251,10 @@ async def test_a_move_is_made_while_a_history_is_being_converted(stack, http, mo
     moved.set()
     answer = await reading
     assert (len(answer.json()["history"]), answer.headers["content-encoding"]) == (version - 1, "gzip")
+
+    whole = await match.engine.call("GetMatch", 0, match_id=match.id, history_after_version=0, narrate=True)
+    at_once = json_codec.JsonCodec().encode(whole)
+    assert json.loads(await json_codec.to_json_in_slices(whole)) == json.loads(at_once)
 
 
 async def test_a_caller_who_has_had_their_share_of_conversions_waits_and_others_do_not(stack, gateway, monkeypatch):

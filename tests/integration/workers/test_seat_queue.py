@@ -71,6 +71,18 @@ def test_sitting_with_a_flooder_costs_a_player_no_turn(queue, take):
     assert order(take) == ["eve0", "both", "eve1", "eve2"]
 
 
+@pytest.mark.parametrize("lost", ["round:ai", "lane:ai:eve", "tasks"])
+def test_a_seat_is_served_when_it_is_sent_again_though_the_broker_has_evicted_a_key(
+    settings, broker, queue, take, lost
+):
+    queue.add(task("eve1", "eve"))
+    assert broker.delete(f"{tasks.broker_prefix(settings)}seats:{lost}")
+    take()
+    for _ in range(2):
+        queue.add(task("eve1", "eve"))
+    assert take()["match_id"] == "eve1"
+
+
 def test_tables_of_ai_seats_get_every_eighth_turn(queue, take):
     for number in range(20):
         queue.add(task(f"people{number}", f"player{number}", people=True))

@@ -11,7 +11,15 @@ from tablestream.infra.errors import RETRY_AFTER, Refusal
 from tablestream.infra.load import budget, lag, long_work, scheduler
 from tablestream.infra.load.lag import Backlog, Lag
 from tablestream.infra.load.priority import Priority
-from tablestream.infra.load.scheduler import IN_FLIGHT, IN_FLIGHT_A_CALLER, CallScheduler, Standing, lower_priority
+from tablestream.infra.load.scheduler import (
+    IN_FLIGHT,
+    IN_FLIGHT_A_CALLER,
+    WAITING_A_CALLER,
+    CallScheduler,
+    Standing,
+    arrival,
+    lower_priority,
+)
 from tablestream.infra.telemetry.metrics import Metrics
 from tests.support.stack import eventually
 
@@ -86,6 +94,17 @@ async def test_a_caller_has_only_so_many_calls_in_flight_and_holds_nobody_up(cal
     assert "bystander" in calls.started
 
 
+@pytest.mark.parametrize("priority", Priority)
+async def test_a_caller_may_have_only_so_many_calls_waiting(calls, priority):
+    for _ in range(IN_FLIGHT_A_CALLER[priority]):
+        calls.start("flooder", priority)
+    await rounds()
+    flood = [calls.start("flooder", priority) for _ in range(WAITING_A_CALLER[priority] + 1)]
+
+    assert (await refused(flood.pop())).reason == "RATE_LIMITED"
+    assert not any(task.done() for task in flood)
+
+
 async def test_callers_take_turns(calls):
     await asyncio.gather(*(calls.start(who, Priority.ORDINARY, nothing) for who in "aaaaaaaabbbbcc"))
 
@@ -117,21 +136,24 @@ async def test_a_caller_who_has_used_their_time_waits_but_can_still_move(calls, 
     assert int(refusal.metadata[RETRY_AFTER]) > 0
 
 
-async def test_one_callers_own_queue_never_stops_the_clocks(calls, clock):
-    flood = [calls.start("flooder", Priority.COMMAND) for _ in range(50)]
+@pytest.mark.parametrize("standing", [Standing.PERSON, Standing.APP])
+async def test_one_callers_own_queue_neither_stops_the_clocks_nor_holds_a_timeout_up(calls, clock, standing):
+    flood = [calls.start("flooder", Priority.COMMAND, standing=standing) for _ in range(250)]
     await rounds()
-    clock.now += 6
+    clock.now += 1
+    await asyncio.wait_for(calls.scheduler.after_commands(), 30)
+    clock.now += 5
 
     assert (await refused(flood[-1])).reason == "RATE_LIMITED"
     assert calls.scheduler.lag.latest_stall()[1] < 0
 
 
 async def test_overload_sheds_players_with_a_time_to_return_and_stops_the_clocks_until_then(calls, clock):
-    await calls.fill(Priority.CONNECT)
+    await calls.fill(Priority.COMMAND)
     joined = clock.now
-    players = [calls.start(f"player{number}", Priority.CONNECT) for number in range(3)]
-    kept = [calls.start("worker", Priority.CONNECT, standing=Standing.OURS)]
-    kept += [calls.start("stream", Priority.CONNECT, patient=True)]
+    players = [calls.start(f"player{number}", Priority.COMMAND) for number in range(3)]
+    kept = [calls.start("worker", Priority.COMMAND, standing=Standing.OURS)]
+    kept += [calls.start("stream", Priority.COMMAND, patient=True)]
     await rounds()
     clock.now += 6
 
@@ -139,12 +161,39 @@ async def test_overload_sheds_players_with_a_time_to_return_and_stops_the_clocks
     assert [(each.reason, int(each.metadata[RETRY_AFTER])) for each in refusals] == [
         ("CONTENDED", ms) for ms in (10, 20, 30)
     ]
-    assert calls.shed("connect", "overload") == 3
+    assert calls.shed("command", "overload") == 3
     start, end = calls.scheduler.lag.latest_stall()
     assert start == joined
     assert end > clock.now + 0.03
     calls.release.set()
     await asyncio.gather(*kept)
+
+
+async def test_a_timeout_waits_for_the_moves_that_wait_for_the_process(calls, clock):
+    await calls.fill(Priority.COMMAND)
+    calls.start("player", Priority.COMMAND)
+    await rounds()
+    clock.now += 0.01
+    timeout = asyncio.create_task(calls.scheduler.after_commands())
+    await rounds()
+    assert not timeout.done()
+
+    calls.release.set()
+    await timeout
+    assert calls.started == ["player"]
+
+
+async def test_a_call_is_not_credited_with_its_wait_behind_its_callers_own(calls, clock):
+    async def arrived():
+        return arrival()
+
+    for _ in range(IN_FLIGHT_A_CALLER[Priority.COMMAND]):
+        calls.start("player", Priority.COMMAND)
+    last = asyncio.create_task(calls.scheduler.run(calls.scheduler.share_of("player"), Priority.COMMAND, arrived))
+    await rounds()
+    clock.now += 3
+    calls.release.set()
+    assert await last == clock.now
 
 
 async def test_a_call_that_waited_inside_grpc_is_shed_sooner_once_that_queue_stands(calls, clock):

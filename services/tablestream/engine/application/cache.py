@@ -100,7 +100,11 @@ class MatchCache:
         if task is None:
             task = self._loading[match_id] = asyncio.create_task(self._read(match_id))
             task.add_done_callback(lambda _: (self._loading.pop(match_id), task.cancelled() or task.exception()))
-        return await asyncio.shield(task)
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            await asyncio.wait([task])  # A caller who has gone keeps their turn, or they could queue loads without end.
+            raise
 
     async def _read(self, match_id: str) -> LiveMatch:
         async with self._load_locks[self._log.keys_of(match_id)[0] % _LOADS_AT_ONCE]:

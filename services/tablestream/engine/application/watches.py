@@ -1,7 +1,7 @@
 """Follows a match for a stream: opens the watch, sends the versions that it has missed, and then each new one."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 from functools import partial
 
 from tablestream.api.v1.engine_pb2 import WatchRequest
@@ -74,7 +74,8 @@ class Watches:
             request.epoch != feed.state.epoch and (sent > 0 or request.HasField("epoch"))
         )
         if not lost and sent < feed.state.version - 1:
-            async with buffer.catching_up:
+            # A player who has missed a few versions mustn't wait for others' histories on an app's stream.
+            async with nullcontext() if live.is_recent(sent + 1) else buffer.catching_up:
                 while not lost and sent < feed.state.version - 1:
                     await buffer.room()
                     last = min(feed.state.version - 1, sent + RECENT_VERSIONS)

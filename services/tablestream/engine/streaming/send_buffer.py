@@ -18,7 +18,7 @@ class SendBuffer:
         """A stream that follows more matches may fall further behind."""
         self.closed = False
         self.catching_up = asyncio.Lock()
-        """Held by the one watch that is being sent past versions, so that an unread stream holds one history."""
+        """Held by the one watch that is being sent old versions, so that an unread stream holds one history."""
         self._filling: asyncio.Task[None] | None = None
         self._limit = limit_bytes
         self._fields: list[bytes] = []

@@ -71,6 +71,7 @@ class PlayStream:
                         raise invalid("acts", f"must be at most {MAX_ACTS} commands")
                     raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch` or `acts`")
             except Exception as error:
+                data = b""  # It may be 4 MB, and the next may never come.
                 self._refuse(ActRequest(), error)
                 await self._share.slow_down()
                 continue

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 #                    COMMAND, CONNECT, ORDINARY, BULK
 IN_FLIGHT_A_CALLER = (8, 4, 4, 1)
+WAITING_A_CALLER = (500, 500, 500, 64)
 IN_FLIGHT = (512, 32, 64, 4)
 MAX_WAITING = 10_000
 """With so many calls of one priority waiting, each caller may add only their first."""
@@ -31,7 +32,8 @@ _COMMANDS_A_ROUND = 12
 _ROUNDS_AN_ACCEPT = 6
 _LONGEST_HOLD = 0.03
 _ROUNDS_A_READ = 8
-_SHED_A_ROUND = 16
+_SHED_A_ROUND = (16, 1, 1, 1)
+"""Refusing takes time too, and a move needs a dozen rounds."""
 _SWEEP_SECONDS = 0.05
 _STUCK_SECONDS = 1.0
 """A call that runs for longer is waiting for a store, a service or its sender, and makes room for another."""
@@ -76,7 +78,7 @@ class Share:
 class _Lane:
     """One caller's calls of one priority."""
 
-    __slots__ = ("limit", "queue", "ready_since", "resting", "running", "share", "turns_left", "waiting")
+    __slots__ = ("limit", "queue", "ready_since", "resting", "running", "share", "started", "turns_left", "waiting")
 
     def __init__(self, share: Share, queue: "_Queue") -> None:
         self.share = share
@@ -88,6 +90,8 @@ class _Lane:
         self.ready_since = 0.0
         """When it joined its queue's round; 0 while it isn't in it."""
         self.resting = False
+        self.started = 0.0
+        """When its latest call did."""
 
     def rest_seconds(self) -> float:
         return self.share.budget.wait_seconds(urgent=self.queue.priority is Priority.COMMAND)
@@ -219,15 +223,17 @@ class CallScheduler:
                 await granted
 
     async def after_commands(self) -> None:
-        """Wait until every command that is waiting now has been started or shed."""
+        """Wait until every command that now waits for the process, not for its own caller, is started or shed."""
         waiting, now = self._queues[Priority.COMMAND].waiting, perf_counter()
-        while waiting and next(iter(waiting.values())) < now:  # noqa: ASYNC110 - at most a call's longest wait
+        # At most a call's longest wait.
+        while any(at < now and turn.lane and turn.lane.ready_since for turn, at in waiting.items()):  # noqa: ASYNC110
             await asyncio.sleep(_SWEEP_SECONDS)
 
     def _join(self, turn: Turn, priority: Priority) -> Awaitable[None] | None:
         share, queue, now = turn.share, self._queues[priority], perf_counter()
         lane = share.lanes.get(priority) or share.lanes.setdefault(priority, _Lane(share, queue))
-        if lane.waiting and len(queue.waiting) >= MAX_WAITING and not turn.patient:
+        most = WAITING_A_CALLER[priority] * share.factor
+        if lane.waiting and (len(lane.waiting) >= most or len(queue.waiting) >= MAX_WAITING) and not turn.patient:
             raise self._refusal(lane, now, now)
         turn.lane = lane
         first = not (queue.round or lane.waiting) and lane.running < lane.limit
@@ -265,6 +271,7 @@ class CallScheduler:
         queue.running[turn] = now
         queue.waits.observe(now - joined)
         lane.running += 1
+        lane.started = now
         self._next_round_soon()
 
     def _offer(self, lane: _Lane, now: float, *, rested: bool = False) -> None:
@@ -331,7 +338,10 @@ class CallScheduler:
         lane = queue.round[0]
         if lane.waiting:
             turn = lane.waiting.popleft()
-            self._start(turn, lane, queue.waiting.pop(turn), now)
+            joined = queue.waiting.pop(turn)
+            if lane.share.standing is Standing.PERSON:  # Or a player could think while their own calls hold a move up.
+                turn.arrived += max(0, lane.ready_since - joined)
+            self._start(turn, lane, joined, now)
             if not turn.granted.done():  # A call that was cancelled leaves in a moment.
                 turn.granted.set_result(None)
             lane.turns_left -= 1
@@ -350,21 +360,22 @@ class CallScheduler:
     def _sweep(self) -> None:
         """Shed what has waited too long."""
         now = perf_counter()
-        overdue: list[Turn] = []
-        for queue in self._queues:
-            latest = self._latest(queue.standing_since, now)
+        more = False
+        for queue, most in zip(self._queues, _SHED_A_ROUND, strict=True):
+            latest, overdue = self._latest(queue.standing_since, now), list[Turn]()
             for turn, joined in queue.waiting.items():
-                if joined > latest or len(overdue) == _SHED_A_ROUND:
+                if joined > latest or len(overdue) == most:
                     break
                 if not turn.patient:
                     overdue.append(turn)
-        for turn in overdue:
-            assert turn.lane is not None
-            self._turn_away(turn, self._refusal(turn.lane, turn.lane.queue.waiting[turn], now))
+            for turn in overdue:
+                assert turn.lane is not None
+                self._turn_away(turn, self._refusal(turn.lane, queue.waiting[turn], now))
+            more = more or len(overdue) == most
         self._next_round_soon()  # A call in flight may have become stuck.
         self._sweep_due = any(queue.waiting for queue in self._queues)
         if self._sweep_due:
-            self._loop.call_later(0 if len(overdue) == _SHED_A_ROUND else _SWEEP_SECONDS, self._sweep)
+            self._loop.call_later(0 if more else _SWEEP_SECONDS, self._sweep)
 
     def _turn_away(self, turn: Turn, refusal: Refusal) -> None:
         self._leave(turn)
@@ -375,7 +386,9 @@ class CallScheduler:
         queue, rest = lane.queue, lane.rest_seconds()
         queue.waits.observe(now - joined)
         congested = queue.round and now - queue.round[0].ready_since > _CONGESTED_SECONDS
-        if rest or not (congested or lane.share.standing is Standing.APP):
+        # An app's calls are many people's. If they are getting through and still queue, the process is too slow.
+        outrun = lane.share.standing is Standing.APP and now - lane.started < _CONGESTED_SECONDS
+        if rest or not (congested or outrun):
             queue.shed["share"].inc()
             wait_ms = round(1000 * (rest + self._settings.max_wait_seconds))
             message = f"Your calls have had their share of this server. Send fewer at once, or wait {wait_ms} ms."
@@ -395,6 +408,12 @@ class CallScheduler:
 def arrival() -> float:
     """Return when the present call reached this process, by `perf_counter`."""
     return turn.arrived if isinstance(turn := payer.get(), Turn) else perf_counter()
+
+
+def arrived_later(seconds: float) -> None:
+    """Note that the present call spent so long waiting for its own sender."""
+    if isinstance(turn := payer.get(), Turn):
+        turn.arrived += seconds
 
 
 async def lower_priority(priority: Priority = Priority.BULK) -> None:

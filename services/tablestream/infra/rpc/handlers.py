@@ -1,6 +1,6 @@
 """Turns a servicer's plain methods into gRPC handlers, with their access rules, size limits and errors."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from time import perf_counter
@@ -20,7 +20,7 @@ from tablestream.infra.load.scheduler import Share
 from tablestream.infra.platform import Platform
 from tablestream.infra.rpc.lag_probe import NO_METHOD, PROBE_HEADER
 from tablestream.infra.rpc.refusals import Refusals
-from tablestream.infra.rpc.requests import parse_upload, receive
+from tablestream.infra.rpc.requests import Requests, parse_upload, receive
 from tablestream.infra.rpc.status import status_of
 from tablestream.infra.telemetry.metrics import LATENCY_BOUNDS
 from tablestream.rules.codec import snake_case
@@ -157,11 +157,11 @@ class _Method:
         self._seconds.observe(perf_counter() - arrived)
         return response
 
-    async def _stream(self, requests: AsyncIterator[bytes], context: Context) -> None:
+    async def _stream(self, _: object, context: Context) -> None:
         request: object = None
 
         async def open_stream() -> object:
-            return requests if self._method.client_streaming else await self._read(context)
+            return Requests(context) if self._method.client_streaming else await self._read(context)
 
         self._streams.inc()
         try:

@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from time import perf_counter
+from typing import Any, Self, TypeVar
 
 import grpc
 from google.protobuf.message import DecodeError, Message
 
 from tablestream.infra.errors import CommonReason
 from tablestream.infra.load.long_work import checkpoint
+from tablestream.infra.load.scheduler import arrived_later
 
 M = TypeVar("M", bound=Message)
 
@@ -18,10 +20,12 @@ MAX_FIELDS, MAX_OUTER_FIELDS = 500_000, 60_000
 
 _SLICE_BYTES = 65_536
 _MAX_DEPTH = 32
+_USUAL_READ_SECONDS = 0.1
 
 
 async def receive(context: grpc.aio.ServicerContext[bytes, bytes]) -> bytes:
     """Return a call's one request. Until this is awaited, gRPC neither takes the whole of it in nor inflates it."""
+    started = perf_counter()
     try:
         async with asyncio.timeout(ARRIVAL_SECONDS):
             data: Any = await context.read()
@@ -29,7 +33,24 @@ async def receive(context: grpc.aio.ServicerContext[bytes, bytes]) -> bytes:
         raise CommonReason.TOO_SLOW(f"The request didn't arrive within {ARRIVAL_SECONDS} seconds.") from None
     if not isinstance(data, bytes):
         raise CommonReason.MALFORMED_REQUEST("The call has no request.")
+    # Or a player could open a call, think, and then send a move that counts from the opening.
+    arrived_later(max(0.0, perf_counter() - started - _USUAL_READ_SECONDS))
     return data
+
+
+class Requests:
+    """A stream's requests. Unlike gRPC's own iterator, it doesn't keep one while it waits for the next."""
+
+    def __init__(self, context: grpc.aio.ServicerContext[bytes, bytes]) -> None:
+        self._context = context
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> bytes:
+        if isinstance(data := await self._context.read(), bytes):
+            return data
+        raise StopAsyncIteration
 
 
 def parse(kind: type[M], data: bytes, max_bytes: int) -> M:
