@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+from tablestream.bench.flood import FLOODS
 from tablestream.bench.loads import percentile
 
 
@@ -19,6 +20,19 @@ def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_
     ratio = figures["moves_per_cpu_second"] / figures["floor_moves_per_cpu_second"]
     assert abs(figures["whole_view_of_floor"] - ratio) < 0.05 * ratio
     assert {"events_only_of_floor", "lotr_whole_view_of_floor", "one_stream_of_floor", "unary_of_floor"} < set(figures)
+
+
+def test_the_benchmark_overloads_kills_and_floods_a_server_with_real_calls(tmp_path):
+    command = [sys.executable, "-m", "tablestream", "bench", "--only", "overload", "--only", "neighbours", "--json"]
+    command += ["--pairs", "1", "--matches", "2", "--moves", "5", "--crowd", "3"]
+
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
+    figures = json.loads(done.stdout)
+    assert min(figures["overload_moves"], figures["act_overload_moves"], figures["ai_wait_flooded_ms"]) > 0
+    assert (figures["restart_strikes"], figures["restart_bank_lost_seconds"]) == (0, 0)
+    assert all(figures[f"{name}_{path}_p99_of_quiet"] > 0 for name in FLOODS for path in ("play", "act"))
 
 
 def test_a_percentile_is_the_value_that_so_many_dont_exceed():

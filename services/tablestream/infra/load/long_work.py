@@ -29,6 +29,11 @@ class _Slices:
 _slices: WeakKeyDictionary[asyncio.AbstractEventLoop, _Slices] = WeakKeyDictionary()
 
 
+def is_under_way(loop: asyncio.AbstractEventLoop) -> bool:
+    """Return whether long work is lengthening a loop's rounds."""
+    return (slices := _slices.get(loop)) is not None and perf_counter() < slices.ends + _LONGEST_SLICE
+
+
 async def checkpoint() -> None:
     """Let other tasks run if long work has had its slice. Await this at least every half millisecond of such work."""
     loop = asyncio.get_running_loop()

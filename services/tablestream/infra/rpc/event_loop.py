@@ -8,6 +8,7 @@ from typing import Any
 
 import uvloop
 
+from tablestream.infra.load import long_work
 from tablestream.infra.load.lag import Lag
 
 _BEHIND_SECONDS = 0.15
@@ -19,7 +20,7 @@ class EventLoop(uvloop.Loop):
     gRPC's thread writes a byte to a socket for each event, and its reader takes one byte in each round of the loop. On
     a busy loop the socket fills, and the thread blocks. That saves a tenth of a move's cost in switches of thread. But
     events then queue where nothing can order, measure or refuse them, and new calls starve. So while the process is
-    behind, this loop empties the socket before gRPC's reader runs.
+    behind, or long work makes rounds slow, this loop empties the socket before gRPC's reader runs.
     """
 
     lag: Lag | None = None
@@ -31,7 +32,7 @@ class EventLoop(uvloop.Loop):
         super().add_reader(fd, callback, *args)
 
     def _read_grpc(self, wakeups: socket.socket, handle_events: Callable[[], None]) -> None:
-        if self.lag is not None and self.lag.seconds() > _BEHIND_SECONDS:
+        if long_work.is_under_way(self) or (self.lag is not None and self.lag.seconds() > _BEHIND_SECONDS):
             with suppress(BlockingIOError):
                 wakeups.recv(4096)
         handle_events()
