@@ -12,6 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.backup.changes import Changes
 from tablestream.backup.primaries import connect_primaries
+from tablestream.engine.application.dispatcher import Dispatcher
 from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.runtime import bootstrap
 from tests.integration.fuzz.requests import Vocabulary
@@ -161,7 +162,9 @@ class Subject:
 
 def _is_the_servers(task):
     frame = getattr(task.get_coro(), "cr_frame", None)
-    return frame is not None and frame.f_globals.get("__name__", "").startswith("tablestream.")
+    if frame is None or getattr(frame.f_locals.get("job"), "__func__", None) is Dispatcher._advance:
+        return False  # That one lasts as long as the AI seats' backlog, which no worker takes from here.
+    return frame.f_globals.get("__name__", "").startswith("tablestream.")
 
 
 def _parsed(method, payload):
