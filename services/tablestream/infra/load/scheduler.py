@@ -28,7 +28,8 @@ FREE_SECONDS = 0.001
 """Each call's first millisecond isn't charged: the rate limit counts cheap calls."""
 
 _MAX_CALLERS = 50_000
-_COMMANDS_A_ROUND = 12
+_COMMANDS_A_ROUND = 64
+"""Fewer would share fewer writes to Redis and to streams."""
 _ROUNDS_AN_ACCEPT = 6
 _LONGEST_HOLD = 0.03
 _ROUNDS_A_READ = 8
