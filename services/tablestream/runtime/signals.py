@@ -29,8 +29,8 @@ def run_until_stopped(work: Callable[[], Coroutine[Any, Any, T]]) -> T | None:
         await asyncio.wait([task])
         return None if task.cancelled() else task.result()
 
-    # A collection stops every match. Young ones stay small, at a few milliseconds, and full ones are made rare.
-    gc.set_threshold(2500, 3, 1000)
+    # A collection stops every match. Young ones stay small, at about ten milliseconds, and full ones are made rare.
+    gc.set_threshold(8000, 1, 1000)
     # The event loop gives up the interpreter's lock many times a move. A thread that computes keeps it this long.
     sys.setswitchinterval(0.0002)
     return uvloop.run(guarded(), loop_factory=EventLoop)

@@ -208,7 +208,7 @@ def test_a_loop_that_is_behind_takes_all_of_grpcs_events_at_once(monkeypatch):
     sizes, recv = [], socket.socket.recv
     monkeypatch.setattr(socket.socket, "recv", lambda self, size: (sizes.append(size), recv(self, size))[1])
 
-    async def call_twice():
+    async def call():
         server, loop = grpc.aio.server(), asyncio.get_running_loop()
         port = server.add_insecure_port("127.0.0.1:0")
         await server.start()
@@ -217,9 +217,10 @@ def test_a_loop_that_is_behind_takes_all_of_grpcs_events_at_once(monkeypatch):
             await refusal(channel.unary_unary("/no/Method")(b""))
             usual = set(sizes)
             loop.lag.waiting_since["a queue"] = time.perf_counter() - 1
-            await refusal(channel.unary_unary("/no/Method")(b""))
+            for _ in range(10):
+                await refusal(channel.unary_unary("/no/Method")(b""))
         await server.stop(0)
         return usual
 
-    assert uvloop.run(call_twice(), loop_factory=EventLoop) == {1}
+    assert uvloop.run(call(), loop_factory=EventLoop) == {1}
     assert max(sizes) > 1000

@@ -1,7 +1,8 @@
 """An event loop that doesn't let work queue up inside gRPC."""
 
+import itertools
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from tablestream.infra.load import long_work
 from tablestream.infra.load.lag import Lag
 
 _BEHIND_SECONDS = 0.15
+_ROUNDS_A_LOOK = 8
 
 
 class EventLoop(uvloop.Loop):
@@ -24,15 +26,18 @@ class EventLoop(uvloop.Loop):
     """
 
     lag: Lag | None = None
+    _empties = False
 
     def add_reader(self, fd: Any, callback: Callable[..., Any], *args: Any) -> None:  # type: ignore[override]
         owner = getattr(getattr(callback, "func", None), "__self__", None)
         if type(owner).__name__ == "PollerCompletionQueue":
-            callback = partial(self._read_grpc, fd, callback)
+            callback = partial(self._read_grpc, itertools.count(), fd, callback)
         super().add_reader(fd, callback, *args)
 
-    def _read_grpc(self, wakeups: socket.socket, handle_events: Callable[[], None]) -> None:
-        if long_work.is_under_way(self) or (self.lag is not None and self.lag.seconds() > _BEHIND_SECONDS):
+    def _read_grpc(self, rounds: Iterator[int], wakeups: socket.socket, handle_events: Callable[[], None]) -> None:
+        if next(rounds) % _ROUNDS_A_LOOK == 0:
+            self._empties = long_work.is_under_way(self) or bool(self.lag and self.lag.seconds() > _BEHIND_SECONDS)
+        if self._empties:
             with suppress(BlockingIOError):
                 wakeups.recv(4096)
         handle_events()
