@@ -12,6 +12,8 @@ _BURST_SECONDS = 5
 """A caller may save up their share of so many seconds."""
 _LONGEST_STEP = 1.0
 """A longer step says more about the machine, which may have been suspended, than about the caller."""
+_LEAST_CHARGE = 0.001
+"""Shorter steps are added up first, since a move has a dozen of them."""
 
 
 class Payer(Protocol):
@@ -27,16 +29,20 @@ payer: ContextVar[Payer | None] = ContextVar("payer", default=None)
 class CpuBudget:
     """A token bucket of processor time, which can be overdrawn, since a cost is known only afterwards."""
 
-    __slots__ = ("_full_at", "_share")
+    __slots__ = ("_full_at", "_share", "overdrawn")
 
     def __init__(self, share: float) -> None:
         """It refills by `share` seconds a second."""
         self._share = share
         self._full_at = 0.0
+        self.overdrawn = False
+        """Whether it was when last charged. If not, nothing need wait: this is quicker to ask than `wait_seconds`."""
 
     def spend(self, seconds: float) -> None:
         """Take time out of it."""
-        self._full_at = max(self._full_at, perf_counter()) + seconds / self._share
+        now = perf_counter()
+        self._full_at = max(self._full_at, now) + seconds / self._share
+        self.overdrawn = self._full_at - now > _BURST_SECONDS
 
     def wait_seconds(self, *, urgent: bool = False) -> float:
         """Return how long the caller's next work must wait. What is `urgent` may draw twice as much."""
@@ -61,18 +67,25 @@ async def metered(work: Coroutine[Any, Any, T]) -> T:
 @types.coroutine
 def charged(work: Coroutine[Any, Any, T], paying: Payer) -> Generator[Any, Any, T]:
     """Await a coroutine, and charge each of its steps to `paying`."""
-    resume, value = work.send, None
-    while True:
-        started = perf_counter()
-        try:
-            awaited = resume(value)
-        except StopIteration as done:
-            result: T = done.value
-            return result
-        finally:
-            value = None  # An exception that stayed here would refer to itself through its traceback.
-            paying.spend(min(perf_counter() - started, _LONGEST_STEP))
-        try:
-            resume, value = work.send, (yield awaited)
-        except BaseException as error:
-            resume, value = work.throw, error
+    resume = send = work.send
+    value, owed = None, 0.0
+    try:
+        while True:
+            owed -= perf_counter()
+            try:
+                awaited = resume(value)
+            finally:
+                value = None  # An exception that stayed here would refer to itself through its traceback.
+                owed += perf_counter()
+            if owed > _LEAST_CHARGE:
+                paying.spend(min(owed, _LONGEST_STEP))
+                owed = 0
+            try:
+                resume, value = send, (yield awaited)
+            except BaseException as error:
+                resume, value = work.throw, error
+    except StopIteration as done:
+        result: T = done.value
+        return result
+    finally:
+        paying.spend(min(owed, _LONGEST_STEP))

@@ -95,7 +95,8 @@ class _Lane:
         """When its latest call did."""
 
     def rest_seconds(self) -> float:
-        return self.share.budget.wait_seconds(urgent=self.queue.priority is Priority.COMMAND)
+        budget = self.share.budget
+        return budget.wait_seconds(urgent=self.queue.priority is Priority.COMMAND) if budget.overdrawn else 0
 
 
 class _Queue:

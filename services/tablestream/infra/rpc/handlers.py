@@ -184,7 +184,8 @@ async def _write_all(responses: AsyncGenerator[Message | bytes], context: Contex
                 await context.write(_serialised(response))
             except grpc.aio.BaseError:
                 return  # The client has gone.
-            await share.keep_pace()
+            if share.budget.overdrawn:
+                await share.keep_pace()
 
 
 def _serialised(response: Message | bytes) -> bytes:
