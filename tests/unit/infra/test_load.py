@@ -1,6 +1,7 @@
 """Whose call runs next, who is shed, and what a process knows of its own lag. The clock is the test's."""
 
 import asyncio
+import itertools
 import threading
 from types import SimpleNamespace
 
@@ -116,6 +117,19 @@ async def test_commands_go_before_reads_which_still_get_a_turn(calls):
     await asyncio.gather(*(calls.start(f"move{number}", Priority.COMMAND, nothing) for number in range(300)), *reads)
 
     assert 2 <= sum(who.startswith("read") for who in calls.started[: calls.started.index("move299")]) <= 6
+
+
+@pytest.mark.parametrize(("lag_seconds", "most"), [(0, 64), (0.2, 16)])
+async def test_rounds_are_short_while_new_calls_wait_in_grpc(calls, clock, lag_seconds, most):
+    calls.scheduler.lag.waiting_since["a probe"] = clock.now - lag_seconds
+    for number in range(300):
+        calls.start(f"move{number}", Priority.COMMAND)
+    counts = [0]
+    while counts[-1] < 300:
+        await rounds(1)
+        counts.append(len(calls.started))
+
+    assert max(after - before for before, after in itertools.pairwise(counts)) == most
 
 
 async def test_a_caller_who_has_used_their_time_waits_but_can_still_move(calls, clock):

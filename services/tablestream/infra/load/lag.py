@@ -2,6 +2,7 @@
 
 from time import perf_counter
 
+_STRAINED_SECONDS = 0.15
 _LONGEST_STALL = 60.0
 """Clients leave a process that hangs for longer. If there was no other, the heartbeat's silence counts the rest."""
 
@@ -32,6 +33,11 @@ class Lag:
         """Return for how long the first of those who wait has."""
         now = perf_counter()
         return max(0.0, now - min(self.waiting_since.values(), default=now))
+
+    @property
+    def strained(self) -> bool:
+        """Whether waits have grown so long that short rounds of the event loop matter more than cheap ones."""
+        return self.seconds() > _STRAINED_SECONDS
 
     def waited(self, since: float) -> None:
         """Note that a player has been waiting from then until now."""

@@ -28,8 +28,8 @@ FREE_SECONDS = 0.001
 """Each call's first millisecond isn't charged: the rate limit counts cheap calls."""
 
 _MAX_CALLERS = 50_000
-_COMMANDS_A_ROUND = 64
-"""Fewer would share fewer writes to Redis and to streams."""
+_COMMANDS_A_ROUND, _COMMANDS_A_STRAINED_ROUND = 64, 16
+"""Many share their writes to Redis and to streams. But gRPC needs several rounds to hand over each new call."""
 _ROUNDS_AN_ACCEPT = 6
 _LONGEST_HOLD = 0.03
 _ROUNDS_A_READ = 8
@@ -300,9 +300,10 @@ class CallScheduler:
         self._round_due = False
         self._round += 1
         now = perf_counter()
+        commands = _COMMANDS_A_STRAINED_ROUND if self.lag.strained else _COMMANDS_A_ROUND
         others_wait = held = self._holds_commands(now)
         for queue in self._queues:
-            queue.starts_left = 1 if queue.priority is not Priority.COMMAND else 0 if held else _COMMANDS_A_ROUND
+            queue.starts_left = 1 if queue.priority is not Priority.COMMAND else 0 if held else commands
             if not queue.round:
                 continue
             if others_wait and queue.priority > Priority.CONNECT and self._round % _ROUNDS_A_READ:
@@ -317,13 +318,10 @@ class CallScheduler:
             self._note_lag(queue)
 
     def _holds_commands(self, now: float) -> bool:
-        """Return whether a backlog of commands pauses for players who are connecting.
-
-        gRPC takes several rounds to hand over one call, so full rounds would starve them.
-        """
+        """Return whether a backlog of commands pauses for players who are connecting, whom full rounds would starve."""
         commands, connects = self._queues[Priority.COMMAND], self._queues[Priority.CONNECT]
         connecting = connects.round or self._round - self._accepted_in_round <= _ROUNDS_AN_ACCEPT
-        if connecting and len(commands.round) > _COMMANDS_A_ROUND and now - self._held_since < _LONGEST_HOLD:
+        if connecting and len(commands.round) > _COMMANDS_A_STRAINED_ROUND and now - self._held_since < _LONGEST_HOLD:
             return True
         self._held_since = now
         return False

@@ -12,7 +12,6 @@ import uvloop
 from tablestream.infra.load import long_work
 from tablestream.infra.load.lag import Lag
 
-_BEHIND_SECONDS = 0.15
 _ROUNDS_A_LOOK = 8
 
 
@@ -22,7 +21,7 @@ class EventLoop(uvloop.Loop):
     gRPC's thread writes a byte to a socket for each event, and its reader takes one byte in each round of the loop. On
     a busy loop the socket fills, and the thread blocks. That saves a tenth of a move's cost in switches of thread. But
     events then queue where nothing can order, measure or refuse them, and new calls starve. So while the process is
-    behind, or long work makes rounds slow, this loop empties the socket before gRPC's reader runs.
+    strained, or long work makes rounds slow, this loop empties the socket before gRPC's reader runs.
     """
 
     lag: Lag | None = None
@@ -36,7 +35,7 @@ class EventLoop(uvloop.Loop):
 
     def _read_grpc(self, rounds: Iterator[int], wakeups: socket.socket, handle_events: Callable[[], None]) -> None:
         if next(rounds) % _ROUNDS_A_LOOK == 0:
-            self._empties = long_work.is_under_way(self) or bool(self.lag and self.lag.seconds() > _BEHIND_SECONDS)
+            self._empties = long_work.is_under_way(self) or bool(self.lag and self.lag.strained)
         if self._empties:
             with suppress(BlockingIOError):
                 wakeups.recv(4096)
