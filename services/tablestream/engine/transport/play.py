@@ -83,8 +83,7 @@ class PlayStream:
                 await self._begin(act, arrived)
             if self._commands and len(data) > _USUAL_ACT_BYTES * (len(acts) + 1):
                 await asyncio.wait(self._commands)  # A command keeps its whole message in memory.
-            if self._share.budget.overdrawn:
-                await self._share.keep_pace()
+            await self._share.keep_pace()
 
     async def _begin(self, request: ActRequest, arrived: float) -> None:
         try:

@@ -95,8 +95,7 @@ class _Lane:
         """When its latest call did."""
 
     def rest_seconds(self) -> float:
-        budget = self.share.budget
-        return budget.wait_seconds(urgent=self.queue.priority is Priority.COMMAND) if budget.overdrawn else 0
+        return self.share.budget.wait_seconds(urgent=self.queue.priority is Priority.COMMAND)
 
 
 class _Queue:

@@ -184,8 +184,7 @@ async def _write_all(responses: AsyncGenerator[Message | bytes], context: Contex
                 await context.write(_serialised(response))
             except grpc.aio.BaseError:
                 return  # The client has gone.
-            if share.budget.overdrawn:
-                await share.keep_pace()
+            await share.keep_pace()
 
 
 def _serialised(response: Message | bytes) -> bytes:
