@@ -206,16 +206,20 @@ class Control(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         ABORT_FIELD_NUMBER: _builtins.int
+        TIME_CALLED_FIELD_NUMBER: _builtins.int
         abort: _builtins.bool
         """True: stop at once, for no winner. False: AI seats play it out, and nobody becomes a leaver by that."""
+        time_called: _builtins.bool
+        """Without `abort`: the match has reached a time limit, so whoever held the table up does become a leaver."""
         def __init__(
             self,
             *,
             abort: _builtins.bool = ...,
+            time_called: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "time_called", b"time_called"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -234,6 +238,62 @@ class Control(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class CallOff(_message.Message):
+        """Aborts a match in which some seat has yet to move, unless it is a tournament's. `SeatStatus.can_call_off` tells when
+        it works.
+        """
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class ClaimWalkover(_message.Message):
+        """Ends a competitive match that all the other players have left. The sender places above them, and below any AI that
+        had a seat from the start. `SeatStatus.can_claim_walkover` tells when it works.
+        """
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        def __init__(
+            self,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class TakeOver(_message.Message):
+        """In a match with no clock, hands a silent player's seat to an AI, as if it had timed out. `Awaited.take_over_time`
+        tells from when it works.
+        """
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        """The silent seat."""
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RESIGN_FIELD_NUMBER: _builtins.int
     RECLAIM_FIELD_NUMBER: _builtins.int
     PREFERENCES_FIELD_NUMBER: _builtins.int
@@ -245,6 +305,9 @@ class Control(_message.Message):
     EXTEND_FIELD_NUMBER: _builtins.int
     END_FIELD_NUMBER: _builtins.int
     UNSEAL_FIELD_NUMBER: _builtins.int
+    CALL_OFF_FIELD_NUMBER: _builtins.int
+    CLAIM_WALKOVER_FIELD_NUMBER: _builtins.int
+    TAKE_OVER_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def resign(self) -> Global___Control.Resign:
         """For players."""
@@ -289,6 +352,18 @@ class Control(_message.Message):
     def unseal(self) -> Global___Control.Unseal:
         """For services."""
 
+    @_builtins.property
+    def call_off(self) -> Global___Control.CallOff:
+        """For players."""
+
+    @_builtins.property
+    def claim_walkover(self) -> Global___Control.ClaimWalkover:
+        """For players."""
+
+    @_builtins.property
+    def take_over(self) -> Global___Control.TakeOver:
+        """For players."""
+
     def __init__(
         self,
         *,
@@ -303,12 +378,15 @@ class Control(_message.Message):
         extend: Global___Control.Extend | None = ...,
         end: Global___Control.End | None = ...,
         unseal: Global___Control.Unseal | None = ...,
+        call_off: Global___Control.CallOff | None = ...,
+        claim_walkover: Global___Control.ClaimWalkover | None = ...,
+        take_over: Global___Control.TakeOver | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "end", b"end", "expire", b"expire", "extend", b"extend", "kind", b"kind", "pause", b"pause", "preferences", b"preferences", "reclaim", b"reclaim", "resign", b"resign", "resume", b"resume", "undo", b"undo", "unseal", b"unseal"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call_off", b"call_off", "chat", b"chat", "claim_walkover", b"claim_walkover", "end", b"end", "expire", b"expire", "extend", b"extend", "kind", b"kind", "pause", b"pause", "preferences", b"preferences", "reclaim", b"reclaim", "resign", b"resign", "resume", b"resume", "take_over", b"take_over", "undo", b"undo", "unseal", b"unseal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "end", b"end", "expire", b"expire", "extend", b"extend", "kind", b"kind", "pause", b"pause", "preferences", b"preferences", "reclaim", b"reclaim", "resign", b"resign", "resume", b"resume", "undo", b"undo", "unseal", b"unseal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_off", b"call_off", "chat", b"chat", "claim_walkover", b"claim_walkover", "end", b"end", "expire", b"expire", "extend", b"extend", "kind", b"kind", "pause", b"pause", "preferences", b"preferences", "reclaim", b"reclaim", "resign", b"resign", "resume", b"resume", "take_over", b"take_over", "undo", b"undo", "unseal", b"unseal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["resign", "reclaim", "preferences", "undo", "chat", "expire", "pause", "resume", "extend", "end", "unseal"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["resign", "reclaim", "preferences", "undo", "chat", "expire", "pause", "resume", "extend", "end", "unseal", "call_off", "claim_walkover", "take_over"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -370,6 +370,7 @@ class Awaited(_message.Message):
     DEADLINE_FIELD_NUMBER: _builtins.int
     WINDOW_FIELD_NUMBER: _builtins.int
     SINCE_VERSION_FIELD_NUMBER: _builtins.int
+    TAKE_OVER_TIME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     window: _builtins.bool
@@ -380,6 +381,10 @@ class Awaited(_message.Message):
     def deadline(self) -> _timestamp_pb2.Timestamp:
         """When its default move will be made. Unset: never."""
 
+    @_builtins.property
+    def take_over_time(self) -> _timestamp_pb2.Timestamp:
+        """With no clock: from when another player may send `take_over` for this seat. Unset if nobody may."""
+
     def __init__(
         self,
         *,
@@ -387,10 +392,11 @@ class Awaited(_message.Message):
         deadline: _timestamp_pb2.Timestamp | None = ...,
         window: _builtins.bool = ...,
         since_version: _builtins.int = ...,
+        take_over_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "take_over_time", b"take_over_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "seat", b"seat", "since_version", b"since_version", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "seat", b"seat", "since_version", b"since_version", "take_over_time", b"take_over_time", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -410,6 +416,8 @@ class SeatStatus(_message.Message):
     CAN_UNDO_FIELD_NUMBER: _builtins.int
     RANKED_APART_FIELD_NUMBER: _builtins.int
     HINTS_FORBIDDEN_FIELD_NUMBER: _builtins.int
+    CAN_CALL_OFF_FIELD_NUMBER: _builtins.int
+    CAN_CLAIM_WALKOVER_FIELD_NUMBER: _builtins.int
     occupancy: _match_pb2.Occupancy.ValueType
     """Who plays it."""
     bot_level: _builtins.str
@@ -426,6 +434,10 @@ class SeatStatus(_message.Message):
     """
     hints_forbidden: _builtins.bool
     """It would be refused a hint, with `HINT_NOT_ALLOWED`."""
+    can_call_off: _builtins.bool
+    """Its player can send `call_off` now."""
+    can_claim_walkover: _builtins.bool
+    """Its player can send `claim_walkover` now."""
     @_builtins.property
     def bank(self) -> _duration_pb2.Duration:
         """What was left of its bank when it last answered. Unset with no clock."""
@@ -441,10 +453,12 @@ class SeatStatus(_message.Message):
         can_undo: _builtins.bool = ...,
         ranked_apart: _builtins.bool = ...,
         hints_forbidden: _builtins.bool = ...,
+        can_call_off: _builtins.bool = ...,
+        can_claim_walkover: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

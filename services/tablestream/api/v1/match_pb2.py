@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etablestream/api/v1/match.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\x05\n\tMatchInfo\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05title\x18\x02 \x01(\tR\x05title\x12\x33\n\x05seats\x18\x03 \x03(\x0b\x32\x1d.tablestream.api.v1.MatchSeatR\x05seats\x12\x44\n\x07options\x18\x04 \x03(\x0b\x32*.tablestream.api.v1.MatchInfo.OptionsEntryR\x07options\x12/\n\x05\x63lock\x18\x05 \x01(\x0b\x32\x19.tablestream.api.v1.ClockR\x05\x63lock\x12>\n\nspectating\x18\x06 \x01(\x0b\x32\x1e.tablestream.api.v1.SpectatingR\nspectating\x12!\n\x0cundo_allowed\x18\x07 \x01(\x08R\x0bundoAllowed\x12\x34\n\x08\x62ot_pace\x18\x08 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07\x62otPace\x12\x14\n\x05rated\x18\t \x01(\x08R\x05rated\x12\x16\n\x06sealed\x18\n \x01(\x08R\x06sealed\x12\x19\n\x08table_id\x18\x0b \x01(\tR\x07tableId\x12#\n\rtournament_id\x18\x0c \x01(\tR\x0ctournamentId\x12\x1b\n\tseed_hash\x18\r \x01(\x0cR\x08seedHash\x12\x1f\n\x0bseed_chosen\x18\x0e \x01(\x08R\nseedChosen\x12;\n\x0b\x63reate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x32\n\x04\x66ork\x18\x10 \x01(\x0b\x32\x1e.tablestream.api.v1.ForkOriginR\x04\x66ork\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"}\n\tMatchSeat\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x15\n\x06\x61pp_id\x18\x02 \x01(\tR\x05\x61ppId\x12\x1b\n\tbot_level\x18\x03 \x01(\tR\x08\x62otLevel\x12\x1f\n\x0b\x62ot_account\x18\x04 \x01(\x08R\nbotAccount\"\xc3\x01\n\x05\x43lock\x12\x37\n\tallowance\x18\x01 \x01(\x0b\x32\x19.google.protobuf.DurationR\tallowance\x12-\n\x04\x62\x61nk\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04\x62\x61nk\x12\x31\n\x06window\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationR\x06window\x12\x1f\n\x0bmax_strikes\x18\x04 \x01(\x05R\nmaxStrikes\"[\n\nSpectating\x12\x1c\n\tforbidden\x18\x01 \x01(\x08R\tforbidden\x12/\n\x05\x64\x65lay\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x05\x64\x65lay\"`\n\nForkOrigin\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x18\n\x07version\x18\x02 \x01(\x05R\x07version\x12\x1d\n\nkeeps_seed\x18\x03 \x01(\x08R\tkeepsSeed\"\xa0\x02\n\x0bMatchResult\x12\x16\n\x06scores\x18\x01 \x03(\x05R\x06scores\x12\x16\n\x06places\x18\x02 \x03(\x05R\x06places\x12\x18\n\x07winners\x18\x03 \x03(\x05R\x07winners\x12\x38\n\x07\x65ndings\x18\x04 \x03(\x0b\x32\x1e.tablestream.api.v1.SeatEndingR\x07\x65ndings\x12<\n\nend_reason\x18\x05 \x01(\x0e\x32\x1d.tablestream.api.v1.EndReasonR\tendReason\x12\x18\n\x07outcome\x18\x06 \x01(\tR\x07outcome\x12\x35\n\x08\x65nd_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\"\x84\x01\n\nSeatEnding\x12;\n\toccupancy\x18\x01 \x01(\x0e\x32\x1d.tablestream.api.v1.OccupancyR\toccupancy\x12!\n\x0cleft_version\x18\x02 \x01(\x05R\x0bleftVersion\x12\x16\n\x06hinted\x18\x03 \x01(\x08R\x06hinted\"\xa4\x01\n\rFinishedMatch\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x33\n\x05match\x18\x02 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x12\x37\n\x06result\x18\x03 \x01(\x0b\x32\x1f.tablestream.api.v1.MatchResultR\x06result*y\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n\x14MATCH_STATUS_RUNNING\x10\x01\x12\x17\n\x13MATCH_STATUS_PAUSED\x10\x02\x12\x19\n\x15MATCH_STATUS_FINISHED\x10\x03*\x98\x01\n\tOccupancy\x12\x19\n\x15OCCUPANCY_UNSPECIFIED\x10\x00\x12\x14\n\x10OCCUPANCY_PLAYER\x10\x01\x12\x11\n\rOCCUPANCY_BOT\x10\x02\x12\x16\n\x12OCCUPANCY_RESIGNED\x10\x03\x12\x17\n\x13OCCUPANCY_TIMED_OUT\x10\x04\x12\x16\n\x12OCCUPANCY_RELIEVED\x10\x05*z\n\tEndReason\x12\x1a\n\x16\x45ND_REASON_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45ND_REASON_COMPLETED\x10\x01\x12\x1f\n\x1b\x45ND_REASON_FINISHED_BY_BOTS\x10\x02\x12\x16\n\x12\x45ND_REASON_ABORTED\x10\x03\x42Q\n\x12tablestream.api.v1B\nMatchProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etablestream/api/v1/match.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\x06\n\tMatchInfo\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05title\x18\x02 \x01(\tR\x05title\x12\x33\n\x05seats\x18\x03 \x03(\x0b\x32\x1d.tablestream.api.v1.MatchSeatR\x05seats\x12\x44\n\x07options\x18\x04 \x03(\x0b\x32*.tablestream.api.v1.MatchInfo.OptionsEntryR\x07options\x12/\n\x05\x63lock\x18\x05 \x01(\x0b\x32\x19.tablestream.api.v1.ClockR\x05\x63lock\x12>\n\nspectating\x18\x06 \x01(\x0b\x32\x1e.tablestream.api.v1.SpectatingR\nspectating\x12!\n\x0cundo_allowed\x18\x07 \x01(\x08R\x0bundoAllowed\x12\x34\n\x08\x62ot_pace\x18\x08 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07\x62otPace\x12\x14\n\x05rated\x18\t \x01(\x08R\x05rated\x12\x16\n\x06sealed\x18\n \x01(\x08R\x06sealed\x12\x19\n\x08table_id\x18\x0b \x01(\tR\x07tableId\x12#\n\rtournament_id\x18\x0c \x01(\tR\x0ctournamentId\x12\x1b\n\tseed_hash\x18\r \x01(\x0cR\x08seedHash\x12\x1f\n\x0bseed_chosen\x18\x0e \x01(\x08R\nseedChosen\x12;\n\x0b\x63reate_time\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x32\n\x04\x66ork\x18\x10 \x01(\x0b\x32\x1e.tablestream.api.v1.ForkOriginR\x04\x66ork\x12&\n\x0cleaver_share\x18\x11 \x01(\x01H\x00R\x0bleaverShare\x88\x01\x01\x12:\n\x0bmax_silence\x18\x12 \x01(\x0b\x32\x19.google.protobuf.DurationR\nmaxSilence\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\x42\x0f\n\r_leaver_share\"}\n\tMatchSeat\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x15\n\x06\x61pp_id\x18\x02 \x01(\tR\x05\x61ppId\x12\x1b\n\tbot_level\x18\x03 \x01(\tR\x08\x62otLevel\x12\x1f\n\x0b\x62ot_account\x18\x04 \x01(\x08R\nbotAccount\"\xc3\x01\n\x05\x43lock\x12\x37\n\tallowance\x18\x01 \x01(\x0b\x32\x19.google.protobuf.DurationR\tallowance\x12-\n\x04\x62\x61nk\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04\x62\x61nk\x12\x31\n\x06window\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationR\x06window\x12\x1f\n\x0bmax_strikes\x18\x04 \x01(\x05R\nmaxStrikes\"[\n\nSpectating\x12\x1c\n\tforbidden\x18\x01 \x01(\x08R\tforbidden\x12/\n\x05\x64\x65lay\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x05\x64\x65lay\"`\n\nForkOrigin\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x18\n\x07version\x18\x02 \x01(\x05R\x07version\x12\x1d\n\nkeeps_seed\x18\x03 \x01(\x08R\tkeepsSeed\"\xb8\x03\n\x0bMatchResult\x12\x16\n\x06scores\x18\x01 \x03(\x05R\x06scores\x12\x16\n\x06places\x18\x02 \x03(\x05R\x06places\x12\x18\n\x07winners\x18\x03 \x03(\x05R\x07winners\x12\x38\n\x07\x65ndings\x18\x04 \x03(\x0b\x32\x1e.tablestream.api.v1.SeatEndingR\x07\x65ndings\x12<\n\nend_reason\x18\x05 \x01(\x0e\x32\x1d.tablestream.api.v1.EndReasonR\tendReason\x12\x18\n\x07outcome\x18\x06 \x01(\tR\x07outcome\x12\x35\n\x08\x65nd_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12%\n\x0e\x63ounted_places\x18\x08 \x03(\x05R\rcountedPlaces\x12\'\n\x0f\x63ounted_winners\x18\t \x03(\x05R\x0e\x63ountedWinners\x12%\n\x0e\x63ounted_scores\x18\n \x03(\x05R\rcountedScores\x12\x1f\n\x0btime_called\x18\x0b \x01(\x08R\ntimeCalled\"\x96\x02\n\nSeatEnding\x12;\n\toccupancy\x18\x01 \x01(\x0e\x32\x1d.tablestream.api.v1.OccupancyR\toccupancy\x12!\n\x0cleft_version\x18\x02 \x01(\x05R\x0bleftVersion\x12\x16\n\x06hinted\x18\x03 \x01(\x08R\x06hinted\x12\x16\n\x06leaver\x18\x04 \x01(\x08R\x06leaver\x12@\n\tdecisions\x18\x05 \x01(\x0b\x32\".tablestream.api.v1.DecisionCountsR\tdecisions\x12\x17\n\x07held_up\x18\x06 \x01(\x08R\x06heldUp\x12\x1d\n\ncalled_off\x18\x07 \x01(\x08R\tcalledOff\"y\n\x0e\x44\x65\x63isionCounts\x12\x10\n\x03own\x18\x01 \x01(\x05R\x03own\x12\x16\n\x06missed\x18\x02 \x01(\x05R\x06missed\x12\x1a\n\x08relieved\x18\x03 \x01(\x05R\x08relieved\x12!\n\x0cmissed_share\x18\x04 \x01(\x01R\x0bmissedShare\"\xa4\x01\n\rFinishedMatch\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x33\n\x05match\x18\x02 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x12\x37\n\x06result\x18\x03 \x01(\x0b\x32\x1f.tablestream.api.v1.MatchResultR\x06result*y\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x18\n\x14MATCH_STATUS_RUNNING\x10\x01\x12\x17\n\x13MATCH_STATUS_PAUSED\x10\x02\x12\x19\n\x15MATCH_STATUS_FINISHED\x10\x03*\x98\x01\n\tOccupancy\x12\x19\n\x15OCCUPANCY_UNSPECIFIED\x10\x00\x12\x14\n\x10OCCUPANCY_PLAYER\x10\x01\x12\x11\n\rOCCUPANCY_BOT\x10\x02\x12\x16\n\x12OCCUPANCY_RESIGNED\x10\x03\x12\x17\n\x13OCCUPANCY_TIMED_OUT\x10\x04\x12\x16\n\x12OCCUPANCY_RELIEVED\x10\x05*\x93\x01\n\tEndReason\x12\x1a\n\x16\x45ND_REASON_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45ND_REASON_COMPLETED\x10\x01\x12\x1f\n\x1b\x45ND_REASON_FINISHED_BY_BOTS\x10\x02\x12\x16\n\x12\x45ND_REASON_ABORTED\x10\x03\x12\x17\n\x13\x45ND_REASON_WALKOVER\x10\x04\x42Q\n\x12tablestream.api.v1B\nMatchProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,28 +36,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\nMatchProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
   _globals['_MATCHINFO_OPTIONSENTRY']._loaded_options = None
   _globals['_MATCHINFO_OPTIONSENTRY']._serialized_options = b'8\001'
-  _globals['_MATCHSTATUS']._serialized_start=1950
-  _globals['_MATCHSTATUS']._serialized_end=2071
-  _globals['_OCCUPANCY']._serialized_start=2074
-  _globals['_OCCUPANCY']._serialized_end=2226
-  _globals['_ENDREASON']._serialized_start=2228
-  _globals['_ENDREASON']._serialized_end=2350
+  _globals['_MATCHSTATUS']._serialized_start=2488
+  _globals['_MATCHSTATUS']._serialized_end=2609
+  _globals['_OCCUPANCY']._serialized_start=2612
+  _globals['_OCCUPANCY']._serialized_end=2764
+  _globals['_ENDREASON']._serialized_start=2767
+  _globals['_ENDREASON']._serialized_end=2914
   _globals['_MATCHINFO']._serialized_start=120
-  _globals['_MATCHINFO']._serialized_end=839
-  _globals['_MATCHINFO_OPTIONSENTRY']._serialized_start=781
-  _globals['_MATCHINFO_OPTIONSENTRY']._serialized_end=839
-  _globals['_MATCHSEAT']._serialized_start=841
-  _globals['_MATCHSEAT']._serialized_end=966
-  _globals['_CLOCK']._serialized_start=969
-  _globals['_CLOCK']._serialized_end=1164
-  _globals['_SPECTATING']._serialized_start=1166
-  _globals['_SPECTATING']._serialized_end=1257
-  _globals['_FORKORIGIN']._serialized_start=1259
-  _globals['_FORKORIGIN']._serialized_end=1355
-  _globals['_MATCHRESULT']._serialized_start=1358
-  _globals['_MATCHRESULT']._serialized_end=1646
-  _globals['_SEATENDING']._serialized_start=1649
-  _globals['_SEATENDING']._serialized_end=1781
-  _globals['_FINISHEDMATCH']._serialized_start=1784
-  _globals['_FINISHEDMATCH']._serialized_end=1948
+  _globals['_MATCHINFO']._serialized_end=956
+  _globals['_MATCHINFO_OPTIONSENTRY']._serialized_start=881
+  _globals['_MATCHINFO_OPTIONSENTRY']._serialized_end=939
+  _globals['_MATCHSEAT']._serialized_start=958
+  _globals['_MATCHSEAT']._serialized_end=1083
+  _globals['_CLOCK']._serialized_start=1086
+  _globals['_CLOCK']._serialized_end=1281
+  _globals['_SPECTATING']._serialized_start=1283
+  _globals['_SPECTATING']._serialized_end=1374
+  _globals['_FORKORIGIN']._serialized_start=1376
+  _globals['_FORKORIGIN']._serialized_end=1472
+  _globals['_MATCHRESULT']._serialized_start=1475
+  _globals['_MATCHRESULT']._serialized_end=1915
+  _globals['_SEATENDING']._serialized_start=1918
+  _globals['_SEATENDING']._serialized_end=2196
+  _globals['_DECISIONCOUNTS']._serialized_start=2198
+  _globals['_DECISIONCOUNTS']._serialized_end=2319
+  _globals['_FINISHEDMATCH']._serialized_start=2322
+  _globals['_FINISHEDMATCH']._serialized_end=2486
 # @@protoc_insertion_point(module_scope)

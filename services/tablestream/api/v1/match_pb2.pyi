@@ -57,9 +57,11 @@ class _OccupancyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Occupancy.V
     OCCUPANCY_RESIGNED: _Occupancy.ValueType  # 3
     """An AI, because the player resigned. The player is a leaver."""
     OCCUPANCY_TIMED_OUT: _Occupancy.ValueType  # 4
-    """An AI, because the player let too many turns expire. The player is a leaver unless they reclaim the seat."""
+    """An AI, because the player let too many turns expire or, with no clock, was silent for too long. The player is a
+    leaver unless they reclaim the seat soon enough.
+    """
     OCCUPANCY_RELIEVED: _Occupancy.ValueType  # 5
-    """An AI, because a service had the AI seats finish the match. The player is no leaver."""
+    """An AI, because a service had the AI seats finish the match. That alone makes the player no leaver."""
 
 class Occupancy(_Occupancy, metaclass=_OccupancyEnumTypeWrapper):
     """Who plays a seat, and why."""
@@ -72,9 +74,11 @@ OCCUPANCY_BOT: Occupancy.ValueType  # 2
 OCCUPANCY_RESIGNED: Occupancy.ValueType  # 3
 """An AI, because the player resigned. The player is a leaver."""
 OCCUPANCY_TIMED_OUT: Occupancy.ValueType  # 4
-"""An AI, because the player let too many turns expire. The player is a leaver unless they reclaim the seat."""
+"""An AI, because the player let too many turns expire or, with no clock, was silent for too long. The player is a
+leaver unless they reclaim the seat soon enough.
+"""
 OCCUPANCY_RELIEVED: Occupancy.ValueType  # 5
-"""An AI, because a service had the AI seats finish the match. The player is no leaver."""
+"""An AI, because a service had the AI seats finish the match. That alone makes the player no leaver."""
 Global___Occupancy: _TypeAlias = Occupancy  # noqa: Y015
 
 class _EndReason:
@@ -89,7 +93,11 @@ class _EndReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EndReason.V
     END_REASON_FINISHED_BY_BOTS: _EndReason.ValueType  # 2
     """A service had AI seats play it to the end, as at a round's time limit."""
     END_REASON_ABORTED: _EndReason.ValueType  # 3
-    """A service stopped it. Scores and places are as they stood, nobody wins, and it counts for nothing."""
+    """A service stopped it, or a player called it off. Scores and places are as they stood, nobody wins, and it counts
+    for nothing.
+    """
+    END_REASON_WALKOVER: _EndReason.ValueType  # 4
+    """All the other players had left, and the last one ended it. Scores and places are as they stood."""
 
 class EndReason(_EndReason, metaclass=_EndReasonEnumTypeWrapper):
     """Why a match is over."""
@@ -100,7 +108,11 @@ END_REASON_COMPLETED: EndReason.ValueType  # 1
 END_REASON_FINISHED_BY_BOTS: EndReason.ValueType  # 2
 """A service had AI seats play it to the end, as at a round's time limit."""
 END_REASON_ABORTED: EndReason.ValueType  # 3
-"""A service stopped it. Scores and places are as they stood, nobody wins, and it counts for nothing."""
+"""A service stopped it, or a player called it off. Scores and places are as they stood, nobody wins, and it counts
+for nothing.
+"""
+END_REASON_WALKOVER: EndReason.ValueType  # 4
+"""All the other players had left, and the last one ended it. Scores and places are as they stood."""
 Global___EndReason: _TypeAlias = EndReason  # noqa: Y015
 
 @_typing.final
@@ -145,6 +157,8 @@ class MatchInfo(_message.Message):
     SEED_CHOSEN_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     FORK_FIELD_NUMBER: _builtins.int
+    LEAVER_SHARE_FIELD_NUMBER: _builtins.int
+    MAX_SILENCE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """1 to 64 letters, digits, `-` or `_`."""
     title: _builtins.str
@@ -165,6 +179,10 @@ class MatchInfo(_message.Message):
     """Output only. SHA-256 of the id, a zero byte and the seed: a promise that the seed was fixed from the start."""
     seed_chosen: _builtins.bool
     """Output only. Somebody chose the seed, and so may know every shuffle and roll."""
+    leaver_share: _builtins.float
+    """A player is a leaver if an AI or timeouts make more than this share of their seat's decisions, from 0 to 1.
+    The engine fills in the server's setting. Where it is unset, it is a quarter.
+    """
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchSeat]:
         """Who started in each seat. Seats count from 0 and run clockwise."""
@@ -193,6 +211,12 @@ class MatchInfo(_message.Message):
     def fork(self) -> Global___ForkOrigin:
         """Output only. Set if the match began as a copy of another."""
 
+    @_builtins.property
+    def max_silence(self) -> _duration_pb2.Duration:
+        """Output only. With no clock: for how long a seat may keep the table waiting before the others can have it taken
+        over. Where it is unset, it is one day.
+        """
+
     def __init__(
         self,
         *,
@@ -212,12 +236,16 @@ class MatchInfo(_message.Message):
         seed_chosen: _builtins.bool = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         fork: Global___ForkOrigin | None = ...,
+        leaver_share: _builtins.float | None = ...,
+        max_silence: _duration_pb2.Duration | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "spectating", b"spectating"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "options", b"options", "rated", b"rated", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__leaver_share: _TypeAlias = _typing.Literal["leaver_share"]  # noqa: Y015
+    _WhichOneofArgType__leaver_share: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__leaver_share) -> _WhichOneofReturnType__leaver_share | None: ...
 
 Global___MatchInfo: _TypeAlias = MatchInfo  # noqa: Y015
 
@@ -355,7 +383,9 @@ Global___ForkOrigin: _TypeAlias = ForkOrigin  # noqa: Y015
 
 @_typing.final
 class MatchResult(_message.Message):
-    """How a match ended."""
+    """How a match ended. Show the `counted_` fields: they take leavers into account, and scoring and tournaments go by them.
+    They are empty in a result that Tablestream 0.1 stored.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -366,13 +396,19 @@ class MatchResult(_message.Message):
     END_REASON_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    COUNTED_PLACES_FIELD_NUMBER: _builtins.int
+    COUNTED_WINNERS_FIELD_NUMBER: _builtins.int
+    COUNTED_SCORES_FIELD_NUMBER: _builtins.int
+    TIME_CALLED_FIELD_NUMBER: _builtins.int
     end_reason: Global___EndReason.ValueType
     """Why the match is over."""
     outcome: _builtins.str
     """The title's own word for the ending, such as `ring_destroyed`. Empty if it has just one."""
+    time_called: _builtins.bool
+    """AI seats finished the match because it had reached a time limit."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Final scores, by seat. In a co-operative title all are the same."""
+        """Final scores on the board, by seat. In a co-operative title all are the same."""
 
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -380,7 +416,7 @@ class MatchResult(_message.Message):
 
     @_builtins.property
     def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The seats that won. In a co-operative title, all or none."""
+        """The seats that won on the board, whoever played them, or by a walkover. In a co-operative title, all or none."""
 
     @_builtins.property
     def endings(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatEnding]:
@@ -389,6 +425,18 @@ class MatchResult(_message.Message):
     @_builtins.property
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """When the match ended."""
+
+    @_builtins.property
+    def counted_places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The places that count, by seat. In a competitive title leavers come last."""
+
+    @_builtins.property
+    def counted_winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The winners that count. There may be none."""
+
+    @_builtins.property
+    def counted_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The scores that count: `scores`, except that a team whose match AI seats finished has what it had reached before."""
 
     def __init__(
         self,
@@ -400,10 +448,14 @@ class MatchResult(_message.Message):
         end_reason: Global___EndReason.ValueType = ...,
         outcome: _builtins.str = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        counted_places: _abc.Iterable[_builtins.int] | None = ...,
+        counted_winners: _abc.Iterable[_builtins.int] | None = ...,
+        counted_scores: _abc.Iterable[_builtins.int] | None = ...,
+        time_called: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_reason", b"end_reason", "end_time", b"end_time", "endings", b"endings", "outcome", b"outcome", "places", b"places", "scores", b"scores", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted_places", b"counted_places", "counted_scores", b"counted_scores", "counted_winners", b"counted_winners", "end_reason", b"end_reason", "end_time", b"end_time", "endings", b"endings", "outcome", b"outcome", "places", b"places", "scores", b"scores", "time_called", b"time_called", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -418,26 +470,78 @@ class SeatEnding(_message.Message):
     OCCUPANCY_FIELD_NUMBER: _builtins.int
     LEFT_VERSION_FIELD_NUMBER: _builtins.int
     HINTED_FIELD_NUMBER: _builtins.int
+    LEAVER_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    HELD_UP_FIELD_NUMBER: _builtins.int
+    CALLED_OFF_FIELD_NUMBER: _builtins.int
     occupancy: Global___Occupancy.ValueType
     """Who held the seat at the end."""
     left_version: _builtins.int
     """The version at which an AI took the seat from its player for the last time, even if they reclaimed it; 0 if none did."""
     hinted: _builtins.bool
     """The seat took at least one hint."""
+    leaver: _builtins.bool
+    """The player is a leaver: they resigned, lost the seat for good, missed too many decisions, or held the table up."""
+    held_up: _builtins.bool
+    """The match reached its time limit, and had waited for this player for far more than their share of the time."""
+    called_off: _builtins.bool
+    """The player called the match off."""
+    @_builtins.property
+    def decisions(self) -> Global___DecisionCounts:
+        """Who made the seat's decisions. Unset for a seat that an AI started in."""
+
     def __init__(
         self,
         *,
         occupancy: Global___Occupancy.ValueType = ...,
         left_version: _builtins.int = ...,
         hinted: _builtins.bool = ...,
+        leaver: _builtins.bool = ...,
+        decisions: Global___DecisionCounts | None = ...,
+        held_up: _builtins.bool = ...,
+        called_off: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hinted", b"hinted", "left_version", b"left_version", "occupancy", b"occupancy"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["called_off", b"called_off", "decisions", b"decisions", "held_up", b"held_up", "hinted", b"hinted", "leaver", b"leaver", "left_version", b"left_version", "occupancy", b"occupancy"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SeatEnding: _TypeAlias = SeatEnding  # noqa: Y015
+
+@_typing.final
+class DecisionCounts(_message.Message):
+    """Who made a seat's required decisions. Windows, and moves that were taken back, aren't counted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OWN_FIELD_NUMBER: _builtins.int
+    MISSED_FIELD_NUMBER: _builtins.int
+    RELIEVED_FIELD_NUMBER: _builtins.int
+    MISSED_SHARE_FIELD_NUMBER: _builtins.int
+    own: _builtins.int
+    """Its player."""
+    missed: _builtins.int
+    """Timeouts, or an AI while the player was away."""
+    relieved: _builtins.int
+    """An AI, after a service had the AI seats finish the match. These don't count against the player."""
+    missed_share: _builtins.float
+    """`missed` as a share of `own` and `missed` together, from 0 to 1."""
+    def __init__(
+        self,
+        *,
+        own: _builtins.int = ...,
+        missed: _builtins.int = ...,
+        relieved: _builtins.int = ...,
+        missed_share: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["missed", b"missed", "missed_share", b"missed_share", "own", b"own", "relieved", b"relieved"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DecisionCounts: _TypeAlias = DecisionCounts  # noqa: Y015
 
 @_typing.final
 class FinishedMatch(_message.Message):

@@ -60,6 +60,7 @@ class Player(_message.Message):
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     BOT_ACCOUNT_FIELD_NUMBER: _builtins.int
     APP_ID_FIELD_NUMBER: _builtins.int
+    LOOK_ALIKE_KEY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Never changes."""
     display_name: _builtins.str
@@ -68,6 +69,10 @@ class Player(_message.Message):
     """The player is an outside program."""
     app_id: _builtins.str
     """The app that the player belongs to, if any."""
+    look_alike_key: _builtins.str
+    """Equal for names that look alike. Where two players have the same, tell them apart, as by their seat numbers.
+    Compare it, and never show or store it.
+    """
     def __init__(
         self,
         *,
@@ -75,10 +80,11 @@ class Player(_message.Message):
         display_name: _builtins.str = ...,
         bot_account: _builtins.bool = ...,
         app_id: _builtins.str = ...,
+        look_alike_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "bot_account", b"bot_account", "display_name", b"display_name", "id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "bot_account", b"bot_account", "display_name", b"display_name", "id", b"id", "look_alike_key", b"look_alike_key"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -94,6 +94,7 @@ class RecordedResult(_message.Message):
     SEED_CHOSEN_FIELD_NUMBER: _builtins.int
     FORKED_FIELD_NUMBER: _builtins.int
     CORRECTION_FIELD_NUMBER: _builtins.int
+    BOARD_SCORES_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     title: _builtins.str
@@ -120,7 +121,7 @@ class RecordedResult(_message.Message):
 
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Final scores, by seat."""
+        """The scores that count, by seat. A team whose match AI seats finished has what it had reached before."""
 
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -152,6 +153,10 @@ class RecordedResult(_message.Message):
     def correction(self) -> Global___ResultCorrection:
         """What made this revision. Unset in the first."""
 
+    @_builtins.property
+    def board_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The final scores on the board, by seat, whoever made them."""
+
     def __init__(
         self,
         *,
@@ -174,10 +179,11 @@ class RecordedResult(_message.Message):
         seed_chosen: _builtins.bool = ...,
         forked: _builtins.bool = ...,
         correction: Global___ResultCorrection | None = ...,
+        board_scores: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_places", b"board_places", "correction", b"correction", "end_reason", b"end_reason", "end_time", b"end_time", "forked", b"forked", "match_id", b"match_id", "options", b"options", "outcome", b"outcome", "places", b"places", "position", b"position", "rated", b"rated", "revision", b"revision", "scores", b"scores", "seats", b"seats", "seed_chosen", b"seed_chosen", "start_time", b"start_time", "title", b"title", "tournament_id", b"tournament_id", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_places", b"board_places", "board_scores", b"board_scores", "correction", b"correction", "end_reason", b"end_reason", "end_time", b"end_time", "forked", b"forked", "match_id", b"match_id", "options", b"options", "outcome", b"outcome", "places", b"places", "position", b"position", "rated", b"rated", "revision", b"revision", "scores", b"scores", "seats", b"seats", "seed_chosen", b"seed_chosen", "start_time", b"start_time", "title", b"title", "tournament_id", b"tournament_id", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -198,6 +204,9 @@ class RecordedSeat(_message.Message):
     RATING_BEFORE_FIELD_NUMBER: _builtins.int
     RATING_AFTER_FIELD_NUMBER: _builtins.int
     HINTED_FIELD_NUMBER: _builtins.int
+    DECISIONS_FIELD_NUMBER: _builtins.int
+    HELD_UP_FIELD_NUMBER: _builtins.int
+    ANNULLED_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player who started there. Empty for an AI seat."""
     display_name: _builtins.str
@@ -209,16 +218,24 @@ class RecordedSeat(_message.Message):
     occupancy: _match_pb2.Occupancy.ValueType
     """Who held the seat at the end."""
     leaver: _builtins.bool
-    """The player resigned, or timed out and never came back."""
+    """The player resigned, lost the seat for good, missed too many decisions or held the table up, and wasn't pardoned."""
     hinted: _builtins.bool
     """The seat took at least one hint."""
+    held_up: _builtins.bool
+    """The match reached its time limit because of this player."""
+    annulled: _builtins.bool
+    """An operator has annulled this player's results, and so this one."""
     @_builtins.property
     def rating_before(self) -> Global___SkillRating:
         """The player's rating before the match, if it was rated."""
 
     @_builtins.property
     def rating_after(self) -> Global___SkillRating:
-        """The player's rating after it."""
+        """The player's rating after it. Both stay as they were recorded, even if ratings are recomputed."""
+
+    @_builtins.property
+    def decisions(self) -> _match_pb2.DecisionCounts:
+        """Who made the seat's decisions. Unset for an AI seat, and in a result that Tablestream 0.1 stored."""
 
     def __init__(
         self,
@@ -232,10 +249,13 @@ class RecordedSeat(_message.Message):
         rating_before: Global___SkillRating | None = ...,
         rating_after: Global___SkillRating | None = ...,
         hinted: _builtins.bool = ...,
+        decisions: _match_pb2.DecisionCounts | None = ...,
+        held_up: _builtins.bool = ...,
+        annulled: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "bot_level", b"bot_level", "display_name", b"display_name", "hinted", b"hinted", "leaver", b"leaver", "occupancy", b"occupancy", "player_id", b"player_id", "rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annulled", b"annulled", "bot_account", b"bot_account", "bot_level", b"bot_level", "decisions", b"decisions", "display_name", b"display_name", "held_up", b"held_up", "hinted", b"hinted", "leaver", b"leaver", "occupancy", b"occupancy", "player_id", b"player_id", "rating_after", b"rating_after", "rating_before", b"rating_before"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -521,6 +541,7 @@ class WatchResultsResponse(_message.Message):
     RESULTS_FIELD_NUMBER: _builtins.int
     POSITION_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    RECOMPUTATIONS_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """All up to here has been sent. Resume with this as `after_position`."""
     epoch: _builtins.int
@@ -529,20 +550,61 @@ class WatchResultsResponse(_message.Message):
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordedResult]:
         """In the ledger's order. May be empty, when only `position` has moved."""
 
+    @_builtins.property
+    def recomputations(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingsRecomputed]:
+        """The times that ratings were recomputed since the response before. Read again those that you have copied."""
+
     def __init__(
         self,
         *,
         results: _abc.Iterable[Global___RecordedResult] | None = ...,
         position: _builtins.int = ...,
         epoch: _builtins.int = ...,
+        recomputations: _abc.Iterable[Global___RatingsRecomputed] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "position", b"position", "results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "position", b"position", "recomputations", b"recomputations", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchResultsResponse: _TypeAlias = WatchResultsResponse  # noqa: Y015
+
+@_typing.final
+class RatingsRecomputed(_message.Message):
+    """An entry of the ledger that changed ratings without a match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    PLAYER_COUNT_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """Its place in the ledger."""
+    title: _builtins.str
+    """The title's id."""
+    player_count: _builtins.int
+    """How many players' ratings it changed."""
+    @_builtins.property
+    def note(self) -> Global___ResultCorrection:
+        """Who asked for it, why and when."""
+
+    def __init__(
+        self,
+        *,
+        position: _builtins.int = ...,
+        title: _builtins.str = ...,
+        note: Global___ResultCorrection | None = ...,
+        player_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "player_count", b"player_count", "position", b"position", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RatingsRecomputed: _TypeAlias = RatingsRecomputed  # noqa: Y015
 
 @_typing.final
 class CorrectResultRequest(_message.Message):
@@ -560,6 +622,7 @@ class CorrectResultRequest(_message.Message):
     ABORTED_FIELD_NUMBER: _builtins.int
     AUTHOR_ID_FIELD_NUMBER: _builtins.int
     EXPECTED_REVISION_FIELD_NUMBER: _builtins.int
+    PARDONED_SEATS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     request_id: _builtins.str
@@ -578,11 +641,17 @@ class CorrectResultRequest(_message.Message):
     """Refuses with `STALE_REVISION` unless this is the latest revision. 0: no such check."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """New scores, by seat; all the same in a co-operative title. Places and winners follow from them, leavers last."""
+        """New scores, by seat; all the same in a co-operative title. Places and winners follow from them, leavers last.
+        Places that an earlier correction gave stay, unless the new scores change the order on the board.
+        """
 
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """For a competitive title: the places that count, by seat, such as 1, 1, 3. They stand as given, for leavers too."""
+
+    @_builtins.property
+    def pardoned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Seats whose players no longer count as leavers. Places or a win that a correction gave stay as they are."""
 
     def __init__(
         self,
@@ -597,10 +666,11 @@ class CorrectResultRequest(_message.Message):
         aborted: _builtins.bool | None = ...,
         author_id: _builtins.str = ...,
         expected_revision: _builtins.int = ...,
+        pardoned_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aborted", b"_aborted", "_outcome", b"_outcome", "_won", b"_won", "aborted", b"aborted", "outcome", b"outcome", "won", b"won"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aborted", b"_aborted", "_outcome", b"_outcome", "_won", b"_won", "aborted", b"aborted", "author_id", b"author_id", "expected_revision", b"expected_revision", "match_id", b"match_id", "outcome", b"outcome", "places", b"places", "reason", b"reason", "request_id", b"request_id", "scores", b"scores", "won", b"won"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aborted", b"_aborted", "_outcome", b"_outcome", "_won", b"_won", "aborted", b"aborted", "author_id", b"author_id", "expected_revision", b"expected_revision", "match_id", b"match_id", "outcome", b"outcome", "pardoned_seats", b"pardoned_seats", "places", b"places", "reason", b"reason", "request_id", b"request_id", "scores", b"scores", "won", b"won"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aborted: _TypeAlias = _typing.Literal["aborted"]  # noqa: Y015
     _WhichOneofArgType__aborted: _TypeAlias = _typing.Literal["_aborted", b"_aborted"]  # noqa: Y015
@@ -640,6 +710,238 @@ class CorrectResultResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CorrectResultResponse: _TypeAlias = CorrectResultResponse  # noqa: Y015
+
+@_typing.final
+class AnnulResultsRequest(_message.Message):
+    """Annuls a player's results, newest first. Those that count for nothing already are passed over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    SINCE_TIME_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """The player."""
+    reason: _builtins.str
+    """Required. Why, in at most 500 characters. It is public."""
+    title: _builtins.str
+    """Only this title."""
+    page_size: _builtins.int
+    """How many results to go through. Default 50. A size above the server's limit, 200 by default, is cut down to it."""
+    page_token: _builtins.str
+    """The `next_page_token` of the call before."""
+    @_builtins.property
+    def since_time(self) -> _timestamp_pb2.Timestamp:
+        """Only matches that ended at this time or later."""
+
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        title: _builtins.str = ...,
+        since_time: _timestamp_pb2.Timestamp | None = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["since_time", b"since_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "reason", b"reason", "since_time", b"since_time", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnnulResultsRequest: _TypeAlias = AnnulResultsRequest  # noqa: Y015
+
+@_typing.final
+class AnnulResultsResponse(_message.Message):
+    """What one call annulled."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty once the player's whole history has been gone through."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordedResult]:
+        """The new revisions."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___RecordedResult] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AnnulResultsResponse: _TypeAlias = AnnulResultsResponse  # noqa: Y015
+
+@_typing.final
+class RecomputeRatingsRequest(_message.Message):
+    """Asks for ratings to be worked out again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """A competitive title's id."""
+    reason: _builtins.str
+    """Required. Why, in at most 500 characters. It is public."""
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reason", b"reason", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecomputeRatingsRequest: _TypeAlias = RecomputeRatingsRequest  # noqa: Y015
+
+@_typing.final
+class RecomputeRatingsResponse(_message.Message):
+    """The ratings now follow from the results as they stand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RECOMPUTATIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def recomputations(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingsRecomputed]:
+        """The entries that were made, each for up to 200 players. None if no rating had to change."""
+
+    def __init__(
+        self,
+        *,
+        recomputations: _abc.Iterable[Global___RatingsRecomputed] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["recomputations", b"recomputations"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecomputeRatingsResponse: _TypeAlias = RecomputeRatingsResponse  # noqa: Y015
+
+@_typing.final
+class ListRepeatedWinsRequest(_message.Message):
+    """Asks who keeps beating whom."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """A competitive title's id."""
+    page_size: _builtins.int
+    """Default 50. A size above the server's limit, 200 by default, is cut down to it."""
+    page_token: _builtins.str
+    """The `next_page_token` of the page before."""
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRepeatedWinsRequest: _TypeAlias = ListRepeatedWinsRequest  # noqa: Y015
+
+@_typing.final
+class ListRepeatedWinsResponse(_message.Message):
+    """A page of one-sided pairs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAIRS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    total_size: _builtins.int
+    """How many there are on all pages."""
+    @_builtins.property
+    def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___RepeatedWins]:
+        """The greatest `lead` first."""
+
+    def __init__(
+        self,
+        *,
+        pairs: _abc.Iterable[Global___RepeatedWins] | None = ...,
+        next_page_token: _builtins.str = ...,
+        total_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "pairs", b"pairs", "total_size", b"total_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListRepeatedWinsResponse: _TypeAlias = ListRepeatedWinsResponse  # noqa: Y015
+
+@_typing.final
+class RepeatedWins(_message.Message):
+    """Two players, of whom one has placed above the other far more often than below."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WINNER_FIELD_NUMBER: _builtins.int
+    LOSER_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    LOSSES_FIELD_NUMBER: _builtins.int
+    LEAD_FIELD_NUMBER: _builtins.int
+    LAST_TIME_FIELD_NUMBER: _builtins.int
+    wins: _builtins.int
+    """How often the winner placed above the loser since taking the lead."""
+    losses: _builtins.int
+    """How often below."""
+    lead: _builtins.float
+    """Wins less losses at `last_time`, where each counts half for every 30 days of its age."""
+    @_builtins.property
+    def winner(self) -> Global___RatedPlayer:
+        """The one who is ahead."""
+
+    @_builtins.property
+    def loser(self) -> Global___RatedPlayer:
+        """The one who is behind."""
+
+    @_builtins.property
+    def last_time(self) -> _timestamp_pb2.Timestamp:
+        """When they last met."""
+
+    def __init__(
+        self,
+        *,
+        winner: Global___RatedPlayer | None = ...,
+        loser: Global___RatedPlayer | None = ...,
+        wins: _builtins.int = ...,
+        losses: _builtins.int = ...,
+        lead: _builtins.float = ...,
+        last_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_time", b"last_time", "loser", b"loser", "winner", b"winner"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["last_time", b"last_time", "lead", b"lead", "loser", b"loser", "losses", b"losses", "winner", b"winner", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RepeatedWins: _TypeAlias = RepeatedWins  # noqa: Y015
 
 @_typing.final
 class BatchGetRatingsRequest(_message.Message):
@@ -835,7 +1137,7 @@ Global___GetRatingCurveResponse: _TypeAlias = GetRatingCurveResponse  # noqa: Y0
 
 @_typing.final
 class RatingPoint(_message.Message):
-    """A rating just after one match."""
+    """A rating just after one match, or after ratings were recomputed."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -843,7 +1145,7 @@ class RatingPoint(_message.Message):
     TIME_FIELD_NUMBER: _builtins.int
     RATING_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
-    """The match."""
+    """The match. Empty where ratings were recomputed."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it ended."""
@@ -942,13 +1244,13 @@ class TitleStatistics(_message.Message):
     leave_count: _builtins.int
     """Matches left."""
     mean_score: _builtins.float
-    """Their mean score."""
+    """Their mean score. A match that they left counts as 0."""
     best_score: _builtins.int
     """Their highest score."""
     peak_rating: _builtins.float
     """The highest `value` that their rating has had after a match."""
     rank: _builtins.int
-    """Their rank on the leaderboard, provisional ratings included. 0 without a rating."""
+    """Their rank on the leaderboard, provisional ratings included. 0 without a rating, and while they are banned."""
     @_builtins.property
     def place_counts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """How often they came first, second and so on, as far as their worst place. Empty for a co-operative title."""

@@ -56,6 +56,21 @@ class ScoringServiceStub:
                 request_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.CorrectResultRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.CorrectResultResponse.FromString,
                 _registered_method=True)
+        self.AnnulResults = channel.unary_unary(
+                '/tablestream.api.v1.ScoringService/AnnulResults',
+                request_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.AnnulResultsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.AnnulResultsResponse.FromString,
+                _registered_method=True)
+        self.RecomputeRatings = channel.unary_unary(
+                '/tablestream.api.v1.ScoringService/RecomputeRatings',
+                request_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.RecomputeRatingsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.RecomputeRatingsResponse.FromString,
+                _registered_method=True)
+        self.ListRepeatedWins = channel.unary_unary(
+                '/tablestream.api.v1.ScoringService/ListRepeatedWins',
+                request_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.ListRepeatedWinsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.ListRepeatedWinsResponse.FromString,
+                _registered_method=True)
         self.BatchGetRatings = channel.unary_unary(
                 '/tablestream.api.v1.ScoringService/BatchGetRatings',
                 request_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.BatchGetRatingsRequest.SerializeToString,
@@ -131,8 +146,31 @@ class ScoringServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CorrectResult(self, request, context):
-        """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings never do.
+        """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings wait for `RecomputeRatings`.
         For services and operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AnnulResults(self, request, context):
+        """Annuls a page of one player's results, as corrections. In a tournament the player forfeits, and the table's other
+        results stand. For operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RecomputeRatings(self, request, context):
+        """Works a title's ratings out again from the results as they now stand, and records what changed in the ledger. It
+        reads the whole ledger, so give it a long deadline. If it is cut short, call it again. For operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRepeatedWins(self, request, context):
+        """Lists the pairs of players of whom one keeps beating the other in rated matches, most one-sided first. For operators.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -146,7 +184,7 @@ class ScoringServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetLeaderboard(self, request, context):
-        """Returns a page of a competitive title's leaderboard, best first.
+        """Returns a page of a competitive title's leaderboard, best first. Banned players are left out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -174,7 +212,8 @@ class ScoringServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetHallOfFame(self, request, context):
-        """Returns a page of one list of a co-operative title's Hall of Fame, best first.
+        """Returns a page of one list of a co-operative title's Hall of Fame, best first. Teams with a banned player are
+        left out.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -223,6 +262,21 @@ def add_ScoringServiceServicer_to_server(servicer, server):
                     servicer.CorrectResult,
                     request_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.CorrectResultRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.CorrectResultResponse.SerializeToString,
+            ),
+            'AnnulResults': grpc.unary_unary_rpc_method_handler(
+                    servicer.AnnulResults,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.AnnulResultsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.AnnulResultsResponse.SerializeToString,
+            ),
+            'RecomputeRatings': grpc.unary_unary_rpc_method_handler(
+                    servicer.RecomputeRatings,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.RecomputeRatingsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.RecomputeRatingsResponse.SerializeToString,
+            ),
+            'ListRepeatedWins': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRepeatedWins,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.ListRepeatedWinsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_scoring__pb2.ListRepeatedWinsResponse.SerializeToString,
             ),
             'BatchGetRatings': grpc.unary_unary_rpc_method_handler(
                     servicer.BatchGetRatings,
@@ -380,6 +434,87 @@ class ScoringService:
             '/tablestream.api.v1.ScoringService/CorrectResult',
             tablestream_dot_api_dot_v1_dot_scoring__pb2.CorrectResultRequest.SerializeToString,
             tablestream_dot_api_dot_v1_dot_scoring__pb2.CorrectResultResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AnnulResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ScoringService/AnnulResults',
+            tablestream_dot_api_dot_v1_dot_scoring__pb2.AnnulResultsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_scoring__pb2.AnnulResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RecomputeRatings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ScoringService/RecomputeRatings',
+            tablestream_dot_api_dot_v1_dot_scoring__pb2.RecomputeRatingsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_scoring__pb2.RecomputeRatingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRepeatedWins(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ScoringService/ListRepeatedWins',
+            tablestream_dot_api_dot_v1_dot_scoring__pb2.ListRepeatedWinsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_scoring__pb2.ListRepeatedWinsResponse.FromString,
             options,
             channel_credentials,
             insecure,

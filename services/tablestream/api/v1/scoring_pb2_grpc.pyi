@@ -44,13 +44,23 @@ class ScoringServiceStub:
     WatchResults: _grpc.UnaryStreamMultiCallable[_scoring_pb2.WatchResultsRequest, _scoring_pb2.WatchResultsResponse]
     """Follows the ledger, corrections included, with no gap or repeat. For any account."""
     CorrectResult: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.CorrectResultRequest, _scoring_pb2.CorrectResultResponse]
-    """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings never do.
+    """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings wait for `RecomputeRatings`.
     For services and operators.
     """
+    AnnulResults: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.AnnulResultsRequest, _scoring_pb2.AnnulResultsResponse]
+    """Annuls a page of one player's results, as corrections. In a tournament the player forfeits, and the table's other
+    results stand. For operators.
+    """
+    RecomputeRatings: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.RecomputeRatingsRequest, _scoring_pb2.RecomputeRatingsResponse]
+    """Works a title's ratings out again from the results as they now stand, and records what changed in the ledger. It
+    reads the whole ledger, so give it a long deadline. If it is cut short, call it again. For operators.
+    """
+    ListRepeatedWins: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListRepeatedWinsRequest, _scoring_pb2.ListRepeatedWinsResponse]
+    """Lists the pairs of players of whom one keeps beating the other in rated matches, most one-sided first. For operators."""
     BatchGetRatings: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.BatchGetRatingsRequest, _scoring_pb2.BatchGetRatingsResponse]
     """Returns players' ratings in a competitive title. Whoever has none gets the starting one."""
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetLeaderboardRequest, _scoring_pb2.GetLeaderboardResponse]
-    """Returns a page of a competitive title's leaderboard, best first."""
+    """Returns a page of a competitive title's leaderboard, best first. Banned players are left out."""
     GetRatingCurve: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetRatingCurveRequest, _scoring_pb2.GetRatingCurveResponse]
     """Returns a page of a player's rating after each rated match, newest first."""
     GetPlayerStatistics: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetPlayerStatisticsRequest, _scoring_pb2.GetPlayerStatisticsResponse]
@@ -58,7 +68,9 @@ class ScoringServiceStub:
     ListHalls: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListHallsRequest, _scoring_pb2.ListHallsResponse]
     """Lists those lists of a co-operative title's Hall of Fame that hold a team."""
     GetHallOfFame: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.GetHallOfFameRequest, _scoring_pb2.GetHallOfFameResponse]
-    """Returns a page of one list of a co-operative title's Hall of Fame, best first."""
+    """Returns a page of one list of a co-operative title's Hall of Fame, best first. Teams with a banned player are
+    left out.
+    """
     ListSetAsideEntries: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListSetAsideEntriesRequest, _scoring_pb2.ListSetAsideEntriesResponse]
     """Lists what engines posted and scoring couldn't record. For operators."""
     RetrySetAsideEntry: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.RetrySetAsideEntryRequest, _scoring_pb2.RetrySetAsideEntryResponse]
@@ -82,13 +94,23 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     WatchResults: _aio.UnaryStreamMultiCallable[_scoring_pb2.WatchResultsRequest, _scoring_pb2.WatchResultsResponse]  # type: ignore[assignment]
     """Follows the ledger, corrections included, with no gap or repeat. For any account."""
     CorrectResult: _aio.UnaryUnaryMultiCallable[_scoring_pb2.CorrectResultRequest, _scoring_pb2.CorrectResultResponse]  # type: ignore[assignment]
-    """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings never do.
+    """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings wait for `RecomputeRatings`.
     For services and operators.
     """
+    AnnulResults: _aio.UnaryUnaryMultiCallable[_scoring_pb2.AnnulResultsRequest, _scoring_pb2.AnnulResultsResponse]  # type: ignore[assignment]
+    """Annuls a page of one player's results, as corrections. In a tournament the player forfeits, and the table's other
+    results stand. For operators.
+    """
+    RecomputeRatings: _aio.UnaryUnaryMultiCallable[_scoring_pb2.RecomputeRatingsRequest, _scoring_pb2.RecomputeRatingsResponse]  # type: ignore[assignment]
+    """Works a title's ratings out again from the results as they now stand, and records what changed in the ledger. It
+    reads the whole ledger, so give it a long deadline. If it is cut short, call it again. For operators.
+    """
+    ListRepeatedWins: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListRepeatedWinsRequest, _scoring_pb2.ListRepeatedWinsResponse]  # type: ignore[assignment]
+    """Lists the pairs of players of whom one keeps beating the other in rated matches, most one-sided first. For operators."""
     BatchGetRatings: _aio.UnaryUnaryMultiCallable[_scoring_pb2.BatchGetRatingsRequest, _scoring_pb2.BatchGetRatingsResponse]  # type: ignore[assignment]
     """Returns players' ratings in a competitive title. Whoever has none gets the starting one."""
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetLeaderboardRequest, _scoring_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
-    """Returns a page of a competitive title's leaderboard, best first."""
+    """Returns a page of a competitive title's leaderboard, best first. Banned players are left out."""
     GetRatingCurve: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetRatingCurveRequest, _scoring_pb2.GetRatingCurveResponse]  # type: ignore[assignment]
     """Returns a page of a player's rating after each rated match, newest first."""
     GetPlayerStatistics: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetPlayerStatisticsRequest, _scoring_pb2.GetPlayerStatisticsResponse]  # type: ignore[assignment]
@@ -96,7 +118,9 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     ListHalls: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListHallsRequest, _scoring_pb2.ListHallsResponse]  # type: ignore[assignment]
     """Lists those lists of a co-operative title's Hall of Fame that hold a team."""
     GetHallOfFame: _aio.UnaryUnaryMultiCallable[_scoring_pb2.GetHallOfFameRequest, _scoring_pb2.GetHallOfFameResponse]  # type: ignore[assignment]
-    """Returns a page of one list of a co-operative title's Hall of Fame, best first."""
+    """Returns a page of one list of a co-operative title's Hall of Fame, best first. Teams with a banned player are
+    left out.
+    """
     ListSetAsideEntries: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListSetAsideEntriesRequest, _scoring_pb2.ListSetAsideEntriesResponse]  # type: ignore[assignment]
     """Lists what engines posted and scoring couldn't record. For operators."""
     RetrySetAsideEntry: _aio.UnaryUnaryMultiCallable[_scoring_pb2.RetrySetAsideEntryRequest, _scoring_pb2.RetrySetAsideEntryResponse]  # type: ignore[assignment]
@@ -141,9 +165,37 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.CorrectResultRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.CorrectResultResponse, _abc.Awaitable[_scoring_pb2.CorrectResultResponse]]:
-        """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings never do.
+        """Records a new revision of a result. Statistics and the Hall of Fame follow; ratings wait for `RecomputeRatings`.
         For services and operators.
         """
+
+    @_abc_1.abstractmethod
+    def AnnulResults(
+        self,
+        request: _scoring_pb2.AnnulResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scoring_pb2.AnnulResultsResponse, _abc.Awaitable[_scoring_pb2.AnnulResultsResponse]]:
+        """Annuls a page of one player's results, as corrections. In a tournament the player forfeits, and the table's other
+        results stand. For operators.
+        """
+
+    @_abc_1.abstractmethod
+    def RecomputeRatings(
+        self,
+        request: _scoring_pb2.RecomputeRatingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scoring_pb2.RecomputeRatingsResponse, _abc.Awaitable[_scoring_pb2.RecomputeRatingsResponse]]:
+        """Works a title's ratings out again from the results as they now stand, and records what changed in the ledger. It
+        reads the whole ledger, so give it a long deadline. If it is cut short, call it again. For operators.
+        """
+
+    @_abc_1.abstractmethod
+    def ListRepeatedWins(
+        self,
+        request: _scoring_pb2.ListRepeatedWinsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_scoring_pb2.ListRepeatedWinsResponse, _abc.Awaitable[_scoring_pb2.ListRepeatedWinsResponse]]:
+        """Lists the pairs of players of whom one keeps beating the other in rated matches, most one-sided first. For operators."""
 
     @_abc_1.abstractmethod
     def BatchGetRatings(
@@ -159,7 +211,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetLeaderboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetLeaderboardResponse, _abc.Awaitable[_scoring_pb2.GetLeaderboardResponse]]:
-        """Returns a page of a competitive title's leaderboard, best first."""
+        """Returns a page of a competitive title's leaderboard, best first. Banned players are left out."""
 
     @_abc_1.abstractmethod
     def GetRatingCurve(
@@ -191,7 +243,9 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.GetHallOfFameRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.GetHallOfFameResponse, _abc.Awaitable[_scoring_pb2.GetHallOfFameResponse]]:
-        """Returns a page of one list of a co-operative title's Hall of Fame, best first."""
+        """Returns a page of one list of a co-operative title's Hall of Fame, best first. Teams with a banned player are
+        left out.
+        """
 
     @_abc_1.abstractmethod
     def ListSetAsideEntries(

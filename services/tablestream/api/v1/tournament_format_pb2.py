@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from tablestream.api.v1 import match_pb2 as tablestream_dot_api_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*tablestream/api/v1/tournament_format.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1etablestream/api/v1/match.proto\"\x8b\x06\n\x10TournamentFormat\x12 \n\x0b\x64\x65scription\x18\x01 \x01(\tR\x0b\x64\x65scription\x12;\n\x06stages\x18\x02 \x03(\x0b\x32#.tablestream.api.v1.TournamentStageR\x06stages\x12\x37\n\x06points\x18\x03 \x03(\x0b\x32\x1f.tablestream.api.v1.PlacePointsR\x06points\x12\"\n\nbye_points\x18\x04 \x01(\x01H\x00R\tbyePoints\x88\x01\x01\x12;\n\ntie_breaks\x18\x05 \x03(\x0e\x32\x1c.tablestream.api.v1.TieBreakR\ttieBreaks\x12(\n\x10keep_clubs_apart\x18\x06 \x01(\x08R\x0ekeepClubsApart\x12K\n\x07options\x18\x07 \x03(\x0b\x32\x31.tablestream.api.v1.TournamentFormat.OptionsEntryR\x07options\x12/\n\x05\x63lock\x18\x08 \x01(\x0b\x32\x19.tablestream.api.v1.ClockR\x05\x63lock\x12\x43\n\x10round_time_limit\x18\t \x01(\x0b\x32\x19.google.protobuf.DurationR\x0eroundTimeLimit\x12:\n\x0bround_break\x18\n \x01(\x0b\x32\x19.google.protobuf.DurationR\nroundBreak\x12>\n\nspectating\x18\x0b \x01(\x0b\x32\x1e.tablestream.api.v1.SpectatingR\nspectating\x12\x14\n\x05rated\x18\x0c \x01(\x08R\x05rated\x12\x34\n\x08\x62ot_pace\x18\r \x01(\x0b\x32\x19.google.protobuf.DurationR\x07\x62otPace\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\x42\r\n\x0b_bye_points\"\xdc\x03\n\x0fTournamentStage\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x31\n\x04kind\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.v1.StageKindR\x04kind\x12\x16\n\x06rounds\x18\x03 \x01(\x05R\x06rounds\x12\x1d\n\ntable_size\x18\x04 \x01(\x05R\ttableSize\x12$\n\x0emin_table_size\x18\x05 \x01(\x05R\x0cminTableSize\x12\x10\n\x03\x63ut\x18\x06 \x01(\x05R\x03\x63ut\x12!\n\x0creset_points\x18\x07 \x01(\x08R\x0bresetPoints\x12#\n\rallow_repeats\x18\x08 \x01(\x08R\x0c\x61llowRepeats\x12J\n\x07options\x18\t \x03(\x0b\x32\x30.tablestream.api.v1.TournamentStage.OptionsEntryR\x07options\x12\x43\n\x10round_time_limit\x18\n \x01(\x0b\x32\x19.google.protobuf.DurationR\x0eroundTimeLimit\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"(\n\x0bPlacePoints\x12\x19\n\x08\x62y_place\x18\x01 \x03(\x01R\x07\x62yPlace*\x84\x01\n\tStageKind\x12\x1a\n\x16STAGE_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10STAGE_KIND_HEATS\x10\x01\x12\x14\n\x10STAGE_KIND_SWISS\x10\x02\x12\x15\n\x11STAGE_KIND_FINALS\x10\x03\x12\x18\n\x14STAGE_KIND_DUPLICATE\x10\x04*\x84\x01\n\x08TieBreak\x12\x19\n\x15TIE_BREAK_UNSPECIFIED\x10\x00\x12\x14\n\x10TIE_BREAK_POINTS\x10\x01\x12\x12\n\x0eTIE_BREAK_WINS\x10\x02\x12\x13\n\x0fTIE_BREAK_SHARE\x10\x03\x12\x1e\n\x1aTIE_BREAK_OPPONENTS_POINTS\x10\x04\x42\\\n\x12tablestream.api.v1B\x15TournamentFormatProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n*tablestream/api/v1/tournament_format.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1etablestream/api/v1/match.proto\"\xc4\x06\n\x10TournamentFormat\x12 \n\x0b\x64\x65scription\x18\x01 \x01(\tR\x0b\x64\x65scription\x12;\n\x06stages\x18\x02 \x03(\x0b\x32#.tablestream.api.v1.TournamentStageR\x06stages\x12\x37\n\x06points\x18\x03 \x03(\x0b\x32\x1f.tablestream.api.v1.PlacePointsR\x06points\x12\"\n\nbye_points\x18\x04 \x01(\x01H\x00R\tbyePoints\x88\x01\x01\x12;\n\ntie_breaks\x18\x05 \x03(\x0e\x32\x1c.tablestream.api.v1.TieBreakR\ttieBreaks\x12(\n\x10keep_clubs_apart\x18\x06 \x01(\x08R\x0ekeepClubsApart\x12K\n\x07options\x18\x07 \x03(\x0b\x32\x31.tablestream.api.v1.TournamentFormat.OptionsEntryR\x07options\x12/\n\x05\x63lock\x18\x08 \x01(\x0b\x32\x19.tablestream.api.v1.ClockR\x05\x63lock\x12\x43\n\x10round_time_limit\x18\t \x01(\x0b\x32\x19.google.protobuf.DurationR\x0eroundTimeLimit\x12:\n\x0bround_break\x18\n \x01(\x0b\x32\x19.google.protobuf.DurationR\nroundBreak\x12>\n\nspectating\x18\x0b \x01(\x0b\x32\x1e.tablestream.api.v1.SpectatingR\nspectating\x12\x14\n\x05rated\x18\x0c \x01(\x08R\x05rated\x12\x34\n\x08\x62ot_pace\x18\r \x01(\x0b\x32\x19.google.protobuf.DurationR\x07\x62otPace\x12&\n\x0cleaver_share\x18\x0e \x01(\x01H\x01R\x0bleaverShare\x88\x01\x01\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\x42\r\n\x0b_bye_pointsB\x0f\n\r_leaver_share\"\x8c\x04\n\x0fTournamentStage\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x31\n\x04kind\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.v1.StageKindR\x04kind\x12\x16\n\x06rounds\x18\x03 \x01(\x05R\x06rounds\x12\x1d\n\ntable_size\x18\x04 \x01(\x05R\ttableSize\x12$\n\x0emin_table_size\x18\x05 \x01(\x05R\x0cminTableSize\x12\x10\n\x03\x63ut\x18\x06 \x01(\x05R\x03\x63ut\x12!\n\x0creset_points\x18\x07 \x01(\x08R\x0bresetPoints\x12#\n\rallow_repeats\x18\x08 \x01(\x08R\x0c\x61llowRepeats\x12J\n\x07options\x18\t \x03(\x0b\x32\x30.tablestream.api.v1.TournamentStage.OptionsEntryR\x07options\x12\x43\n\x10round_time_limit\x18\n \x01(\x0b\x32\x19.google.protobuf.DurationR\x0eroundTimeLimit\x12 \n\tmin_games\x18\x0b \x01(\x05H\x00R\x08minGames\x88\x01\x01\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\x42\x0c\n\n_min_games\"(\n\x0bPlacePoints\x12\x19\n\x08\x62y_place\x18\x01 \x03(\x01R\x07\x62yPlace*\x84\x01\n\tStageKind\x12\x1a\n\x16STAGE_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10STAGE_KIND_HEATS\x10\x01\x12\x14\n\x10STAGE_KIND_SWISS\x10\x02\x12\x15\n\x11STAGE_KIND_FINALS\x10\x03\x12\x18\n\x14STAGE_KIND_DUPLICATE\x10\x04*\x84\x01\n\x08TieBreak\x12\x19\n\x15TIE_BREAK_UNSPECIFIED\x10\x00\x12\x14\n\x10TIE_BREAK_POINTS\x10\x01\x12\x12\n\x0eTIE_BREAK_WINS\x10\x02\x12\x13\n\x0fTIE_BREAK_SHARE\x10\x03\x12\x1e\n\x1aTIE_BREAK_OPPONENTS_POINTS\x10\x04\x42\\\n\x12tablestream.api.v1B\x15TournamentFormatProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,18 +38,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TOURNAMENTFORMAT_OPTIONSENTRY']._serialized_options = b'8\001'
   _globals['_TOURNAMENTSTAGE_OPTIONSENTRY']._loaded_options = None
   _globals['_TOURNAMENTSTAGE_OPTIONSENTRY']._serialized_options = b'8\001'
-  _globals['_STAGEKIND']._serialized_start=1434
-  _globals['_STAGEKIND']._serialized_end=1566
-  _globals['_TIEBREAK']._serialized_start=1569
-  _globals['_TIEBREAK']._serialized_end=1701
+  _globals['_STAGEKIND']._serialized_start=1539
+  _globals['_STAGEKIND']._serialized_end=1671
+  _globals['_TIEBREAK']._serialized_start=1674
+  _globals['_TIEBREAK']._serialized_end=1806
   _globals['_TOURNAMENTFORMAT']._serialized_start=131
-  _globals['_TOURNAMENTFORMAT']._serialized_end=910
-  _globals['_TOURNAMENTFORMAT_OPTIONSENTRY']._serialized_start=837
-  _globals['_TOURNAMENTFORMAT_OPTIONSENTRY']._serialized_end=895
-  _globals['_TOURNAMENTSTAGE']._serialized_start=913
-  _globals['_TOURNAMENTSTAGE']._serialized_end=1389
-  _globals['_TOURNAMENTSTAGE_OPTIONSENTRY']._serialized_start=837
-  _globals['_TOURNAMENTSTAGE_OPTIONSENTRY']._serialized_end=895
-  _globals['_PLACEPOINTS']._serialized_start=1391
-  _globals['_PLACEPOINTS']._serialized_end=1431
+  _globals['_TOURNAMENTFORMAT']._serialized_end=967
+  _globals['_TOURNAMENTFORMAT_OPTIONSENTRY']._serialized_start=877
+  _globals['_TOURNAMENTFORMAT_OPTIONSENTRY']._serialized_end=935
+  _globals['_TOURNAMENTSTAGE']._serialized_start=970
+  _globals['_TOURNAMENTSTAGE']._serialized_end=1494
+  _globals['_TOURNAMENTSTAGE_OPTIONSENTRY']._serialized_start=877
+  _globals['_TOURNAMENTSTAGE_OPTIONSENTRY']._serialized_end=935
+  _globals['_PLACEPOINTS']._serialized_start=1496
+  _globals['_PLACEPOINTS']._serialized_end=1536
 # @@protoc_insertion_point(module_scope)

@@ -68,10 +68,11 @@ class _TieBreakEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TieBreak.Val
     """First places. A shared one is split. For a team: games won."""
     TIE_BREAK_SHARE: _TieBreak.ValueType  # 3
     """The percentage of the table's total score, scaled down at a short table so that it is no advantage there.
+    Seats that forfeited are left out.
     For a team: of all teams' scores on the deal.
     """
     TIE_BREAK_OPPONENTS_POINTS: _TieBreak.ValueType  # 4
-    """The mean points of the others at the table. A bye counts one's own."""
+    """The mean points of the others at the table who didn't forfeit. With none, as at a bye, one's own count."""
 
 class TieBreak(_TieBreak, metaclass=_TieBreakEnumTypeWrapper):
     """Something that ranks entrants. Each is a sum over the rounds played, so missing a round never raises it."""
@@ -83,10 +84,11 @@ TIE_BREAK_WINS: TieBreak.ValueType  # 2
 """First places. A shared one is split. For a team: games won."""
 TIE_BREAK_SHARE: TieBreak.ValueType  # 3
 """The percentage of the table's total score, scaled down at a short table so that it is no advantage there.
+Seats that forfeited are left out.
 For a team: of all teams' scores on the deal.
 """
 TIE_BREAK_OPPONENTS_POINTS: TieBreak.ValueType  # 4
-"""The mean points of the others at the table. A bye counts one's own."""
+"""The mean points of the others at the table who didn't forfeit. With none, as at a bye, one's own count."""
 Global___TieBreak: _TypeAlias = TieBreak  # noqa: Y015
 
 @_typing.final
@@ -128,6 +130,7 @@ class TournamentFormat(_message.Message):
     SPECTATING_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     BOT_PACE_FIELD_NUMBER: _builtins.int
+    LEAVER_SHARE_FIELD_NUMBER: _builtins.int
     description: _builtins.str
     """What it is, in a sentence of at most 300 characters."""
     bye_points: _builtins.float
@@ -136,6 +139,10 @@ class TournamentFormat(_message.Message):
     """Keeps club-mates apart in heats and Swiss rounds, even where other people must then meet again."""
     rated: _builtins.bool
     """Matches change ratings, except those with an AI seat and duplicate deals."""
+    leaver_share: _builtins.float
+    """An entrant forfeits if an AI or timeouts make more than this share of their decisions in a match, from 0 to 1.
+    Unset: the server's setting, a quarter by default. A rated tournament always has the server's.
+    """
     @_builtins.property
     def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___TournamentStage]:
         """1 to 10 stages, played in order, with at most 50 rounds in all."""
@@ -162,8 +169,9 @@ class TournamentFormat(_message.Message):
 
     @_builtins.property
     def round_time_limit(self) -> _duration_pb2.Duration:
-        """How long a round may last, from 1 second to 365 days. Then AI seats finish its open matches, and nobody becomes
-        a leaver by that. Default: 3 hours.
+        """How long a round may last, from 1 second to 365 days. Then AI seats finish its open matches, whoever held a table
+        up forfeits, and a team keeps only what it had reached. Default: the preset's, or else 3 hours, made longer in
+        proportion to a slower clock.
         """
 
     @_builtins.property
@@ -194,14 +202,20 @@ class TournamentFormat(_message.Message):
         spectating: _match_pb2.Spectating | None = ...,
         rated: _builtins.bool = ...,
         bot_pace: _duration_pb2.Duration | None = ...,
+        leaver_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bye_points", b"_bye_points", "bot_pace", b"bot_pace", "bye_points", b"bye_points", "clock", b"clock", "round_break", b"round_break", "round_time_limit", b"round_time_limit", "spectating", b"spectating"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bye_points", b"_bye_points", "_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "bye_points", b"bye_points", "clock", b"clock", "leaver_share", b"leaver_share", "round_break", b"round_break", "round_time_limit", b"round_time_limit", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bye_points", b"_bye_points", "bot_pace", b"bot_pace", "bye_points", b"bye_points", "clock", b"clock", "description", b"description", "keep_clubs_apart", b"keep_clubs_apart", "options", b"options", "points", b"points", "rated", b"rated", "round_break", b"round_break", "round_time_limit", b"round_time_limit", "spectating", b"spectating", "stages", b"stages", "tie_breaks", b"tie_breaks"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bye_points", b"_bye_points", "_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "bye_points", b"bye_points", "clock", b"clock", "description", b"description", "keep_clubs_apart", b"keep_clubs_apart", "leaver_share", b"leaver_share", "options", b"options", "points", b"points", "rated", b"rated", "round_break", b"round_break", "round_time_limit", b"round_time_limit", "spectating", b"spectating", "stages", b"stages", "tie_breaks", b"tie_breaks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bye_points: _TypeAlias = _typing.Literal["bye_points"]  # noqa: Y015
     _WhichOneofArgType__bye_points: _TypeAlias = _typing.Literal["_bye_points", b"_bye_points"]  # noqa: Y015
+    _WhichOneofReturnType__leaver_share: _TypeAlias = _typing.Literal["leaver_share"]  # noqa: Y015
+    _WhichOneofArgType__leaver_share: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bye_points) -> _WhichOneofReturnType__bye_points | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__leaver_share) -> _WhichOneofReturnType__leaver_share | None: ...
 
 Global___TournamentFormat: _TypeAlias = TournamentFormat  # noqa: Y015
 
@@ -241,6 +255,7 @@ class TournamentStage(_message.Message):
     ALLOW_REPEATS_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
     ROUND_TIME_LIMIT_FIELD_NUMBER: _builtins.int
+    MIN_GAMES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What it is called, in at most 40 characters. Default: its kind."""
     kind: Global___StageKind.ValueType
@@ -261,6 +276,10 @@ class TournamentStage(_message.Message):
     """Points start again from nothing. Otherwise they carry on from the stage before. Finals never carry points in or out."""
     allow_repeats: _builtins.bool
     """In a Swiss stage, like scores sit together even if they have met. Otherwise repeats are avoided."""
+    min_games: _builtins.int
+    """With a `cut`: how many earlier rounds one must have played to make it. A bye counts, and a forfeit doesn't.
+    Default: 1, or 0 in the first stage.
+    """
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Options that differ from the format's in this stage."""
@@ -282,12 +301,15 @@ class TournamentStage(_message.Message):
         allow_repeats: _builtins.bool = ...,
         options: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         round_time_limit: _duration_pb2.Duration | None = ...,
+        min_games: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["round_time_limit", b"round_time_limit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_games", b"_min_games", "min_games", b"min_games", "round_time_limit", b"round_time_limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_repeats", b"allow_repeats", "cut", b"cut", "kind", b"kind", "min_table_size", b"min_table_size", "name", b"name", "options", b"options", "reset_points", b"reset_points", "round_time_limit", b"round_time_limit", "rounds", b"rounds", "table_size", b"table_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_games", b"_min_games", "allow_repeats", b"allow_repeats", "cut", b"cut", "kind", b"kind", "min_games", b"min_games", "min_table_size", b"min_table_size", "name", b"name", "options", b"options", "reset_points", b"reset_points", "round_time_limit", b"round_time_limit", "rounds", b"rounds", "table_size", b"table_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__min_games: _TypeAlias = _typing.Literal["min_games"]  # noqa: Y015
+    _WhichOneofArgType__min_games: _TypeAlias = _typing.Literal["_min_games", b"_min_games"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_games) -> _WhichOneofReturnType__min_games | None: ...
 
 Global___TournamentStage: _TypeAlias = TournamentStage  # noqa: Y015
 

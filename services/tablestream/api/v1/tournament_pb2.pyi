@@ -346,6 +346,7 @@ class TournamentSeat(_message.Message):
     PLACE_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     FORFEITED_FIELD_NUMBER: _builtins.int
+    MISSED_SHARE_FIELD_NUMBER: _builtins.int
     entrant_id: _builtins.int
     """The entrant."""
     name: _builtins.str
@@ -357,7 +358,11 @@ class TournamentSeat(_message.Message):
     points: _builtins.float
     """The points that it earned."""
     forfeited: _builtins.bool
-    """The entrant left, didn't show up or was removed, and so ranks last with no points."""
+    """The entrant left, didn't show up, held the table up or was removed, and so ranks last with no points."""
+    missed_share: _builtins.float
+    """The share of the seat's decisions that timeouts or an AI made while its player was away, from 0 to 1. Unset until
+    the score is known, and for an AI entrant.
+    """
     def __init__(
         self,
         *,
@@ -367,13 +372,19 @@ class TournamentSeat(_message.Message):
         place: _builtins.int = ...,
         points: _builtins.float = ...,
         forfeited: _builtins.bool = ...,
+        missed_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "score", b"score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "_score", b"_score", "missed_share", b"missed_share", "score", b"score"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_score", b"_score", "entrant_id", b"entrant_id", "forfeited", b"forfeited", "name", b"name", "place", b"place", "points", b"points", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "_score", b"_score", "entrant_id", b"entrant_id", "forfeited", b"forfeited", "missed_share", b"missed_share", "name", b"name", "place", b"place", "points", b"points", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__missed_share: _TypeAlias = _typing.Literal["missed_share"]  # noqa: Y015
+    _WhichOneofArgType__missed_share: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share"]  # noqa: Y015
     _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
     _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__missed_share) -> _WhichOneofReturnType__missed_share | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
 
 Global___TournamentSeat: _TypeAlias = TournamentSeat  # noqa: Y015
@@ -399,6 +410,7 @@ class TournamentStanding(_message.Message):
     LOT_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     TABLE_PLACE_FIELD_NUMBER: _builtins.int
+    MISSED_SHARE_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """From 1, with no ties. 0 for the disqualified, who come last. Whoever reached a later stage ranks higher."""
     name: _builtins.str
@@ -427,6 +439,8 @@ class TournamentStanding(_message.Message):
     """In a finals stage, the seed with which the entrant came into it."""
     table_place: _builtins.int
     """In a finals stage, the place at the table, with ties broken by seed. 0 until it is known."""
+    missed_share: _builtins.float
+    """As in `TournamentSeat`, over the rounds that the figures above are of, and over all of a team's seats."""
     @_builtins.property
     def entrant_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The entrant, or the team's members."""
@@ -449,12 +463,15 @@ class TournamentStanding(_message.Message):
         lot: _builtins.int = ...,
         seed: _builtins.int = ...,
         table_place: _builtins.int = ...,
+        missed_share: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "missed_share", b"missed_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["byes", b"byes", "club", b"club", "entrant_ids", b"entrant_ids", "lot", b"lot", "name", b"name", "opponents_points", b"opponents_points", "played", b"played", "points", b"points", "rank", b"rank", "seed", b"seed", "share", b"share", "stage", b"stage", "status", b"status", "table_place", b"table_place", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "byes", b"byes", "club", b"club", "entrant_ids", b"entrant_ids", "lot", b"lot", "missed_share", b"missed_share", "name", b"name", "opponents_points", b"opponents_points", "played", b"played", "points", b"points", "rank", b"rank", "seed", b"seed", "share", b"share", "stage", b"stage", "status", b"status", "table_place", b"table_place", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__missed_share: _TypeAlias = _typing.Literal["missed_share"]  # noqa: Y015
+    _WhichOneofArgType__missed_share: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__missed_share) -> _WhichOneofReturnType__missed_share | None: ...
 
 Global___TournamentStanding: _TypeAlias = TournamentStanding  # noqa: Y015
 
@@ -576,7 +593,9 @@ class OrganiserAct(_message.Message):
 
     @_typing.final
     class Correct(_message.Message):
-        """Changes a finished table's result in scoring. The standings follow a moment later; no round is seated again."""
+        """Changes a finished table's result in scoring. The standings follow a moment later; no round is seated again.
+        Rulings add up: what one leaves out stays as the earlier ones have it.
+        """
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -598,7 +617,9 @@ class OrganiserAct(_message.Message):
 
         @_builtins.property
         def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-            """The places, by seat, from 1, with ties as in 1, 1, 3. Default: by score. Not for teams."""
+            """The places, by seat, from 1, with ties as in 1, 1, 3. Not for teams. Default: as before, or by score if
+            new `scores` change the order.
+            """
 
         @_builtins.property
         def pardoned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:

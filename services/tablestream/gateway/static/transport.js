@@ -10,12 +10,12 @@ const SILENCE_MS = 75_000;
 const END_OF_STREAM = 2;
 // `make protos` writes this from the protos' `idempotency_level`.
 const IDEMPOTENT = new Set([
-  "BatchGetPlayers", "BatchGetRatings", "CancelTicket", "CheckIn", "CloseTable", "ExchangeUser", "ExportMatch",
-  "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch", "GetPlayerStatistics", "GetRatingCurve",
-  "GetResult", "GetRound", "GetStandings", "GetTable", "GetTicket", "GetTournament", "JoinParty", "JoinTable",
-  "LeaveTable", "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults",
-  "ListSetAsideEntries", "ListTables", "ListTitles", "ListTournamentPresets", "ListTournaments", "RefreshToken",
-  "Rematch", "RenamePlayer", "RevokeTokens", "SetBan", "StartTable", "Withdraw",
+  "AnnulResults", "BatchGetPlayers", "BatchGetRatings", "CancelTicket", "CheckIn", "CloseTable", "ExchangeUser",
+  "ExportMatch", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch", "GetPlayerStatistics",
+  "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTicket", "GetTournament", "JoinParty",
+  "JoinTable", "LeaveTable", "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListRepeatedWins",
+  "ListResults", "ListSetAsideEntries", "ListTables", "ListTitles", "ListTournamentPresets", "ListTournaments",
+  "RecomputeRatings", "RefreshToken", "Rematch", "RenamePlayer", "RevokeTokens", "SetBan", "StartTable", "Withdraw",
 ]);
 
 /** A refusal: a Connect `code` such as "not_found", a `reason` such as "STALE_DECISION", and its `metadata`. */

@@ -26,7 +26,7 @@ from tablestream.api.v1 import match_pb2 as tablestream_dot_api_dot_v1_dot_match
 from tablestream.api.v1 import scoring_pb2 as tablestream_dot_api_dot_v1_dot_scoring__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&tablestream/api/store/v1/scoring.proto\x12\x18tablestream.api.store.v1\x1a\x1etablestream/api/v1/match.proto\x1a tablestream/api/v1/scoring.proto\"\x88\x05\n\x0bLedgerEntry\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x1a\n\x08position\x18\x02 \x01(\x05R\x08position\x12\x1a\n\x08revision\x18\x03 \x01(\x05R\x08revision\x12%\n\x0e\x66irst_position\x18\x04 \x01(\x05R\rfirstPosition\x12\x33\n\x05match\x18\x05 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x12\x37\n\x06result\x18\x06 \x01(\x0b\x32\x1f.tablestream.api.v1.MatchResultR\x06result\x12\x16\n\x06places\x18\x07 \x03(\x05R\x06places\x12\x18\n\x07winners\x18\x08 \x03(\x05R\x07winners\x12 \n\x0b\x63ooperative\x18\t \x01(\x08R\x0b\x63ooperative\x12Y\n\x0chall_options\x18\n \x03(\x0b\x32\x36.tablestream.api.store.v1.LedgerEntry.HallOptionsEntryR\x0bhallOptions\x12J\n\rskill_changes\x18\x0b \x03(\x0b\x32%.tablestream.api.store.v1.SkillChangeR\x0cskillChanges\x12J\n\ncorrection\x18\x0c \x01(\x0b\x32*.tablestream.api.store.v1.LedgerCorrectionR\ncorrection\x1a>\n\x10HallOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"N\n\x05Skill\x12\x0e\n\x02mu\x18\x01 \x01(\x01R\x02mu\x12\x14\n\x05sigma\x18\x02 \x01(\x01R\x05sigma\x12\x1f\n\x0bmatch_count\x18\x03 \x01(\x05R\nmatchCount\"}\n\x0bSkillChange\x12\x37\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x1f.tablestream.api.store.v1.SkillR\x06\x62\x65\x66ore\x12\x35\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x1f.tablestream.api.store.v1.SkillR\x05\x61\x66ter\"\xd3\x01\n\x10LedgerCorrection\x12\x38\n\x04note\x18\x01 \x01(\x0b\x32$.tablestream.api.v1.ResultCorrectionR\x04note\x12\x41\n\x08replaced\x18\x02 \x01(\x0b\x32%.tablestream.api.store.v1.LedgerEntryR\x08replaced\x12\x1f\n\x0brequest_key\x18\x03 \x01(\x0cR\nrequestKey\x12!\n\x0crequest_hash\x18\x04 \x01(\x0cR\x0brequestHash\"G\n\x06\x43\x61reer\x12=\n\x06titles\x18\x01 \x03(\x0b\x32%.tablestream.api.store.v1.TitleCareerR\x06titles\"\xe6\x03\n\x0bTitleCareer\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x35\n\x05skill\x18\x02 \x01(\x0b\x32\x1f.tablestream.api.store.v1.SkillR\x05skill\x12\x1f\n\x0bpeak_rating\x18\x03 \x01(\x01R\npeakRating\x12\x1b\n\twin_count\x18\x04 \x01(\x05R\x08winCount\x12\x1f\n\x0bleave_count\x18\x05 \x01(\x05R\nleaveCount\x12I\n\x06places\x18\x06 \x03(\x0b\x32\x31.tablestream.api.store.v1.TitleCareer.PlacesEntryR\x06places\x12I\n\x06scores\x18\x07 \x03(\x0b\x32\x31.tablestream.api.store.v1.TitleCareer.ScoresEntryR\x06scores\x12\x1f\n\x0b\x62ot_account\x18\x08 \x01(\x08R\nbotAccount\x1a\x39\n\x0bPlacesEntry\x12\x10\n\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n\x05value\x18\x02 \x01(\x05R\x05value:\x02\x38\x01\x1a\x39\n\x0bScoresEntry\x12\x10\n\x03key\x18\x01 \x01(\x11R\x03key\x12\x14\n\x05value\x18\x02 \x01(\x05R\x05value:\x02\x38\x01\"p\n\x0eSetAsideRecord\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x37\n\x05\x65ntry\x18\x02 \x01(\x0b\x32!.tablestream.api.v1.SetAsideEntryR\x05\x65ntryBg\n\x18tablestream.api.store.v1B\x0cScoringProtoP\x01Z tablestream/api/store/v1;storev1\xaa\x02\x18Tablestream.Api.Store.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&tablestream/api/store/v1/scoring.proto\x12\x18tablestream.api.store.v1\x1a\x1etablestream/api/v1/match.proto\x1a tablestream/api/v1/scoring.proto\"\xbb\x06\n\x0bLedgerEntry\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x1a\n\x08position\x18\x02 \x01(\x05R\x08position\x12\x1a\n\x08revision\x18\x03 \x01(\x05R\x08revision\x12%\n\x0e\x66irst_position\x18\x04 \x01(\x05R\rfirstPosition\x12\x33\n\x05match\x18\x05 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x12\x37\n\x06result\x18\x06 \x01(\x0b\x32\x1f.tablestream.api.v1.MatchResultR\x06result\x12\x16\n\x06places\x18\x07 \x03(\x05R\x06places\x12\x18\n\x07winners\x18\x08 \x03(\x05R\x07winners\x12 \n\x0b\x63ooperative\x18\t \x01(\x08R\x0b\x63ooperative\x12Y\n\x0chall_options\x18\n \x03(\x0b\x32\x36.tablestream.api.store.v1.LedgerEntry.HallOptionsEntryR\x0bhallOptions\x12J\n\rskill_changes\x18\x0b \x03(\x0b\x32%.tablestream.api.store.v1.SkillChangeR\x0cskillChanges\x12J\n\ncorrection\x18\x0c \x01(\x0b\x32*.tablestream.api.store.v1.LedgerCorrectionR\ncorrection\x12\x14\n\x05ruled\x18\r \x01(\x08R\x05ruled\x12%\n\x0epardoned_seats\x18\x0e \x03(\x05R\rpardonedSeats\x12%\n\x0e\x61nnulled_seats\x18\x0f \x03(\x05R\rannulledSeats\x12M\n\rrecomputation\x18\x10 \x01(\x0b\x32\'.tablestream.api.store.v1.RecomputationR\rrecomputation\x1a>\n\x10HallOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"\x92\x02\n\rRecomputation\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x38\n\x04note\x18\x02 \x01(\x0b\x32$.tablestream.api.v1.ResultCorrectionR\x04note\x12N\n\x07\x63\x61reers\x18\x03 \x03(\x0b\x32\x34.tablestream.api.store.v1.Recomputation.CareersEntryR\x07\x63\x61reers\x1a\x61\n\x0c\x43\x61reersEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12;\n\x05value\x18\x02 \x01(\x0b\x32%.tablestream.api.store.v1.TitleCareerR\x05value:\x02\x38\x01\"N\n\x05Skill\x12\x0e\n\x02mu\x18\x01 \x01(\x01R\x02mu\x12\x14\n\x05sigma\x18\x02 \x01(\x01R\x05sigma\x12\x1f\n\x0bmatch_count\x18\x03 \x01(\x05R\nmatchCount\"\x99\x01\n\x0bSkillChange\x12\x37\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x1f.tablestream.api.store.v1.SkillR\x06\x62\x65\x66ore\x12\x35\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x1f.tablestream.api.store.v1.SkillR\x05\x61\x66ter\x12\x1a\n\x08\x63ompared\x18\x03 \x01(\x08R\x08\x63ompared\"\xd3\x01\n\x10LedgerCorrection\x12\x38\n\x04note\x18\x01 \x01(\x0b\x32$.tablestream.api.v1.ResultCorrectionR\x04note\x12\x41\n\x08replaced\x18\x02 \x01(\x0b\x32%.tablestream.api.store.v1.LedgerEntryR\x08replaced\x12\x1f\n\x0brequest_key\x18\x03 \x01(\x0cR\nrequestKey\x12!\n\x0crequest_hash\x18\x04 \x01(\x0cR\x0brequestHash\"_\n\x06\x43\x61reer\x12=\n\x06titles\x18\x01 \x03(\x0b\x32%.tablestream.api.store.v1.TitleCareerR\x06titles\x12\x16\n\x06\x62\x61nned\x18\x02 \x01(\x08R\x06\x62\x61nned\"\x9c\x04\n\x0bTitleCareer\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x35\n\x05skill\x18\x02 \x01(\x0b\x32\x1f.tablestream.api.store.v1.SkillR\x05skill\x12\x1f\n\x0bpeak_rating\x18\x03 \x01(\x01R\npeakRating\x12\x1b\n\twin_count\x18\x04 \x01(\x05R\x08winCount\x12\x1f\n\x0bleave_count\x18\x05 \x01(\x05R\nleaveCount\x12I\n\x06places\x18\x06 \x03(\x0b\x32\x31.tablestream.api.store.v1.TitleCareer.PlacesEntryR\x06places\x12I\n\x06scores\x18\x07 \x03(\x0b\x32\x31.tablestream.api.store.v1.TitleCareer.ScoresEntryR\x06scores\x12\x1f\n\x0b\x62ot_account\x18\x08 \x01(\x08R\nbotAccount\x12\x34\n\x05leads\x18\t \x03(\x0b\x32\x1e.tablestream.api.store.v1.LeadR\x05leads\x1a\x39\n\x0bPlacesEntry\x12\x10\n\x03key\x18\x01 \x01(\x05R\x03key\x12\x14\n\x05value\x18\x02 \x01(\x05R\x05value:\x02\x38\x01\x1a\x39\n\x0bScoresEntry\x12\x10\n\x03key\x18\x01 \x01(\x11R\x03key\x12\x14\n\x05value\x18\x02 \x01(\x05R\x05value:\x02\x38\x01\"{\n\x04Lead\x12\x1f\n\x0bopponent_id\x18\x01 \x01(\tR\nopponentId\x12\x12\n\x04size\x18\x02 \x01(\x02R\x04size\x12\x12\n\x04time\x18\x03 \x01(\x03R\x04time\x12\x12\n\x04wins\x18\x04 \x01(\x05R\x04wins\x12\x16\n\x06losses\x18\x05 \x01(\x05R\x06losses\"p\n\x0eSetAsideRecord\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x37\n\x05\x65ntry\x18\x02 \x01(\x0b\x32!.tablestream.api.v1.SetAsideEntryR\x05\x65ntryBg\n\x18tablestream.api.store.v1B\x0cScoringProtoP\x01Z tablestream/api/store/v1;storev1\xaa\x02\x18Tablestream.Api.Store.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,28 +36,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\030tablestream.api.store.v1B\014ScoringProtoP\001Z tablestream/api/store/v1;storev1\252\002\030Tablestream.Api.Store.V1'
   _globals['_LEDGERENTRY_HALLOPTIONSENTRY']._loaded_options = None
   _globals['_LEDGERENTRY_HALLOPTIONSENTRY']._serialized_options = b'8\001'
+  _globals['_RECOMPUTATION_CAREERSENTRY']._loaded_options = None
+  _globals['_RECOMPUTATION_CAREERSENTRY']._serialized_options = b'8\001'
   _globals['_TITLECAREER_PLACESENTRY']._loaded_options = None
   _globals['_TITLECAREER_PLACESENTRY']._serialized_options = b'8\001'
   _globals['_TITLECAREER_SCORESENTRY']._loaded_options = None
   _globals['_TITLECAREER_SCORESENTRY']._serialized_options = b'8\001'
   _globals['_LEDGERENTRY']._serialized_start=135
-  _globals['_LEDGERENTRY']._serialized_end=783
-  _globals['_LEDGERENTRY_HALLOPTIONSENTRY']._serialized_start=721
-  _globals['_LEDGERENTRY_HALLOPTIONSENTRY']._serialized_end=783
-  _globals['_SKILL']._serialized_start=785
-  _globals['_SKILL']._serialized_end=863
-  _globals['_SKILLCHANGE']._serialized_start=865
-  _globals['_SKILLCHANGE']._serialized_end=990
-  _globals['_LEDGERCORRECTION']._serialized_start=993
-  _globals['_LEDGERCORRECTION']._serialized_end=1204
-  _globals['_CAREER']._serialized_start=1206
-  _globals['_CAREER']._serialized_end=1277
-  _globals['_TITLECAREER']._serialized_start=1280
-  _globals['_TITLECAREER']._serialized_end=1766
-  _globals['_TITLECAREER_PLACESENTRY']._serialized_start=1650
-  _globals['_TITLECAREER_PLACESENTRY']._serialized_end=1707
-  _globals['_TITLECAREER_SCORESENTRY']._serialized_start=1709
-  _globals['_TITLECAREER_SCORESENTRY']._serialized_end=1766
-  _globals['_SETASIDERECORD']._serialized_start=1768
-  _globals['_SETASIDERECORD']._serialized_end=1880
+  _globals['_LEDGERENTRY']._serialized_end=962
+  _globals['_LEDGERENTRY_HALLOPTIONSENTRY']._serialized_start=900
+  _globals['_LEDGERENTRY_HALLOPTIONSENTRY']._serialized_end=962
+  _globals['_RECOMPUTATION']._serialized_start=965
+  _globals['_RECOMPUTATION']._serialized_end=1239
+  _globals['_RECOMPUTATION_CAREERSENTRY']._serialized_start=1142
+  _globals['_RECOMPUTATION_CAREERSENTRY']._serialized_end=1239
+  _globals['_SKILL']._serialized_start=1241
+  _globals['_SKILL']._serialized_end=1319
+  _globals['_SKILLCHANGE']._serialized_start=1322
+  _globals['_SKILLCHANGE']._serialized_end=1475
+  _globals['_LEDGERCORRECTION']._serialized_start=1478
+  _globals['_LEDGERCORRECTION']._serialized_end=1689
+  _globals['_CAREER']._serialized_start=1691
+  _globals['_CAREER']._serialized_end=1786
+  _globals['_TITLECAREER']._serialized_start=1789
+  _globals['_TITLECAREER']._serialized_end=2329
+  _globals['_TITLECAREER_PLACESENTRY']._serialized_start=2213
+  _globals['_TITLECAREER_PLACESENTRY']._serialized_end=2270
+  _globals['_TITLECAREER_SCORESENTRY']._serialized_start=2272
+  _globals['_TITLECAREER_SCORESENTRY']._serialized_end=2329
+  _globals['_LEAD']._serialized_start=2331
+  _globals['_LEAD']._serialized_end=2454
+  _globals['_SETASIDERECORD']._serialized_start=2456
+  _globals['_SETASIDERECORD']._serialized_end=2568
 # @@protoc_insertion_point(module_scope)

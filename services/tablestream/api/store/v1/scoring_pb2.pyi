@@ -22,7 +22,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class LedgerEntry(_message.Message):
-    """One revision of one match's result: an entry of the ledger, whose stream id is `POSITION-0`.
+    """An entry of the ledger, whose stream id is `POSITION-0`: one revision of one match's result, or a `recomputation`.
     It spells out all that was decided, so that reading it needs neither the title nor the rating model.
     """
 
@@ -60,6 +60,10 @@ class LedgerEntry(_message.Message):
     HALL_OPTIONS_FIELD_NUMBER: _builtins.int
     SKILL_CHANGES_FIELD_NUMBER: _builtins.int
     CORRECTION_FIELD_NUMBER: _builtins.int
+    RULED_FIELD_NUMBER: _builtins.int
+    PARDONED_SEATS_FIELD_NUMBER: _builtins.int
+    ANNULLED_SEATS_FIELD_NUMBER: _builtins.int
+    RECOMPUTATION_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this record's format."""
     position: _builtins.int
@@ -70,6 +74,8 @@ class LedgerEntry(_message.Message):
     """The position of the match's first revision."""
     cooperative: _builtins.bool
     """The title is co-operative."""
+    ruled: _builtins.bool
+    """A correction gave the places, or a team's win or loss, outright."""
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
         """The match."""
@@ -100,6 +106,18 @@ class LedgerEntry(_message.Message):
     def correction(self) -> Global___LedgerCorrection:
         """Set in every revision but the first."""
 
+    @_builtins.property
+    def pardoned_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that a correction pardoned."""
+
+    @_builtins.property
+    def annulled_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats whose players had all their results annulled."""
+
+    @_builtins.property
+    def recomputation(self) -> Global___Recomputation:
+        """If this is set, the entry is of format version 2, and has only a `position` besides."""
+
     def __init__(
         self,
         *,
@@ -115,14 +133,73 @@ class LedgerEntry(_message.Message):
         hall_options: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         skill_changes: _abc.Iterable[Global___SkillChange] | None = ...,
         correction: Global___LedgerCorrection | None = ...,
+        ruled: _builtins.bool = ...,
+        pardoned_seats: _abc.Iterable[_builtins.int] | None = ...,
+        annulled_seats: _abc.Iterable[_builtins.int] | None = ...,
+        recomputation: Global___Recomputation | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "match", b"match", "result", b"result"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["correction", b"correction", "match", b"match", "recomputation", b"recomputation", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cooperative", b"cooperative", "correction", b"correction", "first_position", b"first_position", "format_version", b"format_version", "hall_options", b"hall_options", "match", b"match", "places", b"places", "position", b"position", "result", b"result", "revision", b"revision", "skill_changes", b"skill_changes", "winners", b"winners"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["annulled_seats", b"annulled_seats", "cooperative", b"cooperative", "correction", b"correction", "first_position", b"first_position", "format_version", b"format_version", "hall_options", b"hall_options", "match", b"match", "pardoned_seats", b"pardoned_seats", "places", b"places", "position", b"position", "recomputation", b"recomputation", "result", b"result", "revision", b"revision", "ruled", b"ruled", "skill_changes", b"skill_changes", "winners", b"winners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LedgerEntry: _TypeAlias = LedgerEntry  # noqa: Y015
+
+@_typing.final
+class Recomputation(_message.Message):
+    """Ratings of one title that were worked out again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class CareersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___TitleCareer: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___TitleCareer | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    TITLE_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    CAREERS_FIELD_NUMBER: _builtins.int
+    title: _builtins.str
+    """The title's id."""
+    @_builtins.property
+    def note(self) -> _scoring_pb2.ResultCorrection:
+        """Who, why and when."""
+
+    @_builtins.property
+    def careers(self) -> _containers.MessageMap[_builtins.str, Global___TitleCareer]:
+        """Each player's `skill`, `peak_rating`, `leads` and `bot_account` from now on."""
+
+    def __init__(
+        self,
+        *,
+        title: _builtins.str = ...,
+        note: _scoring_pb2.ResultCorrection | None = ...,
+        careers: _abc.Mapping[_builtins.str, Global___TitleCareer] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["careers", b"careers", "note", b"note", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Recomputation: _TypeAlias = Recomputation  # noqa: Y015
 
 @_typing.final
 class Skill(_message.Message):
@@ -162,6 +239,9 @@ class SkillChange(_message.Message):
 
     BEFORE_FIELD_NUMBER: _builtins.int
     AFTER_FIELD_NUMBER: _builtins.int
+    COMPARED_FIELD_NUMBER: _builtins.int
+    compared: _builtins.bool
+    """The seat was compared with the others that have this set, so the match enters their `leads`."""
     @_builtins.property
     def before(self) -> Global___Skill:
         """Before the match."""
@@ -175,10 +255,11 @@ class SkillChange(_message.Message):
         *,
         before: Global___Skill | None = ...,
         after: Global___Skill | None = ...,
+        compared: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "compared", b"compared"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -229,6 +310,9 @@ class Career(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TITLES_FIELD_NUMBER: _builtins.int
+    BANNED_FIELD_NUMBER: _builtins.int
+    banned: _builtins.bool
+    """The player is banned, and so is on no leaderboard and in no hall. This follows matchmaking's bans, not the ledger."""
     @_builtins.property
     def titles(self) -> _containers.RepeatedCompositeFieldContainer[Global___TitleCareer]:
         """In order of title."""
@@ -237,10 +321,11 @@ class Career(_message.Message):
         self,
         *,
         titles: _abc.Iterable[Global___TitleCareer] | None = ...,
+        banned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -300,6 +385,7 @@ class TitleCareer(_message.Message):
     PLACES_FIELD_NUMBER: _builtins.int
     SCORES_FIELD_NUMBER: _builtins.int
     BOT_ACCOUNT_FIELD_NUMBER: _builtins.int
+    LEADS_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title's id."""
     peak_rating: _builtins.float
@@ -322,6 +408,10 @@ class TitleCareer(_message.Message):
     def scores(self) -> _containers.ScalarMap[_builtins.int, _builtins.int]:
         """How often each score was made, so that a correction can take back a best score."""
 
+    @_builtins.property
+    def leads(self) -> _containers.RepeatedCompositeFieldContainer[Global___Lead]:
+        """The opponents over whom the player has the greatest leads."""
+
     def __init__(
         self,
         *,
@@ -333,14 +423,53 @@ class TitleCareer(_message.Message):
         places: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
         scores: _abc.Mapping[_builtins.int, _builtins.int] | None = ...,
         bot_account: _builtins.bool = ...,
+        leads: _abc.Iterable[Global___Lead] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "leave_count", b"leave_count", "peak_rating", b"peak_rating", "places", b"places", "scores", b"scores", "skill", b"skill", "title", b"title", "win_count", b"win_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "leads", b"leads", "leave_count", b"leave_count", "peak_rating", b"peak_rating", "places", b"places", "scores", b"scores", "skill", b"skill", "title", b"title", "win_count", b"win_count"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TitleCareer: _TypeAlias = TitleCareer  # noqa: Y015
+
+@_typing.final
+class Lead(_message.Message):
+    """How far a player is ahead of one opponent in their rated matches."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OPPONENT_ID_FIELD_NUMBER: _builtins.int
+    SIZE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    WINS_FIELD_NUMBER: _builtins.int
+    LOSSES_FIELD_NUMBER: _builtins.int
+    opponent_id: _builtins.str
+    """The opponent."""
+    size: _builtins.float
+    """Wins less losses at `time`, older ones counting for less. Above 0."""
+    time: _builtins.int
+    """When they last met, in seconds since 1970."""
+    wins: _builtins.int
+    """How often the player placed above the opponent since taking the lead."""
+    losses: _builtins.int
+    """How often below."""
+    def __init__(
+        self,
+        *,
+        opponent_id: _builtins.str = ...,
+        size: _builtins.float = ...,
+        time: _builtins.int = ...,
+        wins: _builtins.int = ...,
+        losses: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["losses", b"losses", "opponent_id", b"opponent_id", "size", b"size", "time", b"time", "wins", b"wins"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Lead: _TypeAlias = Lead  # noqa: Y015
 
 @_typing.final
 class SetAsideRecord(_message.Message):

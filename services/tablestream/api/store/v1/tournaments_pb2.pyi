@@ -323,6 +323,9 @@ class TournamentEvent(_message.Message):
         LEAVERS_FIELD_NUMBER: _builtins.int
         WON_FIELD_NUMBER: _builtins.int
         ABORTED_FIELD_NUMBER: _builtins.int
+        DECISIONS_FIELD_NUMBER: _builtins.int
+        WINLESS_FIELD_NUMBER: _builtins.int
+        STAND_INS_IGNORED_FIELD_NUMBER: _builtins.int
         match_id: _builtins.str
         """The table's present match."""
         revision: _builtins.int
@@ -331,6 +334,8 @@ class TournamentEvent(_message.Message):
         """Somebody won: in a co-operative title, the team."""
         aborted: _builtins.bool
         """It counts for nothing."""
+        stand_ins_ignored: _builtins.bool
+        """Seats that forfeit are left out of the others' tie-breaks. False if Tablestream 0.1 recorded the table's result."""
         @_builtins.property
         def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """By seat."""
@@ -343,6 +348,14 @@ class TournamentEvent(_message.Message):
         def leavers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """The seats that left."""
 
+        @_builtins.property
+        def decisions(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.DecisionCounts]:
+            """By seat: who made its decisions. Empty if Tablestream 0.1 hosted the match."""
+
+        @_builtins.property
+        def winless(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """Seats that share first place without winning, as they never moved."""
+
         def __init__(
             self,
             *,
@@ -353,10 +366,13 @@ class TournamentEvent(_message.Message):
             leavers: _abc.Iterable[_builtins.int] | None = ...,
             won: _builtins.bool = ...,
             aborted: _builtins.bool = ...,
+            decisions: _abc.Iterable[_match_pb2.DecisionCounts] | None = ...,
+            winless: _abc.Iterable[_builtins.int] | None = ...,
+            stand_ins_ignored: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "leavers", b"leavers", "match_id", b"match_id", "places", b"places", "revision", b"revision", "scores", b"scores", "won", b"won"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["aborted", b"aborted", "decisions", b"decisions", "leavers", b"leavers", "match_id", b"match_id", "places", b"places", "revision", b"revision", "scores", b"scores", "stand_ins_ignored", b"stand_ins_ignored", "winless", b"winless", "won", b"won"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
