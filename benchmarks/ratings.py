@@ -9,8 +9,8 @@ import random
 import statistics
 from collections.abc import Sequence
 
+from tablestream.infra.result_policy import places_by
 from tablestream.scoring.domain import ratings
-from tablestream.scoring.domain.places import places_by
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float:

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from tablestream.infra.config.settings import SettingsGroup
+from tablestream.infra.result_policy import DEFAULT_LEAVER_SHARE, DEFAULT_SILENCE_SECONDS
 
 
 class EngineSettings(SettingsGroup):
@@ -10,6 +11,18 @@ class EngineSettings(SettingsGroup):
 
     cached_matches: int = Field(5000, ge=1, description="Matches that a replica keeps in memory, besides watched ones.")
     bot_deadline_seconds: float = Field(30, ge=0, le=3600, description="An AI seat's time before its default move.")
+    leaver_share: float = Field(
+        DEFAULT_LEAVER_SHARE,
+        ge=0,
+        le=1,
+        description="In a new match, a player who misses more than this share of their decisions is a leaver.",
+    )
+    silence_seconds: float = Field(
+        DEFAULT_SILENCE_SECONDS,
+        ge=0.1,
+        le=30 * 86_400,
+        description="In a new match with no clock, the others can have a seat taken over once it is silent this long.",
+    )
     lease_seconds: float = Field(10, ge=0.1, le=600, description="How long before an unfinished task is sent again.")
     poll_seconds: float = Field(0.2, ge=0.01, le=1, description="How often due work is looked for.")
     outage_seconds: float = Field(

@@ -1,5 +1,7 @@
 """Puts the scoring service together."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
 from tablestream.api.v1 import scoring_pb2
@@ -16,10 +18,14 @@ from tablestream.scoring.queries.results import Results
 from tablestream.scoring.servicer import ScoringServicer
 from tablestream.scoring.settings import ScoringSettings
 from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.bans import BanSync
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.feed import Feed
 from tablestream.scoring.storage.index import Index
 from tablestream.scoring.storage.pages import Lists
+
+_BAN_POLL_SECONDS = 2
+"""A ban is normally heard of at once. But a rebuilt index that is swapped in may lack the latest."""
 
 
 def build(platform: Platform, overrides: dict[str, Any]) -> Service:
@@ -31,6 +37,7 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     names = Names(platform.peers, settings.name_timeout_seconds)
     results, set_aside = Results(index, lists, feed, names, Epochs(store)), SetAside(store, recorder)
     servicer = ScoringServicer(
+        index,
         recorder,
         results,
         Leaderboards(index, lists, names),
@@ -43,5 +50,16 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
         await index.catch_up()
         await set_aside.retry_all()
 
-    jobs = (Outboxes(store, settings, recorder, set_aside).follow, feed.follow, recover)
+    heard = asyncio.Event()
+    platform.revocations.listeners.append(lambda _: heard.set())
+
+    async def follow_bans() -> None:
+        while True:
+            heard.clear()
+            await BanSync(store, index).catch_up()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_BAN_POLL_SECONDS):
+                    await heard.wait()
+
+    jobs = (Outboxes(store, settings, recorder, set_aside).follow, feed.follow, recover, follow_bans)
     return Service({scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]: servicer}, jobs)

@@ -10,14 +10,17 @@ from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
 from tablestream.infra.errors import invalid
 from tablestream.infra.eventlog.paging import check_page_size
 from tablestream.infra.fields import check_id
+from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.rpc.handlers import rpc
-from tablestream.scoring.domain.corrections import Correction
+from tablestream.scoring.domain.corrections import Correction, is_left_to_annul, note_of
+from tablestream.scoring.ingest.recomputation import Recomputer
 from tablestream.scoring.ingest.recorder import Recorder
 from tablestream.scoring.ingest.set_aside import SetAside
 from tablestream.scoring.queries.hall_of_fame import HallOfFame
-from tablestream.scoring.queries.leaderboards import Leaderboards
-from tablestream.scoring.queries.results import Results
+from tablestream.scoring.queries.leaderboards import Leaderboards, check_competitive
+from tablestream.scoring.queries.results import Results, public_recomputation
+from tablestream.scoring.storage.index import Index
 
 MAX_BATCH_PLAYERS = 1000
 
@@ -28,6 +31,7 @@ _MAX_BATCH_BYTES = 128 * MAX_BATCH_PLAYERS
 class ScoringServicer:
     """Implements `ScoringService`. The proto says what each method does."""
 
+    index: Index
     recorder: Recorder
     results: Results
     leaderboards: Leaderboards
@@ -63,10 +67,32 @@ class ScoringServicer:
 
     @rpc(Role.SERVICE, Role.OPERATOR)
     async def correct_result(self, request: api.CorrectResultRequest, caller: Caller) -> api.CorrectResultResponse:
-        now = Timestamp()
-        now.GetCurrentTime()
-        entry = await self.recorder.correct(Correction(request, caller, now))
+        entry = await self.recorder.correct(Correction(request, caller, _now()))
         return api.CorrectResultResponse(result=(await self.results.shown([entry]))[0])
+
+    @rpc(Role.OPERATOR, priority=Priority.BULK)
+    async def annul_results(self, request: api.AnnulResultsRequest, caller: Caller) -> api.AnnulResultsResponse:
+        player_id, title = check_id("player_id", request.player_id), request.title and known_title(request.title).id
+        note, made = note_of(request.reason, caller.subject, _now()), []
+        page = await self.results.history(player_id, title, self._size(request.page_size), request.page_token)
+        for entry in await self.results.entries_at(page):
+            if is_left_to_annul(entry, player_id) and entry.result.end_time.seconds >= request.since_time.seconds:
+                annulment = api.CorrectResultRequest(match_id=entry.match.id, reason=note.reason, aborted=True)
+                made.append(await self.recorder.correct(Correction(annulment, caller, note.time, player_id)))
+        return api.AnnulResultsResponse(results=await self.results.shown(made), next_page_token=page.next_token)
+
+    @rpc(Role.OPERATOR, priority=Priority.BULK)
+    async def recompute_ratings(
+        self, request: api.RecomputeRatingsRequest, caller: Caller
+    ) -> api.RecomputeRatingsResponse:
+        check_competitive(title := known_title(request.title))
+        made = await Recomputer(self.index, title.id, note_of(request.reason, caller.subject, _now())).run()
+        return api.RecomputeRatingsResponse(recomputations=map(public_recomputation, made))
+
+    @rpc(Role.OPERATOR)
+    async def list_repeated_wins(self, request: api.ListRepeatedWinsRequest, _: Caller) -> api.ListRepeatedWinsResponse:
+        title, size = known_title(request.title), self._size(request.page_size)
+        return await self.leaderboards.repeated_wins(title, size, request.page_token)
 
     @rpc(*ANYONE, max_bytes=_MAX_BATCH_BYTES)
     async def batch_get_ratings(
@@ -127,6 +153,12 @@ class ScoringServicer:
 
     def _size(self, page_size: int) -> int:
         return check_page_size(page_size, self.max_page_size)
+
+
+def _now() -> Timestamp:
+    now = Timestamp()
+    now.GetCurrentTime()
+    return now
 
 
 def _not_negative(field: str, value: int) -> int:

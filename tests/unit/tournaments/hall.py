@@ -10,11 +10,11 @@ from tablestream.api.v1 import match_pb2, scoring_pb2
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.tournaments_pb2 import CreateTournamentRequest
 from tablestream.infra.errors import Refusal
+from tablestream.infra.result_policy import places_by
 from tablestream.rules.registry import load_title
 from tablestream.tournaments.domain import acts, creation, entry, progress
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.pairing import seat_round
-from tablestream.tournaments.domain.points import places_by
 from tablestream.tournaments.domain.standings import standings
 from tablestream.tournaments.domain.state import State
 

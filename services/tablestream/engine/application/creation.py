@@ -18,6 +18,7 @@ from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.exports.files import build_export
 from tablestream.engine.exports.verification import Unverified, verify
+from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage import history
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra.auth.callers import Caller, Role
@@ -26,7 +27,7 @@ from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.match_setup import complete_settings, known_level
-from tablestream.infra.ranking import is_fair_to_rate
+from tablestream.infra.result_policy import is_fair_to_rate
 from tablestream.rules import Event
 from tablestream.rules.chance import SEED_BYTES, seed_hash
 
@@ -37,7 +38,10 @@ _REQUEST_KEY = b"create"
 class MatchCreator:
     """Checks the request for a match of one title, and stores its first version."""
 
-    def __init__(self, encoding: Encoding, log: MatchLog, matches: MatchCache, commands: CommandHandler) -> None:
+    def __init__(
+        self, settings: EngineSettings, encoding: Encoding, log: MatchLog, matches: MatchCache, commands: CommandHandler
+    ) -> None:
+        self._settings = settings
         self._encoding = encoding
         self._title = encoding.title
         self._log = log
@@ -100,11 +104,21 @@ class MatchCreator:
             seed = origin.seed if fork.keep_seed else seed
         complete_settings(self._title, len(info.seats), info)
         _check_people(info)
+        self._complete_policy(info)
         info.seed_chosen = bool(seed)
         seed = seed or secrets.token_bytes(SEED_BYTES)
         info.seed_hash = seed_hash(info.id, seed)
         info.rated = info.rated and is_fair_to_rate(info, cooperative=self._title.traits.cooperative)
         return info, seed
+
+    def _complete_policy(self, info: match_pb2.MatchInfo) -> None:
+        if not info.HasField("leaver_share"):
+            info.leaver_share = self._settings.leaver_share
+        if not 0 <= info.leaver_share <= 1:
+            raise invalid("match.leaver_share", "must be from 0 to 1")
+        info.ClearField("max_silence")
+        if not info.clock.HasField("allowance"):
+            info.max_silence.FromMilliseconds(round(self._settings.silence_seconds * 1000))
 
     async def _origin(self, fork: engine_pb2.Fork) -> MatchExport:
         if fork.HasField("export"):

@@ -51,7 +51,7 @@ class MatchService:
         )
         self.refusals = Refusals(platform.metrics, title.wire.service.name)
         probe_engine(platform, title.id, self.keys, self.heartbeats)
-        self.creator = MatchCreator(encoding, log, self.matches, self.commands)
+        self.creator = MatchCreator(settings, encoding, log, self.matches, self.commands)
         self.chat, self.presence = Chat(store, self.keys, settings), PresenceTracker(store, self.keys)
         self.queries = MatchQueries(self.commands, Hints(store, settings))
         self.watches = Watches(platform, self.commands, self.chat, self.presence)

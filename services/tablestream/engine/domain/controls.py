@@ -1,6 +1,7 @@
 """What each control does to a match."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from tablestream.ai.levels import DEFAULT_LEVEL
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control
+from tablestream.engine.domain import endings
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
@@ -117,15 +119,59 @@ def _extend(pending: PendingVersion, control: Control, seat: int | None) -> None
     state.seats = [clock.with_more_bank(added) if seat in (None, clock.seat) else clock for clock in state.seats]
 
 
+def _stop(pending: PendingVersion, reason: match_pb2.EndReason.ValueType) -> None:
+    pending.end(Outcome(pending.state.game.outcome().scores, winners=()), reason)
+
+
+def _check_playing(pending: PendingVersion, seat: int | None) -> None:
+    if pending.state.paused:
+        raise EngineReason.MATCH_PAUSED()
+    if pending.state.occupants[_one_seat(seat)].bot_level:
+        raise EngineReason.SEAT_TAKEN_OVER()
+
+
+def _call_off(pending: PendingVersion, control: Control, seat: int | None) -> None:
+    _check_playing(pending, seat)
+    if pending.state.info.tournament_id:
+        raise EngineReason.CONTROL_NOT_APPLICABLE("A player can't call off a tournament's match.")
+    if not endings.may_be_called_off(pending.state):
+        raise EngineReason.CONTROL_NOT_APPLICABLE("Every seat has moved, so the match can no longer be called off.")
+    _stop(pending, match_pb2.END_REASON_ABORTED)
+
+
+def _claim_walkover(pending: PendingVersion, control: Control, seat: int | None) -> None:
+    _check_playing(pending, seat)
+    if not endings.last_player(pending.state):
+        raise EngineReason.CONTROL_NOT_APPLICABLE(
+            "A walkover needs a competitive match that the other players have left."
+        )
+    _stop(pending, match_pb2.END_REASON_WALKOVER)
+
+
+def _take_over(pending: PendingVersion, control: Control, seat: int | None) -> None:
+    _check_playing(pending, seat)
+    state, silent = pending.state, control.take_over.seat
+    if not 0 <= silent < len(state.seats):
+        raise invalid("control.take_over.seat", f"must be from 0 to {len(state.seats) - 1}")
+    due = endings.take_over_time_ms(state, state.seats[silent])
+    if not due or state.players[silent] == state.players[_one_seat(seat)]:
+        raise EngineReason.CONTROL_NOT_APPLICABLE("Only another player who is awaited with no clock can be taken over.")
+    if due > pending.now:
+        raise EngineReason.NOT_DUE(f"That seat may be silent for another {ceil((due - pending.now) / 1000)} s.")
+    _hand_over(pending, silent, match_pb2.OCCUPANCY_TIMED_OUT)
+
+
 def _end(pending: PendingVersion, control: Control, _: int | None) -> None:
     state = pending.state
     if control.end.abort:
-        pending.end(Outcome(state.game.outcome().scores, winners=()), match_pb2.END_REASON_ABORTED)
+        _stop(pending, match_pb2.END_REASON_ABORTED)
         return
     if pending.before.relieved and not state.paused:
         raise EngineReason.CONTROL_NOT_APPLICABLE("AI seats are already finishing the match.")
     if state.paused:
         pending.emit(match_resumed={})
+    if state.encoding.title.traits.cooperative and state.has_people:
+        state.scores_at_relief = pending.record["scores_at_relief"] = state.game.outcome().scores
     for seat, occupant in enumerate(state.occupants):
         if not occupant.bot_level:
             _hand_over(pending, seat, match_pb2.OCCUPANCY_RELIEVED)
@@ -152,6 +198,9 @@ CONTROLS = {
     "reclaim": Handling(_PLAYERS, _reclaim, counted=True),
     "preferences": Handling(_PLAYERS, _preferences, counted=True),
     "undo": Handling(_PLAYERS, _undo, counted=True),
+    "call_off": Handling(_PLAYERS, _call_off),
+    "claim_walkover": Handling(_PLAYERS, _claim_walkover),
+    "take_over": Handling(_PLAYERS, _take_over),
     "expire": Handling(_SERVICES | {Role.TIMEKEEPER}, _expire),
     "pause": Handling(_SERVICES, _pause),
     "resume": Handling(_SERVICES, _resume),

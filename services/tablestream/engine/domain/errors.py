@@ -27,7 +27,11 @@ class EngineReason(Reason):
     CANNOT_UNDO = Code.FAILED_PRECONDITION, Retry.NO, "The seat has no move that can be taken back."
     CONTROL_NOT_APPLICABLE = Code.FAILED_PRECONDITION, Retry.NO, "The control would change nothing as the match stands."
     HINT_NOT_ALLOWED = Code.FAILED_PRECONDITION, Retry.NO, "A rated or a tournament match gives no hints."
-    NOT_DUE = Code.FAILED_PRECONDITION, Retry.NO, "No deadline has passed."
+    NOT_DUE = (
+        Code.FAILED_PRECONDITION,
+        Retry.NO,
+        "No deadline has passed, or the seat hasn't been silent for long enough.",
+    )
     TOO_MANY_CONTROLS = Code.RESOURCE_EXHAUSTED, Retry.NO, "The seat has used up its controls for this match."
     TOO_MANY_WATCHES = Code.RESOURCE_EXHAUSTED, Retry.NO, "The stream follows too many matches. Unwatch one."
     ALREADY_WATCHING = Code.ALREADY_EXISTS, Retry.NO, "The stream already follows this match in that way."

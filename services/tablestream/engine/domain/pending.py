@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import Control, MatchEvent
 from tablestream.engine.domain.decisions import NOTHING, listing, offer, offers
+from tablestream.engine.domain.endings import result_of
 from tablestream.engine.domain.records import Command, serialise
 from tablestream.engine.domain.seats import SeatState
-from tablestream.engine.domain.state import Listing, MatchState, UndoPoint
+from tablestream.engine.domain.state import Listing, MatchState
 from tablestream.infra.eventlog.idempotency import NO_RECEIPT
 from tablestream.rules import Action, Decision, Event, Game, Outcome, Seat
 from tablestream.rules.splicing import time_fields
@@ -33,7 +34,8 @@ class PendingVersion:
         self.before = before
         self.state = state = before.copy()
         state.version += 1
-        state.time_ms = self.now = max(now, before.time_ms)
+        self.now = max(now, before.time_ms)
+        state.pass_time(self.now, outage_ms)
         self.events: list[Event] = []
         self.match_events: list[MatchEvent] = []
         state.events, state.match_events = self.events, self.match_events
@@ -54,6 +56,8 @@ class PendingVersion:
         if outage_ms and before.deadline_ms:
             self.emit(clock_extended={"duration": time_fields(outage_ms), "outage": True})
             state.seats = [seat.postponed(outage_ms) for seat in state.seats]
+        elif outage_ms:
+            self.record["outage_ms"] = outage_ms
 
     def emit(self, **kind: Any) -> None:
         """Apply and record an event of the match itself, as opposed to one of the game."""
@@ -85,6 +89,7 @@ class PendingVersion:
         self.events += state.game.act(seat, action)
         if required:
             self._answered.add(seat)
+            state.count_answer(seat, by_player=by_player)
         else:
             self._acted_unasked = seat
         if (
@@ -94,7 +99,7 @@ class PendingVersion:
             and can_be_undone(before.game, seat, self.events, state.game)
         ):
             self.record["undoable"] = True
-            state.undo = UndoPoint(seat, before.version, before.game, before.undo)
+            state.undo = before.undo_point(seat, before.game)
         else:
             state.undo = None
 
@@ -112,20 +117,7 @@ class PendingVersion:
 
     def end(self, outcome: Outcome, reason: match_pb2.EndReason.ValueType) -> None:
         """Give the match its result."""
-        endings = [
-            {"occupancy": seat.occupancy, "left_version": seat.left_version, "hinted": seat.hinted}
-            for seat in self.state.occupants
-        ]
-        result = {
-            "scores": outcome.scores,
-            "places": outcome.places,
-            "winners": outcome.winners,
-            "outcome": outcome.name,
-            "endings": endings,
-            "end_reason": reason,
-            "end_time": time_fields(self.now),
-        }
-        self.emit(match_ended={"result": result})
+        self.emit(match_ended={"result": result_of(self.state, outcome, reason)})
 
     def finish(self) -> bytes:
         """Open the next decisions, set their clocks, and return the serialised `MatchRecord`."""

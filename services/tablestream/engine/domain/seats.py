@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tablestream.api.v1 import match_pb2
+from tablestream.infra.result_policy import DEFAULT_SILENCE_SECONDS
 from tablestream.rules import Asking
 
 
@@ -36,6 +37,8 @@ class Limits:
     window: int
     max_strikes: int
     pace: int
+    silence: int
+    """With no clock: how long a seat may be silent before the others can have it taken over."""
 
     @classmethod
     def of(cls, match: match_pb2.MatchInfo) -> "Limits":
@@ -43,7 +46,8 @@ class Limits:
         clock = match.clock
         durations = (duration.ToMilliseconds() for duration in (clock.allowance, clock.bank, clock.window))
         allowance, bank, window = durations
-        return cls(allowance, bank, window, clock.max_strikes, match.bot_pace.ToMilliseconds())
+        silence = match.max_silence.ToMilliseconds() or DEFAULT_SILENCE_SECONDS * 1000
+        return cls(allowance, bank, window, clock.max_strikes, match.bot_pace.ToMilliseconds(), silence)
 
 
 class SeatState(msgspec.Struct, frozen=True, gc=False):

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1 import match_pb2, scoring_pb2
 from tablestream.api.v1.control_pb2 import Control, MatchEvent
+from tablestream.engine.domain.attendance import Attendance
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.domain.seats import Limits, Occupant, SeatState
 from tablestream.infra.errors import CommonReason, check_format
-from tablestream.infra.ranking import is_ranked, team_category
+from tablestream.infra.result_policy import held_table_up, is_ranked, team_category
 from tablestream.rules import Asking, Decision, Event, Game, SeededChance, Setup
 
 RECORD_FORMAT = 1
@@ -24,6 +25,7 @@ class UndoPoint(NamedTuple):
     seat: int
     version: int
     game: Game
+    own_decisions: int
     earlier: "UndoPoint | None"
 
 
@@ -68,6 +70,7 @@ class MatchState(Struct, kw_only=True, eq=False):
     game: Game
     seats: list[SeatState]
     occupants: tuple[Occupant, ...]
+    attendance: Attendance
     has_bots: bool
     hints_forbidden: bool
     ranked_apart: bool = False
@@ -76,6 +79,11 @@ class MatchState(Struct, kw_only=True, eq=False):
     sealed: bool
     relieved: bool = False
     """AI seats have been told to finish the match."""
+    held_up: tuple[int, ...] | None = None
+    """The seats that held the table up, once time has been called."""
+    scores_at_relief: tuple[int, ...] = ()
+    """What a team had reached when AI seats were told to finish its match."""
+    called_off_by: int | None = None
     result: match_pb2.MatchResult | None = None
     undo: UndoPoint | None = None
     events: Sequence[Event] = ()
@@ -106,6 +114,7 @@ class MatchState(Struct, kw_only=True, eq=False):
                 Occupant(match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER, seat.bot_level)
                 for seat in info.seats
             ),
+            attendance=Attendance.empty(len(info.seats)),
             has_bots=any(seat.bot_level for seat in info.seats),
             hints_forbidden=info.rated or bool(info.tournament_id),
             sealed=info.sealed,
@@ -128,6 +137,7 @@ class MatchState(Struct, kw_only=True, eq=False):
         """Return a state that can be taken on to the next version."""
         other = replace(self)
         other.seats = self.seats.copy()
+        other.attendance = self.attendance.copy()
         other.game = self.game.copy()
         other.chance = other.game.chance  # type: ignore[assignment]
         return other
@@ -167,12 +177,20 @@ class MatchState(Struct, kw_only=True, eq=False):
         except ValueError:
             raise CommonReason.FORMAT_TOO_NEW() from None
         if record.undoable:
-            self.undo = UndoPoint(entry.actor.seat, self.version, self.game.copy(), self.undo)
+            self.undo = self.undo_point(entry.actor.seat, self.game.copy())
         elif entry.HasField("action"):
             self.undo = None
-        self.version, self.time_ms, self.offers = entry.version, entry.time.ToMilliseconds(), None
+        self.match_events, outage_ms = list(entry.match_events), record.outage_ms
+        for match_event in self.match_events:
+            if match_event.clock_extended.outage:
+                outage_ms += match_event.clock_extended.duration.ToMilliseconds()
+        self.pass_time(entry.time.ToMilliseconds(), outage_ms)
+        self.version, self.offers = entry.version, None
         self.epoch = record.epoch or self.epoch
-        self.match_events = list(entry.match_events)
+        self.scores_at_relief = self.scores_at_relief or tuple(record.scores_at_relief)
+        for seat in record.seats if entry.HasField("action") else ():
+            if seat.seat == entry.actor.seat and seat.required_from == entry.version:
+                self.count_answer(seat.seat, by_player=bool(entry.actor.player_id))
         if entry.HasField("control"):
             self.note_control(entry.control, entry.actor.seat if entry.actor.player_id else None)
         for match_event in self.match_events:
@@ -185,11 +203,30 @@ class MatchState(Struct, kw_only=True, eq=False):
         for seat in record.seats:
             self.seats[seat.seat] = SeatState(*[getattr(seat, name) for name in SeatState.__struct_fields__])
 
+    def pass_time(self, now: int, outage_ms: int) -> None:
+        """Go on to the next version's time, of which `outage_ms` was nobody's to use."""
+        if not self.paused and (passed := now - self.time_ms - outage_ms) > 0:
+            self.attendance.wait(self.seats, passed)
+        self.time_ms = now
+
+    def count_answer(self, seat: int, *, by_player: bool) -> None:
+        """Take note that a seat's required decision is being answered."""
+        self.attendance.answer(self.seats[seat], self.occupants[seat], by_player=by_player)
+
+    def undo_point(self, seat: int, game: Game) -> UndoPoint:
+        """Return the point that a move from this version can be taken back to. `game` must not change any more."""
+        return UndoPoint(seat, self.version, game, self.attendance.own[seat], self.undo)
+
     def note_control(self, control: Control, players_seat: int | None) -> None:
         """Take note of what follows from a control itself, rather than from its events."""
         if players_seat is not None:
             self._change(players_seat, controls=self.occupants[players_seat].controls + 1)
         self.relieved = self.relieved or control.HasField("end")
+        if control.HasField("call_off"):
+            self.called_off_by = players_seat
+        if control.end.time_called and not control.end.abort:
+            waits = self.attendance.awaited_ms
+            self.held_up = tuple(seat for seat, waited in enumerate(waits) if held_table_up(waited, waits))
 
     def apply(self, event: MatchEvent) -> None:
         """Change the match by one of its own events. What happens to clocks is in the record's `seats`."""
@@ -205,7 +242,7 @@ class MatchState(Struct, kw_only=True, eq=False):
                     self._change(change.seat, since_version=self.version, strikes=0)
                 elif not was.bot_level:
                     self._change(change.seat, since_version=self.version, left_version=self.version)
-                self.undo = None
+                self.undo, self.attendance.silent_ms[change.seat] = None, 0
             case "preferences_changed":
                 self._change(event.preferences_changed.seat, asking=Asking(event.preferences_changed.asking))
                 self.game.asking = tuple(occupant.asking for occupant in self.occupants)
@@ -213,6 +250,7 @@ class MatchState(Struct, kw_only=True, eq=False):
                 assert self.undo is not None
                 asking, self.game = self.game.asking, self.undo.game.copy()
                 self.game.chance, self.game.asking = self.chance, asking
+                self.attendance.own[self.undo.seat] = self.undo.own_decisions
                 self.undo = self.undo.earlier
             case "match_paused" | "match_resumed":
                 self.paused = event.HasField("match_paused")

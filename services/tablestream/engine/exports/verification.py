@@ -10,6 +10,7 @@ from tablestream.engine.domain.pending import can_be_undone
 from tablestream.engine.exports.files import EXPORT_FORMAT
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
+from tablestream.infra.result_policy import verdict
 from tablestream.rules import Asking, BadSetup, Event, Game, Seat, SeededChance
 from tablestream.rules.chance import SEED_BYTES, seed_hash
 from tablestream.rules.title import Title
@@ -93,6 +94,8 @@ class _Replay:
         self._game: Game = title.game(
             title.traits.setup(len(self._match.seats), self._match.options), SeededChance(export.seed)
         )
+        self._cooperative = title.traits.cooperative
+        self._scores_at_relief: tuple[int, ...] = ()
         self._undo: list[tuple[int, int, Game]] = []
         self.result: match_pb2.MatchResult | None = None
         self.ended_at = self.moves = 0
@@ -119,6 +122,8 @@ class _Replay:
                 self._game.asking = tuple(asking)
             elif event.HasField("move_undone"):
                 self._take_back(event.move_undone.seat, event.move_undone.to_version)
+            elif event.occupancy_changed.occupancy == match_pb2.OCCUPANCY_RELIEVED and self._cooperative:
+                self._scores_at_relief = self._game.outcome().scores
             elif event.HasField("match_ended"):
                 self._end(event.match_ended.result, entry.version)
         if [self._wire.frames.decode(frame) for frame in entry.agenda] != self._game.agenda:
@@ -169,13 +174,25 @@ class _Replay:
         earlier.asking, self._game = self._game.asking, earlier
 
     def _end(self, result: match_pb2.MatchResult, version: int) -> None:
-        outcome, aborted = self._game.outcome(), result.end_reason == match_pb2.END_REASON_ABORTED
-        if self.result is not None or aborted == self._game.over:
+        outcome, walkover = self._game.outcome(), result.end_reason == match_pb2.END_REASON_WALKOVER
+        early = walkover or result.end_reason == match_pb2.END_REASON_ABORTED
+        if self.result is not None or early == self._game.over:
             raise _Mismatch("the match ends where the game doesn't")
-        due = (outcome.scores, outcome.places, *(((), "") if aborted else (outcome.winners, outcome.name)))
+        early_winners = tuple(result.counted_winners) if walkover else ()
+        due = (outcome.scores, outcome.places, *((early_winners, "") if early else (outcome.winners, outcome.name)))
         if (tuple(result.scores), tuple(result.places), tuple(result.winners), result.outcome) != due:
             raise _Mismatch(f"its result doesn't add up: the scores are {list(outcome.scores)}")
+        if result.counted_places or result.counted_winners or result.counted_scores:
+            self._check_counted(result)
         self.result, self.ended_at = result, version
+
+    def _check_counted(self, result: match_pb2.MatchResult) -> None:
+        if len(result.endings) != len(result.places):
+            raise _Mismatch("its result doesn't say how each seat ended")
+        due = *verdict(result, cooperative=self._cooperative), self._scores_at_relief or result.scores
+        given = result.counted_places, result.counted_winners, result.counted_scores
+        if any(list(ours) != theirs for ours, theirs in zip(due, given, strict=True)):
+            raise _Mismatch("the places, winners and scores that count don't follow from its result")
 
     def _seat(self, seat: int) -> Seat:
         if not 0 <= seat < len(self._match.seats):

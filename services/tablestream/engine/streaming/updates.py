@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tablestream.api.envelope.v1.envelope_pb2 import Update
 from tablestream.api.v1 import control_pb2, match_pb2
 from tablestream.api.v1.engine_pb2 import Awaited, SeatStatus
+from tablestream.engine.domain import endings
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.seats import Occupant, SeatState
 from tablestream.engine.domain.state import MatchState
@@ -27,6 +28,7 @@ _awaited = bytes_field(Update.AWAITED_FIELD_NUMBER)
 _awaited_seat = number_field(Awaited.SEAT_FIELD_NUMBER)
 _since_version = number_field(Awaited.SINCE_VERSION_FIELD_NUMBER)
 _deadline = time_field(Awaited.DEADLINE_FIELD_NUMBER)
+_take_over_time = time_field(Awaited.TAKE_OVER_TIME_FIELD_NUMBER)
 _bank_ms = attrgetter("bank_ms")
 
 
@@ -95,7 +97,7 @@ class Updates:
         ]
         for seat in state.seats:
             if seat.asked_version:
-                parts.append(_awaited_field(seat))
+                parts.append(_awaited_field(state, seat))
         for event in state.events:
             if isinstance(event, SecretEvent):
                 self._secret_events = True
@@ -110,7 +112,10 @@ class Updates:
         encode = self._encode_view or state.encoding.view_encoder()
         undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
         banks = tuple(map(_bank_ms, state.seats)) if clocked else None
-        statuses = _seat_statuses((state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden))
+        ways_out = endings.may_be_called_off(state), bool(endings.last_player(state))
+        statuses = _seat_statuses(
+            (state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden, *ways_out)
+        )
         self._public_view = _view(encode(state.game.public_view())) + statuses
         return self._public_view
 
@@ -133,16 +138,20 @@ def _unusual_fields(state: MatchState) -> bytes:
     ).SerializeToString()
 
 
-def _awaited_field(seat: SeatState) -> bytes:
+def _awaited_field(state: MatchState, seat: SeatState) -> bytes:
     awaited = _awaited_seat(seat.seat) + _since_version(seat.asked_version)
     if seat.deadline_ms:
         awaited += _deadline(seat.deadline_ms)
+    elif due := endings.take_over_time_ms(state, seat):
+        awaited += _take_over_time(due)
     return _awaited(awaited + _WINDOW if seat.window else awaited)
 
 
 @remembering
-def _seat_statuses(seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool]) -> bytes:
-    occupants, banks, undoer, ranked_apart, hints_forbidden = seats
+def _seat_statuses(
+    seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool, bool, bool],
+) -> bytes:
+    occupants, banks, undoer, ranked_apart, hints_forbidden, call_off, walkover = seats
     statuses = [
         SeatStatus(
             occupancy=occupant.occupancy,
@@ -153,6 +162,8 @@ def _seat_statuses(seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, in
             can_undo=seat == undoer,
             ranked_apart=ranked_apart,
             hints_forbidden=hints_forbidden,
+            can_call_off=call_off and not occupant.bot_level,
+            can_claim_walkover=walkover and not occupant.bot_level,
         )
         for seat, occupant in enumerate(occupants)
     ]

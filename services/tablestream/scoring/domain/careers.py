@@ -5,7 +5,7 @@ from collections.abc import MutableMapping
 from tablestream.api.store.v1.scoring_pb2 import Career, LedgerEntry, Skill, TitleCareer
 from tablestream.api.v1.scoring_pb2 import TitleStatistics
 from tablestream.scoring.domain import ratings
-from tablestream.scoring.domain.places import counts, is_leaver
+from tablestream.scoring.domain.places import counts, leavers_in, scores_in
 
 
 def in_title(career: Career, title: str) -> TitleCareer:
@@ -22,6 +22,24 @@ def skill_in(career: Career, title: str) -> Skill:
     return next(found, None) or ratings.starting_skill()
 
 
+def skill_of(career: TitleCareer) -> Skill:
+    """Return the same, from the title's part."""
+    return career.skill if career.HasField("skill") else ratings.starting_skill()
+
+
+def rated_part(career: TitleCareer) -> TitleCareer:
+    """Return a copy of all in a career that follows from its rated matches in their order."""
+    skill = career.skill if career.HasField("skill") else None
+    return TitleCareer(skill=skill, peak_rating=career.peak_rating, bot_account=career.bot_account, leads=career.leads)
+
+
+def replace_rated_part(career: TitleCareer, new: TitleCareer) -> None:
+    """Put another in the place of that part."""
+    for field, _ in rated_part(career).ListFields():
+        career.ClearField(field.name)  # type: ignore[arg-type]
+    career.MergeFrom(new)
+
+
 def best_seats(entry: LedgerEntry) -> dict[str, int]:
     """Return the seat that counts for each player: of several, the best placed."""
     worst_first = sorted(range(len(entry.places)), key=lambda seat: (entry.places[seat], seat), reverse=True)
@@ -32,11 +50,12 @@ def tally(career: TitleCareer, entry: LedgerEntry, seat: int, times: int) -> Non
     """Add a seat's result to a player's totals, or with -1 take it out again."""
     if not counts(entry):
         return
-    left = is_leaver(entry.result.endings[seat])
+    left = seat in leavers_in(entry)
     career.leave_count += times * left
     # A leaver gets no credit for the team's win.
     career.win_count += times * (seat in entry.winners and not (left and entry.cooperative))
-    _count(career.scores, entry.result.scores[seat], times)
+    # Nor for the score, except in a result that Tablestream 0.1 stored, which has no `leaver`.
+    _count(career.scores, 0 if left and entry.result.endings[seat].leaver else scores_in(entry)[seat], times)
     if not entry.cooperative:
         _count(career.places, entry.places[seat], times)
 

@@ -1,35 +1,20 @@
-"""Which places and wins count, once leavers are put last."""
+"""What a ledger entry counts for."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.api.v1 import match_pb2
-from tablestream.api.v1.match_pb2 import MatchResult, SeatEnding
-from tablestream.infra.ranking import is_ranked
+from tablestream.infra.result_policy import is_ranked, leavers
 
 
-def is_leaver(ending: SeatEnding) -> bool:
-    """Return whether a seat's player walked away. One whom a service relieved didn't."""
-    return ending.occupancy in (match_pb2.OCCUPANCY_RESIGNED, match_pb2.OCCUPANCY_TIMED_OUT)
+def leavers_in(entry: LedgerEntry) -> set[int]:
+    """Return the seats of the leavers who haven't been pardoned."""
+    return leavers(entry.result, entry.pardoned_seats)
 
 
-def places_by(keys: Sequence[Any]) -> list[int]:
-    """Return places from 1, lowest key first. Equal keys share the better place: 1, 1, 3."""
-    return [1 + sum(other < key for other in keys) for key in keys]
-
-
-def leavers_last(result: MatchResult) -> list[int]:
-    """Return a competitive match's places: those who stayed as on the board, then the leavers, latest first."""
-    seats = zip(result.places, result.endings, strict=True)
-    return places_by([(1, -ending.left_version) if is_leaver(ending) else (0, place) for place, ending in seats])
-
-
-def winners_at(places: Sequence[int], result: MatchResult) -> list[int]:
-    """Return the seats in first place; but nobody wins by being the last to leave."""
-    if all(map(is_leaver, result.endings)):
-        return []
-    return [seat for seat, place in enumerate(places) if place == 1]
+def scores_in(entry: LedgerEntry) -> Sequence[int]:
+    """Return the scores that count."""
+    return entry.result.counted_scores or entry.result.scores
 
 
 def is_aborted(entry: LedgerEntry) -> bool:

@@ -11,11 +11,11 @@ from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format, invalid
 from tablestream.infra.fields import check_id
 from tablestream.infra.match_setup import FINISHED_MATCH_FORMAT
-from tablestream.infra.ranking import is_fair_to_rate
+from tablestream.infra.result_policy import is_fair_to_rate, verdict
 from tablestream.rules.registry import load_title
 from tablestream.rules.traits import Traits
 from tablestream.scoring.domain.errors import ScoringReason
-from tablestream.scoring.domain.places import counts, is_aborted, is_leaver, leavers_last, winners_at
+from tablestream.scoring.domain.places import counts
 
 MAX_REPORT_BYTES = 65_536
 
@@ -49,7 +49,7 @@ def hall_options(traits: Traits, options: Mapping[str, str]) -> dict[str, str]:
 
 
 def is_rated(entry: LedgerEntry) -> bool:
-    """Return whether a first revision changes ratings. The flag alone isn't trusted: a rating is never taken back."""
+    """Return whether a result is one to rate. The flag alone isn't trusted."""
     match = entry.match
     fair = is_fair_to_rate(match, cooperative=entry.cooperative)
     return match.rated and fair and len(match.seats) > 1 and counts(entry)
@@ -57,15 +57,13 @@ def is_rated(entry: LedgerEntry) -> bool:
 
 def _draft(report: FinishedMatch, traits: Traits, options: Mapping[str, str]) -> LedgerEntry:
     result = report.result
-    entry = LedgerEntry(revision=1, match=report.match, result=result, places=result.places, winners=result.winners)
+    entry = LedgerEntry(revision=1, match=report.match, result=result, cooperative=traits.cooperative)
     if traits.cooperative:
-        entry.cooperative = True
         entry.hall_options.update(hall_options(traits, options))
-    elif any(map(is_leaver, result.endings)):
-        entry.places[:] = leavers_last(result)
-        entry.winners[:] = winners_at(entry.places, result) if result.winners else []
-    if is_aborted(entry):
-        del entry.winners[:]
+    if result.counted_places:  # What the players were shown, even by an engine of another release.
+        entry.places[:], entry.winners[:] = result.counted_places, result.counted_winners
+    else:
+        entry.places[:], entry.winners[:] = verdict(result, cooperative=traits.cooperative)
     return entry
 
 
@@ -83,13 +81,16 @@ def _complete_result(report: FinishedMatch) -> None:
     if not result.endings:
         for seat in seats:
             result.endings.add(occupancy=match_pb2.OCCUPANCY_PLAYER if seat.player_id else match_pb2.OCCUPANCY_BOT)
-    for name in ("scores", "places", "endings"):
+    counted = ("counted_scores", "counted_places") if result.counted_places or result.counted_scores else ()
+    for name in ("scores", "places", "endings", *counted):
         if len(getattr(result, name)) != len(seats):
             raise invalid(f"result.{name}", f"must have one value for each of the {len(seats)} seats")
-    if not all(1 <= place <= len(seats) for place in result.places):
-        raise invalid("result.places", f"must be from 1 to {len(seats)}")
-    if len(set(result.winners) & set(range(len(seats)))) != len(result.winners):
-        raise invalid("result.winners", "must be different seats of the match")
+    for name in ("places", "counted_places"):
+        if not all(1 <= place <= len(seats) for place in getattr(result, name)):
+            raise invalid(f"result.{name}", f"must be from 1 to {len(seats)}")
+    for name in ("winners", "counted_winners"):
+        if len(set(winners := getattr(result, name)) & set(range(len(seats)))) != len(winners):
+            raise invalid(f"result.{name}", "must be different seats of the match")
     if result.end_reason not in match_pb2.EndReason.values():
         raise invalid("result.end_reason", "is one that this release doesn't know")
     if any(ending.occupancy not in match_pb2.Occupancy.values() for ending in result.endings):

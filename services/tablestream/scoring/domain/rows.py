@@ -7,10 +7,11 @@ last holds what is to be shown; any word between them breaks ties.
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
-from tablestream.api.store.v1.scoring_pb2 import LedgerEntry, Skill, TitleCareer
+from tablestream.api.store.v1.scoring_pb2 import Lead, LedgerEntry, Skill, TitleCareer
 from tablestream.api.v1 import scoring_pb2
-from tablestream.infra.ranking import team_category
-from tablestream.scoring.domain.places import counts
+from tablestream.infra.result_policy import is_abandoned, team_category
+from tablestream.scoring.domain.leads import REPORTED_FROM
+from tablestream.scoring.domain.places import counts, scores_in
 from tablestream.scoring.domain.ratings import ESTABLISHED_AFTER, hundredths
 
 
@@ -34,19 +35,70 @@ def tournament(tournament_id: str) -> str:
     return f"t {tournament_id} "
 
 
+def recomputations(player_id: str, title: str) -> str:
+    """Return the name of the other part of a rating curve: the times that the rating was worked out again."""
+    return f"c {player_id} {title} "
+
+
+def repeated_wins(title: str) -> str:
+    """Return the name of the list of great leads."""
+    return f"w {title} "
+
+
 def rows_of_result(entry: LedgerEntry) -> set[str]:
-    """Return the rows that point to a revision for as long as it is the latest."""
+    """Return the histories' rows that point to a revision for as long as it is the latest."""
     match = entry.match
     players = {seat.player_id for seat in match.seats} - {""}
     lists = [history(player_id, match.title, rated=bool(entry.skill_changes)) for player_id in players]
     if match.tournament_id:
         lists.append(tournament(match.tournament_id))
-    rows = {f"{name}{_descending(entry.first_position)} {entry.position}" for name in lists}
-    if entry.cooperative and counts(entry):
-        name = hall(match.title, hall_category(entry), len(match.seats), entry.hall_options)
-        merit = f"{_descending(entry.result.scores[0])}{'a' if entry.winners else 'b'}"
-        rows.add(f"{name}{merit} {entry.first_position:010d} {entry.position}")
-    return rows
+    return {f"{name}{_descending(entry.first_position)} {entry.position}" for name in lists}
+
+
+def rows_of_team(entry: LedgerEntry) -> set[str]:
+    """Return a revision's row in the Hall of Fame, if it has one."""
+    match, result = entry.match, entry.result
+    # A team that everybody left has none, unless Tablestream 0.1 stored its result.
+    if not (entry.cooperative and counts(entry)) or (
+        result.counted_places and is_abandoned(result, entry.pardoned_seats)
+    ):
+        return set()
+    name = hall(match.title, hall_category(entry), len(match.seats), entry.hall_options)
+    merit = f"{_descending(scores_in(entry)[0])}{'a' if entry.winners else 'b'}"
+    return {f"{name}{merit} {entry.first_position:010d} {entry.position}"}
+
+
+def recomputation_row(player_id: str, entry: LedgerEntry, skill: Skill) -> str:
+    """Return a point of a rating curve. It holds all that is shown, since its entry is large."""
+    shown = f"{skill.mu!r},{skill.sigma!r},{skill.match_count},{entry.recomputation.note.time.seconds}"
+    return f"{recomputations(player_id, entry.recomputation.title)}{_descending(entry.position)} {shown}"
+
+
+def recomputation_in(row: str) -> tuple[Skill, int] | None:
+    """Return the skill and the time in such a row, or None if the row is a result's."""
+    if "," not in row:
+        return None
+    mu, sigma, match_count, time = row.rpartition(" ")[2].split(",")
+    return Skill(mu=float(mu), sigma=float(sigma), match_count=int(match_count)), int(time)
+
+
+def rows_of_leads(player_id: str, career: TitleCareer) -> set[str]:
+    """Return a player's rows in the list of great leads."""
+    return {
+        f"{repeated_wins(career.title)}{_descending(round(lead.size * 100))} {player_id} {lead.opponent_id} "
+        f"{lead.size:.2f},{lead.time},{lead.wins},{lead.losses}"
+        for lead in career.leads
+        if lead.size >= REPORTED_FROM
+    }
+
+
+def lead_in(row: str) -> tuple[str, Lead]:
+    """Return such a row's player and their lead."""
+    _, player_id, opponent_id, shown = row.split(" ")
+    size, time, wins, losses = shown.split(",")
+    return player_id, Lead(
+        opponent_id=opponent_id, size=float(size), time=int(time), wins=int(wins), losses=int(losses)
+    )
 
 
 def position_in(row: str) -> int:

@@ -7,7 +7,7 @@ from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.locks import FailFastLock
-from tablestream.scoring.domain import careers, ratings
+from tablestream.scoring.domain import careers, rating_changes
 from tablestream.scoring.domain.corrections import Correction
 from tablestream.scoring.domain.errors import ScoringReason
 from tablestream.scoring.domain.reports import is_rated
@@ -64,8 +64,7 @@ def _add_first_revision(snapshot: IndexSnapshot, draft: LedgerEntry) -> LedgerEn
     entry = LedgerEntry(format_version=LEDGER_FORMAT, position=position, first_position=position)
     entry.MergeFrom(draft)
     if is_rated(entry):
-        skills = [careers.skill_in(snapshot.career(seat.player_id), entry.match.title) for seat in entry.match.seats]
-        for before, after in zip(skills, ratings.rate(skills, entry.places), strict=True):
-            entry.skill_changes.add(before=before, after=after)
+        parts = [careers.in_title(snapshot.career(seat.player_id), entry.match.title) for seat in entry.match.seats]
+        entry.skill_changes.extend(rating_changes.decide(entry, parts))
     snapshot.apply(entry)
     return entry

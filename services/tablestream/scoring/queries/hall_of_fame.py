@@ -58,7 +58,7 @@ class HallOfFame:
                 team=result.seats,
                 score=result.scores[0],
                 won=bool(result.winners),
-                outcome=result.outcome,
+                outcome=result.outcome if result.scores == result.board_scores else "",  # Or it was the AI's.
                 end_time=result.end_time,
             )
             for rank, result in zip(page.ranks, await self._results.at_rows(page), strict=True)

@@ -9,7 +9,7 @@ from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.scoring.domain import ratings, rows
 from tablestream.scoring.domain.errors import ScoringReason
-from tablestream.scoring.domain.places import is_leaver
+from tablestream.scoring.domain.places import leavers_in, scores_in
 from tablestream.scoring.queries.names import Names
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.feed import Feed, position_ahead
@@ -42,10 +42,14 @@ class Results:
 
     async def of_player(self, player_id: str, title: str, size: int, token: str) -> api.ListResultsResponse:
         """Return a page of a player's history, in one title or, for "", in all."""
+        return await self._listed(await self.history(player_id, title, size, token))
+
+    async def history(self, player_id: str, title: str, size: int, token: str) -> Page:
+        """Return the same as rows."""
         career = (await self._index.read(player_ids=[player_id])).career(player_id)
         titles = [part.title for part in career.titles if title in ("", part.title)]
         names = [rows.history(player_id, each, rated=rated) for each in titles for rated in (True, False)]
-        return await self._listed(await self._lists.merged_page(names, f"{player_id} {title}", size, token))
+        return await self._lists.merged_page(names, f"{player_id} {title}", size, token)
 
     async def of_tournament(self, tournament_id: str, size: int, token: str) -> api.ListResultsResponse:
         """Return a page of a tournament's results."""
@@ -68,15 +72,25 @@ class Results:
                 wanted = [
                     entry
                     for entry in entries
-                    if title in ("", entry.match.title) and tournament_id in ("", entry.match.tournament_id)
+                    if title in ("", entry.match.title or entry.recomputation.title)
+                    and tournament_id in ("", entry.match.tournament_id)
                 ]
                 if wanted or entries[-1].position - told >= _PROGRESS_EVERY:
                     told = entries[-1].position
-                    yield api.WatchResultsResponse(results=await self.shown(wanted), position=told, epoch=epoch)
+                    yield api.WatchResultsResponse(
+                        results=await self.shown([each for each in wanted if each.revision]),
+                        recomputations=[public_recomputation(each) for each in wanted if not each.revision],
+                        position=told,
+                        epoch=epoch,
+                    )
 
     async def at_rows(self, page: Page) -> list[api.RecordedResult]:
         """Return the results that a page's rows point to."""
-        return await self.shown(await self._index.ledger.at([rows.position_in(row) for row in page.rows]))
+        return await self.shown(await self.entries_at(page))
+
+    async def entries_at(self, page: Page) -> list[LedgerEntry]:
+        """Return the same as the ledger has them."""
+        return await self._index.ledger.at([rows.position_in(row) for row in page.rows])
 
     async def shown(self, entries: Sequence[LedgerEntry]) -> list[api.RecordedResult]:
         """Return entries as the API gives them, with names."""
@@ -89,19 +103,30 @@ class Results:
         return api.ListResultsResponse(results=results, next_page_token=page.next_token, total_size=page.total)
 
 
+def public_recomputation(entry: LedgerEntry) -> api.RatingsRecomputed:
+    """Return what anybody may know of an entry that recomputed ratings."""
+    made = entry.recomputation
+    return api.RatingsRecomputed(
+        position=entry.position, title=made.title, note=made.note, player_count=len(made.careers)
+    )
+
+
 def _public(entry: LedgerEntry) -> api.RecordedResult:
     """Return an entry's public fields. They are copied one by one, so that a new field is private by default."""
-    match, result = entry.match, entry.result
+    match, result, leavers = entry.match, entry.result, leavers_in(entry)
     seats = [
         api.RecordedSeat(
             player_id=seat.player_id,
             bot_level=seat.bot_level,
             bot_account=seat.bot_account,
             occupancy=ending.occupancy,
-            leaver=is_leaver(ending),
+            leaver=number in leavers,
             hinted=ending.hinted,
+            decisions=ending.decisions if ending.HasField("decisions") else None,
+            held_up=ending.held_up,
+            annulled=number in entry.annulled_seats,
         )
-        for seat, ending in zip(match.seats, result.endings, strict=True)
+        for number, (seat, ending) in enumerate(zip(match.seats, result.endings, strict=True))
     ]
     for seat, change in zip(seats, entry.skill_changes, strict=False):
         seat.rating_before.CopyFrom(ratings.shown(change.before))
@@ -112,7 +137,8 @@ def _public(entry: LedgerEntry) -> api.RecordedResult:
         position=entry.position,
         revision=entry.revision,
         seats=seats,
-        scores=result.scores,
+        scores=scores_in(entry),
+        board_scores=result.scores,
         places=entry.places,
         winners=entry.winners,
         board_places=result.places,

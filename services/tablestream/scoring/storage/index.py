@@ -32,8 +32,9 @@ class Index:
 
     async def read_for(self, entries: Sequence[LedgerEntry]) -> IndexSnapshot:
         """Return all that these entries touch."""
-        players = (seat.player_id for entry in entries for seat in entry.match.seats if seat.player_id)
-        return await self.read((entry.match.id for entry in entries), players)
+        players = [seat.player_id for entry in entries for seat in entry.match.seats if seat.player_id]
+        players += (player_id for entry in entries for player_id in entry.recomputation.careers)
+        return await self.read((entry.match.id for entry in entries if entry.match.id), players)
 
     async def commit(self, snapshot: IndexSnapshot, new_entries: Sequence[LedgerEntry] = ()) -> bool:
         """Store a snapshot's changes, and append the entries that made them. Return False on a conflict."""

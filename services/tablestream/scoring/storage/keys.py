@@ -14,7 +14,7 @@ class IndexKeys(NamedTuple):
     """The keys of one index. There are only two, so that a rebuilt index can be swapped in atomically."""
 
     records: str
-    """A hash: how far the index has read, each match's revisions, and each player's career."""
+    """A hash: how far the index has read the ledger and the bans, each match's revisions, and each player's career."""
     lists: str
     """A sorted set, in order of text: the rows of every leaderboard, hall and history."""
 

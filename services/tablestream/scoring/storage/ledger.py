@@ -12,6 +12,8 @@ from tablestream.scoring.domain.errors import ScoringReason
 from tablestream.scoring.storage import keys
 
 LEDGER_FORMAT = 1
+RECOMPUTATION_FORMAT = 2
+"""Of the entries that recompute ratings, so that a release which would pass over them refuses them instead."""
 BATCH = 200
 
 
@@ -21,7 +23,8 @@ def decode(position: int, fields: Mapping[bytes, bytes]) -> LedgerEntry:
         entry = LedgerEntry.FromString(fields.get(FIELD, b""))
     except DecodeError:
         raise _damaged(position) from None
-    check_format(f"The ledger's entry {position}", entry.format_version, LEDGER_FORMAT)
+    known = RECOMPUTATION_FORMAT if entry.HasField("recomputation") else LEDGER_FORMAT
+    check_format(f"The ledger's entry {position}", entry.format_version, known)
     if entry.position != position:
         raise _damaged(position)
     return entry

@@ -1,10 +1,11 @@
-"""Recreates every index, rating and leaderboard from the ledger."""
+"""Recreates every index, rating and leaderboard from the ledger and the bans."""
 
 import secrets
 
 from tablestream.infra.eventlog.streams import STREAMS_LUA
 from tablestream.infra.redis.store import Script, Store
 from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.bans import BanSync
 from tablestream.scoring.storage.index import Index
 
 _SWAP = Script(__file__, STREAMS_LUA, "swap.lua")
@@ -18,6 +19,7 @@ async def rebuild(store: Store) -> int:
     """
     spare = Index(store, keys.spare_index(store, secrets.token_hex(8)), _ABANDONED_AFTER_MS)
     while True:
+        await BanSync(store, spare).catch_up()
         position = await spare.catch_up()
         if await store.run(_SWAP, [spare.ledger.key, *spare.keys, *keys.index(store)]):
             return position

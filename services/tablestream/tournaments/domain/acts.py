@@ -7,12 +7,12 @@ from tablestream.api.v1.scoring_pb2 import CorrectResultRequest
 from tablestream.api.v1.tournament_pb2 import OrganiserAct as Act
 from tablestream.infra.errors import invalid
 from tablestream.infra.fields import DAY_MS, check_duration, check_text
+from tablestream.infra.result_policy import places_by
 from tablestream.tournaments.domain import entry, progress
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import Table
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import time_limit_ms
-from tablestream.tournaments.domain.points import places_by
 
 MAX_ACTS = 50_000
 MAX_REPLAYS = 20
@@ -141,12 +141,14 @@ def _correct(change: Change, act: Act) -> None:
         raise invalid("act.correct.pardoned_seats", "must name seats that forfeited, once each")
 
     reason = act.reason or "Corrected by the organiser."
-    request = CorrectResultRequest(scores=scores, aborted=False, reason=reason, author_id=act.organiser_id)
+    # Only what is ruled goes to scoring, which adds it to the earlier rulings. `table.result` may lack the latest.
+    request = CorrectResultRequest(
+        scores=correct.scores, places=correct.places, pardoned_seats=pardoned, reason=reason, author_id=act.organiser_id
+    )
     if correct.HasField("won"):
         request.won = correct.won
-    if not teams:
-        keys = [(table.forfeited(seat) and seat not in pardoned, -scores[seat]) for seat in seats]
-        request.places[:] = correct.places or places_by(keys)
+    if table.result.aborted and (correct.scores or correct.places or correct.HasField("won")):
+        request.aborted = False
     for seat in pardoned:
         change.add(forfeit_ruled={"match_id": table.result.match_id, "seat": seat, "forfeited": False})
     _check_back_in(change, table, pardoned)

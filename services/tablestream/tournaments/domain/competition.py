@@ -3,13 +3,14 @@
 A *side* is what gets ranked: an entrant, or in duplicate a team, which goes by the id of its first member.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent, TournamentSeating
 from tablestream.api.v1 import tournament_pb2 as pb
-from tablestream.api.v1.match_pb2 import MatchSeat
+from tablestream.api.v1.match_pb2 import DecisionCounts, MatchSeat
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE, TournamentFormat
 
 if TYPE_CHECKING:
@@ -67,6 +68,11 @@ class Table:
 
     def forfeited(self, seat: int) -> bool:
         return self.rulings.get(seat, self.result is not None and seat in self.result.leavers)
+
+    def decisions(self, seat: int) -> list[DecisionCounts]:
+        """Return who made a player's decisions, or nothing if that isn't known or the seat is an AI's."""
+        counts = self.result.decisions[seat : seat + 1] if self.result is not None else []
+        return [each for each in counts if each.ByteSize()]
 
 
 @dataclass(slots=True)
@@ -152,6 +158,22 @@ class Competition:
         if statuses.count(pb.ENTRANT_STATUS_PRESENT) == self.team_size:
             return pb.ENTRANT_STATUS_PRESENT
         return pb.ENTRANT_STATUS_NOT_CHECKED_IN if statuses else pb.ENTRANT_STATUS_WITHDRAWN
+
+    def played_at(self, table: Table) -> set[int]:
+        """Return the sides for which a table counts as a game played: it is over, and they haven't forfeited."""
+        sides = [self.entrants[entrant_id].side for entrant_id in table.entrants] if table.result is not None else []
+        return set(sides) - {side for seat, side in enumerate(sides) if table.forfeited(seat)}
+
+    def games(self) -> Counter[int]:
+        """Return how many games each side has played, byes included."""
+        games = Counter(side for played in self.rounds for side in played.byes)
+        games.update(side for played in self.rounds for table in played.tables for side in self.played_at(table))
+        return games
+
+    def min_games(self, stage: int) -> int:
+        """Return how many games a side needs to make a stage's cut."""
+        wanted = self.format.stages[stage]
+        return min(wanted.min_games if wanted.HasField("min_games") else 1, len(self.rounds))
 
     def survivors(self) -> frozenset[int] | None:
         """Return the sides that made the latest cut; None if there has been none."""

@@ -22,6 +22,8 @@ class Headcount:
         """Entrants who are present, and need a team."""
         self._status_of: dict[int, Status] = {}
         self._surviving: frozenset[int] = frozenset()
+        self._games: Counter[int] = Counter()
+        self._by_games: Counter[tuple[int, Status]] = Counter()
 
     @property
     def remaining(self) -> int:
@@ -37,11 +39,28 @@ class Headcount:
     def count_side(self, side: int, status: Status) -> None:
         """Count a side under its present status."""
         before, self._status_of[side] = self._status_of.get(side), status
+        self._by_games[self._games[side], status] += 1
+        if before is not None:
+            self._by_games[self._games[side], before] -= 1
         for counts in (self.sides, self.survivors if side in self._surviving else None):
             if counts is not None:
                 counts[status] += 1
                 if before is not None:
                     counts[before] -= 1
+
+    def count_games(self, sides: Collection[int], times: int) -> None:
+        """Count a game that these sides have played, or with -1 take one back."""
+        for side in sides:
+            self._by_games[self._games[side], self._status_of[side]] -= 1
+            self._games[side] += times
+            self._by_games[self._games[side], self._status_of[side]] += 1
+
+    def with_games(self, least: int) -> Counter[Status]:
+        """Return how many sides of each status have played at least so many games."""
+        found: Counter[Status] = Counter()
+        for (games, status), count in self._by_games.items():
+            found[status] += count * (games >= least)
+        return found
 
     def cut_to(self, sides: Collection[int]) -> None:
         """Note who has made a cut."""

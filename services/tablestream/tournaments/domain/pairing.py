@@ -53,7 +53,8 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
     finals = stage.kind == formats.STAGE_KIND_FINALS
     seated = TournamentEvent.RoundSeated()
     if finals or opens_with_cut(competition, stage_number):
-        present = set(field)
+        games, least = competition.games(), competition.min_games(stage_number) if stage.cut else 0
+        present = {side for side in field if games[side] >= least}
         field = [line.side for line in standings(competition) if line.side in present]
         if not competition.rounds:
             field.sort(key=lambda side: -ratings.get(side, float("-inf")))

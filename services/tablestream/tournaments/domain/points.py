@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tablestream.api.v1.match_pb2 import DecisionCounts
+from tablestream.infra.result_policy import places_by
 from tablestream.tournaments.domain.competition import Competition, Round, Table
 from tablestream.tournaments.domain.formats import points_by_place
 
@@ -19,6 +21,8 @@ class Award(NamedTuple):
     opponents: tuple[int, ...] = ()
     bye: bool = False
     forfeited: bool = False
+    decisions: Sequence[DecisionCounts] = ()
+    """Who made the decisions, for each of the side's players of whom that is known."""
 
 
 def awards(competition: Competition, played: Round, tables: Sequence[Table] | None = None) -> dict[int, Award]:
@@ -43,11 +47,13 @@ def table_awards(competition: Competition, played: Round, table: Table) -> dict[
     size, full = len(table.entrants), competition.format.stages[played.stage].table_size
     forfeits = [table.forfeited(seat) for seat in range(size)]
     places = places_by(list(zip(forfeits, table.result.places, strict=False)))
-    scores = [max(0, score) for score in table.result.scores]
-    by_place, total, given = points_by_place(competition.format, size), sum(scores), {}
+    # What an AI made of a forfeited seat counts against nobody.
+    compared = [seat for seat in range(size) if not (forfeits[seat] and table.result.stand_ins_ignored)]
+    scores = {seat: max(0, score) for seat, score in enumerate(table.result.scores) if seat in compared}
+    by_place, total, given = points_by_place(competition.format, size), sum(scores.values()), {}
     for seat, side in enumerate(table.entrants):
         if forfeits[seat]:
-            given[side] = Award(place=size, forfeited=True)
+            given[side] = Award(place=size, forfeited=True, decisions=table.decisions(seat))
         elif table.result.aborted:
             given[side] = _bye(competition, played, side)
         else:
@@ -55,16 +61,12 @@ def table_awards(competition: Competition, played: Round, table: Table) -> dict[
             given[side] = Award(
                 place=place,
                 points=sum(by_place[place - 1 : place - 1 + tied]) / tied,
-                wins=1 / tied if place == 1 else 0,
-                share=100 * (scores[seat] * size / total if total else 1) / full,
-                opponents=table.entrants[:seat] + table.entrants[seat + 1 :],
+                wins=1 / tied if place == 1 and seat not in table.result.winless else 0,
+                share=100 * (scores[seat] * len(compared) / total if total else 1) / full,
+                opponents=tuple(table.entrants[other] for other in compared if other != seat) or (side,),
+                decisions=table.decisions(seat),
             )
     return given
-
-
-def places_by(keys: Sequence[Any]) -> list[int]:
-    """Return places from 1 for keys of which the lowest is best. Ties share the better place: 1, 1, 3."""
-    return [1 + sum(other < key for other in keys) for key in keys]
 
 
 def _bye(competition: Competition, played: Round, side: int) -> Award:
@@ -76,9 +78,10 @@ def _bye(competition: Competition, played: Round, side: int) -> Award:
 
 def _matchpoints(competition: Competition, played: Round) -> dict[int, Award]:
     """Score a duplicate deal. A team with a forfeit loses to all the others; an aborted table ties with all."""
-    forfeits, aborted, outcomes = [], [], {}
+    forfeits, aborted, outcomes, decisions = [], [], {}, {}
     for table in played.tables:
         side = competition.entrants[table.entrants[0]].side
+        decisions[side] = [counts for seat in range(len(table.entrants)) for counts in table.decisions(seat)]
         if any(map(table.forfeited, range(len(table.entrants)))):
             forfeits.append(side)
         elif table.result is None or table.result.aborted:
@@ -100,4 +103,4 @@ def _matchpoints(competition: Competition, played: Round) -> dict[int, Award]:
         )
         given |= dict.fromkeys(tied, award)
         beaten += len(tied)
-    return given
+    return {side: award._replace(decisions=decisions[side]) for side, award in given.items()}

@@ -8,7 +8,8 @@ from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent as Event
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.match_pb2 import END_REASON_ABORTED
-from tablestream.api.v1.scoring_pb2 import RecordedResult
+from tablestream.api.v1.scoring_pb2 import RecordedResult, RecordedSeat
+from tablestream.infra.result_policy import GONE
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import Entrant, Round, Table
 from tablestream.tournaments.domain.formats import time_limit_ms
@@ -56,14 +57,22 @@ def outlook(state: State) -> Outlook:
     stages = stages_to_come(competition, still_in[pb.ENTRANT_STATUS_PRESENT] + new_teams)
     if not stages:
         return Outlook(stages)
-    field = counts.sides if opens_with_cut(competition, stages[0]) else still_in
+    field, least = still_in, 0
+    if opens_with_cut(competition, stages[0]):
+        # While a round is being played, anybody may yet reach the number of games.
+        least = competition.min_games(stages[0]) if state.status == pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS else 0
+        field = counts.with_games(least)
+    if least:
+        new_teams = 0
+        stages = stages_to_come(competition, min(still_in[pb.ENTRANT_STATUS_PRESENT], field[pb.ENTRANT_STATUS_PRESENT]))
     needed = 2 if size else competition.format.stages[stages[0]].min_table_size
     present = field[pb.ENTRANT_STATUS_PRESENT] + new_teams
     if present >= needed:
         return Outlook(stages)
     who = f"full teams of {size}" if size else "entrants"
     left = field.total() - sum(field[status] for status in _OUT)
-    obstacle = f"A round needs {needed} {who} who have claimed their places and checked in; present now: {present}."
+    done = f"played {least} game{'s' * (least > 1)}" if least else "claimed their places"
+    obstacle = f"A round needs {needed} {who} who have {done} and checked in; present now: {present}."
     return Outlook(stages, obstacle, hopeless=bool(competition.rounds) and left < needed)
 
 
@@ -230,8 +239,8 @@ def record_results(
 ) -> None:
     """Record results from scoring, in any order and any number of times.
 
-    `absent` has, by match, the seats whose players never came but whom the engine doesn't count as leavers. They
-    forfeit too.
+    `absent` has, by match, the seats whose players never came, where an engine of Tablestream 0.1 didn't count them as
+    leavers. They forfeit too.
     """
     state = change.state
     latest = {result.match_id: result for result in sorted(results, key=lambda result: result.revision)}
@@ -244,22 +253,13 @@ def record_results(
             if not aborted and result.revision == 1:
                 annul(change, result.match_id)
         elif table.result is None or table.result.revision < result.revision:
-            leavers = [seat for seat, held in enumerate(result.seats) if held.leaver]
-            recorded = Event.ResultRecorded(
-                match_id=result.match_id,
-                revision=result.revision,
-                scores=result.scores,
-                places=result.places,
-                leavers=leavers,
-                won=bool(result.winners),
-                aborted=aborted,
-            )
-            change.add(result_recorded=recorded)
+            change.add(result_recorded=_recorded(result, table.result))
             if table.result is None:
                 no_shows = sorted((absent or {}).get(result.match_id, ()))
                 for seat in no_shows:
                     change.add(forfeit_ruled={"match_id": result.match_id, "seat": seat, "forfeited": True})
-                for seat in (*leavers, *no_shows):
+                gone = [seat for seat, held in enumerate(result.seats) if _is_gone(held)]
+                for seat in (*gone, *no_shows):
                     change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": False})
 
 
@@ -271,6 +271,33 @@ def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]
     for match_id in unstarted:
         if awaits_result(state, match_id):
             change.add(result_recorded={"match_id": match_id, "aborted": True})
+
+
+def _recorded(result: RecordedResult, before: Event.ResultRecorded | None) -> Event.ResultRecorded:
+    recorded = Event.ResultRecorded(
+        match_id=result.match_id,
+        revision=result.revision,
+        scores=result.scores,
+        places=result.places,
+        leavers=[seat for seat, held in enumerate(result.seats) if held.leaver or held.annulled],
+        stand_ins_ignored=before is None or before.stand_ins_ignored,
+    )
+    if any(held.HasField("decisions") for held in result.seats):
+        recorded.decisions.extend(held.decisions for held in result.seats)
+    if result.end_reason != END_REASON_ABORTED:
+        recorded.won = bool(result.winners)
+        unmoved = (seat for seat, counts in enumerate(recorded.decisions) if counts.relieved and not counts.own)
+        recorded.winless.extend(seat for seat in unmoved if result.places[seat] == 1 and seat not in result.winners)
+    elif not any(held.annulled for held in result.seats):
+        recorded.aborted = True
+    elif before is not None:  # A cheat's results were annulled. They forfeit, and the others' results stand.
+        recorded.won, recorded.winless[:] = before.won, before.winless
+    return recorded
+
+
+def _is_gone(seat: RecordedSeat) -> bool:
+    """Return whether a player must check in again. A leaver who was back at the table by the end needn't."""
+    return seat.leaver and (seat.occupancy in GONE or not seat.decisions.own)
 
 
 def _make_up_for(change: Change, played: Round, outages: Sequence[range]) -> bool:
@@ -291,7 +318,7 @@ def _run_round(change: Change, played: Round, may_call_time: bool) -> None:
     elif may_call_time and (late := overdue_tables(change.state, change.now)):
         change.add(time_called={"tables": [table.number for table in late]})
         for table in late:
-            change.control(change.state.match_id(played.number, table.number, table.replays), end={})
+            change.control(change.state.match_id(played.number, table.number, table.replays), end={"time_called": True})
 
 
 def _teamless(state: State) -> list[Entrant]:

@@ -8,6 +8,7 @@ from math import fsum
 
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.infra.result_policy import missed_share
 from tablestream.tournaments.domain.competition import Competition, Entrant, Round
 from tablestream.tournaments.domain.points import Award, awards, table_awards
 
@@ -29,6 +30,7 @@ class Line:
     wins: float
     share: float
     opponents_points: float
+    missed_share: float | None
     rank: int = 0
     seed: int = 0
     table_place: int = 0
@@ -106,6 +108,7 @@ def _lines(
             wins=round(fsum(award.wins for award in earned[side]), _DIGITS),
             share=round(fsum(award.share for award in earned[side]), _DIGITS),
             opponents_points=round(fsum(map(strength, earned[side])), _DIGITS),
+            missed_share=missed_share(made) if (made := [d for each in earned[side] for d in each.decisions]) else None,
         )
         for side, members in sides.items()
     ]

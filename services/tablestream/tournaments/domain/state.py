@@ -192,6 +192,7 @@ class State:
         )
         self.competition.rounds.append(played)
         self.table_of = table_of
+        self.headcount.count_games(played.byes, 1)
         if played.seeds:
             self.headcount.cut_to(played.seeds)
         self.call = None
@@ -205,7 +206,7 @@ class State:
 
     def _table_replayed(self, event: Event.TableReplayed) -> None:
         played, old = self.round(self.round_number), self.table(self.round_number, event.table)
-        played.put(Table(old.number, old.entrants, event.deadline, replays=old.replays + 1))
+        self._put_table(played, Table(old.number, old.entrants, event.deadline, replays=old.replays + 1))
         self._matches[self.match_id(played.number, old.number, old.replays + 1)] = played.number, old.number
         played.end_time, played.unsealed, self.over = None, False, pb.TOURNAMENT_STATUS_UNSPECIFIED
 
@@ -276,4 +277,9 @@ class State:
             self.headcount.count_side(entrant.side, self.competition.status_of(members))
 
     def _change_table(self, round_number: int, number: int, **changes: Any) -> None:
-        self.round(round_number).put(replace(self.table(round_number, number), **changes))
+        self._put_table(self.round(round_number), replace(self.table(round_number, number), **changes))
+
+    def _put_table(self, played: Round, table: Table) -> None:
+        self.headcount.count_games(self.competition.played_at(played.tables[table.number - 1]), -1)
+        self.headcount.count_games(self.competition.played_at(table), 1)
+        played.put(table)

@@ -72,6 +72,8 @@ def table(state: State, played: Round, held: Table, given: Mapping[int, Award]) 
         shown.seats[number].forfeited = held.forfeited(number)
         if held.result is not None and side in given and not held.result.aborted:
             shown.seats[number].score = held.result.scores[number]
+            for counts in held.decisions(number):
+                shown.seats[number].missed_share = counts.missed_share
     return shown
 
 
@@ -99,4 +101,5 @@ def standing(tournament: pb.Tournament, line: Line) -> pb.TournamentStanding:
         lot=line.lot,
         seed=line.seed,
         table_place=line.table_place,
+        missed_share=line.missed_share,
     )

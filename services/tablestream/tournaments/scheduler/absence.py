@@ -1,4 +1,4 @@
-"""Finds the players who never came to a match, where it ended before their timeouts made them leavers."""
+"""Finds the players who never came to a match whose result, from an engine of Tablestream 0.1, doesn't tell."""
 
 from typing import Any
 

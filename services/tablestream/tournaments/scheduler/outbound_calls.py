@@ -44,6 +44,7 @@ def match_request(state: State, errand: TournamentErrand) -> CreateMatchRequest:
         spectating=form.spectating,
         bot_pace=form.bot_pace,
         rated=form.rated and not deal and all(seat.player_id for seat in seats),
+        leaver_share=form.leaver_share if form.HasField("leaver_share") else None,
         sealed=bool(deal),
         tournament_id=state.setup.id,
     )

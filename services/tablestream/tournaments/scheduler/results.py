@@ -79,11 +79,15 @@ class Results:
                 raise
 
     async def _absent(self, results: list[scoring_pb2.RecordedResult]) -> dict[str, set[int]]:
-        """Ask the engine which players never came. If it is unavailable this fails, and the results are read again."""
+        """Ask the engine which players never came, where a result doesn't say.
+
+        If the engine is unavailable this fails, and the results are read again.
+        """
         played = [
             result
             for result in results
-            if result.end_reason != END_REASON_ABORTED and any(seat.player_id for seat in result.seats)
+            if result.end_reason != END_REASON_ABORTED
+            and any(seat.player_id and not seat.HasField("decisions") for seat in result.seats)
         ]
         absent: dict[str, set[int]] = {}
         for start in range(0, len(played), _ASKED_AT_ONCE):
