@@ -110,7 +110,9 @@ async def test_each_method_admits_only_its_roles(stack, lanterns):
 async def test_each_control_admits_only_its_roles(stack, lanterns):
     players, services = {Role.PLAYER}, {Role.SERVICE, Role.OPERATOR}
     expected = dict.fromkeys(("pause", "resume", "extend", "end", "unseal"), services)
-    expected |= dict.fromkeys(("reclaim", "preferences", "undo", "chat"), players)
+    expected |= dict.fromkeys(
+        ("reclaim", "preferences", "undo", "chat", "call_off", "claim_walkover", "take_over"), players
+    )
     expected |= {"resign": players | services, "expire": services | {Role.TIMEKEEPER}}
 
     async def admitted(kind, role):

@@ -11,7 +11,7 @@ from tablestream.rules.registry import title_ids
 from tests.support.matches import SPECTATOR, EngineClient, Stream
 from tests.support.stack import refusal, refusal_in
 
-_OF_THE_MATCH = {"match_id", "id", "time", "create_time", "deadline", "seed_hash"}
+_OF_THE_MATCH = {"match_id", "id", "time", "create_time", "deadline", "take_over_time", "seed_hash"}
 
 
 def content(message):

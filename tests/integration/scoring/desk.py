@@ -10,6 +10,8 @@ from tablestream.cli.main import build_app
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
+from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.index import Index
 from tablestream.scoring.storage.ledger import Ledger
 from tests.support.stack import eventually
 
@@ -21,6 +23,7 @@ class Desk:
         self.stack = stack
         self.store = store
         self.ledger = Ledger(store)
+        self.index = Index(store, keys.index(store))
         self.stub = scoring_pb2_grpc.ScoringServiceStub(stack.channel())
         self.outboxes = [published.outbox(store, partition) for partition in range(store.partitions)]
 
@@ -31,12 +34,15 @@ class Desk:
         request = GetMessageClass(SERVICE.methods_by_name[method].input_type)(**fields)
         return getattr(self.stub, method)(request, metadata=self.stack.headers(role) if role else ())
 
-    async def command(self, *words):
+    async def command(self, *words, environment=None):
         """Return what a command prints."""
-        app, words = build_app(["leaderboard", "hall-of-fame"]), [*words, "--server", self.stack.address]
-        result = await asyncio.to_thread(CliRunner().invoke, app, words, catch_exceptions=False)
+        app, words = build_app(words[:1]), [*words, "--server", self.stack.address]
+        result = await asyncio.to_thread(CliRunner().invoke, app, words, env=environment, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout
+
+    async def admin(self, *words):
+        return await self.command("admin", *words, environment=self.stack.environment())
 
     async def post(self, *reports, partition=None):
         """Post `FinishedMatch` messages, or bytes."""

@@ -1,15 +1,17 @@
 import asyncio
 import random
+from collections import defaultdict
 
 import pytest
 from grpc import StatusCode as Code
 from structlog.testing import capture_logs
 
+from tablestream.api.store.v1.scoring_pb2 import TitleCareer
 from tablestream.api.v1 import match_pb2
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.eventlog.streams import FIELD
 from tablestream.rules import registry
-from tablestream.scoring.domain import ratings
+from tablestream.scoring.domain import rating_changes
 from tablestream.scoring.domain.reports import read_report
 from tablestream.scoring.ingest.outboxes import GROUP
 from tablestream.scoring.ingest.recorder import Recorder
@@ -27,12 +29,11 @@ def season(count, seed):
 
 def assert_each_counted_once_in_the_ledgers_order(entries, reports):
     assert sorted(entry.match.id for entry in entries) == sorted(report.match.id for report in reports)
-    skills = {}
+    careers = defaultdict(TitleCareer)
     for entry in entries:
-        players = [seat.player_id for seat in entry.match.seats]
-        after = ratings.rate([skills.get(player, ratings.starting_skill()) for player in players], entry.places)
-        assert [change.after for change in entry.skill_changes] == after
-        skills.update(zip(players, after, strict=True))
+        parts = [careers[seat.player_id] for seat in entry.match.seats]
+        assert entry.skill_changes == rating_changes.decide(entry, parts) != []
+        rating_changes.apply(entry, entry.skill_changes, parts)
 
 
 async def test_a_finished_match_is_served_with_its_places_and_ratings(scoring):

@@ -100,7 +100,9 @@ async def test_absentees_hold_nobody_up_and_only_true_leavers_forfeit(stack, ven
     await venue.act(start_round={"round": 1})
     (table,) = await venue.finished(1)
     assert (await result_of(venue, table.match_id)).end_reason == match_pb2.END_REASON_FINISHED_BY_BOTS
-    assert (sum(seat.points for seat in table.seats), any(seat.forfeited for seat in table.seats)) == (21, False)
+    # The first seat held the table up, so the others never had a move: they share the points, and nobody wins.
+    assert [(seat.forfeited, seat.points) for seat in table.seats] == [(True, 0), (False, 10), (False, 10)]
+    assert [line.wins for line in await venue.standings()] == [0, 0, 0]
 
     hasty = {"clock": {"allowance": "0.1s", "max_strikes": 1}, "options": {"rounds": "2"}}
     await venue.create(stage("heats", 2, size=2), form=hasty)
@@ -161,7 +163,8 @@ async def test_a_duplicate_deal_is_shared_and_stays_sealed_until_every_team_has_
 async def test_one_who_never_moved_forfeits_when_the_match_ends_before_their_strikes_do(stack, venue):
     await stack.start("matchmaking", "scoring", "lanterns")
     clock = {"allowance": "0.1s", "max_strikes": 100}
-    await venue.create(stage("heats", 2, size=2), form={"clock": clock, "options": {"rounds": "2"}}, manual_rounds=True)
+    form = {"clock": clock, "options": {"rounds": "2"}, "leaver_share": 0.99}
+    await venue.create(stage("heats", 2, size=2), form=form, manual_rounds=True)
     players = await venue.sign_up(2)
     await venue.act(start_round={"round": 1})
     (table,) = await venue.tables(1)
@@ -182,5 +185,6 @@ async def test_one_who_never_moved_forfeits_when_the_match_ends_before_their_str
     assert all(seat.strikes for seat in (await eventually(over, 90)).seats)
     (table,) = await venue.finished(1)
     assert {seat.entrant_id: (seat.forfeited, seat.points) for seat in table.seats} == {1: (False, 13), 2: (True, 0)}
-    assert not any(seat.leaver for seat in (await result_of(venue, table.match_id)).seats)
+    recorded = (await result_of(venue, table.match_id)).seats
+    assert sorted((seat.decisions.own, seat.leaver) for seat in recorded) == [(0, True), (1, False)]
     assert (await venue.standings())[1].status == pb.ENTRANT_STATUS_NOT_CHECKED_IN

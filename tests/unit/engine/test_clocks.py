@@ -10,6 +10,7 @@ from tablestream.engine.domain import controls
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.exports.offline import OfflineMatch
+from tablestream.infra.auth.callers import Role
 from tablestream.infra.errors import Refusal
 from tests.third_title.install import TITLE
 
@@ -18,10 +19,10 @@ CLOCK = {"allowance": "10s", "bank": "60s", "window": "3s", "max_strikes": 2}
 
 
 class Table(OfflineMatch):
-    def __init__(self, seats=2, clock=CLOCK, bots=(), **info):
+    def __init__(self, seats=2, clock=CLOCK, bots=(), title=TITLE, **info):
         people = [{"bot_level": "random"} if seat in bots else {"player_id": f"p{seat}"} for seat in range(seats)]
         info = ParseDict({"id": "m", "seats": people, "clock": clock, **info}, match_pb2.MatchInfo())
-        super().__init__(TITLE, info, bytes(32), START)
+        super().__init__(title, info, bytes(32), START)
 
     def wait(self, seconds):
         self.now += int(seconds * 1000)
@@ -30,9 +31,15 @@ class Table(OfflineMatch):
         offer = offers(self.state)[seat]
         self.play([(seat, (offer.optional if optional else offer.required).decision.options[-1])])
 
-    def control(self, kind, seat=None, outage=0, **body):
+    def ai_moves(self, seat):
+        pending, decision = self.pending(), offers(self.state)[seat].required.decision
+        pending.sign(seat, bot=True)
+        pending.move(seat, decision.options[-1], required=True, by_player=False)
+        self.store(pending)
+
+    def control(self, kind, seat=None, /, outage=0, **body):
         pending = self.pending(outage * 1000)
-        sender = f"p{seat}" if kind in ("undo", "reclaim", "preferences") else ""
+        sender = "" if Role.SERVICE in controls.CONTROLS[kind].roles else f"p{seat}"
         controls.carry_out(pending, controls.CONTROLS[kind], Control(**{kind: body}), seat, sender)
         self.store(pending)
 
@@ -57,7 +64,7 @@ class Table(OfflineMatch):
         folded = MatchState.before(self.state.encoding, self.entries[0].record)
         for entry in self.entries:
             folded.fold(entry.record)
-        for part in ("seats", "occupants", "paused", "relieved", "result"):
+        for part in ("seats", "occupants", "attendance", "paused", "relieved", "held_up", "scores_at_relief", "result"):
             assert getattr(folded, part) == getattr(self.state, part)
         assert offers(folded) == offers(self.state)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -12,11 +13,13 @@ from tablestream.api.v1 import players_pb2, scoring_pb2
 from tablestream.cli.commands.backup import backup, restore
 from tablestream.cli.connection import Credential, Server, connect
 from tablestream.cli.options import is_utf8
-from tablestream.cli.paging import pages
+from tablestream.cli.output import print_rows, say
+from tablestream.cli.paging import items, pages
 from tablestream.cli.spreadsheet import printable
 from tablestream.client import Client
 from tablestream.errors import PlainError
 from tablestream.infra.telemetry.logs import configure_logging
+from tablestream.rules.registry import load_title
 from tablestream.runtime.maintenance import rebuild_indexes
 from tablestream.runtime.operator import operator_settings, operator_token
 
@@ -44,6 +47,10 @@ def _utf8(text: str | None) -> str | None:
 Data = Annotated[Path | None, typer.Option("--data", help="The data folder of a running `tablestream up`.")]
 AccountId = Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The id of a player or another account.")]
 Json = Annotated[bool, typer.Option("--json", help="Print `id`, `role`, `name` and `credential` as JSON.")]
+TitleId = Annotated[str, typer.Argument(metavar="TITLE", callback=_utf8, help="A competitive title's id.")]
+Why = Annotated[str, typer.Option("--reason", callback=_utf8, help="Why. Anybody may read it.")]
+
+_RECOMPUTING_SECONDS = 3600
 
 
 @app.command()
@@ -89,7 +96,7 @@ def revoke(account_id: AccountId, data: Data = None, server: Server = None, cred
 
 @app.command()
 def ban(account_id: AccountId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
-    """Refuse a player everywhere, and end their streams."""
+    """Refuse a player everywhere, end their streams, and take them off the leaderboards and the Hall of Fame."""
     with _operator(data, server, credential) as client:
         answer = client.matchmaking.SetBan(players_pb2.SetBanRequest(account_id=account_id, banned=True))
     print(f"Banned {_describe(answer.account)}.")
@@ -101,6 +108,67 @@ def unban(account_id: AccountId, data: Data = None, server: Server = None, crede
     with _operator(data, server, credential) as client:
         answer = client.matchmaking.SetBan(players_pb2.SetBanRequest(account_id=account_id, banned=False))
     print(f"Lifted the ban on {_describe(answer.account)}.")
+
+
+@app.command()
+def annul(
+    player_id: Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The player's id.")],
+    reason: Why,
+    title: Annotated[str, typer.Option(callback=_utf8, help="Only in this title.", show_default=False)] = "",
+    since: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only from this day on, in UTC.")] = None,
+    data: Data = None,
+    server: Server = None,
+    credential: Credential = None,
+) -> None:
+    """Annul a cheat's results, and work out everybody's ratings again without them."""
+    request = scoring_pb2.AnnulResultsRequest(player_id=player_id, reason=reason, title=title)
+    if since is not None:
+        request.since_time.FromDatetime(since)
+    with _operator(data, server, credential) as client:
+        totals = client.scoring.GetPlayerStatistics(scoring_pb2.GetPlayerStatisticsRequest(player_id=player_id))
+        if not totals.titles:
+            raise PlainError(f"No player with the id {player_id} has a result.")
+        count = sum(len(page.results) for page in pages(client.scoring.AnnulResults, request))
+        say(f"Annulled {count} result{'s' * (count != 1)} of {totals.display_name!r} ({player_id}).")
+        # Whatever was annulled just now, so that running it again finishes a run that was cut short.
+        for part in totals.titles:
+            if title in ("", part.title) and not load_title(part.title).traits.cooperative:
+                _recompute(client, part.title, reason)
+
+
+@app.command()
+def recompute_ratings(
+    title: TitleId, reason: Why, data: Data = None, server: Server = None, credential: Credential = None
+) -> None:
+    """Work a title's ratings out again, from the results as they stand after their corrections."""
+    with _operator(data, server, credential) as client:
+        _recompute(client, title, reason)
+
+
+@app.command()
+def repeated_wins(
+    title: TitleId,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    data: Data = None,
+    server: Server = None,
+    credential: Credential = None,
+) -> None:
+    """List the players who keep beating the same opponent in rated matches, and may be being fed wins."""
+    with _operator(data, server, credential) as client:
+        pairs = items(client.scoring.ListRepeatedWins, scoring_pb2.ListRepeatedWinsRequest(title=title), "pairs")
+    if not (pairs or as_csv or as_json):
+        print("Nobody is five wins ahead of any one opponent.")
+        return
+    header = ["winner", "winner id", "loser", "loser id", "wins", "losses", "loser's matches", "last met"]
+    rows = [
+        [
+            *(each for who in (pair.winner, pair.loser) for each in (who.display_name, who.player_id)),
+            *(pair.wins, pair.losses, pair.loser.rating.match_count, f"{pair.last_time.ToDatetime():%Y-%m-%d}"),
+        ]
+        for pair in pairs
+    ]
+    print_rows(header, rows, scoring_pb2.ListRepeatedWinsResponse(pairs=pairs, total_size=len(pairs)), as_csv, as_json)
 
 
 @app.command()
@@ -147,6 +215,13 @@ def _operator(data: Path | None, server: str | None, credential: str | None) -> 
     # A server that is named, by flag or by folder, answers for every service.
     address = None if server is None and data is None else server or settings.address
     return connect(address).with_token(operator_token(settings))
+
+
+def _recompute(client: Client, title: str, reason: str) -> None:
+    request = scoring_pb2.RecomputeRatingsRequest(title=title, reason=reason)
+    made = client.scoring.RecomputeRatings(request, timeout=_RECOMPUTING_SECONDS).recomputations
+    count = sum(each.player_count for each in made)
+    print(f"Worked out the ratings in {title} again: {count or 'none'} changed.")
 
 
 def _print_set_aside(client: Client) -> None:

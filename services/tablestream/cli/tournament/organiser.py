@@ -93,7 +93,7 @@ def correct(
     credential: Credential = None,
     data: Data = None,
 ) -> None:
-    """Change a table's result. The standings follow; no round is seated again."""
+    """Change a table's result, on top of earlier corrections. The standings follow; no round is seated again."""
     change = pb.OrganiserAct.Correct(round=round_number, table=table, won=won)
     for flag, typed, field in (("--scores", scores, change.scores), ("--places", places, change.places)):
         field.extend(map(int, parsing.numbers(flag, typed, whole=True) if typed is not None else ()))
