@@ -6,6 +6,7 @@ import unicodedata
 from google.protobuf.duration_pb2 import Duration
 
 from tablestream.infra.errors import invalid
+from tablestream.infra.look_alikes import draws_something
 
 MAX_REQUEST_ID_BYTES = 128
 DAY_MS = 86_400_000
@@ -39,8 +40,8 @@ def check_text(field: str, value: str, max_characters: int) -> str:
     # Composing takes quadratic time over a run of accents, so the length is checked before it too.
     if len(text) > _MOST_COMPOSED * max_characters or len(text := unicodedata.normalize("NFC", text)) > max_characters:
         raise invalid(field, f"must be at most {max_characters} characters")
-    if all(unicodedata.category(character) in ("Cf", "Zs") for character in text):
-        raise invalid(field, "must not be empty")
+    if not draws_something(text):
+        raise invalid(field, "must not be empty or invisible" if text else "must not be empty")
     return text
 
 

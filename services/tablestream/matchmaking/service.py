@@ -7,6 +7,7 @@ from typing import Any
 
 from tablestream.api.v1 import matchmaking_pb2
 from tablestream.infra.config.settings import load
+from tablestream.infra.look_alikes import prototypes
 from tablestream.infra.platform import Job, Platform, Service
 from tablestream.matchmaking.accounts.accounts import Accounts
 from tablestream.matchmaking.accounts.players import Players
@@ -49,6 +50,7 @@ def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> Job:
 def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Players, Launcher], Service]) -> Service:
     """Return `MatchmakingService` and its jobs, with the service that `beside` builds on its players and launcher."""
     settings, store = load(MatchmakingSettings, **overrides), platform.store
+    prototypes()  # Read now, so that no call waits for it.
     limits, news, players = Limits(platform, settings), News(store), Players(store)
     launcher = Launcher(platform, settings.match_check_seconds)
     tables = Tables(store, settings, launcher)

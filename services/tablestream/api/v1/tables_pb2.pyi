@@ -389,6 +389,7 @@ class TableSeat(_message.Message):
     BOT_LEVEL_FIELD_NUMBER: _builtins.int
     BOT_ACCOUNT_FIELD_NUMBER: _builtins.int
     RESERVED_FIELD_NUMBER: _builtins.int
+    LOOK_ALIKE_KEY_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """The player."""
     display_name: _builtins.str
@@ -399,6 +400,8 @@ class TableSeat(_message.Message):
     """The player is an outside program."""
     reserved: _builtins.bool
     """The seat is kept for the player, who hasn't accepted the rematch yet."""
+    look_alike_key: _builtins.str
+    """The player's `Player.look_alike_key`. Where two seats have the same, tell them apart, as by their numbers."""
     def __init__(
         self,
         *,
@@ -407,10 +410,11 @@ class TableSeat(_message.Message):
         bot_level: _builtins.str = ...,
         bot_account: _builtins.bool = ...,
         reserved: _builtins.bool = ...,
+        look_alike_key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "bot_level", b"bot_level", "display_name", b"display_name", "player_id", b"player_id", "reserved", b"reserved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "bot_level", b"bot_level", "display_name", b"display_name", "look_alike_key", b"look_alike_key", "player_id", b"player_id", "reserved", b"reserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,7 @@ from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, StoredAccount
 from tablestream.api.v1 import players_pb2
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.eventlog.idempotency import digest
+from tablestream.infra.look_alikes import draws_something, look_alike_key
 from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.kind import Kind
@@ -59,10 +60,15 @@ def opens(account: StoredAccount, credential: str) -> bool:
 
 
 def as_player(account: StoredAccount) -> players_pb2.Player:
-    """Return what anybody may know of a player."""
+    """Return what anybody may know of a player. A stored name that draws nothing gives way to one made of the id."""
     origin = account.origin
+    name = account.display_name if draws_something(account.display_name) else f"Player {account.stamp.id[-6:]}"
     return players_pb2.Player(
-        id=account.stamp.id, display_name=account.display_name, bot_account=origin.bot_account, app_id=origin.app_id
+        id=account.stamp.id,
+        display_name=name,
+        bot_account=origin.bot_account,
+        app_id=origin.app_id,
+        look_alike_key=look_alike_key(name),
     )
 
 

@@ -99,7 +99,7 @@ class AccountMethods:
             origin = AccountOrigin(role=_PLAYER, bot_account=request.bot_account, app_id=caller.subject)
             await self._accounts.create(player_id, origin, name)
             account = await self._accounts.get(player_id)
-        elif request.display_name and not account.banned and self._name(request.display_name) != account.display_name:
+        elif not account.banned and self._is_new_name(account, request.display_name):
             await self._limits.count_change(caller)
             account = await self._accounts.rename(player_id, self._name(request.display_name))
         token, expires = self._token(account, app=caller)
@@ -149,6 +149,10 @@ class AccountMethods:
 
     def _name(self, text: str) -> str:
         return check_text("display_name", text, self._settings.max_name_characters)
+
+    def _is_new_name(self, account: StoredAccount, text: str) -> bool:
+        """An app sends its user's name at every sign-in, so a stored name passes even if a new one like it wouldn't."""
+        return bool(text) and text.strip() != account.display_name and self._name(text) != account.display_name
 
     def _token(self, account: StoredAccount, app: Caller | None = None) -> tuple[str, Timestamp]:
         if account.banned:

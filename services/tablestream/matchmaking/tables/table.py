@@ -6,6 +6,7 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, Ta
 from tablestream.api.v1 import tables_pb2 as api
 from tablestream.api.v1.match_pb2 import ForkOrigin
 from tablestream.api.v1.players_pb2 import Player
+from tablestream.infra.look_alikes import draws_something
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.kind import Kind
 
@@ -107,7 +108,7 @@ def as_table(table: StoredTable, players: Mapping[str, Player]) -> api.Table:
         title=match.title,
         state=table.state,
         host_id=table.host_id,
-        display_name=plan.display_name,
+        display_name=plan.display_name if draws_something(plan.display_name) else "",
         options=match.options,
         clock=match.clock,
         spectating=match.spectating,
@@ -123,9 +124,11 @@ def as_table(table: StoredTable, players: Mapping[str, Player]) -> api.Table:
     )
     for seat in table.seats:
         holder = seat.holder
+        player = players.get(holder.player_id) or Player()
         shown.seats.add(
             player_id=holder.player_id,
-            display_name=players[holder.player_id].display_name if holder.player_id in players else "",
+            display_name=player.display_name,
+            look_alike_key=player.look_alike_key,
             bot_level=holder.bot_level,
             bot_account=holder.bot_account,
             reserved=seat.reserved,
