@@ -239,13 +239,17 @@ class Entrant(_message.Message):
     id: _builtins.int
     """Output only. From 1, in order of entry."""
     name: _builtins.str
-    """The name on the roster, of at most 64 characters, or else the player's display name. Show it as text."""
+    """The name on the roster, of at most 64 characters, or else the player's display name. Show it as text.
+    If it looks like another in the field, or as if it had a number already, the entrant's `id` follows: "Ana (#7)".
+    """
     rating: _builtins.float
     """A strength on any scale, which seeds a first round of Swiss or finals."""
     club: _builtins.str
     """At most 64 characters. Letter case doesn't matter."""
     team: _builtins.str
-    """In duplicate, the entrant's team, of at most 64 characters. Those with none are put into teams by lot."""
+    """In duplicate, the entrant's team, of at most 64 characters. Those with none are put into teams by lot.
+    Look-alikes are told apart as in `name`, by the `id` of the team's first member. Either form joins the team.
+    """
     player_id: _builtins.str
     """The player. Empty for an AI, and until the place is claimed."""
     bot_level: _builtins.str
@@ -350,7 +354,7 @@ class TournamentSeat(_message.Message):
     entrant_id: _builtins.int
     """The entrant."""
     name: _builtins.str
-    """The entrant's name."""
+    """The entrant's name, as in `Entrant`."""
     score: _builtins.int
     """The score in the game, once it is known."""
     place: _builtins.int
@@ -414,7 +418,7 @@ class TournamentStanding(_message.Message):
     rank: _builtins.int
     """From 1, with no ties. 0 for the disqualified, who come last. Whoever reached a later stage ranks higher."""
     name: _builtins.str
-    """The entrant's or the team's name. Show it as text."""
+    """The entrant's or the team's name, as in `Entrant`. Show it as text."""
     club: _builtins.str
     """The entrant's club."""
     status: Global___EntrantStatus.ValueType

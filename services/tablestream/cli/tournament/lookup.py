@@ -15,8 +15,9 @@ from tablestream.cli.options import check_text
 from tablestream.cli.paging import items, pages
 from tablestream.client import Client
 from tablestream.errors import PlainError
+from tablestream.infra.look_alikes import look_alike_key
 from tablestream.runtime.operator import operator_settings, operator_token
-from tablestream.tournaments.domain.names import name_key
+from tablestream.tournaments.domain.names import name_key, split_number
 
 Which = Annotated[str, typer.Argument(metavar="TOURNAMENT", help="The tournament's id, or its name.")]
 Who = Annotated[str, typer.Argument(metavar="ENTRANT", help="The entrant's name, or number.")]
@@ -43,10 +44,19 @@ class TournamentHandle:
         return items(self.client.tournaments.ListEntrants, request, "entrants")
 
     def entrant(self, who: str) -> pb.Entrant:
-        """Return the one entrant with this name or number. `#7` is always a number."""
-        everybody = self.entrants()
+        """Return the one entrant with this name or number. `#7` is always a number, and so is `Ana (#7)`.
+
+        A name with no number stands for all who look like it, since the organiser can't see which one they have typed.
+        """
+        everybody, (name, number) = self.entrants(), split_number(who.strip())
+        candidates = [each for each in everybody if each.id == number]
+        if not candidates:
+            candidates, name = everybody, who
+        key, looks = name_key(name), look_alike_key(name)
         found = [each for each in everybody if who.strip() == f"#{each.id}"] or [
-            each for each in everybody if name_key(who) in (str(each.id), name_key(each.name))
+            each
+            for each in candidates
+            if key in (str(each.id), name_key(own_name(each))) or looks == look_alike_key(own_name(each))
         ]
         if not found:
             raise PlainError(f"No entrant is called {who[:64]!r}. `tablestream tournament entrants` lists them.")
@@ -68,6 +78,12 @@ class TournamentHandle:
         check_text(reason=reason)
         request = api.DirectTournamentRequest(tournament_id=self.id, act=pb.OrganiserAct(reason=reason, **kind))
         return self.client.tournaments.DirectTournament(request).tournament
+
+
+def own_name(entrant: pb.Entrant) -> str:
+    """Return an entrant's name without the number that the server adds to look-alikes."""
+    name, number = split_number(entrant.name)
+    return name if number == entrant.id else entrant.name
 
 
 def as_reader(server: str | None, data: Path | None) -> Client:

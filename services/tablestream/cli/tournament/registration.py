@@ -15,7 +15,16 @@ from tablestream.cli.options import AsCsv, AsJson, check_text
 from tablestream.cli.output import one_format, print_rows, say
 from tablestream.cli.spreadsheet import print_table
 from tablestream.cli.tournament import formatting
-from tablestream.cli.tournament.lookup import Data, Reason, TournamentHandle, Which, as_organiser, as_player, opened
+from tablestream.cli.tournament.lookup import (
+    Data,
+    Reason,
+    TournamentHandle,
+    Which,
+    as_organiser,
+    as_player,
+    opened,
+    own_name,
+)
 from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
 from tablestream.client import ApiError
 from tablestream.errors import PlainError
@@ -77,7 +86,7 @@ def add(
 
 def add_bots(handle: TournamentHandle, bots: int, level: str, club: str = "", team: str = "") -> None:
     """Add AI entrants under names that are free."""
-    taken = {name_key(entrant.name) for entrant in handle.entrants()}
+    taken = {name_key(own_name(entrant)) for entrant in handle.entrants()}
     names = (name for number in count(1) if name_key(name := f"Bot {number}") not in taken)
     _add(handle, [pb.Entrant(name=name, bot_level=level, club=club, team=team) for name in islice(names, bots)])
 
@@ -159,7 +168,7 @@ def act_on(handle: TournamentHandle, kind: str, who: str, reason: str) -> None:
     handle.direct(reason, **{kind: {"entrant_id": entrant_id}})
     request = api.GetEntrantRequest(tournament_id=handle.id, entrant_id=entrant_id)
     entrant = handle.client.tournaments.GetEntrant(request).entrant
-    say(f"{entrant.name} (#{entrant_id}) is {formatting.status(entrant.status)}.")
+    say(f"{own_name(entrant)} (#{entrant_id}) is {formatting.status(entrant.status)}.")
 
 
 def _add(handle: TournamentHandle, entrants: Sequence[pb.Entrant]) -> Sequence[pb.Entrant]:
@@ -169,7 +178,7 @@ def _add(handle: TournamentHandle, entrants: Sequence[pb.Entrant]) -> Sequence[p
 
 def _tell(handle: TournamentHandle, entrant: pb.Entrant) -> None:
     status = formatting.status(entrant.status)
-    say(f"{entrant.name} is entrant #{entrant.id} in {handle.tournament.name}, and is {status}.")
+    say(f"{own_name(entrant)} is entrant #{entrant.id} in {handle.tournament.name}, and is {status}.")
     if entrant.status == pb.ENTRANT_STATUS_NOT_CHECKED_IN:
         say(f"To be seated: tablestream tournament check-in {handle.id}")
     elif entrant.status == pb.ENTRANT_STATUS_PRESENT:

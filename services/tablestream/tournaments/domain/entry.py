@@ -9,11 +9,12 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.fields import check_id, check_text
+from tablestream.infra.look_alikes import draws_something
 from tablestream.infra.match_setup import known_level
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import IN, Entrant
 from tablestream.tournaments.domain.errors import TournamentReason
-from tablestream.tournaments.domain.names import MAX_NAME, name_key
+from tablestream.tournaments.domain.names import MAX_NAME, name_key, split_number
 from tablestream.tournaments.domain.progress import entry_closed, give_up_seat, seat_of
 from tablestream.tournaments.domain.state import State
 
@@ -53,14 +54,15 @@ def add_roster(change: Change, roster: Sequence[pb.Entrant], players: Mapping[st
     change.refuse_if_over()
     if entry_closed(state):
         raise TournamentReason.ENTRY_CLOSED()
-    _check_room(state, len(roster), [given.team for given in roster])
+    teams = [_team_meant(state, given.team) for given in roster]
+    _check_room(state, len(roster), teams)
     names, holders = set[str](), set[str]()
     for number, given in enumerate(roster):
         key = name_key(given.name)
         if key in names or key in state.by_name or given.player_id in holders or given.player_id in state.by_player:
             raise TournamentReason.DUPLICATE_ENTRANT(f"{given.name!r} is in the tournament already.", index=number)
         names.add(key)
-        entered = _entered(change, len(state.entrants) + number + 1, given.club, given.team)
+        entered = _entered(change, len(state.entrants) + number + 1, given.club, teams[number])
         entered.name = given.name
         if given.HasField("rating"):
             entered.rating = given.rating
@@ -87,6 +89,7 @@ def sign_up(change: Change, player: MatchSeat, club: str, team: str) -> None:
     if entry_closed(state) or 0 < state.setup.last_entry_round <= state.round_number:
         raise TournamentReason.ENTRY_CLOSED()
     if entrant is None:
+        team = _team_meant(state, team)
         _check_room(state, 1, [team])
         _entered(change, len(state.entrants) + 1, club, team).holder.CopyFrom(player)
     elif state.comings_and_goings[entrant.id] > 2 * MAX_RETURNS:
@@ -162,6 +165,15 @@ def _entered(change: Change, entrant_id: int, club: str, team: str) -> Event.Ent
         checked_in=not state.setup.check_in_required or state.round_number > 0,
     )
     return change.add(entered=entered).entered
+
+
+def _team_meant(state: State, typed: str) -> str:
+    """Return a team's stored name, if it was typed as it is shown, with its number."""
+    name, number = split_number(typed)
+    first = state.entrants.get(number)
+    if first is None or first.side != number or not first.team:
+        return typed
+    return first.team if name_key(name) == name_key(first.team) or not draws_something(first.team) else typed
 
 
 def _unasked(state: State, player: MatchSeat | None, field: str) -> MatchSeat:

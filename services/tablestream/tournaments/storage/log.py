@@ -16,11 +16,13 @@ from tablestream.infra.eventlog.streams import STREAMS_LUA, new_tag
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.long_work import checkpoint, in_thread, sliced_map
 from tablestream.infra.load.scheduler import lower_priority
+from tablestream.infra.look_alikes import draws_something
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import Script, Store
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.name_index import NameIndex
 from tablestream.tournaments.domain.standings import Line, standings
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.domain.views import summary
@@ -78,6 +80,9 @@ class TournamentLog:
         self._key = keys.log(store, tournament_id)
         self._changed = changed
         self._state, self._tag = State(), b""
+        self.names = NameIndex()
+        self.naming_lock = asyncio.Lock()
+        """Held while many players' names are looked up for `names`, so that only one call does that."""
         self._folding: Iterator[None] = iter(())
         """What is left to fold of the entries that have been read. If its caller goes, the next one carries on."""
         self._now = 0
@@ -125,6 +130,8 @@ class TournamentLog:
         """Return the tournament as the API shows it, as of the last `read` or `change`."""
         if self._summary is None or self._summary.version != self._state.version:
             self._summary = summary(self._state)
+            if not draws_something(self._summary.name):
+                self._summary.name = self.id
         return self._summary
 
     async def ranking(self, stale_seconds: float = 0) -> Ranking:
@@ -219,6 +226,7 @@ class TournamentLog:
         try:
             for tag, data in entries:
                 yield from self._state.applying(TournamentEntry.FromString(data))
+                yield from self.names.catching_up(self._state)
                 self._tag = tag
         except Exception:
             self._forget()  # Half an entry may have been folded in.
@@ -226,6 +234,7 @@ class TournamentLog:
 
     def _forget(self) -> None:
         self._state, self._tag, self._checked = State(), b"", float("-inf")
+        self.names = NameIndex()
         self._summary = self._ranking = None
 
 

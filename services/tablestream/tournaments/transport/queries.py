@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
@@ -16,7 +16,7 @@ from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.rules.registry import all_titles
 from tablestream.tournaments.domain import views
-from tablestream.tournaments.domain.competition import Entrant, Table
+from tablestream.tournaments.domain.competition import Table
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import preset_format
 from tablestream.tournaments.domain.points import awards, table_awards
@@ -24,10 +24,10 @@ from tablestream.tournaments.domain.standings import Line
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.ports import Players
 from tablestream.tournaments.storage import lists
-from tablestream.tournaments.storage.log import Ranking, TournamentLogs
+from tablestream.tournaments.storage.log import Ranking, TournamentLog, TournamentLogs
+from tablestream.tournaments.transport.naming import fill_in_names
 
 T = TypeVar("T")
-_Named: TypeAlias = pb.Entrant | pb.TournamentSeat | pb.TournamentStanding
 
 _WATCH_SECONDS = 0.25
 _OVER = (pb.TOURNAMENT_STATUS_FINISHED, pb.TOURNAMENT_STATUS_CANCELLED)
@@ -75,20 +75,22 @@ class TournamentQueries:
 
     @rpc(*ANYONE)
     async def list_entrants(self, request: api.ListEntrantsRequest, caller: Caller) -> api.ListEntrantsResponse:
-        state = await self._logs[request.tournament_id].read()
+        log = self._logs[request.tournament_id]
+        state = await log.read()
         if request.claim_codes:
             check_organiser(state, caller)
         ids, token = self._page(range(1, len(state.entrants) + 1), request.page_size, request.page_token)
-        entrants = await self._entrants(state, ids, with_codes=request.claim_codes)
+        entrants = await self._entrants(log, state, ids, with_codes=request.claim_codes)
         return api.ListEntrantsResponse(entrants=entrants, next_page_token=token)
 
     @rpc(*ANYONE)
     async def get_entrant(self, request: api.GetEntrantRequest, caller: Caller) -> api.GetEntrantResponse:
         if not (request.entrant_id or request.player_id or caller.role is Role.PLAYER):
             raise invalid("entrant_id", "must be given, or else `player_id` or a player's token")
-        state = await self._logs[request.tournament_id].read()
+        log = self._logs[request.tournament_id]
+        state = await log.read()
         entrant_id = request.entrant_id or state.entrant_of(request.player_id or caller.subject).id
-        return api.GetEntrantResponse(entrant=(await self._entrants(state, [entrant_id]))[0])
+        return api.GetEntrantResponse(entrant=(await self._entrants(log, state, [entrant_id]))[0])
 
     @rpc(*ANYONE)
     async def list_organiser_acts(
@@ -100,7 +102,8 @@ class TournamentQueries:
 
     @rpc(*ANYONE)
     async def get_round(self, request: api.GetRoundRequest, _: Caller) -> api.GetRoundResponse:
-        state = await self._logs[request.tournament_id].read()
+        log = self._logs[request.tournament_id]
+        state = await log.read()
         played = state.round(request.round or len(state.competition.rounds))
         tables, token = self._page(played.tables, request.page_size, request.page_token)
         given = awards(state.competition, played, [])
@@ -118,14 +121,15 @@ class TournamentQueries:
         )
         response.start_time.FromMilliseconds(played.start_time)
         seats = [*(seat for table in response.tables for seat in table.seats), *response.byes]
-        await self._name((seat, state.entrants[seat.entrant_id]) for seat in seats)
+        await fill_in_names(log, self._players, [(seat, state.entrants[seat.entrant_id]) for seat in seats])
         return response
 
     @rpc(*ANYONE)
     async def get_standings(self, request: api.GetStandingsRequest, _: Caller) -> api.GetStandingsResponse:
-        ranking = await self._logs[request.tournament_id].ranking()
+        log = self._logs[request.tournament_id]
+        ranking = await log.ranking()
         lines, token = self._page(ranking.lines, request.page_size, request.page_token)
-        standings = await self._standings(ranking, lines)
+        standings = await self._standings(log, ranking, lines)
         return api.GetStandingsResponse(tournament=ranking.tournament, standings=standings, next_page_token=token)
 
     @rpc(*ANYONE)
@@ -146,31 +150,29 @@ class TournamentQueries:
 
     async def _top(self, tournament_id: str, top: int, sent: int) -> api.WatchStandingsResponse | None:
         """Return a stream's next message, if one is due. The stream keeps only that, and not the whole ranking."""
-        ranking = await self._logs[tournament_id].ranking(_WATCH_SECONDS if sent else 0)
+        log = self._logs[tournament_id]
+        ranking = await log.ranking(_WATCH_SECONDS if sent else 0)
         if ranking.tournament.version == sent:
             return None
-        standings = await self._standings(ranking, ranking.lines[:top])
+        standings = await self._standings(log, ranking, ranking.lines[:top])
         return api.WatchStandingsResponse(tournament=ranking.tournament, standings=standings)
 
-    async def _entrants(self, state: State, ids: Iterable[int], *, with_codes: bool = False) -> list[pb.Entrant]:
+    async def _entrants(
+        self, log: TournamentLog, state: State, ids: Iterable[int], *, with_codes: bool = False
+    ) -> list[pb.Entrant]:
         held = [state.entrant(entrant_id) for entrant_id in ids]
         shown = await sliced_map(
             lambda each: views.entrant(each, views.open_match(state, each.id), with_code=with_codes), held
         )
-        await self._name(zip(shown, held, strict=True))
+        await fill_in_names(log, self._players, list(zip(shown, held, strict=True)))
         return shown
 
-    async def _standings(self, ranking: Ranking, lines: Sequence[Line]) -> list[pb.TournamentStanding]:
+    async def _standings(
+        self, log: TournamentLog, ranking: Ranking, lines: Sequence[Line]
+    ) -> list[pb.TournamentStanding]:
         shown = await sliced_map(partial(views.standing, ranking.tournament), lines)
-        await self._name((standing, line.members[0]) for standing, line in zip(shown, lines, strict=True))
+        await fill_in_names(log, self._players, list(zip(shown, (line.members[0] for line in lines), strict=True)))
         return shown
-
-    async def _name(self, pairs: Iterable[tuple[_Named, Entrant]]) -> None:
-        """Fill in the names of players who signed up, which the log doesn't hold."""
-        nameless = [(shown, held.holder.player_id) for shown, held in pairs if not shown.name and held.holder]
-        players = await self._players.find(player_id for _, player_id in nameless) if nameless else {}
-        for shown, player_id in nameless:
-            shown.name = players[player_id].display_name if player_id in players else player_id
 
     def _page(self, items: Sequence[T], size: int, token: str) -> tuple[Sequence[T], str]:
         return page_of(items, check_page_size(size, self._max_page_size), token)

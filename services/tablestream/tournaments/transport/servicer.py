@@ -85,7 +85,7 @@ class TournamentServicer(TournamentQueries):
         end = len(state.entrants) + 1
         ids = state.requests[key].added if (key := _request_key(request, caller)) else range(end - len(roster), end)
         response = api.AddEntrantsResponse()
-        await sliced_map(response.entrants.append, await self._entrants(state, ids, with_codes=True))
+        await sliced_map(response.entrants.append, await self._entrants(log, state, ids, with_codes=True))
         return response
 
     @rpc(*_PLAYERS)
@@ -134,5 +134,6 @@ class TournamentServicer(TournamentQueries):
         return api.DirectTournamentResponse(tournament=log.summary())
 
     async def _change_as(self, tournament_id: str, player_id: str, decide: Callable[[Change], None]) -> pb.Entrant:
-        state = await self._logs[tournament_id].change(decide)
-        return (await self._entrants(state, [state.entrant_of(player_id).id]))[0]
+        log = self._logs[tournament_id]
+        state = await log.change(decide)
+        return (await self._entrants(log, state, [state.entrant_of(player_id).id]))[0]
