@@ -142,9 +142,8 @@ def withdraw(change: Change, entrant: Entrant, *, after_round: bool = False) -> 
 def reinstate(change: Change, entrant: Entrant) -> None:
     """Take an entrant back in. What they forfeited stays lost."""
     state = change.state
-    if entrant.out == pb.ENTRANT_STATUS_WITHDRAWN:
-        _check_room(state, 1, [entrant.team], returning=True)
     if entrant.out:
+        _check_room(state, 1, [entrant.team], returning=entrant)
         change.add(status_changed={"entrant_id": entrant.id, "out": IN})
         if state.round_number and not entrant.checked_in:
             change.add(check_in_changed={"entrant_id": entrant.id, "checked_in": True})
@@ -193,11 +192,11 @@ def _new_code(change: Change) -> str:
     return "".join(_CODE_LETTERS[number // base**place % base] for place in range(_CODE_LENGTH))
 
 
-def _check_room(state: State, count: int, teams: Sequence[str], *, returning: bool = False) -> None:
+def _check_room(state: State, count: int, teams: Sequence[str], *, returning: Entrant | None = None) -> None:
     most = state.setup.max_entrants
     if len(state.entrants) + count > most:
-        # A withdrawal frees a place. But the withdrawn are remembered, so there is a limit with them too.
-        taken = len(state.entrants) - state.headcount.entrants[pb.ENTRANT_STATUS_WITHDRAWN]
+        # The withdrawn and the disqualified hold no place. But they are remembered, so there is a limit with them too.
+        taken = state.headcount.remaining
         if taken + count > most or (not returning and len(state.entrants) + count > 2 * most + 100):
             raise TournamentReason.TOURNAMENT_FULL(
                 f"The tournament takes {most} entrants and has {taken}, so there is no room for {count} more.",
@@ -207,5 +206,6 @@ def _check_room(state: State, count: int, teams: Sequence[str], *, returning: bo
     for team in filter(None, teams if size else ()):
         joining[key := name_key(team)] += 1
         members = [state.entrants[member] for member in state.teams.get(key, ())]
+        members = [member for member in members if member is not returning]
         if joining[key] + sum(member.out != pb.ENTRANT_STATUS_WITHDRAWN for member in members) > size:
             raise TournamentReason.TEAM_FULL(f"The team {team!r} would have more than {size} members.", limit=size)
