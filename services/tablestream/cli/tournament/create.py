@@ -1,5 +1,6 @@
 """The commands that choose a format and create a tournament."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from tablestream.cli.connection import Credential, Server
 from tablestream.cli.options import AsJson, TitleOptions, check_text, in_panel, parse_options
 from tablestream.cli.output import print_json, say
 from tablestream.cli.paging import MAX_ITEMS
+from tablestream.cli.spreadsheet import printable
 from tablestream.cli.tournament import formatting, parsing
 from tablestream.cli.tournament.lookup import Data, as_organiser
 from tablestream.client import Client
@@ -58,6 +60,9 @@ def create(
     swiss: Annotated[int | None, _stages("Swiss rounds, after any heats.", **_N)] = None,
     deals: Annotated[int | None, _stages("Duplicate deals, in a co-operative title.", **_N)] = None,
     cut: Annotated[list[int] | None, _stages("Then a finals for the best N. Repeat it: 16, then 4.", **_N)] = None,
+    min_games: Annotated[
+        int | None, _stages("Rounds that one must have played to make a cut. Default: 1.", **{**_N, "min": 0})
+    ] = None,
     table_size: Annotated[int | None, _stages("The preferred size of a table, or a team's size.", **_N)] = None,
     min_table_size: Annotated[int | None, _stages("Give byes rather than seat a smaller table.", **_N)] = None,
     allow_repeats: Annotated[bool, _stages("Let Swiss seat people who have met.", "--allow-repeats")] = False,
@@ -65,9 +70,12 @@ def create(
     points: Annotated[list[str] | None, _scoring("By place, as in 10,6,3,1. Once for each table size.")] = None,
     tie_breaks: Annotated[str | None, _scoring("In order, from points,wins,share,opponents.")] = None,
     rated: Annotated[bool, _scoring("Matches change ratings.", "--rated")] = False,
+    leaver_share: Annotated[
+        float | None, _scoring("Whoever misses more than this share of their decisions forfeits, as in 0.25.")
+    ] = None,
     start: Annotated[list[str] | None, _time("When round 1 starts. Repeat it for later rounds.")] = None,
     manual: Annotated[bool, _time("Rounds with no --start wait for you.", "--manual")] = False,
-    time_limit: Annotated[str | None, _time("A round's time limit, as in 90m.")] = None,
+    time_limit: Annotated[str | None, _time("A round's time limit, as in 90m. Default: it follows the clock.")] = None,
     rest: Annotated[str | None, _time("The break between rounds, as in 5m.", "--break")] = None,
     turn: Annotated[str | None, _time("The time for each turn, as in 45s.")] = None,
     bank: Annotated[str | None, _time("Each player's reserve in a match, as in 5m.")] = None,
@@ -98,13 +106,18 @@ def create(
     )
     form = tournament.format
     with as_organiser(server, data, credential) as client:
-        form.CopyFrom(_read_format(format_file) if format_file else _served_preset(client, title, preset))
+        served = api.TournamentPreset() if format_file else _served_preset(client, title, preset)
+        form.CopyFrom(_read_format(format_file) if format_file else served.format)
         if heats or swiss or deals or cut:
             _replace_stages(form, (heats, swiss, deals), cut or ())
         for stage in form.stages:
             stage.table_size = table_size or stage.table_size
             stage.min_table_size = min_table_size or stage.min_table_size
             stage.allow_repeats |= allow_repeats
+        if min_games is not None:
+            _set_min_games(form, min_games)
+        if leaver_share is not None:
+            form.leaver_share = leaver_share
         if table_size:
             form.description = ""
         form.options.update(parse_options(option))
@@ -119,14 +132,25 @@ def create(
         ):
             if typed is not None:
                 field.CopyFrom(parsing.duration(flag, typed))
-        request = api.CreateTournamentRequest(tournament=tournament, pairing_seed=seed)
-        created = client.tournaments.CreateTournament(request).tournament
+        if served.name:  # The server fits a time limit to the clock only if it isn't sent one.
+            if time_limit is None:
+                form.ClearField("round_time_limit")
+            if form.stages == served.format.stages:
+                form.ClearField("stages")
+        request = api.CreateTournamentRequest(tournament=tournament, preset=served.name, pairing_seed=seed)
+        response = client.tournaments.CreateTournament(request)
+    created = response.tournament
+    for warning in response.warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
     if as_json:
         print_json(created)
         return
     say(f"Created {created.name}: {created.id}")
     for line in formatting.format_lines(created.format):
         say(f"  {line}")
+    for stage in created.format.stages:
+        if stage.HasField("round_time_limit"):
+            say(f"  {stage.name} has its own time limit, {formatting.duration(stage.round_time_limit)}")
 
 
 def _read_format(path: Path) -> formats.TournamentFormat:
@@ -136,13 +160,13 @@ def _read_format(path: Path) -> formats.TournamentFormat:
         raise PlainError(f"{path} isn't a tournament format: {str(error).splitlines()[0].rstrip('.')}.") from None
 
 
-def _served_preset(client: Client, title: str, name: str | None) -> formats.TournamentFormat:
+def _served_preset(client: Client, title: str, name: str | None) -> api.TournamentPreset:
     served = client.tournaments.ListTournamentPresets(api.ListTournamentPresetsRequest(title=title)).presets
-    found = next((each.format for each in served if name in (None, each.name)), None)
+    found = next((each for each in served if name in (None, each.name)), None)
     if found is None and name is not None:
         known = ", ".join(each.name for each in served) or "none"
         raise PlainError(f"There is no preset {name[:40]!r}. This title has: {known}.")
-    return found or formats.TournamentFormat()
+    return found or api.TournamentPreset()
 
 
 def _replace_stages(form: formats.TournamentFormat, rounds: Sequence[int | None], cuts: Sequence[int]) -> None:
@@ -161,6 +185,14 @@ def _replace_stages(form: formats.TournamentFormat, rounds: Sequence[int | None]
     form.description = ""
     form.ClearField("stages")
     form.stages.extend(stages)
+
+
+def _set_min_games(form: formats.TournamentFormat, games: int) -> None:
+    cuts = [stage for stage in form.stages if stage.cut]
+    if not cuts:
+        raise PlainError("--min-games is for a format with a cut. Give --cut too.")
+    for stage in cuts:
+        stage.min_games = games
 
 
 def _set_scoring(form: formats.TournamentFormat, points: Sequence[str], tie_breaks: str | None) -> None:

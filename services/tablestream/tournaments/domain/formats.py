@@ -1,8 +1,10 @@
 """Checks a tournament's format, and fills in its defaults."""
 
+import math
 from itertools import pairwise
 
 from google.protobuf import json_format
+from google.protobuf.duration_pb2 import Duration
 
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.tournament_format_pb2 import (
@@ -26,6 +28,11 @@ from tablestream.tournaments.domain.errors import TournamentReason
 MAX_STAGES = 10
 MAX_ROUNDS = 50
 MAX_POINTS = 10_000
+MAX_TIME_LIMIT_MS = 365 * DAY_MS
+
+_MINUTE_MS = 60_000
+_TURNS = 20
+"""About how many turns a seat has in a match. It weighs a clock's time for each turn against its bank."""
 
 _NAMES = {
     STAGE_KIND_HEATS: "Heats",
@@ -49,6 +56,9 @@ def complete_format(title: Title, given: TournamentFormat, preset: str = "") -> 
     if not preset and not given.stages:
         preset = next(iter(title.tournament_presets), "")
     form = preset_format(title, preset) if preset else TournamentFormat()
+    usual_clock = match_pb2.Clock()
+    usual_clock.CopyFrom(form.clock)
+    _complete_clock(usual_clock)
     for field, _ in given.ListFields():
         if field.name != "options":
             form.ClearField(field.name)  # type: ignore[arg-type]
@@ -60,17 +70,35 @@ def complete_format(title: Title, given: TournamentFormat, preset: str = "") -> 
         form.description = check_text("format.description", form.description, 300)
     _complete_times(form)
     _complete_ranking(title, form)
+    _check_leaver_share(form)
     if not 1 <= len(form.stages) <= MAX_STAGES:
         raise invalid("format.stages", f"must have 1 to {MAX_STAGES} stages")
     for number, stage in enumerate(form.stages):
         _complete_stage(title, form, stage, f"format.stages[{number}]")
+        _complete_min_games(stage, sum(each.rounds for each in form.stages[:number]), f"format.stages[{number}]")
     if sum(stage.rounds for stage in form.stages) > MAX_ROUNDS:
         raise invalid("format.stages", f"must have at most {MAX_ROUNDS} rounds in all")
     if any(later >= earlier for earlier, later in pairwise(stage.cut for stage in form.stages if stage.cut)):
         raise invalid("format.stages", "must have each cut smaller than the one before")
     if title.traits.cooperative and len({stage.table_size for stage in form.stages}) > 1:
         raise invalid("format.stages", "must all have the same `table_size`, which is the size of the teams")
+    _lengthen_limits(form, given, _seat_time_ms(form.clock) / _seat_time_ms(usual_clock))
     return form
+
+
+def format_warnings(form: TournamentFormat) -> list[str]:
+    """Return a sentence for each time limit in a complete format that players could well reach by its clock."""
+    needed: dict[tuple[str, int], int] = {}
+    for number, stage in enumerate(form.stages):
+        whose = f" in the stage {stage.name!r}" if stage.HasField("round_time_limit") else ""
+        limit, whole = time_limit_ms(form, number), stage.table_size * _seat_time_ms(form.clock)
+        if limit < whole / 2:
+            needed[whose, limit] = max(whole, needed.get((whose, limit), 0))
+    return [
+        f"A round's time limit{whose}, {_in_words(limit)}, is short for the clock, which lets a table take about "
+        f"{_in_words(whole)}. At the limit, AI seats finish the open matches."
+        for (whose, limit), whole in needed.items()
+    ]
 
 
 def points_by_place(form: TournamentFormat, size: int) -> list[float]:
@@ -86,15 +114,58 @@ def time_limit_ms(form: TournamentFormat, stage: int) -> int:
     return form.stages[stage].round_time_limit.ToMilliseconds() or form.round_time_limit.ToMilliseconds()
 
 
+def _complete_clock(clock: match_pb2.Clock) -> None:
+    if not clock.HasField("allowance"):
+        clock.allowance.FromSeconds(60)
+        if not clock.HasField("bank"):
+            clock.bank.FromSeconds(300)
+
+
 def _complete_times(form: TournamentFormat) -> None:
-    if not form.clock.HasField("allowance"):
-        form.clock.allowance.FromSeconds(60)
-        if not form.clock.HasField("bank"):
-            form.clock.bank.FromSeconds(300)
+    _complete_clock(form.clock)
     if not form.HasField("round_time_limit"):
         form.round_time_limit.FromSeconds(3 * 3600)
-    check_duration("format.round_time_limit", form.round_time_limit, 1000, 365 * DAY_MS)
+    check_duration("format.round_time_limit", form.round_time_limit, 1000, MAX_TIME_LIMIT_MS)
     check_duration("format.round_break", form.round_break, 0, 30 * DAY_MS)
+
+
+def _seat_time_ms(clock: match_pb2.Clock) -> int:
+    """Return about how much time a clock gives one seat in a whole match."""
+    return _TURNS * clock.allowance.ToMilliseconds() + clock.bank.ToMilliseconds()
+
+
+def _lengthen_limits(form: TournamentFormat, given: TournamentFormat, slowness: float) -> None:
+    """Make the limits that weren't given follow a clock that is slower than the one that they were meant for."""
+    limits: list[Duration] = [] if given.HasField("round_time_limit") else [form.round_time_limit]
+    if not given.stages:
+        limits += [stage.round_time_limit for stage in form.stages if stage.HasField("round_time_limit")]
+    for limit in limits if slowness > 1 else ():
+        minutes = math.ceil(round(limit.ToMilliseconds() * slowness) / _MINUTE_MS)
+        limit.FromMilliseconds(min(minutes * _MINUTE_MS, MAX_TIME_LIMIT_MS))
+
+
+def _in_words(milliseconds: int) -> str:
+    units = (("day", DAY_MS), ("hour", 60 * _MINUTE_MS), ("minute", _MINUTE_MS))
+    name, size = next(((name, size) for name, size in units if milliseconds >= size), ("second", 1000))
+    amount = f"{round(milliseconds / size, 1):g}"
+    return f"{amount} {name}" + "s" * (amount != "1")
+
+
+def _check_leaver_share(form: TournamentFormat) -> None:
+    if not 0 <= form.leaver_share <= 1:
+        raise invalid("format.leaver_share", "must be from 0 to 1")
+    if form.rated and form.HasField("leaver_share"):
+        raise invalid("format.leaver_share", "must be left out in a rated tournament, which has the server's")
+
+
+def _complete_min_games(stage: TournamentStage, rounds_before: int, field: str) -> None:
+    if not stage.cut:
+        if stage.HasField("min_games"):
+            raise invalid(f"{field}.min_games", "needs a `cut`")
+    elif not stage.HasField("min_games"):
+        stage.min_games = min(1, rounds_before)
+    elif not 0 <= stage.min_games <= rounds_before:
+        raise invalid(f"{field}.min_games", f"must be from 0 to the number of rounds before the stage, {rounds_before}")
 
 
 def _complete_ranking(title: Title, form: TournamentFormat) -> None:
@@ -134,7 +205,7 @@ def _complete_stage(title: Title, form: TournamentFormat, stage: TournamentStage
     one_table = stage.kind == STAGE_KIND_FINALS and 0 < stage.cut <= stage.table_size
     stage.name = check_text(f"{field}.name", stage.name or ("Final" if one_table else _NAMES[stage.kind]), 40)
     if stage.HasField("round_time_limit"):
-        check_duration(f"{field}.round_time_limit", stage.round_time_limit, 1000, 365 * DAY_MS)
+        check_duration(f"{field}.round_time_limit", stage.round_time_limit, 1000, MAX_TIME_LIMIT_MS)
     options = {**form.options, **stage.options}
     match = match_pb2.MatchInfo(options=options, clock=form.clock, spectating=form.spectating, bot_pace=form.bot_pace)
     complete_settings(title, stage.min_table_size, match)

@@ -17,6 +17,7 @@ from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.tournaments.domain import acts, creation, entry, progress
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.formats import format_warnings
 from tablestream.tournaments.domain.names import MAX_NAME
 from tablestream.tournaments.ports import Players
 from tablestream.tournaments.settings import TournamentSettings
@@ -66,7 +67,8 @@ class TournamentServicer(TournamentQueries):
             creation.create(change, request, title, log.id, caller.subject, self._settings.max_entrants)
 
         await log.change(_once(request, caller, decide), creating=True)
-        return api.CreateTournamentResponse(tournament=log.summary())
+        created = log.summary()
+        return api.CreateTournamentResponse(tournament=created, warnings=format_warnings(created.format))
 
     @rpc(*_ORGANISERS, max_bytes=MAX_UPLOAD_BYTES, priority=Priority.BULK)
     async def add_entrants(self, request: api.AddEntrantsRequest, caller: Caller) -> api.AddEntrantsResponse:
