@@ -9,11 +9,12 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.fields import check_id, check_text
+from tablestream.infra.look_alikes import draws_something
 from tablestream.infra.match_setup import known_level
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import IN, Entrant
 from tablestream.tournaments.domain.errors import TournamentReason
-from tablestream.tournaments.domain.names import MAX_NAME, name_key
+from tablestream.tournaments.domain.names import MAX_NAME, name_key, split_number
 from tablestream.tournaments.domain.progress import entry_closed, give_up_seat, seat_of
 from tablestream.tournaments.domain.state import State
 
@@ -53,14 +54,15 @@ def add_roster(change: Change, roster: Sequence[pb.Entrant], players: Mapping[st
     change.refuse_if_over()
     if entry_closed(state):
         raise TournamentReason.ENTRY_CLOSED()
-    _check_room(state, len(roster), [given.team for given in roster])
+    teams = [_team_meant(state, given.team) for given in roster]
+    _check_room(state, len(roster), teams)
     names, holders = set[str](), set[str]()
     for number, given in enumerate(roster):
         key = name_key(given.name)
         if key in names or key in state.by_name or given.player_id in holders or given.player_id in state.by_player:
             raise TournamentReason.DUPLICATE_ENTRANT(f"{given.name!r} is in the tournament already.", index=number)
         names.add(key)
-        entered = _entered(change, len(state.entrants) + number + 1, given.club, given.team)
+        entered = _entered(change, len(state.entrants) + number + 1, given.club, teams[number])
         entered.name = given.name
         if given.HasField("rating"):
             entered.rating = given.rating
@@ -87,6 +89,7 @@ def sign_up(change: Change, player: MatchSeat, club: str, team: str) -> None:
     if entry_closed(state) or 0 < state.setup.last_entry_round <= state.round_number:
         raise TournamentReason.ENTRY_CLOSED()
     if entrant is None:
+        team = _team_meant(state, team)
         _check_room(state, 1, [team])
         _entered(change, len(state.entrants) + 1, club, team).holder.CopyFrom(player)
     elif state.comings_and_goings[entrant.id] > 2 * MAX_RETURNS:
@@ -139,9 +142,8 @@ def withdraw(change: Change, entrant: Entrant, *, after_round: bool = False) -> 
 def reinstate(change: Change, entrant: Entrant) -> None:
     """Take an entrant back in. What they forfeited stays lost."""
     state = change.state
-    if entrant.out == pb.ENTRANT_STATUS_WITHDRAWN:
-        _check_room(state, 1, [entrant.team], returning=True)
     if entrant.out:
+        _check_room(state, 1, [entrant.team], returning=entrant)
         change.add(status_changed={"entrant_id": entrant.id, "out": IN})
         if state.round_number and not entrant.checked_in:
             change.add(check_in_changed={"entrant_id": entrant.id, "checked_in": True})
@@ -164,6 +166,15 @@ def _entered(change: Change, entrant_id: int, club: str, team: str) -> Event.Ent
     return change.add(entered=entered).entered
 
 
+def _team_meant(state: State, typed: str) -> str:
+    """Return a team's stored name, if it was typed as it is shown, with its number."""
+    name, number = split_number(typed)
+    first = state.entrants.get(number)
+    if first is None or first.side != number or not first.team:
+        return typed
+    return first.team if name_key(name) == name_key(first.team) or not draws_something(first.team) else typed
+
+
 def _unasked(state: State, player: MatchSeat | None, field: str) -> MatchSeat:
     """Return a player whom an organiser may enter without their consent."""
     if player is None:
@@ -181,11 +192,11 @@ def _new_code(change: Change) -> str:
     return "".join(_CODE_LETTERS[number // base**place % base] for place in range(_CODE_LENGTH))
 
 
-def _check_room(state: State, count: int, teams: Sequence[str], *, returning: bool = False) -> None:
+def _check_room(state: State, count: int, teams: Sequence[str], *, returning: Entrant | None = None) -> None:
     most = state.setup.max_entrants
     if len(state.entrants) + count > most:
-        # A withdrawal frees a place. But the withdrawn are remembered, so there is a limit with them too.
-        taken = len(state.entrants) - state.headcount.entrants[pb.ENTRANT_STATUS_WITHDRAWN]
+        # The withdrawn and the disqualified hold no place. But they are remembered, so there is a limit with them too.
+        taken = state.headcount.remaining
         if taken + count > most or (not returning and len(state.entrants) + count > 2 * most + 100):
             raise TournamentReason.TOURNAMENT_FULL(
                 f"The tournament takes {most} entrants and has {taken}, so there is no room for {count} more.",
@@ -195,5 +206,6 @@ def _check_room(state: State, count: int, teams: Sequence[str], *, returning: bo
     for team in filter(None, teams if size else ()):
         joining[key := name_key(team)] += 1
         members = [state.entrants[member] for member in state.teams.get(key, ())]
+        members = [member for member in members if member is not returning]
         if joining[key] + sum(member.out != pb.ENTRANT_STATUS_WITHDRAWN for member in members) > size:
             raise TournamentReason.TEAM_FULL(f"The team {team!r} would have more than {size} members.", limit=size)

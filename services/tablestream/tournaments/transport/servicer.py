@@ -17,6 +17,7 @@ from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.tournaments.domain import acts, creation, entry, progress
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.formats import format_warnings
 from tablestream.tournaments.domain.names import MAX_NAME
 from tablestream.tournaments.ports import Players
 from tablestream.tournaments.settings import TournamentSettings
@@ -66,7 +67,8 @@ class TournamentServicer(TournamentQueries):
             creation.create(change, request, title, log.id, caller.subject, self._settings.max_entrants)
 
         await log.change(_once(request, caller, decide), creating=True)
-        return api.CreateTournamentResponse(tournament=log.summary())
+        created = log.summary()
+        return api.CreateTournamentResponse(tournament=created, warnings=format_warnings(created.format))
 
     @rpc(*_ORGANISERS, max_bytes=MAX_UPLOAD_BYTES, priority=Priority.BULK)
     async def add_entrants(self, request: api.AddEntrantsRequest, caller: Caller) -> api.AddEntrantsResponse:
@@ -85,7 +87,7 @@ class TournamentServicer(TournamentQueries):
         end = len(state.entrants) + 1
         ids = state.requests[key].added if (key := _request_key(request, caller)) else range(end - len(roster), end)
         response = api.AddEntrantsResponse()
-        await sliced_map(response.entrants.append, await self._entrants(state, ids, with_codes=True))
+        await sliced_map(response.entrants.append, await self._entrants(log, state, ids, with_codes=True))
         return response
 
     @rpc(*_PLAYERS)
@@ -134,5 +136,6 @@ class TournamentServicer(TournamentQueries):
         return api.DirectTournamentResponse(tournament=log.summary())
 
     async def _change_as(self, tournament_id: str, player_id: str, decide: Callable[[Change], None]) -> pb.Entrant:
-        state = await self._logs[tournament_id].change(decide)
-        return (await self._entrants(state, [state.entrant_of(player_id).id]))[0]
+        log = self._logs[tournament_id]
+        state = await log.change(decide)
+        return (await self._entrants(log, state, [state.entrant_of(player_id).id]))[0]
