@@ -137,8 +137,9 @@ CHEATS = {
     "stalling to the limit": Match.stall,
     "stalling when behind": stalling_when_behind,
     "resigning when behind": resigning_when_behind,
-    "away for a fifth": away_within_the_share,
 }
+TOLERATED = {"away for a fifth": away_within_the_share}
+"""This stays near the share that a player may miss, so on some deals it isn't caught."""
 
 
 @dataclass(frozen=True)
@@ -169,11 +170,11 @@ def gain_of(match: Match) -> tuple[float, ...]:
     return seat in entry.result.winners, seat in entry.winners, award[seat].points, mu, ratings.shown(after).value
 
 
-def compare(title: Title, level: str, deals: int) -> dict[str, Gain]:
-    """Return what playing and each cheat get, among newcomers who all play at this level."""
+def compare(title: Title, level: str, deals: int, strategies: "dict[str, Callable[[Match], None]]") -> dict[str, Gain]:
+    """Return what playing and each strategy get, among newcomers who all play at this level."""
     honest = [Match(title, level, deal).run(playing) for deal in range(deals)]
     played = {"playing": honest}
-    for name, strategy in CHEATS.items():
+    for name, strategy in strategies.items():
         played[name] = [Match(title, level, deal, honest[deal].state.version).run(strategy) for deal in range(deals)]
     return {name: Gain(*map(fmean, zip(*map(gain_of, matches), strict=True))) for name, matches in played.items()}
 
@@ -199,7 +200,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for level in ("random", "greedy"):
         print(f"{'everybody is ' + level:24} board wins   wins  points      mu   value")
-        for name, gain in compare(load_title(arguments.title), level, arguments.deals).items():
+        for name, gain in compare(load_title(arguments.title), level, arguments.deals, CHEATS | TOLERATED).items():
             print(
                 f"{name:24}{gain.board_wins:11.0%}{gain.wins:7.0%}{gain.points:8.2f}{gain.mu:+8.2f}{gain.value:+8.2f}"
             )

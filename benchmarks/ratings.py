@@ -9,8 +9,9 @@ import random
 import statistics
 from collections.abc import Sequence
 
+from tablestream.api.store.v1.scoring_pb2 import LedgerEntry, TitleCareer
 from tablestream.infra.result_policy import places_by
-from tablestream.scoring.domain import ratings
+from tablestream.scoring.domain import rating_changes, ratings
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float:
@@ -26,17 +27,21 @@ def simulate(seed: int, seats: int, luck: float = 1, players: int = 120, matches
     """Return the rank correlation of strength and leaderboard value. `luck` is in units of the strengths' spread."""
     chance = random.Random(seed)
     strengths = [chance.gauss(0, 1) for _ in range(players)]
-    skills = [ratings.starting_skill() for _ in range(players)]
+    parts = [TitleCareer() for _ in range(players)]
     for _ in range(matches):
         order = chance.sample(range(players), players)
         for start in range(0, players, seats):
             table = order[start : start + seats]
             # Scores are whole numbers, so some tie.
             scores = [round(10 * chance.gauss(strengths[player], luck)) for player in table]
-            after = ratings.rate([skills[player] for player in table], places_by([-score for score in scores]))
-            for player, skill in zip(table, after, strict=True):
-                skills[player] = skill
-    return rank_correlation(strengths, [ratings.hundredths(skill) for skill in skills])
+            entry = LedgerEntry(
+                match={"seats": [{"player_id": str(player)} for player in table]},
+                result={"endings": [{}] * seats},
+                places=places_by([-score for score in scores]),
+            )
+            seated = [parts[player] for player in table]
+            rating_changes.apply(entry, rating_changes.decide(entry, seated), seated)
+    return rank_correlation(strengths, [ratings.hundredths(part.skill) for part in parts])
 
 
 def main() -> None:

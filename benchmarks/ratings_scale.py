@@ -13,13 +13,14 @@ import grpc
 import uvloop
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc
-from tablestream.api.v1.match_pb2 import END_REASON_COMPLETED, FinishedMatch
+from tablestream.api.v1.match_pb2 import END_REASON_COMPLETED, OCCUPANCY_PLAYER, FinishedMatch
 from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.infra.rpc.server import free_port
 from tablestream.rules.registry import load_title, title_ids
 from tablestream.runtime.bootstrap import run_services
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
+from tablestream.runtime.operator import operator_token
 from tablestream.scoring.storage import keys
 from tablestream.scoring.storage.ledger import Ledger
 from tablestream.scoring.storage.rebuild import rebuild
@@ -36,7 +37,8 @@ class Bench:
         self.store, self.stub = running.platform.store, scoring_pb2_grpc.ScoringServiceStub(channel)
         self.headers = running.platform.peers.headers()
         self.title = next(title.id for title in map(load_title, title_ids()) if not title.traits.cooperative)
-        self.chance, self.posted = random.Random(1), 0
+        self.operator = [("authorization", f"Bearer {operator_token(running.platform.settings)}")]
+        self.chance, self.posted, self.others, self.annulled = random.Random(1), 0, 0, False
 
     async def post(self, count):
         """Post rated four-player matches, among a field that grows with the ledger."""
@@ -47,6 +49,9 @@ class Bench:
                 match = {"id": self.chance.randbytes(10).hex(), "title": self.title, "rated": True, "seats": seats}
                 scores = sorted(self.chance.sample(range(40, 140), 4), reverse=True)
                 result = {"scores": scores, "places": [1, 2, 3, 4], "winners": [0], "end_reason": END_REASON_COMPLETED}
+                ending = {"occupancy": OCCUPANCY_PLAYER, "decisions": {"own": 66}}
+                result |= {"endings": [ending] * 4, "counted_scores": scores, "counted_places": [1, 2, 3, 4]}
+                result["counted_winners"] = [0]
                 report = FinishedMatch(format_version=1, match={**match, "seed_hash": bytes(32)}, result=result)
                 outbox = published.outbox(self.store, self.store.partition_of(report.match.id))
                 pipeline.xadd(outbox, {FIELD: report.SerializeToString()})
@@ -55,7 +60,7 @@ class Bench:
 
     async def record(self, count):
         await self.post(count)
-        while await Ledger(self.store).end() < self.posted:  # noqa: ASYNC110
+        while await Ledger(self.store).end() < self.posted + self.others:  # noqa: ASYNC110
             await asyncio.sleep(0.02)
 
     async def read_pages(self, count):
@@ -64,6 +69,16 @@ class Bench:
             await self.stub.GetLeaderboard(
                 scoring_pb2.GetLeaderboardRequest(title=self.title, around_player_id=player_id), metadata=self.headers
             )
+
+    async def recompute(self):
+        """Annul the result of the first match, which reaches nearly every player, or make it count again."""
+        first = (await Ledger(self.store).at([1]))[0].match.id
+        self.annulled = not self.annulled
+        correction = scoring_pb2.CorrectResultRequest(match_id=first, reason="Cheat", aborted=self.annulled)
+        await self.stub.CorrectResult(correction, metadata=self.operator)
+        request = scoring_pb2.RecomputeRatingsRequest(title=self.title, reason="Cheat")
+        made = (await self.stub.RecomputeRatings(request, metadata=self.operator)).recomputations
+        self.others += 1 + len(made)
 
     async def cpu_seconds(self):
         """Of this process and of Redis."""
@@ -83,6 +98,9 @@ class Bench:
             found[name] = (await self.cpu_seconds() - before) / count * 1e6
         kept = (keys.ledger(self.store), *keys.index(self.store))
         used = sum([await self.store.redis.memory_usage(key, samples=0) for key in kept])
+        before = await self.cpu_seconds()
+        await self.recompute()
+        found["recompute, µs a result"] = (await self.cpu_seconds() - before) / self.posted * 1e6
         return found | {"memory, bytes a result": used / self.posted}
 
     async def delays(self, count):

@@ -87,3 +87,8 @@ class Evidence:
     tournament_tables: list = field(default_factory=list)
     exits_unasked: list = field(default_factory=list)
     """For each process that ended by itself: whether it had started, and its last line."""
+
+    @property
+    def results(self):
+        """The ledger's entries but for corrections and recomputed ratings."""
+        return [entry for entry in self.ledger if entry.revision == 1]

@@ -48,8 +48,9 @@ async def gather(rig, play, evidence):
 async def _ask(rig, play, evidence, source, ports):
     addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items()}
     client = rig.client(service_addresses=addresses, timeout=_ANSWER_SECONDS)
+    player_ids = {player.player_id for player in play.players} | set(play.records.notes["banned"])
     with suppress(ApiError):
-        request = BatchGetRatingsRequest(title=TITLES[0], player_ids=[player.player_id for player in play.players])
+        request = BatchGetRatingsRequest(title=TITLES[0], player_ids=sorted(player_ids))
         rated = (await client.scoring.BatchGetRatings(request)).players
         evidence.ratings[source] = {(TITLES[0], player.player_id): player.rating for player in rated}
     with suppress(ApiError):

@@ -7,7 +7,7 @@ from tests.chaos.registry import shows
 
 
 def _acknowledged(evidence):
-    return next(command for command in evidence.records.commands if command.version)
+    return next(command for command in evidence.records.commands if command.version and command.action.ByteSize())
 
 
 def _record_of(evidence, command):
@@ -245,13 +245,13 @@ def a_move_without_its_effects_in_both_log_and_export(evidence):
 
 @shows("result-lost")
 def a_result_never_scored(evidence):
-    evidence.ledger.pop()
+    evidence.ledger.remove(evidence.results[-1])
 
 
 @shows("result-repeated")
 def a_result_scored_twice(evidence):
-    evidence.ledger.append(copy.deepcopy(evidence.ledger[-1]))
-    evidence.ledger[-1].position += 1
+    evidence.ledger.append(copy.deepcopy(evidence.results[-1]))
+    evidence.ledger[-1].position = len(evidence.ledger)
 
 
 @shows("result-differs")
@@ -268,6 +268,15 @@ def wrong_places_in_the_ledger(evidence):
 def a_leaver_who_wins(evidence):
     entry = next(each for each in evidence.ledger if any(ending.left_version for ending in each.result.endings))
     entry.winners[:] = [seat for seat, ending in enumerate(entry.result.endings) if ending.left_version]
+
+
+@shows("decisions-miscounted")
+def a_timeouts_move_credited_to_the_player(evidence):
+    timeouts = (
+        record.entry for log in evidence.logs.values() for _, record in log if record.entry.control.HasField("expire")
+    )
+    for entry in timeouts:
+        entry.actor.player_id = "somebody"
 
 
 @shows("result-stream-differs")

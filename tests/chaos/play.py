@@ -179,9 +179,9 @@ class Play:
                 if move := await self._take(player, seen, update, answered, rng):
                     decision, index, command = move
                     try:
-                        self._acknowledge(command, await match.act(decision, index, request_id=command.request_id))
+                        self.acknowledge(command, await match.act(decision, index, request_id=command.request_id))
                     except ApiError as error:
-                        self._refuse(command, error)
+                        self.refuse(command, error)
 
     async def _by_stream(self, player, seen, rng):
         """Play with `Play`."""
@@ -191,9 +191,9 @@ class Play:
             async for item in items:
                 if isinstance(item, Acknowledgement):
                     if item.HasField("error"):
-                        self._refuse(sent[item.request_id], ApiError.from_message(item.error))
+                        self.refuse(sent[item.request_id], ApiError.from_message(item.error))
                     else:
-                        self._acknowledge(sent[item.request_id], item.version)
+                        self.acknowledge(sent[item.request_id], item.version)
                 elif isinstance(item, WatchEnded):
                     if item.HasField("error"):
                         raise ApiError.from_message(item.error)
@@ -220,11 +220,11 @@ class Play:
         self.records.commands.append(Command(update.match_id, player.player_id, seen.seat, uuid.uuid4().hex, action))
         return decision, index, self.records.commands[-1]
 
-    def _acknowledge(self, command, version):
+    def acknowledge(self, command, version):
         command.version, command.answered = version, time.monotonic()
         self.acknowledged += 1
 
-    def _refuse(self, command, error):
+    def refuse(self, command, error):
         if error.code not in _OVERTAKEN:
             raise error
         command.refusal, command.answered = error.reason, time.monotonic()

@@ -40,7 +40,7 @@ def lines(outcome, violations):
     yield f"Refused as too late: {_tally(command.refusal for command in records.commands if command.refusal)}"
     yield f"Failed calls and streams that the SDK saw: {_tally(records.refusals.elements())}"
     yield f"Updates: {sum(len(stream.received) for stream in records.streams)}, on {len(records.streams)} streams"
-    yield f"Exports: {len(evidence.exports)}. Results: {len(evidence.ledger)}"
+    yield f"Exports: {len(evidence.exports)}. Results: {len(evidence.results)}"
     matches = read_matches(evidence)
     for name in evidence.parts:
         counts = PARTS[name].counts(evidence, matches)

@@ -1,7 +1,9 @@
 """Checks the ledger against the logs, and the ratings and standings against what the checker works out itself."""
 
 from collections import Counter, defaultdict
+from itertools import combinations, permutations
 from math import isclose
+from statistics import fmean
 
 from openskill.models import PlackettLuce
 
@@ -11,11 +13,12 @@ from tests.chaos.evidence import SOURCES
 from tests.chaos.registry import finds
 
 _LEAVERS = (OCCUPANCY_RESIGNED, OCCUPANCY_TIMED_OUT)
+_MODEL = PlackettLuce(mu=25, sigma=25 / 3, beta=25 / 6, tau=25 / 300, kappa=0.0001)
 
 
 @finds("result-repeated", "result-lost", "result-differs", "result-stream-differs")
 def _results(evidence, matches):
-    counts = Counter(entry.match.id for entry in evidence.ledger)
+    counts = Counter(entry.match.id for entry in evidence.results)
     for match_id, match in matches.items():
         if match.result is not None and counts[match_id] != 1:
             yield (
@@ -24,31 +27,58 @@ def _results(evidence, matches):
             )
     for position, entry in enumerate(evidence.ledger, 1):
         match = matches.get(entry.match.id)
-        if match is None or (entry.position, entry.match, entry.result) != (position, match.info, match.result):
+        if entry.position != position or (
+            entry.revision == 1 and (match is None or (entry.match, entry.result) != (match.info, match.result))
+        ):
             yield "result-differs", f"the ledger's entry {position} isn't how {entry.match.id} ended"
     streamed = [(r.position, r.match_id, r.scores, r.places, r.winners) for _, r in evidence.records.results]
-    if streamed != [(e.position, e.match.id, e.result.scores, e.places, e.winners) for e in evidence.ledger]:
+    if streamed != [
+        (e.position, e.match.id, e.result.scores, e.places, e.winners) for e in evidence.ledger if e.revision
+    ]:
         yield "result-stream-differs", f"WatchResults sent {len(streamed)} results, which aren't the ledger's"
 
 
-@finds("places-differ")
+@finds("places-differ", "decisions-miscounted")
 def _places(evidence, matches):
-    for entry in evidence.ledger:
-        if (match := matches.get(entry.match.id)) and match.result:
-            given, due = (list(entry.places), list(entry.winners)), _places_and_winners(match)
-            if given != due:
-                yield "places-differ", f"{entry.match.id}: the ledger has places and winners {given}, not {due}"
+    for entry in evidence.results:
+        if (match := matches.get(entry.match.id)) and (result := match.result):
+            counted = {seat: (e.decisions.own, e.decisions.missed) for seat, e in enumerate(result.endings)}
+            if counted != (made := _decisions(match)):
+                yield "decisions-miscounted", f"{entry.match.id}: the result has {counted}, and the log {made}"
+            due = _places_and_winners(match, made)
+            for given in ((entry.places, entry.winners), (result.counted_places, result.counted_winners)):
+                if given != due:
+                    yield "places-differ", f"{entry.match.id}: the places and winners are {given}, not {due}"
 
 
-def _places_and_winners(match):
-    """In a competitive title leavers come last, a later one above an earlier one, and don't win."""
+def _decisions(match):
+    """Return, by seat, how many questions but windows its player answered, and how many were answered for them."""
+    made, asked, wire = Counter(), {}, match.title.wire
+    for record, game, _ in match.replay():
+        entry, seat = record.entry, record.entry.actor.seat
+        answers = entry.HasField("action") and wire.actions.decode(entry.action) in asked.get(seat, ())
+        made[seat, bool(entry.actor.player_id)] += answers and bool(match.info.seats[seat].player_id)
+        asked = {each.seat: each.options for each in game.required() if not each.window}
+    return {seat: (made[seat, True], made[seat, False]) for seat in range(len(match.info.seats))}
+
+
+def _places_and_winners(match, made):
+    """In a competitive title leavers come last, a later one above an earlier one, and don't win.
+
+    No table of the campaign reaches a time limit, or has a walkover beside an AI seat.
+    """
     result = match.result
-    left = {seat: ending.left_version for seat, ending in enumerate(result.endings) if ending.occupancy in _LEAVERS}
+    left = {
+        seat: ending.left_version or len(match.records)
+        for seat, ending in enumerate(result.endings)
+        if ending.occupancy in _LEAVERS or made[seat][1] > sum(made[seat]) / 4
+    }
     if match.title.traits.cooperative or not left:
-        return list(result.places), list(result.winners)
+        abandoned = len(left) == sum(bool(seat.player_id) for seat in match.info.seats) > 0
+        return list(result.places), [] if abandoned else list(result.winners)
     ranks = [(seat in left, -left[seat] if seat in left else place) for seat, place in enumerate(result.places)]
     places = [sorted(ranks).index(rank) + 1 for rank in ranks]
-    return places, [seat for seat, place in enumerate(places) if place == 1 and seat not in left and result.winners]
+    return places, [seat for seat, place in enumerate(places) if place == 1 and seat not in left]
 
 
 @finds("ratings-refused", "standings-refused")
@@ -62,15 +92,14 @@ def _answers(evidence, matches):
 
 @finds("ratings-differ")
 def _ratings(evidence, matches):
-    """Rate again from the ledger's order and places, with the parameters that the manual states."""
-    model = PlackettLuce(mu=25, sigma=25 / 3, beta=25 / 6, tau=25 / 300, kappa=0.0001)
-    skills, counts = defaultdict(model.rating), Counter()
-    for entry in evidence.ledger:
-        if entry.match.rated and entry.result.end_reason != END_REASON_ABORTED:
-            players = [(entry.match.title, seat.player_id) for seat in entry.match.seats]
-            teams = model.rate([[skills[player]] for player in players], ranks=[float(p) for p in entry.places])
-            skills.update({player: skill for player, (skill,) in zip(players, teams, strict=True)})
-            counts.update(players)
+    """Rate again in the ledger's order, by the rules that the manual states, without the matches that were annulled."""
+    skills, counts, leads = defaultdict(_MODEL.rating), Counter(), {}
+    annulled = {entry.match.id for entry in evidence.ledger if entry.result.end_reason == END_REASON_ABORTED}
+    for entry in evidence.results:
+        if entry.match.rated and entry.match.id not in annulled:
+            changed = _rate(entry, skills, leads)
+            skills.update(changed)
+            counts.update(changed.keys())
     for source, ratings in evidence.ratings.items():
         for player in sorted(ratings.keys() | counts.keys()):
             given, due = ratings.get(player), skills[player]
@@ -78,6 +107,31 @@ def _ratings(evidence, matches):
                 (given.mu, given.sigma, given.match_count), (due.mu, due.sigma, counts[player])
             ):
                 yield "ratings-differ", f"{source}: {player[1]} should have mu {due.mu:.3f} after {counts[player]}"
+
+
+def _rate(entry, skills, leads):
+    """Return the skills that a match changes. `leads` has each pair's lead and its time, and is brought up to date."""
+    players, now = [(entry.match.title, seat.player_id) for seat in entry.match.seats], entry.result.end_time.seconds
+    places, endings = (dict(zip(players, each, strict=True)) for each in (entry.places, entry.result.endings))
+    played = [who for who in players if not endings[who].leaver or endings[who].decisions.own >= 5]
+    stayed = [who for who in played if not endings[who].leaver and len(played) > 1]
+    weights = defaultdict(list)
+    for pair in combinations(sorted(played), 2) if stayed else ():
+        lead, then = leads.get(pair, (0, now))
+        lead *= 0.5 ** (max(0, now - then) / (30 * 86_400))
+        leads[pair] = lead + (places[pair[0]] < places[pair[1]]) - (places[pair[0]] > places[pair[1]]), now
+        for who in pair:
+            weights[who].append(0.8 ** min(abs(lead), abs(leads[pair][0])))
+    changed = {}
+    for who in players if played else ():
+        field, before = played if who in played else players, skills[who]
+        orders = [o for o in permutations(field) if [*map(places.get, o)] == sorted(map(places.get, field))]
+        if len(field) > 1:
+            after = [_MODEL.rate([[skills[each]] for each in order])[order.index(who)][0] for order in orders]
+            mu, sigma = fmean(a.mu for a in after) - before.mu, fmean(a.sigma for a in after) - before.sigma
+            mu, sigma = (mu * fmean(weights[who]), sigma * fmean(weights[who])) if who in stayed else (min(0, mu), 0)
+            changed[who] = _MODEL.rating(before.mu + mu, before.sigma + sigma)
+    return changed
 
 
 @finds("tournament-unfinished", "standings-differ")

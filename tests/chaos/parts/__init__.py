@@ -1,8 +1,9 @@
 """The campaign's parts: a module each, with its play, its faults, its checks and the planted faults for those."""
 
-from tests.chaos.parts import compaction, full_redis, gateway, overload, queue, sealed
+from tests.chaos.parts import compaction, full_redis, gateway, leavers, overload, queue, sealed
 
-PARTS = {module.PART.name: module.PART for module in (gateway, queue, sealed, compaction, full_redis, overload)}
+_MODULES = (gateway, queue, sealed, compaction, full_redis, overload, leavers)
+PARTS = {module.PART.name: module.PART for module in _MODULES}
 
 
 def parts_of(plan):

@@ -163,8 +163,8 @@ def test_a_match_can_be_called_off_until_each_seat_has_moved():
 
 
 def test_nobody_keeps_the_right_to_call_off_by_never_moving():
-    table = Table()
-    for _ in range(5):
+    table = Table(clock=PATIENT)
+    for _ in range(4):
         step(table, absent=[1])
     assert reason(table.control, "call_off", 1) == "CONTROL_NOT_APPLICABLE"
 

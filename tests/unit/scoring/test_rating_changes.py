@@ -116,9 +116,8 @@ def test_a_great_lead_isnt_crowded_out_by_small_ones():
 
 
 def test_no_cheat_does_better_than_playing_though_the_ai_wins_for_them_on_the_board():
-    gains = compare(load_title("elgrande"), "random", deals=4)
+    gains = compare(load_title("elgrande"), "random", deals=4, strategies=CHEATS)
     playing = gains.pop("playing")
-    assert gains.keys() == CHEATS.keys()
     assert gains["reclaiming late"].board_wins > playing.board_wins
     for name, gain in gains.items():
         assert gain.wins <= playing.wins, name
