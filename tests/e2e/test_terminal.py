@@ -28,7 +28,7 @@ pytestmark = pytest.mark.timeout(600)
 
 @pytest.fixture(scope="module")
 def stack():
-    with installed(), local_stack() as running:
+    with installed(), local_stack({"silence_seconds": 2}) as running:
         yield running
 
 
@@ -112,7 +112,7 @@ def test_a_piped_match_on_its_own_server_is_played_saved_and_replayed(run, tmp_p
         assert said in played
     (file,) = (tmp_path / "saved").iterdir()
     scores = json.loads(file.read_text())["result"]["scores"]
-    assert re.search(rf"\d\. Ada +{scores[0]}\n", played)
+    assert re.search(rf"\d\. Ada +{scores[0]}  missed 0% of decisions\n", played)
 
     whole = run(f"replay {file} --all")
     assert f"The game ends: {', '.join(map(str, scores))}." in whole
@@ -211,6 +211,32 @@ def test_a_team_of_people_is_warned_of_what_a_hint_costs(terminal, guest):
     host.expect("Ada is playing with hints")
     host.type("hint\r")
     host.expect("An AI would choose")
+
+
+def test_a_player_who_means_to_leave_is_offered_to_call_the_match_off(terminal, guest):
+    host = terminal("play lanterns --players 2 --clock 600 --name Ada")
+    match = join(guest, host.expect(r"--join (\S+)\s"))
+    host.expect("Which bid wins")
+    for typed, way_on in (("resign", "`resign yes`"), ("quit", "`quit yes`")):
+        host.type(f"{typed}\r")
+        host.expect("`calloff yes`")
+        host.expect(way_on)
+    host.type("calloff yes\r")
+    host.expect("The match is over: Ada called it off, and nobody wins.")
+    assert [ending.called_off for ending in match.get().update.result.endings] == [True, False]
+
+
+def test_a_waiting_player_is_told_when_a_silent_seat_can_be_taken_over_and_then_of_the_walkover(terminal, guest):
+    table = guest.matchmaking.CreateTable(tables_pb2.CreateTableRequest(title="lanterns", seat_count=2)).table
+    player = terminal(f"play --join {table.id} --name Ada")
+    player.expect("a seat that is silent for 0:02")
+    player.expect("Bo has been silent for too long: `takeover 0` hands the seat to an AI")
+    player.type("takeover 0\r")
+    player.expect("`walkover yes` ends the match now")
+    player.type("walkover yes\r")
+    player.expect("The match is over: Ada wins by walkover.")
+    player.expect(r"2\. \S+Bo +0  leaver: timed out")
+    assert player.process.wait(60) == 0
 
 
 def test_a_spectator_follows_a_match_to_its_end(terminal, guest):

@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, MY_MOVE, OVER, PHONE, Visitor, WebServer, chromium
+from tests.support.browser import MY_MOVE, OVER, PHONE, WebServer
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -19,12 +19,6 @@ JSON.parse = (text) => (window.received.push(text), parse(text));"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     server = WebServer(tmp_path_factory.mktemp("web"))
     try:
@@ -32,20 +26,6 @@ def server(browser, tmp_path_factory):
         yield server
     finally:
         server.process.stop(30)
-
-
-@pytest.fixture
-def visit(browser, server):
-    visitors = []
-
-    def visit(device=DESKTOP):
-        visitors.append(Visitor(browser, server.url, device))
-        return visitors[-1]
-
-    yield visit
-    for visitor in visitors:
-        visitor.context.close()
-    assert [problem for visitor in visitors for problem in visitor.problems] == []
 
 
 def log_of(visitor):
@@ -218,9 +198,12 @@ def test_a_name_and_a_message_that_look_like_markup_stay_text(visit):
     guest.problems.clear()
 
     for each in (host, guest):
-        each.press("Resign")
-        each.page.get_by_role("dialog").get_by_role("button", name="Resign").click()
-    guest.page.wait_for_selector(OVER, timeout=300_000)
+        each.start_playing(".rounds .done + .done")
+    for each in (host, guest):
+        each.finish_playing()
+    guest.confirm("Resign", "Resign")
+    host.confirm("Claim a walkover", "End the match")
+    expect(guest.page.locator(OVER)).to_have_text(f"{MARKUP} wins by walkover")
 
     def is_ranked():
         guest.page.reload()
@@ -309,6 +292,9 @@ def test_a_tournament_is_entered_played_and_followed_live(visit, server):
     expect(onlooker.page.locator(".heading")).to_contain_text("Finished")
     standings = server.as_operator("v1.TournamentService/GetStandings", which)["standings"]
     expect(onlooker.page.locator(".grid tbody bdi")).to_have_text([line["name"] for line in standings])
+    missed = ["0%" if line["name"] == "Ana" else "–" for line in standings]
+    expect(onlooker.page.locator(".grid tbody td:last-child")).to_have_text(missed)
+    expect(onlooker.page.locator(".pairing small")).to_have_text(["Missed 0% of decisions"])
     assert not onlooker.overflows()
     onlooker.press("Replay table 1", "link")
     expect(onlooker.page.get_by_role("slider", name="Replay")).to_be_visible()

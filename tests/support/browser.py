@@ -82,6 +82,14 @@ class Visitor:
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).first.click()
 
+    def confirm(self, name, yes):
+        """Press a button, and then agree. Return the question."""
+        self.press(name)
+        dialog = self.page.get_by_role("dialog")
+        question = dialog.locator("p").inner_text()
+        dialog.get_by_role("button", name=yes).click()
+        return question
+
     def open_table(self, name, title, *ticks, **choices):
         """Fill in the form. `choices` go by the fields' names, and the title's options by theirs."""
         self.open(f"new/{title}")
@@ -131,7 +139,7 @@ class Visitor:
 class WebServer:
     """`tablestream up` on an HTTP port that stays the same across restarts."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, **variables):
         port = free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.data = folder / "data"
@@ -147,7 +155,7 @@ class WebServer:
             "--http-port",
             str(port),
         ]
-        env = {**os.environ, "PYTHONPATH": python_path()}
+        env = {**os.environ, "PYTHONPATH": python_path(), **variables}
         self.process = Child("Tablestream", command, folder / "up.log", env=env, cwd=folder)
 
     def start(self):

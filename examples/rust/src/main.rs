@@ -77,7 +77,13 @@ async fn run(address: &str) -> Result<(), Status> {
         }
         reconnects += 1;
     };
-    println!("Final scores: {:?}. Winning seats: {:?}", result.scores, result.winners);
+    // The counted fields put leavers last. Tablestream 0.1 sent only the board's.
+    let (scores, winners) = if result.counted_places.is_empty() {
+        (result.scores, result.winners)
+    } else {
+        (result.counted_scores, result.counted_winners)
+    };
+    println!("Final scores: {scores:?}. Winning seats: {winners:?}");
     Ok(())
 }
 

@@ -27,6 +27,11 @@ def printable(text: str) -> str:
     return "".join("\ufffd" if unicodedata.category(c) in _UNPRINTABLE or c in _OVERRIDES else c for c in text)
 
 
+def percent(share: float) -> str:
+    """Return a share from 0 to 1 as people read it."""
+    return f"{round(share * 100, 1):g}%"
+
+
 def csv_text(text: str) -> str:
     """Return text with an apostrophe wherever a spreadsheet could start a formula.
 

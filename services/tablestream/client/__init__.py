@@ -6,6 +6,7 @@ from tablestream.client.match import AsyncMatch, Match
 from tablestream.client.memory import Memory, MemoryIncomplete
 from tablestream.client.messages import Choice, Decision, Option, Snapshot, Update
 from tablestream.client.play_stream import AsyncPlayStream, PlayStream
+from tablestream.client.results import CountedResult, counted_result
 
 __all__ = [
     "ApiError",
@@ -14,6 +15,7 @@ __all__ = [
     "AsyncPlayStream",
     "Choice",
     "Client",
+    "CountedResult",
     "Decision",
     "Match",
     "Memory",
@@ -22,4 +24,5 @@ __all__ = [
     "PlayStream",
     "Snapshot",
     "Update",
+    "counted_result",
 ]

@@ -63,6 +63,18 @@ class AsyncMatch:
         """Hand the seat to an AI for good."""
         return await self.control(Control(resign=Control.Resign()))
 
+    async def call_off(self) -> int:
+        """End the match, so that it counts for nothing. It works while the seat's status has `can_call_off`."""
+        return await self.control(Control(call_off=Control.CallOff()))
+
+    async def claim_walkover(self) -> int:
+        """End a match that the other players have left. It works while the seat's status has `can_claim_walkover`."""
+        return await self.control(Control(claim_walkover=Control.ClaimWalkover()))
+
+    async def take_over(self, seat: int) -> int:
+        """Hand another player's silent `seat` to an AI. It works from that seat's `Awaited.take_over_time` on."""
+        return await self.control(Control(take_over=Control.TakeOver(seat=seat)))
+
     async def reclaim(self) -> int:
         """Take back a seat that was lost by timing out."""
         return await self.control(Control(reclaim=Control.Reclaim()))
@@ -179,6 +191,18 @@ class Match:
     def resign(self) -> int:
         """Hand the seat to an AI for good."""
         return finish(self._match.resign())
+
+    def call_off(self) -> int:
+        """End the match, so that it counts for nothing. It works while the seat's status has `can_call_off`."""
+        return finish(self._match.call_off())
+
+    def claim_walkover(self) -> int:
+        """End a match that the other players have left. It works while the seat's status has `can_claim_walkover`."""
+        return finish(self._match.claim_walkover())
+
+    def take_over(self, seat: int) -> int:
+        """Hand another player's silent `seat` to an AI. It works from that seat's `Awaited.take_over_time` on."""
+        return finish(self._match.take_over(seat))
 
     def reclaim(self) -> int:
         """Take back a seat that was lost by timing out."""

@@ -2,12 +2,13 @@
 
 import asyncio
 import random
+import time
 
 import pytest
 
-from tablestream.api.v1 import engine_pb2, scoring_pb2
+from tablestream.api.v1 import engine_pb2, scoring_pb2, tables_pb2
 from tablestream.api.v1.control_pb2 import Control
-from tablestream.client import ApiError, Memory
+from tablestream.client import ApiError, Memory, counted_result
 from tablestream.infra.auth.callers import Role
 from tests.integration.client.relay import Relay
 from tests.support.stack import eventually
@@ -147,6 +148,27 @@ async def test_each_control_reaches_the_match(site):
     history = (await seats[0].get(history_after=2)).history
     kinds = [event.WhichOneof("kind") for update in history for event in update.match_events]
     assert kinds == ["move_undone", "preferences_changed", "occupancy_changed"]
+
+
+async def test_a_match_is_called_off_before_every_seat_has_moved(site):
+    await site.start()
+    seats = await site.seats(await site.player())
+    assert await seats[1].call_off() == 2
+    result = (await seats[0].get()).update.result
+    assert ([ending.called_off for ending in result.endings], counted_result(result).winners) == ([False, True], [])
+
+
+async def test_a_silent_seat_is_taken_over_and_the_last_player_claims_a_walkover(site):
+    await site.start(silence_seconds=0.1)
+    ada, bo = await site.player("Ada"), await site.player("Bo")
+    table = (await ada.matchmaking.CreateTable(tables_pb2.CreateTableRequest(title="lanterns", seat_count=2))).table
+    table = (await bo.matchmaking.JoinTable(tables_pb2.JoinTableRequest(table_id=table.id))).table
+    match = await bo.wait_for_match(table)
+    (silent,) = (await match.get()).update.awaited
+    await asyncio.sleep(silent.take_over_time.ToMilliseconds() / 1000 - time.time() + 0.01)
+    await match.take_over(silent.seat)
+    await match.claim_walkover()
+    assert counted_result((await match.get()).update.result) == ([0, 0], [2, 1], [1])
 
 
 async def test_the_bot_loop_rides_out_a_stale_decision_and_a_pause(site):

@@ -63,6 +63,9 @@ async def test_an_event_runs_on_the_command_line(stack, run, tmp_path):
         return "Round 2 starts when the organiser says" in await run("show cup")
 
     await eventually(between_rounds, 90)
+    assert (await run("tables cup --csv")).splitlines()[0].endswith(",forfeited,match,missed_share")
+    missed = {row["name"]: row["missed_share"] for row in await rows(run, "tables cup")}
+    assert missed == {"'=Ann()": "1.0", "Bot 1": "", "Bot 2": ""}
     scores = {"'=Ann()": 30, "Bot 1": 20, "Bot 2": 10}
     typed = ",".join(str(scores[row["name"]]) for row in await rows(run, "tables cup"))
     await run(f"correct cup --round 1 --table 1 --scores {typed} --pardon 1")

@@ -19,7 +19,7 @@ def test_a_scorings_sentence_gives_the_places_that_pay_and_the_bonuses():
 
 def test_a_shared_win_names_every_winner():
     sentence = narrate(GameEnded((9, 4, 9), (0, 2)), NAMES)
-    assert sentence == "The game is over: Ann and Cy share the win with a score of 9."
+    assert sentence == "The game is over: Ann and Cy share the highest score, 9."
 
 
 def test_the_veto_prompt_says_what_is_declared():

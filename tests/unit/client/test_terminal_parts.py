@@ -32,7 +32,7 @@ def decision(count):
 
 def names_of(*names):
     info = MatchInfo(seats=[{"player_id": str(seat)} for seat in range(len(names))])
-    return wording.seat_names(info, {str(seat): name for seat, name in enumerate(names)})
+    return wording.seat_names(info, {str(seat): wording.Name(name) for seat, name in enumerate(names)})
 
 
 @pytest.mark.parametrize("text", HOSTILE, ids=range(len(HOSTILE)))
@@ -47,6 +47,20 @@ def test_no_text_steers_the_terminal_or_starts_a_line_of_its_own(text, capsys):
 
 def test_no_two_seats_share_a_name_even_if_one_imitates_the_telling_apart():
     assert len(set(names_of("Ada", "Ada", "Ada #1", "x" * 40, "x" * 39))) == 5
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        ([("Ana", "a"), ("\u0410na", "a"), ("Bo", "b")], ["Ana #0", "\u0410na #1", "Bo"]),
+        ([("Ana", ""), ("Ana\u200b", ""), ("Bo", "")], ["Ana #0", "Ana\u200b #1", "Bo"]),
+        ([("Ana", "a"), ("Ana", "a"), ("Ana #l", "b")], ["Ana #0", "Ana #1", "Ana #l #2"]),
+        ([("x" * 20, "a"), ("\u0445" * 21, "b")], ["x" * 12 + "… #0", "\u0445" * 12 + "… #1"]),
+        ([("Ana", ""), ("Ana #1", ""), ("", ""), ("", "")], ["Ana", "Ana #1", "", ""]),
+    ],
+)
+def test_names_that_look_alike_are_numbered(names, shown):
+    assert wording.told_apart([wording.Name(*name) for name in names]) == shown
 
 
 def test_wide_names_leave_the_boards_columns_where_they_are():

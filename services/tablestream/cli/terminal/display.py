@@ -9,6 +9,7 @@ from tablestream.api.v1 import engine_pb2, match_pb2
 from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.menu import Menu, Menus, in_brief, numbered, same_options
 from tablestream.cli.terminal.screen import ALERT, BOLD, CHAT, DIM, Screen
+from tablestream.cli.terminal.ways_out import CALL_OFF, WaysOut
 from tablestream.client import Decision, Snapshot, Update
 from tablestream.rules.title import Title
 
@@ -36,6 +37,7 @@ class Display:
         self._board: list[str] = []
         self._board_line = 0
         self._others_moved = False
+        self._alerts: list[str] = []
         self._listed: Decision | None = None
         """The optional decision whose options were last printed."""
 
@@ -52,11 +54,18 @@ class Display:
         """Whether an AI plays the viewer's seat."""
         return self.seat is not None and bool(self.update.seats[self.seat].bot_level)
 
+    @property
+    def ways_out(self) -> WaysOut:
+        """What a viewer who is `playing` can do now about absent players."""
+        return WaysOut(self.info, self.names, self.update, time.time())
+
     def open(self) -> None:
         """Print who plays, and the end of the log so far."""
         for line in wording.heading(self.title, self.info, self.names, self.seat):
             self.screen.say(line, BOLD)
         self.screen.say("Type `help` for the commands.", DIM)
+        if self.playing and self.ways_out.status.can_call_off and wording.has_company(self.info):
+            self.screen.say(CALL_OFF, DIM)
         self.show_log(RECENT_LINES)
         self._tell_of_lost_seat()
 
@@ -104,6 +113,13 @@ class Display:
             self.show_options(whole=self._in_window)
         if optional is not None and same_options(optional, self.menus.latest.optional):
             self.menus.latest.optional = optional  # The numbers on the screen mean the same, under a new id.
+
+    def alert(self) -> None:
+        """Tell of a walkover or a take-over that has become possible. Time alone can do that, with no update."""
+        told, self._alerts = self._alerts, self.ways_out.alerts() if self.playing else []
+        for sentence in self._alerts:
+            if sentence not in told:
+                self.screen.say(sentence, ALERT)
 
     def show_board(self) -> None:
         """Print the board."""
@@ -174,9 +190,10 @@ class Display:
         update = self.update
         if update.status != match_pb2.MATCH_STATUS_RUNNING:
             return "The match is paused." if update.status == match_pb2.MATCH_STATUS_PAUSED else "The match is over."
+        ways_out = WaysOut(self.info, self.names, update, time.time()) if self.playing else None
         awaited = [
             ("you" if item.seat == self.seat and not self.taken_over else self.names[item.seat])
-            + (f" ({left})" if (left := self._time_left(item.seat)) else "")
+            + (f" ({left})" if (left := (ways_out and ways_out.in_brief(item)) or self._time_left(item.seat)) else "")
             for item in update.awaited
         ]
         return f"Waiting for {', '.join(awaited)}."

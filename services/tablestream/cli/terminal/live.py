@@ -11,8 +11,9 @@ from tablestream.cli.spreadsheet import printable
 from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.display import RECENT_LINES, Display
 from tablestream.cli.terminal.glossary import explain
-from tablestream.cli.terminal.keyboard import Line, keyboard
+from tablestream.cli.terminal.keyboard import Line, interactive, keyboard
 from tablestream.cli.terminal.screen import ALERT, Screen
+from tablestream.cli.terminal.ways_out import CALL_OFF
 from tablestream.client import ApiError, Client, Match, Update
 
 _ASKING = {"always": "ASKING_ALWAYS", "harm": "ASKING_BEFORE_HARM", "never": "ASKING_NEVER"}
@@ -38,9 +39,10 @@ class Sitting:
         self._client = client
         self._match = match
         snapshot = match.get(history_after=0)
-        self._known = wording.display_names(client, [seat.player_id for seat in snapshot.match.seats])
+        known = wording.display_names(client, [seat.player_id for seat in snapshot.match.seats])
+        self._spectators: dict[str, wording.Name] = {}
         self._screen = Screen()
-        names = wording.seat_names(snapshot.match, self._known)
+        names = wording.seat_names(snapshot.match, known)
         self._display = Display(self._screen, match.title, snapshot, names, playing=playing)
         self._inbox: queue.SimpleQueue[Update | engine_pb2.Notice | Line | Exception] = queue.SimpleQueue()
         self._own_version = 0
@@ -61,6 +63,9 @@ class Sitting:
                 "ask WHEN", "be offered cards out of turn: always, harm (before it) or never", self._ask, False, True
             ),
             Command("reclaim", "take your seat back after running out of time", self._reclaim, needs_seat=True),
+            Command("calloff", "end the match for nothing, until every seat has moved", self._call_off, False, True),
+            Command("takeover SEAT", "with no clock, hand a silent seat to an AI", self._take_over, needs_seat=True),
+            Command("walkover", "end a match that the other players have left", self._walkover, needs_seat=True),
             Command("resign", "hand your seat to an AI for good", self._resign, needs_seat=True),
             Command("help", "show this list", self._help, True),
             Command("quit", "leave without resigning", self._quit, True),
@@ -102,6 +107,8 @@ class Sitting:
     def _next(self) -> Update | engine_pb2.Notice | Line | Exception:
         # A signal that lands on another thread, or just before the wait, is handled only once this one wakes.
         while True:
+            if self._inbox.empty() and self._display.update.version >= self._own_version:
+                self._display.alert()
             with suppress(queue.Empty):
                 return self._inbox.get(timeout=_WAKE_SECONDS)
 
@@ -112,14 +119,19 @@ class Sitting:
             self._obey(item)
             item.done()
         elif isinstance(item, engine_pb2.Notice):
-            speaker = item.chat.player_id
-            if speaker and speaker not in self._known:
-                self._known |= {speaker: "Somebody"} | wording.display_names(self._client, [speaker])
-            self._display.notice(item, wording.shortened(self._known.get(speaker, "")))
+            watching = item.HasField("chat") and not item.chat.HasField("seat")
+            self._display.notice(item, self._spectator(item.chat.player_id) if watching else "")
         else:
             self._display.advance(item, own=item.version == self._own_version)
             if item.epoch != self._epoch:
                 self._epoch, self._own_version = item.epoch, 0
+
+    def _spectator(self, player_id: str) -> str:
+        """Return a speaker's name. Spectators who look alike are numbered in the order in which they first spoke."""
+        if player_id not in self._spectators:
+            found = wording.display_names(self._client, [player_id])
+            self._spectators[player_id] = found.get(player_id, wording.Name("Somebody"))
+        return wording.told_apart([*self._spectators.values()])[[*self._spectators].index(player_id)]
 
     def _obey(self, line: Line) -> None:
         word, _, rest = (line.text or "").strip().partition(" ")
@@ -218,11 +230,42 @@ class Sitting:
         self._sent(self._match.preferences(asking=_ASKING[when.lower()]))
         self._screen.say("That holds from the next question on.")
 
+    def _call_off(self, confirmation: str) -> None:
+        if confirmation.lower() == "yes":
+            self._sent(self._match.call_off())
+        else:
+            possible = self._display.ways_out.status.can_call_off
+            self._screen.say(CALL_OFF if possible else "The match can't be called off now.", ALERT)
+
+    def _walkover(self, confirmation: str) -> None:
+        ways_out = self._display.ways_out
+        if not ways_out.status.can_claim_walkover:
+            self._screen.say("A walkover needs a competitive match that the other players have left.", ALERT)
+        elif confirmation.lower() == "yes":
+            self._sent(self._match.claim_walkover())
+        else:
+            self._screen.say(ways_out.walkover(), ALERT)
+
+    def _take_over(self, seat: str) -> None:
+        if seat.isdecimal() and len(seat) <= _MAX_DIGITS:
+            self._sent(self._match.take_over(int(seat)))
+            return
+        for sentence in self._display.ways_out.take_overs() or ["No other player is awaited with no clock."]:
+            self._screen.say(sentence, ALERT)
+
+    def _offer_ways_out(self) -> bool:
+        """Tell a player who means to go what they could do instead. Return whether there is anything."""
+        offers = self._display.ways_out.offers() if self._display.playing else []
+        for sentence in offers:
+            self._screen.say(sentence, ALERT)
+        return bool(offers)
+
     def _resign(self, confirmation: str) -> None:
         if confirmation.lower() == "yes":
             self._sent(self._match.resign())
         else:
-            self._screen.say("An AI would play your seat to the end. To go ahead, type `resign yes`.", ALERT)
+            self._offer_ways_out()
+            self._screen.say("If you resign, an AI plays your seat to the end. To go ahead, type `resign yes`.", ALERT)
 
     def _help(self, _: str) -> None:
         rows = [("NUMBER", "choose that option; Enter takes the only one")] if self._display.playing else []
@@ -230,6 +273,11 @@ class Sitting:
         self._screen.show(f"  {usage:18}{does}" for usage, does in rows)
 
     def _quit(self, confirmation: str) -> None:
-        self._leaving = self._lasting or confirmation.lower() == "yes"
-        if not self._leaving:
+        if confirmation.lower() == "yes":
+            self._leaving = True
+        elif not self._lasting:
             self._screen.say("This match can't be taken up again. To leave it all the same, type `quit yes`.", ALERT)
+        elif interactive() and self._offer_ways_out():  # A script's `quit` is never questioned.
+            self._screen.say("To leave the match running, type `quit yes`.", ALERT)
+        else:
+            self._leaving = True

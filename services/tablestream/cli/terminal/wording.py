@@ -1,17 +1,20 @@
 """Says in English what every title has in common: who sits where, the clock, what befell the match, the result."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import MatchEvent
 from tablestream.api.v1.players_pb2 import BatchGetPlayersRequest
-from tablestream.cli.spreadsheet import printable
-from tablestream.client import ApiError, Client
+from tablestream.cli.spreadsheet import percent, printable
+from tablestream.client import ApiError, Client, counted_result
 from tablestream.errors import PlainError
+from tablestream.infra.result_policy import is_abandoned, is_leaver
 from tablestream.rules import Event, View
 from tablestream.rules.title import Title
 
@@ -25,15 +28,23 @@ OCCUPANCY = {
     match_pb2.OCCUPANCY_TIMED_OUT: "ran out of time",
     match_pb2.OCCUPANCY_RELIEVED: "was relieved",
 }
+_GONE = {match_pb2.OCCUPANCY_RESIGNED: "resigned", match_pb2.OCCUPANCY_TIMED_OUT: "timed out"}
 
 
-def display_names(client: Client, player_ids: Sequence[str]) -> dict[str, str]:
+class Name(NamedTuple):
+    """What a player is called. Names that look alike have the same `key`, unless it is empty."""
+
+    text: str
+    key: str = ""
+
+
+def display_names(client: Client, player_ids: Sequence[str]) -> dict[str, Name]:
     """Return players' names by id. A match can be played without them, so none is returned if matchmaking is away."""
     try:
         response = client.matchmaking.BatchGetPlayers(BatchGetPlayersRequest(ids=filter(None, player_ids)), timeout=5)
     except ApiError:
         return {}
-    return {player.id: player.display_name for player in response.players}
+    return {player.id: Name(player.display_name, player.look_alike_key) for player in response.players}
 
 
 def shortened(name: str, width: int = NAME_WIDTH) -> str:
@@ -45,18 +56,35 @@ def shortened(name: str, width: int = NAME_WIDTH) -> str:
     )
 
 
-def seat_names(info: match_pb2.MatchInfo, known: Mapping[str, str]) -> list[str]:
+def seat_names(info: match_pb2.MatchInfo, known: Mapping[str, Name]) -> list[str]:
     """Return a different name for each seat."""
-    names = [
-        shortened(known.get(seat.player_id, "")) or f"{'Player' if seat.player_id else 'Bot'} {number}"
-        for number, seat in enumerate(info.seats)
-    ]
-    while len(set(names)) < len(names):
-        names = [
-            f"{shortened(name, NAME_WIDTH - 3)} #{number}" if names.count(name) > 1 else name
-            for number, name in enumerate(names)
+    names = [known.get(seat.player_id, Name("")) for seat in info.seats]
+    return told_apart(
+        [
+            name if shortened(name.text) else Name(f"{'Player' if seat.player_id else 'Bot'} {number}")
+            for number, (seat, name) in enumerate(zip(info.seats, names, strict=True))
         ]
-    return names
+    )
+
+
+def told_apart(names: Sequence[Name]) -> list[str]:
+    """Return the names shortened, with its position added to each that looks like another. An empty one stays empty."""
+    texts = [shortened(name.text) for name in names]
+    # A key is of the whole name, so it can't tell whether two that were cut short still differ.
+    looks = ["…" if text.endswith("…") else _drawn(text) for text in texts]
+    by_look, by_key = Counter(filter(None, looks)), Counter(name.key for name in names if name.key)
+    alike = [by_look[look] > 1 or by_key[name.key] > 1 for look, name in zip(looks, names, strict=True)]
+    if not any(alike):
+        return texts
+    # A name with a "#" of its own could pass for one that is numbered here.
+    return [
+        f"{shortened(text, NAME_WIDTH - 2 - len(str(number)))} #{number}" if twin or "#" in _drawn(text) else text
+        for number, (text, twin) in enumerate(zip(texts, alike, strict=True))
+    ]
+
+
+def _drawn(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKC", text) if unicodedata.category(c) != "Cf")
 
 
 def with_names(text: str, names: Sequence[str]) -> str:
@@ -82,11 +110,19 @@ def heading(title: Title, info: match_pb2.MatchInfo, names: Sequence[str], seat:
     if info.clock.HasField("allowance"):
         allowance, bank = (duration(limit.ToMilliseconds() / 1000) for limit in (info.clock.allowance, info.clock.bank))
         lines.append(f"The clock allows {allowance} a turn, with a bank of {bank}.")
+    elif info.HasField("max_silence") and has_company(info):
+        silence = duration(info.max_silence.ToMilliseconds() / 1000)
+        lines.append(f"There is no clock. The others can have an AI take over a seat that is silent for {silence}.")
     if info.HasField("fork"):
         lines.append(f"It began as a copy of another match, at version {info.fork.version}.")
     if info.seed_chosen or info.fork.keeps_seed:
         lines.append("Somebody may know its seed, and so every shuffle and roll.")
     return lines
+
+
+def has_company(info: match_pb2.MatchInfo) -> bool:
+    """Return whether more than one person has a seat."""
+    return len({seat.player_id for seat in info.seats} - {""}) > 1
 
 
 def duration(seconds: float) -> str:
@@ -142,19 +178,59 @@ def _befell(event: MatchEvent, names: Sequence[str]) -> str:
 
 
 def result_lines(title: Title, result: match_pb2.MatchResult, names: Sequence[str]) -> list[str]:
-    """Return how a match ended."""
+    """Return how a match ended, by the result that counts."""
     if result.end_reason == match_pb2.END_REASON_ABORTED:
-        return ["The match is over: it was stopped, and nobody wins."]
-    if title.traits.cooperative:
-        outcome = f" ({result.outcome.replace('_', ' ')})" if result.outcome else ""
-        return [
-            f"The match is over: the team {'wins' if result.winners else 'loses'}{outcome}, scoring {result.scores[0]}."
-        ]
-    winners = " and ".join(names[seat] for seat in result.winners) or "nobody"
-    lines = [f"The match is over: {winners} {'share the win' if len(result.winners) > 1 else 'wins'}."]
-    for seat in sorted(range(len(names)), key=lambda seat: result.places[seat]):
-        left = OCCUPANCY.get(result.endings[seat].occupancy, "")
-        lines.append(
-            f"  {result.places[seat]}. {set_cell_size(names[seat], NAME_WIDTH)} {result.scores[seat]:4}  {left}"
-        )
+        caller = next((names[seat] for seat, ending in enumerate(result.endings) if ending.called_off), None)
+        return [f"The match is over: {f'{caller} called it off' if caller else 'it was stopped'}, and nobody wins."]
+    return _team_result(result, names) if title.traits.cooperative else _rivals_result(result, names)
+
+
+def _team_result(result: match_pb2.MatchResult, names: Sequence[str]) -> list[str]:
+    (score, *_), _, winners = counted_result(result)
+    outcome = f" ({result.outcome.replace('_', ' ')})" if result.outcome else ""
+    if result.winners and not winners:
+        verdict = f"the AI's win{outcome} doesn't count, and the team scores {score}"
+    else:
+        verdict = f"the team {'wins' if winners else 'loses'}{outcome}, scoring {score}"
+    lines = [f"The match is over: {verdict}.", *_circumstances(result)]
+    if score != result.scores[0]:
+        lines.append(f"The team keeps the score that it had reached, not the {result.scores[0]} on the board.")
+    notes = zip(names, map(_attendance, result.endings), strict=True)
+    return lines + [f"  {set_cell_size(name, NAME_WIDTH)}  {note}" for name, note in notes if note]
+
+
+def _rivals_result(result: match_pb2.MatchResult, names: Sequence[str]) -> list[str]:
+    scores, places, winners = counted_result(result)
+    bots = {seat for seat, ending in enumerate(result.endings) if ending.occupancy == match_pb2.OCCUPANCY_BOT}
+    walkover = result.end_reason == match_pb2.END_REASON_WALKOVER
+    who = " and ".join(names[seat] for seat in winners) or "nobody"
+    how = " by walkover" if walkover and winners and bots.isdisjoint(winners) else ""
+    lines = [f"The match is over: {who} {'share the win' if len(winners) > 1 else 'wins'}{how}."]
+    lines += _circumstances(result)
+    if walkover:
+        lines.append("The last player claimed a walkover, as the others had left.")
+    if walkover and bots:
+        lines.append("That concedes the match to the AI seats that played from the start.")
+    if result.counted_places and any(map(is_leaver, result.endings)):
+        lines.append("Leavers come last, whatever their scores.")
+    for seat in sorted(range(len(names)), key=places.__getitem__):
+        name = set_cell_size(names[seat], NAME_WIDTH)
+        lines.append(f"  {places[seat]}. {name} {scores[seat]:4}  {_attendance(result.endings[seat])}".rstrip())
     return lines
+
+
+def _circumstances(result: match_pb2.MatchResult) -> list[str]:
+    lines = []
+    if result.end_reason == match_pb2.END_REASON_FINISHED_BY_BOTS:
+        lines.append(f"{'Time was called, and ' * result.time_called}AI seats finished the match.")
+    if is_abandoned(result) and sum(map(is_leaver, result.endings)) > 1:
+        lines.append("Everybody left.")
+    return lines
+
+
+def _attendance(ending: match_pb2.SeatEnding) -> str:
+    missed = f"missed {percent(ending.decisions.missed_share)} of decisions" if ending.HasField("decisions") else ""
+    if not is_leaver(ending):
+        return missed
+    how = _GONE.get(ending.occupancy, "held the table up" * ending.held_up)
+    return f"leaver: {', '.join(filter(None, (how, missed)))}"

@@ -9,7 +9,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
-from tablestream.cli.spreadsheet import Cell
+from tablestream.cli.spreadsheet import Cell, percent
 from tablestream.rules.phrases import counted
 
 TIE_BREAKS = {
@@ -91,14 +91,21 @@ def standing_rows(
     order = [_TIE_BREAK_NAMES[each] for each in tournament.format.tie_breaks]
     order += [name for name in TIE_BREAKS if whole and name not in order]
     header = ["rank", "name", "club", "stage", "place", "seed", "played", "byes", *order, "lot", "status"]
+    header.append("missed_share" if whole else "missed")
     rows = [_standing(line, whole) for line in standings]
     if not whole:
         teams = tournament.format.stages[0].kind == formats.STAGE_KIND_DUPLICATE
         idle = {"club", "seed", "byes", "played"} | ({"opponents"} if teams else set())
         idle |= {name for name in ("place", "status") if not any(row[name] for row in rows)}
+        idle |= set() if any(line.missed_share for line in standings) else {"missed"}
         idle |= {"stage"} if len({row["stage"] for row in rows}) < 2 else set()
         header = [name for name in header if name not in idle]
     return header, [[row[name] for name in header] for row in rows]
+
+
+def missed_share(of: pb.TournamentStanding | pb.TournamentSeat) -> float | None:
+    """Return the share of decisions that an entrant missed, for a spreadsheet."""
+    return round(of.missed_share, 4) if of.HasField("missed_share") else None
 
 
 def act_sentence(act: pb.OrganiserAct, names: Mapping[int, str]) -> str:
@@ -147,4 +154,6 @@ def _standing(line: pb.TournamentStanding, whole: bool) -> dict[str, Cell]:
         "opponents": line.opponents_points,
         "lot": line.lot,
         "status": status(line.status) if whole else _BRIEFLY.get(line.status, status(line.status)),
+        "missed_share": missed_share(line),
+        "missed": percent(line.missed_share) if line.HasField("missed_share") else None,
     }

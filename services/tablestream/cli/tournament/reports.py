@@ -15,7 +15,7 @@ from tablestream.cli.connection import Server
 from tablestream.cli.options import AsCsv, AsJson, check_text
 from tablestream.cli.output import one_format, print_json, print_rows, say
 from tablestream.cli.paging import MAX_ITEMS, items, pages
-from tablestream.cli.spreadsheet import Cell, print_table, to_table
+from tablestream.cli.spreadsheet import Cell, percent, print_table, to_table
 from tablestream.cli.tournament import formatting
 from tablestream.cli.tournament.lookup import Data, TournamentHandle, Which, as_reader, opened
 from tablestream.errors import PlainError
@@ -89,12 +89,12 @@ def tables(
         played = handle.round(round_number)
     if as_csv or as_json:
         rows: list[Sequence[Cell]] = [
-            (played.round, table.number, number, *_result(seat), table.match_id)
+            (played.round, table.number, number, *_result(seat), table.match_id, formatting.missed_share(seat))
             for table in played.tables
             for number, seat in enumerate(table.seats, 1)
         ]
-        rows += [(played.round, None, None, *_result(seat), "") for seat in played.byes]
-        header = ("round", "table", "seat", "name", "score", "place", "points", "forfeited", "match")
+        rows += [(played.round, None, None, *_result(seat), "", None) for seat in played.byes]
+        header = ("round", "table", "seat", "name", "score", "place", "points", "forfeited", "match", "missed_share")
         print_rows(header, rows, played, as_csv, as_json)
     else:
         print_round(played)
@@ -109,7 +109,8 @@ def print_round(played: api.GetRoundResponse) -> None:
         say(f"  Table {table.number}, {'aborted' if table.aborted else state}, match {table.match_id}")
         for number, seat in enumerate(table.seats, 1):
             result = f"score {seat.score:>3}  place {seat.place}  points {seat.points:g}" if seat.place else ""
-            say(f"    {number}. {seat.name:<{width}}  {result}{'  forfeited' * seat.forfeited}".rstrip())
+            missed = f"  missed {percent(seat.missed_share)}" if seat.HasField("missed_share") else ""
+            say(f"    {number}. {seat.name:<{width}}  {result}{missed}{'  forfeited' * seat.forfeited}".rstrip())
     if played.byes:
         say("  Bye: " + "; ".join(seat.name for seat in played.byes))
 

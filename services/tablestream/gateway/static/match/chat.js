@@ -1,6 +1,7 @@
 // What is said at the table.
 
 import { h } from "../kit/dom.js";
+import { toldApart } from "../kit/names.js";
 import { named } from "../kit/widgets.js";
 import { keepingToEnd } from "./log.js";
 
@@ -28,8 +29,20 @@ export class Chat {
     if (this.#heard.has(id)) return;
     this.#heard.add(id);
     await this.seats.learn([playerId]);
-    const speaker = seat === undefined ? [named(this.seats.playerName(playerId)), " (watching)"] : this.seats.who(seat);
+    const speaker = seat === undefined ? [h("bdi", { "data-spectator": playerId }), " (watching)"] : this.seats.who(seat);
     keepingToEnd(this.#lines, () => this.#lines.append(h("p", h("strong", speaker), " ", named(text))));
     if (this.#lines.children.length > KEPT) this.#lines.firstChild.remove();
+    if (seat === undefined) this.#nameSpectators();
+  }
+
+  /** A newcomer may look like one who spoke earlier, so the earlier lines are named again too. */
+  #nameSpectators() {
+    const nodes = [...this.#lines.querySelectorAll("[data-spectator]")];
+    const ids = [...new Set(nodes.map((node) => node.dataset.spectator))];
+    const names = toldApart(ids.map((id) => this.seats.player(id)));
+    for (const node of nodes) {
+      const name = names[ids.indexOf(node.dataset.spectator)];
+      if (node.textContent !== name) node.textContent = name;
+    }
   }
 }

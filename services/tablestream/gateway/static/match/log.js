@@ -11,8 +11,10 @@ const SHORTEST_OUTAGE_TOLD = 5;
 
 const MATCH_EVENTS = {
   timedOut: ({ seat, strike }) => strike && `{${seat}} is out of time, so default moves finish the turn.`,
-  occupancyChanged: ({ seat, occupancy }) =>
-    occupancy in LEFT ? `{${seat}} ${LEFT[occupancy]}, and a bot takes the seat.` : `{${seat}} takes the seat back.`,
+  occupancyChanged: ({ seat, occupancy }, { clock }) => {
+    const why = occupancy === "OCCUPANCY_TIMED_OUT" && !clock?.allowance ? "has been silent for too long" : LEFT[occupancy];
+    return why ? `{${seat}} ${why}, and a bot takes the seat.` : `{${seat}} takes the seat back.`;
+  },
   moveUndone: ({ seat }) => `{${seat}} takes a move back.`,
   firstHintTaken: ({ seat }) => `{${seat}} is playing with hints.`,
   matchPaused: () => "The match is paused.",
@@ -46,7 +48,7 @@ export class Log {
       for (const { version, sentences, matchEvents } of updates) {
         const events = matchEvents.map(unwrap);
         this.#forgetAfter(events.find(({ kind }) => kind === "moveUndone")?.toVersion ?? version - 1);
-        for (const text of [...events.map((event) => MATCH_EVENTS[event.kind]?.(event)), ...sentences].filter(Boolean)) {
+        for (const text of [...events.map((event) => MATCH_EVENTS[event.kind]?.(event, this.#seats.match)), ...sentences].filter(Boolean)) {
           this.#lines.push({ version, text, node: this.node.appendChild(h("p", this.#seats.tell(text))) });
         }
       }

@@ -11,9 +11,11 @@ import { Chat } from "./chat.js";
 import { Choices, unwrap } from "./choices.js";
 import { arrowKeys, attend, makeRoom } from "./focus.js";
 import { Log } from "./log.js";
-import { outcome, prompt } from "./prompt.js";
+import { outcome } from "./outcome.js";
+import { prompt } from "./prompt.js";
 import { replaySlider } from "./replay.js";
 import { Seats, tick } from "./seats.js";
+import { WaysOut } from "./ways_out.js";
 
 const LATE_MS = 5000;
 const ASKING = [["ASKING_ALWAYS", "Ask me always"], ["ASKING_BEFORE_HARM", "Ask me before harm"], ["ASKING_NEVER", "Never ask me"]];
@@ -47,6 +49,7 @@ class MatchScreen {
     const { page, title, match, seats } = parts;
     this.log = new Log(seats);
     this.chat = new Chat(page, seats, (text) => this.command({ control: { chat: { text } } }));
+    this.waysOut = new WaysOut(seats, (control) => this.move({ control }));
     this.boardNode = h("section.board", { "aria-label": "The board" });
     this.asking = h("div.asking");
     this.panel = h("section.prompt", { "aria-label": "The move" }, this.asking);
@@ -59,7 +62,7 @@ class MatchScreen {
       h("div.side", this.panel, h("section.story", h("header", h("h1", title.name), facts), this.log.node), this.chat.node, this.footer),
     );
     page.root.onkeydown = (event) => (event.key === "Escape" ? this.choices.narrow(null) : arrowKeys(event));
-    page.every(250, () => tick(page.root));
+    page.every(250, () => (this.waysOut.areStale(this.update) ? this.draw() : tick(page.root)));
     new ResizeObserver(() => makeRoom(page.root)).observe(this.panel);
   }
 
@@ -175,7 +178,8 @@ class MatchScreen {
       heading: (seat) => seats.heading(seat, shown),
       offer: (test, attributes) => choices.offer(test, attributes),
     }));
-    patch(this.asking, (update.result ? outcome : prompt)({ update, title, choices, seats, buttons: this.buttons(), latest: this.log.latest }));
+    const parts = { update, title, choices, seats, buttons: this.buttons(), latest: this.log.latest, notes: this.waysOut.notes(update) };
+    patch(this.asking, (update.result ? outcome : prompt)(parts));
     patch(this.footer, this.settings());
     page.root.ariaBusy = Boolean(this.awaiting);
     page.root.dataset.version = shown.version;
@@ -213,7 +217,7 @@ class MatchScreen {
       !own && !update.result && h("span.note", "You are watching."),
       playing && this.board.hasWindows && select("asking", ASKING, own.asking, { "aria-label": "When to ask whether I step in", onchange }),
       match.tournamentId !== "" && !update.result && h("a.button.small.quiet", { href: link("tournament", match.tournamentId) }, "Standings"),
-      playing && h("button.small.quiet", { onclick: resign }, "Resign"),
+      playing && (own.canCallOff ? this.waysOut.callOffButton() : h("button.small.quiet", { onclick: resign }, "Resign")),
     ];
   }
 }

@@ -1,10 +1,9 @@
-// The panel that says whose move it is and lists the options, or how the match ended.
+// The panel that says whose move it is and lists the options.
 
 import { h } from "../kit/dom.js";
-import { ordinal, spoken } from "../kit/words.js";
 import { countdown } from "./seats.js";
 
-export function prompt({ update, choices, seats, buttons, latest }) {
+export function prompt({ update, choices, seats, buttons, latest, notes }) {
   const { required, narrowed, onBoard, all } = choices;
   const own = update.awaited.find(({ seat }) => seat === update.seat);
   const button = (option) =>
@@ -19,6 +18,7 @@ export function prompt({ update, choices, seats, buttons, latest }) {
     h("div.status", { class: mine && "yours" },
       h("h2", { role: "status" }, mine ? (own?.window ? "A chance to step in" : "Your move") : waiting(update, seats)),
       required && own && countdown(own, update)),
+    notes,
     !required && latest && h("p.latest", { "aria-hidden": "true" }, seats.tell(latest)),
     required && h("p.question", { "aria-live": "polite" }, seats.tell(required.prompt)),
     narrowed
@@ -36,23 +36,4 @@ function waiting(update, seats) {
   const awaited = update.awaited.map(({ seat }) => seat);
   if (!awaited.length) return "Waiting";
   return [update.awaited.every(({ window }) => window) ? "A chance to step in for " : "Waiting for ", seats.list(awaited)];
-}
-
-export function outcome({ update: { result, seat }, title, seats, buttons }) {
-  const order = result.scores.map((_, index) => index).sort((a, b) => result.places[a] - result.places[b]);
-  const won = result.winners.length > 0;
-  let heading;
-  if (result.endReason === "END_REASON_ABORTED") heading = "The match was stopped";
-  else if (title.cooperative) heading = won ? "The team wins" : "The team has lost";
-  else if (!won) heading = "Nobody wins";
-  else if (result.winners.length > 1) heading = [seats.list(result.winners), " share the win"];
-  else heading = result.winners[0] === seat ? "You win" : [seats.who(result.winners[0]), " wins"];
-  return [
-    h("div.status.over", h("h2", { role: "status" }, heading)),
-    title.cooperative
-      ? h("p.question.result", result.outcome && `${spoken(result.outcome)}. `, "Score: ", h("strong", result.scores[0]))
-      : h("ol.result", order.map((each) =>
-        h("li", h("span", ordinal(result.places[each])), seats.who(each), h("strong", result.scores[each])))),
-    h("div.buttons", buttons),
-  ];
 }

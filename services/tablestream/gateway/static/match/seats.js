@@ -2,6 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { mark } from "../kit/marks.js";
+import { toldApart } from "../kit/names.js";
 import { named } from "../kit/widgets.js";
 import { timeLeft } from "../kit/words.js";
 import { api } from "../session.js";
@@ -15,6 +16,7 @@ const TAKEN_OVER = { OCCUPANCY_RESIGNED: "resigned", OCCUPANCY_TIMED_OUT: "timed
 export class Seats {
   #players = new Map();
   #entrants = [];
+  #names = null;
   /** The seats that have a stream open, once that is known. */
   present = null;
 
@@ -27,7 +29,8 @@ export class Seats {
     const unknown = [...new Set(ids)].filter((id) => id && !this.#players.has(id));
     if (!unknown.length) return;
     const { players } = await this.page.call(MATCHMAKING, "BatchGetPlayers", { ids: unknown });
-    for (const { id, displayName } of players) this.#players.set(id, displayName);
+    for (const { id, displayName, lookAlikeKey } of players) this.#players.set(id, { name: displayName, key: lookAlikeKey });
+    this.#names = null;
   }
 
   /** In a tournament, seats go by the names in its standings. The table is looked for from the latest round back. */
@@ -37,21 +40,24 @@ export class Seats {
     for (let pages = 0; tournamentId && pages < MAX_ROUND_PAGES; pages++) {
       const { round, tables, nextPageToken } = await this.page.call(TOURNAMENTS, "GetRound", { tournamentId, pageSize: 200, ...place });
       this.#entrants = tables.find(({ matchId }) => matchId === id)?.seats ?? [];
+      this.#names = null;
       if (this.#entrants.length || (round === 1 && !nextPageToken)) return;
       place = nextPageToken ? { ...place, pageToken: nextPageToken } : { round: round - 1 };
     }
   }
 
-  playerName(id) {
-    return this.#players.get(id) ?? "Somebody";
+  player(id) {
+    return this.#players.get(id) ?? { name: "Somebody" };
   }
 
   /** Different for each seat. */
   name(seat) {
-    const names = this.match.seats.map(({ playerId }, index) =>
-      this.#entrants[index]?.name || (playerId ? this.playerName(playerId) : "Bot"));
-    const shared = names.filter((name) => name === names[seat]).length > 1;
-    return shared ? `${names[seat]} ${seat + 1}` : names[seat];
+    this.#names ??= toldApart(this.match.seats.map(({ playerId }, index) => {
+      const own = playerId ? this.player(playerId) : { name: "Bot", bot: true };
+      const entered = this.#entrants[index]?.name;
+      return entered && entered !== own.name ? { name: entered } : own;
+    }));
+    return this.#names[seat];
   }
 
   who(seat) {
@@ -93,6 +99,8 @@ export function countdown({ deadline }, update) {
   const running = deadline && update.status === "MATCH_STATUS_RUNNING" && !update.past;
   return running && h("span.countdown", { role: "timer", "data-deadline": deadline }, face(deadline));
 }
+
+export const timeUntil = (time) => h("span", { "data-deadline": time }, face(time));
 
 export function tick(root) {
   for (const node of root.querySelectorAll("[data-deadline]")) {

@@ -5,14 +5,15 @@ import { field, select } from "../kit/widgets.js";
 import { capital, clockWords } from "../kit/words.js";
 import { asPlayer, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
-import { BOT_PACE, UNHURRIED, chosenOptions, goToTable, optionFields, range, usualSeats } from "./table_settings.js";
+import { BOT_PACE, NO_CLOCK_NOTE, UNHURRIED, chosenOptions, goToTable, optionFields, range, usualSeats } from "./table_settings.js";
 
 const PACES = [["1.500s", "Slow"], [BOT_PACE, "Steady"], ["0.250s", "Brisk"], ["0s", "Instant"]];
 
 export async function show(page, titleId) {
   const title = page.title(titleId);
-  const { clockClasses } = await page.call(MATCHMAKING, "ListClockClasses");
+  const { clockClasses, defaultClockClass } = await page.call(MATCHMAKING, "ListClockClasses");
   const clocks = clockClasses.map(({ id, clock }) => [id, `${capital(id)}: ${clockWords(clock)}`]);
+  const usualClock = clockClasses.some(({ id }) => id === "relaxed") ? "relaxed" : defaultClockClass;
 
   const create = page.action(async (event) => {
     const form = new FormData(event.target);
@@ -48,7 +49,7 @@ export async function show(page, titleId) {
           field("Bots", select("bots", botCounts, Math.min(bots, seats - 1), { onchange }), "Friends take the other seats."),
           field("Bots' level", select("level", page.server.botLevels, page.server.defaultBotLevel)),
           field("Bots' pace", select("pace", PACES, BOT_PACE)),
-          field("Clock", select("clock", [["", "No clock"], ...clocks], "")),
+          field("Clock", select("clock", [["", "No clock"], ...clocks], usualClock), NO_CLOCK_NOTE),
           optionFields(title)),
         check("private", "Only those with the link can join"),
         check("closed", "No spectators"),

@@ -1,7 +1,8 @@
 // A player's totals and matches, and for the visitor their own name and credential.
 
 import { h, patch } from "../kit/dom.js";
-import { company, empty, field, grid, link, named, panel } from "../kit/widgets.js";
+import { attendance } from "../kit/leavers.js";
+import { company, empty, field, grid, link, named, panel, playerLink } from "../kit/widgets.js";
 import { ordinal, rounded, when } from "../kit/words.js";
 import { toast } from "../page.js";
 import { api, myId, nameField, signedIn } from "../session.js";
@@ -20,11 +21,16 @@ export async function show(page, playerId = myId()) {
     const seat = result.seats.findIndex((each) => each.playerId === playerId);
     const together = page.server.titles.find(({ id }) => id === result.title)?.cooperative;
     const outcome = result.winners.includes(seat) ? "Won" : together ? "Lost" : ordinal(result.places[seat]);
+    const held = result.seats[seat];
+    const stopped = result.endReason === "END_REASON_ABORTED";
+    const walkover = result.endReason === "END_REASON_WALKOVER" && " (walkover)";
+    const note = !stopped && attendance(held, held.leaver);
+    const other = (each) => [playerLink(each), each.leaver && !stopped && [" ", h("span.note", { title: attendance(each, true) }, "(left)")]];
     return [
       nameOf(result.title),
-      result.endReason === "END_REASON_ABORTED" ? "Stopped" : outcome,
+      [held.annulled ? "Annulled" : stopped ? "Stopped" : [outcome, walkover], note && h("small", { class: held.leaver && "leaver" }, note)],
       result.scores[seat],
-      company(result.seats.filter((_, index) => index !== seat)),
+      company(result.seats.filter((_, index) => index !== seat), other),
       when(result.endTime),
       h("a", { href: link("match", result.title, result.matchId) }, "Replay"),
     ];

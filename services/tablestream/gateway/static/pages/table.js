@@ -2,12 +2,13 @@
 
 import { h } from "../kit/dom.js";
 import { mark } from "../kit/marks.js";
+import { toldApart } from "../kit/names.js";
 import { field, link, named, tags } from "../kit/widgets.js";
 import { clockWords, optionWords } from "../kit/words.js";
 import { toast } from "../page.js";
 import { asPlayer, myId, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
-import { goToTable } from "./table_settings.js";
+import { NO_CLOCK_NOTE, goToTable } from "./table_settings.js";
 
 const OVER = { TABLE_STATE_CLOSED: "This table was closed.", TABLE_STATE_EXPIRED: "This table waited too long, and has gone." };
 
@@ -20,6 +21,8 @@ export async function show(page, tableId, inviteCode = "") {
 }
 
 function draw(page, table, inviteCode) {
+  const names = toldApart(table.seats.map(({ displayName, lookAlikeKey, botLevel }) =>
+    botLevel ? { name: "Bot", bot: true } : { name: displayName, key: lookAlikeKey }));
   const title = page.title(table.title);
   const hosting = table.hostId === myId();
   const seated = table.seats.some((seat) => seat.playerId === myId() && !seat.reserved);
@@ -38,7 +41,7 @@ function draw(page, table, inviteCode) {
   const seatRow = (seat, index) =>
     h("li",
       h("div.who", mark(index),
-        seat.playerId ? h("strong", named(seat.displayName)) : seat.botLevel ? h("strong", "Bot") : h("em", "Empty seat"),
+        seat.playerId || seat.botLevel ? h("strong", named(names[index])) : h("em", "Empty seat"),
         tags(seat.botLevel, seat.playerId && seat.playerId === table.hostId && "Host",
           seat.playerId === myId() && "You", seat.reserved && "Invited")),
       hosting && seat.playerId !== myId() && (seat.playerId || seat.botLevel
@@ -53,6 +56,7 @@ function draw(page, table, inviteCode) {
         table.inviteOnly && "By invitation", table.seedChosen && "The host chose the deal"),
       h("ul.rows", table.seats.map(seatRow)),
       h("p.note", { role: "status" }, "The match starts when every seat is taken."),
+      !table.clock?.allowance && h("p.note", NO_CLOCK_NOTE),
       seated || hosting
         ? h("div.inline", { key: "invite" },
           field("Invite friends with this link", h("input", { id: "invitation", readonly: true, value: address })),

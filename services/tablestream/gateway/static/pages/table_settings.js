@@ -8,6 +8,8 @@ export const BOT_PACE = "0.700s";
 /** No clock, and time to read a window's question. */
 export const UNHURRIED = { window: "120s" };
 
+export const NO_CLOCK_NOTE = "With no clock, the others can have a bot take over a seat that stays silent (for a day, by default).";
+
 export const usualSeats = (title) => Math.min(Math.max(title.minSeats, 4), title.maxSeats);
 
 export const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);

@@ -1,6 +1,7 @@
 // One tournament: live standings, each round's tables, and the visitor's own place.
 
 import { h, patch } from "../kit/dom.js";
+import { percent } from "../kit/leavers.js";
 import { mark } from "../kit/marks.js";
 import { confirmed, empty, field, grid, link, named, panel, select, tags } from "../kit/widgets.js";
 import { clockWords, counted, rounded, spoken, when } from "../kit/words.js";
@@ -87,9 +88,10 @@ function standingsGrid(standings, entrant) {
     h("strong", rounded(line.points)),
     rounded(line.wins),
     line.share.toFixed(1),
+    line.missedShare === undefined ? "–" : percent(line.missedShare),
   ];
   const own = (index) => standings[index].entrantIds.includes(entrant?.id);
-  return grid(["Rank", "Name", "~#Played", "#Points", "#Wins", "~#Share"], standings.map(row), own);
+  return grid(["Rank", "Name", "~#Played", "#Points", "#Wins", "~#Share", "#Missed"], standings.map(row), own);
 }
 
 function pairing(title, table, entrant) {
@@ -101,7 +103,9 @@ function pairing(title, table, entrant) {
       table.aborted ? tags("Stopped")
         : h("a", { href: link("match", title.id, table.matchId), "aria-label": `${verb} table ${table.number}` }, verb)),
     h("ul", table.seats.map((seat, index) =>
-      h("li", mark(index), named(seat.name), seat.forfeited && tags("Forfeited"),
+      h("li", mark(index),
+        h("div", named(seat.name), " ", seat.forfeited && tags("Forfeited"),
+          seat.missedShare !== undefined && h("small", `Missed ${percent(seat.missedShare)} of decisions`)),
         h("span.number", { class: seat.place === 1 && "first" }, seat.score)))));
 }
 

@@ -50,9 +50,10 @@ def _power_card_taken_back(event: events.PowerCardTakenBack, names: Sequence[str
 
 
 def _game_ended(event: events.GameEnded, names: Sequence[str]) -> str:
-    winners = listed(names[seat] for seat in event.winners)
-    verb = "wins" if len(event.winners) == 1 else "share the win"
-    return f"The game is over: {winners} {verb} with a score of {max(event.scores)}."
+    # The rules know nothing of leavers, so who wins is for the match's result to say.
+    leaders = listed(names[seat] for seat in event.winners)
+    verb = "has" if len(event.winners) == 1 else "share"
+    return f"The game is over: {leaders} {verb} the highest score, {max(event.scores)}."
 
 
 _SENTENCES: dict[type[Event], Callable[[Any, Sequence[str]], str]] = {

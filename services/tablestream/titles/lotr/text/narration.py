@@ -60,10 +60,11 @@ def _challenge_settled(event: ev.ChallengeSettled, names: Names) -> str:
 
 
 def _game_ended(event: ev.GameEnded, names: Names) -> str:
+    # The rules don't know who played, so whether a win or a score counts is for the match's result to say.
     if event.outcome is Ending.RING_DESTROYED:
         working = f"{event.marker_value} and {counted(event.shields, 'shield')}"
-        return f"{phrases.ENDINGS[event.outcome]}! Everybody wins, with a score of {event.score} ({working})."
-    return f"{phrases.ENDINGS[event.outcome]}. The game is lost, with a score of {event.score}."
+        return f"{phrases.ENDINGS[event.outcome]}! The score on the board is {event.score} ({working})."
+    return f"{phrases.ENDINGS[event.outcome]}. The game is lost, with {event.score} on the board."
 
 
 _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
