@@ -36,6 +36,7 @@ async def _until(player, match_id, wanted):
         async for update in updates:
             if wanted(update) or update.HasField("result"):
                 return update
+    raise AssertionError(f"The updates of {match_id} ended without a result.")
 
 
 async def _call_off(play, rng):

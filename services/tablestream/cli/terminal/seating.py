@@ -1,7 +1,7 @@
 """Gets a person to a match: by a new table, somebody else's, the queue, or one that they left."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from grpc import StatusCode
 from tablestream.api.v1 import queue_pb2, tables_pb2
 from tablestream.cli.terminal.leaving import holding_place
 from tablestream.cli.terminal.screen import Screen
-from tablestream.cli.terminal.wording import Name, display_names, told_apart
+from tablestream.cli.terminal.wording import Name, told_apart
 from tablestream.client import ApiError, Client, Match
 from tablestream.errors import PlainError
 from tablestream.rules.registry import title_ids
@@ -110,7 +110,7 @@ def list_tables(client: Client, title_id: str | None, state: tables_pb2.TableSta
     request = tables_pb2.ListTablesRequest(title=title_id or "", state=state, page_size=_LISTED)
     screen, page = Screen(), client.matchmaking.ListTables(request)
     for table in page.tables:
-        screen.say(f"{table.match_id or table.id}  {table.title}  {_company(table.seats, {})}")
+        screen.say(f"{table.match_id or table.id}  {table.title}  {_company(table.seats)}")
     if not page.tables:
         screen.say("No table is open." if state == tables_pb2.TABLE_STATE_OPEN else "No public match is being played.")
 
@@ -143,14 +143,13 @@ def _wait_at(client: Client, table: tables_pb2.Table, flags: str) -> Match:
                 break
             if all(seat.player_id != client.player_id for seat in table.seats):
                 raise PlainError("The host has removed you from the table.")
-            known = display_names(client, [seat.player_id for seat in table.seats])
-            if shown != (shown := _company(table.seats, known)):
+            if shown != (shown := _company(table.seats)):
                 screen.say(f"At the table: {shown}.")
     return client.wait_for_match(table)
 
 
-def _company(seats: Sequence[tables_pb2.TableSeat], known: Mapping[str, Name]) -> str:
-    names = told_apart([known.get(seat.player_id, Name(seat.display_name)) for seat in seats])
+def _company(seats: Sequence[tables_pb2.TableSeat]) -> str:
+    names = told_apart([Name(seat.display_name, seat.look_alike_key) for seat in seats])
     return ", ".join(name or ("AI" if seat.bot_level else "(free)") for name, seat in zip(names, seats, strict=True))
 
 

@@ -121,7 +121,8 @@ def act_sentence(act: pb.OrganiserAct, names: Mapping[int, str]) -> str:
         case "entrants_added":
             return f"add {counted(detail.count, 'entrant')}"
         case "extend":
-            whose = names.get(detail.entrant_id) or (f"table {detail.table}" if detail.table else "all tables")
+            tables = f"table {detail.table}" if detail.table else "all tables"
+            whose = f"{names.get(detail.entrant_id)} (#{detail.entrant_id})" if detail.entrant_id else tables
             return f"extend by {duration(detail.duration)}: {whose}"
         case "replay":
             return f"replay round {detail.round}, {'all tables' if detail.all_tables else f'table {detail.table}'}"

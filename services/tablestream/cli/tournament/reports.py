@@ -17,7 +17,7 @@ from tablestream.cli.output import one_format, print_json, print_rows, say
 from tablestream.cli.paging import MAX_ITEMS, items, pages
 from tablestream.cli.spreadsheet import Cell, percent, print_table, to_table
 from tablestream.cli.tournament import formatting
-from tablestream.cli.tournament.lookup import Data, TournamentHandle, Which, as_reader, opened
+from tablestream.cli.tournament.lookup import Data, TournamentHandle, Which, as_reader, opened, own_name
 from tablestream.errors import PlainError
 
 _LIVE_ROWS = 20
@@ -170,7 +170,7 @@ def record(
     with opened(as_reader(server, data), which) as handle:
         request = api.ListOrganiserActsRequest(tournament_id=handle.id)
         acts = items(handle.client.tournaments.ListOrganiserActs, request, "acts")
-        names = {entrant.id: entrant.name for entrant in handle.entrants()}
+        names = {entrant.id: own_name(entrant) for entrant in handle.entrants()}
     rows = [(formatting.local_time(a.time), a.organiser_id, formatting.act_sentence(a, names), a.reason) for a in acts]
     if as_csv or as_json:
         print_rows(
