@@ -15,7 +15,8 @@ def _record_of(evidence, command):
 
 
 def _stream(evidence):
-    return next(stream for stream in evidence.records.streams if stream.seat is not None)
+    """Return a seat's stream of a match that was really played: some end after a few versions."""
+    return next(stream for stream in evidence.records.streams if stream.seat is not None and len(stream.received) > 50)
 
 
 def _spectator(evidence):
@@ -237,7 +238,8 @@ def a_missing_export(evidence):
 
 @shows("export-unverified")
 def a_move_without_its_effects_in_both_log_and_export(evidence):
-    match_id, log = next(iter(evidence.logs.items()))
+    match_id = _acknowledged(evidence).match_id
+    log = evidence.logs[match_id]
     index = next(index for index, (_, record) in enumerate(log) if index and record.entry.events)
     log[index][1].entry.events.pop()
     evidence.exports[match_id].entries[index].events.pop()
