@@ -13,9 +13,11 @@ from tablestream.api.v1.match_pb2 import DecisionCounts, MatchInfo, MatchResult,
 
 DEFAULT_LEAVER_SHARE = 0.25
 DEFAULT_SILENCE_SECONDS = 86_400
+UNSTATED_SILENCE_SECONDS = 30 * 86_400
+"""For a match that Tablestream 0.1 started, whose players were told of no limit."""
 
-HOLDING_UP = 1.5
-"""A player held a table up if it waited for them for more than so many times an even share of its time."""
+HOLDING_UP = 2
+"""A player held a table up if they took over so many times as long for a decision as the other players did."""
 
 BEGUN_AFTER = 5
 """A leaver who made fewer decisions had hardly begun, and nobody gains rating by beating them."""
@@ -72,9 +74,22 @@ def missed_share(counts: Collection[DecisionCounts]) -> float:
     return missed / (missed + sum(each.own for each in counts)) if missed else 0
 
 
-def held_table_up(awaited_ms: int, all_awaited_ms: Sequence[int]) -> bool:
-    """Return whether a time limit is this seat's doing. `all_awaited_ms` has how long the table waited for each."""
-    return awaited_ms * len(all_awaited_ms) > HOLDING_UP * sum(all_awaited_ms)
+def held_table_up(awaited_ms: Sequence[int], own: Sequence[int], players: Collection[int]) -> tuple[int, ...]:
+    """Return the seats whose doing a time limit is.
+
+    `awaited_ms` and `own` have, by seat, how long the table waited and how many decisions the player made. `players`
+    are the seats that began with one. Speed is compared by the decision, as a game may ask one seat far more often.
+    """
+
+    def pace(seats: Collection[int]) -> float:
+        return sum(awaited_ms[seat] for seat in seats) / max(1, sum(own[seat] for seat in seats))
+
+    return tuple(
+        seat
+        for seat in players
+        if awaited_ms[seat] * len(awaited_ms) >= sum(awaited_ms) > 0
+        and (not own[seat] or pace([seat]) > HOLDING_UP * pace([other for other in players if other != seat]))
+    )
 
 
 def has_left(match: MatchInfo, ending: SeatEnding) -> bool:
@@ -115,15 +130,15 @@ def verdict(result: MatchResult, pardoned: Collection[int] = (), *, cooperative:
 
 
 def leavers_last(result: MatchResult, pardoned: Collection[int] = ()) -> list[int]:
-    """Return a competitive match's places: those who stayed as on the board, then the leavers, latest first."""
+    """Return competitive places: those who stayed as on the board, then the leavers by how much they played."""
     left = leavers(result, pardoned)
     stayed = [ending for seat, ending in enumerate(result.endings) if seat not in left]
     # Time was called before everybody had had a move, so the board shows only what the AI made of each seat.
     level = result.time_called and any(map(_never_moved, stayed))
 
-    def key(seat: int, ending: SeatEnding) -> tuple[int, float]:
+    def key(seat: int, ending: SeatEnding) -> tuple[float, ...]:
         if seat in left:
-            return 2, -(ending.left_version or float("inf"))
+            return 2, -ending.decisions.own, -(ending.left_version or float("inf"))
         # Whoever ends a match early concedes it to the AI opponents, or they would end it as soon as they led.
         concedes = result.end_reason == match_pb2.END_REASON_WALKOVER and ending.occupancy != match_pb2.OCCUPANCY_BOT
         return concedes, 0 if level else result.places[seat]
@@ -160,7 +175,7 @@ def faded(lead: float, seconds: int) -> float:
 def repeat_weight(lead: float, outcome: int) -> float:
     """Return how much a match between two players counts. `outcome` is what it adds to the lead: 1, 0 or -1.
 
-    A loss weighs what the win that it cancels did, so that taking turns to win gains nothing.
+    A loss weighs what the win that it cancels did, so that taking turns to win leaves both players' `mu` level.
     """
     return float(REPEAT_WEIGHT ** min(abs(lead), abs(lead + outcome)))
 

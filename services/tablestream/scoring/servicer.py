@@ -116,7 +116,13 @@ class ScoringServicer:
     @rpc(*ANYONE)
     async def get_rating_curve(self, request: api.GetRatingCurveRequest, _: Caller) -> api.GetRatingCurveResponse:
         title, player_id = known_title(request.title), check_id("player_id", request.player_id)
-        return await self.leaderboards.curve(title, player_id, self._size(request.page_size), request.page_token)
+        return await self.leaderboards.curve(
+            title,
+            player_id,
+            self._size(request.page_size),
+            request.page_token,
+            recomputations=request.include_recomputations,
+        )
 
     @rpc(*ANYONE)
     async def get_player_statistics(

@@ -114,7 +114,9 @@ async def test_annulling_a_cheat_leaves_the_ratings_of_a_world_without_them(scor
     assert await scoring.totals("a") == await scoring.totals("a2")
     assert "cheat" not in dict(await board(scoring))
 
-    latest = (await scoring.call("GetRatingCurve", title="lanterns", player_id="a")).points[0]
+    curve = {"title": "lanterns", "player_id": "a"}
+    assert all(point.match_id for point in (await scoring.call("GetRatingCurve", **curve)).points)
+    latest = (await scoring.call("GetRatingCurve", **curve, include_recomputations=True)).points[0]
     assert (latest.match_id, [latest.rating]) == ("", await scoring.ratings("a"))
     heard = []
     while len(heard) < len(made):

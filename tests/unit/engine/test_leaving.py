@@ -7,6 +7,7 @@ from tablestream.api.v1 import match_pb2
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.exports.verification import Falsified, verify
 from tablestream.engine.streaming.updates import UpdateOptions, Updates
+from tablestream.infra.result_policy import held_table_up
 from tablestream.rules.registry import load_title
 from tests.unit.engine.test_clocks import START, Table, reason
 
@@ -116,6 +117,33 @@ def test_a_table_that_is_slow_all_round_has_nobody_to_blame():
     assert not any(ending.leaver for ending in finish(table).endings)
 
 
+def test_players_of_one_speed_arent_blamed_because_ai_seats_beside_them_are_quick():
+    table = Table(4, bots=[3])
+    table.control("resign", 2)
+    while table.state.game.round < 3:
+        table.wait(5 * (table.state.game.required()[0].seat < 2))
+        step(table)
+    table.control("end", time_called=True)
+    assert [ending.held_up for ending in finish(table).endings] == [False] * 4
+
+
+@pytest.mark.parametrize(
+    ("awaited", "own", "players", "blamed"),
+    [
+        ([600, 100, 100, 100], [60, 10, 10, 10], range(4), ()),  # One is asked more often.
+        ([600, 100, 100, 100], [20, 10, 10, 10], range(4), (0,)),
+        ([900, 900, 10, 10], [9, 9, 9, 9], range(4), (0, 1)),
+        ([50, 50, 50, 50], [0, 0, 0, 0], range(4), (0, 1, 2, 3)),  # All were asked at once, and none answered.
+        ([900, 1], [1, 0], range(2), (0,)),  # The first moved at the last moment.
+        ([900, 20], [9, 0], [0], (0,)),
+        ([20, 900], [9, 0], [0], ()),  # The AI was the slow one.
+        ([0, 0], [0, 0], range(2), ()),
+    ],
+)
+def test_blame_goes_by_the_time_that_a_decision_took(awaited, own, players, blamed):
+    assert held_table_up(awaited, own, players) == blamed
+
+
 def test_pauses_and_outages_hold_nobody_to_blame():
     table = Table()
     table.wait(2)
@@ -189,6 +217,27 @@ def test_the_last_player_can_end_the_match_at_once_and_wins():
     assert result.winners == result.counted_winners == [1]
 
 
+def test_no_walkover_is_offered_while_it_would_make_its_claimant_a_leaver():
+    table = Table(clock=PATIENT, leaver_share=0.5)
+    step(table, absent=[0])
+    table.control("resign", 1)
+    assert not shown(table).seats[0].can_claim_walkover
+    assert reason(table.control, "claim_walkover", 0) == "CONTROL_NOT_APPLICABLE"
+    table.move(0)
+    table.control("claim_walkover", 0)
+    assert finish(table).counted_winners == [0]
+
+
+def test_a_leaver_who_played_ranks_above_one_who_only_came_back_to_resign():
+    table = Table(3)
+    while not table.state.occupants[0].bot_level:
+        step(table, absent=[0])
+    table.control("resign", 1)
+    table.control("reclaim", 0)
+    table.control("resign", 0)
+    assert finish(table).counted_places == [3, 2, 1]
+
+
 def test_a_walkover_is_no_way_to_beat_an_ai_opponent():
     assert reason(Table(bots=[1]).control, "claim_walkover", 0) == "CONTROL_NOT_APPLICABLE"
     table = Table(3, bots=[2])
@@ -204,7 +253,7 @@ def test_a_team_has_no_walkover():
 
 
 def test_with_no_clock_a_seat_can_be_taken_over_after_a_day_of_silence():
-    table = Table(clock={})
+    table = Table(clock={}, max_silence=f"{DAY}s")
     assert shown(table).awaited[0].take_over_time.ToMilliseconds() == START + DAY * 1000
     table.wait(DAY - 1)
     table.move(0, optional=True)  # That answers nothing.
@@ -218,7 +267,14 @@ def test_with_no_clock_a_seat_can_be_taken_over_after_a_day_of_silence():
 
     table.control("reclaim", 0)
     assert offers(table.state)[0].required is not None
+    table.control("take_over", 1, seat=0)  # Reclaiming isn't moving.
+    table.control("reclaim", 0)
+    table.move(0)
     assert reason(table.control, "take_over", 1, seat=0) == "NOT_DUE"
+
+
+def test_players_who_were_told_of_no_limit_have_thirty_days():
+    assert shown(Table(clock={})).awaited[0].take_over_time.ToMilliseconds() == START + 30 * DAY * 1000
 
 
 def test_an_outage_is_no_silence():

@@ -1,14 +1,16 @@
 """What leaving, time limits and repeated wins do to ratings."""
 
+import copy
 from collections import defaultdict
 
 import pytest
 
 from benchmarks.cheats import CHEATS, compare, feed
-from tablestream.api.store.v1.scoring_pb2 import TitleCareer
+from tablestream.api.store.v1.scoring_pb2 import SkillChange, TitleCareer
 from tablestream.api.v1 import match_pb2
 from tablestream.rules.registry import load_title
 from tablestream.scoring.domain import careers, leads, rating_changes, ratings
+from tablestream.scoring.domain.replay import RatingReplay
 from tablestream.scoring.domain.reports import read_report
 from tests.unit.scoring.matches import RELIEVED, RESIGNED, finished, titles
 
@@ -112,7 +114,40 @@ def test_a_great_lead_isnt_crowded_out_by_small_ones():
         field.play("a b")
     for number in range(3 * leads.MAX_LEADS):
         field.play(f"a n{number}")
-    assert (len(field.careers["a"].leads), leads.lead_over(field.careers["a"], "b", 0)) == (leads.MAX_LEADS, 5)
+        assert len(field.careers["a"].leads) <= leads.MAX_LEADS
+    assert leads.lead_over(field.careers["a"], "b", 0) == pytest.approx(2)  # Each twenty others take one off.
+
+
+def test_old_leads_dont_hide_new_feeders():
+    field = Field()
+    for number in range(2 * (leads.MAX_LEADS - 1)):
+        field.play(f"a decoy{number // 2}")
+    for number in range(20):
+        field.play(f"a {'xy'[number % 2]}")
+    assert min(leads.lead_over(field.careers["a"], feeder, 0) for feeder in "xy") > leads.REPORTED_FROM
+
+
+def test_recomputing_rates_the_first_releases_matches_by_its_rules():
+    def ledger(games):
+        skills, entries = defaultdict(ratings.starting_skill), []
+        for players, details in games:
+            entry = read_report(finished(players, **details).SerializeToString())
+            before = [skills[player] for player in players.split()]
+            after = ratings.rate_as_first_release(before, entry.places)
+            entry.skill_changes.extend(SkillChange(before=b, after=a) for b, a in zip(before, after, strict=True))
+            skills.update(zip(players.split(), after, strict=True))
+            entries.append(entry)
+        return entries, skills
+
+    both_left = {"left": {0: (RESIGNED, 2), 1: (RESIGNED, 3)}}
+    honest = [("a b", {})] * 10 + [("a b", both_left), ("a b c", {"scores": [5, 5, 1]})]
+    entries, _ = ledger([("cheat a", {}), *honest])
+    annulled = copy.deepcopy(entries[0])
+    annulled.result.end_reason = match_pb2.END_REASON_ABORTED
+    replay = RatingReplay("lanterns", {annulled.match.id: annulled})
+    for entry in entries:
+        replay.take(entry)
+    assert {player: replay.career(player).skill for player in "abc"} == ledger(honest)[1]
 
 
 def test_no_cheat_does_better_than_playing_though_the_ai_wins_for_them_on_the_board():

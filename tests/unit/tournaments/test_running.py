@@ -246,6 +246,16 @@ def test_a_no_show_whose_ai_won_at_the_time_limit_can_be_made_to_forfeit_and_be_
     assert (hall.lines()[1].points, hall.state.entrant(1).present) == (13, True)
 
 
+def test_new_scores_go_to_scoring_with_the_earlier_pardons():
+    hall = started(4, manual_rounds=True)
+    hall.play_round(leavers=[1])
+    seat = hall.tables()[0].index(1)
+    for correction in ({"pardoned_seats": [seat]}, {"scores": [4, 3, 2, 1]}):
+        hall.act(correct={"round": 1, "table": 1, **correction})
+    hall.settle()
+    assert [errand.correction.pardoned_seats for errand in hall.errands[-2:]] == [[seat], [seat]]
+
+
 def test_withdrawing_resigns_the_seat_unless_it_is_for_after_the_round():
     hall = started()
     hall.do(entry.withdraw, hall.state.entrant(1), after_round=True)

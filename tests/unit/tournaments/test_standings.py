@@ -36,6 +36,19 @@ def test_a_leaver_gets_nothing_whatever_the_ai_scored():
     assert (first.points, first.wins, second.points) == (13, 1, 7)
 
 
+def test_those_who_never_had_a_move_get_neither_a_win_nor_a_share_from_the_ai():
+    hall = Hall(3, stage("heats", size=3))
+    hall.start()
+    seats = hall.tables()[0]
+    result = hall.result(1, [10, 90, 30], leavers=seats[:1])
+    result.places[:], result.winners[:] = [3, 1, 1], []
+    for seat in result.seats:
+        seat.decisions.relieved = 20
+    hall.deliver(result)
+    lines = [hall.lines()[entrant] for entrant in seats[1:]]
+    assert [(line.points, line.wins, round(line.share), line.byes) for line in lines] == [(10, 0, 33, 1)] * 2
+
+
 def test_opponents_points_are_the_mean_of_the_others_at_the_table():
     assert [line.opponents_points for line in one_table([3, 2, 1])] == [4, 7, 10]
 

@@ -258,7 +258,8 @@ class Control(_message.Message):
     @_typing.final
     class ClaimWalkover(_message.Message):
         """Ends a competitive match that all the other players have left. The sender places above them, and below any AI that
-        had a seat from the start. `SeatStatus.can_claim_walkover` tells when it works.
+        had a seat from the start. It is refused to a player who would be a leaver too.
+        `SeatStatus.can_claim_walkover` tells when it works.
         """
 
         DESCRIPTOR: _descriptor.Descriptor

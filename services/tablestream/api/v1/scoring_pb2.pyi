@@ -126,7 +126,7 @@ class RecordedResult(_message.Message):
     @_builtins.property
     def places(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The places that count, by seat, from 1; tied seats share the better one. In a competitive title leavers come
-        last, a later leaver above an earlier one.
+        last, ordered by how many decisions they made and then by who left later.
         """
 
     @_builtins.property
@@ -1079,6 +1079,7 @@ class GetRatingCurveRequest(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    INCLUDE_RECOMPUTATIONS_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title's id."""
     player_id: _builtins.str
@@ -1087,6 +1088,8 @@ class GetRatingCurveRequest(_message.Message):
     """Default 50. A size above the server's limit, 200 by default, is cut down to it."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    include_recomputations: _builtins.bool
+    """Also give a point, with no `match_id`, for each time that an operator had the rating worked out again."""
     def __init__(
         self,
         *,
@@ -1094,10 +1097,11 @@ class GetRatingCurveRequest(_message.Message):
         player_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        include_recomputations: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_recomputations", b"include_recomputations", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -240,7 +240,7 @@ class Sitting:
     def _walkover(self, confirmation: str) -> None:
         ways_out = self._display.ways_out
         if not ways_out.status.can_claim_walkover:
-            self._screen.say("A walkover needs a competitive match that the other players have left.", ALERT)
+            self._screen.say("A walkover is for a competitive match in which all but you are leavers.", ALERT)
         elif confirmation.lower() == "yes":
             self._sent(self._match.claim_walkover())
         else:

@@ -85,7 +85,9 @@ def correct(
     table: Annotated[int, typer.Option(min=1, max=MAX_ITEMS, help="The table.")],
     round_number: Annotated[int, typer.Option("--round", min=1, max=MAX_ITEMS, help="The round.")],
     scores: Annotated[str | None, typer.Option(help="In seat order, as in 88,71,71,60. One for a team.")] = None,
-    places: Annotated[str | None, typer.Option(help="In seat order, as in 1,2,2,4. Default: by score.")] = None,
+    places: Annotated[
+        str | None, typer.Option(help="In seat order, as in 1,2,2,4. Default: as they are, or by --scores.")
+    ] = None,
     won: Annotated[bool | None, typer.Option("--won/--lost", help="Whether a team won its game.")] = None,
     pardon: Annotated[list[str] | None, typer.Option(metavar="ENTRANT", help="Lift this entrant's forfeit.")] = None,
     reason: Reason = "",

@@ -198,7 +198,12 @@ def _standings(handle: TournamentHandle, top: int | None) -> api.GetStandingsRes
 
 def _announce(tournament: pb.Tournament, lines: Sequence[pb.TournamentStanding]) -> None:
     if tournament.status == pb.TOURNAMENT_STATUS_FINISHED and lines and lines[0].rank:
-        say(f"Winner: {lines[0].name}")
+        earned = lines[0].points and lines[0].played > lines[0].byes
+        say(
+            f"Winner: {lines[0].name}"
+            if earned
+            else "There is no winner: the first-ranked earned no points by playing."
+        )
 
 
 def _result(seat: pb.TournamentSeat) -> tuple[Cell, ...]:

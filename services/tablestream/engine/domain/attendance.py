@@ -19,7 +19,7 @@ class Attendance(msgspec.Struct, gc=False):
     awaited_ms: list[int]
     """Time in which several seats were awaited is split among them."""
     silent_ms: list[int]
-    """For how long the seat has been awaited since it last answered or changed hands."""
+    """For how long the seat has been awaited since it last answered, whoever has held it meanwhile."""
 
     @classmethod
     def empty(cls, seats: int) -> Self:

@@ -143,7 +143,8 @@ def _claim_walkover(pending: PendingVersion, control: Control, seat: int | None)
     _check_playing(pending, seat)
     if not endings.last_player(pending.state):
         raise EngineReason.CONTROL_NOT_APPLICABLE(
-            "A walkover needs a competitive match that the other players have left."
+            "A walkover needs a competitive match that the other players have left, and you mustn't have missed so "
+            "many decisions that you are a leaver too."
         )
     _stop(pending, match_pb2.END_REASON_WALKOVER)
 
@@ -170,8 +171,6 @@ def _end(pending: PendingVersion, control: Control, _: int | None) -> None:
         raise EngineReason.CONTROL_NOT_APPLICABLE("AI seats are already finishing the match.")
     if state.paused:
         pending.emit(match_resumed={})
-    if state.encoding.title.traits.cooperative and state.has_people:
-        state.scores_at_relief = pending.record["scores_at_relief"] = state.game.outcome().scores
     for seat, occupant in enumerate(state.occupants):
         if not occupant.bot_level:
             _hand_over(pending, seat, match_pb2.OCCUPANCY_RELIEVED)

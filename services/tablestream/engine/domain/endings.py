@@ -34,13 +34,19 @@ def may_be_called_off(state: MatchState) -> bool:
 
 
 def last_player(state: MatchState) -> str:
-    """Return the one player who is left in a competitive match that the others have gone from, or ""."""
+    """Return the one player who is left in a competitive match that the others have gone from, or "".
+
+    Not one who would be a leaver if it ended now: they would get nothing, and by playing on they still may.
+    """
     if not state.has_bots or state.paused or state.result or state.encoding.title.traits.cooperative:
         return ""
     seats = list(zip(state.players, state.occupants, strict=True))
     seated = {player for player, occupant in seats if not occupant.bot_level}
     gone = {player for player, occupant in seats if occupant.occupancy in result_policy.GONE}
-    return seated.pop() if len(seated) == 1 and gone - seated else ""
+    if len(seated) != 1 or not gone - seated:
+        return ""
+    held = (seat for seat, occupant in enumerate(state.occupants) if not occupant.bot_level)
+    return "" if any(_ending(state, seat).leaver for seat in held) else seated.pop()
 
 
 def take_over_time_ms(state: MatchState, seat: SeatState) -> int:

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tablestream.api.v1 import match_pb2
-from tablestream.infra.result_policy import DEFAULT_SILENCE_SECONDS
+from tablestream.infra.result_policy import UNSTATED_SILENCE_SECONDS
 from tablestream.rules import Asking
 
 
@@ -46,7 +46,7 @@ class Limits:
         clock = match.clock
         durations = (duration.ToMilliseconds() for duration in (clock.allowance, clock.bank, clock.window))
         allowance, bank, window = durations
-        silence = match.max_silence.ToMilliseconds() or DEFAULT_SILENCE_SECONDS * 1000
+        silence = match.max_silence.ToMilliseconds() or UNSTATED_SILENCE_SECONDS * 1000
         return cls(allowance, bank, window, clock.max_strikes, match.bot_pace.ToMilliseconds(), silence)
 
 

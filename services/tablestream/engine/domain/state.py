@@ -187,7 +187,6 @@ class MatchState(Struct, kw_only=True, eq=False):
         self.pass_time(entry.time.ToMilliseconds(), outage_ms)
         self.version, self.offers = entry.version, None
         self.epoch = record.epoch or self.epoch
-        self.scores_at_relief = self.scores_at_relief or tuple(record.scores_at_relief)
         for seat in record.seats if entry.HasField("action") else ():
             if seat.seat == entry.actor.seat and seat.required_from == entry.version:
                 self.count_answer(seat.seat, by_player=bool(entry.actor.player_id))
@@ -224,9 +223,12 @@ class MatchState(Struct, kw_only=True, eq=False):
         self.relieved = self.relieved or control.HasField("end")
         if control.HasField("call_off"):
             self.called_off_by = players_seat
-        if control.end.time_called and not control.end.abort:
-            waits = self.attendance.awaited_ms
-            self.held_up = tuple(seat for seat, waited in enumerate(waits) if held_table_up(waited, waits))
+        if control.HasField("end") and not control.end.abort:
+            if self.encoding.title.traits.cooperative and self.has_people:
+                self.scores_at_relief = self.game.outcome().scores
+            if control.end.time_called:
+                players = [seat for seat, player in enumerate(self.players) if player]
+                self.held_up = held_table_up(self.attendance.awaited_ms, self.attendance.own, players)
 
     def apply(self, event: MatchEvent) -> None:
         """Change the match by one of its own events. What happens to clocks is in the record's `seats`."""
@@ -242,7 +244,7 @@ class MatchState(Struct, kw_only=True, eq=False):
                     self._change(change.seat, since_version=self.version, strikes=0)
                 elif not was.bot_level:
                     self._change(change.seat, since_version=self.version, left_version=self.version)
-                self.undo, self.attendance.silent_ms[change.seat] = None, 0
+                self.undo = None
             case "preferences_changed":
                 self._change(event.preferences_changed.seat, asking=Asking(event.preferences_changed.asking))
                 self.game.asking = tuple(occupant.asking for occupant in self.occupants)

@@ -7,7 +7,6 @@ from tablestream.api.store.v1.scoring_pb2 import Lead, TitleCareer
 from tablestream.infra.result_policy import faded
 
 MAX_LEADS = 20
-"""A career keeps so many: those over its latest opponents, and the greatest of the others."""
 
 REPORTED_FROM = 4.5
 """Operators are shown leads of this size: five wins more than losses, if they are recent."""
@@ -27,10 +26,18 @@ def meet(first: tuple[str, TitleCareer], second: tuple[str, TitleCareer], outcom
 
 
 def trim(career: TitleCareer, time: int) -> None:
-    """Forget the smallest leads, if a career has too many after its match at this time."""
+    """Take the same off each of a career's leads, until no more than `MAX_LEADS` are left.
+
+    This is the Misra-Gries summary. Dropping only the smallest would let old leads keep every new one out for ever.
+    """
     if len(career.leads) > MAX_LEADS:
-        career.leads.sort(key=lambda each: (each.time != time, -faded(each.size, time - each.time), each.opponent_id))
-        del career.leads[MAX_LEADS:]
+        sizes = [faded(each.size, time - each.time) for each in career.leads]
+        cut = sorted(sizes, reverse=True)[MAX_LEADS]
+        for index in reversed(range(len(sizes))):
+            if sizes[index] > cut:
+                career.leads[index].size *= 1 - cut / sizes[index]
+            else:
+                del career.leads[index]
 
 
 def _set(career: TitleCareer, opponent_id: str, size: float, outcome: int, time: int) -> None:

@@ -34,6 +34,17 @@ def decide(entry: LedgerEntry, parts: Sequence[TitleCareer]) -> list[SkillChange
     return changes if any(change.after != change.before for change in changes) else []
 
 
+def decide_again(first: LedgerEntry, latest: LedgerEntry, parts: Sequence[TitleCareer]) -> list[SkillChange]:
+    """Return the changes for a match's latest revision, by the rules under which its first was rated."""
+    # Today, only a seat that is compared with the others can lose doubt. Tablestream 0.1 marked none as compared.
+    recorded = first.skill_changes
+    if any(each.compared for each in recorded) or all(each.after.sigma == each.before.sigma for each in recorded):
+        return decide(latest, parts)
+    before = [careers.skill_of(part) for part in parts]
+    after = ratings.rate_as_first_release(before, latest.places)
+    return [SkillChange(before=old, after=new) for old, new in zip(before, after, strict=True)]
+
+
 def apply(entry: LedgerEntry, changes: Sequence[SkillChange], parts: Sequence[TitleCareer]) -> None:
     """Bring the seats' ratings and leads up to date."""
     seats, time = entry.match.seats, entry.result.end_time.seconds

@@ -61,6 +61,15 @@ def rate(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
     ]
 
 
+def rate_as_first_release(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
+    """Return each player's skill after a match as Tablestream 0.1 did, with the model's own way with ties."""
+    teams = _MODEL.rate([[_MODEL.rating(s.mu, s.sigma)] for s in skills], ranks=[float(place) for place in places])
+    return [
+        Skill(mu=after.mu, sigma=after.sigma, match_count=before.match_count + 1)
+        for before, (after,) in zip(skills, teams, strict=True)
+    ]
+
+
 def partly(before: Skill, after: Skill, weight: float) -> Skill:
     """Return a skill after a match that has only a weight from 0 to 1."""
     mu, sigma = (

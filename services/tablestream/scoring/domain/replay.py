@@ -48,7 +48,7 @@ class RatingReplay:
         as_recorded = all(careers.skill_of(part) == each.before for part, each in zip(parts, changes, strict=False))
         if not as_recorded or _basis(latest) != _basis(entry) or not self._reached.isdisjoint(players):
             self._reached.update(players)
-            changes = rating_changes.decide(latest, parts) if is_rated(latest) else []
+            changes = rating_changes.decide_again(entry, latest, parts) if is_rated(latest) else []
         rating_changes.apply(latest, changes, parts)
         self._careers.update(zip(players, (part.SerializeToString() for part in parts), strict=True))
         self.unchecked.update(players)

@@ -55,11 +55,14 @@ class Leaderboards:
         await self._names.fill(players)
         return api.GetLeaderboardResponse(players=players, next_page_token=page.next_token, total_size=page.total)
 
-    async def curve(self, title: Title, player_id: str, size: int, token: str) -> api.GetRatingCurveResponse:
-        """Return a page of a player's rating after each rated match, and each time that it was recomputed."""
+    async def curve(
+        self, title: Title, player_id: str, size: int, token: str, *, recomputations: bool
+    ) -> api.GetRatingCurveResponse:
+        """Return a page of a player's rating after each rated match, and if asked each time that it was recomputed."""
         check_competitive(title)
         matches = rows.history(player_id, title.id, rated=True)
-        page = await self._lists.merged_page([matches, rows.recomputations(player_id, title.id)], matches, size, token)
+        lists = [matches, rows.recomputations(player_id, title.id)] if recomputations else [matches]
+        page = await self._lists.merged_page(lists, matches, size, token)
         of_matches = [row for row in page.rows if rows.recomputation_in(row) is None]
         entries = dict(zip(of_matches, await self._index.ledger.at([*map(rows.position_in, of_matches)]), strict=True))
 

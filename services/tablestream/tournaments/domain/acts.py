@@ -145,6 +145,8 @@ def _correct(change: Change, act: Act) -> None:
     request = CorrectResultRequest(
         scores=correct.scores, places=correct.places, pardoned_seats=pardoned, reason=reason, author_id=act.organiser_id
     )
+    if correct.scores:  # Tablestream 0.1 told scoring of a pardon only by the places, which new scores replace.
+        request.pardoned_seats[:] = sorted({*pardoned, *(seat for seat, out in table.rulings.items() if not out)})
     if correct.HasField("won"):
         request.won = correct.won
     if table.result.aborted and (correct.scores or correct.places or correct.HasField("won")):

@@ -49,7 +49,9 @@ def table_awards(competition: Competition, played: Round, table: Table) -> dict[
     places = places_by(list(zip(forfeits, table.result.places, strict=False)))
     # What an AI made of a forfeited seat counts against nobody.
     compared = [seat for seat in range(size) if not (forfeits[seat] and table.result.stand_ins_ignored)]
-    scores = {seat: max(0, score) for seat, score in enumerate(table.result.scores) if seat in compared}
+    # Where a player never had a move, the scores are the AI's doing.
+    level = bool(table.result.winless)
+    scores = {seat: 0 if level else max(0, score) for seat, score in enumerate(table.result.scores) if seat in compared}
     by_place, total, given = points_by_place(competition.format, size), sum(scores.values()), {}
     for seat, side in enumerate(table.entrants):
         if forfeits[seat]:
@@ -64,6 +66,7 @@ def table_awards(competition: Competition, played: Round, table: Table) -> dict[
                 wins=1 / tied if place == 1 and seat not in table.result.winless else 0,
                 share=100 * (scores[seat] * len(compared) / total if total else 1) / full,
                 opponents=tuple(table.entrants[other] for other in compared if other != seat) or (side,),
+                bye=seat in table.result.winless,
                 decisions=table.decisions(seat),
             )
     return given

@@ -35,7 +35,6 @@ class MatchRecord(_message.Message):
     EPOCH_FIELD_NUMBER: _builtins.int
     HOST_ID_FIELD_NUMBER: _builtins.int
     OUTAGE_MS_FIELD_NUMBER: _builtins.int
-    SCORES_AT_RELIEF_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this format."""
     request_key: _builtins.bytes
@@ -60,10 +59,6 @@ class MatchRecord(_message.Message):
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRecord]:
         """The seats whose clock or open decisions changed."""
 
-    @_builtins.property
-    def scores_at_relief(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """A team's scores as they stood, in the version that has AI seats finish its match."""
-
     def __init__(
         self,
         *,
@@ -77,11 +72,10 @@ class MatchRecord(_message.Message):
         epoch: _builtins.int = ...,
         host_id: _builtins.str = ...,
         outage_ms: _builtins.int = ...,
-        scores_at_relief: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "epoch", b"epoch", "format_version", b"format_version", "host_id", b"host_id", "outage_ms", b"outage_ms", "request_content", b"request_content", "request_key", b"request_key", "scores_at_relief", b"scores_at_relief", "seats", b"seats", "seed", b"seed", "undoable", b"undoable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "epoch", b"epoch", "format_version", b"format_version", "host_id", b"host_id", "outage_ms", b"outage_ms", "request_content", b"request_content", "request_key", b"request_key", "seats", b"seats", "seed", b"seed", "undoable", b"undoable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
