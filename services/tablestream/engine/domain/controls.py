@@ -141,7 +141,7 @@ def _call_off(pending: PendingVersion, control: Control, seat: int | None) -> No
 
 def _claim_walkover(pending: PendingVersion, control: Control, seat: int | None) -> None:
     _check_playing(pending, seat)
-    if not endings.last_player(pending.state):
+    if not endings.may_end_in_walkover(pending.state):
         raise EngineReason.CONTROL_NOT_APPLICABLE(
             "A walkover needs a competitive match that the other players have left, and you mustn't have missed so "
             "many decisions that you are a leaver too."

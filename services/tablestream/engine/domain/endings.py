@@ -33,20 +33,20 @@ def may_be_called_off(state: MatchState) -> bool:
     return not (state.attendance.all_have_moved or state.info.tournament_id or state.paused or state.result)
 
 
-def last_player(state: MatchState) -> str:
-    """Return the one player who is left in a competitive match that the others have gone from, or "".
+def may_end_in_walkover(state: MatchState) -> bool:
+    """Return whether one player is left in a competitive match that the others have gone from, and may end it.
 
-    Not one who would be a leaver if it ended now: they would get nothing, and by playing on they still may.
+    One who would be a leaver if it ended now may not: they would get nothing, and by playing on they still can.
     """
     if not state.has_bots or state.paused or state.result or state.encoding.title.traits.cooperative:
-        return ""
+        return False
     seats = list(zip(state.players, state.occupants, strict=True))
     seated = {player for player, occupant in seats if not occupant.bot_level}
     gone = {player for player, occupant in seats if occupant.occupancy in result_policy.GONE}
     if len(seated) != 1 or not gone - seated:
-        return ""
+        return False
     held = (seat for seat, occupant in enumerate(state.occupants) if not occupant.bot_level)
-    return "" if any(_ending(state, seat).leaver for seat in held) else seated.pop()
+    return not any(_ending(state, seat).leaver for seat in held)
 
 
 def take_over_time_ms(state: MatchState, seat: SeatState) -> int:

@@ -112,7 +112,7 @@ class Updates:
         encode = self._encode_view or state.encoding.view_encoder()
         undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
         banks = tuple(map(_bank_ms, state.seats)) if clocked else None
-        ways_out = endings.may_be_called_off(state), bool(endings.last_player(state))
+        ways_out = endings.may_be_called_off(state), endings.may_end_in_walkover(state)
         statuses = _seat_statuses(
             (state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden, *ways_out)
         )

@@ -26,7 +26,7 @@ export const hasLeft = ({ leaver, occupancy }) => leaver || occupancy in GONE;
  * Such as "resigned". Empty for a seat that is a leaver by its missed share alone, or is none.
  * @param {Ending} ending
  */
-export const howLeft = ({ occupancy, heldUp }) => GONE[occupancy] ?? (heldUp ? "held the table up" : "");
+const howLeft = ({ occupancy, heldUp }) => GONE[occupancy] ?? (heldUp ? "held the table up" : "");
 
 /**
  * Such as "Leaver: resigned, missed 80% of decisions". Empty for a bot's seat.
