@@ -37,6 +37,12 @@ class EngineSettings(SettingsGroup):
         le=30 * 86_400,
         description="How long after a match's end its request ids are kept, before compaction.",
     )
+    append_interval_seconds: float = Field(
+        0.002,
+        ge=0,
+        le=0.1,
+        description="The least time between an engine's writes to Redis. Longer makes moves cheaper, and slower.",
+    )
     stream_buffer_bytes: int = Field(1 << 20, ge=1024, description="How far a stream may fall behind before it is cut.")
     max_watches: int = Field(100, ge=1, description="Matches followed, and commands under way, on one `Play` stream.")
     hints_per_second: float = Field(1, gt=0, description="Each player's hints, of which ten may be saved up.")

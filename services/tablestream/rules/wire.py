@@ -1,7 +1,7 @@
 """Binds a title's values to its own gRPC service."""
 
 import typing
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from types import ModuleType
 
 from google.protobuf.descriptor import Descriptor, ServiceDescriptor
@@ -13,6 +13,8 @@ from tablestream.rules.codec import Codec, WireMismatch
 from tablestream.rules.values import Action, Event, Frame, Question, Value, View
 
 METHODS = ("CreateMatch", "GetMatch", "Act", "Watch", "Play", "ExportMatch", "GetCatalogue")
+_OPTIONAL_FIELDS = {"PlayRequest": {"token"}, "PlayResponse": {"error"}}
+"""A title that was built against release 0.1.0 lacks these. The host reads and writes them all the same."""
 
 
 class Wire:
@@ -69,14 +71,19 @@ def _check_envelope(service: ServiceDescriptor) -> None:
         raise WireMismatch(f"{service.full_name} lacks the methods {sorted(missing)}.")
     for name, expected in envelope_pb2.DESCRIPTOR.message_types_by_name.items():
         actual = service.file.message_types_by_name.get(name)
-        if actual is None or _shape(actual) != _shape(expected):
+        if actual is None or _shape(actual) != _shape(expected, _OPTIONAL_FIELDS.get(name, set()) - _names(actual)):
             raise WireMismatch(
                 f"{service.file.name} must have a message {name} with the fields of {expected.full_name}."
             )
 
 
-def _shape(message: Descriptor) -> set[tuple[str, int, bool, int]]:
+def _names(message: Descriptor) -> set[str]:
+    return set(message.fields_by_name)
+
+
+def _shape(message: Descriptor, without: Collection[str] = ()) -> set[tuple[str, int, bool, int]]:
     return {
         (field.name, field.number, field.is_repeated, field.TYPE_BYTES if field.message_type else field.type)
         for field in message.fields
+        if field.name not in without
     }

@@ -42,7 +42,7 @@ class MatchService:
         self.title = title
         self.settings = settings
         self.keys = Keys(store, title.id)
-        encoding, log = Encoding(title), MatchLog(store, self.keys)
+        encoding, log = Encoding(title), MatchLog(store, self.keys, settings.append_interval_seconds)
         self.heartbeats = heartbeats(store, self.keys, settings, platform.ingress, platform.scheduler.lag)
         self.matches = MatchCache(encoding, log, settings.cached_matches)
         self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, log)

@@ -23,8 +23,6 @@ ARCHIVE_FORMAT = 1
 _APPEND = Script(__file__, STREAMS_LUA, "append.lua")
 _COMPACT = Script(__file__, STREAMS_LUA, "compact.lua")
 _MAX_BATCH = 500
-_SEND_SECONDS = 0.002
-"""The least time from one call to the next, since every call costs each replica and Redis more than a move does."""
 _SIZES = struct.Struct("<7I")
 _STORED = ord("1")
 _XZ = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 20, "pb": 0}]
@@ -56,7 +54,9 @@ class _Waiting(Struct, frozen=True):
 class MatchLog:
     """The logs of one title's matches."""
 
-    def __init__(self, store: Store, keys: Keys) -> None:
+    def __init__(self, store: Store, keys: Keys, interval_seconds: float = 0) -> None:
+        """Calls that append are at least `interval_seconds` apart, since a call costs more than a move does."""
+        self._interval = interval_seconds
         self._store = store
         self._keys = keys
         self._loop = asyncio.get_running_loop()
@@ -112,7 +112,7 @@ class MatchLog:
             while waiting:
                 if (early := self._next_send[lane] - self._loop.time()) > 0:
                     await asyncio.sleep(early)
-                self._next_send[lane] = self._loop.time() + _SEND_SECONDS
+                self._next_send[lane] = self._loop.time() + self._interval
                 batch = waiting[:_MAX_BATCH]
                 del waiting[:_MAX_BATCH]
                 try:

@@ -65,16 +65,18 @@ class PlayStream:
             try:
                 request = parse(PlayRequest, data, max_bytes)
                 kind, acts = request.WhichOneof("kind"), request.acts
-                if len(acts) > MAX_ACTS or not (kind or acts):
+                if len(acts) > MAX_ACTS or not (kind or acts or request.token):
                     await self._count(self._caller)
                     if acts:
                         raise invalid("acts", f"must be at most {MAX_ACTS} commands")
-                    raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch` or `acts`")
+                    raise invalid("kind", "must be set: give a `watch`, an `act`, an `unwatch`, `acts` or a `token`")
             except Exception as error:
                 data = b""  # It may be 4 MB, and the next may never come.
                 self._refuse(ActRequest(), error)
                 await self._share.slow_down()
                 continue
+            if request.token:
+                await self._take_token(request.token)
             if kind == "act":
                 await self._begin(request.act, arrived)
             elif kind is not None:
@@ -84,6 +86,23 @@ class PlayStream:
             if self._commands and len(data) > _USUAL_ACT_BYTES * (len(acts) + 1):
                 await asyncio.wait(self._commands)  # A command keeps its whole message in memory.
             await self._share.keep_pace()
+
+    async def _take_token(self, token: str) -> None:
+        """Go on under a newer token of the same account. A refusal that is raised here ends the stream."""
+        admission, old = self._service.platform.admission, self._caller
+        new = admission.verify(token)
+        if _account(new) != _account(old):
+            raise invalid("token", "must be of the account that opened the stream")
+        self._caller = new
+        admission.renew(new)
+        try:
+            await self._count(new)
+        except Refusal:
+            await self._share.slow_down()  # Refusing it would end a stream that is only over its rate.
+
+    def _caller_of(self, request: ActRequest | WatchRequest) -> Caller:
+        """Return as whom a command or a watch is served. A refusal that is raised here answers only that one."""
+        return self._caller
 
     async def _begin(self, request: ActRequest, arrived: float) -> None:
         try:
@@ -128,7 +147,7 @@ class PlayStream:
 
     async def _act(self, request: ActRequest, arrived: float) -> None:
         try:
-            act = partial(self._service.act, request, self._caller)
+            act = partial(self._service.act, request, self._caller_of(request))
             self._acknowledge(request, _version(await self._run(self._share, Priority.COMMAND, act, arrived)))
         except Exception as error:
             self._refuse(request, error)
@@ -136,7 +155,7 @@ class PlayStream:
     async def _watch(self, request: WatchRequest) -> None:
         refusal = None
         try:
-            await self._service.follow(request, self._caller, self.buffer)
+            await self._service.follow(request, self._caller_of(request), self.buffer)
         except Exception as error:
             refusal = self._service.refusals.of(error, "Play", request)
         self._watches.pop(_key(request), None)
@@ -154,6 +173,10 @@ class PlayStream:
         match_id, player_id, seat = _key(request)
         ended: Any = {"match_id": match_id, "player_id": player_id, "seat": seat, "error": refusal and refusal.error()}
         self.buffer.put(PlayResponse(ended=[ended]).SerializeToString())
+
+
+def _account(caller: Caller) -> tuple[Role, str, str]:
+    return caller.role, caller.subject, "" if caller.app is None else caller.app.subject
 
 
 def _key(request: WatchRequest | Unwatch) -> _WatchKey:

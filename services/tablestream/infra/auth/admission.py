@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import grpc
@@ -22,6 +23,13 @@ _OUR_OWN = frozenset({Role.SERVICE, Role.BOT, Role.TIMEKEEPER})
 _STANDINGS = {Role.APP: Standing.APP, Role.OPERATOR: Standing.APP, **dict.fromkeys(_OUR_OWN, Standing.OURS)}
 
 
+def check_role(caller: Caller, roles: Collection[Role]) -> Caller:
+    """Return the caller, if their role is one of these."""
+    if caller.role not in roles:
+        raise CommonReason.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not call this method.")
+    return caller
+
+
 class _OpenStream:
     """A stream's task, which is cancelled when its caller may no longer have it."""
 
@@ -29,11 +37,24 @@ class _OpenStream:
         self.caller = caller
         self.task = asyncio.current_task()
         self.ended_by: Refusal | None = None
+        self.expiry = self._end_with_token()
+
+    def renew(self, caller: Caller) -> None:
+        self.caller = caller
+        self.expiry.cancel()
+        self.expiry = self._end_with_token()
+
+    def _end_with_token(self) -> asyncio.TimerHandle:
+        lifetime = min(self.caller.expires - time.time(), 365 * 86_400)
+        return asyncio.get_running_loop().call_later(lifetime, lambda: self.end(CommonReason.TOKEN_EXPIRED()))
 
     def end(self, refusal: Refusal) -> None:
         if self.task is not None and self.ended_by is None:
             self.ended_by = refusal
             self.task.cancel()
+
+
+_present_stream: ContextVar[_OpenStream] = ContextVar("present_stream")
 
 
 class Admission:
@@ -57,9 +78,12 @@ class Admission:
 
     def identify(self, context: grpc.aio.ServicerContext[Any, Any], roles: Collection[Role]) -> Caller:
         """Return who is calling, if their role may."""
-        caller = self._identify(context, open_to_all=Role.ANONYMOUS in roles)
-        if caller.role not in roles:
-            raise CommonReason.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not call this method.")
+        return check_role(self._identify(context, open_to_all=Role.ANONYMOUS in roles), roles)
+
+    def verify(self, token: str) -> Caller:
+        """Return for whom a token stands, unless it has expired or been revoked."""
+        caller = self._tokens.verify(token)
+        self._revocations.check(caller)
         return caller
 
     def share_of(self, caller: Caller) -> Share:
@@ -88,8 +112,7 @@ class Admission:
         streams.add(stream)
         of_app = set() if caller.app is None else self._users_streams.setdefault(caller.app.subject, set())
         of_app.add(stream)
-        lifetime = min(caller.expires - time.time(), 365 * 86_400)
-        expiry = asyncio.get_running_loop().call_later(lifetime, lambda: stream.end(CommonReason.TOKEN_EXPIRED()))
+        outer = _present_stream.set(stream)
         try:
             yield
         except asyncio.CancelledError:
@@ -97,11 +120,16 @@ class Admission:
                 raise
             raise stream.ended_by from None
         finally:
-            expiry.cancel()
+            _present_stream.reset(outer)
+            stream.expiry.cancel()
             of_app.discard(stream)
             streams.discard(stream)
             if not streams:
                 del self._streams[caller.subject]
+
+    def renew(self, caller: Caller) -> None:
+        """Within `streaming`: have the stream end with this newer token, and not with the one that opened it."""
+        _present_stream.get().renew(caller)
 
     def drain(self) -> None:
         """End every stream with a status that says to resume elsewhere, and take no more."""
@@ -121,8 +149,7 @@ class Admission:
         try:
             if scheme.lower() != "bearer":
                 raise CommonReason.TOKEN_INVALID("The header must read `authorization: Bearer TOKEN`.")
-            caller = self._tokens.verify(token.strip())
-            self._revocations.check(caller)
+            caller = self.verify(token.strip())
         except Refusal:
             # A client that sends an expired or revoked token with every call must still be able to get a new one.
             if not open_to_all:

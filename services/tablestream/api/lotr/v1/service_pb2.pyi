@@ -360,6 +360,11 @@ class PlayRequest(_message.Message):
     ACT_FIELD_NUMBER: _builtins.int
     UNWATCH_FIELD_NUMBER: _builtins.int
     ACTS_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """A token, which is taken before the rest of the message and may come alone. A WebSocket's first message must have
+    one. After that, a newer token of the same account keeps the stream open beyond the old one's end; any other ends it.
+    """
     @_builtins.property
     def watch(self) -> _engine_pb2.WatchRequest:
         """Starts following a match."""
@@ -386,10 +391,11 @@ class PlayRequest(_message.Message):
         act: Global___ActRequest | None = ...,
         unwatch: _engine_pb2.Unwatch | None = ...,
         acts: _abc.Iterable[Global___ActRequest] | None = ...,
+        token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "kind", b"kind", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "acts", b"acts", "kind", b"kind", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "acts", b"acts", "kind", b"kind", "token", b"token", "unwatch", b"unwatch", "watch", b"watch"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["watch", "act", "unwatch"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -407,6 +413,7 @@ class PlayResponse(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     ACKNOWLEDGEMENTS_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def updates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Update]:
         """The next versions of the followed matches, each match's in order."""
@@ -423,6 +430,10 @@ class PlayResponse(_message.Message):
     def ended(self) -> _containers.RepeatedCompositeFieldContainer[_engine_pb2.WatchEnded]:
         """Watches that are over, or were refused."""
 
+    @_builtins.property
+    def error(self) -> _engine_pb2.Error:
+        """On a WebSocket, in its last message: why the server closes it. In gRPC, the call's status says that."""
+
     def __init__(
         self,
         *,
@@ -430,10 +441,11 @@ class PlayResponse(_message.Message):
         notices: _abc.Iterable[_engine_pb2.Notice] | None = ...,
         acknowledgements: _abc.Iterable[_engine_pb2.Acknowledgement] | None = ...,
         ended: _abc.Iterable[_engine_pb2.WatchEnded] | None = ...,
+        error: _engine_pb2.Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledgements", b"acknowledgements", "ended", b"ended", "notices", b"notices", "updates", b"updates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acknowledgements", b"acknowledgements", "ended", b"ended", "error", b"error", "notices", b"notices", "updates", b"updates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
