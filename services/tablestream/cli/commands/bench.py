@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 import uvloop
 
-from tablestream.bench.measures import MEASURES, Bench, Figures, Plan
+from tablestream.bench.measures import MEASURES
+from tablestream.bench.plan import Figures, Plan
 from tablestream.bench.rig import STACK_SETTINGS, Rig
 from tablestream.bench.tables import SEATS
 from tablestream.cli.local_stack import local_stack
@@ -73,7 +74,7 @@ def _measure(runner: asyncio.Runner, name: str, plan: Plan) -> Figures:
     async def run(rig: Rig) -> Figures:
         async with rig.app:
             await rig.sign_in()
-            return await MEASURES[name](Bench(rig, plan))
+            return await MEASURES[name](rig, plan)
 
     with ExitStack() as exits:
         return runner.run(run(Rig(exits.enter_context(local_stack(STACK_SETTINGS)), exits)))
