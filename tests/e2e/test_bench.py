@@ -19,7 +19,8 @@ def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_
     figures = json.loads(done.stdout)
     ratio = figures["moves_per_cpu_second"] / figures["floor_moves_per_cpu_second"]
     assert abs(figures["whole_view_of_floor"] - ratio) < 0.05 * ratio
-    assert {"events_only_of_floor", "lotr_whole_view_of_floor", "one_stream_of_floor", "unary_of_floor"} < set(figures)
+    rows = ("browser", "events_only", "lotr_whole_view", "one_stream", "unary")
+    assert all(figures[f"{row}_of_floor"] > 0 for row in rows)
 
 
 def test_the_benchmark_overloads_kills_and_floods_a_server_with_real_calls(tmp_path):

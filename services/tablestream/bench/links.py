@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 import grpc
+from websockets import Origin
+from websockets.asyncio.client import connect
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse, WatchResponse
 from tablestream.api.v1.engine_pb2 import WatchRequest
@@ -61,12 +63,43 @@ class PlayLink(_Connected):
         await self._call.write(PlayRequest(acts=requests).SerializeToString())
 
     async def updates(self) -> Sequence[Any]:
-        response = PlayResponse.FromString(await self._call.read())
-        answers: list[Any] = [*response.acknowledgements, *response.ended]
-        for answer in answers:
-            if answer.HasField("error"):
-                raise PlainError(f"The server refused the benchmark: {answer.error.message}")
-        return response.updates
+        return _updates_in(await self._call.read())
+
+
+def _updates_in(data: bytes) -> Sequence[Any]:
+    response = PlayResponse.FromString(data)
+    answers: list[Any] = [response, *response.acknowledgements, *response.ended]
+    for answer in answers:
+        if answer.HasField("error"):
+            raise PlainError(f"The server refused the benchmark: {answer.error.message}")
+    return response.updates
+
+
+class BrowserLink:
+    """A seat at the web table: a binary WebSocket for each match, with narration and notices."""
+
+    def __init__(self, title: Title, http_address: str, token: str) -> None:
+        self._origin = Origin(f"http://{http_address}")
+        self._url = f"ws://{http_address}/{title.wire.service.full_name}/Play"
+        self._token = token
+        self._socket: Any = None
+
+    async def watch(self, request: WatchRequest) -> None:
+        await self.close()
+        url = f"{self._url}?match_id={request.match_id}"
+        self._socket = await connect(url, origin=self._origin, proxy=None, ping_interval=None, max_queue=None)
+        request.narrate = request.notices = True
+        await self._socket.send(PlayRequest(token=self._token, watch=request).SerializeToString())
+
+    async def act(self, request: ActRequest) -> None:
+        await self._socket.send(PlayRequest(act=request).SerializeToString())
+
+    async def updates(self) -> Sequence[Any]:
+        return _updates_in(await self._socket.recv())
+
+    async def close(self) -> None:
+        if self._socket is not None:
+            await self._socket.close()
 
 
 class UnaryLink(_Connected):

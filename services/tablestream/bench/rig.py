@@ -14,7 +14,7 @@ import psutil
 from tablestream.api.v1 import players_pb2, tables_pb2
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.bench import floor_server
-from tablestream.bench.links import AppLink, AppStream, Link, PlayLink, UnaryLink, connection
+from tablestream.bench.links import AppLink, AppStream, BrowserLink, Link, PlayLink, UnaryLink, connection
 from tablestream.bench.tables import SEATS, FloorTable, MatchTable, Table
 from tablestream.client import ApiError, AsyncClient
 from tablestream.errors import PlainError
@@ -27,7 +27,7 @@ from tablestream.runtime.local_stack import LocalStack
 from tablestream.runtime.operator import operator_token
 
 T = TypeVar("T")
-Path = Literal["play", "unary", "app"]
+Path = Literal["play", "unary", "app", "browser"]
 
 # Every limit is on and is checked as usual. These are raised so that one app may set thousands of matches up.
 STACK_SETTINGS = {"app_factor": 10_000, "max_live_tables": 100_000, "max_open_tables": 100_000, "token_seconds": 86_000}
@@ -154,6 +154,8 @@ class Rig:
             player_id, token = users[table * SEATS + seat]
             if shared is not None:
                 return AppLink(shared, player_id, seat)
+            if path == "browser":
+                return BrowserLink(title, self.stack.http_address, token)
             where = self.stack.address if address is None else address(table, seat)
             return (PlayLink if path == "play" else UnaryLink)(title, where, token)
 

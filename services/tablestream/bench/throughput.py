@@ -12,6 +12,7 @@ async def throughput(rig: Rig, plan: Plan) -> Figures:
     """Moves a CPU-second on each path, every run paired with one of the floor just before it."""
     rows: dict[str, tuple[Title, Path, bool]] = {
         "whole_view": (plan.title, "play", False),
+        "browser": (plan.title, "browser", False),
         "events_only": (plan.title, "play", True),
         **{f"{title.id}_whole_view": (title, "play", False) for title in plan.other_titles},
         "one_stream": (plan.title, "app", False),

@@ -95,7 +95,7 @@ def _turn_away(scope: Scope, *, known: bool) -> JSONResponse | None:
     """Say why a request is no call, where the protocol library would answer with a bare status."""
     kind = dict(scope["headers"]).get(b"content-type", b"").partition(b";")[0].strip().lower()
     if not known:
-        status, message = 404, "There is no such method here. `Play` and `CreateMatch` need gRPC."
+        status, message = 404, "There is no such method here. `Play` needs a WebSocket or gRPC, and `CreateMatch` gRPC."
     elif kind.partition(b"+")[0] not in (
         *(b"application/json", b"application/proto", b"application/connect", b"application/grpc-web"),
     ):

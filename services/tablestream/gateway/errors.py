@@ -14,7 +14,7 @@ from protobuf import wkt
 
 from tablestream.infra.errors import CommonReason, Refusal
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.rpc.status import status_of
+from tablestream.infra.rpc.status import status_of, unanswered
 
 MAX_BODY_BYTES = 6 << 20
 """The services' largest request in base64, with room to spare. They apply each method's own limit."""
@@ -45,9 +45,7 @@ def passed_on(error: grpc.aio.AioRpcError, peer: str) -> ConnectError:
         return found
     if error.code() is grpc.StatusCode.RESOURCE_EXHAUSTED:
         return refused(CommonReason.MESSAGE_TOO_LARGE("The request or its answer is too large."))
-    return refused(
-        CommonReason.SERVICE_UNAVAILABLE(f"The {peer} service didn't answer ({error.code().name}). Try again.")
-    )
+    return refused(unanswered(peer, error))
 
 
 def _error(code: grpc.StatusCode, message: str, trailers: Iterable[Any]) -> ConnectError:

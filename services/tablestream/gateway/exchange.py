@@ -12,21 +12,24 @@ from starlette import types as asgi
 from starlette.datastructures import Headers
 
 from tablestream.gateway.errors import MAX_BODY_BYTES
-from tablestream.gateway.json_codec import from_json, to_json, to_json_in_slices
+from tablestream.gateway.json_codec import (
+    INLINE_REQUEST_BYTES,
+    INLINE_RESPONSE_BYTES,
+    read_json,
+    to_json,
+    to_json_in_slices,
+)
 from tablestream.gateway.limits import SMALL_BYTES, Allowance
 from tablestream.gateway.payloads import Payload, inflate, precompressed
 from tablestream.infra.errors import CommonReason, Refusal
 from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.load.priority import Priority
-from tablestream.infra.load.scheduler import lower_priority
 
 MAX_OPEN_BODY_BYTES = 512 << 10
 """For a method that needs no token. None of them takes an upload."""
 SMALL_BODY_SECONDS, BODY_SECONDS = 10.0, 60.0
 """For a body to arrive: the second holds once a service has admitted its sender."""
 
-_INLINE_REQUEST_BYTES, _INLINE_RESPONSE_BYTES = 1024, 4096
-"""What can be converted on the event loop in a millisecond or two."""
 _PLAIN_RESPONSE_BYTES = 64
 _WRITE_BYTES = 65_536
 
@@ -82,7 +85,7 @@ class Exchange:
     async def read(self, payload: Payload) -> bytes:
         """Return the request in binary. What came in binary isn't parsed."""
         self._is_json = payload.is_json
-        is_move = self._route.is_move and len(payload.data) <= _INLINE_REQUEST_BYTES
+        is_move = self._route.is_move and len(payload.data) <= INLINE_REQUEST_BYTES
         priority = Priority.COMMAND if is_move and self.allowance.known else Priority.CONNECT
         if not self._cleared:
             # A move is never shed here: only an engine can stop the clock for the time that this would cost.
@@ -103,7 +106,7 @@ class Exchange:
         self.allowance.hold(self._request_bytes + size, refusable=refusable)
         if size <= (_PLAIN_RESPONSE_BYTES if self._is_json else SMALL_BYTES):
             return to_json(self._route.response, response) if self._is_json else response
-        priority = Priority.CONNECT if size <= _INLINE_RESPONSE_BYTES else Priority.BULK
+        priority = Priority.CONNECT if size <= INLINE_RESPONSE_BYTES else Priority.BULK
         encoded = await self.allowance.in_turn(priority, partial(self._encode, response), patient=not refusable)
         self.allowance.hold(self._request_bytes + size + len(encoded) * self._is_json, refusable=refusable)
         return encoded
@@ -143,15 +146,10 @@ class Exchange:
             return None
         self._request_bytes += len(data) * payload.is_gzip
         self.allowance.hold(self._request_bytes)
-        if not payload.is_json:
-            return data
-        if len(data) <= _INLINE_REQUEST_BYTES:
-            return from_json(self._route.request, data)
-        await lower_priority()
-        return await in_thread(from_json, self._route.request, data)
+        return await read_json(self._route.request, data) if payload.is_json else data
 
     async def _encode(self, response: bytes) -> bytes:
-        if self._is_json and len(response) <= _INLINE_RESPONSE_BYTES:
+        if self._is_json and len(response) <= INLINE_RESPONSE_BYTES:
             return to_json(self._route.response, response)
         if self._is_json:
             response = await to_json_in_slices(self._route.response.FromString(response))

@@ -10,12 +10,15 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from tablestream.infra.errors import CommonReason, Refusal
-from tablestream.infra.load.long_work import checkpoint
+from tablestream.infra.load.long_work import checkpoint, in_thread
+from tablestream.infra.load.scheduler import lower_priority
 
 M = TypeVar("M", bound=Message)
 
 MAX_VALUES = 50_000
 """Reading JSON into a message is slow, and an empty object takes twenty times its size once read."""
+INLINE_REQUEST_BYTES, INLINE_RESPONSE_BYTES = 1024, 4096
+"""What can be converted on the event loop in a millisecond or two."""
 
 _SLICE_BYTES = 1024
 _STRING_OR_START = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[,\[{]', re.DOTALL)
@@ -78,6 +81,14 @@ def _fields(message: Message) -> dict[str, Any]:
 def from_json(kind: type[Message], data: bytes) -> bytes:
     """Turn a JSON message into binary."""
     return JsonCodec().decode(data, kind).SerializeToString()
+
+
+async def read_json(kind: type[Message], data: bytes) -> bytes:
+    """As `from_json`. A large message waits for a turn of the lowest priority, and is read in a thread."""
+    if len(data) <= INLINE_REQUEST_BYTES:
+        return from_json(kind, data)
+    await lower_priority()
+    return await in_thread(from_json, kind, data)
 
 
 def _check_before_parsing(text: str) -> None:

@@ -61,7 +61,7 @@ class Limits:
         headers = Headers(scope=scope)
         peer = scope["client"][0] if scope.get("client") else ""
         address = forwarded_address(headers.getlist(FORWARDED_FOR), self._proxies) or peer
-        return Allowance(self, address, headers.get("authorization", "")[:_MAX_HEADER_CHARACTERS])
+        return Allowance(self, address, headers.get("authorization", ""))
 
 
 class Allowance:
@@ -70,11 +70,15 @@ class Allowance:
     def __init__(self, limits: Limits, address: str, authorization: str) -> None:
         self.address = address
         self._limits = limits
-        self._authorization = authorization
         self._network = network_of(address)
-        # A flood with no token shouldn't hold up the first call of a player at the same address.
-        self._become(limits.accounts.get(authorization) or _Caller((self._network, bool(authorization))))
         self._requests = self._bytes = 0
+        self.claim(authorization)
+
+    def claim(self, authorization: str) -> None:
+        """Note who the caller says they are, before the request holds anything."""
+        self._authorization = authorization = authorization[:_MAX_HEADER_CHARACTERS]
+        # A flood with no token shouldn't hold up the first call of a player at the same address.
+        self._become(self._limits.accounts.get(authorization) or _Caller((self._network, bool(authorization))))
 
     @property
     def known(self) -> bool:
@@ -143,6 +147,10 @@ class Allowance:
         finally:
             slow.cancel()
             release()
+
+    def spend(self, seconds: float) -> None:
+        """Charge the caller for time."""
+        self.share.budget.spend(seconds)
 
     def close(self) -> None:
         """Give everything back."""

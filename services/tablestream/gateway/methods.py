@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
 from tablestream.api.v1 import matchmaking_pb2, scoring_pb2, tournaments_pb2
 from tablestream.rules.registry import all_titles
@@ -18,12 +18,16 @@ OPEN_TO_ALL = frozenset({
 """The methods that need no token, so that an answer proves none. A test compares this with the services' rules."""
 
 
-def public_methods() -> Iterator[tuple[str, MethodDescriptor]]:
-    """Yield each method with its service's name, as `PeerSettings.address_of` takes it."""
+def public_services() -> list[tuple[str, ServiceDescriptor]]:
+    """Return each service with its name, as `PeerSettings.address_of` takes it."""
     files = (("matchmaking", matchmaking_pb2), ("matchmaking", tournaments_pb2), ("scoring", scoring_pb2))
     services = [(peer, service) for peer, file in files for service in file.DESCRIPTOR.services_by_name.values()]
-    services += [(title.id, title.wire.service) for title in all_titles()]
-    for peer, service in services:
+    return services + [(title.id, title.wire.service) for title in all_titles()]
+
+
+def public_methods() -> Iterator[tuple[str, MethodDescriptor]]:
+    """Yield each method that Connect and gRPC-Web carry, with its service's name."""
+    for peer, service in public_services():
         for method in service.methods:
             if not method.client_streaming and method.name not in _FOR_SERVICES:
                 yield peer, method

@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import grpc
@@ -12,15 +13,21 @@ from connectrpc.server import Endpoint
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pb2 import MethodOptions
 from google.protobuf.message_factory import GetMessageClass
+from starlette.datastructures import QueryParams
 
 from tablestream.gateway.errors import passed_on
 from tablestream.gateway.exchange import Exchange, Route, current_exchange
+from tablestream.gateway.limits import Allowance
 from tablestream.gateway.methods import OPEN_TO_ALL, path_of, public_methods
 from tablestream.gateway.payloads import Payload
+from tablestream.gateway.sockets import Stream
 from tablestream.infra.auth.addresses import vouch_for
 from tablestream.infra.config.settings import PeerSettings, ProxySettings
 from tablestream.infra.errors import CommonReason
+from tablestream.infra.load.budget import metered, payer
 from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS
+from tablestream.infra.rpc.status import refusal_in, unanswered
+from tablestream.rules.title import Title
 
 Context = RequestContext[Any, Any]
 
@@ -51,6 +58,34 @@ class Relay:
         """Return every public method's handler, by path."""
         return {path_of(method): self._endpoint(peer, method) for peer, method in public_methods()}
 
+    async def play(self, title: Title, stream: Stream) -> None:
+        """Pass a WebSocket's stream on to the title's engine, on a gRPC stream of its own."""
+        hint = QueryParams(stream.scope["query_string"]).get("match_id")
+        headers = {"authorization": f"Bearer {stream.token}", **({"x-match-id": hint} if hint else {})}
+        send: Any = self._channel(title.id).stream_stream(path_of(title.wire.service.methods_by_name["Play"]))
+        call, allowance = send(metadata=self._metadata(headers, stream.allowance)), stream.allowance
+
+        async def upload() -> None:
+            with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):  # Reading the call tells why it ended.
+                async for request in stream.requests:
+                    await call.write(request)
+                    await allowance.share.keep_pace()
+
+        async def download() -> None:
+            async for response in call:
+                await stream.write(response)
+                await allowance.share.keep_pace()
+
+        payer.set(allowance)
+        uploading = asyncio.create_task(metered(upload()))
+        try:
+            await metered(download())
+        except grpc.aio.AioRpcError as error:
+            raise refusal_in(error) or unanswered(title.id, error) from None
+        finally:
+            uploading.cancel()
+            call.cancel()
+
     def drain(self) -> None:
         """End every stream with a status that says to resume, and take no more."""
         self._draining = True
@@ -62,11 +97,14 @@ class Relay:
         for channel in self._channels.values():
             await channel.close()
 
-    def _endpoint(self, peer: str, method: MethodDescriptor) -> Endpoint[Any, Any]:
+    def _channel(self, peer: str) -> grpc.aio.Channel:
         address = self._peers.address_of(peer)
         if address not in self._channels:
             self._channels[address] = grpc.aio.insecure_channel(address, _OPTIONS)
-        channel = self._channels[address]
+        return self._channels[address]
+
+    def _endpoint(self, peer: str, method: MethodDescriptor) -> Endpoint[Any, Any]:
+        channel = self._channel(peer)
         info = MethodInfo(
             name=method.name,
             service_name=method.containing_service.full_name,
@@ -80,7 +118,9 @@ class Relay:
         send = bind(path_of(method))
 
         async def preflight(exchange: Exchange) -> None:
-            call = send(_NO_MESSAGE, metadata=self._metadata(exchange), timeout=_UNARY_SECONDS)
+            call = send(
+                _NO_MESSAGE, metadata=self._metadata(exchange.headers, exchange.allowance), timeout=_UNARY_SECONDS
+            )
             try:
                 await (call.read() if method.server_streaming else call)
             except grpc.aio.AioRpcError as error:
@@ -92,7 +132,9 @@ class Relay:
             request = await exchange.read(payload)
             try:
                 async with exchange.sending():
-                    response = await send(request, metadata=self._metadata(exchange), timeout=_UNARY_SECONDS)
+                    response = await send(
+                        request, metadata=self._metadata(exchange.headers, exchange.allowance), timeout=_UNARY_SECONDS
+                    )
             except grpc.aio.AioRpcError as error:
                 raise passed_on(error, peer) from None
             return await exchange.write(response)
@@ -105,7 +147,9 @@ class Relay:
                 async with exchange.sending():
                     if self._draining:
                         raise CommonReason.SHUTTING_DOWN()
-                    self._streams.add(call := send(request, metadata=self._metadata(exchange)))
+                    self._streams.add(
+                        call := send(request, metadata=self._metadata(exchange.headers, exchange.allowance))
+                    )
                     response = await anext(responses := aiter(call), None)
                 while response is not None:
                     yield await exchange.write(response)
@@ -134,8 +178,8 @@ class Relay:
         handler: Any = stream if method.server_streaming else unary
         return Endpoint.server_stream(info, handler) if method.server_streaming else Endpoint.unary(info, handler)
 
-    def _metadata(self, exchange: Exchange) -> list[tuple[str, str]]:
-        found = [(name, exchange.headers[name]) for name in _PASSED_ON if name in exchange.headers]
-        found += vouch_for(exchange.allowance.address, self._proxies)
+    def _metadata(self, headers: Mapping[str, str], allowance: Allowance) -> list[tuple[str, str]]:
+        found = [(name, headers[name]) for name in _PASSED_ON if name in headers]
+        found += vouch_for(allowance.address, self._proxies)
         # gRPC carries only short, printable ASCII. A token that is changed here is then refused as any bad one is.
         return [(name, re.sub(r"[^ -~]", "?", value[:_MAX_HEADER_CHARACTERS])) for name, value in found]

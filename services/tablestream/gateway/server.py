@@ -3,20 +3,33 @@
 import errno
 import resource
 import socket
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from typing import Any
+
+from google.protobuf.descriptor import ServiceDescriptor
+from starlette.applications import Starlette
+from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from tablestream.errors import PlainError
 from tablestream.gateway.app import build_app
 from tablestream.gateway.limits import MAX_IDLE_CONNECTIONS, Limits
+from tablestream.gateway.pages import HEALTH_PATH, health
 from tablestream.gateway.relay import Relay
 from tablestream.gateway.settings import GatewaySettings
+from tablestream.gateway.sockets import Play, PlaySockets, Stream
 from tablestream.infra.config.settings import LoadSettings, MetricsSettings, PeerSettings, ProxySettings, load
 from tablestream.infra.http_server import serving_http
+from tablestream.infra.rpc.in_process import InProcessStream
 from tablestream.infra.rpc.server import join_address
 from tablestream.infra.telemetry.exposition import serving_metrics
 from tablestream.infra.telemetry.metrics import Metrics
+from tablestream.rules.registry import all_titles
+
+Hosted = Mapping[ServiceDescriptor, InProcessStream]
+"""The `Play` of each engine in this process."""
 
 _OTHER_FILES = 512
 """What the process needs besides: in `up`, for gRPC and Redis."""
@@ -37,22 +50,59 @@ def listen(host: str, port: int, flag: str = "--port") -> socket.socket:
 
 
 @asynccontextmanager
-async def serving_gateway(listener: socket.socket, overrides: dict[str, Any]) -> AsyncIterator[None]:
-    """Serve until the block ends. Then tell streams to resume, and finish open calls."""
-    settings = load(GatewaySettings, **overrides)
-    proxies, connections = load(ProxySettings, **overrides), _room_for(settings.gateway_max_connections)
-    relay = Relay(load(PeerSettings, **overrides), proxies)
-    limits = Limits(load(LoadSettings, **overrides), proxies, connections, metrics := Metrics())
-    idle = connections if proxies.trusted_proxies else MAX_IDLE_CONNECTIONS  # A front proxy's are everybody's.
+async def serving_gateway(
+    listener: socket.socket, overrides: dict[str, Any], hosted: Hosted | None = None
+) -> AsyncIterator[None]:
+    """Serve until the block ends. Then tell streams to resume, and finish open calls.
+
+    A WebSocket goes straight to an engine that is `hosted` in this process, and is relayed to any other.
+    """
+    relay = Relay(load(PeerSettings, **overrides), load(ProxySettings, **overrides))
+    limits = _limits(overrides, metrics := Metrics())
+    relayed = {title.wire.service: partial(relay.play, title) for title in all_titles()}
     async with AsyncExitStack() as exits:
         exits.push_async_callback(relay.close)
         if port := (exposure := load(MetricsSettings, **overrides)).gateway_metrics_port:
             host = exposure.metrics_host or listener.getsockname()[0]
             await exits.enter_async_context(serving_metrics(metrics, host, port, "GATEWAY_METRICS_PORT"))
-        app = build_app(relay, limits, settings.allowed_origins)
-        await exits.enter_async_context(serving_http(app, listener, connections, idle))
+        app = build_app(relay, limits, load(GatewaySettings, **overrides).allowed_origins)
+        await exits.enter_async_context(_serving(app, relayed | _direct(hosted or {}), listener, limits, overrides))
         exits.callback(relay.drain)
         yield
+
+
+def serving_play(
+    listener: socket.socket, overrides: dict[str, Any], hosted: Hosted
+) -> AbstractAsyncContextManager[None]:
+    """Serve only the WebSockets of the engines in this process, and a health check."""
+    app = Starlette(routes=[Route(HEALTH_PATH, health)])
+    return _serving(app, _direct(hosted), listener, _limits(overrides, Metrics()), overrides)
+
+
+def _direct(hosted: Hosted) -> dict[ServiceDescriptor, Play]:
+    def play(method: InProcessStream, stream: Stream) -> Awaitable[None]:
+        return method(stream.token, stream.requests, stream.write)
+
+    return {service: partial(play, method) for service, method in hosted.items()}
+
+
+def _limits(overrides: dict[str, Any], metrics: Metrics) -> Limits:
+    connections = _room_for(load(GatewaySettings, **overrides).gateway_max_connections)
+    return Limits(load(LoadSettings, **overrides), load(ProxySettings, **overrides), connections, metrics)
+
+
+def _serving(
+    app: ASGIApp,
+    engines: Mapping[ServiceDescriptor, Play],
+    listener: socket.socket,
+    limits: Limits,
+    overrides: dict[str, Any],
+) -> AbstractAsyncContextManager[None]:
+    origins, max_bytes = load(GatewaySettings, **overrides), load(LoadSettings, **overrides).max_message_bytes
+    sockets = PlaySockets(engines, limits, origins.allowed_origins, max_bytes)
+    proxied = load(ProxySettings, **overrides).trusted_proxies  # A front proxy's idle connections are everybody's.
+    idle = limits.max_requests if proxied else MAX_IDLE_CONNECTIONS
+    return serving_http(app, listener, limits.max_requests, idle, sockets)
 
 
 def _room_for(connections: int) -> int:

@@ -109,6 +109,7 @@ class CommonReason(Reason):
     TOKEN_REVOKED = Code.UNAUTHENTICATED, Retry.NEW_TOKEN, "The token has been revoked."
     BANNED = Code.PERMISSION_DENIED, Retry.NO, "This player is banned."
     ROLE_NOT_ALLOWED = Code.PERMISSION_DENIED, Retry.NO, "The caller's role may not do this."
+    ORIGIN_NOT_ALLOWED = Code.PERMISSION_DENIED, Retry.NO, "The page's origin isn't in TABLESTREAM_ALLOWED_ORIGINS."
     NOT_YOUR_USER = (
         Code.PERMISSION_DENIED,
         Retry.NO,

@@ -18,6 +18,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from tablestream.infra.auth.addresses import network_of
 from tablestream.infra.errors import DOMAIN, RETRY_AFTER, CommonReason, Refusal
+from tablestream.infra.websocket import SocketApp, WebSocket, handshake
 
 MAX_HEADER_BYTES, MAX_HEADERS = 65_536, 100
 """The first also counts the request line, and trailers."""
@@ -41,7 +42,8 @@ _SPARE_CONNECTIONS = 64
 class _Connections:
     """One server's connections. To make room, it closes the one that has been without a request for longest."""
 
-    def __init__(self, limit: int, idle_per_address: int) -> None:
+    def __init__(self, limit: int, idle_per_address: int, sockets: SocketApp | None) -> None:
+        self.sockets = sockets
         self.buffer = memoryview(bytearray(_READ_BYTES))
         self.reading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         """By address."""
@@ -72,6 +74,8 @@ class _Http(HttpToolsProtocol):
     def __init__(self, pool: _Connections, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.address = ""
+        self.socket: WebSocket | None = None
+        """Set once the connection has been upgraded."""
         self._pool = pool
         self._header_bytes = 0
         self._in_body = self._ignoring = self._last = False
@@ -81,7 +85,9 @@ class _Http(HttpToolsProtocol):
     def refuse(self, status: int, refusal: Refusal) -> None:
         """Close the connection, with an error in Connect's form unless its request has had an answer."""
         begun = self.cycle and self.cycle.response_started and (self._in_body or not self.cycle.response_complete)
-        if not begun and not self.transport.is_closing():
+        if self.socket is not None:
+            self.socket.end(refusal)
+        elif not begun and not self.transport.is_closing():
             body = _connect_error(refusal)
             head = b"content-type: application/json\r\ncontent-length: %d\r\nconnection: close\r\n\r\n" % len(body)
             self.transport.write(STATUS_LINE[status] + head + body)
@@ -101,16 +107,43 @@ class _Http(HttpToolsProtocol):
         self._forget()
         self._unset_keepalive_if_required()
         self.resume_writing()
+        if self.socket is not None:
+            self.socket.connection_lost()
         super().connection_lost(exc)
 
+    def shutdown(self) -> None:
+        if self.socket is None:
+            super().shutdown()
+        else:
+            self.socket.end(CommonReason.SHUTTING_DOWN())
+
+    def handle_websocket_upgrade(self) -> None:
+        if self._ignoring or (app := self._pool.sockets) is None:
+            return
+        self.cycle, (path, _, query) = None, self.url.partition(b"?")  # type: ignore[assignment]
+        scope = {**self.scope, "type": "websocket", "path": path.decode("latin-1"), "query_string": query}
+        if refused := app.check(scope):
+            self.refuse(*refused)
+            return
+        response, accepted = handshake(scope)
+        self.transport.write(response)
+        self._await_peer(None)
+        if accepted:
+            self.socket = WebSocket(app, scope, self.transport, self.flow, partial(self._pool.remove_idle, self))
+        else:
+            self.transport.close()
+
     def data_received(self, data: bytes) -> None:
+        if self.socket is not None:
+            self.socket.data_received(data)
+            return
         if self._read_deadline is None and not self._in_body and self.cycle.response_complete:
             self._await_peer(HEADER_SECONDS)
         # The parser keeps an unfinished header to itself, so count all that is no body.
         self._header_bytes += len(data)
         if not self._ignoring:
             super().data_received(data)
-        if self._header_bytes > MAX_HEADER_BYTES:
+        if self._header_bytes > MAX_HEADER_BYTES and self.socket is None:
             self._refuse_headers()
 
     def on_message_begin(self) -> None:
@@ -137,6 +170,7 @@ class _Http(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         if not self._ignoring:
             super().on_headers_complete()
+        if not (self._ignoring or self._upgrades()):
             # uvicorn would close as soon as it has answered, and the rest of the body would reset the connection.
             self._in_body, self._last, self.cycle.keep_alive = True, not self.cycle.keep_alive, True
             self._await_peer(None)  # The time for a body is the application's to set.
@@ -148,7 +182,7 @@ class _Http(HttpToolsProtocol):
             super().on_body(body)
 
     def on_message_complete(self) -> None:
-        if not self._ignoring:
+        if not (self._ignoring or self._upgrades()):
             super().on_message_complete()
             self._header_bytes, self._in_body = 0, False
             if self._last:
@@ -171,6 +205,9 @@ class _Http(HttpToolsProtocol):
         super().resume_writing()
         if self._write_deadline is not None:
             self._write_deadline.cancel()
+
+    def _upgrades(self) -> bool:
+        return bool(self.parser.should_upgrade()) and self._should_upgrade()
 
     def _await_peer(self, seconds: float | None) -> None:
         if self._read_deadline is not None:
@@ -251,16 +288,17 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving_http(
-    app: ASGIApp, listener: socket.socket, connections: int, idle_per_address: int
+    app: ASGIApp, listener: socket.socket, connections: int, idle_per_address: int, sockets: SocketApp | None = None
 ) -> AsyncIterator[None]:
     """Serve until the block ends, and then finish open requests. `app` must limit their number and their bodies."""
-    protocol: Any = partial(_ShortReads, _Connections(connections, idle_per_address))
+    protocol: Any = partial(_ShortReads, _Connections(connections, idle_per_address, sockets))
+    upgraded: Any = "none" if sockets is None else WebSocket  # uvicorn only looks whether there is a class.
     config = uvicorn.Config(
         app,
         http=protocol,
         interface="asgi3",
         lifespan="off",
-        ws="none",
+        ws=upgraded,
         log_config=None,
         log_level="error",
         access_log=False,

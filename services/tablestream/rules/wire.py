@@ -13,7 +13,7 @@ from tablestream.rules.codec import Codec, WireMismatch
 from tablestream.rules.values import Action, Event, Frame, Question, Value, View
 
 METHODS = ("CreateMatch", "GetMatch", "Act", "Watch", "Play", "ExportMatch", "GetCatalogue")
-_OPTIONAL_FIELDS = {"PlayRequest": {"token"}, "PlayResponse": {"error"}}
+OPTIONAL_FIELDS = {"PlayRequest": {"token"}, "PlayResponse": {"error"}}
 """A title that was built against release 0.1.0 lacks these. The host reads and writes them all the same."""
 
 
@@ -71,7 +71,7 @@ def _check_envelope(service: ServiceDescriptor) -> None:
         raise WireMismatch(f"{service.full_name} lacks the methods {sorted(missing)}.")
     for name, expected in envelope_pb2.DESCRIPTOR.message_types_by_name.items():
         actual = service.file.message_types_by_name.get(name)
-        if actual is None or _shape(actual) != _shape(expected, _OPTIONAL_FIELDS.get(name, set()) - _names(actual)):
+        if actual is None or _shape(actual) != _shape(expected, OPTIONAL_FIELDS.get(name, set()) - _names(actual)):
             raise WireMismatch(
                 f"{service.file.name} must have a message {name} with the fields of {expected.full_name}."
             )

@@ -82,7 +82,11 @@ async def _serve(
     names = ["matchmaking", "scoring", *title_ids()]
     # Direct callers share the gRPC port with the gateway, so only this key shows which forwarded addresses to trust.
     overrides = {**settings, "service_addresses": {}, "gateway_key": secrets.token_hex(32)}
-    async with run_services(names, host, port, overrides), supervising(workers), serving_gateway(listener, overrides):
+    async with (
+        run_services(names, host, port, overrides) as services,
+        supervising(workers),
+        serving_gateway(listener, overrides, services.engines()),
+    ):
         running = record_running(data, settings)
         try:
             on_ready(join_address(host, port), settings["http_address"])

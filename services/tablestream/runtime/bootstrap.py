@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from google.protobuf.descriptor import ServiceDescriptor
+
 from tablestream.infra.config.settings import Settings, load
 from tablestream.infra.platform import Platform, Service, open_platform
+from tablestream.infra.rpc.in_process import InProcessStream
 from tablestream.infra.rpc.server import serving
 from tablestream.infra.telemetry.exposition import exposing
 from tablestream.rules.registry import load_title
@@ -20,6 +23,15 @@ class Running:
     platform: Platform
     services: Sequence[Service]
     port: int
+
+    def engines(self) -> dict[ServiceDescriptor, InProcessStream]:
+        """Return the `Play` of each engine among them, for WebSockets."""
+        return {
+            descriptor: InProcessStream(play, servicer, self.platform)
+            for service in self.services
+            for descriptor, servicer in service.servicers.items()
+            if (play := descriptor.methods_by_name.get("Play"))
+        }
 
 
 def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> Service:

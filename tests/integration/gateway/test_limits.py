@@ -58,14 +58,15 @@ def reason(response):
 
 
 def noting(monkeypatch, name):
+    module = json_codec if name == "from_json" else exchange
     """Return a list that gets the thread and the arguments of each call of one of the gateway's conversions."""
-    calls, function = [], getattr(exchange, name)
+    calls, function = [], getattr(module, name)
 
     def noted(*arguments):
         calls.append((threading.current_thread(), *arguments))
         return function(*arguments)
 
-    monkeypatch.setattr(exchange, name, noted)
+    monkeypatch.setattr(module, name, noted)
     return calls
 
 

@@ -1,6 +1,7 @@
 """`tablestream serve`: one service in one process."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from typing import Annotated
 
 import typer
@@ -38,9 +39,12 @@ def engine(
     title: Annotated[str, typer.Option(help="The id of the title to host.")],
     host: Host = LOOPBACK,
     port: Port = DEFAULT_PORT,
+    http_port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Also serve `Play` over WebSocket here; 0 picks a free port.")
+    ] = None,
 ) -> None:
     """The matches of one title."""
-    _serve(load_title(title).id, host, port)
+    _serve(load_title(title).id, host, port, http_port)
 
 
 @app.command()
@@ -62,10 +66,17 @@ def gateway(
     run_until_stopped(work)
 
 
-def _serve(name: str, host: str, port: int) -> None:
+def _serve(name: str, host: str, port: int, http_port: int | None = None) -> None:
     async def work() -> None:
-        async with run_services([name], host, port, {}) as running:
-            print(f"Serving {name} on {join_address(host, running.port)}", flush=True)
+        async with run_services([name], host, port, {}) as running, AsyncExitStack() as exits:
+            where = join_address(host, running.port)
+            if http_port is not None:
+                from tablestream.gateway.server import listen, serving_play
+
+                listener = exits.enter_context(listen(host, http_port, "--http-port"))
+                await exits.enter_async_context(serving_play(listener, {}, running.engines()))
+                where += f" and ws://{join_address(host, listener.getsockname()[1])}"
+            print(f"Serving {name} on {where}", flush=True)
             await asyncio.Future()
 
     configure_logging(load(PeerSettings))

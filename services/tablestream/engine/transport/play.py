@@ -56,7 +56,6 @@ class PlayStream:
             # Commands are left to finish: one that is being stored must still reach the other watchers.
             while self._watches:
                 self._watches.popitem()[1].cancel()
-            self.buffer.close()
 
     async def _take_all(self, requests: AsyncIterator[bytes]) -> None:
         max_bytes = self._service.platform.settings.max_message_bytes
@@ -95,6 +94,7 @@ class PlayStream:
             raise invalid("token", "must be of the account that opened the stream")
         self._caller = new
         admission.renew(new)
+        self.buffer.put(b"")  # A response, if only an empty one, says that the token was accepted.
         try:
             await self._count(new)
         except Refusal:

@@ -19,12 +19,23 @@ def status_of(refusal: Refusal) -> grpc.Status:
     return rpc_status.to_status(status)
 
 
-def refusal_by(peer: str, error: grpc.aio.AioRpcError) -> Refusal:
-    """Return what another service answered, so that it can be acted on or passed along."""
+def refusal_in(error: grpc.aio.AioRpcError) -> Refusal | None:
+    """Return the refusal that ended a call, if a service gave one."""
     for key, value in error.trailing_metadata() or ():
         if key == "grpc-status-details-bin" and isinstance(value, bytes):
             status, info = status_pb2.Status.FromString(value), error_details_pb2.ErrorInfo()
-            # A peer's doubt about our token is no fault of our own caller's token.
-            if any(detail.Unpack(info) for detail in status.details) and status.code != Code.UNAUTHENTICATED:
+            if any(detail.Unpack(info) for detail in status.details):
                 return Refusal(Code(status.code), info.reason, status.message, info.metadata)
+    return None
+
+
+def unanswered(peer: str, error: grpc.aio.AioRpcError) -> Refusal:
+    """Return the refusal for a call that no service answered. gRPC's own words can name inner addresses."""
     return CommonReason.SERVICE_UNAVAILABLE(f"The {peer} service didn't answer ({error.code().name}). Try again.")
+
+
+def refusal_by(peer: str, error: grpc.aio.AioRpcError) -> Refusal:
+    """Return what another service answered, so that it can be acted on or passed along."""
+    found = refusal_in(error)
+    # A peer's doubt about our token is no fault of our own caller's token.
+    return unanswered(peer, error) if found is None or found.code is Code.UNAUTHENTICATED else found
