@@ -23,6 +23,20 @@ def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_
     assert all(figures[f"{row}_of_floor"] > 0 for row in rows)
 
 
+def test_the_benchmark_plays_below_capacity_and_plays_matches_to_their_compaction(tmp_path):
+    command = [sys.executable, "-m", "tablestream", "bench", "--only", "partial-load", "--only", "whole-matches"]
+    command += ["--json", "--pairs", "1", "--matches", "2", "--moves", "5", "--append-interval", "0"]
+
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
+    figures = json.loads(done.stdout)
+    assert figures["whole_match_moves"] > 100
+    for path in ("play", "browser"):
+        assert figures[f"{path}_whole_match_of_floor"] > 0
+        assert figures[f"{path}_tenth_moves_per_second"] < figures[f"{path}_half_moves_per_second"]
+
+
 def test_the_benchmark_overloads_kills_and_floods_a_server_with_real_calls(tmp_path):
     command = [sys.executable, "-m", "tablestream", "bench", "--only", "overload", "--only", "neighbours", "--json"]
     command += ["--pairs", "1", "--matches", "2", "--moves", "5", "--crowd", "3"]

@@ -20,6 +20,7 @@ from tablestream.bench.overload import overload, restart
 from tablestream.bench.plan import Figures, Plan, medians, run_moves
 from tablestream.bench.replicas import replicas
 from tablestream.bench.rig import Path, Rig, in_batches
+from tablestream.bench.sizing import partial_load, whole_matches
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.bench.throughput import throughput
 from tablestream.engine.domain.due_work import Compaction
@@ -174,6 +175,8 @@ async def floods(rig: Rig, plan: Plan) -> Figures:
 MEASURES: dict[str, Callable[[Rig, Plan], Awaitable[Figures]]] = {
     "throughput": throughput,
     "latency": latency,
+    "partial-load": partial_load,
+    "whole-matches": whole_matches,
     "late-moves": late_moves,
     "spectators": spectators,
     "replicas": replicas,
@@ -184,3 +187,5 @@ MEASURES: dict[str, Callable[[Rig, Plan], Awaitable[Figures]]] = {
     "overload": overload_and_restart,
     "neighbours": floods,
 }
+MEASURES_SETTINGS = {"whole-matches": {"retry_period_seconds": 0}}
+"""What a measure needs of its stack, besides the usual settings."""

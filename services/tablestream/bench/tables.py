@@ -65,8 +65,13 @@ class MatchTable:
         """Wait until every seat has the next version."""
         version = self.latest[0].version + 1
         self.latest = [await _update(link, version) for link in self.links]
-        if self.latest[0].HasField("result"):
+        if self.is_over and self.next_matches:
             await self.sit_down()
+
+    @property
+    def is_over(self) -> bool:
+        """Whether its last match has ended."""
+        return bool(self.latest[0].HasField("result"))
 
     async def close(self) -> None:
         await asyncio.gather(*(link.close() for link in self.links))

@@ -4,13 +4,14 @@ import asyncio
 import json
 import resource
 import sys
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 import uvloop
 
-from tablestream.bench.measures import MEASURES
+from tablestream.bench.measures import MEASURES, MEASURES_SETTINGS
 from tablestream.bench.plan import Figures, Plan
 from tablestream.bench.rig import STACK_SETTINGS, Rig
 from tablestream.bench.tables import SEATS
@@ -39,6 +40,9 @@ def bench(
     crowd: Annotated[
         int, typer.Option(min=2, max=5000, help="Matches, for overload; AI tables (up to 499), for neighbours.")
     ] = 800,
+    append_interval: Annotated[
+        float | None, typer.Option(min=0, max=0.1, help="Seconds between appends, in place of the setting's default.")
+    ] = None,
 ) -> None:
     """Start a stack on loopback, play real matches on it, and compare their cost with the bare transport's."""
     names = only or list(MEASURES)
@@ -56,11 +60,13 @@ def bench(
     }
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
+    settings = STACK_SETTINGS | ({} if append_interval is None else {"append_interval_seconds": append_interval})
     # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
         for name in names:
             print(f"Measuring {name}…", file=sys.stderr, flush=True)
-            found = {key: round(value, 3 * (value < 100)) for key, value in _measure(runner, name, plan).items()}
+            measured = _measure(runner, name, plan, settings | MEASURES_SETTINGS.get(name, {}))
+            found = {key: round(value, 3 * (value < 100)) for key, value in measured.items()}
             figures |= found
             if not as_json:
                 print(*(f"  {key:<36}{value:>10}" for key, value in found.items()), sep="\n", flush=True)
@@ -68,7 +74,7 @@ def bench(
         print(json.dumps({"title": main.id, "pairs": pairs, "matches": matches, **figures}))
 
 
-def _measure(runner: asyncio.Runner, name: str, plan: Plan) -> Figures:
+def _measure(runner: asyncio.Runner, name: str, plan: Plan, settings: Mapping[str, object]) -> Figures:
     """Each measure has a new stack, so that none pays for what another left behind."""
 
     async def run(rig: Rig) -> Figures:
@@ -77,7 +83,7 @@ def _measure(runner: asyncio.Runner, name: str, plan: Plan) -> Figures:
             return await MEASURES[name](rig, plan)
 
     with ExitStack() as exits:
-        return runner.run(run(Rig(exits.enter_context(local_stack(STACK_SETTINGS)), exits)))
+        return runner.run(run(Rig(exits.enter_context(local_stack(settings)), exits)))
 
 
 def _allow_open_files(needed: int) -> None:
