@@ -25,10 +25,21 @@ def _numbered(tag: int) -> Callable[[int], bytes]:
     return remembering(lambda value: head + _varint(value))
 
 
+def bytes_head(number: int) -> Callable[[int], bytes]:
+    """Return what makes the start of a field that holds so many bytes."""
+    return _numbered(number << 3 | 2)
+
+
 def bytes_field(number: int) -> Callable[[bytes], bytes]:
     """Return what makes a field that holds bytes, text or a message."""
-    head = _numbered(number << 3 | 2)
+    head = bytes_head(number)
     return lambda payload: head(len(payload)) + payload
+
+
+def text_field(number: int) -> Callable[[str], bytes]:
+    """Return what makes a field of a short text that comes up again and again, such as a stored match's id."""
+    field = bytes_field(number)
+    return remembering(lambda text: field(text.encode()))
 
 
 def number_field(number: int) -> Callable[[int], bytes]:
@@ -41,7 +52,7 @@ _seconds, _nanos = number_field(1), number_field(2)
 
 def time_field(number: int) -> Callable[[int], bytes]:
     """Return what makes a field that holds a `Timestamp` or a `Duration`, from milliseconds."""
-    head = _numbered(number << 3 | 2)
+    head = bytes_head(number)
 
     def field(milliseconds: int) -> bytes:
         payload = _seconds(milliseconds // 1000) + _nanos(milliseconds % 1000 * 1_000_000)

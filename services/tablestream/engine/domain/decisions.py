@@ -48,9 +48,8 @@ class ListedEarlier(Exception):
 
 def listing(state: MatchState, decision: Decision, listed_version: int, *, required: bool) -> Listing:
     """Return a decision with its id."""
-    body, checksum = state.encoding.decision(
-        decision.question, decision.options, decision.default if required else None
-    )
+    default = decision.default if required else None
+    body, checksum = state.encoding.decision((decision.question, decision.options, default))
     name = f"{listed_version}-{decision.seat}{'r' if required else 'o'}-{checksum ^ state.epoch:08x}"
     return Listing(name, decision, _decision(_id(name.encode()) + body))
 

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from tablestream.api.envelope.v1.envelope_pb2 import Decision, Entry, Option, Update
-from tablestream.rules import Action, Question, Value
+from tablestream.rules import Action, Event, Question, Value
 from tablestream.rules.codec import snake_case
 from tablestream.rules.memo import remembering
 from tablestream.rules.splicing import bytes_field
 from tablestream.rules.title import Title
 
 T = TypeVar("T", bound=Value)
+
+_REMEMBERED_DECISIONS = 2048
+_sentence = bytes_field(Update.SENTENCES_FIELD_NUMBER)
 
 
 def _remembered_field(number: int, encode: Callable[[T], bytes]) -> Callable[[T], bytes]:
@@ -32,6 +35,9 @@ class Encoding:
         self.entry_event = _remembered_field(Entry.EVENTS_FIELD_NUMBER, self._event)
         self.entry_frame = _remembered_field(Entry.AGENDA_FIELD_NUMBER, wire.frames.encode)
         self.update_event = _remembered_field(Update.EVENTS_FIELD_NUMBER, self._event)
+        self.update_sentence = remembering(self._narrator)
+        """Returns, for a number of seats, what tells a redacted event as one of an update's `sentences`, or none."""
+        self.decision = remembering(self._encode_decision, _REMEMBERED_DECISIONS)
         self.view_encoder = wire.views.successive()
         """Returns an encoder for one match's views."""
         own_view, own_field = wire.own_views.piecewise(), bytes_field(wire.own_field_number)
@@ -39,8 +45,18 @@ class Encoding:
         self.read_event = remembering(wire.events.decode)
         self.read_frame = remembering(wire.frames.decode)
 
-    def decision(self, question: Question, options: tuple[Action, ...], default: int | None) -> tuple[bytes, int]:
-        """Return a `Decision` without its id, and a checksum of it. `default` is None for an optional one."""
+    def _narrator(self, seats: int) -> Callable[[Event], bytes]:
+        names = [f"{{{seat}}}" for seat in range(seats)]
+
+        def tell(event: Event) -> bytes:
+            sentence = self.title.text.narrate(event, names)
+            return _sentence(sentence.encode()) if sentence else b""
+
+        return remembering(tell)
+
+    def _encode_decision(self, listed: tuple[Question, tuple[Action, ...], int | None]) -> tuple[bytes, int]:
+        """Return a `Decision` without its id, and a checksum of it. The default is None for an optional one."""
+        question, options, default = listed
         head, checksum = self._head((question, default))
         # Labels stay out of the checksum, so that rewording one voids no open decision.
         return head + b"".join(map(self._option, options)), zlib.crc32(b"".join(map(self._action, options)), checksum)

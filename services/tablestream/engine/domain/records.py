@@ -15,6 +15,7 @@ from tablestream.engine.domain.seats import SeatState
 from tablestream.engine.domain.state import RECORD_FORMAT, MatchState
 from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.rules import Action
+from tablestream.rules.memo import remembering
 from tablestream.rules.splicing import bytes_field, number_field, time_field
 
 _FORMAT = MatchRecord(format_version=RECORD_FORMAT).SerializeToString()
@@ -63,8 +64,7 @@ def serialise(
         *map(encoding.entry_frame, state.game.agenda),
     ]
     if command.seat is not None:
-        actor = _actor_seat(command.seat) + (_player_id(command.player_id.encode()) if command.player_id else b"")
-        entry.append(_actor(actor + _BOT if command.bot else actor))
+        entry.append(_actor_field((command.seat, command.player_id, command.bot)))
     if command.action is not None:
         entry.append(encoding.entry_action(command.action))
     if command.control is not None or state.match_events:
@@ -80,6 +80,12 @@ def serialise(
         if new is not before.seats[number] and new != before.seats[number]:
             record.append(_seat_record(new))
     return b"".join(record)
+
+
+@remembering
+def _actor_field(actor: tuple[int, str, bool]) -> bytes:
+    seat, player_id, bot = actor
+    return _actor(_actor_seat(seat) + (_player_id(player_id.encode()) if player_id else b"") + (_BOT if bot else b""))
 
 
 def _seat_record(seat: SeatState) -> bytes:

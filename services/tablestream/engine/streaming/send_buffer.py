@@ -32,7 +32,7 @@ class SendBuffer:
         """Add to the next response."""
         if self.closed:
             return
-        if self._size > self._limit + _BYTES_A_WATCH * self.extra_watches:
+        if self._size > self._limit and self._size > self._limit + _BYTES_A_WATCH * self.extra_watches:
             self._fields.clear()
             self.close(CommonReason.TOO_SLOW())
             if self._filling is not None:

@@ -1,6 +1,6 @@
 """Builds the update that each viewer gets. What all may see is serialised once, and each seat's own part appended."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,15 +11,15 @@ from tablestream.engine.domain import endings
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.seats import Occupant, SeatState
 from tablestream.engine.domain.state import MatchState
-from tablestream.rules import SecretEvent, View, Viewer, redact
+from tablestream.rules import Event, SecretEvent, View, Viewer, redact
 from tablestream.rules.memo import remembering
-from tablestream.rules.splicing import bytes_field, number_field, time_field, time_fields
+from tablestream.rules.splicing import bytes_field, bytes_head, number_field, text_field, time_field, time_fields
 
 _RESET = Update(reset=True).SerializeToString()
 _RUNNING = Update(status=match_pb2.MATCH_STATUS_RUNNING).SerializeToString()
 _WINDOW = Awaited(window=True).SerializeToString()
-_update = bytes_field(1)  # Where every response has it.
-_match_id = bytes_field(Update.MATCH_ID_FIELD_NUMBER)
+_update_head = bytes_head(1)  # Where every response has it.
+_match_id = text_field(Update.MATCH_ID_FIELD_NUMBER)
 _version = number_field(Update.VERSION_FIELD_NUMBER)
 _time = time_field(Update.TIME_FIELD_NUMBER)
 _viewer = number_field(Update.SEAT_FIELD_NUMBER)
@@ -47,7 +47,7 @@ class UpdateOptions(NamedTuple):
 class Updates:
     """One version's updates. Each part is built when first wanted, and then kept."""
 
-    __slots__ = ("_built", "_encode_view", "_public", "_public_view", "_resets", "_secret_events", "state")
+    __slots__ = ("_built", "_encode_view", "_public", "_public_view", "_resets", "_secret_events", "_told", "state")
 
     def __init__(self, state: MatchState, encode_view: Callable[[View], bytes] | None = None) -> None:
         """`encode_view` is the one that the version before used, if there is one."""
@@ -55,14 +55,15 @@ class Updates:
         self._encode_view = encode_view
         self._resets = bool(state.match_events) and state.resets
         self._secret_events = False
-        self._public = self._public_view = b""
+        self._public = self._public_view = self._told = b""
         self._built: dict[UpdateOptions, bytes] = {}
 
     def as_field(self, options: UpdateOptions) -> bytes:
         """Return an update as a field of a response."""
         built = self._built.get(options)
         if built is None:
-            built = self._built[options] = _update(self.build(options))
+            update = self.build(options)
+            built = self._built[options] = _update_head(len(update)) + update
         return built
 
     def build(self, options: UpdateOptions) -> bytes:
@@ -70,8 +71,13 @@ class Updates:
         state, (viewer, view, narrate, decisions, reset) = self.state, options
         parts = [self._public or self._build_public()]
         if self._secret_events:
-            for event in state.events:
-                parts.append(state.encoding.update_event(redact(event, viewer)))
+            events = [redact(event, viewer) for event in state.events]
+            parts += map(state.encoding.update_event, events)
+            if narrate:
+                parts.append(self._sentences(events))
+        elif narrate:
+            self._told = self._told or self._sentences(state.events)
+            parts.append(self._told)
         if reset or self._resets:
             parts.append(_RESET)
             view = True
@@ -83,14 +89,12 @@ class Updates:
                 parts.append(state.encoding.update_own_view(state.game.own_view(viewer)))
             if decisions:
                 parts.append((state.offers or offers(state))[viewer].fields)
-        if narrate:
-            parts.append(Update(sentences=self._sentences(viewer)).SerializeToString())
         return b"".join(parts)
 
     def _build_public(self) -> bytes:
         state = self.state
         parts = [
-            _match_id(state.id.encode()),
+            _match_id(state.id),
             _version(state.version),
             _time(state.time_ms),
             _unusual_fields(state) if state.match_events or state.paused or state.epoch else _RUNNING,
@@ -119,10 +123,8 @@ class Updates:
         self._public_view = _view(encode(state.game.public_view())) + statuses
         return self._public_view
 
-    def _sentences(self, viewer: Viewer) -> list[str]:
-        narrate = self.state.encoding.title.text.narrate
-        names = [f"{{{seat}}}" for seat in range(len(self.state.seats))]
-        return [sentence for event in self.state.events if (sentence := narrate(redact(event, viewer), names))]
+    def _sentences(self, events: Sequence[Event]) -> bytes:
+        return b"".join(map(self.state.encoding.update_sentence(len(self.state.seats)), events))
 
 
 def _unusual_fields(state: MatchState) -> bytes:

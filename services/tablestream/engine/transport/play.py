@@ -80,11 +80,12 @@ class PlayStream:
                 await self._begin(request.act, arrived)
             elif kind is not None:
                 await self._change_watches(getattr(request, kind))
-            for act in acts:
+            for act in acts or ():  # Iterating an empty one ends in an exception, which costs more.
                 await self._begin(act, arrived)
             if self._commands and len(data) > _USUAL_ACT_BYTES * (len(acts) + 1):
                 await asyncio.wait(self._commands)  # A command keeps its whole message in memory.
-            await self._share.keep_pace()
+            if self._share.budget.overdrawn:
+                await self._share.keep_pace()
 
     async def _take_token(self, token: str) -> None:
         """Go on under a newer token of the same account. A refusal that is raised here ends the stream."""

@@ -29,24 +29,24 @@ payer: ContextVar[Payer | None] = ContextVar("payer", default=None)
 class CpuBudget:
     """A token bucket of processor time, which can be overdrawn, since a cost is known only afterwards."""
 
-    __slots__ = ("_full_at", "_overdrawn", "_share")
+    __slots__ = ("_full_at", "_share", "overdrawn")
 
     def __init__(self, share: float) -> None:
         """It refills by `share` seconds a second."""
         self._share = share
         self._full_at = 0.0
-        self._overdrawn = False
-        """Whether it was when last charged. If not, `wait_seconds`, which each message asks, needn't read the clock."""
+        self.overdrawn = False
+        """Whether it was when last charged. If not, nobody need wait, which each message asks."""
 
     def spend(self, seconds: float) -> None:
         """Take time out of it."""
         now = perf_counter()
         self._full_at = max(self._full_at, now) + seconds / self._share
-        self._overdrawn = self._full_at - now > _BURST_SECONDS
+        self.overdrawn = self._full_at - now > _BURST_SECONDS
 
     def wait_seconds(self, *, urgent: bool = False) -> float:
         """Return how long the caller's next work must wait. What is `urgent` may draw twice as much."""
-        return max(0.0, self._full_at - perf_counter() - _BURST_SECONDS * (1 + urgent)) if self._overdrawn else 0.0
+        return max(0.0, self._full_at - perf_counter() - _BURST_SECONDS * (1 + urgent)) if self.overdrawn else 0.0
 
 
 def spend(seconds: float) -> None:

@@ -54,4 +54,5 @@ async def write_all(responses: AsyncGenerator[bytes], write: Write, share: Share
     async with aclosing(responses):
         async for response in responses:
             await write(response)
-            await share.keep_pace()
+            if share.budget.overdrawn:
+                await share.keep_pace()

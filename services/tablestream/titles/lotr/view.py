@@ -161,7 +161,8 @@ def public_view(table: Table, agenda: Sequence[Frame]) -> View:
 def own_view(table: Table, seat: Seat) -> OwnView:
     """Return a seat's secrets."""
     foreseen = table.tiles[: table.foreseen] if table.foreseer == seat else ()
-    given = [
-        GivenCard(other, card) for other in table.living for giver, card in table.players[other].gifts if giver == seat
-    ]
-    return OwnView(seat, table.players[seat].hand, foreseen, tuple(given))
+    given: tuple[GivenCard, ...] = ()
+    for other in table.living:
+        if gifts := table.players[other].gifts:
+            given += tuple([GivenCard(other, card) for giver, card in gifts if giver == seat])
+    return OwnView(seat, table.players[seat].hand, foreseen, given)
