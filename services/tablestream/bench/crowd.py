@@ -3,22 +3,25 @@
 import asyncio
 import itertools
 import time
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from ipaddress import IPv4Address
 from random import Random
 from typing import Any
 
 import grpc
+from websockets import WebSocketException
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, PlayRequest, PlayResponse
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.api.v1.engine_pb2 import WatchRequest
-from tablestream.bench.links import connection
+from tablestream.bench.links import connection, socket_to
 from tablestream.bench.rig import Rig, in_batches
 from tablestream.bench.tables import SEATS
-from tablestream.client.errors import OVERTAKEN, ApiError, from_rpc_error
+from tablestream.client.errors import OVERTAKEN, UNREACHABLE, ApiError, from_rpc_error
 from tablestream.client.retries import Backoff, passing
 from tablestream.errors import PlainError
+from tablestream.infra.auth.addresses import FORWARDED_FOR
 from tablestream.infra.rpc.channels import CHANNEL_OPTIONS
 from tablestream.rules.title import Title
 
@@ -30,14 +33,17 @@ CLOCK = {
     "max_strikes": 100,
 }
 _PATIENCE_SECONDS = 86_400
+_FIRST_ADDRESS = IPv4Address("127.1.0.0")
 _PAUSE, _RESUME = Control(pause=Control.Pause()), Control(resume=Control.Resume())
 
 
 class Crowd:
     """The seats of many matches on a short clock, and what happened to their commands."""
 
-    def __init__(self, rig: Rig, title: Title) -> None:
+    def __init__(self, rig: Rig, title: Title, *, browsers: bool) -> None:
         self._rig = rig
+        self.http_address = rig.stack.http_address if browsers else None
+        """Where the seats open WebSockets, if they are browsers."""
         self.title = title
         self.address = rig.stack.address
         self.matches: list[str] = []
@@ -80,11 +86,13 @@ class _Seat:
         self.connected = False
         self._crowd = crowd
         self._match_id = match_id
+        self._token = token
+        self._number = len(crowd.seats)
         self._headers = (("authorization", f"Bearer {token}"),)
         self._rng = rng
         self._channel: Any = connection(crowd.address, *CHANNEL_OPTIONS)
         self._path = f"/{crowd.title.wire.service.full_name}/"
-        self._stream: Any = None
+        self._send: Any = None
         self._writing = asyncio.Lock()
         self._sending: set[asyncio.Task[None]] = set()
         self._command: ActRequest | None = None
@@ -96,25 +104,51 @@ class _Seat:
     async def play(self) -> None:
         async with self._channel:
             while self.update is None or not self.update.HasField("result"):
-                self._stream = self._channel.stream_stream(f"{self._path}Play")(metadata=self._headers)
                 try:
-                    self._later(self._watch(0))
-                    self._later(self._act(0))
-                    while self.update is None or not self.update.HasField("result"):
-                        self._hear(PlayResponse.FromString(await self._stream.read()))
-                except grpc.aio.AioRpcError as error:
-                    lost = from_rpc_error(error, self._crowd.address)
+                    async with self._connected() as read:
+                        self._later(self._watch(0))
+                        self._later(self._act(0))
+                        while self.update is None or not self.update.HasField("result"):
+                            self._hear(PlayResponse.FromString(await read()))
+                except ApiError as error:
+                    lost = error
                 else:
                     return
                 finally:
                     for task in self._sending:
                         task.cancel()
-                    self._stream.cancel()
                 self.connected = False
                 await asyncio.sleep(self._pause_after(lost))
 
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[Callable[[], Awaitable[Any]]]:
+        """Open a stream, and give what reads it."""
+        crowd = self._crowd
+        try:
+            if crowd.http_address is None:
+                call = self._channel.stream_stream(f"{self._path}Play")(metadata=self._headers)
+                self._send = call.write
+                try:
+                    yield call.read
+                finally:
+                    call.cancel()
+            else:
+                # Each has an address of its own, as the gateway limits what one address may have under way.
+                forwarded = {FORWARDED_FOR: str(_FIRST_ADDRESS + self._number)}
+                options = {"additional_headers": forwarded, "open_timeout": 60, "close_timeout": 0}
+                async with socket_to(crowd.http_address, crowd.title, self._match_id, **options) as socket:
+                    await socket.send(PlayRequest(token=self._token).SerializeToString())
+                    self._send = socket.send
+                    yield socket.recv
+        except grpc.aio.AioRpcError as error:
+            raise from_rpc_error(error, crowd.address) from None
+        except (OSError, WebSocketException, AssertionError) as error:  # The last: closed before its handshake.
+            raise ApiError(grpc.StatusCode.UNAVAILABLE, UNREACHABLE, str(error)) from None
+
     def _hear(self, response: Any) -> None:
-        self.connected = True
+        if response.HasField("error"):
+            raise ApiError.from_message(response.error)
+        self.connected = self.connected or bool(response.updates)
         self.update = response.updates[-1] if response.updates else self.update
         for ended in response.ended:
             if ended.HasField("error"):
@@ -168,8 +202,9 @@ class _Seat:
 
     async def _write(self, request: PlayRequest) -> None:
         async with self._writing:
-            with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):  # The reader learns why.
-                await self._stream.write(request.SerializeToString())
+            # The reader learns why.
+            with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError, WebSocketException):
+                await self._send(request.SerializeToString())
 
     def _later(self, sending: Coroutine[Any, Any, None]) -> None:
         self._sending.add(task := asyncio.create_task(sending))
@@ -177,9 +212,9 @@ class _Seat:
 
 
 @asynccontextmanager
-async def gathered(rig: Rig, title: Title, matches: int) -> AsyncIterator[Crowd]:
+async def gathered(rig: Rig, title: Title, matches: int, *, browsers: bool = False) -> AsyncIterator[Crowd]:
     """Seat a crowd, at matches that are paused."""
-    crowd, users = Crowd(rig, title), await rig.users(matches * SEATS)
+    crowd, users = Crowd(rig, title, browsers=browsers), await rig.users(matches * SEATS)
 
     async def seat_one(number: int) -> None:
         players = users[number * SEATS : (number + 1) * SEATS]

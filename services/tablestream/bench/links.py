@@ -22,6 +22,14 @@ def connection(address: str, *options: tuple[str, int]) -> grpc.aio.Channel:
     return grpc.aio.insecure_channel(address, (*_OWN_CONNECTION, *options))
 
 
+def socket_to(http_address: str, title: Title, match_id: str, **options: Any) -> connect:
+    """Open a WebSocket as the web table does."""
+    url = f"ws://{http_address}/{title.wire.service.full_name}/Play?match_id={match_id}"
+    return connect(
+        url, origin=Origin(f"http://{http_address}"), proxy=None, ping_interval=None, max_queue=None, **options
+    )
+
+
 class Link(Protocol):
     """One seat's connection to its match."""
 
@@ -79,15 +87,14 @@ class BrowserLink:
     """A seat at the web table: a binary WebSocket for each match, with narration and notices."""
 
     def __init__(self, title: Title, http_address: str, token: str) -> None:
-        self._origin = Origin(f"http://{http_address}")
-        self._url = f"ws://{http_address}/{title.wire.service.full_name}/Play"
+        self._title = title
+        self._address = http_address
         self._token = token
         self._socket: Any = None
 
     async def watch(self, request: WatchRequest) -> None:
         await self.close()
-        url = f"{self._url}?match_id={request.match_id}"
-        self._socket = await connect(url, origin=self._origin, proxy=None, ping_interval=None, max_queue=None)
+        self._socket = await socket_to(self._address, self._title, request.match_id)
         request.narrate = request.notices = True
         await self._socket.send(PlayRequest(token=self._token, watch=request).SerializeToString())
 

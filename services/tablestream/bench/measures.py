@@ -166,6 +166,15 @@ async def overload_and_restart(rig: Rig, plan: Plan) -> Figures:
         return figures | await restart(rig, crowd, plan.moves / 4)
 
 
+async def browser_overload(rig: Rig, plan: Plan) -> Figures:
+    """The same for a crowd of browsers."""
+    async with gathered(rig, plan.title, plan.crowd, browsers=True) as crowd:
+        async with rig.tables(plan.title, plan.at_once, "browser") as tables:
+            peak = partial(run_moves, rig, plan, tables)
+            figures = await overload(rig, crowd, {"browser": peak}, plan.pairs, plan.moves / 4)
+        return figures | await restart(rig, crowd, plan.moves / 4)
+
+
 async def floods(rig: Rig, plan: Plan) -> Figures:
     """What one caller's floods do to others' moves, and AI tables to others' AI opponents."""
     figures = await neighbours(rig, plan.title, plan.moves / 4)
@@ -185,7 +194,8 @@ MEASURES: dict[str, Callable[[Rig, Plan], Awaitable[Figures]]] = {
     "storage": storage,
     "many-matches": many_matches,
     "overload": overload_and_restart,
+    "browser-overload": browser_overload,
     "neighbours": floods,
 }
-MEASURES_SETTINGS = {"whole-matches": {"retry_period_seconds": 0}}
+MEASURES_SETTINGS = {"whole-matches": {"retry_period_seconds": 0}, "browser-overload": {"trusted_proxies": 1}}
 """What a measure needs of its stack, besides the usual settings."""

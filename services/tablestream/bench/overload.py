@@ -13,6 +13,7 @@ TIMES_CAPACITY = 5
 
 _DOWN_SECONDS = ALLOWANCE_SECONDS + 2
 _LONGEST_RETURN = 300
+_NAMES = {"unary": "act_overload", "play": "overload", "browser": "browser_overload"}
 
 
 async def overload(
@@ -20,7 +21,7 @@ async def overload(
 ) -> dict[str, float]:
     """On each path, pair runs at its peak with runs of so many seconds in which the crowd offers five times as much."""
     figures: dict[str, float] = {}
-    names = {path: "act_overload" if path == "unary" else "overload" for path in peaks}
+    names = {path: _NAMES[path] for path in peaks}
     capacities = {path: (await peak()).per_second for path, peak in peaks.items()}
     # Clocks and refusals are judged in one long run for each path, since every pause costs the crowd a little time.
     async with crowd.moving():
@@ -60,7 +61,8 @@ async def restart(rig: Rig, crowd: Crowd, seconds: float) -> dict[str, float]:
                 break
             await asyncio.sleep(0.1)
         await asyncio.sleep(seconds)
-        return {"restart_crowd_back_seconds": back, **_harm_since(harm, crowd, "restart")}
+        name = "browser_restart" if crowd.http_address else "restart"
+        return {f"{name}_crowd_back_seconds": back, **_harm_since(harm, crowd, name)}
 
 
 async def _offer(rig: Rig, crowd: Crowd, path: Path, capacity: float, seconds: float) -> Run:

@@ -56,5 +56,7 @@ def temporary_stack(settings: Mapping[str, object] | None = None) -> Iterator[Lo
             if process.wait(0.05) is not None or time.monotonic() > deadline:
                 raise PlainError((process.last_lines() or ["The services didn't start."])[-1])
         started = LocalStack(operator_settings(data), data, process, running_http_address(data))
-        command += ["--port", started.address.rpartition(":")[2]]  # If it is started again, its clients find it.
+        # If it is started again, its clients find it.
+        command += ["--port", started.address.rpartition(":")[2]]
+        command += ["--http-port", started.http_address.rpartition(":")[2]]
         yield started

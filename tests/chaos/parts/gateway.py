@@ -1,4 +1,4 @@
-"""Players who go through two replicas of the HTTP gateway, in JSON as the web table does, and faults of the gateway."""
+"""Players who go through two replicas of the gateway, in Connect JSON and on WebSockets, and its faults."""
 
 import asyncio
 from contextlib import suppress
@@ -8,7 +8,10 @@ import httpx
 from google.protobuf import descriptor_pool, json_format
 from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
+from websockets import WebSocketException
+from websockets.asyncio.client import connect
 
+from tablestream.api.envelope.v1.envelope_pb2 import PlayRequest, PlayResponse
 from tablestream.client import ApiError
 from tablestream.client.errors import UNREACHABLE
 from tablestream.client.transport import AsyncTransport
@@ -26,7 +29,7 @@ _BROKEN = "GATEWAY_UNREACHABLE"
 
 
 class _ConnectTransport(AsyncTransport):
-    """Carries the SDK's calls as Connect JSON, so that its own code repeats them and resumes streams."""
+    """Carries the SDK's calls as Connect JSON and its `Play` on a WebSocket. Its own code repeats and resumes them."""
 
     def __init__(self, address, refusals):
         super().__init__(tls=False)
@@ -44,7 +47,30 @@ class _ConnectTransport(AsyncTransport):
                 raise self._refusal(response.json())
         raise self._broken()
 
-    async def stream(self, route, requests, headers):
+    def stream(self, route, requests, headers):
+        return (self._server_stream if isinstance(requests, bytes) else self._socket)(route, requests, headers)
+
+    async def _socket(self, route, requests, headers):
+        async def upload(socket):
+            with suppress(WebSocketException):
+                await socket.send(PlayRequest(token=dict(headers)["authorization"].split()[1]).SerializeToString())
+                async for request in requests.requests:
+                    await socket.send(request)
+
+        with suppress(OSError, WebSocketException):
+            async with connect(f"ws://{route.address}{route.path}", proxy=None, close_timeout=0) as socket:
+                uploading = asyncio.create_task(upload(socket))
+                try:
+                    async for message in socket:
+                        if (response := PlayResponse.FromString(message)).HasField("error"):
+                            self._refusals[response.error.reason] += 1
+                            raise ApiError.from_message(response.error)
+                        yield message
+                finally:
+                    uploading.cancel()
+        raise self._broken()
+
+    async def _server_stream(self, route, requests, headers):
         fields, read = _translation(route, requests)
         with suppress(httpx.TransportError):
             async with json_stream(self._http, route.path, fields, dict(headers)) as messages:
@@ -106,7 +132,7 @@ async def _game(play, rng):
         kind = rng.choice(_TABLES)
         match_id = await play.open_table(kind, players[:2])
         play.records.notes["gateway"].append(match_id)
-        await play.match(kind["title"], match_id, players, rng, ways=("Watch",))
+        await play.match(kind["title"], match_id, players, rng)
 
 
 async def _kill_all(rig, play, fault):

@@ -57,6 +57,7 @@ def bench(
         "many-matches": SEATS * (open_matches + matches),
         "spectators": spectators,
         "overload": SEATS * (crowd + 2 * matches),
+        "browser-overload": SEATS * (crowd + matches),
     }
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
