@@ -2,6 +2,7 @@
 
 import { h, patch } from "./kit/dom.js";
 import { api } from "./session.js";
+import { sharing } from "./streams.js";
 
 let toastTimer;
 
@@ -54,7 +55,7 @@ export class Page {
   }
 
   follow(service, method, request, signal = this.signal) {
-    return api.follow(service, method, () => request, { ...this.options, signal });
+    return sharing((signal) => api.follow(service, method, () => request, { ...this.options, signal }), signal);
   }
 
   /** Lets `work` go on in the background, and tells the visitor if it fails. */
@@ -76,7 +77,7 @@ export class Page {
     };
   }
 
-  /** Runs `work(signal)` whenever the tab is in view. A browser has about six connections for all its tabs. */
+  /** Runs `work(signal)` whenever the tab is in view. */
   whileVisible(work) {
     let current;
     const check = () => {

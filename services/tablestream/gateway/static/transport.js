@@ -1,4 +1,5 @@
-// Talks to a Tablestream gateway: calls, streams and resuming. It imports nothing, so copy it into your own client.
+// Talks to a Tablestream gateway: calls, streams and resuming. It needs no other file, so copy it into your own client.
+// With the folder `transport/` beside it, matches are played over WebSocket.
 
 export const MATCHMAKING = "tablestream.api.v1.MatchmakingService";
 export const TOURNAMENTS = "tablestream.api.v1.TournamentService";
@@ -8,6 +9,8 @@ const ATTEMPT_MS = 30_000;
 const RETRY_FOR_MS = 90_000;
 const SILENCE_MS = 75_000;
 const END_OF_STREAM = 2;
+// Not written into the `import`, where a bundler would insist on finding it.
+const PLAY_MODULE = "./transport/play.js";
 // `make protos` writes this from the protos' `idempotency_level`.
 const IDEMPOTENT = new Set([
   "AnnulResults", "BatchGetPlayers", "BatchGetRatings", "CancelTicket", "CheckIn", "CloseTable", "ExchangeUser",
@@ -48,6 +51,7 @@ export function requestId() {
 export class Client {
   #baseUrl;
   #onSession;
+  #play;
   #renewal = null;
   #skew = 0;
 
@@ -85,13 +89,17 @@ export class Client {
   }
 
   /** Makes a call. One that may have been carried out is repeated only if it is idempotent, has a `requestId`, or with `repeat`. */
-  async call(service, method, request = {}, { signal, onState = () => {}, repeat = false } = {}) {
+  call(service, method, request = {}, options) {
+    return this.#call(service, method, request, options);
+  }
+
+  async #call(service, method, request, { signal, onState = () => {}, repeat = false } = {}, play) {
     const repeatable = repeat || Boolean(request.requestId) || IDEMPOTENT.has(method);
     const giveUp = Date.now() + RETRY_FOR_MS;
     for (let failures = 0, renewed = false; ; ) {
       try {
         await this.#freshen();
-        const response = await this.#once(service, method, request, signal);
+        const response = await this.#once(service, method, request, signal, play);
         if (failures) onState("live");
         return response;
       } catch (error) {
@@ -108,9 +116,9 @@ export class Client {
     }
   }
 
-  /** Makes a move or sends a control, exactly once however often it has to be sent. */
+  /** Makes a move or sends a control, exactly once however often it has to be sent. It shares a watch's socket. */
   act(service, request, options) {
-    return this.call(service, "Act", { requestId: requestId(), ...request }, options);
+    return this.#call(service, "Act", { requestId: requestId(), ...request }, options, this.#play);
   }
 
   /** Yields a server stream's messages until it ends or breaks. Leaving the loop closes it. */
@@ -144,11 +152,15 @@ export class Client {
   }
 
   /** As `stream`, but connects again after every break, with the request that `nextRequest()` then returns. */
-  async *follow(service, method, nextRequest, { signal, onState = () => {} } = {}) {
+  follow(service, method, nextRequest, options) {
+    return this.#resuming((signal) => this.stream(service, method, nextRequest(), { signal, silenceMs: SILENCE_MS }), options);
+  }
+
+  async *#resuming(open, { signal, onState = () => {} } = {}) {
     for (let failures = 0, renewed = false; ; ) {
       const began = Date.now();
       try {
-        for await (const message of this.stream(service, method, nextRequest(), { signal, silenceMs: SILENCE_MS })) {
+        for await (const message of open(signal)) {
           [failures, renewed] = [0, false];
           onState("live");
           yield message;
@@ -172,7 +184,10 @@ export class Client {
   /** Yields a match's `{updates, notices}` until it is over, with no version missed or repeated. */
   async *watchMatch(service, request, options) {
     let next = request;
-    for await (const message of this.follow(service, "Watch", () => next, options)) {
+    const play = await this.#loadPlay();
+    const overConnect = (signal) => this.stream(service, "Watch", next, { signal, silenceMs: SILENCE_MS });
+    const open = play ? (signal) => play.watch(service, next, signal, overConnect) : overConnect;
+    for await (const message of this.#resuming(open, options)) {
       const last = message.updates.at(-1);
       if (last) next = { ...request, afterVersion: last.version, epoch: last.epoch };
       yield message;
@@ -180,10 +195,18 @@ export class Client {
     }
   }
 
-  async #once(service, method, request, signal) {
+  async #loadPlay() {
+    const module = await import(/* webpackIgnore: true */ /* @vite-ignore */ PLAY_MODULE).catch(() => null);
+    const token = () => this.#freshen().then(() => this.session?.token);
+    return (this.#play ??= module && new module.Play({ baseUrl: this.#baseUrl, token, error: (fields) => new ApiError(fields) }));
+  }
+
+  async #once(service, method, request, signal, play) {
     const limit = AbortSignal.timeout(ATTEMPT_MS);
+    const either = AbortSignal.any([limit, signal ?? limit]);
     try {
-      return await (await this.#post(service, method, request, false, AbortSignal.any([limit, signal ?? limit]))).json();
+      const onSocket = play?.act(service, request, this.session?.token, either);
+      return await (onSocket ?? (await this.#post(service, method, request, false, either)).json());
     } catch (error) {
       throw error instanceof ApiError ? error : new ApiError();
     }

@@ -6,6 +6,7 @@ import { clockWords, optionWords } from "../kit/words.js";
 import { goToTable } from "../pages/table_settings.js";
 import { api, asPlayer, myId } from "../session.js";
 import { MATCHMAKING } from "../transport.js";
+import "../transport/play.js"; // If only the transport asked for it, one failed fetch would leave this tab on Connect.
 import { loadBoard } from "./board.js";
 import { Chat } from "./chat.js";
 import { Choices, unwrap } from "./choices.js";
@@ -68,12 +69,7 @@ class MatchScreen {
 
   async follow() {
     const { page, title } = this;
-    // A browser has about six connections for all its tabs, so a spectator's hidden tab gives its own up.
-    const resting = () => document.hidden && this.update.seat === undefined;
-    const onVisibility = (listener) => document.addEventListener("visibilitychange", listener, { signal: page.signal });
-    onVisibility(() => resting() && this.stream?.abort());
     while (!this.update.result) {
-      if (resting()) await new Promise(onVisibility);
       const { version, epoch } = this.update;
       const request = { ...this.request, afterVersion: version, epoch, narrate: true, notices: true };
       this.stream = new AbortController();
