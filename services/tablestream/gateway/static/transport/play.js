@@ -1,7 +1,6 @@
 // Puts a client's watches and commands on WebSockets, and leaves to Connect what can't go on one.
 
 import { Schema } from "./protobuf.js";
-import { STRING } from "./scalars.js";
 import { PlaySocket } from "./socket.js";
 
 /** @typedef {{matchId: string, requestId?: string}} Request */
@@ -111,12 +110,6 @@ export class Play {
     const answer = await fetch(`${this.#host.baseUrl}/descriptors/${service}.binpb`, { signal });
     const bytes = new Uint8Array(await answer.arrayBuffer());
     if (!answer.ok) throw this.#host.error();
-    const schema = new Schema(bytes);
-    const [request, response] = schema.method(service, "Play");
-    // The server reads and writes these even for a title whose own messages don't declare them.
-    const error = schema.message(".tablestream.api.v1.Error");
-    request.add({ number: 5, name: "token", jsonName: "token", type: STRING });
-    response.add({ number: 5, name: "error", jsonName: "error", type: error });
-    return [request, response];
+    return new Schema(bytes).method(service, "Play");
   }
 }

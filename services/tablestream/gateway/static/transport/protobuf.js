@@ -101,14 +101,10 @@ export class Message {
     this.isMapEntry = isMapEntry;
   }
 
-  /**
-   * Adds a field, unless its number is taken.
-   * @param {Field} field
-   */
+  /** @param {Field} field */
   add(field) {
-    if (!this.#fields.has(field.number)) this.#fields.set(field.number, field);
+    this.#fields.set(field.number, field);
     this.#inOrder = [...this.#fields.values()].sort((a, b) => a.number - b.number);
-    return this;
   }
 
   /**

@@ -88,16 +88,18 @@ export class PlaySocket {
   act(requestId, bytes, signal) {
     signal.throwIfAborted();
     if (!this.#commands.size) this.#expect(ANSWER_MS);
+    let abandon = () => {};
     return new Promise((resolve, reject) => {
       const command = { requestId, resolve, reject };
-      this.#commands.add(command);
-      signal.addEventListener("abort", () => {
-        if (!this.#commands.delete(command)) return;
+      abandon = () => {
+        this.#commands.delete(command);
         reject(signal.reason);
         this.#closeIfDone();
-      });
+      };
+      this.#commands.add(command);
+      signal.addEventListener("abort", abandon);
       this.#socket.send(bytes);
-    });
+    }).finally(() => signal.removeEventListener("abort", abandon));
   }
 
   /**
