@@ -6,16 +6,20 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import MY_MOVE, OVER, PHONE, WebServer
+from tests.support.browser import MY_MOVE, OVER, PHONE, Traffic, WebServer, wait_until
 
 pytestmark = pytest.mark.timeout(600)
 
 ELGRANDE, LOTR = "elgrande.v1.ElGrandeService", "lotr.v1.LotrService"
 MARKUP = "<img src=x onerror=alert(1)>{1}"
-# The transport parses every streamed message with this.
-KEEP_MESSAGES = """window.received = [];
-const parse = JSON.parse;
-JSON.parse = (text) => (window.received.push(text), parse(text));"""
+# While `deaf` is set, the page hears nothing on its sockets.
+FAULTY_SOCKETS = """window.WebSocket = class extends WebSocket {
+  constructor(url) {
+    super(url);
+    window.socket = this;
+    this.addEventListener("message", (event) => window.deaf && event.stopImmediatePropagation());
+  }
+};"""
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +51,9 @@ def test_a_newcomer_is_at_a_table_in_two_clicks_and_can_play_by_keyboard(visit):
     assert len(set(shapes)) == 4
     ana.page.wait_for_selector(MY_MOVE)
 
-    ana.page.keyboard.press("Tab")
-    ana.page.keyboard.press("ArrowRight")
+    # Round to the highest card, so as not to wait for the bots' turns.
+    for key in ("Tab", "ArrowRight", "ArrowLeft", "ArrowLeft"):
+        ana.page.keyboard.press(key)
     value = ana.page.locator(".power-card:focus b").inner_text()
     ana.page.keyboard.press("Enter")
     expect(ana.page.locator(".player [title*='in hand'] b").first).to_have_text(value)
@@ -136,8 +141,7 @@ def test_a_team_of_people_is_warned_before_its_first_hint_only(visit):
 
 def test_two_people_share_a_table_and_neither_sees_the_others_disk(visit):
     ana, bo, cy = visit(), visit(PHONE), visit()
-    for each in (ana, bo, cy):
-        each.context.add_init_script(KEEP_MESSAGES)
+    to_ana, to_bo, to_cy = (Traffic().record(each.page, "elgrande") for each in (ana, bo, cy))
     ana.open_table("Ana", "elgrande", "private", seats=2, bots=0, length="short", clock="relaxed")
     bo.join("Bo", ana)
     for each in (ana, bo):
@@ -156,16 +160,17 @@ def test_two_people_share_a_table_and_neither_sees_the_others_disk(visit):
     for other in (bo, cy):
         expect(other.page.locator(".player").first).to_contain_text("Disk set")
         expect(other.page.locator(".disk, .touched")).to_have_count(0)
-    assert disks_known_to(ana) == {dialled}
-    assert disks_known_to(bo) == disks_known_to(cy) == set()
+    assert disks_in(to_ana) == {dialled}
+    assert disks_in(to_bo) == disks_in(to_cy) == set()
 
     bo.page.locator(".area.lit .name").first.tap()
     expect(cy.page.locator(".player").first).not_to_contain_text("Disk set")
-    assert dialled in disks_known_to(bo)
+    expect(bo.page.locator(".player").first).not_to_contain_text("Disk set")
+    assert dialled in disks_in(to_bo)
 
 
-def disks_known_to(visitor):
-    """Return the regions on any disk in all that was streamed to this browser."""
+def disks_in(traffic):
+    """Return the regions on any disk in all that was streamed to a browser."""
     found = set()
 
     def note(fields):
@@ -174,8 +179,9 @@ def disks_known_to(visitor):
         found.update([fields.get("disk"), *(each["region"] for each in fields.get("disks", ()))])
         return fields
 
-    for text in visitor.page.evaluate("window.received.filter(Boolean)"):
-        json.loads(text, object_hook=note)
+    assert traffic.received
+    assert not [call for call in traffic.calls if call.url.endswith("/Watch")]
+    json.loads(json.dumps(traffic.received), object_hook=note)
     return found - {None}
 
 
@@ -221,22 +227,20 @@ def test_a_match_goes_on_after_a_reload_a_lost_answer_a_revoked_token_and_a_rest
     ana.open_table("Ana", "elgrande", seats=2, bots=1, length="short")
     ana.play_until(f"{MY_MOVE}:is(.match:has(.rounds .done) *)")
     version, log = ana.version, log_of(ana)
+    ana.context.add_init_script(FAULTY_SOCKETS)
+    traffic = Traffic().record(ana.page, "elgrande")
     ana.page.reload()
     ana.page.wait_for_selector(MY_MOVE)
     assert (ana.version, log_of(ana)) == (version, log)
 
-    sent = []
-
-    def lose_the_first_answer(route):
-        sent.append(route.request.post_data)
-        answer = route.fetch()
-        route.abort() if len(sent) == 1 else route.fulfill(response=answer)
-
-    ana.page.route("**/Act", lose_the_first_answer)
+    wait_until(ana.page, lambda: any(response["notices"] for response in traffic.received))
+    ana.page.evaluate("window.deaf = true")
     ana.page.locator(".power-card.lit").last.click()
+    wait_until(ana.page, lambda: any(response["acknowledgements"] for response in traffic.received))
+    ana.page.evaluate("window.socket.onmessage = null; window.socket.close(); window.deaf = false")
     ana.page.wait_for_selector(f"{MY_MOVE}:not([data-version='{version}'] *)")
-    ana.page.unroute("**/Act")
-    assert sent == [sent[0]] * 2
+    first, again = ((each["requestId"], each["decisionId"], each["optionIndex"]) for each in traffic.commands)
+    assert first == again
     expect(ana.page.locator("#toast")).to_be_empty()
 
     ana.call("v1.MatchmakingService", "RevokeTokens", {})
@@ -253,6 +257,32 @@ def test_a_match_goes_on_after_a_reload_a_lost_answer_a_revoked_token_and_a_rest
     away = [line for line in log_of(ana) if line.endswith("as the server was away.")]
     assert len(away) <= 1
     assert len(log_of(ana)) - len(away) == len(sentences_of(ana, ELGRANDE))
+    assert "result" in [update for response in traffic.received for update in response["updates"]][-1]
+
+
+def test_a_seventh_tab_loads_and_moves_beside_six_that_wait_at_tables_and_then_play(visit):
+    ana = visit()
+    ana.open_table("Ana", "lanterns", seats=2, bots=1)
+    request = {"title": "lanterns", "seatCount": 2}
+    tables = [ana.call("v1.MatchmakingService", "CreateTable", request)["table"]["id"] for _ in range(6)]
+    tabs = [ana.context.new_page() for _ in tables]
+    for tab, table in zip(tabs, tables, strict=True):
+        tab.goto(f"{ana.url}/#/table/{table}")
+        tab.wait_for_selector("#invitation")
+
+    def load_and_move():
+        ana.page.reload()
+        ana.page.wait_for_selector(MY_MOVE)
+        version = ana.version
+        ana.page.locator(".option").first.click()
+        ana.page.wait_for_selector(f".match:not([data-version='{version}'])")
+
+    load_and_move()
+    for table in tables:
+        ana.call("v1.MatchmakingService", "StartTable", {"tableId": table, "fillWithBots": True})
+    for tab in tabs:  # Even those that have given their streams up.
+        tab.wait_for_selector(MY_MOVE)
+    load_and_move()
 
 
 def test_two_people_meet_in_the_queue_and_play_a_title_that_has_no_drawing_code(visit):

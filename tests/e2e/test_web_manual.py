@@ -12,9 +12,11 @@ from pathlib import Path
 
 import httpx
 import pytest
+from deno import find_deno_bin
 
 from tablestream.cli.local_stack import local_stack
-from tests.support.browser import chromium
+from tablestream.gateway.pages import STATIC
+from tests.support.browser import Traffic, chromium
 from tests.support.prerequisites import missing
 
 pytestmark = pytest.mark.timeout(400)
@@ -72,6 +74,27 @@ def test_a_page_from_another_origin_plays_a_match_only_if_that_origin_is_allowed
         with pytest.raises(Exception, match="can't be reached"):
             page.evaluate("import('./client.js')")
         assert any("blocked by CORS policy" in line for line in said)
+        traffic = Traffic().record(page, "lotr")
         page.goto(allowed)
         page.evaluate("import('./client.js')")
         assert re.fullmatch(r"The team scored \d+\.", said[-1])
+        assert traffic.sockets == []
+
+        shutil.copytree(STATIC / "transport", folder / "transport")
+        traffic, said[:] = Traffic().record(page, "lotr"), []
+        page.reload()
+        page.evaluate("import('./client.js')")
+        assert re.fullmatch(r"The team scored \d+\.", said[-1])
+        assert (len(traffic.sockets), traffic.calls) == (1, [])
+
+
+def test_the_transport_example_runs_outside_a_browser_and_then_exits(running, tmp_path):
+    script = example("js", running).replace("./transport.js", (STATIC / "transport.js").as_uri())
+    # Without `Act` and `Watch`, only a socket can play.
+    only_sockets = (
+        "const real = fetch; fetch = (url, more) => /(Act|Watch)$/.test(url) ? Deno.exit(1) : real(url, more);"
+    )
+    env = {**os.environ, "no_proxy": "127.0.0.1", "DENO_NO_UPDATE_CHECK": "1"}
+    command = [find_deno_bin(), "eval", "--no-config", only_sockets + script]
+    said = subprocess.run(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout
+    assert re.fullmatch(r"The team scored \d+\.\n", said)

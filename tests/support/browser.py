@@ -1,14 +1,19 @@
 """The system's Chromium, and a person at the web table who can only click what is shown."""
 
+import asyncio
+import json
 import os
 import shutil
 import sys
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import httpx
 from playwright.sync_api import expect, sync_playwright
 
+from tablestream.gateway.json_codec import to_json
+from tablestream.rules.registry import load_title
 from tablestream.runtime.embedded.children import Child
 from tablestream.runtime.operator import operator_settings, operator_token
 from tests.support.ports import free_port
@@ -61,6 +66,45 @@ def chromium():
             browser.close()
 
 
+def wait_until(page, check):
+    """Wait for what a page's events bring about. Playwright delivers them only during its own calls."""
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while not check():
+        assert time.monotonic() < deadline, "the awaited condition never came true"
+        page.wait_for_timeout(20)
+
+
+@dataclass
+class Traffic:
+    """What a page sends and receives in a title's matches. Messages are in their JSON form."""
+
+    sockets: list = field(default_factory=list)
+    sent: list = field(default_factory=list)
+    received: list = field(default_factory=list)
+    calls: list = field(default_factory=list)
+    """Each `Act` and `Watch` that went over Connect."""
+
+    def record(self, page, title_id):
+        def noting(messages, name):
+            kind = load_title(title_id).wire.message(name)
+            return lambda data: messages.append(json.loads(to_json(kind, data)))
+
+        def opened(socket):
+            self.sockets.append(socket)
+            socket.on("framesent", noting(self.sent, "PlayRequest"))
+            socket.on("framereceived", noting(self.received, "PlayResponse"))
+
+        page.on("websocket", opened)
+        page.on("request", lambda asked: asked.url.endswith(("/Act", "/Watch")) and self.calls.append(asked))
+        return self
+
+    @property
+    def commands(self):
+        """Those on sockets, and then those in calls."""
+        posted = [call.post_data_json for call in self.calls if call.url.endswith("/Act")]
+        return [message["act"] for message in self.sent if "act" in message] + posted
+
+
 class Visitor:
     """One browser profile. `problems` gathers script errors, breaches of the policy and requests to other hosts."""
 
@@ -94,8 +138,8 @@ class Visitor:
         """Fill in the form. `choices` go by the fields' names, and the title's options by theirs."""
         self.open(f"new/{title}")
         self.page.get_by_label("Your name").fill(name)
-        for field, value in {"pace": "0s", "level": "random", **choices}.items():
-            self.page.locator(f"select[name={field}], select[name='option:{field}']").select_option(str(value))
+        for key, value in {"pace": "0s", "level": "random", **choices}.items():
+            self.page.locator(f"select[name={key}], select[name='option:{key}']").select_option(str(value))
         for tick in ticks:
             self.page.locator(f"input[name={tick}]").check()
         self.press("Open the table")
@@ -134,6 +178,18 @@ class Visitor:
     def overflows(self):
         """Whether the page is wider than its window."""
         return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]
+
+
+async def visiting(http, work):
+    """Run `work(visitor)` against a gateway that this event loop serves."""
+
+    def visit():
+        with chromium() as browser:
+            visitor = Visitor(browser, str(http.base_url).rstrip("/"))
+            work(visitor)
+            assert visitor.problems == []
+
+    await asyncio.to_thread(visit)
 
 
 class WebServer:

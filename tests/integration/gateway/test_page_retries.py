@@ -1,7 +1,5 @@
 """The page and its transport, in real Chromium, do with each refusal what its table says."""
 
-import asyncio
-
 import pytest
 from playwright.sync_api import expect
 
@@ -11,7 +9,7 @@ from tablestream.matchmaking.accounts.servicer import AccountMethods
 from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.transport.servicer import TournamentServicer
-from tests.support.browser import Visitor, chromium
+from tests.support.browser import visiting
 from tests.support.refusing import REASONS, refusing, unheard_of
 
 # With a fixed token, so that no refusal is repeated for the sake of a fresh one.
@@ -20,16 +18,6 @@ OUTCOME = """async ([token, method, request]) => {
   const api = new Client({ session: { token } });
   return api.call(MATCHMAKING, method, request).then(() => "done", (error) => error.reason);
 }"""
-
-
-async def visiting(http, work):
-    def visit():
-        with chromium() as browser:
-            visitor = Visitor(browser, str(http.base_url).rstrip("/"))
-            work(visitor)
-            assert visitor.problems == []
-
-    await asyncio.to_thread(visit)
 
 
 async def test_a_visitor_gets_into_a_busy_tournament(stack, gateway, monkeypatch):
