@@ -1,4 +1,4 @@
-"""The examples in docs/web.md, run as they are written."""
+"""The examples in docs/web.md and docs/websocket.md, run as they are written."""
 
 import os
 import re
@@ -21,11 +21,12 @@ from tests.support.prerequisites import missing
 
 pytestmark = pytest.mark.timeout(400)
 
-MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "web.md").read_text("utf-8")
+DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
-def example(language, stack):
-    return re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1].replace("127.0.0.1:8080", stack.http_address)
+def example(language, stack, page="web.md"):
+    manual = (DOCS / page).read_text("utf-8")
+    return re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1].replace("127.0.0.1:8080", stack.http_address)
 
 
 @contextmanager
@@ -98,3 +99,10 @@ def test_the_transport_example_runs_outside_a_browser_and_then_exits(running, tm
     command = [find_deno_bin(), "eval", "--no-config", only_sockets + script]
     said = subprocess.run(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout
     assert re.fullmatch(r"The team scored \d+\.\n", said)
+
+
+def test_a_match_is_played_in_json_on_a_bare_websocket(running, tmp_path):
+    (script := tmp_path / "socket.js").write_text(example("js", running, "websocket.md"), "utf-8")
+    command = [find_deno_bin(), "run", f"--allow-net={running.http_address}", script]
+    done = subprocess.run(command, env={"DENO_DIR": str(tmp_path)}, capture_output=True, text=True, timeout=200)
+    assert re.fullmatch(r"The team scored \d+\.\n", done.stdout), done.stderr

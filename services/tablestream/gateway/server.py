@@ -1,5 +1,6 @@
 """Runs the gateway on a port."""
 
+import asyncio
 import errno
 import resource
 import socket
@@ -23,7 +24,8 @@ from tablestream.gateway.sockets import Play, PlaySockets, Stream
 from tablestream.infra.config.settings import LoadSettings, MetricsSettings, PeerSettings, ProxySettings, load
 from tablestream.infra.http_server import serving_http
 from tablestream.infra.rpc.in_process import InProcessStream
-from tablestream.infra.rpc.server import join_address
+from tablestream.infra.rpc.lag_probe import probe_http_lag
+from tablestream.infra.rpc.server import join_address, own_host
 from tablestream.infra.telemetry.exposition import serving_metrics
 from tablestream.infra.telemetry.metrics import Metrics
 from tablestream.rules.registry import all_titles
@@ -66,7 +68,7 @@ async def serving_gateway(
             host = exposure.metrics_host or listener.getsockname()[0]
             await exits.enter_async_context(serving_metrics(metrics, host, port, "GATEWAY_METRICS_PORT"))
         app = build_app(relay, limits, load(GatewaySettings, **overrides).allowed_origins)
-        await exits.enter_async_context(_serving(app, relayed | _direct(hosted or {}), listener, limits, overrides))
+        await exits.enter_async_context(_serving(app, relayed, hosted or {}, listener, limits, overrides))
         exits.callback(relay.drain)
         yield
 
@@ -76,14 +78,7 @@ def serving_play(
 ) -> AbstractAsyncContextManager[None]:
     """Serve only the WebSockets of the engines in this process, and a health check."""
     app = Starlette(routes=[Route(HEALTH_PATH, health)])
-    return _serving(app, _direct(hosted), listener, _limits(overrides, Metrics()), overrides)
-
-
-def _direct(hosted: Hosted) -> dict[ServiceDescriptor, Play]:
-    def play(method: InProcessStream, stream: Stream) -> Awaitable[None]:
-        return method(stream.token, stream.requests, stream.write)
-
-    return {service: partial(play, method) for service, method in hosted.items()}
+    return _serving(app, {}, hosted, listener, _limits(overrides, Metrics()), overrides)
 
 
 def _limits(overrides: dict[str, Any], metrics: Metrics) -> Limits:
@@ -91,18 +86,33 @@ def _limits(overrides: dict[str, Any], metrics: Metrics) -> Limits:
     return Limits(load(LoadSettings, **overrides), load(ProxySettings, **overrides), connections, metrics)
 
 
-def _serving(
+@asynccontextmanager
+async def _serving(
     app: ASGIApp,
-    engines: Mapping[ServiceDescriptor, Play],
+    relayed: Mapping[ServiceDescriptor, Play],
+    hosted: Hosted,
     listener: socket.socket,
     limits: Limits,
     overrides: dict[str, Any],
-) -> AbstractAsyncContextManager[None]:
+) -> AsyncIterator[None]:
+    engines: dict[ServiceDescriptor, Play] = {
+        **relayed,
+        **{service: partial(_play_here, method) for service, method in hosted.items()},
+    }
     origins, max_bytes = load(GatewaySettings, **overrides), load(LoadSettings, **overrides).max_message_bytes
     sockets = PlaySockets(engines, limits, origins.allowed_origins, max_bytes)
     proxied = load(ProxySettings, **overrides).trusted_proxies  # A front proxy's idle connections are everybody's.
     idle = limits.max_requests if proxied else MAX_IDLE_CONNECTIONS
-    return serving_http(app, listener, limits.max_requests, idle, sockets)
+    host, port, *_ = listener.getsockname()
+    async with serving_http(app, listener, limits.max_requests, idle, sockets), AsyncExitStack() as exits:
+        # While players wait to get in here, the engines are behind, and their clocks stand.
+        for lag in {method.lag for method in hosted.values()}:
+            exits.callback(asyncio.create_task(probe_http_lag(own_host(host), port, HEALTH_PATH, lag)).cancel)
+        yield
+
+
+def _play_here(method: InProcessStream, stream: Stream) -> Awaitable[None]:
+    return method(stream.token, stream.requests, stream.write)
 
 
 def _room_for(connections: int) -> int:

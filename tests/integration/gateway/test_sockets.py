@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
@@ -274,6 +275,15 @@ async def test_a_server_that_stops_tells_sockets_to_resume(serve, way, stopped):
     await getattr(server, stopped).stop()
 
     assert await ending(socket) == ("SHUTTING_DOWN", 4014)
+
+
+async def test_an_engine_is_behind_while_new_connections_wait_at_its_http_port(serve, monkeypatch):
+    server = await serve(max_wait_seconds=0.5)
+    lag = server.replica.running.platform.scheduler.lag
+
+    monkeypatch.setattr(http_server._Http, "data_received", lambda *_: None)
+
+    await eventually(lambda: lag.seconds() > 3 and lag.latest_stall()[1] > time.perf_counter())
 
 
 async def test_a_wrong_handshake_is_refused_and_one_after_a_request_works(serve, stack):

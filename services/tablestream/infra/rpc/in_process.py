@@ -23,6 +23,7 @@ class InProcessStream:
     """One method of a servicer."""
 
     def __init__(self, method: MethodDescriptor, servicer: object, platform: Platform) -> None:
+        self.lag = platform.scheduler.lag
         self._name = method.name
         self._call = getattr(servicer, snake_case(method.name))
         self._rule = rule_of(servicer, method)

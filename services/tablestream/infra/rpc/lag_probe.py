@@ -1,8 +1,9 @@
-"""Measures the wait that no handler sees: that of a call which gRPC has yet to hand over."""
+"""Measures the wait that no handler sees: that of a call or a connection which has yet to be handed over."""
 
 import asyncio
 import secrets
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
 from time import perf_counter
 from typing import Any
 
@@ -13,6 +14,7 @@ from tablestream.infra.rpc.channels import CHANNEL_OPTIONS
 from tablestream.infra.telemetry.metrics import LATENCY_BOUNDS, Metrics
 
 _EVERY_SECONDS = 0.25
+_TIMEOUT_SECONDS = 30
 NO_METHOD = "/tablestream.Lag/Probe"
 """gRPC refuses an unknown method at the moment when it would have called a handler."""
 PROBE_HEADER = ("tablestream-probe", secrets.token_hex(8))
@@ -26,20 +28,44 @@ async def probe_lag(address: str, path: str, backlog: Backlog, lag: Lag, metrics
     meaning = "1 while this process is so far behind that it stops the clocks."
     metrics.gauge("behind", meaning).set_function(lambda: lag.latest_stall()[1] > perf_counter())
     async with grpc.aio.insecure_channel(address, CHANNEL_OPTIONS) as channel:
-        call: Any = channel.unary_unary(path)
-        try:
-            while True:
-                # From when it is due, so that a frozen loop counts even if no call was under way.
-                lag.waiting_since[address, path] = due = perf_counter() + _EVERY_SECONDS
-                await asyncio.sleep(_EVERY_SECONDS)
-                backlog.since = perf_counter()
-                with suppress(grpc.aio.AioRpcError):
-                    await call(b"", timeout=30, metadata=(PROBE_HEADER,))
-                if perf_counter() - backlog.since < lag.limit / 4:
-                    backlog.standing_since = perf_counter()
-                backlog.since = float("inf")
-                lag.waited(due)
-                waits.observe(max(0.0, perf_counter() - due))
-        finally:
+        method: Any = channel.unary_unary(path)
+
+        async def call() -> None:
+            with suppress(grpc.aio.AioRpcError):
+                await method(b"", timeout=_TIMEOUT_SECONDS, metadata=(PROBE_HEADER,))
+
+        await _probe(call, backlog, lag, waits.observe)
+
+
+async def probe_http_lag(host: str, port: int, path: str, lag: Lag) -> None:
+    """Do the same for this process's HTTP port, whose new connections wait in the kernel."""
+
+    async def get() -> None:
+        with suppress(OSError):
+            async with asyncio.timeout(_TIMEOUT_SECONDS):
+                reader, writer = await asyncio.open_connection(host, port)
+                with closing(writer):
+                    writer.write(f"GET {path} HTTP/1.0\r\n\r\n".encode())
+                    await reader.read()
+
+    await _probe(get, Backlog(), lag, lambda _: None)
+
+
+async def _probe(
+    call: Callable[[], Awaitable[None]], backlog: Backlog, lag: Lag, observe: Callable[[float], None]
+) -> None:
+    try:
+        while True:
+            # From when it is due, so that a frozen loop counts even if no call was under way.
+            lag.waiting_since[call] = due = perf_counter() + _EVERY_SECONDS
+            await asyncio.sleep(_EVERY_SECONDS)
+            backlog.since = perf_counter()
+            await call()
+            if perf_counter() - backlog.since < lag.limit / 4:
+                backlog.standing_since = perf_counter()
             backlog.since = float("inf")
-            del lag.waiting_since[address, path]
+            lag.waited(due)
+            observe(max(0.0, perf_counter() - due))
+    finally:
+        backlog.since = float("inf")
+        del lag.waiting_since[call]

@@ -50,9 +50,14 @@ def join_address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def own_address(host: str, port: int) -> str:
+def own_host(host: str) -> str:
     """Return where this machine reaches a server that listens on `host`."""
-    return join_address(_EVERY_INTERFACE.get(host, host), port)
+    return _EVERY_INTERFACE.get(host, host)
+
+
+def own_address(host: str, port: int) -> str:
+    """Return that with its port."""
+    return join_address(own_host(host), port)
 
 
 def free_port(host: str, port: int) -> int:
