@@ -16,7 +16,9 @@ def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Servic
     service = MatchService(platform, title, load(EngineSettings, **overrides))
     polls = [partial(service.dispatcher.poll, heartbeat) for heartbeat in set(service.heartbeats)]
     jobs: list[Job] = [
-        service.listen,
+        service.news.recover_chat,
+        service.news.listen_to_legacy,
+        service.news.look_for_legacy,
         service.sweep,
         service.presence.announce,
         service.presence.stay_alive,

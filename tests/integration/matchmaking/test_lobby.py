@@ -144,8 +144,8 @@ async def test_a_players_stream_begins_with_their_matches_and_tells_of_starts_tu
 async def test_a_players_stream_learns_what_happened_while_the_news_was_cut_off(club, monkeypatch):
     listen, cut, mended = news.listen, asyncio.Event(), asyncio.Event()
 
-    async def breakable(store, channels):
-        async for message in listen(store, channels):
+    async def breakable(*arguments):
+        async for message in listen(*arguments):
             if cut.is_set() and not mended.is_set():
                 await mended.wait()
                 raise TimeoutError

@@ -50,8 +50,7 @@ async def test_moves_matches_and_latency_are_counted_by_the_replica_that_stored_
     assert await idle.value("moves_total") == 0
 
 
-async def test_an_append_that_loses_a_race_is_a_conflict(stack, scraper, monkeypatch):
-    monkeypatch.setattr("tablestream.engine.application.cache.MatchCache.hear", lambda *_: None)
+async def test_an_append_that_loses_a_race_is_a_conflict(stack, scraper):
     await stack.start("lanterns", metrics_port=scraper.port)
     match = await EngineClient(stack, "lanterns").create()
     await match.on(await stack.replica("lanterns")).step()

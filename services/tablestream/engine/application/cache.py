@@ -59,6 +59,10 @@ class MatchCache:
         if live.id not in self._busy:
             self._idle.put(live.id, live)
 
+    def cached(self) -> list[LiveMatch]:
+        """Return every match that is in memory."""
+        return [*self._busy.values(), *self._idle.values()]
+
     def hear(self, news: Iterable[MatchNews]) -> None:
         """Take note of the new versions that replicas have announced."""
         for each in news:

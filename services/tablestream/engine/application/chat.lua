@@ -1,7 +1,7 @@
--- Keeps a chat message among the latest, and tells every replica. If one with its request id is there, returns that
--- one's content digest instead.
+-- Keeps a chat message among the latest, and tells the replicas that watch the match. If one with its request id is
+-- there, returns that one's content digest instead.
 -- KEYS: the list. ARGV: the request's digest, the length of a content digest, the message, how many to keep, for how long (s),
---       the channel, the announcement.
+--       the announcement, and those of `publish_notice`.
 for _, earlier in ipairs(redis.call('LRANGE', KEYS[1], 0, -1)) do
   -- A message's first field is its id, which is the two digests, after two bytes of protobuf.
   if string.sub(earlier, 3, 2 + #ARGV[1]) == ARGV[1] then
@@ -11,4 +11,4 @@ end
 redis.call('RPUSH', KEYS[1], ARGV[3])
 redis.call('LTRIM', KEYS[1], -ARGV[4], -1)
 redis.call('EXPIRE', KEYS[1], ARGV[5])
-redis.call('PUBLISH', ARGV[6], ARGV[7])
+publish_notice(ARGV[6])

@@ -14,6 +14,7 @@ from tablestream.engine.domain.commands import receipt_for
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.settings import EngineSettings
+from tablestream.engine.storage.channels import CHANNELS_LUA, Channels
 from tablestream.engine.storage.keys import Keys
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.infra.auth.callers import Caller, Role
@@ -29,8 +30,8 @@ KEPT_MESSAGES = 50
 
 _KEPT_SECONDS = 31 * 86_400
 _PREFIX = b"c"
-"""Starts an announcement of chat, on the channel that it shares with presence."""
-_SAY = Script(__file__, "chat.lua")
+"""Starts an announcement of chat, on the channel that it shares with moves and presence."""
+_SAY = Script(__file__, CHANNELS_LUA, "chat.lua")
 
 
 @dataclass(eq=False, slots=True)
@@ -65,9 +66,10 @@ class _Listener:
 class Chat:
     """Sends and delivers chat messages. Players' messages reach everybody, and spectators' only spectators."""
 
-    def __init__(self, store: Store, keys: Keys, settings: EngineSettings) -> None:
+    def __init__(self, store: Store, keys: Keys, channels: Channels, settings: EngineSettings) -> None:
         self._store = store
         self._keys = keys
+        self._channels = channels
         self._limit = RateLimit(store, "chat messages", settings.chat_per_second, settings.chat_burst)
         self._listeners: dict[str, list[_Listener]] = {}
 
@@ -93,8 +95,8 @@ class Chat:
             message.SerializeToString(),
             KEPT_MESSAGES,
             _KEPT_SECONDS,
-            self._keys.notices,
             announcement,
+            *self._channels.notice_arguments(match_id),
         )
         kept = self._keys.chat(match_id, spectators=seat is None)
         if (earlier := await self._store.run(_SAY, [kept], arguments, lasting=False)) is not None:
@@ -121,9 +123,9 @@ class Chat:
             for listener in self._listeners.get(notice.match_id, ()):
                 listener.hear(notice.match_id, notice.chat)
 
-    async def recover(self, now: int) -> None:
+    async def recover(self, match_id: str, now: int) -> None:
         """Deliver the messages that were missed while pub/sub was disconnected."""
-        for match_id, listeners in list(self._listeners.items()):
+        if listeners := self._listeners.get(match_id):
             await self._tell_history(match_id, listeners.copy(), now)
 
     async def _tell_history(self, match_id: str, listeners: list[_Listener], now: int) -> None:

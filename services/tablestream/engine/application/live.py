@@ -1,7 +1,7 @@
 """One match in this replica's memory, kept in step with its log."""
 
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1.match_pb2 import FinishedMatch
@@ -21,16 +21,26 @@ from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.published import MatchNews
 
 
+def news_of(state: MatchState) -> MatchNews:
+    """Return what other replicas are told of a version."""
+    awaited = 0
+    for seat in state.seats:
+        if seat.asked_version and not state.occupants[seat.seat].bot_level:
+            awaited |= 1 << seat.seat
+    return MatchNews(state.info.id, state.version, awaited, state.result is not None)
+
+
 class LiveMatch:
     """A cached copy of one match, which may lag behind its log.
 
-    It finds out that it is behind by reading the log, or when an append conflicts.
+    It finds out that it is behind by reading the log, when an append conflicts, or from the news while it is watched.
     """
 
     def __init__(self, log: MatchLog, state: MatchState, entries: list[LogEntry], snapshots: Snapshots) -> None:
         """`state` is the one after `entries`, which are the whole log."""
         self.id = state.info.id
         self.partition, self._keys = log.keys_of(self.id)
+        self.channel = log.channel_of(self.id)
         self.feed = Feed(state)
         self.commanding = FailFastLock()
         """Held while a command is decided and stored. Readers never take it."""
@@ -39,6 +49,9 @@ class LiveMatch:
         self.behind = False
         """Whether the log has, or may have, newer entries."""
         self.appending = 0
+        self.in_doubt = False
+        """Whether an append has ended with no verdict, and so may be stored at any later time."""
+        self.on_doubt: Callable[[], None] | None = None
         self.requests: dict[bytes, tuple[int, bytes]] = {}
         """The version and content of each accepted command, by its request key."""
         self._log = log
@@ -101,17 +114,16 @@ class LiveMatch:
         if state.reportable and not pending.before.reportable:
             report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
             finished = report.SerializeToString()
-        awaited = 0
-        for seat in state.seats:
-            if seat.asked_version and not state.occupants[seat.seat].bot_level:
-                awaited |= 1 << seat.seat
-        news = MatchNews(self.id, state.version, awaited, state.result is not None).encode()
-        append = Append(state.version, self._tag, pending.tag, record, due_changes.encode(), finished, news)
+        news = news_of(state)
+        stored = (self._tag, pending.tag, record, due_changes.encode(), finished)
+        append = Append(state.version, *stored, self.channel.encode(), news.encode(), news.finished)
         self.appending = state.version
         try:
             return await self._log.append(self.partition, self._keys, append)
         except BaseException:
-            self.behind = True
+            self.behind = self.in_doubt = True
+            if self.on_doubt is not None:
+                self.on_doubt()
             raise
         finally:
             self.appending = 0

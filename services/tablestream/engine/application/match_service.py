@@ -1,8 +1,6 @@
 """One title's engine on one replica: its parts, and the few things that can be asked of it."""
 
 import asyncio
-import time
-from contextlib import aclosing
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.api.v1.engine_pb2 import WatchRequest
@@ -13,6 +11,7 @@ from tablestream.engine.application.creation import MatchCreator
 from tablestream.engine.application.dispatcher import Dispatcher
 from tablestream.engine.application.hints import Hints
 from tablestream.engine.application.metrics import EngineMetrics, probe_engine
+from tablestream.engine.application.news import NewsListener
 from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.application.queries import MatchQueries
 from tablestream.engine.application.watches import Watches
@@ -25,8 +24,6 @@ from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.infra.auth.callers import Caller
 from tablestream.infra.errors import invalid
 from tablestream.infra.platform import Platform
-from tablestream.infra.redis import pubsub
-from tablestream.infra.redis.published import MatchNews
 from tablestream.infra.rpc.refusals import Refusals
 from tablestream.rules.title import Title
 
@@ -52,7 +49,9 @@ class MatchService:
         self.refusals = Refusals(platform.metrics, title.wire.service.name)
         probe_engine(platform, title.id, self.keys, self.heartbeats)
         self.creator = MatchCreator(settings, encoding, log, self.matches, self.commands)
-        self.chat, self.presence = Chat(store, self.keys, settings), PresenceTracker(store, self.keys)
+        self.chat = Chat(store, self.keys, log.channels, settings)
+        self.presence = PresenceTracker(store, self.keys, log.channels)
+        self.news = NewsListener(store, self.keys, log.channels, self.matches, self.chat, self.presence)
         self.queries = MatchQueries(self.commands, Hints(store, settings))
         self.watches = Watches(platform, self.commands, self.chat, self.presence)
 
@@ -77,23 +76,8 @@ class MatchService:
 
     async def follow(self, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
         """Put a match's updates into `buffer`, until the match is over."""
-        await self.watches.follow(self.using(request.match_id, request.player_id), request, caller, buffer)
-
-    async def listen(self) -> None:
-        """Subscribe to the new versions, chat and presence that replicas publish, for ever."""
-        subscribed = False
-        async with aclosing(pubsub.listen(self.platform.store, [self.keys.news, self.keys.notices])) as messages:
-            async for message in messages:
-                if not subscribed:
-                    subscribed = True
-                    self.matches.wake_all()
-                    self.presence.recover()
-                    await self.chat.recover(int(time.time() * 1000))
-                if message is not None and message[0] == self.keys.news:
-                    self.matches.hear(MatchNews.decode(message[1]))
-                elif message is not None:
-                    self.chat.hear(message[1])
-                    self.presence.hear(message[1])
+        self.platform.revocations.check_not_banned(request.player_id)
+        await self.watches.follow(self.news.watching(request.match_id), request, caller, buffer)
 
     async def sweep(self) -> None:
         """Have watched matches read their logs now and then, for ever, since pub/sub can lose messages silently."""
@@ -104,3 +88,4 @@ class MatchService:
         finally:
             await self.dispatcher.close()
             await self.matches.close()
+            await self.news.close()

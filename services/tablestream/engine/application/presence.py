@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from tablestream.api.envelope.v1.envelope_pb2 import WatchResponse
 from tablestream.api.v1.engine_pb2 import Notice, Presence
+from tablestream.engine.storage.channels import CHANNELS_LUA, Channels
 from tablestream.engine.storage.keys import Keys
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.infra.redis.store import Script, Store
@@ -19,8 +20,8 @@ _ALIVE_EVERY_SECONDS = 2
 _DEAD_AFTER_SECONDS = 6
 _ANNOUNCED_AT_ONCE = 32
 _PREFIX = b"p"
-"""Starts an announcement of presence, on the channel that it shares with chat."""
-_SET_PRESENCE = Script(__file__, "presence.lua")
+"""Starts an announcement of presence, on the channel that it shares with moves and chat."""
+_SET_PRESENCE = Script(__file__, CHANNELS_LUA, "presence.lua")
 _ALIVE = Script(__file__, "alive.lua")
 
 
@@ -48,14 +49,20 @@ class _Room:
 class PresenceTracker:
     """Tracks which seats are present. A seat is present while it has a stream open on a running replica."""
 
-    def __init__(self, store: Store, keys: Keys) -> None:
+    def __init__(self, store: Store, keys: Keys, channels: Channels) -> None:
         self._store = store
         self._keys = keys
+        self._channels = channels
         self._replica = secrets.token_hex(6).encode()
         self._alive: set[bytes] = set()
         self._rooms: dict[str, _Room] = {}
         self._unannounced: dict[str, None] = {}
         self._changed = asyncio.Event()
+
+    @property
+    def name_among_others(self) -> str:
+        """This replica's random name, or nothing while it is its title's only one."""
+        return self._replica.decode() if len(self._alive) != 1 else ""
 
     @contextmanager
     def connected(self, match_id: str, seat: Viewer, buffer: SendBuffer | None) -> Iterator[None]:
@@ -84,9 +91,9 @@ class PresenceTracker:
                 room.known = True
                 self._show(match_id.decode(), room)
 
-    def recover(self) -> None:
+    def recover(self, match_id: str) -> None:
         """Make up for announcements that were missed."""
-        for match_id in self._rooms:
+        if match_id in self._rooms:
             self._announce_soon(match_id)
 
     async def announce(self) -> None:
@@ -129,7 +136,8 @@ class PresenceTracker:
 
     async def _announce(self, match_id: str) -> None:
         mask = self._rooms.get(match_id, _Room()).mask
-        arguments = (self._replica, mask, _KEPT_SECONDS, self._keys.notices, _PREFIX + f"{match_id} ".encode())
+        start = _PREFIX + f"{match_id} ".encode()
+        arguments = (self._replica, mask, _KEPT_SECONDS, start, *self._channels.notice_arguments(match_id))
         await self._store.run(_SET_PRESENCE, [self._keys.presence(match_id)], arguments, lasting=False)
 
     def _show(self, match_id: str, room: _Room) -> None:

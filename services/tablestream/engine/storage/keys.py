@@ -26,15 +26,20 @@ class Keys:
         self.heartbeats = [self._key(partition, "heartbeat") for partition in partitions]
         """By partition: a hash with when an engine last looked, and the recent outages."""
         self.outboxes = [published.outbox(store, partition) for partition in partitions]
-        self.news = published.match_news(store, title_id)
-        self.notices = self._key("talk", "channel")
-        """The pub/sub channel for chat and presence."""
+        self.endings = published.endings(store, title_id)
+        self.legacy_news = published.match_news(store, title_id)
+        self.legacy_notices = self._key("talk", "channel")
+        """The channel of release 0.1.0 for all chat and presence."""
         self.replicas = self._key("talk", "replicas")
         """A sorted set of the engine replicas that are alive."""
 
     def log(self, match_id: str) -> str:
         """A match's stream, whose entry ids are its versions."""
         return self._of_match("log", match_id)
+
+    def channel(self, match_id: str) -> str:
+        """The sharded channel of a match's new versions, chat and presence."""
+        return published.match_channel(self._store, self._title, match_id)
 
     def chat(self, match_id: str, *, spectators: bool) -> str:
         """A list of the latest things that the players, or the spectators, have said."""

@@ -11,19 +11,20 @@ from msgspec.structs import astuple
 from tablestream.api.store.v1.match_log_pb2 import MatchArchive, MatchRecord
 from tablestream.engine.domain.due_work import Compaction
 from tablestream.engine.domain.records import LogEntry
+from tablestream.engine.storage.channels import CHANNELS_LUA, Channels
 from tablestream.engine.storage.keys import Keys
 from tablestream.infra.errors import CommonReason, Refusal, check_format
 from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, TAG, read_after
 from tablestream.infra.load.long_work import checkpoint
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.redis.store import Argument, Script, Store
+from tablestream.infra.redis.store import Script, Store
 
 ARCHIVE_FORMAT = 1
 
-_APPEND = Script(__file__, STREAMS_LUA, "append.lua")
+_APPEND = Script(__file__, STREAMS_LUA, CHANNELS_LUA, "append.lua")
 _COMPACT = Script(__file__, STREAMS_LUA, "compact.lua")
 _MAX_BATCH = 500
-_SIZES = struct.Struct("<7I")
+_SIZES = struct.Struct("<7I?")
 _STORED = ord("1")
 _XZ = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 20, "pb": 0}]
 
@@ -37,12 +38,14 @@ class Append(Struct, frozen=True, gc=False):
     record: bytes
     due_changes: bytes
     finished: bytes
+    channel: bytes
     news: bytes
+    over: bool
 
     def packed(self) -> bytes:
         """Return the entry as one argument of the script: more arguments cost redis-py more than more bytes do."""
-        version, *parts = astuple(self)
-        return _SIZES.pack(version, *map(len, parts)) + b"".join(parts)
+        version, *parts, _, over = astuple(self)
+        return _SIZES.pack(version, *map(len, parts), over) + b"".join(parts) + self.news
 
 
 class _Waiting(Struct, frozen=True):
@@ -59,6 +62,7 @@ class MatchLog:
         self._interval = interval_seconds
         self._store = store
         self._keys = keys
+        self.channels = Channels(store, keys)
         self._loop = asyncio.get_running_loop()
         self._waiting: dict[int, list[_Waiting]] = defaultdict(list)
         self._next_send: dict[int, float] = defaultdict(float)
@@ -68,6 +72,10 @@ class MatchLog:
         """Return a match's partition, and the keys that an append to it needs."""
         partition = self._store.partition_of(match_id)
         return partition, (self._keys.log(match_id), self._keys.due[partition], self._keys.outboxes[partition])
+
+    def channel_of(self, match_id: str) -> str:
+        """Return where a match's appends are announced."""
+        return self._keys.channel(match_id)
 
     def append(self, partition: int, keys: tuple[str, str, str], append: Append) -> asyncio.Future[bool]:
         """Store an entry if it follows the log's last one, and return whether it did."""
@@ -127,7 +135,7 @@ class MatchLog:
 
     async def _send(self, batch: list[_Waiting]) -> None:
         keys: list[str] = []
-        arguments: list[Argument] = [self._keys.news]
+        arguments = self.channels.append_arguments()
         for item in batch:
             keys += item.keys if item.append.finished else item.keys[:2]
             arguments.append(item.append.packed())

@@ -22,13 +22,23 @@ def bans(store: Store) -> str:
     return store.key("access", "bans")
 
 
+def match_channel(store: Store, title_id: str, match_id: str) -> str:
+    """The sharded channel of a match's new versions, chat and presence. It may lose messages; the log doesn't."""
+    return store.key(store.partition_of(match_id), "news", title_id, match_id)
+
+
+def endings(store: Store, title_id: str) -> str:
+    """The plain channel on which a title's engines tell every replica of matchmaking that a match is over."""
+    return store.key("news", title_id, "endings")
+
+
 def match_news(store: Store, title_id: str) -> str:
-    """The pub/sub channel on which a title's engines tell of new versions. It may lose messages; the log doesn't."""
+    """The plain channel on which release 0.1.0 tells, and expects to hear, of all of a title's new versions."""
     return store.key("news", title_id)
 
 
 class MatchNews(msgspec.Struct, frozen=True, gc=False, array_like=True):
-    """A match has a new version. A message on the channel is one or more of these, a line of JSON each."""
+    """A match has a new version. A message is one or more of these, a line of JSON each."""
 
     match_id: str
     version: int
@@ -42,8 +52,8 @@ class MatchNews(msgspec.Struct, frozen=True, gc=False, array_like=True):
 
     @classmethod
     def decode(cls, message: bytes) -> Sequence["MatchNews"]:
-        """Read a message."""
-        return _NEWS.decode_lines(message)
+        """Read a message. One of chat or presence starts with a letter, and holds none."""
+        return _NEWS.decode_lines(message) if message.startswith(b"[") else ()
 
 
 _NEWS = msgspec.json.Decoder(MatchNews)

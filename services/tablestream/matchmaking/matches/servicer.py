@@ -101,7 +101,7 @@ class MyMatchesMethods:
                         await self._launcher.check(listing.match.title, match_id)
 
     def _follow(self, inbox: Inbox, match: MatchInfo, player_id: str, change: MyMatch.Change.ValueType) -> Followed:
-        self._news.subscribe(inbox, ("match", match.id))
+        self._news.subscribe(inbox, self._news.match_topic(match.title, match.id))
         shown = MyMatch(
             change=change,
             match_id=match.id,
@@ -130,7 +130,7 @@ class MyMatchesMethods:
         for shown in told:
             if shown.change == MyMatch.CHANGE_FINISHED:
                 del followed[shown.match_id]
-                self._news.unsubscribe(inbox, ("match", shown.match_id))
+                self._news.unsubscribe(inbox, self._news.match_topic(shown.title, shown.match_id))
         return told
 
     async def _ask_all(self, some: list[Followed]) -> list[MatchNews | None]:
@@ -140,6 +140,7 @@ class MyMatchesMethods:
 
     async def _ask(self, followed: Followed) -> MatchNews | None:
         """Ask a match's engine for its state. If that fails, the stream still reports the player's other matches."""
+        await self._news.settled(self._news.match_topic(followed.shown.title, followed.shown.match_id))
         try:
             update = await self._launcher.check(followed.shown.title, followed.shown.match_id)
         except Refusal:
