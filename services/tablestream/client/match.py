@@ -15,7 +15,7 @@ from tablestream.client.cursor import Cursor
 from tablestream.client.errors import OVERTAKEN, ApiError
 from tablestream.client.memory import Memory
 from tablestream.client.messages import Choice, Decision, Snapshot, Update
-from tablestream.client.session import Session
+from tablestream.client.session import Session, routing
 from tablestream.client.transport import finish, iterate
 from tablestream.rules import Knowledge
 from tablestream.rules.title import Title
@@ -30,8 +30,7 @@ class AsyncMatch:
     def __init__(self, session: Session, title: Title, match_id: str, seat: int | None, player_id: str) -> None:
         self._session = session
         self._methods = title.wire.service.methods_by_name
-        # A header takes only ASCII. Any other id is for the server to refuse.
-        self._headers = (("x-match-id", match_id),) if match_id.isascii() and match_id.isprintable() else ()
+        self._headers = routing(match_id)
         self._who: dict[str, Any] = {"match_id": match_id, "seat": seat, "player_id": player_id}
         self.title = title
         self.id = match_id

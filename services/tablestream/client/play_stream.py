@@ -1,18 +1,18 @@
-"""Many matches of one title on one two-way stream: the fast path."""
+"""Many matches of one title on two-way streams that they share: the fast path."""
 
 import threading
 from collections.abc import AsyncGenerator, Generator, Iterator
-from contextlib import aclosing
 from typing import Any, TypeAlias
 
 from tablestream.api.v1.engine_pb2 import Acknowledgement, Notice, Unwatch, WatchEnded, WatchRequest
 from tablestream.client.commands import act_request
 from tablestream.client.cursor import Cursor
 from tablestream.client.errors import ApiError
+from tablestream.client.homes import Homes
 from tablestream.client.messages import Choice, Decision, Update
 from tablestream.client.retries import Backoff, passing
 from tablestream.client.session import Session
-from tablestream.client.transport import Joinable, SendBuffer, iterate
+from tablestream.client.transport import Joinable, iterate
 from tablestream.rules.title import Title
 
 PlayItem: TypeAlias = Update | Notice | Acknowledgement | WatchEnded
@@ -37,10 +37,10 @@ class _PlayStream:
         self._title = title
         self._request: Any = title.wire.message("PlayRequest")
         self._lock = threading.RLock()
-        self._buffer: SendBuffer | None = None
-        self._reading = False
+        self._homes: Homes | None = None
+        """Set while the stream is iterated."""
         self._watches: dict[str, dict[int | None, _Watch]] = {}
-        self._commands: dict[tuple[str, str], _Command] = {}
+        self._commands: dict[str, dict[str, _Command]] = {}
 
     def watch(
         self,
@@ -61,14 +61,14 @@ class _PlayStream:
             if seats and (seat is None or seat in seats or None in seats):
                 raise ValueError(f"The stream already follows match {match_id}. Give each watch of it its own `seat`.")
             seats[seat] = _Watch(request)
-            self._send(self._request(watch=request).SerializeToString())
+            self._send(match_id, self._request(watch=request).SerializeToString())
 
     def unwatch(self, match_id: str, *, seat: int | None = None) -> None:
         """Stop following a match. Its `WatchEnded` comes once the server has stopped."""
         with self._lock:
             if watch := self._watches.get(match_id, {}).get(seat):
                 watch.unwanted = True
-                self._send(self._unwatch(watch))
+                self._send(match_id, self._unwatch(watch))
 
     def act(
         self,
@@ -88,57 +88,51 @@ class _PlayStream:
         request = act_request(self._title, who, choice, decision, request_id)
         command = _Command(Joinable(self._request(acts=[request]).SerializeToString()))
         with self._lock:
-            self._commands[match_id, request.request_id] = command
-            self._send(command.data)
+            self._commands.setdefault(match_id, {})[request.request_id] = command
+            self._send(match_id, command.data)
         return str(request.request_id)
 
     async def _items(self) -> AsyncGenerator[PlayItem]:
         with self._lock:
-            if self._reading:
+            if self._homes is not None:
                 raise RuntimeError("A Play stream can have only one reader at a time.")
-            self._reading = True
-        method = self._title.wire.service.methods_by_name["Play"]
+            homes = self._homes = Homes(self._session, self._title, self._lock, self._outstanding)
+            for match_id in dict.fromkeys([*self._watches, *self._commands]):
+                homes.add(match_id)
         try:
-            while self._busy:
-                async with aclosing(self._session.stream(self._title.id, method, self._reopen)) as responses:
-                    async for response in responses:
-                        for item in self._news(response):
-                            yield item
-                        if not self._busy:
-                            return
+            while self._watches or self._commands:
+                for item in self._news(await homes.next_response()):
+                    yield item
         finally:
             with self._lock:
-                self._hang_up()
-                self._reading = False
+                homes.close()
+                self._homes = None
 
-    @property
-    def _busy(self) -> bool:
-        return bool(self._watches or self._commands)
+    def _send(self, match_id: str, data: bytes) -> None:
+        if self._homes is not None:
+            self._homes.send(match_id, data)
 
-    def _reopen(self) -> SendBuffer:
+    def _outstanding(self, match_id: str) -> Iterator[bytes]:
+        for items in (self._watches, self._commands):
+            for item in items.get(match_id, {}).values():
+                yield from self._requests_of(item)
+
+    def _requests_of(self, item: _Watch | _Command) -> Iterator[bytes]:
+        if isinstance(item, _Command):
+            yield item.data
+        else:
+            yield self._request(watch=item.request).SerializeToString()
+            if item.unwanted:
+                yield self._unwatch(item)
+
+    def _settle(self, items: dict[str, dict[Any, Any]], match_id: str, key: object) -> None:
+        """Drop a watch that has ended, or a command that is answered."""
         with self._lock:
-            self._hang_up()
-            self._buffer = self._session.transport.buffer()
-            for seats in self._watches.values():
-                for watch in seats.values():
-                    self._send_watch(watch)
-            for command in self._commands.values():
-                self._send(command.data)
-            return self._buffer
-
-    def _hang_up(self) -> None:
-        if self._buffer is not None:
-            self._buffer.put(None)
-        self._buffer = None
-
-    def _send(self, data: bytes) -> None:
-        if self._buffer is not None:
-            self._buffer.put(data)
-
-    def _send_watch(self, watch: _Watch) -> None:
-        self._send(self._request(watch=watch.request).SerializeToString())
-        if watch.unwanted:
-            self._send(self._unwatch(watch))
+            del items[match_id][key]
+            if not items[match_id]:
+                del items[match_id]
+                if self._homes is not None and match_id not in self._watches and match_id not in self._commands:
+                    self._homes.remove(match_id)
 
     def _unwatch(self, watch: _Watch) -> bytes:
         request = watch.request
@@ -159,18 +153,14 @@ class _PlayStream:
                 watch.backoff = None
                 yield update
         for answer in response.acknowledgements:
-            key = (answer.match_id, answer.request_id)
-            if (command := self._commands.get(key)) and not self._try_again(command, answer):
-                with self._lock:
-                    del self._commands[key]
+            command = self._commands.get(answer.match_id, {}).get(answer.request_id)
+            if command is not None and not self._try_again(command, answer):
+                self._settle(self._commands, answer.match_id, answer.request_id)
                 yield answer
         for ended in response.ended:
             seats, seat = self._watches.get(ended.match_id, {}), ended.seat if ended.HasField("seat") else None
             if (watch := seats.get(seat)) and not self._try_again(watch, ended):
-                with self._lock:
-                    del seats[seat]
-                    if not seats:
-                        del self._watches[ended.match_id]
+                self._settle(self._watches, ended.match_id, seat)
                 yield ended
 
     def _try_again(self, item: _Watch | _Command, answer: Acknowledgement | WatchEnded) -> bool:
@@ -178,18 +168,17 @@ class _PlayStream:
         if not answer.HasField("error") or not passing(error := ApiError.from_message(answer.error)):
             return False
         item.backoff = item.backoff or Backoff(self._session.timeout)
-        if (pause := item.backoff.pause_after(error)) is None:
+        if (pause := item.backoff.pause_after(error)) is None or (homes := self._homes) is None:
             return False
-        buffer = self._buffer
+        with self._lock:
+            buffer = homes.buffer_of(answer.match_id)
 
         def resend() -> None:
             with self._lock:
-                if self._buffer is not buffer:
-                    return  # A new connection has sent it already.
-                if isinstance(item, _Watch):
-                    self._send_watch(item)
-                else:
-                    self._send(item.data)
+                # After a break, the new connection has sent it already.
+                if buffer is not None and homes.buffer_of(answer.match_id) is buffer:
+                    for request in self._requests_of(item):
+                        buffer.put(request)
 
         self._session.transport.later(pause, resend)
         return True
@@ -199,7 +188,8 @@ class AsyncPlayStream(_PlayStream):
     """From `AsyncClient.play_stream`. Call `watch` and `act`, and iterate it for all that comes back.
 
     It is connected only while it is iterated, and that ends once no watch is open and every command is answered.
-    After a break it resumes each watch, and sends unanswered commands again.
+    Behind a proxy, each match's requests go to its home replica. After a break it resumes each watch, and sends
+    unanswered commands again.
     """
 
     def __aiter__(self) -> AsyncGenerator[PlayItem]:

@@ -14,10 +14,11 @@ from tablestream.client.errors import ApiError
 from tablestream.client.identity import Identity
 from tablestream.client.retries import Backoff, new_request_id, passing, repeatable
 from tablestream.client.transport import Headers, Route, SendBuffer, Transport
-from tablestream.infra.errors import Retry
+from tablestream.infra.errors import CommonReason, Retry
 
 # A stream that stayed open this long was working, even if it had nothing to say.
 _SETTLED_SECONDS = 1.0
+_LOCATE_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,22 @@ class Session:
             else:
                 return
 
+    async def locate(self, service: str, method: MethodDescriptor, headers: Headers) -> str:
+        """Open a two-way stream and close it at once. Return the name of the replica that took it, if it gave one."""
+        route, backoff = self._route(service, method), Backoff(min(self.timeout, _LOCATE_SECONDS))
+        while True:
+            token, nothing = await self.identity.token(backoff.remaining), self.transport.buffer()
+            nothing.put(None)
+            try:
+                async for _ in self.transport.stream(route, nothing, _signed(headers, token), backoff.remaining):
+                    pass
+            except ApiError as error:
+                if error.reason == CommonReason.TOO_MANY_STREAMS.name:
+                    raise  # The caller's own streams may be what is in the way.
+                await self._recover(error, route, token, backoff, safe=True)
+            else:
+                return nothing.replica
+
     async def _recover(self, error: ApiError, route: Route, token: str, backoff: Backoff, safe: bool) -> None:
         """Return when it is time for the next attempt, or raise the error."""
         stale = error.retry is Retry.NEW_TOKEN and self.identity.renew is not None
@@ -103,6 +120,11 @@ def check_request(method: MethodDescriptor, request: object) -> None:
     """Refuse a message of the wrong type, which the server would misread."""
     if getattr(request, "DESCRIPTOR", None) is not method.input_type:
         raise TypeError(f"{method.name} takes a {method.input_type.name}, not {type(request).__name__}.")
+
+
+def routing(match_id: str) -> Headers:
+    """Return the header by which a proxy finds a match's home. An id that no header can hold is refused anywhere."""
+    return (("x-match-id", match_id),) if len(match_id) <= 64 and match_id.isascii() and match_id.isprintable() else ()
 
 
 def _signed(headers: Headers, token: str) -> Headers:

@@ -1,7 +1,7 @@
 """All that differs between the async and the blocking client: how bytes travel and how time passes.
 
 The SDK's logic is written once, as coroutines over a `Transport`. The blocking transport never suspends, so
-`finish` and `iterate` run the same coroutines to their end with no event loop and no thread.
+`finish` and `iterate` run the same coroutines to their end with no event loop.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ import queue
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Iterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine, Generator, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
@@ -19,7 +19,7 @@ import grpc
 from grpc import StatusCode
 
 from tablestream.client.errors import ApiError, from_rpc_error
-from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS
+from tablestream.infra.rpc.channels import CHANNEL_OPTIONS, LARGE_ANSWERS, REPLICA_HEADER
 
 T = TypeVar("T")
 Headers = Sequence[tuple[str, str]]
@@ -71,14 +71,21 @@ class Transport(ABC):
         self.answered.add(route.address)
         return answer
 
-    async def stream(self, route: Route, requests: "bytes | SendBuffer", headers: Headers) -> AsyncGenerator[bytes]:
+    async def stream(
+        self, route: Route, requests: "bytes | SendBuffer", headers: Headers, timeout: float | None = None
+    ) -> AsyncGenerator[bytes]:
         """Make one attempt at a stream, which lasts until the generator is closed."""
         channel = self._channel(route)
         if isinstance(requests, bytes):
-            call = channel.unary_stream(route.path)(requests, metadata=headers)
+            call = channel.unary_stream(route.path)(requests, metadata=headers, timeout=timeout)
         else:
-            call = channel.stream_stream(route.path)(requests.requests, metadata=headers)
+            call = channel.stream_stream(route.path)(requests.requests, metadata=headers, timeout=timeout)
         try:
+            if not isinstance(requests, bytes):
+                requests.carried_by(call)
+                requests.replica = dict(tuple(await self._result(call.initial_metadata()) or ())).get(
+                    REPLICA_HEADER, ""
+                )
             while (data := await self._read(call)) is not None:
                 self.answered.add(route.address)
                 yield data
@@ -132,6 +139,14 @@ class Transport(ABC):
         """Return a new lock, which keeps other tasks or threads out of a block."""
 
     @abstractmethod
+    def spawn(self, work: Coroutine[Any, Any, None]) -> Callable[[], object]:
+        """Run `work` beside the caller. Return a function that cancels it if it is a task: a thread must end itself."""
+
+    @abstractmethod
+    def queue(self) -> "Queue":
+        """Return a new queue between tasks or threads."""
+
+    @abstractmethod
     def buffer(self) -> "SendBuffer":
         """Return a new queue of requests for a two-way stream."""
 
@@ -159,11 +174,36 @@ def _joined(first: bytes | None, waiting: Any) -> list[bytes | None]:
 
 
 @dataclass(frozen=True)
+class Queue:
+    """`put` never waits, and `get` waits for an item."""
+
+    put: Callable[[Any], None]
+    get: Callable[[], Awaitable[Any]]
+
+
 class SendBuffer:
     """The requests of one two-way stream. `put` never waits, and None ends them."""
 
-    put: Callable[[bytes | None], None]
-    requests: Any
+    def __init__(self, put: Callable[[bytes | None], None], requests: Any) -> None:
+        self.put = put
+        self.requests = requests
+        self.replica = ""
+        """The name of the replica that took the stream, once it has answered, and if it has peers."""
+        self._call: Any = None
+        self._cancelled = False
+
+    def carried_by(self, call: Any) -> None:
+        """Note gRPC's call."""
+        self._call = call
+        if self._cancelled:
+            call.cancel()
+
+    def cancel(self) -> None:
+        """End the stream in both directions, from any thread."""
+        self._cancelled = True
+        if self._call is not None:
+            self._call.cancel()
+        self.put(None)
 
 
 class AsyncTransport(Transport):
@@ -179,6 +219,13 @@ class AsyncTransport(Transport):
 
     def lock(self) -> AbstractAsyncContextManager[Any]:
         return asyncio.Lock()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> Callable[[], object]:
+        return asyncio.create_task(work).cancel
+
+    def queue(self) -> Queue:
+        items: asyncio.Queue[Any] = asyncio.Queue()
+        return Queue(items.put_nowait, items.get)
 
     def buffer(self) -> SendBuffer:
         waiting: asyncio.Queue[bytes | None] = asyncio.Queue()
@@ -226,6 +273,18 @@ class BlockingTransport(Transport):
 
     def lock(self) -> AbstractAsyncContextManager[Any]:
         return _ThreadLock()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> Callable[[], object]:
+        threading.Thread(target=finish, args=[work], daemon=True).start()
+        return lambda: None
+
+    def queue(self) -> Queue:
+        items: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+        async def get() -> Any:
+            return items.get()
+
+        return Queue(items.put, get)
 
     def buffer(self) -> SendBuffer:
         waiting: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

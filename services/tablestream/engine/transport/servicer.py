@@ -10,6 +10,7 @@ from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.engine.transport.play import PlayStream
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
 from tablestream.infra.load.priority import Priority
+from tablestream.infra.rpc.channels import REPLICA_HEADER
 from tablestream.infra.rpc.handlers import rpc
 
 
@@ -20,6 +21,10 @@ class EngineServicer:
         self.service = service
         catalogue = service.title.wire.catalogues.encode(service.title.catalogue)
         self._catalogue = envelope_pb2.GetCatalogueResponse(catalogue=catalogue).SerializeToString()
+
+    def two_way_headers(self) -> tuple[tuple[str, str], ...]:
+        """Name this replica, if it has peers, so that a client can keep one `Play` stream for each."""
+        return ((REPLICA_HEADER, name),) if (name := self.service.presence.name_among_others) else ()
 
     @rpc(Role.SERVICE, max_bytes=2 * MAX_EXPORT_BYTES, priority=Priority.CONNECT)
     async def create_match(

@@ -7,3 +7,6 @@ CHANNEL_OPTIONS = (
     ("grpc.use_local_subchannel_pool", 1),  # Otherwise channels to one address share a connection.
 )
 LARGE_ANSWERS = ("grpc.max_receive_message_length", 64 << 20)
+
+REPLICA_HEADER = "x-replica"
+"""In the answer to `Play`: the random name of an engine's replica, if its title has more than one."""

@@ -52,7 +52,8 @@ def rpc(
     The method is named as the RPC in snake case, and takes the request and the `Caller`. It returns the response, or
     for a stream yields responses; either may be a message or its bytes. For a stream of requests it gets their bytes.
     `request` overrides the message class, and `max_bytes` the size limit. A stream waits for a turn of its `priority`
-    to open. A method that isn't `counted` against the caller's rate works without Redis.
+    to open. A method that isn't `counted` against the caller's rate works without Redis. A servicer's
+    `two_way_headers()`, if it has that, are sent as soon as a two-way stream opens.
     """
 
     def declare(method: F) -> F:
@@ -105,6 +106,7 @@ class _Method:
         self._backlog = backlog
         self._rule = rule_of(servicer, method)
         self._call: Any = getattr(servicer, snake_case(method.name), None)
+        self._headers: Callable[[], Any] | None = getattr(servicer, "two_way_headers", None)
         self._kind = self._rule.request or GetMessageClass(method.input_type)
         self._max_bytes = self._rule.max_bytes or platform.settings.max_message_bytes
         self._admission, self._scheduler, metrics = platform.admission, platform.scheduler, platform.metrics
@@ -168,6 +170,8 @@ class _Method:
             caller, share = await self._admit(context)
             with self._admission.streaming(caller):
                 request = await self._scheduler.run(share, self._priority(caller), open_stream)
+                if self._method.client_streaming and self._headers is not None and (headers := self._headers()):
+                    await context.send_initial_metadata(headers)
                 payer.set(share.budget)
                 await charged(_write_all(self._call(request, caller), context, share), share.budget)
         except Exception as error:
