@@ -58,7 +58,8 @@ services:
     user: "10002:10002"
     entrypoint: [sh, /stack/proxy.sh]
     # Each service has a port of its own, so that a call to an address that has changed hands is refused, and tried again.
-    command: [matchmaking:50051, scoring:50052, elgrande:50053, lotr:50054, gateway:8080]
+    # An engine's second port is for WebSockets.
+    command: [matchmaking:50051, scoring:50052, elgrande:50053:8053, lotr:50054:8054, gateway:8080]
     stop_signal: SIGTERM
     ports: ["${STACK_HOST}:${STACK_PORT}:8443"]
     volumes: ["${STACK_STATE}/proxy:/stack:ro,z"]
@@ -77,12 +78,12 @@ services:
 
   elgrande:
     <<: *service
-    command: serve engine --title elgrande --host 0.0.0.0 --port 50053
+    command: serve engine --title elgrande --host 0.0.0.0 --port 50053 --http-port 8053
     healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50053"]}
 
   lotr:
     <<: *service
-    command: serve engine --title lotr --host 0.0.0.0 --port 50054
+    command: serve engine --title lotr --host 0.0.0.0 --port 50054 --http-port 8054
     healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50054"]}
 
   gateway:

@@ -7,15 +7,17 @@ import asyncio
 import http.client
 import json
 import os
+import re
 import secrets
 import ssl
 import subprocess
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
 import docker
 import grpc
 import pytest
+from websockets.asyncio.client import connect
 
 from tablestream.api.v1.scoring_pb2 import GetResultRequest
 from tablestream.api.v1.tables_pb2 import CreateTableRequest, ListTablesRequest
@@ -194,6 +196,36 @@ class TestOnOneRedis:
         path = "/tablestream.api.v1.MatchmakingService/RegisterPlayer"
         status, body = single.https("POST", path, {"displayName": "Browser"})
         assert (status, json.loads(body)["player"]["displayName"]) == (200, "Browser")
+
+    async def test_a_websocket_reaches_the_engine_that_calls_for_its_match_reach(self, single):
+        def streams():
+            ask = "import urllib.request as r; print(r.urlopen('http://127.0.0.1:9464/metrics').read().decode())"
+            pages = [each.exec_run(["python", "-c", ask]).output.decode() for each in engines]
+            return [
+                tuple(float(re.search(gauge.format(name), page)[1]) for name in ("Watch", "Play")) for page in pages
+            ]
+
+        engines, gauge = single.containers("elgrande"), r'open_streams{{.*method="{}".*}} (\S+)'
+        trust, origin = ssl.create_default_context(cafile=single.certificate), f"https://127.0.0.1:{single.port}"
+        async with single.client() as client, AsyncExitStack() as exits:
+            await client.register("Socket")
+            for gateway in single.containers("gateway"):
+                gateway.pause()
+                exits.callback(gateway.unpause)
+            for count in range(1, 9):
+                request = CreateTableRequest(title="elgrande", seat_count=2, player_ids=[client.player_id] * 2)
+                match = await client.wait_for_match((await client.matchmaking.CreateTable(request)).table)
+                await anext(
+                    await exits.enter_async_context(aclosing(client.match("elgrande", match.id, seat=0).updates()))
+                )
+                url = f"wss://127.0.0.1:{single.port}/{match.title.wire.service.full_name}/Play?match_id={match.id}"
+                socket = await exits.enter_async_context(connect(url, ssl=trust, origin=origin, proxy=None))
+                await socket.send(
+                    json.dumps({"token": await client.token(), "watch": {"matchId": match.id, "seat": 1}})
+                )
+                assert json.loads(await socket.recv())["updates"][0]["matchId"] == match.id
+                calls, sockets = zip(*streams(), strict=True)
+                assert (calls, sum(calls)) == (sockets, count)
 
     def test_an_operator_can_issue_an_account(self, single):
         assert json.loads(single.run("admin", "issue", "organiser", "Club", "--json").stdout)["name"] == "Club"
