@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 import sys
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 from random import Random
@@ -75,8 +76,17 @@ class Processes:
         total = 0.0
         for process in self._all():
             with suppress(psutil.NoSuchProcess):
-                total += sum(process.cpu_times()[:4])
+                times = process.cpu_times()
+                total += _own_seconds(process.pid, times.user + times.system) + sum(times[2:4])
         return total
+
+
+def _own_seconds(pid: int, coarse: float) -> float:
+    """Return a process's CPU time. Linux has it to the nanosecond, where psutil has hundredths of a second."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return time.clock_gettime(~pid << 3 | 2)  # The clock that C's `clock_getcpuclockid` names.
+    return coarse
 
 
 class Rig:
@@ -202,7 +212,7 @@ class Rig:
         env |= {f"{PREFIX}{name.upper()}": str(value) for name, value in (secrets | STACK_SETTINGS).items()}
         command = [sys.executable, "-m", "tablestream", "serve", "engine", "--title", title.id, "--port", str(port)]
         with Child(
-            "a replica", command, self.stack.data / "logs" / "replica.log", env=env, cwd=self.stack.data
+            "a replica", command, self.stack.data / "logs" / f"replica-{port}.log", env=env, cwd=self.stack.data
         ) as child:
             async with connection(f"{_HOST}:{port}", ("grpc.max_reconnect_backoff_ms", 200)) as channel:
                 await asyncio.wait_for(channel.channel_ready(), _START_SECONDS)
