@@ -56,6 +56,7 @@ def bench(
     streams = {
         "many-matches": SEATS * (open_matches + matches),
         "spectators": spectators,
+        "replicas": 5 * SEATS * matches,
         "overload": SEATS * (crowd + 2 * matches),
         "browser-overload": SEATS * (crowd + matches),
     }

@@ -18,6 +18,7 @@ from tablestream.infra.errors import check_format
 from tablestream.infra.redis.cancellation import heed_cancellations
 from tablestream.infra.redis.lua import Script as Script
 from tablestream.infra.redis.replication import Replication
+from tablestream.infra.redis.reserved import ReservedConnection
 
 STORE_FORMAT = 1
 RESTORING = b"restoring"
@@ -51,6 +52,7 @@ class Store:
         """Answers wait for Redis's replicas."""
         timeout = settings.redis_timeout_seconds
         self._replication = Replication(redis, settings.replica_acks, timeout, clustered=clustered)
+        self._reserved = None if clustered else ReservedConnection(redis.connection_pool, timeout)
 
     @classmethod
     async def connect(cls, settings: Settings, *, checked: bool = True) -> Self:
@@ -90,6 +92,8 @@ class Store:
     async def close(self) -> None:
         """Close every connection."""
         await self._replication.close()
+        if self._reserved is not None:
+            await self._reserved.close()
         await self.redis.aclose()
 
     def partition_of(self, identifier: str) -> int:
@@ -107,7 +111,7 @@ class Store:
 
         With replica acknowledgement, the reply waits for Redis's replicas, unless `lasting` is False.
         """
-        send = partial(self.confirmed, keys[0]) if lasting and self.replicated else self.redis.execute_command
+        send = partial(self.confirmed, keys[0]) if lasting and self.replicated else self._execute
         try:
             return await send("EVALSHA", script.sha, len(keys), *keys, *arguments)
         except NoScriptError:
@@ -118,6 +122,11 @@ class Store:
         return await (
             self._replication.confirmed(key, *command) if self.replicated else self.redis.execute_command(*command)
         )
+
+    def _execute(self, *command: Argument) -> Any:
+        if self._reserved is None or self._reserved.busy:
+            return self.redis.execute_command(*command)
+        return self._reserved.execute(*command)
 
     async def _check_layout(self) -> None:
         key, ours = self.key("store"), f"{STORE_FORMAT} {_PARTITION_HASH} {self.partitions}"
