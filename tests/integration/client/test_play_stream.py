@@ -1,13 +1,18 @@
 """Many matches on one stream."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
+from contextlib import aclosing
 
 import pytest
 
+from tablestream.api.envelope.v1.envelope_pb2 import PlayRequest
 from tablestream.api.v1.engine_pb2 import Acknowledgement, WatchEnded
 from tablestream.client import AsyncClient
+from tablestream.infra.auth.callers import Role
+from tests.integration.client.proxy import Proxy
 from tests.integration.client.relay import Relay
+from tests.support.matches import EngineClient
 from tests.support.stack import eventually
 
 
@@ -81,3 +86,62 @@ async def test_a_refusal_is_an_item_and_the_stream_can_be_used_again(site):
     stream.watch(seat.id)
     with pytest.raises(ValueError, match="its own `seat`"):
         stream.watch(seat.id, seat=1)
+
+
+@pytest.mark.parametrize("blocking", [False, True], ids=["async", "blocking"])
+async def test_each_match_goes_to_its_home_on_a_shared_stream_and_to_a_new_home_when_that_stops(site, blocking):
+    first = await site.start()
+    client = await site.player()
+    matches = [(await site.seats(client))[0] for _ in range(9)]
+    replicas = [first, *[await site.stack.replica("lanterns") for _ in range(2)]]
+    engine, headers = EngineClient(site.stack, "lanterns"), site.stack.headers(Role.PLAYER)
+
+    async def has_noticed_its_peers():
+        return "x-replica" in await engine.method("Play")(iter(()), metadata=headers).initial_metadata()
+
+    await eventually(has_noticed_its_peers)
+    homes = {match.id: replicas[number % 3] for number, match in enumerate(matches)}
+    proxy = await Proxy.start(site.stack, homes.get)
+    site.stack.settings["service_addresses"] = {"lanterns": proxy.address}
+    stream = (site.blocking if blocking else site.client)(credential=client.credential).play_stream("lanterns")
+    items = iter(stream) if blocking else aiter(stream)
+
+    async def take(count):
+        return [await (asyncio.to_thread(next, items) if blocking else anext(items)) for _ in range(count)]
+
+    def routes():
+        requests = [(port, PlayRequest.FromString(data)) for port, data in proxy.carried]
+        return {(each.match_id, port) for port, sent in requests for each in (sent.watch, *sent.acts) if each.match_id}
+
+    for match in matches:
+        stream.watch(match.id, seat=0)
+    decisions = {update.match_id: update.decisions[0] for update in await take(9)}
+    assert routes() == {(match_id, home.port) for match_id, home in homes.items()}
+    await eventually(lambda: proxy.open.total() <= 4)  # The first stream may be named only after another is opened.
+
+    orphans = [match.id for match in matches[2::3]]
+    homes |= dict(zip(orphans, (first, replicas[1], first), strict=True))
+    proxy.carried.clear()
+    await replicas[2].stop()
+    for match_id, decision in decisions.items():
+        stream.act(match_id, decision, 0)
+    news = Counter((item.match_id, item.version, isinstance(item, Acknowledgement)) for item in await take(18))
+    assert news == Counter((match_id, 2, answer) for match_id in homes for answer in (False, True))
+    assert {route for route in routes() if route[1] != replicas[2].port} == {(m, h.port) for m, h in homes.items()}
+
+    await (asyncio.to_thread(items.close) if blocking else items.aclose())
+    await eventually(lambda: not proxy.open.total())
+
+
+async def test_with_one_replica_matches_share_one_stream_and_only_one_is_looked_up(site):
+    only = await site.start()
+    client = await site.player()
+    matches = [(await site.seats(client))[0] for _ in range(6)]
+    proxy = await Proxy.start(site.stack, lambda _: only)
+    site.stack.settings["service_addresses"] = {"lanterns": proxy.address}
+    stream = site.client(credential=client.credential).play_stream("lanterns")
+    for match in matches:
+        stream.watch(match.id, seat=0)
+    async with aclosing(aiter(stream)) as items:
+        assert {(await anext(items)).match_id for _ in matches} == {match.id for match in matches}
+    assert proxy.opened == 2
