@@ -4,7 +4,9 @@ import asyncio
 
 import pytest
 
+from tablestream.api.v1.engine_pb2 import WatchEnded
 from tablestream.api.v1.tables_pb2 import MyMatch
+from tablestream.client import AsyncClient
 from tablestream.engine.storage.keys import Keys
 from tablestream.runtime.embedded.children import Child
 from tests.integration.matchmaking.club import Club
@@ -39,7 +41,7 @@ async def test_released_and_new_replicas_hear_one_anothers_moves_chat_and_ending
         return sum([(await node.execute_command("PUBSUB NUMSUB", channel))[0][1] for node in nodes]) == 2
 
     await eventually(both_subscribed)
-    ada = await club.player()
+    ada, played = await club.player(), []
     for writer, reader, matchmaking in ((new, old_engine, old_matchmaking), (old_engine, new, new)):
         table, who = await ada.table(title=TITLE, player_ids=[ada.id] * 2), bearer(ada.token)
         match = MatchDriver(EngineClient(stack, TITLE), (await club.match(table.match_id, title=TITLE)).match)
@@ -55,3 +57,10 @@ async def test_released_and_new_replicas_hear_one_anothers_moves_chat_and_ending
             while not (ended := [m for m in (await mine.read()).matches if m.change == MyMatch.CHANGE_FINISHED]):
                 pass
         assert [each.match_id for each in ended] == [match.id]
+        played.append(match.id)
+
+    async with AsyncClient(old_engine.address, token=ada.token) as client:
+        stream = client.play_stream(TITLE)  # It looks the second match's home up, and is told of none.
+        for match_id in played:
+            stream.watch(match_id, seat=0)
+        assert [item.match_id async for item in stream if isinstance(item, WatchEnded)] in (played, played[::-1])

@@ -94,7 +94,7 @@ async fn play(channel: Channel, match_id: &str, token: &str) -> Result<api::Matc
         match_id: match_id.into(),
         ..Default::default()
     };
-    let mut stream = engine.watch(signed(watch, token)).await?.into_inner();
+    let mut stream = engine.watch(routed(signed(watch, token), match_id)).await?.into_inner();
     let mut answered = 0;
     while let Some(response) = stream.message().await? {
         for update in response.updates {
@@ -116,7 +116,7 @@ async fn play(channel: Channel, match_id: &str, token: &str) -> Result<api::Matc
                 choice: Some(Choice::OptionIndex(index as i32)),
                 ..Default::default()
             };
-            match engine.act(signed(command, token)).await {
+            match engine.act(routed(signed(command, token), match_id)).await {
                 Ok(response) => answered = response.into_inner().version,
                 // The match moved on, and the stream will tell how.
                 Err(status) if matches!(status.code(), Code::Aborted | Code::FailedPrecondition) => continue,
@@ -126,6 +126,13 @@ async fn play(channel: Channel, match_id: &str, token: &str) -> Result<api::Matc
         }
     }
     Err(Status::unavailable("The stream ended before the match did."))
+}
+
+/// Lets a proxy keep all of a match's calls on one replica, which is faster.
+fn routed<T>(mut request: Request<T>, match_id: &str) -> Request<T> {
+    let header = match_id.parse().expect("a match's id is ASCII");
+    request.metadata_mut().insert("x-match-id", header);
+    request
 }
 
 fn signed<T>(message: T, token: &str) -> Request<T> {

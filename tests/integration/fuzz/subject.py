@@ -22,7 +22,7 @@ HANG_SECONDS = 30
 _NEVER = {"INTERNAL", "UNKNOWN", "DEADLINE_EXCEEDED", "UNAVAILABLE", "DATA_LOSS", "CANCELLED"}
 _LONGEST_SENTENCE = 600
 _BOOKKEEPING = re.compile(rb":(rate:|presence:|heartbeat$|fence$)|^\{talk\}")
-_READING_JOBS = ("News.follow", "Lobby.relay", "Feed.follow", "Host.listen")
+_READING_JOBS = ("News.follow", "Lobby.relay", "Feed.follow", "NewsListener.listen_to_legacy")
 
 
 class Subject:

@@ -38,14 +38,15 @@ class Peers:
             self._channels[address] = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         return self._channels[address]
 
-    def headers(self, on_behalf_of: str = "") -> tuple[tuple[str, str], ...]:
-        """Return the metadata that a call needs."""
+    def headers(self, on_behalf_of: str = "", match_id: str = "") -> tuple[tuple[str, str], ...]:
+        """Return the metadata that a call needs. By its `match_id`, a proxy finds the match's home replica."""
         caller = Caller(Role.SERVICE, "service", on_behalf_of=on_behalf_of)
+        routing = (("x-match-id", match_id),) if match_id else ()
         if on_behalf_of:
-            return (("authorization", f"Bearer {self._tokens.issue(caller, _TOKEN_SECONDS)[0]}"),)
+            return (("authorization", f"Bearer {self._tokens.issue(caller, _TOKEN_SECONDS)[0]}"), *routing)
         if self._expires - time.time() < _TOKEN_SECONDS / 2:
             self._token, self._expires = self._tokens.issue(caller, _TOKEN_SECONDS)
-        return (("authorization", f"Bearer {self._token}"),)
+        return (("authorization", f"Bearer {self._token}"), *routing)
 
     async def call(
         self,
@@ -59,7 +60,7 @@ class Peers:
     ) -> M:
         """Make a unary call."""
         send: Any = self.channel(peer).unary_unary(f"/{service.full_name}/{method}")
-        headers = self.headers(on_behalf_of) + ((("x-match-id", match_id),) if match_id else ())
+        headers = self.headers(on_behalf_of, match_id)
         try:
             answer = await send(request.SerializeToString(), metadata=headers, timeout=_TIMEOUT_SECONDS)
         except grpc.aio.AioRpcError as error:

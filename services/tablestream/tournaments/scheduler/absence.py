@@ -52,7 +52,7 @@ async def absent_seats(peers: Peers, title: Title, match_id: str) -> set[int]:
         return set()
     watch: Any = peers.channel(title.id).unary_stream(f"/{title.wire.service.full_name}/Watch")
     request = WatchRequest(match_id=match_id, after_version=0, events_only=True)
-    stream = watch(request.SerializeToString(), metadata=peers.headers(), timeout=_READING_SECONDS)
+    stream = watch(request.SerializeToString(), metadata=peers.headers(match_id=match_id), timeout=_READING_SECONDS)
     try:
         async for response in stream:
             for update in WatchResponse.FromString(response).updates:
