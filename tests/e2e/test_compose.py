@@ -223,7 +223,9 @@ class TestOnOneRedis:
                 await socket.send(
                     json.dumps({"token": await client.token(), "watch": {"matchId": match.id, "seat": 1}})
                 )
-                assert json.loads(await socket.recv())["updates"][0]["matchId"] == match.id
+                while not (updates := json.loads(await socket.recv()).get("updates")):
+                    pass
+                assert updates[0]["matchId"] == match.id
                 calls, sockets = zip(*streams(), strict=True)
                 assert (calls, sum(calls)) == (sockets, count)
 
