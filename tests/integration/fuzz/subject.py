@@ -13,6 +13,7 @@ from google.protobuf.message_factory import GetMessageClass
 from tablestream.backup.changes import Changes
 from tablestream.backup.primaries import connect_primaries
 from tablestream.engine.application.dispatcher import Dispatcher
+from tablestream.infra.redis import subscriber
 from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.runtime import bootstrap
 from tests.integration.fuzz.requests import Vocabulary
@@ -22,7 +23,7 @@ HANG_SECONDS = 30
 _NEVER = {"INTERNAL", "UNKNOWN", "DEADLINE_EXCEEDED", "UNAVAILABLE", "DATA_LOSS", "CANCELLED"}
 _LONGEST_SENTENCE = 600
 _BOOKKEEPING = re.compile(rb":(rate:|presence:|heartbeat$|fence$)|^\{talk\}")
-_READING_JOBS = ("News.follow", "Lobby.relay", "Feed.follow", "NewsListener.listen_to_legacy")
+_READING_JOBS = ("News.follow", "Lobby.relay", "Feed.follow", "News.doubt", "MatchService.sweep")
 
 
 class Subject:
@@ -164,7 +165,8 @@ def _is_the_servers(task):
     frame = getattr(task.get_coro(), "cr_frame", None)
     if frame is None or getattr(frame.f_locals.get("job"), "__func__", None) is Dispatcher._advance:
         return False  # That one lasts as long as the AI seats' backlog, which no worker takes from here.
-    return frame.f_globals.get("__name__", "").startswith("tablestream.")
+    module = frame.f_globals.get("__name__", "")
+    return module.startswith("tablestream.") and module != subscriber.__name__  # Its connections serve all watches.
 
 
 def _parsed(method, payload):
