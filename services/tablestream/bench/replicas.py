@@ -16,7 +16,6 @@ from tablestream.bench.tables import SEATS, MatchTable
 
 _REPLICAS = 4
 _MOVES_PER_SECOND = 300
-_EACH_REPLICAS_RATE = 150
 
 
 async def replicas(rig: Rig, plan: Plan) -> Figures:
@@ -50,34 +49,22 @@ async def _unserved_moves(rig: Rig, plan: Plan) -> Figures:
 
 
 async def _default_clients(rig: Rig, plan: Plan) -> Figures:
-    """A move's cost through the SDK with four replicas, their idle work included, against that with one.
-
-    With the same matches, each of the four has a quarter of the load, at which a move costs more. So it is also
-    measured with each replica at the same rate.
-    """
-    samples: dict[str, list[float]] = defaultdict(list)
-    moves, first = plan.moves * plan.at_once, Processes(*rig.servers.pids)
+    """A move's cost through the SDK with four replicas, their idle work included, against that with one."""
+    ratios, first = [], Processes(*rig.servers.pids)
     async with AsyncExitStack() as exits:
         others = [await exits.enter_async_context(rig.second_replica(plan.title)) for _ in range(_REPLICAS - 1)]
         alone = await exits.enter_async_context(_sdk_tables(rig, plan, [rig.stack.address]))
         spread = await exits.enter_async_context(_sdk_tables(rig, plan, [rig.stack.address, *others]))
 
-        async def cost(servers: Processes, tables: Sequence[MatchTable], per_second: float = 0) -> float:
+        async def cost(servers: Processes, tables: Sequence[MatchTable]) -> float:
             await rig.stock(plan.title, tables, 1 + plan.moves // 20)
-            if not per_second:
-                return 1 / (await closed_loop(servers, tables, moves, plan.at_once)).per_cpu_second
-            some, before = max(plan.at_once, int(moves * per_second / 1500)), servers.cpu_seconds()
-            await open_loop(tables, some, per_second)
-            return (servers.cpu_seconds() - before) / some
+            return (await closed_loop(servers, tables, plan.moves * plan.at_once, plan.at_once)).cpu_seconds
 
         await cost(rig.servers, spread)  # It fills the new replicas' caches.
         for _ in range(plan.pairs):
             one = await cost(first, alone)
-            samples["four_replicas_of_one"].append(await cost(rig.servers, spread) / one)
-            one = await cost(first, alone, _EACH_REPLICAS_RATE)
-            four = await cost(rig.servers, spread, _REPLICAS * _EACH_REPLICAS_RATE)
-            samples["four_replicas_of_one_at_equal_load"].append(four / one)
-    return medians(samples)
+            ratios.append(await cost(rig.servers, spread) / one)
+    return medians({"four_replicas_of_one": ratios})
 
 
 @asynccontextmanager
