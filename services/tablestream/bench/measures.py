@@ -3,7 +3,8 @@
 import asyncio
 import sys
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from statistics import median
 from typing import Any
@@ -19,7 +20,7 @@ from tablestream.bench.neighbours import neighbours
 from tablestream.bench.overload import overload, restart
 from tablestream.bench.plan import Figures, Plan, medians, run_moves
 from tablestream.bench.replicas import replicas
-from tablestream.bench.rig import Path, Rig, in_batches
+from tablestream.bench.rig import STACK_SETTINGS, Path, Rig, in_batches
 from tablestream.bench.sizing import partial_load, whole_matches
 from tablestream.bench.tables import SEATS, MatchTable
 from tablestream.bench.throughput import throughput
@@ -27,7 +28,9 @@ from tablestream.engine.domain.due_work import Compaction
 from tablestream.engine.storage.keys import Keys
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra.redis.store import Store
+from tablestream.runtime.local_stack import LocalStack
 
+_OWN_SETTINGS = {"whole-matches": {"retry_period_seconds": 0}, "browser-overload": {"trusted_proxies": 1}}
 _MOST_AI_TABLES = 499
 """One fewer than a player may have by default."""
 
@@ -197,5 +200,32 @@ MEASURES: dict[str, Callable[[Rig, Plan], Awaitable[Figures]]] = {
     "browser-overload": browser_overload,
     "neighbours": floods,
 }
-MEASURES_SETTINGS = {"whole-matches": {"retry_period_seconds": 0}, "browser-overload": {"trusted_proxies": 1}}
-"""What a measure needs of its stack, besides the usual settings."""
+
+
+class Bench:
+    """Takes measures, each on a new stack, so that none pays for what another left behind."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        settings: Mapping[str, object],
+        runner: asyncio.Runner,
+        start: Callable[[Mapping[str, object]], AbstractContextManager[LocalStack]],
+    ) -> None:
+        """`start` runs a stack with the settings that it is given."""
+        self._start = start
+        self._plan = plan
+        self._settings = {**STACK_SETTINGS, **settings}
+        self._runner = runner
+
+    def measure(self, name: str) -> Figures:
+        """Return one measure's figures."""
+
+        async def run(rig: Rig) -> Figures:
+            async with rig.app:
+                await rig.sign_in()
+                return await MEASURES[name](rig, self._plan)
+
+        with ExitStack() as exits:
+            stack = exits.enter_context(self._start({**self._settings, **_OWN_SETTINGS.get(name, {})}))
+            return self._runner.run(run(Rig(stack, exits)))

@@ -4,16 +4,13 @@ import asyncio
 import json
 import resource
 import sys
-from collections.abc import Mapping
-from contextlib import ExitStack
 from typing import Annotated
 
 import typer
 import uvloop
 
-from tablestream.bench.measures import MEASURES, MEASURES_SETTINGS
+from tablestream.bench.measures import MEASURES, Bench
 from tablestream.bench.plan import Figures, Plan
-from tablestream.bench.rig import STACK_SETTINGS, Rig
 from tablestream.bench.tables import SEATS
 from tablestream.cli.local_stack import local_stack
 from tablestream.cli.options import AsJsonLine
@@ -62,30 +59,18 @@ def bench(
     }
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
-    settings = STACK_SETTINGS | ({} if append_interval is None else {"append_interval_seconds": append_interval})
+    settings = {} if append_interval is None else {"append_interval_seconds": append_interval}
     # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
         for name in names:
             print(f"Measuring {name}…", file=sys.stderr, flush=True)
-            measured = _measure(runner, name, plan, settings | MEASURES_SETTINGS.get(name, {}))
+            measured = Bench(plan, settings, runner, local_stack).measure(name)
             found = {key: round(value, 3 * (value < 100)) for key, value in measured.items()}
             figures |= found
             if not as_json:
                 print(*(f"  {key:<36}{value:>10}" for key, value in found.items()), sep="\n", flush=True)
     if as_json:
         print(json.dumps({"title": main.id, "pairs": pairs, "matches": matches, **figures}))
-
-
-def _measure(runner: asyncio.Runner, name: str, plan: Plan, settings: Mapping[str, object]) -> Figures:
-    """Each measure has a new stack, so that none pays for what another left behind."""
-
-    async def run(rig: Rig) -> Figures:
-        async with rig.app:
-            await rig.sign_in()
-            return await MEASURES[name](rig, plan)
-
-    with ExitStack() as exits:
-        return runner.run(run(Rig(exits.enter_context(local_stack(settings)), exits)))
 
 
 def _allow_open_files(needed: int) -> None:

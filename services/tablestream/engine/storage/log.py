@@ -66,6 +66,8 @@ class MatchLog:
         self._loop = asyncio.get_running_loop()
         self._waiting: dict[int, list[_Waiting]] = defaultdict(list)
         self._next_send: dict[int, float] = defaultdict(float)
+        self._alone: dict[int, tuple[str, ...]] = {}
+        """The keys of the one match that a lane's last call was for, if it had only one."""
         self._flushing: dict[int, asyncio.Task[None]] = {}
 
     def keys_of(self, match_id: str) -> tuple[int, tuple[str, str, str]]:
@@ -118,11 +120,14 @@ class MatchLog:
         waiting = self._waiting[lane]
         try:
             while waiting:
-                if (early := self._next_send[lane] - self._loop.time()) > 0:
+                # A match that follows itself has had nobody to share a call with, so waiting would only slow it.
+                alone = len(waiting) == 1 and waiting[0].keys == self._alone.get(lane)
+                if not alone and (early := self._next_send[lane] - self._loop.time()) > 0:
                     await asyncio.sleep(early)
                 self._next_send[lane] = self._loop.time() + self._interval
                 batch = waiting[:_MAX_BATCH]
                 del waiting[:_MAX_BATCH]
+                self._alone[lane] = batch[0].keys if len(batch) == 1 else ()
                 try:
                     await self._send(batch)
                 except Exception as error:
