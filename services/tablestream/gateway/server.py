@@ -106,8 +106,9 @@ async def _serving(
     host, port, *_ = listener.getsockname()
     async with serving_http(app, listener, limits.max_requests, idle, sockets), AsyncExitStack() as exits:
         # While players wait to get in here, the engines are behind, and their clocks stand.
-        for lag in {method.lag for method in hosted.values()}:
-            exits.callback(asyncio.create_task(probe_http_lag(own_host(host), port, HEALTH_PATH, lag)).cancel)
+        for backlog, lag in {(method.backlog, method.lag) for method in hosted.values()}:
+            probe = probe_http_lag(own_host(host), port, HEALTH_PATH, backlog, lag)
+            exits.callback(asyncio.create_task(probe).cancel)
         yield
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from google.protobuf.descriptor import ServiceDescriptor
 
 from tablestream.infra.config.settings import Settings, load
+from tablestream.infra.load.lag import Backlog
 from tablestream.infra.platform import Platform, Service, open_platform
 from tablestream.infra.rpc.in_process import InProcessStream
 from tablestream.infra.rpc.server import serving
@@ -26,8 +27,9 @@ class Running:
 
     def engines(self) -> dict[ServiceDescriptor, InProcessStream]:
         """Return the `Play` of each engine among them, for WebSockets."""
+        backlog = Backlog()
         return {
-            descriptor: InProcessStream(play, servicer, self.platform)
+            descriptor: InProcessStream(play, servicer, self.platform, backlog)
             for service in self.services
             for descriptor, servicer in service.servicers.items()
             if (play := descriptor.methods_by_name.get("Play"))

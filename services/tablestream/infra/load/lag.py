@@ -15,6 +15,8 @@ class Backlog:
         """When the probe that is in it joined. Whatever comes out before the probe has waited for longer."""
         self.standing_since = perf_counter()
         """When a probe last found it short."""
+        self.taken = 0
+        """How many calls have come out of it since the last probe did."""
 
 
 class Lag:

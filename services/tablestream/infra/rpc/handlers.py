@@ -125,6 +125,7 @@ class _Method:
         return grpc.stream_unary_rpc_method_handler(self._unary)
 
     async def _admit(self, context: Context) -> tuple[Caller, Share]:
+        self._backlog.taken += 1
         caller = self._admission.identify(context, self._rule.roles)
         share = self._admission.share_of(caller)
         self._scheduler.accepted(share, self._rule.priority, self._backlog)
@@ -185,10 +186,11 @@ async def _write_all(responses: AsyncGenerator[Message | bytes], context: Contex
     async with aclosing(responses):
         async for response in responses:
             try:
-                await context.write(_serialised(response))
+                await context.write(response if isinstance(response, bytes) else response.SerializeToString())
             except grpc.aio.BaseError:
                 return  # The client has gone.
-            await share.keep_pace()
+            if share.budget.overdrawn:
+                await share.keep_pace()
 
 
 def _serialised(response: Message | bytes) -> bytes:

@@ -22,7 +22,9 @@ Write = Callable[[bytes], Awaitable[None]]
 class InProcessStream:
     """One method of a servicer."""
 
-    def __init__(self, method: MethodDescriptor, servicer: object, platform: Platform) -> None:
+    def __init__(self, method: MethodDescriptor, servicer: object, platform: Platform, backlog: Backlog) -> None:
+        """`backlog` is the queue in which its connections wait to be accepted."""
+        self.backlog = backlog
         self.lag = platform.scheduler.lag
         self._name = method.name
         self._call = getattr(servicer, snake_case(method.name))
@@ -35,22 +37,23 @@ class InProcessStream:
     async def __call__(self, token: str, requests: AsyncIterator[bytes], write: Write) -> None:
         """Serve one stream to its end, or raise the refusal that ends it."""
         self._streams.inc()
+        self.backlog.taken += 1
         try:
             caller = check_role(self._admission.verify(token), self._rule.roles)
             share = self._admission.share_of(caller)
-            self._scheduler.accepted(share, self._rule.priority, Backlog())
+            self._scheduler.accepted(share, self._rule.priority, self.backlog)
             await self._admission.count(caller)
             with self._admission.streaming(caller):
                 await self._scheduler.run(share, self._rule.priority, partial(asyncio.sleep, 0))
                 payer.set(share.budget)
-                await charged(write_all(self._call(requests, caller), write, share), share.budget)
+                await charged(_write_all(self._call(requests, caller), write, share), share.budget)
         except Exception as error:
             raise self._refusals.of(error, self._name) from None
         finally:
             self._streams.dec()
 
 
-async def write_all(responses: AsyncGenerator[bytes], write: Write, share: Share) -> None:
+async def _write_all(responses: AsyncGenerator[bytes], write: Write, share: Share) -> None:
     """Send a stream's responses, no faster than its caller's budget allows."""
     async with aclosing(responses):
         async for response in responses:
