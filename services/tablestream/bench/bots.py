@@ -1,20 +1,67 @@
-"""What AI seats' moves cost."""
+"""What AI seats' moves cost, with the workers' and the broker's CPU counted."""
 
-from tablestream.bench.plan import Figures, Plan
-from tablestream.bench.rig import Rig, in_batches
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from functools import partial
+from random import Random
+
+from tablestream.bench.loads import closed_loop
+from tablestream.bench.plan import Figures, Plan, medians
+from tablestream.bench.rig import Rig
 from tablestream.bench.tables import SEATS
+from tablestream.client import Update
+
+_MATCHES = 16
+_LOOK_SECONDS = 0.25
+_THINKING_SECONDS = 0.25
+"""A person's mean, in a run of the usual length. The servers do nothing for the table meanwhile."""
+_USUAL_MOVES = 80
 
 
 async def bots(rig: Rig, plan: Plan) -> Figures:
-    """AI moves a CPU-second, with the workers' and the broker's CPU counted."""
-    figures = {}
+    """Moves a CPU-second in whole matches, with their creation. Every run is paired with one of the floor."""
+    matches = min(_MATCHES, plan.at_once)
+    rows: dict[str, Callable[[int], Awaitable[int]]] = {
+        "random": partial(_ai_match, rig, plan, "random"),
+        "greedy": partial(_ai_match, rig, plan, "greedy"),
+        "person_and_greedy": partial(_persons_match, rig, plan, await rig.users(matches)),
+    }
+    samples: dict[str, list[float]] = defaultdict(list)
+    async with rig.floor_tables(plan.at_once) as floor:
+        await closed_loop(rig.floor, floor, 5 * plan.at_once, plan.at_once)
+        await asyncio.gather(*map(rows["random"], range(2)))  # The workers have started.
+        for row, play in rows.items():
+            for _ in range(plan.pairs):
+                bare = await closed_loop(rig.floor, floor, plan.moves * plan.at_once, plan.at_once)
+                cpu = rig.servers.cpu_seconds()
+                moves = sum(await asyncio.gather(*map(play, range(matches))))
+                rate = moves / (rig.servers.cpu_seconds() - cpu)
+                samples[f"{row}_of_floor"].append(rate / bare.per_cpu_second)
+                samples[f"{row}_{'ai_' * (row in ('random', 'greedy'))}moves_per_cpu_second"].append(rate)
+    return medians(samples)
 
-    async def play(level: str) -> int:
-        match = rig.app.match(plan.title.id, await rig.new_match(plan.title, bot_count=SEATS, bot_levels=[level]))
-        return max([update.version async for update in match.updates(events_only=True)]) - 1
 
-    for level in ("random", "greedy"):
-        cpu = rig.servers.cpu_seconds()
-        moves = sum(await in_batches(play(level) for _ in range(max(1, plan.at_once // 8))))
-        figures[f"{level}_ai_moves_per_cpu_second"] = moves / (rig.servers.cpu_seconds() - cpu)
-    return figures
+async def _ai_match(rig: Rig, plan: Plan, level: str, _: int) -> int:
+    """Have AI seats play a match, and return its moves. A spectator would add to their cost, so it only looks in."""
+    match = rig.app.match(plan.title.id, await rig.new_match(plan.title, bot_count=SEATS, bot_levels=[level]))
+    while not (update := (await match.get()).update).HasField("result"):
+        await asyncio.sleep(_LOOK_SECONDS * min(plan.at_once, 4))
+    return int(update.version) - 1
+
+
+async def _persons_match(rig: Rig, plan: Plan, users: list[tuple[str, str]], number: int) -> int:
+    """Play a match at random against `greedy` seats, on a `Play` stream, and return all its moves."""
+    (player_id, token), rng = users[number], Random(number)
+    longest = 2 * _THINKING_SECONDS * min(1, plan.moves / _USUAL_MOVES) ** 2
+    match_id = await rig.new_match(plan.title, player_ids=[player_id], bot_count=SEATS - 1, bot_levels=["greedy"])
+    stream, answered, version = rig.app.with_token(token).play_stream(plan.title.id), "", 0
+    stream.watch(match_id)
+    async for item in stream:
+        if isinstance(item, plan.title.wire.message("Update")):
+            update: Update = item
+            version = update.version
+            if update.decisions and (decision := update.decisions[0]).required and decision.id != answered:
+                await asyncio.sleep(rng.uniform(0, longest))
+                stream.act(match_id, answered := decision.id, rng.randrange(len(decision.options)))
+    return version - 1

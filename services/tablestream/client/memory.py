@@ -35,6 +35,11 @@ class Memory:
         return self._latest.version if self._latest else 0
 
     @property
+    def epoch(self) -> int | None:
+        """The `epoch` with which to resume a watch after `version`, or None if nothing is known."""
+        return self._latest.epoch if self._latest and self._events else None
+
+    @property
     def complete(self) -> bool:
         """Whether `knowledge` can be had: no version is missing, and the last came with its view."""
         latest = self._latest
@@ -46,7 +51,8 @@ class Memory:
         new_epoch = self._latest is not None and update.epoch != self._latest.epoch
         if new_epoch or (update.reset and "move_undone" not in kinds):
             # Unless this is the restore itself, we can't tell how much of what we know has survived it.
-            if update.version != self.version + 1 or "match_restored" not in kinds:
+            follows = update.version == self.version + 1 or (update.version == self.version and not new_epoch)
+            if not follows or "match_restored" not in kinds:
                 self._events.clear()
         elif self._latest and update.version < self._latest.version:
             self._note(update)
@@ -108,7 +114,8 @@ class Memory:
         events = [self._wire.events.from_message(event) for event in update.events]
         for happened in update.match_events:
             if happened.HasField("match_created"):
-                self._info = happened.match_created.match
+                # A part would keep the whole response in memory.
+                self._info = match_pb2.MatchInfo.FromString(happened.match_created.match.SerializeToString())
             elif happened.HasField("move_undone"):
                 for undone in self._events[happened.move_undone.to_version :]:
                     undone.clear()

@@ -22,6 +22,14 @@ _DELAYED_LEASES = 3
 _ADVANCE = Script(__file__, "seat_queue.lua")
 
 
+class SeatGrant(msgspec.Struct, frozen=True):
+    """What a worker needs to play one AI seat. The token is good for that seat alone."""
+
+    seat: int
+    token: str
+    salt: str
+
+
 class SeatTask(msgspec.Struct, frozen=True, kw_only=True):
     """The arguments of `PLAY_SEAT`, but for `sent`. Those with defaults are missing from an older engine's tasks."""
 
@@ -37,6 +45,10 @@ class SeatTask(msgspec.Struct, frozen=True, kw_only=True):
     accounts: tuple[str, ...] = ("",)
     """It uses a turn of one of these: the one with the fewest tasks waiting."""
     lease_seconds: float = 10
+    others: tuple[SeatGrant, ...] = ()
+    """The match's other AI seats, which the same worker carries."""
+    replica: str = ""
+    """Names the engine process that the match's commands go to, if the sender knows."""
 
 
 def backlog_key(settings: BrokerSettings) -> str:
@@ -72,13 +84,10 @@ class SeatQueue:
         """Send the next task if Celery's queue is empty, and return how many are left in the backlog."""
         return self._run()
 
-    def others_wait(self, running: SeatTask) -> bool:
-        """Return whether a running task should make way: a table with people does so only for another. Never raises."""
-        if running.seat is None:
-            return False  # An older engine didn't say whose it is, so it would have no fair place to return to.
-        people = f"{self._prefix}round:people", f"{self._prefix}people_next"
+    def people_wait(self) -> bool:
+        """Return whether a task of a table with people is waiting. Never raises."""
         try:
-            return bool(self._broker.exists(*(people if running.people else (self._queue, self._backlog))))
+            return bool(self._broker.exists(f"{self._prefix}round:people", f"{self._prefix}people_next"))
         except tasks.BROKER_ERRORS:
             return False
 

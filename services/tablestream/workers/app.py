@@ -1,11 +1,15 @@
 """The two tasks, and running a Celery worker for one of their queues."""
 
+import asyncio
 import logging
+import sys
+import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, cached_property
+from typing import Any, TypeVar
 
 import msgspec
 import redis
@@ -16,16 +20,27 @@ from celery.signals import setup_logging
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.client import ApiError, Client
 from tablestream.client.errors import OVERTAKEN
+from tablestream.client.retries import Backoff, passing
 from tablestream.errors import PlainError
 from tablestream.infra import tasks
-from tablestream.infra.config.settings import describe_url
+from tablestream.infra.config.settings import describe_url, load
+from tablestream.infra.rpc.event_loop import EventLoop
 from tablestream.infra.seat_queue import SeatQueue, SeatTask
 from tablestream.rules.registry import all_titles
-from tablestream.workers.bots import SeatPlayer, effort_after
+from tablestream.workers.bots import effort_after
+from tablestream.workers.carrier import Carrier
 from tablestream.workers.settings import WorkerSettings
+from tablestream.workers.unary import play_turn
+
+T = TypeVar("T")
 
 _CALL_SECONDS = 10
 _TASK_SECONDS = 120
+_TURN_SECONDS = 0.5
+"""How long a table waits for room in a full process before another makes way, unless people are waiting."""
+_LOOK_SECONDS = 0.02
+_SWITCH_SECONDS = 0.0005
+"""How long a search keeps Python's interpreter lock from the streams. A move needs it several times."""
 _log = structlog.get_logger()
 
 
@@ -41,40 +56,87 @@ def check_broker(settings: WorkerSettings) -> None:
         raise PlainError(f"The broker at {describe_url(url)} can't be reached: {str(error).rstrip('.')}.") from None
 
 
+class _Process:
+    """What one of a pool's processes keeps between tasks. Threads and gRPC channels don't survive a fork."""
+
+    def __init__(self, settings: WorkerSettings) -> None:
+        self.client = Client(settings.address, timeout=_CALL_SECONDS, service_addresses=settings.service_addresses)
+        self.backlog = SeatQueue(settings, tasks.celery_app(settings))
+        self._settings = settings
+
+    def carry(self, task: SeatTask, sent: float) -> None:
+        """Give a task's seats to the carrier. While that is full, this process takes no other task."""
+        ends, backoff = time.monotonic() + _TURN_SECONDS, Backoff(_CALL_SECONDS)
+        while not self._run(self._carrier.has_room(task)) and time.monotonic() < ends:
+            if task.people or self.backlog.people_wait():
+                break
+            time.sleep(_LOOK_SECONDS)
+        while True:
+            try:
+                return self._run(self._carrier.carry(task, sent))
+            except ApiError as error:
+                if not passing(error) or (pause := backoff.pause_after(error)) is None:
+                    raise
+            time.sleep(pause)
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        loop = EventLoop()
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        threading.Thread(target=loop.run_forever, name="carrier", daemon=True).start()
+        return loop
+
+    @cached_property
+    def _carrier(self) -> Carrier:
+        async def build() -> Carrier:
+            return Carrier(self._settings, self._hand_back)
+
+        return self._run(build())
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def _hand_back(self, task: SeatTask) -> None:
+        with _lease_covers_failure(task.match_id):
+            self.backlog.add(task)
+
+
+@cache
+def _process() -> _Process:
+    return _Process(load(WorkerSettings))
+
+
+def play_seat(sent: float, **arguments: object) -> None:
+    """Have this process carry a match's AI seats, one of which is asked something."""
+    task, process = msgspec.convert(arguments, SeatTask), _process()
+    with suppress(*tasks.BROKER_ERRORS):  # Engines advance the queue too.
+        process.backlog.advance()
+    with _lease_covers_failure(task.match_id):
+        try:
+            if task.seat is not None:
+                return process.carry(task, sent)
+        except ApiError as error:
+            if error.reason != "ROLE_NOT_ALLOWED":
+                raise
+        # The task came from an older engine, or the stream reached one.
+        match = process.client.with_token(task.token).match(task.title_id, task.match_id)
+        play_turn(match, task, effort_after(time.time() - sent))
+
+
+def expire(title_id: str, match_id: str, token: str, **_: object) -> None:
+    """Have the engine check a match's deadlines."""
+    with _lease_covers_failure(match_id):
+        _process().client.with_token(token).match(title_id, match_id).control(Control(expire=Control.Expire()))
+
+
 def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     """Work on one queue until a signal comes, and return the exit code."""
     app = tasks.celery_app(settings)
-    # The client connects at its first call, which is in a pool's child: a gRPC channel doesn't survive a fork.
-    client = Client(settings.address, timeout=_CALL_SECONDS, service_addresses=settings.service_addresses)
-    seats = SeatQueue(settings, app)
-    player = SeatPlayer()
     # A task that is reserved for a busy process would go before a person's that comes later.
     app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
     all_titles()
-
-    @app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)
-    def play_seat(sent: float, **arguments: object) -> None:
-        task, effort = msgspec.convert(arguments, SeatTask), effort_after(time.time() - sent)
-        with suppress(*tasks.BROKER_ERRORS):  # Engines advance the queue too.
-            seats.advance()
-        match = client.with_token(task.token).match(task.title_id, task.match_id)
-        with _lease_covers_failure(task.match_id):
-            left = player.play(
-                match,
-                task.asked_version,
-                carry_on=task.carry_on,
-                salt=task.salt,
-                effort=effort,
-                seat=task.seat,
-                others_wait=partial(seats.others_wait, task),
-            )
-            if left is not None:
-                seats.add(msgspec.structs.replace(task, seat=left.seat, asked_version=left.asked_version))
-
-    @app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)
-    def expire(title_id: str, match_id: str, token: str, **_: object) -> None:
-        with _lease_covers_failure(match_id):
-            client.with_token(token).match(title_id, match_id).control(Control(expire=Control.Expire()))
+    app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)(play_seat)
+    app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)(expire)
 
     # Celery warns root about pickle, which we don't accept.
     warnings.simplefilter("ignore", SecurityWarning)
@@ -98,7 +160,7 @@ def _lease_covers_failure(match_id: str) -> Iterator[None]:
         yield
     except ApiError as error:
         # A task may come late or twice: the seat was reclaimed, the match paused or ended, or the deadline met.
-        if error.code not in OVERTAKEN and error.reason != "TOKEN_REVOKED":
+        if error.code not in OVERTAKEN and error.reason not in ("TOKEN_REVOKED", "ALREADY_WATCHING"):
             _log.warning("a task failed, and will be sent again", match_id=match_id, reason=error.reason)
-    except tasks.BROKER_ERRORS as error:
+    except (TimeoutError, *tasks.BROKER_ERRORS) as error:
         _log.warning("a task failed, and will be sent again", match_id=match_id, reason=type(error).__name__)

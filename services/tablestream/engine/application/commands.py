@@ -11,9 +11,10 @@ from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.application.metrics import EngineMetrics
 from tablestream.engine.domain import commands
 from tablestream.engine.domain.decisions import ListedEarlier
-from tablestream.engine.domain.due_work import schedule
+from tablestream.engine.domain.due_work import bot_moves, pace_of, schedule
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
+from tablestream.engine.domain.state import MatchState
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.heartbeat import Heartbeat
 from tablestream.infra.auth.callers import Caller
@@ -41,12 +42,24 @@ class CommandHandler:
         self._heartbeats = heartbeats
         self._dispatcher = dispatcher
         self._bot_deadline_ms = int(settings.bot_deadline_seconds * 1000)
-        self._lease_ms = int(settings.lease_seconds * 1000)
+        self.lease_ms = int(settings.lease_seconds * 1000)
         self._retry_period_ms = int(settings.retry_period_seconds * 1000)
 
     def now(self, live: LiveMatch) -> int:
         """Return the time at a match's partition."""
         return self._heartbeats[live.partition].now()
+
+    def pace_left(self, live: LiveMatch, seat: int, state: MatchState) -> float:
+        """Return for how many seconds an AI seat that is asked must still wait."""
+        if not pace_of(state):
+            return 0
+        return max(0, state.seats[seat].deadline_ms - self._bot_deadline_ms - self.now(live)) / 1000
+
+    def hand_on(self, live: LiveMatch, seat: int) -> None:
+        """Send a task for an AI seat that its worker has let go, if it is asked something."""
+        for move in bot_moves(live.state):
+            if move.seat == seat:
+                self._dispatcher.send_bot_move(move, live.state, self.pace_left(live, seat, live.state))
 
     async def command(self, live: LiveMatch, request: ActRequest, caller: Caller) -> int:
         """Carry out a move or a control, and return the version that it made."""
@@ -101,15 +114,15 @@ class CommandHandler:
                 raise
             return 0  # The cache may be what is wrong: the log may hold the very decision, or this very command.
         record = pending.finish()
-        due = schedule(pending, self._lease_ms, self._retry_period_ms)
+        due = schedule(pending, self.lease_ms, self._retry_period_ms, live.feed.carried)
 
         if not await live.append(pending, record, due.changes):
             self._metrics.conflicts.inc()
             return 0
 
         live.publish(pending)
-        for move in due.send_now:
-            self._dispatcher.send_bot_move(move, pending.state)
+        if pending.state.has_bots:
+            self._dispatcher.stored(pending.state, [move for move in due.send_now if not live.feed.carries(move.seat)])
         self._metrics.stored(pending)
         return pending.state.version
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import secrets
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -26,9 +27,10 @@ from tablestream.engine.storage.heartbeat import Heartbeat
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.lru import LruCache
 from tablestream.infra.platform import Platform
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.seat_queue import SeatQueue, SeatTask
+from tablestream.infra.seat_queue import SeatGrant, SeatQueue, SeatTask
 
 T = TypeVar("T")
 
@@ -70,6 +72,10 @@ class Dispatcher:
         self._seats = SeatQueue(platform.settings, self._celery)
         # Celery's client blocks. A queue that is slow to take tasks holds up only its own thread.
         self._senders = {queue: ThreadPoolExecutor(1, queue) for queue in (tasks.BOT_QUEUE, tasks.TIMEOUT_QUEUE)}
+        self._replica = secrets.token_hex(6)
+        self._at_home: LruCache[str, None] = LruCache(settings.cached_matches)
+        """Matches with AI seats whose commands have lately come here."""
+        self._closed = False
         self._timeouts_sent = 0
         self._broker_away = False
         self._under_way: dict[object, dict[Work | None, asyncio.Task[None]]] = defaultdict(dict)
@@ -92,12 +98,22 @@ class Dispatcher:
             if len(leased) < _LEASE_AT_ONCE:
                 await asyncio.sleep(self._settings.poll_seconds)
 
-    def send_bot_move(self, move: BotMove, state: MatchState) -> None:
-        """Have a worker make an AI seat's move, with a token for that seat alone."""
-        self._start(self._send_bot_move, move, state)
+    def stored(self, state: MatchState, moves: list[BotMove]) -> None:
+        """Take note that this replica has stored a version of a match with AI seats, and send the tasks it needs."""
+        self._at_home.put(state.id, None)
+        for move in moves:
+            self.send_bot_move(move, state)
+
+    def send_bot_move(self, move: BotMove, state: MatchState, after_seconds: float = 0) -> None:
+        """Have a worker make an AI seat's move, and carry the match's AI seats from then on."""
+        if after_seconds:
+            asyncio.get_running_loop().call_later(after_seconds, self.send_bot_move, move, state)
+        elif not self._closed:
+            self._start(self._send_bot_move, move, state)
 
     async def close(self) -> None:
         """Stop. Whatever wasn't sent is still leased, and so will be sent later."""
+        self._closed = True
         for under_way in self._under_way.values():
             for task in list(under_way.values()):
                 task.cancel()
@@ -133,23 +149,34 @@ class Dispatcher:
                     await self._send_bot_move(work, live.state)
 
     async def _send_bot_move(self, move: BotMove, state: MatchState) -> None:
-        token, _ = self._tokens.issue(Caller(Role.BOT, move.match_id, move.tenure, move.seat), _TOKEN_SECONDS)
-        # A chosen seed should give the same match again, so its bots' seeds are a one-way hash of it.
-        salt = hmac.digest(state.seed, f"bot/{move.seat}".encode(), "sha256").hex() if state.info.seed_chosen else ""
+        asked = self._grant(state, move.seat, move.tenure)
+        others = [
+            self._grant(state, seat, occupant.since_version)
+            for seat, occupant in enumerate(state.occupants)
+            if occupant.bot_level and seat != move.seat
+        ]
         task = SeatTask(
             title_id=self._title_id,
             match_id=move.match_id,
-            token=token,
+            token=asked.token,
             asked_version=move.asked_version,
             carry_on=not state.limits.pace,
-            salt=salt,
+            salt=asked.salt,
             seat=move.seat,
             people=state.has_people,
             accounts=accounts_of(state),
             lease_seconds=self._settings.lease_seconds,
+            others=tuple(others),
+            replica=self._replica if move.match_id in self._at_home else "",
         )
         if await self._call(tasks.BOT_QUEUE, self._seats.add, task):
             self._start(self._advance, None)
+
+    def _grant(self, state: MatchState, seat: int, tenure: int) -> SeatGrant:
+        token, _ = self._tokens.issue(Caller(Role.BOT, state.id, tenure, seat), _TOKEN_SECONDS)
+        # A chosen seed should give the same match again, so its bots' seeds are a one-way hash of it.
+        salt = hmac.digest(state.seed, f"bot/{seat}".encode(), "sha256").hex() if state.info.seed_chosen else ""
+        return SeatGrant(seat, token, salt)
 
     async def _advance(self, _: None) -> None:
         """Keep a backlog moving. Workers do so as they take tasks, but one may die first, or be of an older release."""

@@ -1,7 +1,9 @@
 """Follows a match for a stream: opens the watch, sends the versions that it has missed, and then each new one."""
 
 import asyncio
-from contextlib import AsyncExitStack, nullcontext, suppress
+import time
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 
 from tablestream.api.v1.engine_pb2 import WatchRequest
@@ -11,12 +13,14 @@ from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.application.queries import feed_for
+from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.storage.history import RECENT_VERSIONS, Snapshot
+from tablestream.engine.streaming.bot_watcher import BotWatcher
 from tablestream.engine.streaming.feed import Feed, Watcher
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.engine.streaming.updates import UpdateOptions, Updates
-from tablestream.infra.auth.callers import Caller
-from tablestream.infra.errors import invalid
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.load.scheduler import Share
 from tablestream.infra.platform import Platform
@@ -42,6 +46,8 @@ class Watches:
             await buffer.room()
             if request.HasField("after_version"):
                 await self._catch_up(live, feed, request, watcher, share)
+            elif caller.role is Role.BOT:
+                watcher.begin(feed.updates)
             else:
                 buffer.put(feed.updates.as_field(watcher.options._replace(view=True)))
             held.callback(feed.add(watcher))
@@ -57,17 +63,41 @@ class Watches:
     ) -> tuple[LiveMatch, Feed, Watcher, int]:
         live = await held.enter_async_context(match)
         point, feed = await feed_for(live, request, caller, self._commands)
+        if caller.role is Role.BOT:
+            return live, feed, held.enter_context(self._carrying(live, caller, buffer)), 0
         held.enter_context(self._presence.connected(live.id, point.seat, buffer if request.notices else None))
         if request.notices:
             await held.enter_async_context(self._chat.listening(live.id, point, buffer, self._commands.now(live)))
         options = UpdateOptions(point.seat, view=not request.events_only, narrate=request.narrate)
         return live, feed, Watcher(buffer, options), point.delay_ms
 
+    @contextmanager
+    def _carrying(self, live: LiveMatch, caller: Caller, buffer: SendBuffer) -> Iterator[Watcher]:
+        """Give an AI seat to a worker. Another that has it keeps it, unless it has stopped answering."""
+        feed, seat = live.feed, caller.seat
+        if any(each.unanswered_seconds * 1000 > self._commands.lease_ms / 2 for each in feed.carried.values()):
+            while feed.carried:
+                feed.carried.popitem()[1].fail(EngineReason.ALREADY_WATCHING("Another worker has taken the seat."))
+        if feed.carries(seat):
+            raise EngineReason.ALREADY_WATCHING("Another worker carries the seat.")
+        watcher = feed.carried[seat] = BotWatcher(buffer, caller, partial(self._commands.pace_left, live, seat))
+        lifetime = caller.expires - time.time()
+        expiry = asyncio.get_running_loop().call_later(lifetime, watcher.fail, CommonReason.TOKEN_EXPIRED())
+        try:
+            yield watcher
+        finally:
+            expiry.cancel()
+            watcher.done.set()
+            if feed.carried.get(seat) is watcher:
+                del feed.carried[seat]
+                if watcher.began:  # Otherwise a lasting fault would send tasks round and round.
+                    self._commands.hand_on(live, seat)
+
     async def _catch_up(
         self, live: LiveMatch, feed: Feed, request: WatchRequest, watcher: Watcher, share: Share
     ) -> None:
         """Send every version up to the feed's. Nothing is awaited after the last check, so none can be missed."""
-        buffer, options = watcher.buffer, watcher.options
+        buffer = watcher.buffer
         sent, resets, cursor = request.after_version, feed.resets, None
         # With no epoch, the caller's version may belong to the history that the restore discarded.
         lost = sent > feed.state.version or (
@@ -84,10 +114,7 @@ class Watches:
                     cursor = await self._platform.scheduler.run(share, priority, send, patient=True)
                     lost = feed.resets != resets or cursor is None
                     sent = sent if cursor is None else cursor.state.version
-        if lost:
-            buffer.put(feed.updates.as_field(options._replace(reset=True)))
-        elif sent < feed.state.version:
-            buffer.put(feed.updates.as_field(options))
+        watcher.begin(feed.updates, reset=lost, known=sent >= feed.state.version)
 
     async def _keep_distance(self, live: LiveMatch, watcher: Watcher, delay_ms: int) -> None:
         now = self._commands.now(live)
@@ -103,6 +130,7 @@ async def _send_past(
     """Send past versions while the stream has room for them, and return the last that was sent."""
     options, reached = watcher.options._replace(decisions=False), None
     async for reached in live.versions(first, last, start):
+        watcher.check(live.state)
         watcher.buffer.put(Updates(reached.state).as_field(options))
         if not watcher.buffer.has_room:
             break

@@ -1,5 +1,6 @@
 """What has to happen to a match without anybody asking: a deadline, an AI's move, compaction."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -58,20 +59,21 @@ class Schedule(Struct, frozen=True, gc=False):
     """These are stored as already leased: whoever stored the version sends them, and saves the wait for a poll."""
 
 
-def schedule(pending: PendingVersion, lease_ms: int, retry_period_ms: int) -> Schedule:
-    """Return the changes that a finished pending version needs."""
+def schedule(pending: PendingVersion, lease_ms: int, retry_period_ms: int, carried: Container[int] = ()) -> Schedule:
+    """Return the changes that a finished pending version needs. The `carried` seats' watches keep their pace."""
     state, match_id = pending.state, pending.state.id
     lines, send_now = [f"{state.deadline_ms} {match_id}"], []
     if not (state.has_bots or pending.before.has_bots or state.result is not None):
         return Schedule(lines[0], [])
     mover = pending.command.seat if pending.command.bot else None
-    were, are = _bot_moves(pending.before), _bot_moves(state)
+    were, are = bot_moves(pending.before), bot_moves(state)
     lines += [f"0 {move.member()}" for move in were if move not in are]
-    pace = 0 if state.relieved else state.limits.pace
+    pace = pace_of(state)
     for move in are:
         carries_on = move.seat == mover and not state.limits.pace
         if move not in were or move.seat == mover:
-            lines.append(f"{pending.now + (pace or lease_ms)} {move.member()}")
+            wait_ms = pace + lease_ms if move.seat in carried else pace or lease_ms
+            lines.append(f"{pending.now + wait_ms} {move.member()}")
             if not pace and not carries_on:
                 send_now.append(move)
     if state.result is not None and not state.sealed:
@@ -94,7 +96,13 @@ def person_due_by(state: MatchState, time_ms: int) -> bool:
     return any(0 < seat.deadline_ms <= time_ms and not state.occupants[seat.seat].bot_level for seat in state.seats)
 
 
-def _bot_moves(state: MatchState) -> list[BotMove]:
+def pace_of(state: MatchState) -> int:
+    """Return for how many milliseconds an AI seat waits before each move."""
+    return 0 if state.relieved else state.limits.pace
+
+
+def bot_moves(state: MatchState) -> list[BotMove]:
+    """Return the moves that AI seats have to make."""
     if not state.has_bots:
         return []
     return [

@@ -29,6 +29,19 @@ class Watcher:
         self.error = error
         self.done.set()
 
+    @property
+    def unanswered_seconds(self) -> float:
+        """For how long a worker has had a question. People's clocks are the match's affair."""
+        return 0
+
+    def check(self, state: MatchState) -> None:
+        """Raise a refusal if the watcher may be sent nothing more, now that the match has reached this state."""
+
+    def begin(self, updates: Updates, *, reset: bool = False, known: bool = False) -> None:
+        """Send the latest version to one who has all before it, unless that one is `known` too."""
+        if reset or not known:
+            self.buffer.put(updates.as_field(self.options._replace(reset=reset)))
+
     def tell(self, updates: Updates, reset: bool) -> None:
         """Send one version."""
         if not self.done.is_set():
@@ -48,6 +61,8 @@ class Feed:
         self._encode_view = state.encoding.view_encoder()
         self.updates = Updates(state, self._encode_view)
         self.resets = 0
+        self.carried: dict[int, Watcher] = {}
+        """The AI seats that workers carry on streams to this replica."""
         self._seated: list[Watcher] = []
         self._gallery: dict[Watcher, int] = {}
         """How many of the unsent versions each spectator has had, or doesn't need."""
@@ -63,6 +78,10 @@ class Feed:
             return lambda: self._gallery.pop(watcher)
         self._seated.append(watcher)
         return lambda: self._seated.remove(watcher)
+
+    def carries(self, seat: int) -> bool:
+        """Return whether a worker is sent an AI seat's questions, so that they need no task."""
+        return seat in self.carried and not self.carried[seat].done.is_set()
 
     def publish(self, state: MatchState, *, reset: bool = False) -> None:
         """Go on to the next version, or with `reset` to one that doesn't follow from the last."""

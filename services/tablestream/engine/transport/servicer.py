@@ -8,6 +8,7 @@ from tablestream.engine.application.creation import MAX_EXPORT_BYTES
 from tablestream.engine.application.match_service import MatchService
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.engine.transport.play import PlayStream
+from tablestream.engine.transport.seats import SeatStream
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.rpc.channels import REPLICA_HEADER
@@ -46,9 +47,9 @@ class EngineServicer:
         buffer = SendBuffer(self.service.settings.stream_buffer_bytes)
         return buffer.responses(self.service.follow(request, caller, buffer))
 
-    @rpc(*ACCOUNTS, priority=Priority.CONNECT)
+    @rpc(*ACCOUNTS, Role.BOT, priority=Priority.CONNECT)
     def play(self, requests: AsyncIterator[bytes], caller: Caller) -> AsyncIterator[bytes]:
-        stream = PlayStream(self.service, caller)
+        stream = (SeatStream if caller.role is Role.BOT else PlayStream)(self.service, caller)
         return stream.buffer.responses(stream.read(requests))
 
     @rpc(*ACCOUNTS, priority=Priority.BULK)
