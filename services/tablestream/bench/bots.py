@@ -22,9 +22,10 @@ _USUAL_MOVES = 80
 async def bots(rig: Rig, plan: Plan) -> Figures:
     """Moves a CPU-second in whole matches, with their creation. Every run is paired with one of the floor."""
     matches = min(_MATCHES, plan.at_once)
+    looking = asyncio.Lock()
     rows: dict[str, Callable[[int], Awaitable[int]]] = {
-        "random": partial(_ai_match, rig, plan, "random"),
-        "greedy": partial(_ai_match, rig, plan, "greedy"),
+        "random": partial(_ai_match, rig, plan, looking, "random"),
+        "greedy": partial(_ai_match, rig, plan, looking, "greedy"),
         "person_and_greedy": partial(_persons_match, rig, plan, await rig.users(matches)),
     }
     samples: dict[str, list[float]] = defaultdict(list)
@@ -42,11 +43,12 @@ async def bots(rig: Rig, plan: Plan) -> Figures:
     return medians(samples)
 
 
-async def _ai_match(rig: Rig, plan: Plan, level: str, _: int) -> int:
+async def _ai_match(rig: Rig, plan: Plan, looking: asyncio.Lock, level: str, _: int) -> int:
     """Have AI seats play a match, and return its moves. A spectator would add to their cost, so it only looks in."""
     match = rig.app.match(plan.title.id, await rig.new_match(plan.title, bot_count=SEATS, bot_levels=[level]))
-    while not (update := (await match.get()).update).HasField("result"):
-        await asyncio.sleep(_LOOK_SECONDS * min(plan.at_once, 4))
+    async with looking:
+        while not (update := (await match.get()).update).HasField("result"):  # noqa: ASYNC110
+            await asyncio.sleep(_LOOK_SECONDS)
     return int(update.version) - 1
 
 

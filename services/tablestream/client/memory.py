@@ -1,5 +1,7 @@
 """Turns one seat's updates into what a bot decides with: the rules' own values."""
 
+from itertools import chain
+
 from tablestream.api.v1 import match_pb2
 from tablestream.client.messages import Snapshot, Update
 from tablestream.errors import PlainError
@@ -83,7 +85,7 @@ class Memory:
             setup=Setup(len(self._info.seats), dict(self._info.options)),
             seat=Seat(update.seat),
             view=self._wire.views.from_message(update.view),
-            events=[event for events in self._events for event in events],
+            events=list(chain.from_iterable(self._events)),
             awaited=tuple(Seat(awaited.seat) for awaited in update.awaited),
             asking=tuple(Asking(seat.asking or Asking.BEFORE_HARM) for seat in update.seats),
         )

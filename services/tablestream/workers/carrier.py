@@ -47,7 +47,7 @@ class Carrier:
         self._transport = AsyncTransport(SCHEMES.get(scheme, False))
         self._hand_back = hand_back
         self._loop = asyncio.get_running_loop()
-        self._thinker = Thinker(self._act)
+        self._thinker = Thinker(self._act, self._push)
         self._tables: dict[tuple[str, str], Table] = {}
         self._stream_of: dict[Table, SeatStream] = {}
         self._streams: dict[tuple[str, str, float], SeatStream] = {}
@@ -161,6 +161,10 @@ class Carrier:
     def _act(self, seat: Seat, answer: Answer) -> None:
         seat.answering = seat.question
         self._stream_of[seat.table].act(seat, answer)
+
+    def _push(self) -> None:
+        for stream in self._streams.values():
+            stream.push()
 
     def _watch(self, table: Table, grant: SeatGrant) -> None:
         memory = self._memories.pop((table.title.id, table.task.match_id, grant.seat), None) or Memory(table.title)

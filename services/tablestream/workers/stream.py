@@ -17,8 +17,9 @@ from tablestream.client.transport import Joinable, Route, Transport
 from tablestream.infra.seat_queue import SeatTask
 from tablestream.rules.title import Title
 from tablestream.workers.bots import Answer
-from tablestream.workers.seats import Seat
+from tablestream.workers.seats import Seat, never_rests
 
+_LINGER_SECONDS = 0.02
 _log = structlog.get_logger()
 
 
@@ -40,6 +41,8 @@ class SeatStream:
         self._listener = listener
         self._buffer = transport.buffer()
         self._unanswered: dict[str, Seat] = {}
+        self._held: list[bytes] = []
+        self._linger: asyncio.TimerHandle | None = None
         self._unwatched: Counter[tuple[str, int]] = Counter()
         """Until the engine confirms an `unwatch`, what it sends for the seat is of the old watch."""
         self._request_ids = map(f"{secrets.token_hex(4)}-{{}}".format, itertools.count())
@@ -60,11 +63,12 @@ class SeatStream:
         """Let a seat go. If it is asked something, the engine sends a task for it."""
         match_id = seat.table.task.match_id
         del self.seats[match_id, seat.number]
+        self._flush()
         self._unwatched[match_id, seat.number] += 1
         self._buffer.put(PlayRequest(unwatch=Unwatch(match_id=match_id, seat=seat.number)).SerializeToString())
 
     def act(self, seat: Seat, answer: Answer) -> None:
-        """Send a seat's move."""
+        """Send a seat's move. One that nobody waits for is held for a moment, to share a write to Redis with others."""
         request, request_id = PlayRequest(), next(self._request_ids)
         request.acts.add(
             match_id=seat.table.task.match_id,
@@ -74,11 +78,27 @@ class SeatStream:
             request_id=request_id,
         )
         self._unanswered[request_id] = seat
-        self._buffer.put(Joinable(request.SerializeToString()))
+        self._held.append(Joinable(request.SerializeToString()))
+        if not never_rests(seat.table.task):
+            self._flush()
+        elif self._linger is None:
+            self._linger = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._flush)
+
+    def push(self) -> None:
+        """Send the moves that are held, unless others are on their way, whose next moves could join them."""
+        if len(self._held) == len(self._unanswered):
+            self._flush()
 
     def close(self) -> None:
         """Hang up a stream that has no seats."""
         self._reading.cancel()
+
+    def _flush(self) -> None:
+        if self._linger is not None:
+            self._linger.cancel()
+        held, self._held, self._linger = self._held, [], None
+        for request in held:
+            self._buffer.put(request)
 
     async def _read(self, transport: Transport, address: str, title: Title, first: SeatTask) -> None:
         route, kind = Route(address, f"/{title.wire.service.full_name}/Play"), title.wire.message("PlayResponse")

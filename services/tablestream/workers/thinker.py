@@ -19,8 +19,10 @@ _STUCK_SECONDS = 10
 class Thinker:
     """A seat waits `BEHIND_SECONDS` at most to search, and then plays as `greedy`. Long waits are the backlog's."""
 
-    def __init__(self, act: Callable[[Seat, Answer], None]) -> None:
+    def __init__(self, act: Callable[[Seat, Answer], None], rested: Callable[[], None]) -> None:
+        """`rested` is called when no more answers are about to come."""
         self._act = act
+        self._rested = rested
         self._loop = asyncio.get_running_loop()
         self._quick, self._slow = FairQueue(), FairQueue()
         self._batch_due = False
@@ -62,6 +64,8 @@ class Thinker:
         self._batch_due = bool(self._quick)
         if self._batch_due:
             self._loop.call_soon(self._think_quickly)
+        else:
+            self._rested()
 
     def _give_up_search(self, seat: Seat) -> None:
         del self._patience[seat]
@@ -81,6 +85,7 @@ class Thinker:
     def _searched(self, seat: Seat, question: Update, search: asyncio.Future[Answer]) -> None:
         self._search = None
         self._answer(seat, question, search.result())
+        self._rested()
         self._search_next()
 
     def _answer(self, seat: Seat, question: Update, answer: Answer) -> None:
