@@ -49,9 +49,9 @@ class EngineClient:
     def play(self, who):
         return self.method("Play")(metadata=self.headers(who), timeout=120)
 
-    async def create(self, seats=3, *, bots=(), seed="a seed", fork=None, **info):
+    async def create(self, seats=3, *, bots=(), level="random", seed="a seed", fork=None, **info):
         """`info` is the JSON form of `MatchInfo`."""
-        people = [{"bot_level": "random"} if seat in bots else {"player_id": player(seat)} for seat in range(seats)]
+        people = [{"bot_level": level} if seat in bots else {"player_id": player(seat)} for seat in range(seats)]
         request = engine_pb2.CreateMatchRequest(seed=seed_from_text(seed) if seed else b"", fork=fork)
         ParseDict({"id": f"m{secrets.token_hex(6)}", "seats": people, **info}, request.match)
         created = await self.method("CreateMatch")(request, metadata=self.stack.headers(), timeout=60)

@@ -114,7 +114,8 @@ def play_seat(sent: float, **arguments: object) -> None:
     with _lease_covers_failure(task.match_id):
         try:
             if task.seat is not None:
-                return process.carry(task, sent)
+                process.carry(task, sent)
+                return
         except ApiError as error:
             if error.reason != "ROLE_NOT_ALLOWED":
                 raise

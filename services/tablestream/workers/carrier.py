@@ -54,7 +54,7 @@ class Carrier:
         self._opening: dict[Seat, asyncio.Future[ApiError | None]] = {}
         self._memories: LruCache[tuple[str, str, int], Memory] = LruCache(_REMEMBERED_SEATS)
         """Of seats that were let go, and may come back."""
-        self._sweep = self._loop.call_later(_SWEEP_SECONDS, self._let_idle_go)
+        self._next_sweep = self._loop.call_later(_SWEEP_SECONDS, self.sweep)
 
     async def has_room(self, task: SeatTask) -> bool:
         """Return whether a task's table can be carried without another making way."""
@@ -91,10 +91,21 @@ class Carrier:
 
     async def close(self) -> None:
         """Hang up, as the end of the process does."""
-        self._sweep.cancel()
+        self._next_sweep.cancel()
         for table in list(self._tables.values()):
             self._let_go(table)
         await self._transport.close()
+
+    def sweep(self) -> None:
+        """Close the streams that have no seats, and let idle tables go."""
+        self._next_sweep.cancel()
+        self._next_sweep = self._loop.call_later(_SWEEP_SECONDS, self.sweep)
+        for key, stream in list(self._streams.items()):
+            if not stream.seats:
+                self._streams.pop(key).close()
+        for table in list(self._tables.values()):
+            if time.monotonic() - table.asked > IDLE_SECONDS:
+                self._let_go(table)
 
     def told(self, seat: Seat, update: Update) -> None:
         """Remember a version, and answer it if it has a question."""
@@ -202,15 +213,6 @@ class Carrier:
                 self._let_go(max(served, key=lambda table: held[table.task.accounts]))
             else:
                 await asyncio.sleep(0.01)
-
-    def _let_idle_go(self) -> None:
-        self._sweep = self._loop.call_later(_SWEEP_SECONDS, self._let_idle_go)
-        for key, stream in list(self._streams.items()):
-            if not stream.seats:
-                self._streams.pop(key).close()
-        for table in list(self._tables.values()):
-            if time.monotonic() - table.asked > IDLE_SECONDS:
-                self._let_go(table)
 
     def _let_go(self, table: Table) -> None:
         for seat in list(table.seats.values()):

@@ -91,7 +91,7 @@ METHODS = {
     "GetMatch": ACCOUNTS | {Role.BOT},
     "Act": ACCOUNTS | {Role.BOT, Role.TIMEKEEPER},
     "Watch": ACCOUNTS,
-    "Play": ACCOUNTS,
+    "Play": ACCOUNTS | {Role.BOT},
     "ExportMatch": ACCOUNTS,
     "GetCatalogue": ACCOUNTS | {Role.ANONYMOUS},
 }

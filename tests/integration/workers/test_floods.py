@@ -7,11 +7,13 @@ import pytest
 import redis.asyncio
 
 from tablestream.engine.application import dispatcher
+from tablestream.engine.application.watches import Watches
 from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.config.settings import Settings
 from tablestream.infra.seat_queue import backlog_key
 from tablestream.runtime.embedded.children import Child
+from tablestream.workers.carrier import MAX_RESTLESS_TABLES
 from tests.integration.matchmaking.club import STARTED, Club
 from tests.support.matches import EngineClient, MatchDriver
 from tests.support.release import RELEASES, python_on, released_source
@@ -87,19 +89,22 @@ async def test_a_person_and_then_another_host_go_before_a_flood(stack, broker, l
     anns = await lanterns.create(2, bots=[0])
     await broker.until_backlog(7)
     monkeypatch.setattr(dispatcher.Dispatcher, "send_bot_move", lambda *_: None)
+    taken, carrying = {}, Watches._carrying
+    monkeypatch.setattr(Watches, "_carrying", lambda *given: taken.setdefault(given[1].id) or carrying(*given))
     stack.worker(*ONE_PROCESS)
 
-    moved = {match: await first_move_ms(match) for match in (*flood, bens, anns)}
-    assert sorted(moved, key=moved.get)[:4] == [flood[0], anns, flood[1], bens]
-    await bens.control(bens.service, "end", {"abort": True})
+    await finish([bens])
+    assert list(taken)[:4] == [match.id for match in (flood[0], anns, flood[1], bens)]
     for shown in (await bens.export(), *await bens.history()):
         assert ben.id.encode() not in shown.SerializeToString()
 
 
-async def test_a_flood_is_played_to_its_end_with_no_lease_running_out(stack, broker, lanterns):
+async def test_more_tables_than_a_process_holds_are_played_to_their_end_with_no_lease_running_out(
+    stack, broker, lanterns
+):
     await stack.start("lanterns")
-    flood = [await lanterns.create(2, bots=[0, 1], options=SHORT) for _ in range(8)]
-    stack.worker("--queue", "bots", "--concurrency", "2")
+    flood = [await lanterns.create(2, bots=[0, 1], options=SHORT) for _ in range(MAX_RESTLESS_TABLES + 4)]
+    stack.worker(*ONE_PROCESS)
     await finish(flood)
 
 
@@ -193,3 +198,16 @@ async def test_a_releases_engine_or_worker_works_with_todays_other(stack, broker
     for match in [await engine.create(2, bots=[0, 1]) for _ in range(4)]:
         await match.watch().until(lambda update: update.version >= 15)
         assert (await match.get(version=15)).version == 15
+
+
+async def test_a_worker_that_is_stopped_leaves_its_seats_to_another_with_no_lease_running_out(stack, broker, lanterns):
+    await stack.start("lanterns")
+    first = stack.worker(*ONE_PROCESS)
+    match = await lanterns.create(2, bots=[0, 1], options=SHORT, bot_pace="0.2s")
+    await first_move_ms(match)
+
+    first.terminate()
+    assert await asyncio.to_thread(first.wait, 60) == 0
+    stack.worker(*ONE_PROCESS)
+
+    await finish([match])

@@ -111,21 +111,18 @@ def test_a_match_is_delayed_only_if_its_task_had_to_wait(queue):
     assert [queue.is_delayed("lanterns", name) for name in ("first", "second")] == [False, True]
 
 
-def test_a_table_with_people_makes_way_only_for_another(queue, take):
-    def make_way():
-        return [queue.others_wait(task("running", "ben", people=people)) for people in (True, False)]
-
-    assert make_way() == [False, True]
-    assert not queue.others_wait(task("of an older engine", seat=None))
+def test_people_wait_until_a_worker_has_taken_their_task(queue, take):
+    queue.add(task("ai", "eve"))
+    assert not queue.people_wait()
     queue.add(task("ann", "ann", people=True))
-    for expected in ([True, True], [True, True], [False, False]):
-        assert make_way() == expected
+    for expected in (True, True, False):
+        assert queue.people_wait() == expected
         take()
 
 
 def test_without_a_broker_nobody_seems_to_wait(stack):
     settings = Settings(**stack.settings | {"broker_url": f"redis://127.0.0.1:{free_port()}"})
-    assert not SeatQueue(settings, tasks.celery_app(settings)).others_wait(task("running", "ann"))
+    assert not SeatQueue(settings, tasks.celery_app(settings)).people_wait()
 
 
 def test_an_empty_backlog_leaves_no_key_for_good(settings, broker, queue, take):
