@@ -1,4 +1,4 @@
-"""Has AI entrants play two Swiss rounds and a final on `tablestream up`, and reports the time and peak memory."""
+"""Has AI entrants play two Swiss rounds and a final, or one round, and reports the time and peak memory."""
 
 import argparse
 import threading
@@ -50,9 +50,13 @@ def main():
     parser.add_argument("--title", default=next(title.id for title in all_titles() if not title.traits.cooperative))
     parser.add_argument("--option", action="append", metavar="NAME=VALUE")
     parser.add_argument("--level", default="random")
+    parser.add_argument("--one-round", action="store_true", help="the tournament ends after its first round")
     arguments = parser.parse_args()
     title, meter = load_title(arguments.title), Meter()
     form = two_rounds_and_a_final(title, parse_options(arguments.option))
+    if arguments.one_round:
+        del form.stages[1:]
+        form.stages[0].rounds = 1
     with local_stack() as stack, connect(stack.address) as public:
         client = public.with_token(operator_token(stack.settings))
         request = api.CreateTournamentRequest(tournament={"name": "Benchmark", "title": title.id, "format": form})

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from random import Random
 
+from tablestream.api.v1.engine_pb2 import Acknowledgement, Notice, WatchEnded
 from tablestream.bench.loads import closed_loop
 from tablestream.bench.plan import Figures, Plan, medians
 from tablestream.bench.rig import Rig
 from tablestream.bench.tables import SEATS
-from tablestream.client import Update
 
 _MATCHES = 16
 _LOOK_SECONDS = 0.25
@@ -60,10 +60,9 @@ async def _persons_match(rig: Rig, plan: Plan, users: list[tuple[str, str]], num
     stream, answered, version = rig.app.with_token(token).play_stream(plan.title.id), "", 0
     stream.watch(match_id)
     async for item in stream:
-        if isinstance(item, plan.title.wire.message("Update")):
-            update: Update = item
-            version = update.version
-            if update.decisions and (decision := update.decisions[0]).required and decision.id != answered:
+        if not isinstance(item, Acknowledgement | Notice | WatchEnded):
+            version = item.version
+            if item.decisions and (decision := item.decisions[0]).required and decision.id != answered:
                 await asyncio.sleep(rng.uniform(0, longest))
                 stream.act(match_id, answered := decision.id, rng.randrange(len(decision.options)))
     return version - 1

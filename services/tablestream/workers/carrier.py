@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable
+from copy import deepcopy
 
 from tablestream.api.v1.engine_pb2 import Acknowledgement
 from tablestream.client import ApiError, Memory, Update
@@ -113,7 +114,7 @@ class Carrier:
             self._opened(seat, None)
         seat.heard, seat.question = update.version, None
         if asked := bool(update.decisions):
-            update = type(update).FromString(update.SerializeToString())  # Let go of the response that it came in.
+            update = deepcopy(update)  # Let go of the response that it came in.
         if update.reset:
             seat.answered, seat.whole = 0, False
         try:
