@@ -4,6 +4,7 @@ import argparse
 import threading
 import time
 from contextlib import suppress
+from urllib.request import urlopen
 
 import psutil
 
@@ -16,6 +17,7 @@ from tablestream.cli.options import parse_options
 from tablestream.cli.tournament.demo import two_rounds_and_a_final
 from tablestream.cli.tournament.lookup import TournamentHandle
 from tablestream.cli.tournament.registration import add_bots
+from tablestream.infra.rpc.server import free_port
 from tablestream.rules.registry import all_titles, load_title
 from tablestream.runtime.operator import operator_token
 
@@ -44,6 +46,12 @@ class Meter(threading.Thread):
         self.peak, self.redis_peak = max(self.peak, total), max(self.redis_peak, redis)
 
 
+def counted(port, name):
+    """Return the sum of one of the stack's metrics."""
+    with urlopen(f"http://127.0.0.1:{port}/metrics") as response:
+        return int(sum(float(line.split()[-1]) for line in response if line.startswith(f"tablestream_{name}".encode())))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entrants", type=int, default=1000)
@@ -57,7 +65,8 @@ def main():
     if arguments.one_round:
         del form.stages[1:]
         form.stages[0].rounds = 1
-    with local_stack() as stack, connect(stack.address) as public:
+    metrics_port = free_port("127.0.0.1", 0)
+    with local_stack({"metrics_port": metrics_port}) as stack, connect(stack.address) as public:
         client = public.with_token(operator_token(stack.settings))
         request = api.CreateTournamentRequest(tournament={"name": "Benchmark", "title": title.id, "format": form})
         handle = TournamentHandle(client, client.tournaments.CreateTournament(request).tournament)
@@ -80,10 +89,12 @@ def main():
         rounds = [TournamentHandle(public, latest.tournament).round(n + 1) for n in range(latest.tournament.round)]
         tables = [table for played in rounds for table in played.tables]
         scored = public.scoring.ListResults(scoring_pb2.ListResultsRequest(tournament_id=handle.id)).total_size
+        moves, defaults = (counted(metrics_port, name) for name in ("moves_total", "timeout_lag_seconds_count"))
     if scored != len(tables) or not all(table.finished and not table.aborted for table in tables):
         raise SystemExit(f"There were {len(tables)} tables, and scoring has {scored} results; not all were played out.")
     print(f"{arguments.entrants} entrants played {scored} matches of {title.name} in {seconds:.1f} s", end=" ")
     print(f"({sum(meter.cpu.values()) - cpu_before:.0f} CPU seconds, {psutil.cpu_count()} cores).")
+    print(f"They made {moves} moves, of which {defaults} were timeouts' default moves.")
     print(f"Peak memory of all processes: {meter.peak / 1e6:.0f} MB, from {idle / 1e6:.0f} MB at the start;", end=" ")
     print(f"of Redis: {meter.redis_peak / 1e6:.0f} MB. {latest.standings[0].name} won.")
 

@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 _CALL_SECONDS = 10
 _TASK_SECONDS = 120
-_TURN_SECONDS = 0.5
+_TURN_SECONDS = 3
 """How long a table waits for room in a full process before another makes way, unless people are waiting."""
 _LOOK_SECONDS = 0.02
 _SWITCH_SECONDS = 0.0005

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import secrets
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -30,7 +31,7 @@ from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.lru import LruCache
 from tablestream.infra.platform import Platform
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.seat_queue import SeatGrant, SeatQueue, SeatTask
+from tablestream.infra.seat_queue import MAX_BACKLOG, SeatGrant, SeatQueue, SeatTask
 
 T = TypeVar("T")
 
@@ -42,6 +43,9 @@ _LEASE_AT_ONCE = 100
 _MAX_UNSENT = 5000
 _TOKEN_SECONDS = 900
 _ADVANCE_SECONDS = 0.05
+_REPEATS_A_SECOND = 20
+"""Behind a long backlog, tasks of tables with no players are sent again at about this rate, not at every lease."""
+_LONGEST_REST = 120
 _log = structlog.get_logger()
 
 
@@ -75,6 +79,9 @@ class Dispatcher:
         self._replica = secrets.token_hex(6)
         self._at_home: LruCache[str, None] = LruCache(settings.cached_matches)
         """Matches with AI seats whose commands have lately come here."""
+        self._backlog = 0
+        self._resting: LruCache[Work, float] = LruCache(2 * MAX_BACKLOG)
+        """Until when the end of a lease is ignored, for work that waits far back in the backlog."""
         self._closed = False
         self._timeouts_sent = 0
         self._broker_away = False
@@ -87,6 +94,8 @@ class Dispatcher:
             leased = await heartbeat.beat(_LEASE_AT_ONCE)
             deadlines = []
             for work in map(read_member, leased):
+                if self._rest_seconds and time.monotonic() < self._resting.get(work, 0):
+                    continue
                 if isinstance(work, Deadline):
                     deadlines.append(work)
                 else:
@@ -122,6 +131,12 @@ class Dispatcher:
         self._seats.close()
         self._broker.close()
 
+    @property
+    def _rest_seconds(self) -> float:
+        """How seldom a waiting task need be repeated. It is 0 for a short backlog, and so for one that was lost."""
+        seconds = min(self._backlog / _REPEATS_A_SECOND, _LONGEST_REST)
+        return seconds if seconds > self._settings.lease_seconds else 0
+
     def _start(self, job: Callable[..., Awaitable[None]], work: Work | None, *arguments: object) -> None:
         """Do a job in the background, unless it is under way for the same work. Each job has its own limit."""
         under_way = self._under_way[job]
@@ -155,6 +170,7 @@ class Dispatcher:
             for seat, occupant in enumerate(state.occupants)
             if occupant.bot_level and seat != move.seat
         ]
+        rest = 0 if any(state.players) else self._rest_seconds
         task = SeatTask(
             title_id=self._title_id,
             match_id=move.match_id,
@@ -165,11 +181,14 @@ class Dispatcher:
             seat=move.seat,
             people=state.has_people,
             accounts=accounts_of(state),
-            lease_seconds=self._settings.lease_seconds,
+            lease_seconds=rest or self._settings.lease_seconds,
             others=tuple(others),
             replica=self._replica if move.match_id in self._at_home else "",
         )
-        if await self._call(tasks.BOT_QUEUE, self._seats.add, task):
+        self._backlog = await self._call(tasks.BOT_QUEUE, self._seats.add, task)
+        for work in (move, Deadline(move.match_id)) if rest else ():
+            self._resting.put(work, time.monotonic() + rest)
+        if self._backlog:
             self._start(self._advance, None)
 
     def _grant(self, state: MatchState, seat: int, tenure: int) -> SeatGrant:
@@ -182,7 +201,8 @@ class Dispatcher:
         """Keep a backlog moving. Workers do so as they take tasks, but one may die first, or be of an older release."""
         while True:
             await asyncio.sleep(_ADVANCE_SECONDS)
-            if not await self._call(tasks.BOT_QUEUE, self._seats.advance):
+            self._backlog = await self._call(tasks.BOT_QUEUE, self._seats.advance)
+            if not self._backlog:
                 return
 
     async def _send_timeout(self, deadline: Deadline, heartbeat: Heartbeat) -> None:
@@ -211,7 +231,7 @@ class Dispatcher:
         except tasks.BROKER_ERRORS as error:
             if not self._broker_away:
                 _log.warning("the broker takes no tasks, so AI seats and timeouts wait", error=type(error).__name__)
-            self._broker_away = True
+            self._broker_away, self._backlog = True, 0  # It may come back empty.
             raise _BrokerAway from error
         self._broker_away = False
         return result
