@@ -39,7 +39,7 @@ async def bots(rig: Rig, plan: Plan) -> Figures:
                 moves = sum(await asyncio.gather(*map(play, range(matches))))
                 rate = moves / (rig.servers.cpu_seconds() - cpu)
                 samples[f"{row}_of_floor"].append(rate / bare.per_cpu_second)
-                samples[f"{row}_{'ai_' * (row in ('random', 'greedy'))}moves_per_cpu_second"].append(rate)
+                samples[f"{row}_{'moves' if 'person' in row else 'ai_moves'}_per_cpu_second"].append(rate)
     return medians(samples)
 
 
