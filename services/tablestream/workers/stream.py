@@ -17,7 +17,7 @@ from tablestream.client.transport import Joinable, Route, Transport
 from tablestream.infra.seat_queue import SeatTask
 from tablestream.rules.title import Title
 from tablestream.workers.bots import Answer
-from tablestream.workers.seats import Seat, never_rests
+from tablestream.workers.seats import Seat, Table, never_rests
 
 _LINGER_SECONDS = 0.02
 _log = structlog.get_logger()
@@ -42,6 +42,11 @@ class SeatStream:
         self._buffer = transport.buffer()
         self._unanswered: dict[str, Seat] = {}
         self._held: list[bytes] = []
+        self._restless = False
+        """Whether a move that is held is of a table that never rests."""
+        self._last_move: tuple[Table | None, float] = None, 0
+        self._crowded_until = 0.0
+        self._loop = asyncio.get_running_loop()
         self._linger: asyncio.TimerHandle | None = None
         self._unwatched: Counter[tuple[str, int]] = Counter()
         """Until the engine confirms an `unwatch`, what it sends for the seat is of the old watch."""
@@ -68,7 +73,7 @@ class SeatStream:
         self._buffer.put(PlayRequest(unwatch=Unwatch(match_id=match_id, seat=seat.number)).SerializeToString())
 
     def act(self, seat: Seat, answer: Answer) -> None:
-        """Send a seat's move. One that nobody waits for is held for a moment, to share a write to Redis with others."""
+        """Send a seat's move. While other tables are moving too, it is held for a moment, to share their message."""
         request, request_id = PlayRequest(), next(self._request_ids)
         request.acts.add(
             match_id=seat.table.task.match_id,
@@ -79,14 +84,19 @@ class SeatStream:
         )
         self._unanswered[request_id] = seat
         self._held.append(Joinable(request.SerializeToString()))
-        if not never_rests(seat.table.task):
+        now, (mover, moved) = self._loop.time(), self._last_move
+        self._last_move = seat.table, now
+        self._restless = self._restless or never_rests(seat.table.task)
+        if mover is not seat.table and now - moved < _LINGER_SECONDS:
+            self._crowded_until = now + 2 * _LINGER_SECONDS
+        if not self._restless and now >= self._crowded_until:
             self._flush()
         elif self._linger is None:
-            self._linger = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._flush)
+            self._linger = self._loop.call_later(_LINGER_SECONDS, self._flush)
 
     def push(self) -> None:
-        """Send the moves that are held, unless others are on their way, whose next moves could join them."""
-        if len(self._held) == len(self._unanswered):
+        """Send the moves of tables that never rest, unless others are on their way, whose next could join them."""
+        if self._restless and len(self._held) == len(self._unanswered):
             self._flush()
 
     def close(self) -> None:
@@ -96,7 +106,7 @@ class SeatStream:
     def _flush(self) -> None:
         if self._linger is not None:
             self._linger.cancel()
-        held, self._held, self._linger = self._held, [], None
+        held, self._held, self._linger, self._restless = self._held, [], None, False
         for request in held:
             self._buffer.put(request)
 
