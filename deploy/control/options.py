@@ -48,7 +48,9 @@ class StackOptions(SettingsGroup):
     replicas: Annotated[dict[str, Annotated[int, Field(ge=1, le=64)]], NoDecode, BeforeValidator(_counts)] = Field(
         default_factory=dict, description="Services that don't have two replicas, as `scoring=1,bots=6`; 1 to 64."
     )
-    bot_processes: int = Field(2, ge=1, le=256, description="Processes in each `bots` replica. Each carries many AI seats.")
+    bot_processes: int = Field(
+        2, ge=1, le=256, description="Processes in each `bots` replica. Each carries many AI seats."
+    )
     redis_memory: str = Field(
         "0",
         pattern=r"^(0|\d+[mMgG][bB])$",

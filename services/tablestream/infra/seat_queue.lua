@@ -54,7 +54,6 @@ local function next_kind()
 end
 
 local function take()
-  redis.call('DEL', prefix .. 'people_next')
   local of_kind = next_kind()
   local account = redis.call('LPOP', round_of(of_kind))
   if not account then
@@ -69,7 +68,11 @@ local function take()
     redis.call('RPUSH', round_of(of_kind), account)
   end
   if of_kind == 'people' then
-    redis.call('SET', prefix .. 'people_next', 1)
+    -- Celery may hold it for a while, so it counts until a worker says that it has begun.
+    redis.call('SADD', prefix .. 'people_sent', first)
+    if redis.call('PTTL', prefix .. 'people_sent') < 0 then
+      redis.call('PEXPIRE', prefix .. 'people_sent', WORKING_MS)
+    end
   end
   -- Only workers empty Celery's queue.
   redis.call('SET', prefix .. 'working', 1, 'PX', WORKING_MS)

@@ -60,6 +60,10 @@ def _prefix(settings: BrokerSettings) -> str:
     return f"{tasks.broker_prefix(settings)}seats:"
 
 
+def _id(task: SeatTask) -> str:
+    return f"{task.title_id}:{task.match_id}:{task.seat}:{'people' if task.people else 'ai'}"
+
+
 class SeatQueue:
     """The way into the `bots` queue. Its methods block, and raise one of `tasks.BROKER_ERRORS` if the broker is away.
 
@@ -77,17 +81,23 @@ class SeatQueue:
     def add(self, task: SeatTask) -> int:
         """Put a task behind its account's others, or in the place of one that its seat has waiting; and `advance`."""
         match, kind = f"{task.title_id}:{task.match_id}", "people" if task.people else "ai"
-        task_id, mark_ms = f"{match}:{task.seat}:{kind}", int(_DELAYED_LEASES * task.lease_seconds * 1000)
-        return self._run(task_id, msgspec.json.encode(task), match, kind, MAX_BACKLOG, mark_ms, *task.accounts)
+        mark_ms = int(_DELAYED_LEASES * task.lease_seconds * 1000)
+        return self._run(_id(task), msgspec.json.encode(task), match, kind, MAX_BACKLOG, mark_ms, *task.accounts)
 
     def advance(self) -> int:
         """Send the next task if Celery's queue is empty, and return how many are left in the backlog."""
         return self._run()
 
+    def begun(self, task: SeatTask) -> None:
+        """Take note that a worker has begun a task, and `advance`."""
+        if task.people:
+            self._broker.srem(f"{self._prefix}people_sent", _id(task))
+        self.advance()
+
     def people_wait(self) -> bool:
         """Return whether a task of a table with people is waiting. Never raises."""
         try:
-            return bool(self._broker.exists(f"{self._prefix}round:people", f"{self._prefix}people_next"))
+            return bool(self._broker.exists(f"{self._prefix}round:people", f"{self._prefix}people_sent"))
         except tasks.BROKER_ERRORS:
             return False
 

@@ -110,7 +110,7 @@ def play_seat(sent: float, **arguments: object) -> None:
     """Have this process carry a match's AI seats, one of which is asked something."""
     task, process = msgspec.convert(arguments, SeatTask), _process()
     with suppress(*tasks.BROKER_ERRORS):  # Engines advance the queue too.
-        process.backlog.advance()
+        process.backlog.begun(task)
     with _lease_covers_failure(task.match_id):
         try:
             if task.seat is not None:

@@ -212,6 +212,8 @@ class Carrier:
             held = Counter(table.task.accounts for table in rivals)
             if served := [table for table in rivals if table.moved or not table.waiting]:
                 self._let_go(max(served, key=lambda table: held[table.task.accounts]))
+            elif len(self._tables) < MAX_TABLES:
+                return  # The next task makes up for it. A person's may be waiting behind this one.
             else:
                 await asyncio.sleep(0.01)
 

@@ -184,13 +184,15 @@ def released(stack, commit, *arguments):
 
 
 @pytest.mark.parametrize("commit", RELEASES, ids=lambda commit: commit[:7])
-@pytest.mark.parametrize("older", ["engine", "worker"])
+@pytest.mark.parametrize("older", ["engine", "one of two engines", "worker"])
 async def test_a_releases_engine_or_worker_works_with_todays_other(stack, broker, commit, older):
     engine = EngineClient(stack, "elgrande")
-    if older == "engine":
+    if older != "worker":
         released(stack, commit, "serve", "engine", "--title", "elgrande", "--port", str(stack.port))
         stack.worker(*ONE_PROCESS)
         await asyncio.wait_for(engine.channel.channel_ready(), 90)
+        if older != "engine":  # Today's sends the first tasks, whose streams then reach the older one.
+            engine = EngineClient(stack, "elgrande", (await stack.replica("elgrande")).channel)
     else:
         released(stack, commit, "worker", *ONE_PROCESS)
         await stack.start("elgrande")

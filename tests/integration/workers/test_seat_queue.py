@@ -111,13 +111,15 @@ def test_a_match_is_delayed_only_if_its_task_had_to_wait(queue):
     assert [queue.is_delayed("lanterns", name) for name in ("first", "second")] == [False, True]
 
 
-def test_people_wait_until_a_worker_has_taken_their_task(queue, take):
+def test_people_wait_until_a_worker_has_begun_their_task(queue, take):
     queue.add(task("ai", "eve"))
     assert not queue.people_wait()
     queue.add(task("ann", "ann", people=True))
-    for expected in (True, True, False):
-        assert queue.people_wait() == expected
+    for _ in range(3):
         take()
+        assert queue.people_wait()
+    queue.begun(task("ann", "ann", people=True))
+    assert not queue.people_wait()
 
 
 def test_without_a_broker_nobody_seems_to_wait(stack):
