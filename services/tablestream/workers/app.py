@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import sys
 import threading
 import time
@@ -39,6 +40,8 @@ _TASK_SECONDS = 120
 _TURN_SECONDS = 3
 """How long a table waits for room in a full process before another makes way, unless people are waiting."""
 _LOOK_SECONDS = 0.02
+_NICENESS = 10
+"""Searches can fill every core. On a shared machine, engines and timeouts go first."""
 _SWITCH_SECONDS = 0.0005
 """How long a search keeps Python's interpreter lock from the streams. A move needs it several times."""
 _log = structlog.get_logger()
@@ -135,6 +138,8 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     app = tasks.celery_app(settings)
     # A task that is reserved for a busy process would go before a person's that comes later.
     app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
+    if queue == tasks.BOT_QUEUE:
+        os.nice(_NICENESS)
     all_titles()
     app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)(play_seat)
     app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)(expire)

@@ -20,6 +20,7 @@ from tablestream.workers.bots import Answer
 from tablestream.workers.seats import Seat, Table, never_rests
 
 _LINGER_SECONDS = 0.02
+_CROWDED_SECONDS = 0.1
 _log = structlog.get_logger()
 
 
@@ -87,8 +88,8 @@ class SeatStream:
         now, (mover, moved) = self._loop.time(), self._last_move
         self._last_move = seat.table, now
         self._restless = self._restless or never_rests(seat.table.task)
-        if mover is not seat.table and now - moved < _LINGER_SECONDS:
-            self._crowded_until = now + 2 * _LINGER_SECONDS
+        if mover is not seat.table and now - moved < _CROWDED_SECONDS:
+            self._crowded_until = now + _CROWDED_SECONDS
         if not self._restless and now >= self._crowded_until:
             self._flush()
         elif self._linger is None:
