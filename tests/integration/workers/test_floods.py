@@ -175,6 +175,20 @@ async def test_a_flood_ends_though_its_worker_is_killed_and_its_backlog_lost(sta
     await finish(flood)
 
 
+async def test_a_long_backlogs_tasks_are_repeated_seldom_until_it_is_lost(stack, broker, lanterns, monkeypatch):
+    monkeypatch.setattr(dispatcher, "_REPEATS_A_SECOND", 0.01)
+    await stack.start("lanterns", lease_seconds=0.2)
+    for _ in range(3):
+        await lanterns.create(2, bots=[0, 1])
+
+    async def all_resting():
+        return [task["lease_seconds"] >= 100 for task in await broker.backlog()] == [True] * 3
+
+    await eventually(all_resting)
+    await broker.client.delete(*await broker.client.keys(f"{broker.prefix}*"))
+    await eventually(all_resting)
+
+
 def released(stack, commit, *arguments):
     """Start a release's `tablestream` command."""
     command = python_on(released_source(commit), "tablestream", *arguments, **stack.environment())

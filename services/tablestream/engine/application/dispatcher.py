@@ -79,7 +79,7 @@ class Dispatcher:
         self._replica = secrets.token_hex(6)
         self._at_home: LruCache[str, None] = LruCache(settings.cached_matches)
         """Matches with AI seats whose commands have lately come here."""
-        self._backlog = 0
+        self._rest_seconds = 0.0
         self._resting: LruCache[Work, float] = LruCache(2 * MAX_BACKLOG)
         """Until when the end of a lease is ignored, for work that waits far back in the backlog."""
         self._closed = False
@@ -94,7 +94,7 @@ class Dispatcher:
             leased = await heartbeat.beat(_LEASE_AT_ONCE)
             deadlines = []
             for work in map(read_member, leased):
-                if self._rest_seconds and time.monotonic() < self._resting.get(work, 0):
+                if time.monotonic() < self._resting.get(work, 0):
                     continue
                 if isinstance(work, Deadline):
                     deadlines.append(work)
@@ -131,11 +131,12 @@ class Dispatcher:
         self._seats.close()
         self._broker.close()
 
-    @property
-    def _rest_seconds(self) -> float:
-        """How seldom a waiting task need be repeated. It is 0 for a short backlog, and so for one that was lost."""
-        seconds = min(self._backlog / _REPEATS_A_SECOND, _LONGEST_REST)
-        return seconds if seconds > self._settings.lease_seconds else 0
+    def _note_backlog(self, size: int) -> None:
+        """Work out how seldom a waiting task need be repeated. A backlog that is short may be one that was lost."""
+        self._rest_seconds = min(size / _REPEATS_A_SECOND, _LONGEST_REST)
+        if self._rest_seconds <= self._settings.lease_seconds:
+            self._rest_seconds = 0
+            self._resting.clear()
 
     def _start(self, job: Callable[..., Awaitable[None]], work: Work | None, *arguments: object) -> None:
         """Do a job in the background, unless it is under way for the same work. Each job has its own limit."""
@@ -185,10 +186,10 @@ class Dispatcher:
             others=tuple(others),
             replica=self._replica if move.match_id in self._at_home else "",
         )
-        self._backlog = await self._call(tasks.BOT_QUEUE, self._seats.add, task)
-        for work in (move, Deadline(move.match_id)) if rest else ():
+        self._note_backlog(backlog := await self._call(tasks.BOT_QUEUE, self._seats.add, task))
+        for work in (move, Deadline(move.match_id)) if rest and self._rest_seconds else ():
             self._resting.put(work, time.monotonic() + rest)
-        if self._backlog:
+        if backlog:
             self._start(self._advance, None)
 
     def _grant(self, state: MatchState, seat: int, tenure: int) -> SeatGrant:
@@ -201,8 +202,8 @@ class Dispatcher:
         """Keep a backlog moving. Workers do so as they take tasks, but one may die first, or be of an older release."""
         while True:
             await asyncio.sleep(_ADVANCE_SECONDS)
-            self._backlog = await self._call(tasks.BOT_QUEUE, self._seats.advance)
-            if not self._backlog:
+            self._note_backlog(backlog := await self._call(tasks.BOT_QUEUE, self._seats.advance))
+            if not backlog:
                 return
 
     async def _send_timeout(self, deadline: Deadline, heartbeat: Heartbeat) -> None:
@@ -231,7 +232,8 @@ class Dispatcher:
         except tasks.BROKER_ERRORS as error:
             if not self._broker_away:
                 _log.warning("the broker takes no tasks, so AI seats and timeouts wait", error=type(error).__name__)
-            self._broker_away, self._backlog = True, 0  # It may come back empty.
+            self._broker_away = True
+            self._note_backlog(0)
             raise _BrokerAway from error
         self._broker_away = False
         return result
