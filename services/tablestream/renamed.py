@@ -327,6 +327,7 @@ RENAMED: dict[str, str] = {
     "titles.lotr.windows": "titles.lotr.rules.windows",
     "titles.lotr.words": "titles.lotr.text.phrases",
     "titles.lotr.yellow": "titles.lotr.rules.yellow",
+    "workers.bots:SeatPlayer": "workers.carrier:Carrier",
 }
 
 _OLD_MODULES = {old.partition(":")[0] for old in RENAMED}

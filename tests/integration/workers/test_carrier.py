@@ -134,7 +134,7 @@ async def test_an_idle_seat_is_let_go_and_comes_back_with_all_that_it_missed(sta
 
 async def test_in_a_full_process_the_account_with_most_tables_makes_way(lanterns, worker, monkeypatch):
     monkeypatch.setattr(carrier, "MAX_RESTLESS_TABLES", 3)
-    monkeypatch.setattr(carrier.Carrier, "_act", lambda _, seat, __: setattr(seat.table, "moved", True))
+    monkeypatch.setattr(carrier.SeatStream, "act", lambda _, seat, __: setattr(seat.table, "moved", True))
     matches = []
     for account in ("ann", "eve", "eve", "ben"):
         matches.append(await lanterns.create(2, bots=[0, 1], tournament_id=account))
@@ -171,7 +171,7 @@ async def test_a_search_holds_up_no_quicker_seat_and_others_soon_stop_waiting_fo
 
 
 async def test_when_its_engine_goes_a_table_that_was_playing_is_handed_back(lanterns, engine, worker, monkeypatch):
-    monkeypatch.setattr(carrier.Carrier, "_act", lambda *_: None)
+    monkeypatch.setattr(carrier.SeatStream, "act", lambda *_: None)
     await lanterns.create(2, bots=[0, 1])
     task = await worker.take()
 
