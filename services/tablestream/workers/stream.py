@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import secrets
+import time
 from collections import Counter
 from contextlib import aclosing
 from typing import Any, Protocol
@@ -19,8 +20,8 @@ from tablestream.rules.title import Title
 from tablestream.workers.bots import Answer
 from tablestream.workers.seats import Seat, Table, never_rests
 
-_LINGER_SECONDS = 0.02
-_CROWDED_SECONDS = 0.1
+_LINGER_SECONDS = 0.05
+_CROWDED_SECONDS = 0.2
 _log = structlog.get_logger()
 
 
@@ -93,7 +94,8 @@ class SeatStream:
         if not self._restless and now >= self._crowded_until:
             self._flush()
         elif self._linger is None:
-            self._linger = self._loop.call_later(_LINGER_SECONDS, self._flush)
+            # By the clock, so that other processes' moves reach the engine at the same moment.
+            self._linger = self._loop.call_later(_LINGER_SECONDS - time.time() % _LINGER_SECONDS, self._flush)
 
     def push(self) -> None:
         """Send the moves of tables that never rest, unless others are on their way, whose next could join them."""
