@@ -24,7 +24,7 @@ PROBE_HEADER = ("tablestream-probe", secrets.token_hex(8))
 
 
 async def probe_lag(address: str, path: str, backlog: Backlog, lag: Lag, metrics: Metrics) -> None:
-    """Call a method on this process's own port up to four times a second, for ever, and note how long each call waits."""
+    """Call a method on this process's own port up to four times a second, for ever, and note how long each waits."""
     meaning = "How long a new call waits before this process looks at it, as found by calling its own port."
     waits = metrics.histogram("accept_seconds", meaning, LATENCY_BOUNDS)
     meaning = "1 while this process is so far behind that it stops the clocks."
