@@ -81,6 +81,7 @@ class _Link:
         self._max_bytes = max_bytes
         self._first: bytes | None = None
         self._admitted = False
+        self._send: Write = socket.send
 
     async def open(self, first: bytes, allowance: Allowance) -> str:
         """Take the first message, which the engine will get too, and return its token."""
@@ -115,12 +116,13 @@ class _Link:
     async def _decode(self, message: bytes) -> bytes:
         return message
 
-    def _send(self, response: bytes) -> Awaitable[None]:
-        return self._socket.send(response)
-
 
 class _JsonLink(_Link):
     """Converts each message. That is done in the stream's own tasks, so its caller is charged for it."""
+
+    def __init__(self, socket: WebSocket, service: ServiceDescriptor, max_bytes: int) -> None:
+        super().__init__(socket, service, max_bytes)
+        self._send = self._send_json
 
     def encode(self, response: bytes) -> bytes:
         return to_json(play_messages(self._service)[1], response)
@@ -140,5 +142,5 @@ class _JsonLink(_Link):
     async def _decode(self, message: bytes) -> bytes:
         return await read_json(play_messages(self._service)[0], message)
 
-    async def _send(self, response: bytes) -> None:
+    async def _send_json(self, response: bytes) -> None:
         await self._socket.send(await to_json_in_slices(play_messages(self._service)[1].FromString(response)))

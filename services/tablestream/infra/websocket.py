@@ -4,13 +4,14 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from contextvars import Context
+from functools import partial
 from typing import Protocol, Self
 
 from starlette.types import Scope
 from uvicorn.protocols.http.flow_control import FlowControl
 from websockets.datastructures import Headers
 from websockets.exceptions import PayloadTooBig
-from websockets.frames import BINARY, CONT, TEXT, CloseCode, Frame
+from websockets.frames import BINARY, CONT, TEXT, CloseCode, Frame, Opcode
 from websockets.http11 import Request
 from websockets.protocol import OPEN, SERVER
 from websockets.protocol import Protocol as Framing
@@ -18,6 +19,7 @@ from websockets.server import ServerProtocol
 
 from tablestream.infra.errors import CommonReason, Refusal
 from tablestream.infra.redis.failures import refusal_for
+from tablestream.rules.memo import remembering
 
 FIRST_MESSAGE_BYTES, FIRST_MESSAGE_SECONDS = 16_384, 10.0
 ADMISSION_SECONDS = 60.0
@@ -31,6 +33,15 @@ REFUSAL_CLOSE_CODE = 4000
 
 _SLICE_BYTES = 512
 """Parsed at a time, and only while no message waits: one read can hold thousands of frames."""
+
+
+def _frame_head(opcode: Opcode, size: int) -> bytes:
+    frame = Frame(opcode, bytes(size)).serialize(mask=False)
+    return frame[: len(frame) - size]
+
+
+_FRAME_HEADS = {False: remembering(partial(_frame_head, BINARY)), True: remembering(partial(_frame_head, TEXT))}
+"""By whether the frame is text, and then by its size."""
 
 
 class SocketApp(Protocol):
@@ -188,7 +199,7 @@ class WebSocket:
 
     def _write(self, message: bytes) -> None:
         if not self._transport.is_closing():
-            self._transport.write(Frame(TEXT if self.is_text else BINARY, message).serialize(mask=False))
+            self._transport.write(_FRAME_HEADS[self.is_text](len(message)) + message)
 
     def _flush(self) -> None:
         if not self._transport.is_closing():

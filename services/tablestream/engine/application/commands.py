@@ -88,7 +88,7 @@ class CommandHandler:
 
         `moved_at` is when a move arrived, by `perf_counter`. Its seat's clock stops then.
         """
-        retry, caught_up = ConflictRetry(EngineReason.CONTENDED, pauses=False), False
+        retry, caught_up = None, False
         while True:
             if live.behind:
                 await live.sync()
@@ -97,7 +97,7 @@ class CommandHandler:
                 return first[0]
             if version := await self.attempt(live, decide, receipt, moved_at, caught_up=caught_up):
                 return version
-            live.behind = True
+            live.behind, retry = True, retry or ConflictRetry(EngineReason.CONTENDED, pauses=False)
             await retry.pause()
 
     async def attempt(

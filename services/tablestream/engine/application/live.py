@@ -27,7 +27,7 @@ def news_of(state: MatchState) -> MatchNews:
     for seat in state.seats:
         if seat.asked_version and not state.occupants[seat.seat].bot_level:
             awaited |= 1 << seat.seat
-    return MatchNews(state.info.id, state.version, awaited, state.result is not None)
+    return MatchNews(state.id, state.version, awaited, state.result is not None)
 
 
 class LiveMatch:

@@ -65,7 +65,9 @@ class MatchService:
         choice = request.WhichOneof("choice")
         if choice is None:
             raise invalid("choice", "must be set: give an `option_index`, an `action` or a `control`")
-        async with self.using(request.match_id, request.player_id) as live:
+        self.platform.revocations.check_not_banned(request.player_id)
+        live = await self.matches.acquire(request.match_id)
+        try:
             if choice == "control" and request.control.HasField("chat"):
                 await live.sync()
                 await self.chat.say(live.state, request, caller, self.commands.now(live))
@@ -73,6 +75,8 @@ class MatchService:
             if choice == "control" and request.control.HasField("expire"):
                 await self.platform.scheduler.after_commands()  # One of them may be the move, made in time.
             return await self.commands.command(live, request, caller)
+        finally:
+            self.matches.release(live)
 
     async def follow(self, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
         """Put a match's updates into `buffer`, until the match is over."""

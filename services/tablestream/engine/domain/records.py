@@ -1,7 +1,7 @@
 """The record of one version, as it is written to a log and read from it."""
 
 from itertools import compress
-from operator import call
+from operator import call, ne
 from typing import Any, NamedTuple
 
 import msgspec
@@ -76,9 +76,7 @@ def serialise(
         record += _request_key(receipt.key), _request_content(receipt.content)
     if bookkeeping:
         record.append(MatchRecord(**bookkeeping).SerializeToString())
-    for number, new in enumerate(state.seats):
-        if new is not before.seats[number] and new != before.seats[number]:
-            record.append(_seat_record(new))
+    record += map(_seat_record, compress(state.seats, map(ne, state.seats, before.seats)))
     return b"".join(record)
 
 

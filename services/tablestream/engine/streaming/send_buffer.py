@@ -40,8 +40,8 @@ class SendBuffer:
             return
         self._fields.append(field)
         self._size += len(field)
-        if self._filled is not None:
-            self._wake()
+        if (filled := self._filled) is not None and not filled.done():
+            filled.set_result(None)
 
     @property
     def has_room(self) -> bool:
@@ -59,7 +59,8 @@ class SendBuffer:
         if not self.closed:
             self.closed, self._error = True, error
             self._made_room()
-            self._wake()
+            if self._filled is not None and not self._filled.done():
+                self._filled.set_result(None)
 
     async def responses(self, filling: Coroutine[Any, Any, None]) -> AsyncGenerator[bytes]:
         """Run `filling`, and yield what it puts, joining all that came since the last response. End when it does."""
@@ -101,8 +102,3 @@ class SendBuffer:
         if self._emptied is not None:
             self._emptied.set()
             self._emptied = None
-
-    def _wake(self) -> None:
-        filled, self._filled = self._filled, None
-        if filled is not None and not filled.done():
-            filled.set_result(None)

@@ -16,15 +16,15 @@ from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.load.budget import metered
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.rpc.requests import parse
-from tablestream.rules.splicing import bytes_field, number_field
+from tablestream.rules.splicing import bytes_head, number_field
 
 MAX_ACTS = 100
 """The most commands in one message."""
 
 _USUAL_ACT_BYTES = 1024
-_acknowledgement = bytes_field(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER)
-_match_id = bytes_field(Acknowledgement.MATCH_ID_FIELD_NUMBER)
-_request_id = bytes_field(Acknowledgement.REQUEST_ID_FIELD_NUMBER)
+_acknowledgement = bytes_head(PlayResponse.ACKNOWLEDGEMENTS_FIELD_NUMBER)
+_match_id = bytes_head(Acknowledgement.MATCH_ID_FIELD_NUMBER)
+_request_id = bytes_head(Acknowledgement.REQUEST_ID_FIELD_NUMBER)
 _version = number_field(Acknowledgement.VERSION_FIELD_NUMBER)
 _WatchKey = tuple[str, str, int | None]
 
@@ -63,8 +63,8 @@ class PlayStream:
             arrived = perf_counter()
             try:
                 request = parse(PlayRequest, data, max_bytes)
-                kind, acts = request.WhichOneof("kind"), request.acts
-                if len(acts) > MAX_ACTS or not (kind or acts or request.token):
+                kind, acts, token = request.WhichOneof("kind"), request.acts or (), request.token
+                if len(acts) > MAX_ACTS or not (kind or acts or token):
                     await self._count(self._caller)
                     if acts:
                         raise invalid("acts", f"must be at most {MAX_ACTS} commands")
@@ -74,13 +74,13 @@ class PlayStream:
                 self._refuse(ActRequest(), error)
                 await self._share.slow_down()
                 continue
-            if request.token:
-                await self._take_token(request.token)
+            if token:
+                await self._take_token(token)
             if kind == "act":
                 await self._begin(request.act, arrived)
             elif kind is not None:
                 await self._change_watches(getattr(request, kind))
-            for act in acts or ():  # Iterating an empty one ends in an exception, which costs more.
+            for act in acts:
                 await self._begin(act, arrived)
             if self._commands and len(data) > _USUAL_ACT_BYTES * (len(acts) + 1):
                 await asyncio.wait(self._commands)  # A command keeps its whole message in memory.
@@ -167,8 +167,9 @@ class PlayStream:
         self._acknowledge(request, Acknowledgement(error=refusal.error()).SerializeToString())
 
     def _acknowledge(self, request: ActRequest, answer: bytes) -> None:
-        named = _match_id(request.match_id.encode()) + _request_id(request.request_id.encode())
-        self.buffer.put(_acknowledgement(named + answer))
+        match_id, request_id = request.match_id.encode(), request.request_id.encode()
+        named = _match_id(len(match_id)) + match_id + _request_id(len(request_id)) + request_id + answer
+        self.buffer.put(_acknowledgement(len(named)) + named)
 
     def _ended(self, request: WatchRequest | Unwatch, refusal: Refusal | None) -> None:
         match_id, player_id, seat = _key(request)
