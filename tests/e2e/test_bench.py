@@ -25,7 +25,7 @@ def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_
 
 def test_the_benchmark_plays_below_capacity_and_plays_matches_to_their_compaction(tmp_path):
     command = [sys.executable, "-m", "tablestream", "bench", "--only", "partial-load", "--only", "whole-matches"]
-    command += ["--json", "--pairs", "1", "--matches", "2", "--moves", "5", "--append-interval", "0"]
+    command += ["--json", "--pairs", "1", "--matches", "2", "--moves", "5"]
 
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 

@@ -208,14 +208,12 @@ class Bench:
     def __init__(
         self,
         plan: Plan,
-        settings: Mapping[str, object],
         runner: asyncio.Runner,
         start: Callable[[Mapping[str, object]], AbstractContextManager[LocalStack]],
     ) -> None:
         """`start` runs a stack with the settings that it is given."""
         self._start = start
         self._plan = plan
-        self._settings = {**STACK_SETTINGS, **settings}
         self._runner = runner
 
     def measure(self, name: str) -> Figures:
@@ -224,8 +222,9 @@ class Bench:
         async def run(rig: Rig) -> Figures:
             async with rig.app:
                 await rig.sign_in()
+                await rig.settle()
                 return await MEASURES[name](rig, self._plan)
 
         with ExitStack() as exits:
-            stack = exits.enter_context(self._start({**self._settings, **_OWN_SETTINGS.get(name, {})}))
+            stack = exits.enter_context(self._start({**STACK_SETTINGS, **_OWN_SETTINGS.get(name, {})}))
             return self._runner.run(run(Rig(stack, exits)))

@@ -39,6 +39,7 @@ READY = "watching"
 _HOST = "127.0.0.1"
 _AT_ONCE = 32
 _START_SECONDS = 120
+_SETTLE_SECONDS = 0.5
 
 
 async def in_batches(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -110,6 +111,14 @@ class Rig:
         request = players_pb2.IssueCredentialRequest(role=players_pb2.ACCOUNT_ROLE_APP, display_name="Bench")
         issued = await self.app.with_token(operator_token(self.stack.settings)).matchmaking.IssueCredential(request)
         self.app = self.app.with_credential(issued.credential)
+
+    async def settle(self) -> None:
+        """Wait until the servers are nearly idle. The workers are still starting when the services first answer."""
+        for _ in range(_START_SECONDS):
+            cpu = self.servers.cpu_seconds()
+            await asyncio.sleep(_SETTLE_SECONDS)
+            if self.servers.cpu_seconds() - cpu < _SETTLE_SECONDS / 5:
+                return
 
     async def users(self, count: int) -> list[tuple[str, str]]:
         """Return so many players' ids and tokens."""

@@ -22,6 +22,9 @@ async def partial_load(rig: Rig, plan: Plan) -> Figures:
     """
     samples: dict[str, list[float]] = defaultdict(list)
     seconds = plan.moves / 10
+    cpu = rig.servers.cpu_seconds()
+    await asyncio.sleep(seconds)
+    samples["idle_cpu_share"].append((rig.servers.cpu_seconds() - cpu) / seconds)
     for path in _PATHS:
         async with rig.tables(plan.title, plan.at_once, path) as tables:
             await run_moves(rig, plan, tables, moves_each=5)
@@ -42,9 +45,7 @@ async def partial_load(rig: Rig, plan: Plan) -> Figures:
                     found |= {"median_ms": median(waits) * 1000, "p99_ms": percentile(waits, 99) * 1000}
                     for name, value in found.items():
                         samples[f"{path}_{load}_{name}"].append(value)
-    cpu = rig.servers.cpu_seconds()
-    await asyncio.sleep(seconds)
-    return medians(samples) | {"idle_cpu_share": (rig.servers.cpu_seconds() - cpu) / seconds}
+    return medians(samples)
 
 
 async def whole_matches(rig: Rig, plan: Plan) -> Figures:

@@ -38,7 +38,7 @@ class EngineSettings(SettingsGroup):
         description="How long after a match's end its request ids are kept, before compaction.",
     )
     append_interval_seconds: float = Field(
-        0.002,
+        0.005,
         ge=0,
         le=0.1,
         description="The least time between an engine's writes to Redis. Longer makes moves cheaper, and slower.",

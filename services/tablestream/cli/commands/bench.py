@@ -37,9 +37,6 @@ def bench(
     crowd: Annotated[
         int, typer.Option(min=2, max=5000, help="Matches, for overload; AI tables (up to 499), for neighbours.")
     ] = 800,
-    append_interval: Annotated[
-        float | None, typer.Option(min=0, max=0.1, help="Seconds between appends, in place of the setting's default.")
-    ] = None,
 ) -> None:
     """Start a stack on loopback, play real matches on it, and compare their cost with the bare transport's."""
     names = only or list(MEASURES)
@@ -59,12 +56,11 @@ def bench(
     }
     _allow_open_files(max(2 * SEATS * matches, *(streams.get(name, 0) for name in names)) + _SPARE_FILES)
     figures: Figures = {}
-    settings = {} if append_interval is None else {"append_interval_seconds": append_interval}
     # One loop for all: gRPC goes on telling a loop about its calls after they have been closed.
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
         for name in names:
             print(f"Measuring {name}…", file=sys.stderr, flush=True)
-            measured = Bench(plan, settings, runner, local_stack).measure(name)
+            measured = Bench(plan, runner, local_stack).measure(name)
             found = {key: round(value, 3 * (value < 100)) for key, value in measured.items()}
             figures |= found
             if not as_json:
