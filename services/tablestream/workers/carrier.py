@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
 
+from grpc import StatusCode
+
 from tablestream.api.v1.engine_pb2 import Acknowledgement
 from tablestream.client import ApiError, Memory, Update
 from tablestream.client.core import SCHEMES
@@ -220,7 +222,8 @@ class Carrier:
     def _let_go(self, table: Table) -> None:
         for seat in list(table.seats.values()):
             self._stream_of[table].unwatch(seat)
-            self._opened(seat, None)
+            # The engine may never have had this watch, and would then send no task for it.
+            self._opened(seat, ApiError(StatusCode.ABORTED, "CONTENDED", "The table was let go meanwhile."))
             self._drop(seat, remember=True)
 
     def _drop(self, seat: Seat, *, remember: bool) -> None:

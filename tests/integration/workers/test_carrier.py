@@ -1,5 +1,6 @@
 """How a worker process plays the seats that it carries, against a real engine. The test gives it its tasks."""
 
+import asyncio
 import base64
 import json
 import threading
@@ -130,6 +131,18 @@ async def test_an_idle_seat_is_let_go_and_comes_back_with_all_that_it_missed(sta
     memory = Memory(lanterns.title)
     memory.load(await lanterns.call("GetMatch", bot, match_id=match.id, version=asked.version, history_after_version=0))
     assert recalled[0] == memory.knowledge()
+
+
+async def test_a_task_whose_table_is_let_go_before_it_has_opened_is_to_be_tried_again(lanterns, worker, monkeypatch):
+    await lanterns.create(2, bots=[0])
+    carrying = asyncio.create_task(worker.carrier.carry(await worker.next_task(), time.time()))
+    await asyncio.sleep(0)
+    monkeypatch.setattr(carrier, "IDLE_SECONDS", -1)
+    worker.carrier.sweep()
+
+    with pytest.raises(ApiError) as raised:
+        await carrying
+    assert raised.value.retry.passing
 
 
 async def test_in_a_full_process_the_account_with_most_tables_makes_way(lanterns, worker, monkeypatch):

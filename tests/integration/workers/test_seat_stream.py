@@ -6,6 +6,7 @@ import pytest
 import redis.asyncio
 
 from tablestream.api.envelope.v1.envelope_pb2 import PlayRequest
+from tablestream.engine.application.watches import Watches
 from tablestream.engine.transport import seats
 from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Role
@@ -66,6 +67,25 @@ async def test_a_seat_is_sent_every_version_but_only_when_asked_and_needs_no_tas
         await stream.send(unwatch={"match_id": match.id, "seat": 1})
         assert (await stream.why_ended(), stream.received["notices"]) == ("", [])
         await eventually(lambda: broker.llen(queue))
+
+
+async def test_a_seat_that_is_let_go_while_it_catches_up_gets_a_task(stack, lanterns, monkeypatch):
+    opened = asyncio.Event()
+
+    async def endless(*_):
+        opened.set()
+        await asyncio.Future()
+
+    monkeypatch.setattr(Watches, "_catch_up", endless)
+    match, stream = await lanterns.create(2, bots=[1]), Carried(lanterns)
+    await stream.watch(match, 1)
+    await opened.wait()
+    await match.play_until(lambda update: any(each.seat == 1 for each in update.awaited))
+
+    await stream.send(unwatch={"match_id": match.id, "seat": 1})
+
+    async with redis.asyncio.from_url(stack.settings["broker_url"]) as broker:
+        await eventually(lambda: broker.llen(tasks.broker_prefix(Settings(**stack.settings)) + tasks.BOT_QUEUE))
 
 
 async def test_a_token_is_good_for_its_own_seat_and_a_bad_one_harms_no_other(stack, lanterns):

@@ -83,14 +83,18 @@ class Watches:
         watcher = feed.carried[seat] = BotWatcher(buffer, caller, partial(self._commands.pace_left, live, seat))
         lifetime = caller.expires - time.time()
         expiry = asyncio.get_running_loop().call_later(lifetime, watcher.fail, CommonReason.TOKEN_EXPIRED())
+        let_go = False
         try:
             yield watcher
+        except asyncio.CancelledError:
+            let_go = True
+            raise
         finally:
             expiry.cancel()
             watcher.done.set()
             if feed.carried.get(seat) is watcher:
                 del feed.carried[seat]
-                if watcher.began:  # Otherwise a lasting fault would send tasks round and round.
+                if watcher.began or let_go:  # After a fault in opening, tasks could go round and round.
                     self._commands.hand_on(live, seat)
 
     async def _catch_up(
