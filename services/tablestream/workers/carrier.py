@@ -35,6 +35,8 @@ _STREAM_SECONDS = 300
 _SWEEP_SECONDS = 10.0
 _OPENING_SECONDS = 10
 _PAUSE_SECONDS = 0.5
+_LONG_PAUSE_SECONDS = 5
+"""After a refusal that won't soon pass, such as a fault in the rules or a full store. The engine logs each."""
 _LATELY_SECONDS = 2
 _MOST_OVERTAKEN = 3
 """A seat whose answers come too late so often in a row is taken to be carried through another replica too."""
@@ -141,7 +143,7 @@ class Carrier:
                 seat.question = None
         else:
             seat.busy = True
-            self._loop.call_later(_PAUSE_SECONDS, self._ask_again, seat)
+            self._loop.call_later(_PAUSE_SECONDS if passing(error) else _LONG_PAUSE_SECONDS, self._ask_again, seat)
         self._thinker.ask(seat)
 
     def ended(self, seat: Seat, error: ApiError | None) -> None:

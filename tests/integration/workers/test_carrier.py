@@ -12,10 +12,12 @@ import pytest
 import redis.asyncio
 
 from tablestream.ai import levels
+from tablestream.api.v1.engine_pb2 import Acknowledgement
 from tablestream.client import ApiError, Memory
 from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.config.settings import Settings
+from tablestream.infra.errors import CommonReason
 from tablestream.infra.seat_queue import SeatTask
 from tablestream.workers import bots, carrier
 from tablestream.workers.fair_queue import FairQueue
@@ -143,6 +145,22 @@ async def test_a_task_whose_table_is_let_go_before_it_has_opened_is_to_be_tried_
     with pytest.raises(ApiError) as raised:
         await carrying
     assert raised.value.retry.passing
+
+
+@pytest.mark.parametrize(("refusal", "repeated"), [(CommonReason.STORE_UNAVAILABLE, 1), (CommonReason.INTERNAL, 0)])
+async def test_a_move_is_repeated_soon_only_if_its_refusal_will_pass(lanterns, worker, monkeypatch, refusal, repeated):
+    answered = []
+    monkeypatch.setattr(carrier, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(carrier, "_LONG_PAUSE_SECONDS", 600)
+    monkeypatch.setattr(carrier.SeatStream, "act", lambda _, seat, __: answered.append(seat))
+    match = await lanterns.create(2, bots=[0])
+    await worker.take()
+    await eventually(lambda: answered)
+
+    worker.carrier.acknowledged(answered[0], Acknowledgement(error=refusal().error()))
+
+    await match.get()
+    await eventually(lambda: len(answered) == 1 + repeated)
 
 
 async def test_in_a_full_process_the_account_with_most_tables_makes_way(lanterns, worker, monkeypatch):
