@@ -120,9 +120,11 @@ class Carrier:
         if asked := bool(update.decisions):
             update = deepcopy(update)  # Let go of the response that it came in.
         if update.reset:
-            seat.answered, seat.whole = 0, False
+            seat.answered = 0
+        known = seat.memory.version
         try:
             seat.memory.add(update)
+            seat.whole = seat.whole and seat.memory.version >= known
         except ValueError:  # An event of a later release. A bot that needs its memory will make default moves.
             seat.whole = True
         if asked and update.version >= seat.answered:

@@ -50,7 +50,7 @@ class Seat:
     overtaken: int = 0
     """How many of its answers in a row came too late."""
     whole: bool = False
-    """Whether all that it remembers has come from this watch, with no reset: fetching it again wouldn't help."""
+    """Whether all that it remembers has come from this watch, and none was lost: fetching it again wouldn't help."""
 
     @property
     def carried(self) -> bool:

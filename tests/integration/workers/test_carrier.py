@@ -163,6 +163,23 @@ async def test_a_move_is_repeated_soon_only_if_its_refusal_will_pass(lanterns, w
     await eventually(lambda: len(answered) == 1 + repeated)
 
 
+async def test_a_seat_that_cant_read_its_history_plays_on_after_an_undo(lanterns, worker, monkeypatch):
+    answered = []
+    monkeypatch.setattr(carrier.SeatStream, "act", lambda _, seat, __: answered.append(seat))
+    monkeypatch.setattr(Memory, "_note", lambda _, update: update.version > 1 or int("an event of a later release"))
+    monkeypatch.setattr("tablestream.workers.thinker.choose", lambda *_: None)
+    await lanterns.create(2, bots=[0])
+    await worker.take()
+    seat = (await eventually(lambda: answered))[0]
+    undone = type(seat.question)(version=2, reset=True, match_events=[{"move_undone": {"to_version": 1}}])
+    undone.MergeFrom(type(undone)(seats=seat.question.seats, awaited=seat.question.awaited))
+    undone.decisions.extend(seat.question.decisions)
+
+    worker.carrier.told(seat, undone)
+
+    assert seat.carried
+
+
 async def test_in_a_full_process_the_account_with_most_tables_makes_way(lanterns, worker, monkeypatch):
     monkeypatch.setattr(carrier, "MAX_RESTLESS_TABLES", 3)
     monkeypatch.setattr(carrier.SeatStream, "act", lambda _, seat, __: setattr(seat.table, "moved", True))
