@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
-from tablestream.client import Update
+from tablestream.client import Memory, Update
+from tablestream.rules import Knowledge
 from tablestream.workers.bots import BEHIND_SECONDS, Answer, choose, effort_after, thinking_seconds
 from tablestream.workers.fair_queue import FairQueue
 from tablestream.workers.seats import Seat
@@ -78,7 +79,7 @@ class Thinker:
             self._patience.pop(seat).cancel()
             if (question := _take_up(seat)) is not None:
                 limits = effort_after(time.time() - seat.due), thinking_seconds(question, hurried=bool(self._slow))
-                think = partial(choose, seat.table.title, question, seat.memory.knowledge, seat.salt, *limits)
+                think = partial(choose, seat.table.title, question, _recalled(seat.memory), seat.salt, *limits)
                 self._search, self._search_began = self._loop.run_in_executor(self._thread, think), time.monotonic()
                 self._search.add_done_callback(partial(self._searched, seat, question))
 
@@ -94,6 +95,16 @@ class Thinker:
         else:  # The match moved on during the search.
             seat.busy = False
             self.ask(seat)
+
+
+def _recalled(memory: Memory) -> Callable[[], Knowledge]:
+    """Read a memory now, for a search's thread: by the time that asks, the stream may have added to it."""
+    knowledge: Future[Knowledge] = Future()
+    try:
+        knowledge.set_result(memory.knowledge())
+    except Exception as error:
+        knowledge.set_exception(error)
+    return knowledge.result
 
 
 def _take_up(seat: Seat) -> Update | None:

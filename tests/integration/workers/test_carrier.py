@@ -218,6 +218,30 @@ async def test_a_search_holds_up_no_quicker_seat_and_others_soon_stop_waiting_fo
     await until_asked(matches[0], 1)
 
 
+async def test_a_search_recalls_the_match_as_it_was_when_asked(lanterns, worker, monkeypatch):
+    moved_on, searches, recalled = threading.Event(), [], []
+
+    class Late(levels.RandomBot):
+        def choose(self, decisions, recall, _):
+            searches.append(decisions)
+            moved_on.wait()
+            recalled.append(recall())
+            return decisions[0].options[0]
+
+    monkeypatch.setattr("tablestream.workers.thinker.BEHIND_SECONDS", 600)
+    monkeypatch.setattr(bots, "make_bot", lambda _, title, **__: Late(title))
+    match = await lanterns.create(2, bots=[0], level="search")
+    try:
+        await worker.take()
+        await eventually(lambda: searches)
+        seat = worker.carrier._tables["lanterns", match.id].seats[0]
+        worker.carrier.told(seat, type(seat.question)(version=2, seat=0))
+    finally:
+        moved_on.set()
+
+    assert (await eventually(lambda: recalled))[0].awaited == (0,)
+
+
 async def test_when_its_engine_goes_a_table_that_was_playing_is_handed_back(lanterns, engine, worker, monkeypatch):
     monkeypatch.setattr(carrier.SeatStream, "act", lambda *_: None)
     await lanterns.create(2, bots=[0, 1])
