@@ -88,6 +88,20 @@ async def test_a_seat_that_is_let_go_while_it_catches_up_gets_a_task(stack, lant
         await eventually(lambda: broker.llen(tasks.broker_prefix(Settings(**stack.settings)) + tasks.BOT_QUEUE))
 
 
+async def test_a_paced_seat_waits_after_an_optional_move_too(lanterns):
+    match, stream = await lanterns.create(2, bots=[0], bot_pace="0.05s"), Carried(lanterns)
+    await stream.watch(match)
+    while len((question := await stream.question()).decisions) < 2:
+        await stream.answer(question)
+
+    del question.decisions[0]
+    await stream.answer(question)
+    await stream.answer(await stream.question())
+
+    optional, required = [update.time.ToMilliseconds() for update in await match.history()][-2:]
+    assert required - optional >= 40
+
+
 async def test_a_token_is_good_for_its_own_seat_and_a_bad_one_harms_no_other(stack, lanterns):
     match, stream = await lanterns.create(3, bots=[0, 1]), Carried(lanterns)
     await stream.watch(match, 0)

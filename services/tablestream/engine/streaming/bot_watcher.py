@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from tablestream.engine.domain import access
 from tablestream.engine.domain.decisions import offers
+from tablestream.engine.domain.due_work import pace_of
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.streaming.feed import Watcher
 from tablestream.engine.streaming.send_buffer import SendBuffer
@@ -23,7 +24,7 @@ class BotWatcher(Watcher):
     It ends before any version at which the seat is no longer the token's, and when the token does.
     """
 
-    __slots__ = ("_asked", "_asking", "_caller", "_held", "_offered", "_pace_left", "_timer", "began")
+    __slots__ = ("_asked", "_asking", "_caller", "_held", "_offered", "_pace_left", "_rested", "_timer", "began")
 
     def __init__(self, buffer: SendBuffer, caller: Caller, pace_left: Callable[[MatchState], float]) -> None:
         """`pace_left` gives the seconds for which the seat's move must still wait."""
@@ -35,7 +36,7 @@ class BotWatcher(Watcher):
         self._held: list[bytes] = []
         self._offered = b""
         """The decisions that the worker has been sent, while they stand."""
-        self._asked = 0.0
+        self._asked = self._rested = 0.0
         self._timer: asyncio.TimerHandle | None = None
 
     @property
@@ -50,10 +51,17 @@ class BotWatcher(Watcher):
 
     def begin(self, updates: Updates, *, reset: bool = False, known: bool = False) -> None:
         self.began = True
-        self.tell(updates, reset)
+        self._hold_or_ask(updates, reset)
         self._flush()  # The worker waits to hear that it has the seat.
 
     def tell(self, updates: Updates, reset: bool) -> None:
+        state = updates.state
+        if state.seats[self._caller.seat].optional_from == state.version:
+            # An optional move can leave the seat's question standing, and so its deadline, by which the pace goes.
+            self._rested = time.monotonic() + pace_of(state) / 1000
+        self._hold_or_ask(updates, reset)
+
+    def _hold_or_ask(self, updates: Updates, reset: bool) -> None:
         if self.done.is_set():
             return
         if self._timer is not None:
@@ -68,8 +76,8 @@ class BotWatcher(Watcher):
             self.done.set()
             return
         due = bool(state.seats[seat].deadline_ms)
-        if due and (wait := self._pace_left(state)):
-            due, self._timer = False, asyncio.get_running_loop().call_later(wait, self.tell, updates, False)
+        if due and (wait := max(self._pace_left(state), self._rested - time.monotonic())):
+            due, self._timer = False, asyncio.get_running_loop().call_later(wait, self._hold_or_ask, updates, False)
         offered, full = offers(state)[seat].fields if due else b"", reset or len(self._held) >= _MOST_HELD
         asks = due and (offered != self._offered or full)
         if offered != self._offered:
