@@ -8,7 +8,7 @@ from functools import partial
 from google.protobuf.descriptor import MethodDescriptor
 
 from tablestream.infra.auth.admission import check_role
-from tablestream.infra.load.budget import metered, payer
+from tablestream.infra.load.budget import charged, payer
 from tablestream.infra.load.lag import Backlog
 from tablestream.infra.load.scheduler import Share
 from tablestream.infra.platform import Platform
@@ -46,8 +46,12 @@ class InProcessStream:
             with self._admission.streaming(caller):
                 await self._scheduler.run(share, self._rule.priority, partial(asyncio.sleep, 0))
                 payer.set(share.budget)
+
+                async def respond() -> None:
+                    await charged(_write_all(self._call(requests, caller), write, share), share.budget)
+
                 # In a task of its own, so that a response doesn't resume every caller of this.
-                await asyncio.create_task(metered(_write_all(self._call(requests, caller), write, share)))
+                await asyncio.create_task(respond())
         except Exception as error:
             raise self._refusals.of(error, self._name) from None
         finally:
