@@ -143,7 +143,10 @@ class Subject:
         responses = await asyncio.to_thread(list, call)
         answers = [answer for response in responses for answer in response.acknowledgements]
         errors = [each.error for response in responses for each in (*response.acknowledgements, *response.ended)]
-        commands = sum(request is None or request.WhichOneof("kind") in ("act", None) for request in requests)
+        commands = sum(
+            request is None or request.HasField("act") or not (request.WhichOneof("kind") or request.token)
+            for request in requests
+        )
         written = await self._written()
         if len(answers) < commands or any(error.reason == "INTERNAL" for error in errors):
             self.faults.append(f"Play answered {str(responses)[:500]} to {str(requests)[:900]}")
