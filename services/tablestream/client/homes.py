@@ -162,14 +162,13 @@ class Homes:
             self._start(self._look_up, self._to_look_up.popleft())
 
     async def _look_up(self, match_id: str) -> None:
-        while match_id in self._homes:
+        while True:
             replica = ""
             with suppress(ApiError):  # Any replica can serve the match, and a lasting fault will end its stream too.
                 replica = await self._session.locate(self._service, self._method, routing(match_id))
             with self._lock:
-                if match_id not in self._homes:
-                    return
-                self._settle(match_id, replica)
+                if match_id in self._homes:
+                    self._settle(match_id, replica)
                 if not replica:
                     self._any_home_until = time.monotonic() + _ANY_HOME_SECONDS
                     while self._to_look_up:
