@@ -63,20 +63,20 @@ def _decisions(match):
 
 
 def _places_and_winners(match, made):
-    """In a competitive title leavers come last, a later one above an earlier one, and don't win.
+    """In a competitive title leavers come last, by their own decisions and then by who left later, and don't win.
 
     No table of the campaign reaches a time limit, or has a walkover beside an AI seat.
     """
     result = match.result
     left = {
-        seat: ending.left_version or len(match.records)
+        seat: (-made[seat][0], -(ending.left_version or len(match.records)))
         for seat, ending in enumerate(result.endings)
         if ending.occupancy in _LEAVERS or made[seat][1] > sum(made[seat]) / 4
     }
     if match.title.traits.cooperative or not left:
         abandoned = len(left) == sum(bool(seat.player_id) for seat in match.info.seats) > 0
         return list(result.places), [] if abandoned else list(result.winners)
-    ranks = [(seat in left, -left[seat] if seat in left else place) for seat, place in enumerate(result.places)]
+    ranks = [(seat in left, left.get(seat, (place,))) for seat, place in enumerate(result.places)]
     places = [sorted(ranks).index(rank) + 1 for rank in ranks]
     return places, [seat for seat, place in enumerate(places) if place == 1 and seat not in left]
 
