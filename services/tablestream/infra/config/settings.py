@@ -156,7 +156,21 @@ class MetricsSettings(SettingsGroup):
     metrics_host: str | None = Field(None, description="The address for metrics, if not the one that callers use.")
 
 
-class Settings(PeerSettings, BrokerSettings, ProxySettings, LoadSettings, MetricsSettings):
+class ArchiveSettings(SettingsGroup):
+    """Where finished matches are kept."""
+
+    archive_url: SecretStr | None = Field(
+        None, description="The archive: `file:///folder`, `s3://bucket/prefix`, `gs://…` or `az://…`. For engines."
+    )
+    archive_after_seconds: float = Field(
+        3600,
+        ge=0,
+        le=3650 * 86_400,
+        description="How long after its end a match moves from Redis to the archive, but not before its compaction.",
+    )
+
+
+class Settings(PeerSettings, BrokerSettings, ProxySettings, LoadSettings, MetricsSettings, ArchiveSettings):
     """What every service needs."""
 
     redis_url: SecretStr | None = Field(None, description="The Redis, or any node of the cluster, that holds the log.")
