@@ -25,6 +25,8 @@ RUN /tools/bin/hatchling build --target wheel \
 
 FROM ${BASE}
 ENV PATH=/opt/tablestream/bin:$PATH PYTHONUNBUFFERED=1 HOME=/tmp
+# A volume mounted here takes this mode, so that engines and an operator, who is another user, can both write to it.
+RUN install -d -m 777 /archive
 USER 10001:10001
 WORKDIR /tmp
 ENTRYPOINT ["tablestream"]

@@ -43,13 +43,20 @@ x-service: &service
   <<: *keyless
   labels: {tablestream.revision: "${STACK_SERVICE_REVISION}"}
   networks: [services, log]
-  environment:
+  environment: &keyed
     <<: *calling
     TABLESTREAM_BROKER_URL: *broker-url
     TABLESTREAM_ENTRANCE_URL: http://proxy:8082/healthz
     TABLESTREAM_REDIS_URL: redis://:${STACK_LOG_PASSWORD:?start the stack with make up}@log:6379
     TABLESTREAM_SIGNING_KEY: ${STACK_SIGNING_KEY:?start the stack with make up}
     TABLESTREAM_PREVIOUS_SIGNING_KEYS: ${STACK_PREVIOUS_SIGNING_KEYS}
+
+# Those who use the archive. compose.folder.yml or compose.bucket.yml says whether they can reach outside.
+x-archiving: &archiving
+  <<: *service
+  dns: []
+  volumes: ["${STACK_ARCHIVE_VOLUME:-archive}:/archive:z"]
+  environment: {<<: *keyed, TABLESTREAM_ARCHIVE_URL: "file:///archive"}
 
 services:
   proxy:
@@ -77,12 +84,12 @@ services:
     healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50052"]}
 
   elgrande:
-    <<: *service
+    <<: *archiving
     command: serve engine --title elgrande --host 0.0.0.0 --port 50053 --http-port 8053
     healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50053"]}
 
   lotr:
-    <<: *service
+    <<: *archiving
     command: serve engine --title lotr --host 0.0.0.0 --port 50054 --http-port 8054
     healthcheck: {<<: *checked, test: [CMD, python, -IS, /opt/tablestream/health.py, grpc, "50054"]}
 
@@ -102,7 +109,7 @@ services:
 
   # For `deploy/stack admin` alone.
   admin:
-    <<: *service
+    <<: *archiving
     profiles: [tools]
     entrypoint: [tablestream, admin]
     restart: "no"
@@ -138,4 +145,5 @@ networks:
   log: {internal: true}
 
 volumes:
+  archive: {}
   redis: {}

@@ -111,13 +111,15 @@ class Club:
 
 
 def record(file: Path) -> None:
-    # With no retry period, finished matches are compacted at once.
+    # With no retry period, finished matches are compacted at once. The first two are then archived.
     with local_stack({"retry_period_seconds": 0, "partitions": 4}) as stack:
+        admin, data = [sys.executable, "-m", "tablestream", "admin"], ["--data", str(stack.data)]
         with Client(stack.address, token=operator_token(stack.settings)) as operator:
             club = Club(operator)
             for title in all_titles():
                 for moves in (sys.maxsize, MOVES_BEFORE_THE_BACKUP):
                     club.play(title.id, club.table(title.id, guests=2).match_id, moves)
+            subprocess.run([*admin, "archive", *data], check=True)
             rated = next(title.id for title in all_titles() if not title.traits.cooperative)
             club.table(rated, guests=1)
             club.tournament(rated)
@@ -128,8 +130,7 @@ def record(file: Path) -> None:
                 scoring_pb2.BatchGetRatingsRequest(title=rated, player_ids=club.players)
             )
             held = club.held | {"banned": banned.credential, "rated_title": rated, "ratings": MessageToDict(ratings)}
-        command = [sys.executable, "-m", "tablestream", "admin", "backup", str(file), "--data", str(stack.data)]
-        subprocess.run(command, check=True)
+        subprocess.run([*admin, "backup", str(file), *data], check=True)
     file.chmod(0o644)
     file.with_suffix(".json").write_text(json.dumps(held, indent=1, ensure_ascii=False) + "\n", "utf-8")
 

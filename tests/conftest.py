@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tablestream.infra.config.settings import CREDENTIAL_PREFIXES
 from tests.support import containers
 from tests.support.redis_cluster import redis_cluster
 from tests.support.redis_servers import redis_server
@@ -16,9 +17,9 @@ _KIND_OF_REDIS = "TABLESTREAM_TEST_REDIS"
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs_docker: skipped with no container engine, except in CI, where it fails")
-    # A developer's own settings could point the tests at a Redis that matters.
+    # A developer's own settings could point the tests at a Redis or a bucket that matters.
     for name in list(os.environ):
-        if name.upper().startswith("TABLESTREAM_") and not name.startswith("TABLESTREAM_TEST_"):
+        if name.upper().startswith(("TABLESTREAM_", *CREDENTIAL_PREFIXES)) and not name.startswith("TABLESTREAM_TEST_"):
             del os.environ[name]
     # A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:

@@ -14,7 +14,7 @@ import typer
 from deploy.control import certificates, rollout, rotation
 from deploy.control.compose import compose, compose_program, containers, invocation, remove
 from deploy.control.images import build_image, get_images
-from deploy.control.options import StackOptions, read_options, service_settings
+from deploy.control.options import StackOptions, archive_variables, read_options, service_settings
 from deploy.control.paths import MOUNT, inside_container
 from deploy.control.programs import ROOT, run, tell
 from deploy.control.state import State, folder_of, locked
@@ -57,7 +57,7 @@ def up(
                 "To change that, restore a backup into a stack with another STACK_NAME."
             )
         state.settings = service_settings(cluster=state.cluster)
-        state.replicas, state.variables = options.replicas, _variables(options, state)
+        state.replicas, state.variables = options.replicas, archive_variables() | _variables(options, state)
         certificates.install_certificate(state, options)
         state.save()
         services = rollout.replicated_services(state)

@@ -62,7 +62,7 @@ def compose_program() -> tuple[str, ...]:
 
 def invocation(state: State, *arguments: str) -> tuple[list[str], dict[str, str]]:
     """Return a Compose command for this stack, and its environment."""
-    files = ["compose.yml", *(["compose.cluster.yml"] if state.cluster else [])]
+    files = ["compose.yml", state.archive_file, *(["compose.cluster.yml"] if state.cluster else [])]
     # Without --env-file, Compose would read a `.env` itself, by other rules than ours.
     flags = ["--project-name", state.name, "--env-file", str(state.folder / "settings.env")]
     flags += [f"--file={DEPLOY / name}" for name in files]

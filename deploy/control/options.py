@@ -9,12 +9,14 @@ from pydantic_settings import NoDecode, SettingsConfigDict
 
 from deploy.control.programs import tell
 from tablestream.errors import PlainError
+from tablestream.infra.archive import Archive
 from tablestream.infra.config.env_file import given_variables
-from tablestream.infra.config.settings import PREFIX, SettingsGroup, load
+from tablestream.infra.config.settings import CREDENTIAL_PREFIXES, PREFIX, ArchiveSettings, SettingsGroup, load
 from tablestream.runtime.embedded.binary import PINNED_VERSION
 from tablestream.runtime.settings_check import setting_names, settings_groups, unknown_settings
 
 DEFAULT_REPLICAS = 2
+ARCHIVE_URL = f"{PREFIX}ARCHIVE_URL"
 _OWN_PREFIX = "STACK_"
 # The stack makes these itself, or has no use for them. What is passed on reaches the workers too.
 _WITHHELD = {
@@ -79,14 +81,29 @@ def read_options() -> StackOptions:
     return load(StackOptions)
 
 
+def archive_variables() -> dict[str, str]:
+    """Return what the Compose files need to know of the archive. Only engines and `admin` are given it."""
+    archive = Archive.of(load(ArchiveSettings))
+    if archive is None:
+        return {}
+    if archive.folder is None:
+        given = given_variables(PREFIX)
+        return {ARCHIVE_URL: archive.url} | {
+            name: given[name] for name in given if name.startswith(CREDENTIAL_PREFIXES)
+        }
+    if not archive.folder.is_dir() or ":" in str(archive.folder):
+        raise PlainError(f"{ARCHIVE_URL} must name a folder that exists, with no colon in its path.")
+    return {"STACK_ARCHIVE_VOLUME": str(archive.folder)}
+
+
 def service_settings(*, cluster: bool) -> dict[str, str]:
     """Check the `TABLESTREAM_` variables before any container gets them, and return those to pass on."""
-    known = setting_names()
+    known = set(setting_names())
     for sentence in unknown_settings(PREFIX, known):
         tell(sentence)
     for group in settings_groups():
         load(group)
-    given = {name: value for name, value in given_variables(PREFIX).items() if name in known}
+    given = {name: value for name, value in given_variables(PREFIX).items() if name in known - {ARCHIVE_URL}}
     for name in sorted(given.keys() & _WITHHELD):
         tell(f"{name} isn't passed on: the stack has its own addresses and secrets.")
         del given[name]

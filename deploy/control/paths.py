@@ -9,9 +9,12 @@ MOUNT = PurePosixPath("/here")
 
 def inside_container(arguments: list[str], folder: Path) -> list[str]:
     """Return an admin command's arguments. Only `folder` is mounted, so a backup written elsewhere would vanish."""
-    if arguments[:1] not in (["backup"], ["restore"]):
+    if arguments[:1] not in (["backup"], ["restore"], ["verify-archive"]):
         return arguments
-    return [_mounted(argument, folder.resolve()) if "/" in argument else argument for argument in arguments]
+    words = [
+        word for argument in arguments for word in (argument.split("=", 1) if argument[:2] == "--" else [argument])
+    ]
+    return [_mounted(word, folder.resolve()) if "/" in word else word for word in words]
 
 
 def _mounted(argument: str, folder: Path) -> str:

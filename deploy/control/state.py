@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from deploy.control.options import ARCHIVE_URL
 from deploy.control.programs import DEPLOY
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
@@ -73,6 +74,11 @@ class State:
     def folder(self) -> Path:
         return folder_of(self.name)
 
+    @property
+    def archive_file(self) -> str:
+        """The Compose file for the stack's kind of archive."""
+        return "compose.bucket.yml" if ARCHIVE_URL in self.variables else "compose.folder.yml"
+
     def save(self) -> None:
         """Store this, and bring the mounted files into line with it."""
         write_private(self.folder / "state.json", json.dumps({"format": _FORMAT, **asdict(self)}, indent=2))
@@ -94,7 +100,8 @@ class State:
 
     def compose_variables(self) -> dict[str, str]:
         """Return what the Compose files ask for. A container whose revision differs from these is out of date."""
-        files = (DEPLOY / "compose.yml").read_text("utf-8")
+        files = [(DEPLOY / name).read_text("utf-8") for name in ("compose.yml", self.archive_file)]
+        archive = {k: v for k, v in self.variables.items() if "ARCHIVE" in k or not k.startswith("STACK_")}
         shared = [self.variables[f"STACK_{name}"] for name in ("IMAGE", "BOT_PROCESSES")]
         keyless = _digest(files, shared, self.settings, self.broker_passwords[0], self.restarts)
         return self.variables | {
@@ -104,7 +111,7 @@ class State:
             "STACK_LOG_PASSWORD": self.log_passwords[0],
             "STACK_BROKER_PASSWORD": self.broker_passwords[0],
             "STACK_KEYLESS_REVISION": keyless,
-            "STACK_SERVICE_REVISION": _digest(keyless, self.signing_keys, self.log_passwords[0]),
+            "STACK_SERVICE_REVISION": _digest(keyless, self.signing_keys, self.log_passwords[0], archive),
         }
 
 

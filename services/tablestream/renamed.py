@@ -86,6 +86,7 @@ RENAMED: dict[str, str] = {
     "engine.keys": "engine.storage.keys",
     "engine.live": "engine.application.live",
     "engine.log": "engine.storage.log",
+    "engine.log:ARCHIVE_FORMAT": "engine.storage.packing:ARCHIVE_FORMAT",
     "engine.log:Stored": "engine.domain.records:LogEntry",
     "engine.metrics": "engine.application.metrics",
     "engine.offline": "engine.exports.offline",

@@ -78,6 +78,10 @@ class Evidence:
     """By match id: each entry of its stream, as (stream id, `MatchRecord`)."""
     archives: dict = field(default_factory=dict)
     """By match id: the records of a compacted log."""
+    pointers: dict = field(default_factory=dict)
+    """By match id: the checksum that Redis has of an archived match."""
+    objects: dict = field(default_factory=dict)
+    """By match id: the object with that checksum."""
     ledger: list = field(default_factory=list)
     exports: dict = field(default_factory=dict)
     ratings: dict = field(default_factory=dict)

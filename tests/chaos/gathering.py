@@ -63,7 +63,9 @@ def _read_streams(rig, evidence):
     with (redis.RedisCluster if rig.clustered else redis.Redis).from_url(rig.redis.url, socket_timeout=60) as client:
         for key in set(client.scan_iter(match=f"{prefix}:*:engine:*:log:*", count=1000)):
             match_id, entries = key.decode().rpartition(":")[2], client.xrange(key)
-            if archive := entries[0][1].get(b"z"):
+            if digest := entries[0][1].get(b"a"):
+                evidence.pointers[match_id] = digest
+            elif archive := entries[0][1].get(b"z"):
                 records = evidence.archives[match_id] = list(MatchArchive.FromString(lzma.decompress(archive)).records)
                 evidence.logs[match_id] = [(f"{version}-0", record) for version, record in enumerate(records, 1)]
             else:

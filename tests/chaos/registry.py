@@ -31,6 +31,8 @@ class Part:
     """By `target:kind`: `async strike(rig, play, fault)`, which returns once the fault is healed."""
     alone: bool = False
     """No other fault overlaps one of these."""
+    prepare: Callable | None = None
+    """`async prepare(rig)` is run before the services start, and may give one its `own_settings`."""
     start: Callable | None = None
     """`async start(rig)` starts more processes."""
     game: Callable | None = None

@@ -63,6 +63,7 @@ class Rig:
         self.clustered = plan.redis == "cluster"
         self.parts = parts_of(plan)
         self.processes = {}
+        self.own_settings = {}
         self.addresses = {}
         self.refusals = Counter()
         self.redis_links = {}
@@ -85,6 +86,8 @@ class Rig:
         stack.settings |= _SETTINGS | {"replica_acks": self.plan.replica_acks if self.clustered else 0}
         for part in self.parts:
             stack.settings |= part.settings
+            if part.prepare:
+                await part.prepare(self)
         self.clock_lead = _clock_lead(self.redis.url)
         stack.settings["redis_url"] = await self._relay_redis()
         stack.settings["broker_url"], _ = await self._relay_broker()
@@ -95,7 +98,7 @@ class Rig:
             command = ("engine", "--title", name) if name in TITLES else (name,)
             self.processes[name] = [
                 Process(
-                    stack.spawn("serve", *command, "--port", str(link.port)),
+                    stack.spawn("serve", *command, "--port", str(link.port), **self.own_settings.get(name, {})),
                     link,
                     partial(_is_serving, health_pb2_grpc.HealthStub(stack.channel(link.port))),
                 )

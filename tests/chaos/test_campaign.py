@@ -29,6 +29,7 @@ FAULTS = (
     "gateway:kill-all",
     "redis:fill",
     "caller:flood",
+    "archive:cut",
 )
 SHORT = Plan(matches=4, at_once=4, faults=len(FAULTS), only=FAULTS, workers=1, entrants=3, rounds=1, seconds=600)
 

@@ -1,6 +1,7 @@
 """During a rolling upgrade, a release's replicas and today's share one Redis, and hear one another."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
@@ -9,11 +10,12 @@ from tablestream.api.v1.tables_pb2 import MyMatch
 from tablestream.client import AsyncClient
 from tablestream.engine.storage.keys import Keys
 from tablestream.runtime.embedded.children import Child
+from tests.integration.archive.matches import reaches
 from tests.integration.matchmaking.club import Club
 from tests.support.matches import EngineClient, MatchDriver
 from tests.support.ports import free_port
 from tests.support.release import RELEASES, python_on, released_source
-from tests.support.stack import Replica, bearer, eventually
+from tests.support.stack import Replica, bearer, eventually, refusal
 
 TITLE = "elgrande"
 
@@ -27,6 +29,35 @@ async def released(stack, commit, *service):
     stack.exits.push_async_callback(asyncio.to_thread, child.kill)
     await (channel := stack.channel(port)).channel_ready()
     return Replica(port, channel, child=child)
+
+
+async def test_no_match_is_archived_while_a_replica_runs_that_could_not_read_it(stack):
+    stack.settings |= {"retry_period_seconds": 0, "lease_seconds": 0.5, "poll_seconds": 0.02}
+    old = await released(stack, RELEASES[0], "engine", "--title", TITLE)
+    store = await stack.store()
+    nodes, channel = store.redis.get_nodes() if store.clustered else [store.redis], Keys(store, TITLE).legacy_news
+
+    async def subscribed():
+        return sum([(await node.execute_command("PUBSUB NUMSUB", channel))[0][1] for node in nodes])
+
+    await eventually(subscribed)
+    await stack.start(TITLE, archive_url=(stack.folder / "archive").as_uri(), archive_after_seconds=0)
+    match = await EngineClient(stack, TITLE, old.channel).create()
+    await match.control(match.service, "end", {"abort": True})
+    await reaches(stack, "compacted", match)
+    score = partial(store.redis.zscore, Keys(store, TITLE).archive_queue, "*")
+    for _ in range(2):  # Each time that the new replica holds back, it puts the search off.
+        await eventually(partial(has_changed, score, await score()))
+    assert (await match.get()).HasField("result")
+
+    old.kill()
+    await reaches(stack, "archive", match)
+    again = await released(stack, RELEASES[0], "engine", "--title", TITLE)
+    assert (await refusal(match.on(again).get())).reason == "FORMAT_TOO_NEW"
+
+
+async def has_changed(read, before):
+    return await read() != before
 
 
 @pytest.mark.parametrize("commit", RELEASES, ids=lambda commit: commit[:7])

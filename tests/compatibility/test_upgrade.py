@@ -1,5 +1,6 @@
 """A release's `tablestream up` fills a data folder, and today's takes over both the folder and the release's clients.
 
+By then the release's finished matches are in the archive.
 The tests share that server. None depends on what another has played.
 """
 
@@ -23,10 +24,10 @@ _ADDRESSES = re.compile(r"listening on (\S+) .*?browser at (\S+)\n", re.DOTALL)
 
 
 @contextmanager
-def up(source, folder):
+def up(source, folder, **variables):
     """Run the `tablestream up` of `source` on `folder/data`, and yield its gRPC address and its gateway's URL."""
     flags = ("--data", "data", "--port", "0", "--http-port", "0")
-    command = python_on(source, "tablestream", "up", *flags, TABLESTREAM_TICKET_IDLE_SECONDS="3600")
+    command = python_on(source, "tablestream", "up", *flags, TABLESTREAM_TICKET_IDLE_SECONDS="3600", **variables)
     log = folder / f"{source.name}.log"
     with log.open("w") as output:
         server = subprocess.Popen(**command, cwd=folder, stdout=output, stderr=output)
@@ -63,6 +64,10 @@ def upgrade(request, tmp_path_factory):
         kept = released("fill", address, json.loads(subprocess.check_output(**issue, cwd=folder))["credential"])
         before = released("read", address, kept)
         routes = answering(url, released("routes"))
+    with up(ROOT, folder, TABLESTREAM_ARCHIVE_AFTER_SECONDS="0"):
+        until(
+            lambda: len(list(folder.glob("data/archive/matches/*/*/*"))) >= sum(n.startswith("result ") for n in before)
+        )
     with up(ROOT, folder) as (address, url), Client(address) as client:
         yield SimpleNamespace(
             released=released,

@@ -141,7 +141,8 @@ class Stack:
             return ",".join(f"{k}={v}" for k, v in value.items()) if isinstance(value, dict) else str(value)
 
         settings = {**self.settings, **overrides}
-        return os.environ | {f"TABLESTREAM_{k.upper()}": text(v) for k, v in settings.items() if v is not None}
+        names = {k: k if k.isupper() else f"TABLESTREAM_{k.upper()}" for k in settings}
+        return os.environ | {names[k]: text(v) for k, v in settings.items() if v is not None}
 
     def channel(self, port=None):
         options = (("grpc.use_local_subchannel_pool", 1), ("grpc.max_reconnect_backoff_ms", 200))

@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 from redis.exceptions import RedisError
 
+from tablestream.backup.archived import copy_objects, pointers_in
 from tablestream.backup.changes import Changes
 from tablestream.backup.copying import Copier
-from tablestream.backup.file import BackupWriter, Ending, Manifest, Piece, writing
+from tablestream.backup.file import Ending, Manifest, Piece, writing
 from tablestream.backup.primaries import Primary, connect_primaries
 from tablestream.backup.selection import is_consumed, is_kept
+from tablestream.engine.storage.objects import MatchObjects, Pointer
 from tablestream.errors import PlainError
+from tablestream.infra.archive import Archive
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
 from tablestream.rules.registry import all_titles
@@ -30,6 +33,12 @@ class Taken(NamedTuple):
 
     time_ms: int
     pause_seconds: float
+    archived: int = 0
+    """How many matches are in the archive."""
+    objects: int = 0
+    """How many of those the file holds too."""
+    problem: str = ""
+    """Why it lacks some that it was to hold."""
 
 
 class _Source:
@@ -47,26 +56,36 @@ class _Source:
             keep(pieces)
 
 
-async def take_backup(store: Store, path: Path, max_pause_seconds: float) -> Taken:
-    """Write all that the store held at one moment."""
+async def take_backup(store: Store, path: Path, max_pause_seconds: float, archive: Archive | None = None) -> Taken:
+    """Write all that the store held at one moment, with the objects that it needs of `archive`, if that is given."""
     manifest = await _manifest(store)
-    async with connect_primaries(store) as primaries, connect_primaries(store) as listeners:
+    pointers: set[Pointer] = set()
+    async with connect_primaries(store) as primaries, connect_primaries(store, 3) as listeners:
         sources = [_Source(primaries[name], listeners[name]) for name in primaries]
         for source in sources:
             await source.changes.start()
         slots = await _slots(store, sources)
         with writing(path) as writer:
+
+            def keep(pieces: list[Piece]) -> None:
+                pointers.update(pointers_in(pieces))
+                writer.write(pieces)
+
             writer.write(manifest)
             for source in sources:
                 async for names in source.primary.names():
-                    await source.copy(sorted(set(filter(is_kept, names))), writer.write)
+                    await source.copy(sorted(set(filter(is_kept, names))), keep)
                     for each in sources:
                         await each.changes.hear()  # Redis drops a listener that falls far behind.
-            taken = await _settle(sources, writer, max_pause_seconds)
+            taken = await _settle(sources, keep, max_pause_seconds)
             if await _slots(store, sources) != slots:
                 raise PlainError("Redis failed over or moved slots during the backup. Try again.")
-            writer.write(Ending(taken.time_ms))
-    return taken
+            # Objects never change and are never deleted, so they can be copied after the moment of the snapshot.
+            frames, objects, problem = writer.frames, 0, ""
+            if archive is not None:
+                objects, problem = await copy_objects(MatchObjects(store, archive), pointers, writer)
+            writer.write(Ending(taken.time_ms, len(pointers), writer.frames - frames))
+    return taken._replace(archived=len(pointers), objects=objects, problem=problem)
 
 
 async def _manifest(store: Store) -> Manifest:
@@ -98,18 +117,18 @@ async def _slots(store: Store, sources: list[_Source]) -> list[object]:
     return served
 
 
-async def _settle(sources: list[_Source], writer: BackupWriter, max_pause_seconds: float) -> Taken:
+async def _settle(sources: list[_Source], keep: Callable[[list[Piece]], None], max_pause_seconds: float) -> Taken:
     for attempt in range(_ATTEMPTS):
         await asyncio.sleep(attempt * _REST_SECONDS)
         # Each round is shorter than the one before, and so leaves less for the next.
         for _ in range(_ROUNDS):
             for source in sources:
                 await source.changes.hear()
-                await source.copy(source.changes.take(), writer.write)
+                await source.copy(source.changes.take(), keep)
         held: list[list[Piece]] = []
         taken = await _cut(sources, held.append, max_pause_seconds)
         for pieces in held:
-            writer.write(pieces)
+            keep(pieces)
         if taken is not None:
             return taken
     raise PlainError(

@@ -16,7 +16,8 @@ from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
 from tablestream.infra.files import replacing
 
-BACKUP_FORMAT = 1
+BACKUP_FORMAT = 2
+"""Version 1 has no archived matches, and is otherwise the same."""
 
 T = TypeVar("T")
 
@@ -44,8 +45,8 @@ class Piece(msgspec.Struct, omit_defaults=True):
 
     key: bytes
     """Without the key prefix."""
-    kind: Literal["none", "string", "list", "set", "hash", "zset", "stream"]
-    """`none`: the key has gone."""
+    kind: Literal["none", "string", "list", "set", "hash", "zset", "stream", "object"]
+    """`none`: the key has gone. `object`: no key, but an object of the archive, with its name and its one item."""
     replaces: bool = False
     """What earlier pieces said of the key no longer holds."""
     items: list[bytes] = []
@@ -72,6 +73,10 @@ class Ending(msgspec.Struct):
 
     time_ms: int
     """The time of the snapshot, on Redis's clock."""
+    archived: int = 0
+    """How many of the matches are pointers into the archive."""
+    object_frames: int = 0
+    """How many of the frames before this one hold objects."""
 
 
 class BackupWriter:
@@ -80,12 +85,14 @@ class BackupWriter:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self.digest = hashlib.sha256()
+        self.frames = 0
         self._put(b"TABLESTREAM BACKUP %d\n" % BACKUP_FORMAT)
 
     def write(self, frame: Manifest | Sequence[Piece] | Ending) -> None:
         """Add a frame."""
         data = zlib.compress(msgspec.msgpack.encode(frame))
         self._put(_SIZE.pack(len(data)) + data)
+        self.frames += 1
 
     def _put(self, data: bytes) -> None:
         self.digest.update(data)
@@ -135,16 +142,19 @@ class Backup:
         if position != end or len(starts) < 2:
             raise self._damaged()
         self.manifest, self.ending = self._frame(starts[0], Manifest), self._frame(starts[-1], Ending)
-        self._starts = starts[1:-1]
+        objects_from = len(starts) - 1 - self.ending.object_frames
+        self._starts = {False: starts[1:objects_from], True: starts[objects_from:-1]}
+        self.objects = {piece.key.decode() for pieces in self.frames(objects=True) for piece in pieces}
+        """The names of the archive's objects that the backup holds."""
         self.keys: set[bytes] = set()
         """The keys that the backup holds."""
         for pieces in self.frames():
             for piece in pieces:
                 (self.keys.discard if piece.kind == "none" else self.keys.add)(piece.key)
 
-    def frames(self) -> Iterator[list[Piece]]:
-        """Yield all pieces, in order, a frame at a time."""
-        for start in self._starts:
+    def frames(self, *, objects: bool = False) -> Iterator[list[Piece]]:
+        """Yield the pieces of all keys, or else all objects, in order, a frame at a time."""
+        for start in self._starts[objects]:
             yield self._frame(start, list[Piece])
 
     def _check_digest(self, end: int) -> None:

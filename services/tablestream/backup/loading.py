@@ -6,9 +6,12 @@ from collections.abc import Iterator
 
 from tablestream.backup.file import Piece
 from tablestream.backup.primaries import Command, Primaries, Primary
+from tablestream.infra.eventlog.streams import scratch_key
 
 _VERBS = {"string": "SET", "list": "RPUSH", "set": "SADD", "hash": "HSET"}
 _COMMANDS_AT_ONCE = 5000
+_FEW_ENTRIES = 16
+"""A stream of so few is copied over itself, which frees what Redis has reserved for more."""
 
 
 async def load(primaries: Primaries, pieces: list[Piece]) -> None:
@@ -35,6 +38,10 @@ def _commands(key: bytes, piece: Piece) -> Iterator[Command]:
         yield _VERBS[piece.kind], key, *piece.items
     for entry_id, fields in piece.entries:
         yield "XADD", key, entry_id, *fields
+    if piece.replaces and 0 < len(piece.entries) <= _FEW_ENTRIES:
+        scratch = scratch_key(key.decode())
+        yield "COPY", key, scratch, "REPLACE"
+        yield "RENAME", scratch, key
     if piece.last_id:
         # Nothing else makes a stream with no entries.
         yield "XGROUP", "CREATE", key, "", "0", "MKSTREAM"

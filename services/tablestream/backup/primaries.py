@@ -78,7 +78,7 @@ class Primaries(dict[str, Primary]):
 
 
 @asynccontextmanager
-async def connect_primaries(store: Store) -> AsyncIterator[Primaries]:
+async def connect_primaries(store: Store, protocol: int = 2) -> AsyncIterator[Primaries]:
     """Open one new connection to each primary."""
     redis = store.redis
     places = {node.name: node for node in redis.get_primaries()} if store.clustered else {"": redis.connection_pool}
@@ -86,7 +86,7 @@ async def connect_primaries(store: Store) -> AsyncIterator[Primaries]:
     primaries = Primaries(store)
     async with AsyncExitStack() as exits:
         for name, place in places.items():
-            connection = place.connection_class(**place.connection_kwargs)
+            connection = place.connection_class(**{**place.connection_kwargs, "protocol": protocol})
             exits.push_async_callback(connection.disconnect)
             await connection.connect()
             primaries[name] = Primary(connection, prefix)

@@ -4,13 +4,16 @@ import re
 from importlib.metadata import version
 from typing import NamedTuple
 
+from tablestream.backup.archived import check_complete, put_objects
 from tablestream.backup.file import Backup
 from tablestream.backup.loading import load
 from tablestream.backup.primaries import Primaries, connect_primaries
 from tablestream.backup.selection import is_data
 from tablestream.engine.application.restoration import resume_matches
 from tablestream.engine.storage.keys import MATCH_LOG
+from tablestream.engine.storage.objects import MatchObjects
 from tablestream.errors import PlainError
+from tablestream.infra.archive import Archive
 from tablestream.infra.config.settings import PREFIX, Settings
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
@@ -45,16 +48,22 @@ def check_usable(backup: Backup, settings: Settings) -> None:
         check_format(f"The backup's rulebook of {title_id}", found, load_title(title_id).rules_version)
 
 
-async def restore(store: Store, backup: Backup) -> Restored:
+async def restore(
+    store: Store, backup: Backup, archive: Archive | None = None, *, allow_missing: bool = False
+) -> Restored:
     """Bring back a backup that has passed `check_usable`. If this is interrupted, it can be run again."""
     layout_key, matches = store.key("store"), _matches(backup)
     async with connect_primaries(store) as primaries:
         await _check_alone(store, primaries)
         if await store.redis.get(layout_key) != RESTORING:
             await _check_empty(primaries)
+        pointers = await check_complete(backup, archive, allow_missing=allow_missing)
         await store.confirmed(layout_key, "SET", layout_key, RESTORING)
         await _check_alone(store, primaries)  # A service may have started just before the store was marked.
         await _clear(primaries)
+        if archive is not None and pointers:
+            await MatchObjects(store, archive).claim()
+            await put_objects(backup, archive, pointers)
         for pieces in backup.frames():
             await load(primaries, pieces)
         accounts, results = (await rebuild_matchmaking(store))["accounts"], await rebuild_scoring(store)

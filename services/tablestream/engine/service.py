@@ -3,12 +3,16 @@
 from functools import partial
 from typing import Any
 
+import structlog
+
 from tablestream.engine.application.match_service import MatchService
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.transport.servicer import EngineServicer
 from tablestream.infra.config.settings import load
 from tablestream.infra.platform import Job, Platform, Service
 from tablestream.rules.title import Title
+
+_log = structlog.get_logger()
 
 
 def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Service:
@@ -24,4 +28,9 @@ def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Servic
         service.presence.stay_alive,
         platform.ingress.watch,
     ]
+    if platform.settings.archive_url is not None:
+        jobs.append(service.archiver.run)
+        platform.metrics.probes.append(service.archiver.measure)
+    else:
+        _log.info("finished matches stay in Redis, since TABLESTREAM_ARCHIVE_URL isn't set", title=title.id)
     return Service({title.wire.service: EngineServicer(service)}, [*jobs, *polls])

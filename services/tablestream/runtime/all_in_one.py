@@ -11,7 +11,7 @@ from pathlib import Path
 from tablestream.errors import PlainError
 from tablestream.gateway.server import PortInUse, listen, serving_gateway
 from tablestream.gateway.settings import DEFAULT_HTTP_PORT, GatewaySettings
-from tablestream.infra.config.settings import PREFIX, Settings, load
+from tablestream.infra.config.settings import CREDENTIAL_PREFIXES, PREFIX, Settings, load
 from tablestream.infra.rpc.server import free_port, join_address, own_address
 from tablestream.infra.telemetry.logs import configure_logging
 from tablestream.rules.registry import title_ids
@@ -20,14 +20,14 @@ from tablestream.runtime.embedded.children import Child
 from tablestream.runtime.embedded.data_folder import DataFolder
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 from tablestream.runtime.embedded.supervisor import keep_alive, supervising
-from tablestream.runtime.operator import record_running
+from tablestream.runtime.operator import archive_url_for, record_running
 from tablestream.runtime.settings_check import warn_of_unknown_settings
 from tablestream.runtime.signals import run_until_stopped
 from tablestream.runtime.workers import Queue, worker_command
 
 _NOT_FOR_WORKERS = {
     f"{PREFIX}{name}"
-    for name in ("REDIS_URL", "SIGNING_KEY", "PREVIOUS_SIGNING_KEYS", "SERVICE_ADDRESSES", "GATEWAY_KEY")
+    for name in ("REDIS_URL", "SIGNING_KEY", "PREVIOUS_SIGNING_KEYS", "SERVICE_ADDRESSES", "GATEWAY_KEY", "ARCHIVE_URL")
 }
 
 
@@ -52,6 +52,8 @@ def run_everything(
         key = settings.signing_key
         found["signing_key"] = folder.secret("signing-key") if key is None else key.get_secret_value()
         found |= {"key_prefix": settings.key_prefix, "partitions": str(settings.partitions)}
+        if archive_url := archive_url_for(folder.path, settings):
+            found["archive_url"] = archive_url
         found["http_address"] = own_address(host, listener.getsockname()[1])
         run_until_stopped(lambda: _serve(folder.path, host, port, listener, found, servers, on_ready))
 
@@ -74,7 +76,11 @@ async def _serve(
     servers: dict[str, EmbeddedRedis],
     on_ready: Callable[[str, str], None],
 ) -> None:
-    env = {name: value for name, value in os.environ.items() if name.upper() not in _NOT_FOR_WORKERS}
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper() not in _NOT_FOR_WORKERS and not name.upper().startswith(CREDENTIAL_PREFIXES)
+    }
     env |= {f"{PREFIX}ADDRESS": settings["address"], f"{PREFIX}BROKER_URL": settings["broker_url"]}
     workers = [
         Child(f"the {queue} worker", worker_command(queue), data / "logs" / f"{queue}.log", env=env) for queue in Queue

@@ -14,16 +14,23 @@ from tablestream.infra.errors import CommonReason, Refusal
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Store
 from tablestream.infra.telemetry.logs import configure_logging
+from tablestream.infra.telemetry.metrics import Metrics
+from tablestream.rules.registry import title_ids
 from tablestream.runtime.embedded.data_folder import DataFolder
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
-from tablestream.runtime.operator import is_running, operator_settings
+from tablestream.runtime.operator import archive_url_for, is_running, operator_settings
 
 T = TypeVar("T")
 
 
 @contextmanager
 def store_settings(data: Path | None, *, running_too: bool) -> Iterator[Settings]:
-    """Find the Redis that `tablestream up --data` would use, starting the folder's own if need be."""
+    """Find the Redis and the archive that `tablestream up --data` would use, starting the folder's Redis if need be.
+
+    Without `running_too`, the folder may be new.
+    """
+    if running_too and data is not None and not (data.expanduser() / "tablestream.format").is_file():
+        raise PlainError(f"{data} is no data folder of `tablestream up`.")
     settings = load(Settings)
     configure_logging(settings)
     with ExitStack() as stack:
@@ -35,8 +42,10 @@ def store_settings(data: Path | None, *, running_too: bool) -> Iterator[Settings
                     raise
                 settings = operator_settings(data)
             else:
+                found = {"archive_url": archive_url_for(folder.path, settings)}
                 if settings.redis_url is None:
-                    settings = load(Settings, redis_url=stack.enter_context(EmbeddedRedis(folder.path / "redis")).url)
+                    found["redis_url"] = stack.enter_context(EmbeddedRedis(folder.path / "redis")).url
+                settings = load(Settings, **found)
         yield settings
 
 
@@ -57,6 +66,27 @@ def run_on_store(settings: Settings, work: Callable[[Store], Awaitable[T]], fail
             await store.close()
 
     return asyncio.run(run())
+
+
+async def archive_finished(store: Store, settings: Settings) -> int:
+    """Archive the matches that are old enough, or with no archive compact them. Return how many there were."""
+    from tablestream.engine.application.archiver import Archiver
+    from tablestream.engine.settings import EngineSettings
+    from tablestream.engine.storage.keys import Keys
+    from tablestream.engine.storage.log import MatchLog
+    from tablestream.infra.archive import Archive
+
+    await store.check_layout()
+    archive, engine, count = Archive.of(settings), load(EngineSettings), 0
+    for title_id in title_ids():
+        log = MatchLog(store, Keys(store, title_id), archive=archive)
+        archiver = Archiver(log, title_id, engine, settings, Metrics())
+        if archive is not None:
+            count += await archiver.archive_all()
+        else:
+            early = engine.retry_period_seconds - settings.archive_after_seconds
+            count += await archiver.compact_due(range(store.partitions), early)
+    return count
 
 
 async def rebuild_indexes(settings: Settings) -> dict[str, int]:

@@ -13,6 +13,16 @@ _FILE = "running.json"
 _TOKEN_SECONDS = 3600
 
 
+def archive_url_for(data: Path, settings: Settings) -> str | None:
+    """Return the archive of a stack that runs in `data`: by default a folder in it.
+
+    A folder that holds neither the log nor the signing key may be one that is thrown away, and so gets no matches.
+    """
+    if settings.archive_url is not None:
+        return settings.archive_url.get_secret_value()
+    return None if settings.redis_url and settings.signing_key else (data / "archive").as_uri()
+
+
 def record_running(data: Path, settings: dict[str, str]) -> Path:
     """Note how a running stack is reached, in a file that only its owner can read. Return the file."""
     write_private(data / _FILE, json.dumps(settings))

@@ -18,6 +18,8 @@ from tests.chaos.registry import Part, finds, shows
 
 
 async def _compact(play, title, match_id):
+    if "archive_url" in play.rig.own_settings.get(title, ()):
+        return
     store, before = play.rig.store, None
     keys, member = Keys(store, title), Compaction(match_id).member()
     log, due = keys.log(match_id), keys.due[store.partition_of(match_id)]
@@ -54,17 +56,18 @@ def _archives(evidence, matches):
 
 @shows("archive-differs")
 def an_archive_without_its_last_record(evidence):
-    next(iter(evidence.archives.values())).pop()
+    evidence.archives[evidence.records.notes["compaction"][0][0]].pop()
 
 
 @shows("archive-differs")
 def an_archive_without_the_seed(evidence):
-    next(iter(evidence.archives.values()))[0].ClearField("seed")
+    evidence.archives[evidence.records.notes["compaction"][0][0]][0].ClearField("seed")
 
 
 def _counts(evidence, matches):
-    late = [stream for stream in evidence.records.streams if stream.way == "late"]
-    return {"logs": len(evidence.archives), "updates read afterwards": sum(len(stream.received) for stream in late)}
+    copied = dict(evidence.records.notes["compaction"])
+    late = [stream for stream in evidence.records.streams if stream.way == "late" and stream.match_id in copied]
+    return {"logs": len(copied), "updates read afterwards": sum(len(stream.received) for stream in late)}
 
 
 PART = Part("compaction", _counts, after_match=_compact, gather=_gather)

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from tablestream.backup.cut import take_backup
 from tablestream.backup.file import reading
 from tablestream.backup.restore import check_usable, restore
+from tablestream.infra.archive import Archive
 from tablestream.infra.config.settings import Settings
 from tablestream.infra.redis.store import Store
 from tests.support.stack import open_stack
@@ -40,7 +41,7 @@ async def bring_back(stack, file):
     with reading(file) as saved:
         check_usable(saved, Settings(**stack.settings))
         async with connected(stack) as store:
-            return await restore(store, saved)
+            return await restore(store, saved, Archive.of(Settings(**stack.settings)))
 
 
 async def command(stack, *words, **overrides):

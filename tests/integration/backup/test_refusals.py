@@ -30,7 +30,10 @@ async def test_a_file_cut_at_any_byte_or_changed_at_any_is_refused(match, file):
     flipped = (whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(len(whole)))
     for data in [*(whole[:size] for size in range(len(whole))), *flipped, whole + b"\n", whole * 2]:
         file.write_bytes(data)
-        with pytest.raises(PlainError, match=r"cut short or damaged|no Tablestream backup"), reading(file):
+        with (
+            pytest.raises(PlainError, match=r"cut short or damaged|no Tablestream backup|has format version"),
+            reading(file),
+        ):
             pass
 
 
@@ -44,8 +47,8 @@ async def test_the_command_refuses_a_truncated_file_in_a_sentence_and_makes_no_d
 
 
 async def test_a_file_of_a_newer_format_is_refused(match, target, file):
-    file.write_bytes(file.read_bytes().replace(b"BACKUP 1\n", b"BACKUP 2\n"))
-    with pytest.raises(PlainError, match="format version 2, and this Tablestream reads up to 1"):
+    file.write_bytes(file.read_bytes().replace(b"BACKUP 2\n", b"BACKUP 3\n"))
+    with pytest.raises(PlainError, match="format version 3, and this Tablestream reads up to 2"):
         await bring_back(target, file)
 
 

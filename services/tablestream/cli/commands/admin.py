@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tablestream.api.v1 import players_pb2, scoring_pb2
+from tablestream.cli.commands.archive import archive, verify_archive
 from tablestream.cli.commands.backup import backup, restore
 from tablestream.cli.connection import Credential, Server, connect
 from tablestream.cli.options import is_utf8
@@ -206,6 +207,8 @@ def set_aside(
 
 app.command()(backup)
 app.command()(restore)
+app.command()(archive)
+app.command()(verify_archive)
 
 
 def _operator(data: Path | None, server: str | None, credential: str | None) -> Client:

@@ -8,6 +8,7 @@ from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.storage import history
 from tablestream.engine.storage.log import MatchLog
 from tablestream.infra.errors import Code
+from tablestream.infra.eventlog.streams import Entry
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.budget import metered
 from tablestream.infra.lru import LruCache
@@ -111,10 +112,19 @@ class MatchCache:
             raise
 
     async def _read(self, match_id: str) -> LiveMatch:
-        async with self._load_locks[self._log.keys_of(match_id)[0] % _LOADS_AT_ONCE]:
-            entries, snapshots = await metered(self._log.read(match_id)), history.Snapshots()
-            state = await metered(history.last_version(self._encoding, entries, snapshots))
-            return LiveMatch(self._log, state, entries, snapshots)
+        lock = self._load_locks[self._log.keys_of(match_id)[0] % _LOADS_AT_ONCE]
+        async with lock:
+            stored = await metered(self._log.stored(match_id))
+            if self._log.pointer_in(match_id, stored) is None:
+                return await metered(self._fold(stored))
+        stored = await metered(self._log.fetch(match_id, stored))  # Running matches must not wait for the archive.
+        async with lock:
+            return await metered(self._fold(stored))
+
+    async def _fold(self, stored: list[Entry]) -> LiveMatch:
+        entries, snapshots = await self._log.entries_in(stored), history.Snapshots()
+        state = await history.last_version(self._encoding, entries, snapshots)
+        return LiveMatch(self._log, state, entries, snapshots)
 
 
 class CacheHandle:

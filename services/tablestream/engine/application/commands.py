@@ -36,14 +36,19 @@ class CommandHandler:
     """
 
     def __init__(
-        self, settings: EngineSettings, heartbeats: list[Heartbeat], dispatcher: Dispatcher, metrics: EngineMetrics
+        self,
+        settings: EngineSettings,
+        heartbeats: list[Heartbeat],
+        dispatcher: Dispatcher,
+        metrics: EngineMetrics,
+        compaction_seconds: float,
     ) -> None:
         self._metrics = metrics
         self._heartbeats = heartbeats
         self._dispatcher = dispatcher
         self._bot_deadline_ms = int(settings.bot_deadline_seconds * 1000)
         self.lease_ms = int(settings.lease_seconds * 1000)
-        self._retry_period_ms = int(settings.retry_period_seconds * 1000)
+        self._compaction_ms = int(compaction_seconds * 1000)
 
     def now(self, live: LiveMatch) -> int:
         """Return the time at a match's partition."""
@@ -114,7 +119,7 @@ class CommandHandler:
                 raise
             return 0  # The cache may be what is wrong: the log may hold the very decision, or this very command.
         record = pending.finish()
-        due = schedule(pending, self.lease_ms, self._retry_period_ms, live.feed.carried)
+        due = schedule(pending, self.lease_ms, self._compaction_ms, live.feed.carried)
 
         if not await live.append(pending, record, due.changes):
             self._metrics.conflicts.inc()

@@ -11,7 +11,9 @@ from contextvars import Context
 from typing import TypeVar
 
 import structlog
+from redis.exceptions import OutOfMemoryError
 
+from tablestream.engine.application.archiver import Archiver
 from tablestream.engine.application.cache import CacheHandle, MatchCache
 from tablestream.engine.domain.due_work import (
     BotMove,
@@ -25,7 +27,6 @@ from tablestream.engine.domain.due_work import (
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.heartbeat import Heartbeat
-from tablestream.engine.storage.log import MatchLog
 from tablestream.infra import tasks
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.lru import LruCache
@@ -62,14 +63,14 @@ class Dispatcher:
         title_id: str,
         settings: EngineSettings,
         matches: MatchCache,
-        log: MatchLog,
+        archiver: Archiver,
     ) -> None:
         self._tokens = platform.tokens
         self._ingress = platform.ingress
         self._title_id = title_id
         self._settings = settings
         self._matches = matches
-        self._log = log
+        self._archiver = archiver
         self._broker = tasks.broker_client(platform.settings)
         self._timeout_queue = tasks.broker_prefix(platform.settings) + tasks.TIMEOUT_QUEUE
         self._celery = tasks.celery_app(platform.settings)
@@ -91,7 +92,11 @@ class Dispatcher:
     async def poll(self, heartbeat: Heartbeat) -> None:
         """Poll one heartbeat's partitions for due work, for ever."""
         while True:
-            leased = await heartbeat.beat(_LEASE_AT_ONCE)
+            try:
+                leased = await heartbeat.beat(_LEASE_AT_ONCE)
+            except OutOfMemoryError:
+                await self._archiver.compact_due(heartbeat.partitions)
+                raise
             deadlines = []
             for work in map(read_member, leased):
                 if time.monotonic() < self._resting.get(work, 0):
@@ -159,7 +164,7 @@ class Dispatcher:
         # With only a few at once, a move that has just come due never finds many repeats ahead of it at the sender.
         async with self._slots:
             if isinstance(work, Compaction):
-                await self._log.compact(work)
+                await self._archiver.compact(work)
             else:
                 async with CacheHandle(self._matches, work.match_id) as live:
                     await self._send_bot_move(work, live.state)

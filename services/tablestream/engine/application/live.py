@@ -77,7 +77,7 @@ class LiveMatch:
 
     async def _read_on(self) -> bool:
         version, tag = self.state.version, self._tag
-        entries = await self._log.read(self.id, version, known_version=version)
+        entries = await self._log.read(self.id, version, known_version=version, known_tag=tag)
         if entries and entries[0].tag in (tag, b""):
             # Our own append, or another read, may have brought some of them meanwhile.
             resets = self.feed.resets

@@ -4,6 +4,7 @@ import asyncio
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.api.v1.engine_pb2 import WatchRequest
+from tablestream.engine.application.archiver import Archiver, compaction_delay
 from tablestream.engine.application.cache import CacheHandle, MatchCache
 from tablestream.engine.application.chat import Chat
 from tablestream.engine.application.commands import CommandHandler
@@ -21,6 +22,7 @@ from tablestream.engine.storage.heartbeat import heartbeats
 from tablestream.engine.storage.keys import Keys
 from tablestream.engine.storage.log import MatchLog
 from tablestream.engine.streaming.send_buffer import SendBuffer
+from tablestream.infra.archive import Archive
 from tablestream.infra.auth.callers import Caller
 from tablestream.infra.errors import invalid
 from tablestream.infra.platform import Platform
@@ -39,12 +41,18 @@ class MatchService:
         self.title = title
         self.settings = settings
         self.keys = Keys(store, title.id)
-        encoding, log = Encoding(title), MatchLog(store, self.keys, settings.append_interval_seconds)
+        encoding = Encoding(title)
+        log = MatchLog(store, self.keys, settings.append_interval_seconds, Archive.of(platform.settings))
+        self.archiver = Archiver(log, title.id, settings, platform.settings, platform.metrics)
         self.heartbeats = heartbeats(store, self.keys, settings, platform.ingress, platform.scheduler.lag)
         self.matches = MatchCache(encoding, log, settings.cached_matches)
-        self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, log)
+        self.dispatcher = Dispatcher(platform, title.id, settings, self.matches, self.archiver)
         self.commands = CommandHandler(
-            settings, self.heartbeats, self.dispatcher, EngineMetrics(platform.metrics, title.id)
+            settings,
+            self.heartbeats,
+            self.dispatcher,
+            EngineMetrics(platform.metrics, title.id),
+            compaction_delay(settings, platform.settings),
         )
         self.refusals = Refusals(platform.metrics, title.wire.service.name)
         probe_engine(platform, title.id, self.keys, self.heartbeats)

@@ -14,6 +14,7 @@ from tablestream.engine.storage import history
 from tablestream.engine.storage.heartbeat import Heartbeat
 from tablestream.engine.storage.keys import Keys
 from tablestream.engine.storage.log import MatchLog
+from tablestream.engine.storage.packing import PACKED
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import load
 from tablestream.infra.ingress import IngressProbe
@@ -41,7 +42,7 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
         clocks.append((heartbeat, heartbeat.now()))
 
     async def resume(match_id: str) -> bool:
-        if b"z" in (await store.redis.xrevrange(keys.log(match_id), count=1))[0][1]:
+        if PACKED in (await store.redis.xrevrange(keys.log(match_id), count=1))[0][1]:
             return False  # Compacted, and so over.
         entries = await log.read(match_id)
         state = await history.last_version(encoding, entries)

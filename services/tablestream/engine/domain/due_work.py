@@ -31,7 +31,7 @@ class BotMove(NamedTuple):
 
 
 class Compaction(NamedTuple):
-    """Due work: compressing a finished match whose retry period is over."""
+    """Due work: compressing a finished match whose retry period is over, or that is due for the archive."""
 
     match_id: str
 
@@ -59,7 +59,7 @@ class Schedule(Struct, frozen=True, gc=False):
     """These are stored as already leased: whoever stored the version sends them, and saves the wait for a poll."""
 
 
-def schedule(pending: PendingVersion, lease_ms: int, retry_period_ms: int, carried: Container[int] = ()) -> Schedule:
+def schedule(pending: PendingVersion, lease_ms: int, compaction_ms: int, carried: Container[int] = ()) -> Schedule:
     """Return the changes that a finished pending version needs. The `carried` seats' watches keep their pace."""
     state, match_id = pending.state, pending.state.id
     lines, send_now = [f"{state.deadline_ms} {match_id}"], []
@@ -77,7 +77,7 @@ def schedule(pending: PendingVersion, lease_ms: int, retry_period_ms: int, carri
             if not pace and not carries_on:
                 send_now.append(move)
     if state.result is not None and not state.sealed:
-        lines.append(f"{pending.now + retry_period_ms} {Compaction(match_id).member()}")
+        lines.append(f"{pending.now + compaction_ms} {Compaction(match_id).member()}")
     return Schedule("\n".join(lines), send_now)
 
 

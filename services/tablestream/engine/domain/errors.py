@@ -36,4 +36,14 @@ class EngineReason(Reason):
     TOO_MANY_WATCHES = Code.RESOURCE_EXHAUSTED, Retry.NO, "The stream follows too many matches. Unwatch one."
     ALREADY_WATCHING = Code.ALREADY_EXISTS, Retry.NO, "The stream already follows this match in that way."
     BAD_EXPORT = Code.INVALID_ARGUMENT, Retry.NO, "The uploaded export can't be read, or doesn't verify."
+    ARCHIVE_UNAVAILABLE = (
+        Code.UNAVAILABLE,
+        Retry.IF_IDEMPOTENT,
+        "The match is in the archive, which is away. Try again.",
+    )
+    ARCHIVE_DAMAGED = (
+        Code.DATA_LOSS,
+        Retry.NO,
+        "The archive has lost or changed the match. The metadata's `object` names it.",
+    )
     CONTENDED = Code.UNAVAILABLE, Retry.SAME, "Other commands kept getting in first. Try again."

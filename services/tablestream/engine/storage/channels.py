@@ -46,6 +46,12 @@ class Channels:
         """Return the last arguments of a script that calls `publish_notice`."""
         return [self._keys.channel(match_id), self._keys.legacy_notices, int(self.legacy_elsewhere)]
 
+    async def has_legacy(self) -> bool:
+        """Return whether a replica of release 0.1.0 may be running."""
+        if self._store.clustered:
+            return self.legacy_elsewhere
+        return bool((await self._store.redis.pubsub_numsub(self._keys.legacy_news))[0][1])
+
     async def look_for_legacy(self) -> None:
         """Ask every node of the cluster whether it has a legacy subscriber."""
         asking = [

@@ -38,7 +38,7 @@ class Heartbeat:
         self._starting = True
         self._store = store
         self._ingress = ingress
-        self._partitions = partitions
+        self.partitions = partitions
         self._keys = [key for partition in partitions for key in (keys.heartbeats[partition], keys.due[partition])]
         self._settings = settings
         self._offset_ms = (time.time() - time.monotonic()) * 1000
@@ -90,7 +90,7 @@ class Heartbeat:
         self._fresh_until = sent + settings.outage_seconds / 2
         if outages != self._outages_as_stored:
             self._outages_as_stored = outages
-            for partition, pairs in zip(self._partitions, outages.split(b";"), strict=False):
+            for partition, pairs in zip(self.partitions, outages.split(b";"), strict=False):
                 self._outages[partition] = [_read_outage(pair) for pair in pairs.split()]
         return list(leased)
 

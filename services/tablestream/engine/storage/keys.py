@@ -7,11 +7,16 @@ from tablestream.infra.redis.key_patterns import ANY_TAG, KeyPatterns
 from tablestream.infra.redis.store import Store
 
 BACKUP_KEYS = KeyPatterns(
-    transient=(r"\{talk\}:", ANY_TAG + ":engine:[^:]+:presence:"),
+    transient=(r"\{talk\}:", r"\{archive\}:", ANY_TAG + ":engine:[^:]+:presence:"),
     made_by_starting=(ANY_TAG + ":engine:[^:]+:heartbeat$",),
 )
 MATCH_LOG = re.compile(rb"\{p[0-9]+\}:engine:([^:]+):log:(.+)")
 """Finds the title and the match in the name of a log, without the key prefix."""
+
+
+def archive_id(store: Store) -> str:
+    """The id by which the store knows its archive. A restore makes a new one."""
+    return store.key("archive", "id")
 
 
 class Keys:
@@ -19,7 +24,7 @@ class Keys:
 
     def __init__(self, store: Store, title_id: str) -> None:
         self._store = store
-        self._title = title_id
+        self.title_id = title_id
         partitions = range(store.partitions)
         self.due = [self._key(partition, "due") for partition in partitions]
         """By partition: a sorted set of work, scored by when it is due."""
@@ -32,6 +37,10 @@ class Keys:
         """The channel of release 0.1.0 for all chat and presence."""
         self.replicas = self._key("talk", "replicas")
         """A sorted set of the engine replicas that are alive."""
+        self.archive_queue = self._key("archive", "queue")
+        """A sorted set of the finished matches that are still in Redis. After a restore it is filled anew."""
+        self.any_log = self._key("p*", "log", "*")
+        """A pattern for `SCAN`."""
 
     def log(self, match_id: str) -> str:
         """A match's stream, whose entry ids are its versions."""
@@ -39,7 +48,7 @@ class Keys:
 
     def channel(self, match_id: str) -> str:
         """The sharded channel of a match's new versions, chat and presence."""
-        return published.match_channel(self._store, self._title, match_id)
+        return published.match_channel(self._store, self.title_id, match_id)
 
     def chat(self, match_id: str, *, spectators: bool) -> str:
         """A list of the latest things that the players, or the spectators, have said."""
@@ -53,4 +62,4 @@ class Keys:
         return self._key(self._store.partition_of(match_id), kind, match_id)
 
     def _key(self, tag: int | str, *parts: str) -> str:
-        return self._store.key(tag, "engine", self._title, *parts)
+        return self._store.key(tag, "engine", self.title_id, *parts)

@@ -1,32 +1,39 @@
 """Reads and writes matches' logs. Appends that arrive together share one call to Redis, and so one fsync."""
 
 import asyncio
-import lzma
 import struct
 from collections import defaultdict
 
+import structlog
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from tablestream.api.store.v1.match_log_pb2 import MatchArchive, MatchRecord
+from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.engine.domain.due_work import Compaction
+from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.records import LogEntry
+from tablestream.engine.storage.archive_queue import ArchiveQueue
 from tablestream.engine.storage.channels import CHANNELS_LUA, Channels
 from tablestream.engine.storage.keys import Keys
-from tablestream.infra.errors import CommonReason, Refusal, check_format
-from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, TAG, read_after
+from tablestream.engine.storage.objects import POINTER, MatchObjects, Pointer, unwrap, wrap
+from tablestream.engine.storage.packing import PACKED, TOO_NEW, pack, unpack
+from tablestream.errors import PlainError
+from tablestream.infra.archive import Archive, ArchiveAway
+from tablestream.infra.errors import CommonReason, Refusal
+from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, TAG, Entry, read_after, scratch_key, version_of
 from tablestream.infra.load.long_work import checkpoint
+from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Script, Store
 
-ARCHIVE_FORMAT = 1
-
 _APPEND = Script(__file__, STREAMS_LUA, CHANNELS_LUA, "append.lua")
 _COMPACT = Script(__file__, STREAMS_LUA, "compact.lua")
+_POINT = Script(__file__, STREAMS_LUA, "point.lua")
 _MAX_BATCH = 500
+_FETCHED_OBJECTS = 128
 _SIZES = struct.Struct("<7I?")
 _STORED = ord("1")
-_XZ = [{"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 20, "pb": 0}]
+_log = structlog.get_logger()
 
 
 class Append(Struct, frozen=True, gc=False):
@@ -57,12 +64,17 @@ class _Waiting(Struct, frozen=True):
 class MatchLog:
     """The logs of one title's matches."""
 
-    def __init__(self, store: Store, keys: Keys, interval_seconds: float = 0) -> None:
+    def __init__(self, store: Store, keys: Keys, interval_seconds: float = 0, archive: Archive | None = None) -> None:
         """Calls that append are at least `interval_seconds` apart, since a call costs more than a move does."""
         self._interval = interval_seconds
         self._store = store
         self._keys = keys
         self.channels = Channels(store, keys)
+        self.archive_queue = ArchiveQueue(store, keys)
+        self.objects = MatchObjects(store, archive)
+        self._fetched: LruCache[bytes, bytes] = LruCache(_FETCHED_OBJECTS)
+        """Packed logs by their objects' checksums, since one call may read a match several times."""
+        self._quiet_until = 0.0
         self._loop = asyncio.get_running_loop()
         self._waiting: dict[int, list[_Waiting]] = defaultdict(list)
         self._next_send: dict[int, float] = defaultdict(float)
@@ -90,30 +102,80 @@ class MatchLog:
         return verdict
 
     async def read(
-        self, match_id: str, first_version: int = 1, known_version: int = 0, most: int = 0
+        self, match_id: str, first_version: int = 1, known_version: int = 0, most: int = 0, known_tag: bytes = b""
     ) -> list[LogEntry]:
-        """Return the entries from a version on, or at `most` so many. No failover undoes any after `known_version`."""
+        """Return the entries from a version on, or at `most` so many. No failover undoes any after `known_version`.
+
+        If a compacted log ends with `known_tag`, the caller has all of it, and gets that entry without its record.
+        """
         key, after = self._keys.log(match_id), max(first_version - 1, 0)
-        entries = await read_after(self._store, key, after, most, confirmed=not known_version)
-        if known_version and self._store.replicated and after + len(entries) > known_version:
-            entries = await read_after(self._store, key, after, most)
-        if entries and b"z" in entries[0][1]:
+        stored = await read_after(self._store, key, after, most, confirmed=not known_version)
+        if known_version and self._store.replicated and after + len(stored) > known_version:
+            stored = await read_after(self._store, key, after, most)
+        if not (stored and PACKED in stored[0][1]):
+            return await self.entries_in(stored)
+        if stored[0][1][TAG] == known_tag:
+            return [LogEntry(known_tag, MatchRecord())]
+        return (await self.entries_in(await self.fetch(match_id, stored)))[after : after + most if most else None]
+
+    async def stored(self, match_id: str) -> list[Entry]:
+        """Return a log as Redis has it: an entry for each version, one for all, or a pointer into the archive."""
+        return await read_after(self._store, self._keys.log(match_id), 0)
+
+    def pointer_in(self, match_id: str, stored: list[Entry]) -> Pointer | None:
+        """Return where a match is, if it is in the archive."""
+        digest = stored[0][1].get(POINTER) if stored else None
+        return None if digest is None else Pointer(self._keys.title_id, match_id, digest)
+
+    async def fetch(self, match_id: str, stored: list[Entry]) -> list[Entry]:
+        """Return an archived log as it was before it moved, and any other as it is."""
+        if (pointer := self.pointer_in(match_id, stored)) is None:
+            return stored
+        packed = self._fetched.get(pointer.digest)
+        if packed is None:
+            try:
+                packed = unwrap(await self.objects.get(pointer))
+            except PlainError as error:
+                if self._loop.time() > self._quiet_until:
+                    self._quiet_until = self._loop.time() + 1
+                    _log.error("an archived match can't be read", match_id=match_id, cause=str(error))
+                raise (EngineReason.ARCHIVE_UNAVAILABLE() if isinstance(error, ArchiveAway) else error) from None
+            self._fetched.put(pointer.digest, packed)
+        return [(stored[0][0], {TAG: stored[0][1][TAG], PACKED: packed})]
+
+    async def entries_in(self, stored: list[Entry]) -> list[LogEntry]:
+        """Parse a log that isn't a pointer."""
+        if stored and PACKED in stored[0][1]:
             await checkpoint()
-            return _expand(entries[0][1])[after : after + most if most else None]
+            return unpack(stored[0][1][PACKED], stored[0][1][TAG])
         parsed: list[LogEntry] = []
-        for _, fields in entries:
+        for _, fields in stored:
             parsed.append(LogEntry(fields[TAG], MatchRecord.FromString(fields[FIELD])))
             if len(parsed) % 64 == 0:
                 await checkpoint()
         return parsed
 
-    async def compact(self, work: Compaction) -> None:
-        """Compress a finished match, and drop its request ids."""
-        entries = await self.read(work.match_id)
-        archive = await asyncio.to_thread(_archive, entries)
+    async def compact(self, work: Compaction, *, keep_requests: bool = False) -> None:
+        """Compress a finished match, drop its request ids, and queue it for the archive."""
+        stored = await self.stored(work.match_id)
+        version, tag, packed = 0, b"", b""
+        if stored and PACKED not in stored[0][1]:
+            entries = await self.entries_in(stored)
+            version, tag, packed = len(entries), entries[-1].tag, await asyncio.to_thread(pack, entries, keep_requests)
+            # The queue is in another slot, so this comes first: until the script has run, the work comes due again.
+            await self.archive_queue.add([work.match_id], entries[-1].record.entry.time.ToMilliseconds())
         _, (log, due, _) = self.keys_of(work.match_id)
-        await self._store.run(
-            _COMPACT, [log, due], [len(entries), entries[-1].tag if entries else "", archive, work.member()]
+        await self._store.run(_COMPACT, [log, due], [version, tag, packed, work.member()])
+
+    async def archive(self, match_id: str, stored: list[Entry]) -> bool:
+        """Write a compacted log to the archive, read it back, and leave a pointer. Return whether this moved it."""
+        if not stored or PACKED not in (fields := stored[0][1]) or POINTER in fields:
+            return False
+        pointer, data = wrap(self._keys.title_id, match_id, fields[PACKED])
+        await self.objects.archive.put(pointer.name, data)
+        log, version = self._keys.log(match_id), version_of(stored[0][0])
+        return bool(
+            await self._store.run(_POINT, [log, scratch_key(log)], [version, fields[TAG], TOO_NEW, pointer.digest])
         )
 
     async def _flush(self, lane: int) -> None:
@@ -159,16 +221,3 @@ def _fail(batch: list[_Waiting], refusal: Refusal) -> None:
     for item in batch:
         if not item.verdict.done():
             item.verdict.set_exception(refusal)
-
-
-def _archive(entries: list[LogEntry]) -> bytes:
-    archive = MatchArchive(format_version=ARCHIVE_FORMAT, records=[entry.record for entry in entries])
-    for record in archive.records[1:]:  # The first one's digest keeps `CreateMatch` idempotent.
-        record.request_key = record.request_content = b""
-    return lzma.compress(archive.SerializeToString(), filters=_XZ)
-
-
-def _expand(fields: dict[bytes, bytes]) -> list[LogEntry]:
-    archive = MatchArchive.FromString(lzma.decompress(fields[b"z"]))
-    check_format("This match", archive.format_version, ARCHIVE_FORMAT)
-    return [*(LogEntry(b"", record) for record in archive.records[:-1]), LogEntry(fields[TAG], archive.records[-1])]

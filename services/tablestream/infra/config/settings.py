@@ -12,6 +12,8 @@ from tablestream.infra.config.env_file import given_variables
 PREFIX = "TABLESTREAM_"
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 50051
+CREDENTIAL_PREFIXES = ("AWS_", "GOOGLE_", "AZURE_")
+"""Of the variables from which obstore takes the archive's keys and endpoint."""
 
 
 class _Variables(EnvSettingsSource):
@@ -92,6 +94,18 @@ def _without_password(url: HttpUrl) -> HttpUrl:
     return url
 
 
+def _object_store(secret: SecretStr) -> SecretStr:
+    url = urlsplit(secret.get_secret_value())
+    if url.scheme == "file":
+        if url.netloc or not url.path.startswith("/"):
+            raise ValueError("a folder needs its full path, as in file:///var/lib/archive")
+    elif url.scheme not in ("s3", "gs", "az") or not url.hostname:
+        raise ValueError("write it as file:///FOLDER, s3://BUCKET/PREFIX, gs://BUCKET/PREFIX or az://CONTAINER/PREFIX")
+    if "@" in url.netloc or ":" in url.netloc or url.query or url.fragment:
+        raise ValueError("give keys, an endpoint and options in variables such as AWS_ENDPOINT_URL, not in the URL")
+    return secret
+
+
 SigningKey = Annotated[SecretStr, Field(min_length=32)]
 
 
@@ -159,14 +173,15 @@ class MetricsSettings(SettingsGroup):
 class ArchiveSettings(SettingsGroup):
     """Where finished matches are kept."""
 
-    archive_url: SecretStr | None = Field(
-        None, description="The archive: `file:///folder`, `s3://bucket/prefix`, `gs://…` or `az://…`. For engines."
+    archive_url: Annotated[SecretStr, AfterValidator(_object_store)] | None = Field(
+        None,
+        description="The archive: `file:///folder`, `s3://bucket/prefix`, `gs://…` or `az://…`. `up` has a default.",
     )
     archive_after_seconds: float = Field(
         3600,
         ge=0,
         le=3650 * 86_400,
-        description="How long after its end a match moves from Redis to the archive, but not before its compaction.",
+        description="How long after its end a match moves from Redis to the archive.",
     )
 
 

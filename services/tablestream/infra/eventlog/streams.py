@@ -27,6 +27,14 @@ def entry_id(version: int) -> str:
     return f"{version}-0"
 
 
+def scratch_key(key: str) -> str:
+    """Return a key in a stream's slot, by way of which it can be copied over itself.
+
+    A new stream reserves 4 KB, and its copy only what its entries take.
+    """
+    return key[: key.index("}") + 1] + ":scratch"
+
+
 def version_of(stream_id: bytes) -> int:
     """Return the version that an entry's id stands for."""
     return int(stream_id.partition(b"-")[0])

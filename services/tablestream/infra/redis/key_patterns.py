@@ -21,5 +21,7 @@ class KeyPatterns(NamedTuple):
     """Read by a consumer group. Redis tells nobody when a group changes."""
 
 
-SHARED_KEYS = KeyPatterns(transient=(r"\{store\}$", ANY_TAG + ":(fence$|rate:)"), consumed=(ANY_TAG + ":outbox$",))
-"""Those of `infra`: the store's layout, replication's fences, rate limits and the outboxes."""
+SHARED_KEYS = KeyPatterns(
+    transient=(r"\{store\}$", ANY_TAG + ":(fence$|scratch$|rate:)"), consumed=(ANY_TAG + ":outbox$",)
+)
+"""Those of `infra`: the store's layout, replication's fences, scratch keys, rate limits and the outboxes."""

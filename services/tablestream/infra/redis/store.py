@@ -78,7 +78,7 @@ class Store:
                 store = cls(cast(Redis, RedisCluster.from_url(url, **options)), settings, clustered=True)
             store.client_name = options["client_name"]
             if checked:
-                await store._check_layout()
+                await store.check_layout()
             await store._warn_unless_durable()
         except BaseException as error:
             await store.close()
@@ -128,7 +128,8 @@ class Store:
             return self.redis.execute_command(*command)
         return self._reserved.execute(*command)
 
-    async def _check_layout(self) -> None:
+    async def check_layout(self) -> None:
+        """See that the store can be used by this release with these settings."""
         key, ours = self.key("store"), f"{STORE_FORMAT} {_PARTITION_HASH} {self.partitions}"
         redis = self.redis
         # Reading first lets a service start on a Redis that is too full to take a write.

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tablestream.infra.errors import Refusal
+from tablestream.infra.eventlog.streams import scratch_key
 from tablestream.infra.redis.store import Argument, Script, Store
 
 _COMMIT = Script(__file__, "commit.lua")
@@ -38,6 +39,12 @@ class Commit:
     def add(self, command: str, key: str | None, *arguments: Argument) -> None:
         """Add a command. A full Redis refuses only a script's first write, so let that be one that needs memory."""
         self._commands += [command, self._number(key) if key else 0, len(arguments), *arguments]
+
+    def shrink(self, stream: str) -> None:
+        """Free the memory that a new stream has reserved."""
+        scratch = scratch_key(stream)
+        self.add("COPY", stream, scratch, "REPLACE")
+        self.add("RENAME", scratch, stream)
 
     async def run(self) -> bool:
         """Return whether it was written. If not, somebody else has written first."""

@@ -82,6 +82,8 @@ class Journal(Generic[S, E]):
         for version, event in enumerate(events, before.stamp.version + 1):
             event.stamp.format_version, event.stamp.time = FORMAT, time
             commit.add("XADD", stream, entry_id(version), FIELD, event.SerializeToString())
+        if events and not before.stamp.version:
+            commit.shrink(stream)
         after = self.kind.fold(before, events)
         data = after.SerializeToString(deterministic=True)
         commit.add("HSET", self.keys.states(), identifier, data)

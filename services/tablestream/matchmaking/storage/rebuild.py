@@ -41,6 +41,7 @@ async def _mend(journal: Journal[S, E], identifier: str, listed_in: set[str]) ->
         commit.expect_version(stream, len(events))
         if events:
             commit.add("HSET", journal.keys.states(), identifier, state.SerializeToString(deterministic=True))
+            commit.shrink(stream)
         else:
             commit.add("HDEL", journal.keys.states(), identifier)
         scores = kind.scores(state)

@@ -1,0 +1,144 @@
+"""The object store that holds what is no longer live: a folder, or a bucket of S3, GCS or Azure."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import obstore.store
+from obstore.exceptions import BaseError
+
+from tablestream.errors import PlainError
+from tablestream.infra.config.env_file import given_variables
+from tablestream.infra.config.settings import CREDENTIAL_PREFIXES, PREFIX, ArchiveSettings
+
+T = TypeVar("T")
+
+AT_ONCE = 16
+TIMEOUT_SECONDS = 5
+_REST_SECONDS = 1
+
+
+class ArchiveAway(PlainError):
+    """The archive didn't do as asked. The message is for operators, since it says where the archive is."""
+
+
+class Archive:
+    """Reads and writes whole objects, in threads of its own."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        parts = urlsplit(url)
+        self.folder = Path(url2pathname(parts.path)) if parts.scheme == "file" else None
+        self._threads = ThreadPoolExecutor(AT_ONCE, "archive")
+        self._silent_until = 0.0
+        """Set while the archive doesn't answer: one call at a time then waits for it, and the others fail at once."""
+        if self.folder is None:
+            for name, value in given_variables(PREFIX).items():
+                if name.startswith(CREDENTIAL_PREFIXES) and not os.environ.get(name):
+                    os.environ[name] = value  # obstore doesn't read `.env`.
+            try:
+                self._store  # noqa: B018
+            except (BaseError, ValueError) as error:
+                raise PlainError(f"{PREFIX}ARCHIVE_URL can't be used: {_cause(error)}.") from None
+
+    @classmethod
+    def of(cls, settings: ArchiveSettings) -> "Archive | None":
+        """Return the archive that the settings name, if any. It need not be reachable."""
+        return None if settings.archive_url is None else cls(settings.archive_url.get_secret_value())
+
+    async def create(self) -> None:
+        """Make the folder, if the archive is one."""
+        if self.folder is not None:
+            await self._call(self._create_folder, self.folder)
+
+    async def get(self, name: str) -> bytes | None:
+        """Return an object, or None if there is none."""
+        return await self._call(self._get, name)
+
+    async def put(self, name: str, data: bytes) -> None:
+        """Store an object durably, and read it back."""
+        await self._call(self._put, name, data)
+        if await self.get(name) != data:
+            raise ArchiveAway(f"The archive {self.url} didn't return the object {name} as it was written.")
+
+    async def names(self) -> set[str]:
+        """Return the names of all objects."""
+        return await self._call(self._names, timeout=None)
+
+    @cached_property
+    def _store(self) -> Any:
+        if self.folder is not None:
+            return obstore.store.LocalStore(self.folder)
+        # Any client option displaces all those that obstore would take from the environment.
+        options: Any = {"timeout": f"{TIMEOUT_SECONDS}s", "allow_http": os.environ.get("AWS_ALLOW_HTTP") or False}
+        retries: Any = {"max_retries": 2, "retry_timeout": timedelta(seconds=TIMEOUT_SECONDS / 2)}
+        config: Any = None
+        if self.url.lower().startswith("az:"):  # obstore panics if it has to find the account's name by itself.
+            if not (account := os.environ.get("AZURE_STORAGE_ACCOUNT_NAME")):
+                raise ValueError("AZURE_STORAGE_ACCOUNT_NAME isn't set")
+            config = {"account_name": account}
+        return obstore.store.from_url(self.url, config=config, client_options=options, retry_config=retries)
+
+    def _create_folder(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _sync(folder.parent)
+
+    def _get(self, name: str) -> bytes | None:
+        try:
+            return bytes(self._store.get(name).bytes())
+        except FileNotFoundError:
+            return None
+
+    def _put(self, name: str, data: bytes) -> None:
+        self._store.put(name, data, use_multipart=False)
+        if self.folder is not None:
+            mode = self.folder.stat().st_mode
+            for part in Path(name).parents[:-1]:
+                with suppress(PermissionError):  # Engines and an operator's commands may be different users.
+                    (self.folder / part).chmod(mode)
+            for part in (Path(name), *Path(name).parents):
+                _sync(self.folder / part)  # obstore syncs nothing, and the copy in Redis is about to go.
+
+    def _names(self) -> set[str]:
+        if self.folder is not None and not self.folder.exists():
+            return set()
+        return {each["path"] for page in self._store.list(chunk_size=1000) for each in page}
+
+    async def _call(self, work: Callable[..., T], *arguments: object, timeout: float | None = TIMEOUT_SECONDS) -> T:
+        silence = ArchiveAway(f"The archive {self.url} doesn't answer within {TIMEOUT_SECONDS} s.")
+        if self._silent_until:
+            if time.monotonic() < self._silent_until:
+                raise silence
+            self._silent_until = time.monotonic() + TIMEOUT_SECONDS
+        try:
+            async with asyncio.timeout(timeout):
+                result = await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+        except TimeoutError:
+            self._silent_until = time.monotonic() + _REST_SECONDS
+            raise silence from None
+        except (BaseError, OSError) as error:
+            self._silent_until = 0
+            raise ArchiveAway(f"The archive {self.url} failed: {_cause(error)}.") from None
+        self._silent_until = 0
+        return result
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).partition("\n\nDebug source")[0].split())[:400].rstrip(".")
