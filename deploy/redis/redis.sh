@@ -23,7 +23,29 @@ serve() {
     exec redis-server /tmp/redis.conf
 }
 
+# A power cut can leave a part of a last write, or zeros in its place. It was never synced, and so never acknowledged.
+# Redis refuses the zeros, and can leave the part's transaction open, so that the next start drops what was written since.
+# Any other damage, or 4 MiB of zeros, is for an operator to judge.
+cut_unfinished_write() {
+    manifest=/data/appendonlydir/appendonly.aof.manifest
+    [ -f "$manifest" ] || return 0
+    file=/data/appendonlydir/$(awk '/ type i/ { name = $2 } END { print name }' "$manifest")
+    [ -f "$file" ] || return 0
+    size=$(wc -c <"$file")
+    # Every command ends in a newline, so none that is whole follows the last one.
+    rest=$(($({ tail -c 4194304 "$file" && echo; } | tail -n 1 | wc -c) - 1))
+    if [ "$rest" -gt 0 ] && [ "$rest" -lt 4194304 ]; then
+        dd if=/dev/null of="$file" bs=1 seek=$((size - rest)) 2>/dev/null
+    fi
+    if redis-check-aof "$file" | grep -qE 'Reached EOF before|Expected to read'; then
+        echo y | redis-check-aof --fix "$file" >/dev/null
+    fi
+    cut=$((size - $(wc -c <"$file")))
+    [ "$cut" = 0 ] || echo "$file ended in an unfinished write, as after a power cut: $cut bytes were cut off." >&2
+}
+
 serve_log() {
+    cut_unfinished_write
     memory=$1
     shift
     serve 'appendonly yes' 'appendfsync always' "maxmemory $memory" "$@"

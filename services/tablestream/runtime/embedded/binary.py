@@ -16,11 +16,11 @@ PINNED_VERSION = "8.8.0"
 _FETCH_SECONDS = 300
 
 
-def find_redis_server() -> Path:
+def find_redis_server(*passed_over: Path) -> Path:
     """Return the first recent enough `redis-server` on PATH, or else the pinned one in the user's cache."""
     for folder in os.get_exec_path():
         found = shutil.which("redis-server", path=folder)
-        if found and _is_usable(Path(found)):
+        if found and Path(found).absolute() not in passed_over and _is_usable(Path(found)):
             # Not resolved: Debian's is a link to a program that goes by the name it was called with.
             return Path(found).absolute()
     try:

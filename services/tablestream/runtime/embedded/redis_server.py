@@ -1,7 +1,9 @@
 """A Redis server of our own, on loopback and behind a generated password."""
 
 import os
+import re
 import secrets
+import shlex
 import socket
 import time
 from pathlib import Path
@@ -13,6 +15,7 @@ from redis.retry import Retry
 
 from tablestream.errors import PlainError
 from tablestream.infra.files import take_lock, write_private
+from tablestream.runtime.embedded.append_only import MANIFEST, cut_unfinished_write
 from tablestream.runtime.embedded.binary import find_redis_server
 from tablestream.runtime.embedded.children import Child
 
@@ -22,6 +25,12 @@ _HOST = "127.0.0.1"
 _PORT_TRIES = 5
 _SILENCE_SECONDS = 60
 _PREDECESSOR_SECONDS = 10
+_FOREIGN_FORMAT = re.compile(r"Can't handle RDB format version|Bad file format .*\.base\.rdb")
+_DAMAGE = re.compile(r"(Bad file format|Unrecoverable error) reading the append only file")
+
+
+class _ForeignFormat(PlainError):
+    """The folder was written by a newer Redis than this one, or by another kind, such as Valkey."""
 
 
 class EmbeddedRedis:
@@ -71,7 +80,8 @@ class EmbeddedRedis:
             if lock is None:
                 raise PlainError(f"Another Redis is using {self.folder}; stop it first.")
             with lock:
-                self._launch(server, lock.fileno())
+                cut_unfinished_write(self.folder, server)
+                self._launch_one_that_reads(server, lock.fileno())
         except BaseException as error:
             self.kill()
             if isinstance(error, OSError):
@@ -87,6 +97,17 @@ class EmbeddedRedis:
         """End the server as a crash would."""
         if self._child is not None:
             self._child.kill()
+
+    def _launch_one_that_reads(self, server: Path, lock: int, *tried: Path) -> None:
+        """Only a server knows which formats it reads, and it changes nothing in a folder that it can't."""
+        try:
+            self._launch(server, lock)
+        except _ForeignFormat:
+            self.kill()
+            tried += (server,)
+            if (another := find_redis_server(*tried)) in tried:
+                raise
+            self._launch_one_that_reads(another, lock, *tried)
 
     def _launch(self, server: Path, lock: int) -> None:
         self._child = child = Child(
@@ -107,9 +128,25 @@ class EmbeddedRedis:
                 return
             lines = child.last_lines()
             if not any("Address already in use" in line for line in lines):
-                cause = lines[-1].split(" # ", 1)[-1] if lines else f"status {child.exit_code}"
-                raise PlainError(f"Redis stopped while starting ({cause}); its log is {child.log}.")
+                raise self._why_stopped(server, child)
         raise PlainError(f"Can't start Redis: another program is using its port, {port}.")
+
+    def _why_stopped(self, server: Path, child: Child) -> PlainError:
+        lines = child.last_lines()
+        if any(map(_FOREIGN_FORMAT.search, lines)):
+            return _ForeignFormat(
+                f"No Redis here reads the format of {self.folder}; put the redis-server that wrote it on PATH. "
+                f"The log is {child.log}."
+            )
+        cause, advice = lines[-1].split(" # ", 1)[-1] if lines else f"status {child.exit_code}", ""
+        if _DAMAGE.match(cause):
+            # Redis's own advice names a setting, and its configuration isn't the user's to change.
+            repair = shlex.join([str(server.with_name("redis-check-aof")), "--fix", str(self.folder / MANIFEST)])
+            cause = "its append only file is damaged"
+            advice = (
+                f" Restore a backup. Or copy the folder and run `{repair}`, which drops all moves after the damage."
+            )
+        return PlainError(f"Redis stopped while starting ({cause}); its log is {child.log}.{advice}")
 
     def _configuration(self, port: int) -> str:
         settings = {"bind": _HOST, "port": str(port), "requirepass": self._password, "save": '""'}
