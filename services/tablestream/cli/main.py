@@ -8,6 +8,10 @@ from typing import Annotated
 import typer
 
 from tablestream.errors import PlainError
+from tablestream.infra.files import allow_open_files
+
+_OPEN_FILES = 65_536
+"""Every connection takes one, and the usual soft limit is 1,024, or on macOS 256."""
 
 # A name maps to a function, or to a Typer group. Only the one asked for is imported, so that commands start quickly.
 COMMANDS = {
@@ -58,6 +62,7 @@ def build_app(names: list[str]) -> typer.Typer:
 
 def main() -> None:
     """Run the command line."""
+    allow_open_files(_OPEN_FILES)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
         build_app(asked or list(COMMANDS))(prog_name="tablestream")

@@ -2,10 +2,9 @@
 
 import asyncio
 import errno
-import resource
 import socket
 from collections.abc import AsyncIterator, Awaitable, Mapping
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any
 
@@ -22,6 +21,7 @@ from tablestream.gateway.relay import Relay
 from tablestream.gateway.settings import GatewaySettings
 from tablestream.gateway.sockets import Play, PlaySockets, Stream
 from tablestream.infra.config.settings import LoadSettings, MetricsSettings, PeerSettings, ProxySettings, load
+from tablestream.infra.files import allow_open_files
 from tablestream.infra.http_server import serving_http
 from tablestream.infra.rpc.in_process import InProcessStream
 from tablestream.infra.rpc.lag_probe import probe_http_lag
@@ -118,13 +118,5 @@ def _play_here(method: InProcessStream, stream: Stream) -> Awaitable[None]:
 
 def _room_for(connections: int) -> int:
     """Raise the limit on open files as far as is needed and allowed, and return how many connections then fit."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    needed = connections + _OTHER_FILES
-    if soft == resource.RLIM_INFINITY or soft >= needed:
-        return connections
-    with suppress(ValueError, OSError):  # macOS has a lower limit than it reports.
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (needed if hard == resource.RLIM_INFINITY else min(needed, hard), hard)
-        )
-        soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    soft = allow_open_files(connections + _OTHER_FILES)
     return min(connections, max(soft - _OTHER_FILES, soft // 4))

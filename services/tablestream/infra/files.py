@@ -1,13 +1,27 @@
-"""File locks, and files that are written whole or not at all."""
+"""File locks, files that are written whole or not at all, and the limit on open files."""
 
 import fcntl
 import os
+import resource
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+
+def allow_open_files(wanted: int) -> int:
+    """Raise the soft limit on open files towards `wanted`, and return how many of those may then be open."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    while soft != resource.RLIM_INFINITY and soft < allowed:
+        try:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+            break
+        except (ValueError, OSError):  # macOS has a lower limit than it reports.
+            allowed = max(soft, allowed * 3 // 4)
+    return allowed
 
 
 def take_lock(path: Path, *, wait: float = 0) -> BinaryIO | None:

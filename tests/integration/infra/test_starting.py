@@ -1,12 +1,16 @@
 """What a server checks as it starts, and what it says about itself."""
 
+import sys
+
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from structlog.testing import capture_logs
 
 from tablestream.errors import PlainError
 from tablestream.rules.registry import all_titles
+from tablestream.runtime.embedded.children import Child
 from tests.support.stack import open_stack
 
 
@@ -66,3 +70,14 @@ async def test_each_setting_by_which_redis_can_lose_data_is_warned_of(private_re
                 await stack.store()
             assert [(line["log_level"], line["needs"]) for line in lines] == [("warning", {name: safe})]
             await redis.config_set(name, safe)
+
+
+async def test_a_service_that_starts_with_macoss_256_open_files_takes_more_connections_than_that(stack):
+    serve = [sys.executable, "-m", "tablestream", "serve", "scoring", "--port", str(stack.port)]
+    command = ["sh", "-c", 'ulimit -Sn 256; exec "$@"', "sh", *serve]
+    stack.exits.enter_context(Child("scoring", command, stack.folder / "log", env=stack.environment()))
+
+    for _ in range(300):
+        health = health_pb2_grpc.HealthStub(stack.channel())
+        answer = await health.Check(health_pb2.HealthCheckRequest(), wait_for_ready=True, timeout=60)
+    assert answer.status == answer.SERVING

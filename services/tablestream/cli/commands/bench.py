@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import resource
 import sys
 from typing import Annotated
 
@@ -15,6 +14,7 @@ from tablestream.bench.tables import SEATS
 from tablestream.cli.local_stack import local_stack
 from tablestream.cli.options import AsJsonLine
 from tablestream.errors import PlainError
+from tablestream.infra.files import allow_open_files
 from tablestream.rules.registry import all_titles, load_title
 
 _SPARE_FILES = 500
@@ -70,10 +70,7 @@ def bench(
 
 
 def _allow_open_files(needed: int) -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if hard != resource.RLIM_INFINITY and hard < needed:
+    if (limit := allow_open_files(needed)) < needed:
         raise PlainError(
-            f"This needs {needed} open files, and the limit is {hard}. Raise `ulimit -n`, or ask for less."
+            f"This needs {needed} open files, and the limit is {limit}. Raise `ulimit -n`, or ask for less."
         )
-    if soft != resource.RLIM_INFINITY and soft < needed:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
