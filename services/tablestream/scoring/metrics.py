@@ -21,10 +21,10 @@ def probe_scoring(metrics: Metrics, store: Store) -> None:
             set_aside, *outboxes = await pipeline.execute()
         posted = [int(oldest[0][0].partition(b"-")[0]) / 1000 for oldest in outboxes[1::2] if oldest]
         lag = max([0, *(time.time() - moment for moment in posted)])
-        position = await Ledger(store).end()
         scrape.gauge("results_waiting", "Finished matches that scoring has yet to record.").set(sum(outboxes[::2]))
         scrape.gauge("consumer_lag_seconds", "For how long the oldest of those has waited.").set(lag)
         scrape.gauge("set_aside_entries", "Results that couldn't be recorded, and wait for an operator.").set(set_aside)
+        position = await Ledger(store).end()  # Last, since it alone waits for Redis's replicas.
         scrape.gauge("ledger_position", "How many results and corrections are recorded.").set(position)
 
     metrics.probes.append(measure)

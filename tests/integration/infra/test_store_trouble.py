@@ -1,12 +1,13 @@
 """While Redis is full or away, callers hear so at once, and service resumes by itself."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import grpc
 import pytest
 from grpc import StatusCode
 from grpc_health.v1 import health_pb2, health_pb2_grpc
+from redis import ResponseError
 from structlog.testing import capture_logs
 
 from tablestream.api.v1 import scoring_pb2, scoring_pb2_grpc, tournaments_pb2, tournaments_pb2_grpc
@@ -116,3 +117,42 @@ async def test_with_redis_paused_a_crowd_of_calls_is_refused_together(stack, pri
     assert {each.code for each in refusals} == {StatusCode.UNAVAILABLE}
     assert {each.reason for each in refusals} <= {"STORE_UNAVAILABLE", "OUTCOME_UNKNOWN"}
     assert await once_accepted(calls[0]) == 2
+
+
+@asynccontextmanager
+async def configured(redis, name, value):
+    before = await redis.config_get(name)
+    await redis.config_set(name, value)
+    yield
+    await redis.config_set(name, before[name])
+
+
+@asynccontextmanager
+async def busy(redis):
+    async def refuses():
+        with suppress(ResponseError):
+            return not await redis.ping()
+        return True
+
+    await redis.config_set("busy-reply-threshold", 10)
+    async with redis.client() as killer:  # A busy Redis doesn't let a new connection name itself.
+        script = asyncio.create_task(redis.eval("while true do end", 0))
+        await eventually(refuses)
+        yield
+        await killer.script_kill()
+    await asyncio.gather(script, return_exceptions=True)
+
+
+@pytest.mark.parametrize("trouble", [busy, lambda redis: configured(redis, "min-replicas-to-write", 1)])
+async def test_a_redis_that_is_busy_or_lacks_its_replicas_refuses_as_retryable(stack, trouble):
+    club = Club(stack)
+    await club.open()
+    match = await EngineClient(stack, "lanterns").create()
+    seat, decision = await match.asked()
+    writes = [lambda: match.act(seat, decision, request_id="r1"), club.player]
+
+    async with trouble((await stack.store()).redis):
+        codes = [(await refusal(write())).code for write in writes]
+
+    assert codes == [StatusCode.UNAVAILABLE] * len(writes)
+    assert await once_accepted(writes[0]) == 2

@@ -177,3 +177,17 @@ async def test_a_scrape_is_answered_while_redis_is_away_and_the_outage_shows_aft
 async def test_a_busy_metrics_port_is_named_at_start(stack):
     with socket.create_server((HOST, 0)) as taken, pytest.raises(PlainError, match="TABLESTREAM_METRICS_PORT"):
         await stack.start("scoring", metrics_port=taken.getsockname()[1])
+
+
+async def test_a_scrape_lacks_only_what_replicas_do_not_confirm_or_a_broken_probe_measures(stack, scraper):
+    async def broken(_):
+        raise KeyError
+
+    replica = await stack.start("scoring", metrics_port=scraper.port, replica_acks=8, redis_timeout_seconds=2)
+    await scraper.until("results_waiting", 0)
+    replica.running.platform.metrics.probes.append(broken)
+
+    names = {sample.name.removeprefix("tablestream_") for sample in await scraper.samples()}
+
+    assert "refusals_total" in names
+    assert "ledger_position" not in names

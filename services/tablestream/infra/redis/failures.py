@@ -15,12 +15,17 @@ _STORE_AWAY = (
     redis.exceptions.AskError,
     redis.exceptions.RedisClusterException,
 )
+_PASSING_CODES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
+"""Refusals with no class of their own: a long script, a failing disk, too few replicas, and a demotion in mid-read."""
 
 
 def is_store_away(error: BaseException) -> bool:
-    """Return whether an exception means that Redis didn't answer."""
-    reasons = (CommonReason.STORE_UNAVAILABLE.name, CommonReason.OUTCOME_UNKNOWN.name)
-    return error.reason in reasons if isinstance(error, Refusal) else isinstance(error, _STORE_AWAY)
+    """Return whether an exception means that Redis didn't answer, or can't serve for now."""
+    if isinstance(error, Refusal):
+        return error.reason in (CommonReason.STORE_UNAVAILABLE.name, CommonReason.OUTCOME_UNKNOWN.name)
+    return isinstance(error, _STORE_AWAY) or (
+        isinstance(error, redis.exceptions.ResponseError) and error.status_code in _PASSING_CODES
+    )
 
 
 def refusal_for(error: Exception, **context: str) -> Refusal:
@@ -29,10 +34,7 @@ def refusal_for(error: Exception, **context: str) -> Refusal:
         return error
     if isinstance(error, redis.exceptions.OutOfMemoryError):
         return CommonReason.STORE_FULL()
-    if isinstance(error, _STORE_AWAY) or (
-        # A disk that takes no writes; a blocking read on a primary that has just been replaced.
-        isinstance(error, redis.exceptions.ResponseError) and any(w in str(error) for w in ("MISCONF", "UNBLOCKED"))
-    ):
+    if is_store_away(error):
         return CommonReason.STORE_UNAVAILABLE()
     _log.error("unexpected error", exc_info=error, **context)
     return CommonReason.INTERNAL()

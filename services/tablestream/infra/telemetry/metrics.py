@@ -3,7 +3,6 @@
 import asyncio
 from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from itertools import accumulate
 from typing import Any, TypeAlias, TypeVar
 
@@ -12,7 +11,9 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.metrics import MetricWrapperBase
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
+
+from tablestream.infra.redis.failures import refusal_for
 
 LATENCY_BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 PROBE_SECONDS = 2
@@ -86,8 +87,12 @@ class Metrics:
         scrape = Metrics()
 
         async def run(probe: Probe) -> None:
-            with suppress(RedisError, RedisClusterException, OSError):
+            try:
                 await asyncio.wait_for(probe(scrape), PROBE_SECONDS)
+            except (OSError, RedisError):
+                pass
+            except Exception as error:
+                refusal_for(error)  # Logs it if it is unexpected. One probe's failure must not cost the whole scrape.
 
         await asyncio.gather(*map(run, self.probes))
         return scrape.registry
