@@ -1,7 +1,8 @@
 """The Celery tasks that engines send and workers run, and the broker between them."""
 
+import os
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from celery.exceptions import OperationalError
@@ -9,8 +10,9 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from tablestream.errors import PlainError
-from tablestream.infra.config.settings import PREFIX, BrokerSettings, required
+from tablestream.infra.config.settings import BrokerSettings, required
+from tablestream.infra.redis import broker_transport
+from tablestream.infra.redis.urls import check_url, wrong_url
 
 BOT_QUEUE = "bots"
 TIMEOUT_QUEUE = "timeouts"
@@ -23,11 +25,15 @@ BROKER_ERRORS = (RedisError, OperationalError)
 
 
 def broker_url(settings: BrokerSettings) -> str:
-    """Return the broker's address."""
+    """Return the broker's address, in a form that Celery and redis-py read alike."""
     url = required(settings.broker_url, "broker_url", "the address of the Redis that holds the workers' queues")
-    if urlsplit(url).scheme not in ("redis", "rediss"):
-        raise PlainError(f"{PREFIX}BROKER_URL must look like redis://:PASSWORD@HOST:PORT or rediss://…")
-    return url
+    check_url(url, "BROKER_URL")
+    parts = urlsplit(url.replace(";", "%3B"))  # For Celery, a semicolon separates addresses.
+    options = dict(parse_qsl(parts.query))
+    database = options.pop("db", parts.path.strip("/")) or "0"
+    if parts.scheme == "unix" or not database.isdecimal() or not all(name.startswith("ssl_") for name in options):
+        raise wrong_url("BROKER_URL")
+    return parts._replace(path=f"/{database}", query=urlencode(options)).geturl()
 
 
 def broker_prefix(settings: BrokerSettings) -> str:
@@ -37,8 +43,14 @@ def broker_prefix(settings: BrokerSettings) -> str:
 
 def broker_client(settings: BrokerSettings) -> Any:
     """Return a blocking Redis client for the broker, which connects at its first command."""
+    url = broker_url(settings)
     return Redis.from_url(
-        broker_url(settings), protocol=2, socket_timeout=10, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0)
+        url,
+        connection_class=broker_transport.TlsConnection if url.startswith("rediss:") else broker_transport.Connection,
+        protocol=2,
+        socket_timeout=10,
+        socket_connect_timeout=5,
+        retry=Retry(NoBackoff(), 0),
     )
 
 
@@ -54,15 +66,20 @@ def celery_app(settings: BrokerSettings) -> "Celery[Any]":
     Tasks are acknowledged on receipt and never retried here: the engine's lease sends a lost one again.
     """
     url = broker_url(settings)
-    app: Celery[Any] = Celery("tablestream", broker=url, set_as_current=False)
+    # Celery puts these before an app's own settings, at every use. Another project's would get our tasks' tokens.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        os.environ.pop(name, None)
+    # With its default fix-up, it would load the project that DJANGO_SETTINGS_MODULE names.
+    app: Celery[Any] = Celery("tablestream", broker=url, set_as_current=False, fixups=[])
     app.conf.update(
+        broker_transport=f"{broker_transport.__name__}:Transport",
         broker_transport_options={
             "global_keyprefix": broker_prefix(settings),
             "socket_connect_timeout": 5,
             "socket_timeout": 10,
             "max_retries": 0,
         },
-        broker_use_ssl={"ssl_cert_reqs": "required"} if url.startswith("rediss:") and "ssl_" not in url else None,
+        broker_use_ssl={"ssl_cert_reqs": "required"} if url.startswith("rediss:") and "?" not in url else None,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_ignore_result=True,

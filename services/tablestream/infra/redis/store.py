@@ -17,8 +17,10 @@ from tablestream.infra.config.settings import PREFIX, Settings, describe_url, re
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.cancellation import heed_cancellations
 from tablestream.infra.redis.lua import Script as Script
+from tablestream.infra.redis.primary import PrimaryGuard
 from tablestream.infra.redis.replication import Replication
 from tablestream.infra.redis.reserved import ReservedConnection
+from tablestream.infra.redis.urls import check_url, wrong_url
 
 STORE_FORMAT = 1
 RESTORING = b"restoring"
@@ -39,13 +41,14 @@ class Store:
     All keys of one command or script must have the same hash tag, so that the same code runs on a cluster.
     """
 
-    def __init__(self, redis: Redis, settings: Settings, *, clustered: bool) -> None:
+    def __init__(self, redis: Redis, settings: Settings, *, clustered: bool, guard: PrimaryGuard | None = None) -> None:
         heed_cancellations(redis, clustered=clustered)
         self.redis: Any = redis
         """Untyped, since redis-py's hints cover neither a cluster's client nor RESP2's replies."""
         self.clustered = clustered
         self.partitions = settings.partitions
         self._prefix = settings.key_prefix
+        self._guard = guard
         self.client_name = ""
         """What Redis lists its connections as. By that, a restore knows whether it is alone."""
         self.replicated = settings.replica_acks > 0
@@ -56,7 +59,7 @@ class Store:
 
     @classmethod
     async def connect(cls, settings: Settings, *, checked: bool = True) -> Self:
-        """Connect, and if `checked`, see that the store can be used by this release with these settings."""
+        """Connect, and if `checked`, see that it is a primary that this release can use with these settings."""
         url = required(settings.redis_url, "redis_url", "the address of a Redis, such as redis://127.0.0.1:6379")
         options: dict[str, Any] = {
             "protocol": 2,
@@ -66,16 +69,16 @@ class Store:
             "max_connections": _MAX_CONNECTIONS,
             "retry": Retry(NoBackoff(), 0),
         }
-        try:
-            place = describe_url(url)
-            pool = BlockingConnectionPool.from_url(url, timeout=settings.redis_timeout_seconds, **options)
-        except ValueError:
-            raise PlainError(f"{PREFIX}REDIS_URL must look like redis://:PASSWORD@HOST:PORT or rediss://…") from None
-        store = cls(Redis.from_pool(pool), settings, clustered=False)
+        check_url(url, "REDIS_URL")
+        place, guard = describe_url(url), PrimaryGuard() if checked else None
+        pool = BlockingConnectionPool.from_url(
+            url, timeout=settings.redis_timeout_seconds, redis_connect_func=guard and guard.on_connect, **options
+        )
+        store = cls(Redis.from_pool(pool), settings, clustered=False, guard=guard)
         try:
             if (await store.redis.info("cluster")).get("cluster_enabled"):
                 await store.close()
-                store = cls(cast(Redis, RedisCluster.from_url(url, **options)), settings, clustered=True)
+                store = cls(_cluster_client(url, options), settings, clustered=True)
             store.client_name = options["client_name"]
             if checked:
                 await store.check_layout()
@@ -95,6 +98,12 @@ class Store:
         if self._reserved is not None:
             await self._reserved.close()
         await self.redis.aclose()
+
+    async def check(self) -> None:
+        """Raise unless Redis serves. Call it regularly: outside a cluster, it is how a demoted primary is left."""
+        if self._guard is not None:
+            await self._guard.check(self.redis)
+        await self.redis.exists(self.key("store"))
 
     def partition_of(self, identifier: str) -> int:
         """Return the partition that holds everything about a match, or about whatever else has this id."""
@@ -152,3 +161,11 @@ class Store:
             return
         if unsafe := {name: value for name, value in safe.items() if found.get(name) != value}:
             _log.warning("this Redis can lose acknowledged moves", needs=unsafe)
+
+
+def _cluster_client(url: str, options: dict[str, Any]) -> Redis:
+    try:
+        # By default the nodes' addresses would replace the URL's, the only one that still holds once all have moved.
+        return cast(Redis, RedisCluster.from_url(url, dynamic_startup_nodes=False, **options))
+    except TypeError:  # It takes fewer options than a plain client.
+        raise wrong_url("REDIS_URL") from None

@@ -89,7 +89,7 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
     async def check_readiness() -> None:
         try:
             while True:
-                await platform.store.redis.exists(platform.store.key("store"))
+                await platform.store.check()
                 health.report(ready=True)
                 await asyncio.sleep(1)
         except Exception:

@@ -1,0 +1,26 @@
+"""Checks a Redis URL before a client trips over it."""
+
+from redis import RedisError
+from redis.asyncio import BlockingConnectionPool
+
+from tablestream.errors import PlainError
+from tablestream.infra.config.settings import PREFIX
+
+
+def wrong_url(setting: str) -> PlainError:
+    """Return the error for a setting's URL. No part of that is shown, since a misplaced password can be in any."""
+    return PlainError(
+        f"{PREFIX}{setting} must look like redis://:PASSWORD@HOST:PORT/DATABASE or rediss://…?ssl_ca_certs=FILE, "
+        "with the password percent-encoded."
+    )
+
+
+def check_url(url: str, setting: str) -> None:
+    """Refuse a URL that redis-py can't use, or whose options would change the shape of replies. Nothing connects."""
+    try:
+        pool = BlockingConnectionPool.from_url(url)
+        pool.make_connection()  # type: ignore[no-untyped-call]
+    except (ValueError, TypeError, RedisError):
+        raise wrong_url(setting) from None
+    if pool.connection_kwargs.get("decode_responses") or pool.connection_kwargs.get("protocol", 2) != 2:
+        raise wrong_url(setting)
