@@ -15,8 +15,9 @@ from typing import Any, TypeVar
 import msgspec
 import redis
 import structlog
+from celery import shared_task
 from celery.exceptions import SecurityWarning
-from celery.signals import setup_logging
+from celery.signals import setup_logging, worker_process_init
 
 from tablestream.api.v1.control_pb2 import Control
 from tablestream.client import ApiError, Client
@@ -27,6 +28,7 @@ from tablestream.infra import tasks
 from tablestream.infra.config.settings import describe_url, load
 from tablestream.infra.rpc.event_loop import EventLoop
 from tablestream.infra.seat_queue import SeatQueue, SeatTask
+from tablestream.infra.telemetry.logs import configure_logging
 from tablestream.rules.registry import all_titles
 from tablestream.workers.bots import effort_after
 from tablestream.workers.carrier import Carrier
@@ -37,6 +39,8 @@ T = TypeVar("T")
 
 _CALL_SECONDS = 10
 _TASK_SECONDS = 120
+_START_SECONDS = 60
+"""A spawned process imports everything afresh. On a busy machine, Celery's 4 seconds would have it killed each time."""
 _TURN_SECONDS = 3
 """How long a table waits for room in a full process before another makes way, unless people are waiting."""
 _LOOK_SECONDS = 0.02
@@ -53,8 +57,6 @@ def check_broker(settings: WorkerSettings) -> None:
     try:
         with redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as broker:
             broker.ping()
-    except ValueError:
-        raise PlainError("TABLESTREAM_BROKER_URL must look like redis://:PASSWORD@HOST:PORT.") from None
     except redis.RedisError as error:
         raise PlainError(f"The broker at {describe_url(url)} can't be reached: {str(error).rstrip('.')}.") from None
 
@@ -133,20 +135,33 @@ def expire(title_id: str, match_id: str, token: str, **_: object) -> None:
         _process().client.with_token(token).match(title_id, match_id).control(Control(expire=Control.Expire()))
 
 
+# On macOS a pool's processes are spawned, and inherit nothing. They get all this by importing the module.
+shared_task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)(play_seat)
+shared_task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)(expire)
+
+
+@setup_logging.connect
+def _set_up_celerys_logging(**_: object) -> None:
+    logging.basicConfig(level=logging.WARNING)
+
+
+@worker_process_init.connect
+def _set_up_our_logging(**_: object) -> None:
+    configure_logging(load(WorkerSettings))
+
+
 def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     """Work on one queue until a signal comes, and return the exit code."""
     app = tasks.celery_app(settings)
+    app.conf.update(imports=[__name__], worker_proc_alive_timeout=_START_SECONDS)
     # A task that is reserved for a busy process would go before a person's that comes later.
     app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
     if queue == tasks.BOT_QUEUE:
         os.nice(_NICENESS)
     all_titles()
-    app.task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)(play_seat)
-    app.task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)(expire)
 
     # Celery warns root about pickle, which we don't accept.
     warnings.simplefilter("ignore", SecurityWarning)
-    setup_logging.connect(lambda **_: logging.basicConfig(level=logging.WARNING), weak=False)
     worker = app.Worker(
         queues=[queue],
         concurrency=concurrency,
