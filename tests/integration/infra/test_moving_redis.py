@@ -7,6 +7,7 @@ import pytest
 import redis
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from tablestream.errors import PlainError
 from tablestream.infra.config.settings import Settings
 from tablestream.infra.redis.store import Store
 from tests.chaos.relays import Relay
@@ -39,6 +40,9 @@ class Pair:
 
     def demote(self):
         self.old.replicaof("127.0.0.1", free_port())  # It copies nothing, so whoever stays on it hears nothing.
+
+    def old_is_left(self):
+        return not any(client["name"] for client in self.old.client_list())
 
     def move_address(self):
         self.relay.links[0].port = self.ports[1]
@@ -78,7 +82,7 @@ async def test_services_on_a_demoted_primary_say_so_and_go_on_once_the_address_l
 
     assert await once_accepted(lambda: match.act(seat, decision, request_id="r1")) == 2
     assert (await stream.next()).version == 2
-    assert [client for client in pair.old.client_list() if client["name"]] == []
+    await eventually(pair.old_is_left)
 
 
 async def test_once_one_connection_has_reached_the_new_primary_none_stays_on_the_old(stack, pair):
@@ -90,7 +94,7 @@ async def test_once_one_connection_has_reached_the_new_primary_none_stays_on_the
     async with store.redis.client():  # Holds the only connection, so that the next command opens another.
         await store.redis.ping()
 
-        await eventually(lambda: not any(client["name"] for client in pair.old.client_list()))
+        await eventually(pair.old_is_left)
 
 
 async def test_a_backup_may_still_read_from_a_replica(stack, pair):
@@ -129,7 +133,10 @@ async def test_a_cluster_whose_nodes_all_come_back_elsewhere_is_found_again_by_i
     with redis.Redis.from_url(first.url, decode_responses=True) as client:
         client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
         await eventually(lambda: "cluster_state:ok" in client.execute_command("CLUSTER", "INFO"))
-    await stack.start("lanterns", redis_url=f"redis://:{PASSWORD}@{relay.address}")
+    url = f"redis://:{PASSWORD}@{relay.address}"
+    with pytest.raises(PlainError, match="must look like"):
+        await stack.start("lanterns", redis_url=f"{url}?timeout=1")  # Only a plain client has this option.
+    await stack.start("lanterns", redis_url=url)
     match = await EngineClient(stack, "lanterns").create()
     seat, decision = await match.asked()
 
