@@ -11,7 +11,7 @@ import re
 import secrets
 import ssl
 import subprocess
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, contextmanager
+from contextlib import AsyncExitStack, ExitStack, aclosing, asynccontextmanager, closing, contextmanager
 from pathlib import Path
 
 import docker
@@ -23,6 +23,7 @@ from tablestream.api.v1.scoring_pb2 import GetResultRequest
 from tablestream.api.v1.tables_pb2 import CreateTableRequest, ListTablesRequest
 from tablestream.client import ApiError, AsyncClient
 from tests.support.ports import free_ports
+from tests.support.programs import program
 from tests.support.stack import eventually
 
 pytestmark = [
@@ -46,7 +47,8 @@ class Deployment:
         self.certificate = folder / ".stack" / self.name / "certificate.pem"
         image = os.environ.get("TABLESTREAM_TEST_IMAGE", "")
         options = {"name": self.name, "port": self.port, "image": image, "bot_processes": 1, **options}
-        (folder / ".env").write_text("".join(f"STACK_{name.upper()}={value}\n" for name, value in options.items()))
+        lines = [f"STACK_{name.upper()}={value}\n" for name, value in options.items()]
+        (folder / ".env").write_text("".join(lines) + "TABLESTREAM_ARCHIVE_AFTER_SECONDS=1\n")
 
     def run(self, *arguments, check=True, **variables):
         env = {name: value for name, value in os.environ.items() if not name.upper().startswith("STACK_")}
@@ -151,6 +153,20 @@ async def finish(deployment, credential, match_id):
         hurry = asyncio.Event()
         hurry.set()
         await play(client, client.match("lotr", match_id), hurry)
+
+
+async def played_match(deployment):
+    """Return the credential of somebody who has played a match, and its id."""
+    async with deployment.client() as client:
+        await client.register("Finisher")
+        credential, match_id = client.credential, (await start_match(client, "lotr")).id
+    await finish(deployment, credential, match_id)
+    return credential, match_id
+
+
+async def export(deployment, credential, match_id):
+    async with deployment.client(credential=credential) as client:
+        return await client.match("lotr", match_id).export()
 
 
 def lasting_key(deployment, primary):
@@ -264,6 +280,9 @@ class TestOnOneRedis:
         assert first.clock_extended.duration.seconds >= 14
 
     async def test_a_backup_is_restored_into_a_new_cluster_and_its_match_goes_on(self, single):
+        old = await played_match(single)
+        engine, objects = single.containers("lotr")[0], f"ls /archive/matches/lotr/*/{old[1]}.*"
+        await eventually(lambda: engine.exec_run(["sh", "-c", objects]).exit_code == 0)
         async with single.client() as client:
             await client.register("Mover")
             credential, match_id = client.credential, (await start_match(client, "lotr")).id
@@ -277,6 +296,8 @@ class TestOnOneRedis:
             await asyncio.to_thread(second.run, "admin", "restore", "moving.backup")
             await asyncio.to_thread(second.run, "up")
             await finish(second, credential, match_id)
+            assert second.containers("lotr")[0].exec_run(["sh", "-c", objects]).exit_code == 0
+            assert await export(second, *old) == await export(single, *old)
 
     async def test_a_new_certificate_is_served_with_no_restart(self, single):
         old = single.certificate.read_text()
@@ -285,6 +306,32 @@ class TestOnOneRedis:
         await eventually(
             lambda: ssl.get_server_certificate(("127.0.0.1", single.port)) == single.certificate.read_text()
         )
+
+
+async def test_matches_move_to_a_bucket_whose_keys_only_engines_have(tmp_path):
+    keys = {"AWS_ACCESS_KEY_ID": secrets.token_hex(10), "AWS_SECRET_ACCESS_KEY": secrets.token_hex(20)}
+    given = keys | {"AWS_ENDPOINT_URL": "http://s3:8333", "AWS_ALLOW_HTTP": "true", "AWS_REGION": "us-east-1"}
+    with deployed(tmp_path, "--stores-only", replicas=ONE_OF_EACH) as stack, ExitStack() as exits:
+        stack.run("up", TABLESTREAM_ARCHIVE_URL="s3://games/archive", **given)
+        holders = {each.id for each in stack.containers() if keys["AWS_SECRET_ACCESS_KEY"] in json.dumps(each.attrs)}
+        assert holders == {each.id for each in stack.containers(*TITLES)}
+        played = await played_match(stack)
+        before, outside = await export(stack, *played), f"{stack.name}_outside"
+
+        server = stack.engine.containers.run(
+            stack.containers("lotr")[0].attrs["Config"]["Image"],
+            "server -s3 -dir=/tmp -ip=127.0.0.1 -s3.ip.bind=0.0.0.0 -master.telemetry=false".split(),
+            entrypoint="/weed",
+            volumes=[f"{program('weed').resolve()}:/weed:ro"],
+            environment=keys,
+            network=outside,
+            networking_config={outside: stack.engine.api.create_endpoint_config(aliases=["s3"])},
+            detach=True,
+        )
+        exits.callback(server.remove, force=True)
+        await eventually(lambda: "(1) are intact" in stack.run("admin", "verify-archive", check=False).stdout, 180)
+        await asyncio.to_thread(stack.run, "restart")
+        assert await export(stack, *played) == before
 
 
 class TestOnACluster:
