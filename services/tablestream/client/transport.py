@@ -34,10 +34,6 @@ _OPTIONS = (
     *CHANNEL_OPTIONS,
     LARGE_ANSWERS,
     ("grpc.min_reconnect_backoff_ms", 5000),  # Despite its name, how long one attempt to connect may take.
-    ("grpc.keepalive_time_ms", 15_000),  # Notices a server that has vanished without closing the connection.
-    ("grpc.keepalive_timeout_ms", 15_000),
-    ("grpc.http2.ping_timeout_ms", 15_000),
-    ("grpc.http2.max_pings_without_data", 0),
 )
 
 
