@@ -32,6 +32,7 @@ async def test_reflection_lists_every_service_and_describes_it_with_all_that_it_
         *(f"tablestream.api.v1.{name}Service" for name in ("Matchmaking", "Tournament", "Scoring")),
         *(title.wire.service.full_name for title in titles),
         "grpc.health.v1.Health",
+        "grpc.reflection.v1.ServerReflection",
         "grpc.reflection.v1alpha.ServerReflection",
     }
     files = [await describe(file_containing_symbol=name) for name in names]

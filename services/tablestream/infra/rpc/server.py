@@ -17,7 +17,7 @@ from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.rpc.event_loop import EventLoop
 from tablestream.infra.rpc.handlers import bind_all
 from tablestream.infra.rpc.lag_probe import probe_lag
-from tablestream.infra.rpc.standard import HEALTH, REFLECTION, HealthServicer, ReflectionServicer
+from tablestream.infra.rpc.standard import HEALTH, REFLECTIONS, HealthServicer, ReflectionServicer
 
 MAX_UPLOAD_BYTES = 4 << 20
 """gRPC itself refuses a larger request, before it is read."""
@@ -79,7 +79,7 @@ async def serving(platform: Platform, services: Sequence[Service], host: str, po
     servicers = {descriptor: servicer for service in services for descriptor, servicer in service.servicers.items()}
     names = [descriptor.full_name for descriptor in servicers]
     health = HealthServicer(names)
-    servicers |= {HEALTH: health, REFLECTION: ReflectionServicer(names)}
+    servicers |= {HEALTH: health} | dict.fromkeys(REFLECTIONS, ReflectionServicer(names))
     backlogs = bind_all(server, servicers, platform)
     try:
         port = server.add_insecure_port(join_address(host, port))

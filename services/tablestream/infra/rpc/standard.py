@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from typing import Any
 
+from google.protobuf import descriptor_pool
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from grpc_health.v1 import health_pb2
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
@@ -14,8 +16,23 @@ from tablestream.infra.load.priority import Priority
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.infra.rpc.requests import parse
 
+
+def _reflection_v1() -> Any:
+    """The library has only v1alpha. v1 has the same messages, so this declares it as a second service for those."""
+    alpha = FileDescriptorProto.FromString(reflection_pb2.DESCRIPTOR.serialized_pb)
+    file = FileDescriptorProto(
+        name="tablestream/reflection_v1.proto",
+        package="grpc.reflection.v1",
+        dependency=[alpha.name],
+        service=alpha.service,
+        syntax=alpha.syntax,
+    )
+    return descriptor_pool.Default().AddSerializedFile(file.SerializeToString()).services_by_name["ServerReflection"]
+
+
 HEALTH: Any = health_pb2.DESCRIPTOR.services_by_name["Health"]
 REFLECTION: Any = reflection_pb2.DESCRIPTOR.services_by_name["ServerReflection"]
+REFLECTIONS = (_reflection_v1(), REFLECTION)
 
 _MAX_BYTES = 4096
 _Response = health_pb2.HealthCheckResponse
@@ -57,7 +74,8 @@ class ReflectionServicer:
     """Hands requests of a bounded size to the library's servicer."""
 
     def __init__(self, names: Collection[str]) -> None:
-        self._library: Any = reflection.aio.ReflectionServicer([*names, HEALTH.full_name, REFLECTION.full_name])
+        standard = [service.full_name for service in (HEALTH, *REFLECTIONS)]
+        self._library: Any = reflection.aio.ReflectionServicer([*names, *standard])
 
     @rpc(*Role, counted=False)
     def server_reflection_info(self, requests: AsyncIterator[bytes], caller: Caller) -> Any:
