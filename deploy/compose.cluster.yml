@@ -17,6 +17,8 @@ x-node: &node
   ulimits: {nofile: "${STACK_OPEN_FILES}"}
   dns: [127.0.0.1]
   dns_search: ["."]
+  # A node that starts looks up each of its peers, and some engines give no answer for one that is stopped.
+  dns_opt: ["timeout:1", "attempts:3"]
   logging: {driver: json-file, options: {max-size: 20m, max-file: "5"}}
   stop_grace_period: 60s
   healthcheck: {test: [CMD, sh, /stack/redis.sh, check], interval: 30s, timeout: 20s, retries: 3, start_period: 120s}

@@ -68,6 +68,8 @@ services:
     # An engine's second port is for WebSockets.
     command: [matchmaking:50051, scoring:50052, elgrande:50053:8053, lotr:50054:8054, gateway:8080]
     stop_signal: SIGTERM
+    # Some engines give no answer for a stopped service's name, and by default each look-up would then take 10 seconds.
+    dns_opt: ["timeout:1", "attempts:3"]
     ports: ["${STACK_HOST}:${STACK_PORT}:8443"]
     volumes: ["${STACK_STATE}/proxy:/stack:ro,z"]
     networks: [public, services]

@@ -41,11 +41,15 @@ upstream() {
     echo '}'
 }
 
+look_up() {
+    getent ahostsv4 "$1" | awk '{ print $1 }' | sort -u >"/tmp/$1.found" && mv "/tmp/$1.found" "/tmp/$1.addresses"
+}
+
 upstreams() {
     services='' sockets=''
     for service in "$@"; do
         name=${service%%:*} ports=${service#*:}
-        addresses=$(getent ahostsv4 "$name" | awk '{ print $1 }' | sort -u)
+        addresses=$(cat "/tmp/$name.addresses")
         package="/([a-z0-9_]+\\.)*$name\\."
         case $ports in
         *:*)
@@ -69,6 +73,15 @@ upstreams() {
 fingerprint() {
     cat /tmp/upstreams.conf /stack/nginx.conf /stack/tls.pem | cksum
 }
+
+# Each name is looked up by itself, since that of a stopped service may get no answer until the resolver gives up.
+for service in "$@"; do
+    look_up "${service%%:*}" &
+done
+wait
+for service in "$@"; do
+    while sleep 1; do look_up "${service%%:*}" || true; done &
+done
 
 upstreams "$@" >/tmp/upstreams.conf
 loaded=$(fingerprint)

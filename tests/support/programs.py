@@ -14,6 +14,7 @@ _PACKAGES = {
     "helm": "kubernetes-helm==4.2.0",
     "kube-apiserver": "kubernetes-server==1.34.3",
     "redis-server": "redis-server==7.2.11",
+    "nginx": "nginx==1.31.1",
     "weed": "seaweedfs==4.18",
 }
 _FETCH_SECONDS = 150

@@ -1,7 +1,7 @@
 """Turns a servicer's plain methods into gRPC handlers, with their access rules, size limits and errors."""
 
 from collections.abc import AsyncGenerator, Callable, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TypeVar
@@ -171,7 +171,9 @@ class _Method:
             caller, share = await self._admit(context)
             with self._admission.streaming(caller):
                 request = await self._scheduler.run(share, self._priority(caller), open_stream)
-                if self._method.client_streaming and self._headers is not None and (headers := self._headers()):
+                headers = self._headers() if self._headers and self._method.client_streaming else ()
+                with suppress(grpc.aio.BaseError):  # The client has gone.
+                    # Until it has these, a proxy takes a quiet stream for a dead one, whatever pings it gets.
                     await context.send_initial_metadata(headers)
                 payer.set(share.budget)
                 await charged(_write_all(self._call(request, caller), context, share), share.budget)
