@@ -17,6 +17,7 @@ from tablestream.gateway.limits import Limits
 from tablestream.gateway.pages import HEALTH_PATH, page_routes
 from tablestream.gateway.payloads import DeferredCodec, DeferredGzip
 from tablestream.gateway.relay import Relay
+from tablestream.gateway.web_text import WEB_TEXT, as_binary, decoding, encoding
 from tablestream.infra.errors import Refusal
 from tablestream.infra.load.priority import Priority
 
@@ -73,13 +74,18 @@ def build_app(relay: Relay, limits: Limits, allowed_origins: Sequence[str]) -> A
         # The protocol library reads headers as UTF-8, and HTTP allows any bytes.
         scope["headers"] = [(name, value.decode("ascii", "replace").encode()) for name, value in scope["headers"]]
         send = _adding(_FOR_CALLS, send)
-        if refusal := _turn_away(scope, known=scope["path"] in endpoints):
+        kind = dict(scope["headers"]).get(b"content-type", b"").decode().partition(";")[0].strip().lower()
+        if refusal := _turn_away(kind, known=scope["path"] in endpoints):
             await refusal(scope, receive, send)
             return
+        if is_text := kind.startswith(WEB_TEXT):
+            as_binary(scope, kind)
+            send = encoding(send)
         with closing(limits.allowance(scope)) as allowance:
             exchange = Exchange(relay.routes[scope["path"]], allowance, scope, receive, send)
             current_exchange.set(exchange)
-            await calls(scope, exchange.receive, exchange.send)
+            # The exchange comes first, so that the limits count what was sent, before any of it is decoded.
+            await calls(scope, decoding(exchange.receive) if is_text else exchange.receive, exchange.send)
 
     return CORSMiddleware(
         route,
@@ -91,18 +97,18 @@ def build_app(relay: Relay, limits: Limits, allowed_origins: Sequence[str]) -> A
     )
 
 
-def _turn_away(scope: Scope, *, known: bool) -> JSONResponse | None:
+def _turn_away(kind: str, *, known: bool) -> JSONResponse | None:
     """Say why a request is no call, where the protocol library would answer with a bare status."""
-    kind = dict(scope["headers"]).get(b"content-type", b"").partition(b";")[0].strip().lower()
     if not known:
         status, message = 404, "There is no such method here. `Play` needs a WebSocket or gRPC, and `CreateMatch` gRPC."
-    elif kind.partition(b"+")[0] not in (
-        *(b"application/json", b"application/proto", b"application/connect", b"application/grpc-web"),
+    elif kind.partition("+")[0] not in (
+        *("application/json", "application/proto", "application/connect", "application/grpc-web", WEB_TEXT),
     ):
         status = 415
         message = (
             "POST with the content type application/json or application/proto, for a stream application/connect+json "
-            "or application/connect+proto, or application/grpc-web+proto. Plain gRPC has its own port."
+            "or application/connect+proto, or application/grpc-web+proto or application/grpc-web-text. "
+            "Plain gRPC has its own port."
         )
     else:
         return None
