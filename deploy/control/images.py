@@ -1,6 +1,7 @@
 """Gets the stack's three images, with a registry or without one."""
 
 import hashlib
+import os
 import sys
 from dataclasses import dataclass
 
@@ -53,6 +54,9 @@ def build_image(options: StackOptions) -> str:
             tag,
             ROOT,
             doing="build the image",
+            # In containerd's image store, an attestation is a part of the id, and differs for every build.
+            # The classic builder would refuse `--provenance=false`.
+            env={**os.environ, "BUILDX_NO_DEFAULT_ATTESTATIONS": "1"},
         )
     return run("docker", "image", "inspect", "--format", "{{.Id}}", tag, doing="find the image").strip()
 

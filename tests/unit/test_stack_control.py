@@ -1,12 +1,14 @@
 """What `deploy/stack` decides and writes before it touches a container."""
 
 import json
+import os
 import ssl
 import stat
 
 import pytest
 
 from deploy.control import certificates
+from deploy.control.images import build_image
 from deploy.control.options import StackOptions, read_options, service_settings
 from deploy.control.state import State, locked
 from tablestream.errors import PlainError
@@ -96,3 +98,17 @@ def test_an_operators_certificate_is_taken_only_with_its_own_key(state, tmp_path
     certificates.install_certificate(state, options)
     assert served.read_text() == own.read_text()
     ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(served)
+
+
+def test_an_unchanged_build_keeps_its_id_with_either_builder(tmp_path, monkeypatch):
+    """This `docker` refuses BuildKit's flags, as the classic builder does, and attests by default, as buildx does."""
+    (tmp_path / "docker").write_text("""#!/bin/sh
+        case $* in
+        build*--provenance* | build*--attest*) exit 125 ;;
+        build*) [ "$BUILDX_NO_DEFAULT_ATTESTATIONS" = 1 ] && echo content >id || echo "attested $$" >id ;;
+        *--format*) cat id ;;
+        esac
+    """)
+    (tmp_path / "docker").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert build_image(StackOptions()) == build_image(StackOptions()) == "content"
