@@ -11,6 +11,18 @@ groups:
           summary: "{{ $labels.instance }} doesn't answer."
           action: Read its log. Other replicas of its service carry on meanwhile.
 
+      - alert: TablestreamServiceAbsent
+        # Discovery drops a stopped replica, and its `up` with it. Scoring has an alert of its own.
+        expr: |
+          group by (component) (last_over_time(tablestream_serving{component!="scoring"}[7d]))
+            unless on (component) tablestream_serving
+          or absent(tablestream_serving{component="matchmaking"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of {{ $labels.component }} reports.
+          action: Read its log, and start one. If you have removed it on purpose, silence this for a week.
+
       - alert: TablestreamStoreDown
         expr: min(tablestream_store_up) == 0
         for: 30s
@@ -25,7 +37,28 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Redis uses {{ $value | humanizePercentage }} of its maxmemory.
-          action: Raise maxmemory. A full Redis takes no moves.
+          action: Raise maxmemory, or make room with `tablestream admin archive --older-than SECONDS`. A full Redis takes no moves.
+
+      - alert: TablestreamArchiveFailing
+        expr: sum by (title) (increase(tablestream_archive_failures_total[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Finished matches of {{ $labels.title }} can't move to the archive.
+          action: Read the engines' log, and check TABLESTREAM_ARCHIVE_URL and its credentials. Redis fills meanwhile.
+
+      - alert: TablestreamDataDamaged
+        # These series appear with their first count, which `increase` doesn't see.
+        expr: |
+          group by (reason) (
+            increase(tablestream_refusals_total{reason=~"ARCHIVE_DAMAGED|LEDGER_DAMAGED"}[1h]) > 0
+            or tablestream_refusals_total{reason=~"ARCHIVE_DAMAGED|LEDGER_DAMAGED"}
+              unless last_over_time(tablestream_refusals_total{reason=~"ARCHIVE_DAMAGED|LEDGER_DAMAGED"}[1d] offset 1h)
+          )
+        labels: {severity: critical}
+        annotations:
+          summary: A call ended in {{ $labels.reason }} in the last hour.
+          action: Run `tablestream admin verify-archive`, and mend with its --mend-from. For the ledger, restore a backup.
 
       - alert: TablestreamWritesFailing
         expr: sum by (reason) (increase(tablestream_refusals_total{reason=~"STORE_FULL|OUTCOME_UNKNOWN"}[1m])) > 0

@@ -61,6 +61,7 @@ async def serving_gateway(
     """
     relay = Relay(load(PeerSettings, **overrides), load(ProxySettings, **overrides))
     limits = _limits(overrides, metrics := Metrics())
+    metrics.announce("gateway")
     relayed = {title.wire.service: partial(relay.play, title) for title in all_titles()}
     async with AsyncExitStack() as exits:
         exits.push_async_callback(relay.close)

@@ -57,5 +57,7 @@ async def run_services(names: Sequence[str], host: str, port: int, overrides: di
     """Serve the named services on one port. `overrides` take the place of settings from the environment."""
     async with open_platform(load(Settings, **overrides)) as platform:
         services = [build_service(name, platform, overrides) for name in names]
+        for name in names:
+            platform.metrics.announce(name)
         async with exposing(platform, host), serving(platform, services, host, port) as bound:
             yield Running(platform, services, bound)

@@ -47,6 +47,7 @@ async def test_a_gateway_shows_what_it_sheds(stack, gateway, monkeypatch):
 
     assert reason(await http.post(TITLES, json={})) == "RATE_LIMITED"
     assert await scraper.value("shed_total", priority="ordinary", cause="share") == 1
+    assert await scraper.value("serving", component="gateway") == 1
 
 
 def signed(stack, subject="ana", role=Role.PLAYER):

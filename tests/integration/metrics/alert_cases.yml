@@ -17,6 +17,10 @@ tests:
       - {series: 'tablestream_command_seconds_bucket{title="t",le="0.01"}', values: 0+1500x200}
       - {series: 'tablestream_command_seconds_bucket{title="t",le="+Inf"}', values: 0+1501x200}
       - {series: tablestream_consumer_lag_seconds, values: 0.1x200}
+      - {series: 'tablestream_serving{component="matchmaking"}', values: 1x200}
+      - {series: 'tablestream_serving{component="t",instance="replaced"}', values: 1x50 stale}
+      - {series: 'tablestream_serving{component="t",instance="new"}', values: _x50 1x150}
+      - {series: 'tablestream_archive_failures_total{title="t"}', values: 0x130 3x70}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 40m, exp_samples: []}
 
@@ -48,8 +52,10 @@ tests:
       - {series: 'tablestream_accept_seconds_bucket{le="+Inf"}', values: 0+9x200}
       - {series: 'tablestream_shed_total{cause="overload"}', values: 0+90x200}
       - {series: 'tablestream_shed_total{cause="share"}', values: 0+90x200}
+      - {series: 'tablestream_archive_failures_total{title="t"}', values: 0+1x200}
+      - {series: 'tablestream_refusals_total{reason="ARCHIVE_DAMAGED"}', values: 0+1x200}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 19}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 22}]}
 
   - name: a backlog of AI seats that moves, and of timeouts
     interval: 15s
@@ -57,6 +63,7 @@ tests:
       - {series: 'tablestream_tasks_waiting{queue="bots"}', values: 400x200}
       - {series: 'tablestream_tasks_waiting{queue="timeouts"}', values: 400x200}
       - {series: tablestream_ai_wait_seconds_count, values: 0+900x200}
+      - {series: 'tablestream_serving{component="matchmaking"}', values: 1x200}
     promql_expr_test:
       - expr: count by (queue) (ALERTS{alertstate="firing"})
         eval_time: 10m
@@ -66,7 +73,42 @@ tests:
     interval: 15s
     input_series:
       - {series: tablestream_store_up, values: 1x200}
+      - {series: 'tablestream_serving{component="matchmaking"}', values: 1x200}
+      - {series: 'tablestream_serving{component="scoring"}', values: 1x4 stale}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 5m
         exp_samples: [{labels: '{alertname="TablestreamScoringAbsent"}', value: 1}]
+
+  - name: discovery has dropped a title's engines and the gateways, and they stay down
+    interval: 1m
+    input_series:
+      - {series: 'tablestream_serving{component="matchmaking"}', values: 1x200}
+      - {series: 'tablestream_serving{component="running"}', values: 1x200}
+      - {series: 'tablestream_serving{component="stopped"}', values: 1x5 stale}
+      - {series: 'tablestream_serving{component="gateway"}', values: 1x5 stale}
+    promql_expr_test:
+      - &absent
+        expr: count by (component) (ALERTS{alertstate="firing"})
+        eval_time: 9m
+        exp_samples: [{labels: '{component="stopped"}', value: 1}, {labels: '{component="gateway"}', value: 1}]
+      - {<<: *absent, eval_time: 3h}
+
+  - name: nothing was ever scraped
+    promql_expr_test:
+      - expr: count by (component) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{labels: '{component="matchmaking"}', value: 1}]
+
+  - name: one read of a damaged object, and two hours later another
+    interval: 1m
+    input_series:
+      - {series: 'tablestream_serving{component="matchmaking"}', values: 1x200}
+      - {series: 'tablestream_refusals_total{reason="ARCHIVE_DAMAGED"}', values: _x10 1x120 2x60}
+    promql_expr_test:
+      - &damaged
+        expr: count by (reason) (ALERTS{alertstate="firing"})
+        eval_time: 12m
+        exp_samples: [{labels: '{reason="ARCHIVE_DAMAGED"}', value: 1}]
+      - {expr: ALERTS, eval_time: 100m, exp_samples: []}
+      - {<<: *damaged, eval_time: 135m}

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tablestream.engine.domain.errors import EngineReason
+from tablestream.scoring.domain.errors import ScoringReason
 from tests.integration.metrics.scraping import Scraper
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -17,13 +19,17 @@ METRIC = re.compile(r"tablestream_[a-z_]+")
 
 async def test_the_rules_name_only_real_series_and_the_manual_names_every_metric(stack):
     scraper = Scraper()
-    await stack.start("matchmaking", "scoring", "lanterns", metrics_port=scraper.port)
+    archive = (stack.folder / "archive").as_uri()
+    await stack.start("matchmaking", "scoring", "lanterns", metrics_port=scraper.port, archive_url=archive)
     for probe in ("store_up", "broker_up"):
         await scraper.until(probe, 1)
     samples = await scraper.samples()
     assert set(METRIC.findall(RULES)) <= {sample.name for sample in samples}
     reasons = {reason for found in re.findall(r'reason=~?"([^"]+)"', RULES) for reason in found.split("|")}
-    assert reasons <= {sample.labels.get("reason") for sample in samples}
+    appear_when_counted = {EngineReason.ARCHIVE_DAMAGED.name, ScoringReason.LEDGER_DAMAGED.name}
+    assert reasons - {sample.labels.get("reason") for sample in samples} == appear_when_counted
+    serving = {sample.labels["component"] for sample in samples if sample.name == "tablestream_serving"}
+    assert serving == {"matchmaking", "scoring", "lanterns"}
     assert set(METRIC.findall(MANUAL)) == set(re.findall(r"# TYPE (tablestream_\w+)", await scraper.text()))
 
 

@@ -74,6 +74,10 @@ class Metrics:
         """Return the gauge `tablestream_NAME`."""
         return self._series(Gauge, name, meaning, labels)
 
+    def announce(self, component: str) -> None:
+        """Say that this process runs a service, a title's engine or a gateway, so that an alert can miss it."""
+        self.gauge("serving", "1 for each component that this process runs.", component=component).set(1)
+
     def histogram(self, name: str, meaning: str, bounds: Sequence[float], **labels: str) -> Histogram:
         """Return the histogram `tablestream_NAME`."""
         if name not in self._families:
