@@ -320,7 +320,7 @@ async def test_matches_move_to_a_bucket_whose_keys_only_engines_have(tmp_path):
 
         server = stack.engine.containers.run(
             stack.containers("lotr")[0].attrs["Config"]["Image"],
-            "server -s3 -dir=/tmp -ip=127.0.0.1 -s3.ip.bind=0.0.0.0 -master.telemetry=false".split(),
+            "server -s3 -dir=/tmp -ip=127.0.0.1 -s3.ip.bind=0.0.0.0 -master.telemetry=false",
             entrypoint="/weed",
             volumes=[f"{program('weed').resolve()}:/weed:ro"],
             environment=keys,

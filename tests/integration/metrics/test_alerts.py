@@ -5,11 +5,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.scoring.domain.errors import ScoringReason
 from tests.integration.metrics.scraping import Scraper
+from tests.support.prerequisites import missing
 
 ROOT = Path(__file__).resolve().parents[3]
 RULES = (ROOT / "deploy" / "alerts.yml").read_text("utf-8")
@@ -33,8 +32,9 @@ async def test_the_rules_name_only_real_series_and_the_manual_names_every_metric
     assert set(METRIC.findall(MANUAL)) == set(re.findall(r"# TYPE (tablestream_\w+)", await scraper.text()))
 
 
-@pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus's promtool isn't on PATH")
 def test_each_alert_fires_on_its_fault_and_none_on_a_healthy_server():
+    if not shutil.which("promtool"):
+        missing("Prometheus's promtool, on PATH")
     cases = Path(__file__).with_name("alert_cases.yml")
     done = subprocess.run(["promtool", "test", "rules", cases], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
