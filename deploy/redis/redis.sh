@@ -23,6 +23,15 @@ serve() {
     exec redis-server /tmp/redis.conf
 }
 
+# A damaged length makes the checker take all later writes for the rest of one, so look for those.
+begins_one_write() {
+    tr '\000\r' '?;' | LC_ALL=C awk '
+        NR == 1 { begins = /^\*/ }
+        NR == 3 { transaction = $0 == "MULTI;" }
+        NR > 1 && (transaction ? $0 == "EXEC;" : /^\*[0-9]+;$/) { later = 1 }
+        END { exit !(begins && !later) }'
+}
+
 # A power cut can leave a part of a last write, or zeros in its place. It was never synced, and so never acknowledged.
 # Redis refuses the zeros, and can leave the part's transaction open, so that the next start drops what was written since.
 # Any other damage, or 4 MiB of zeros, is for an operator to judge.
@@ -37,8 +46,11 @@ cut_unfinished_write() {
     if [ "$rest" -gt 0 ] && [ "$rest" -lt 4194304 ]; then
         dd if=/dev/null of="$file" bs=1 seek=$((size - rest)) 2>/dev/null
     fi
-    if redis-check-aof "$file" | grep -qE 'Reached EOF before|Expected to read'; then
-        echo y | redis-check-aof --fix "$file" >/dev/null
+    report=$(redis-check-aof "$file" || true)
+    whole=$(echo "$report" | sed -n 's/.*ok_up_to=\([0-9]*\).*/\1/p')
+    other_damage=$(echo "$report" | grep '^0x' | grep -vE 'Reached EOF before|Expected to read' || true)
+    if [ -n "$whole" ] && [ -z "$other_damage" ] && tail -c +$((whole + 1)) "$file" | begins_one_write; then
+        dd if=/dev/null of="$file" bs=1 seek="$whole" 2>/dev/null
     fi
     cut=$((size - $(wc -c <"$file")))
     [ "$cut" = 0 ] || echo "$file ended in an unfinished write, as after a power cut: $cut bytes were cut off." >&2
@@ -48,7 +60,7 @@ serve_log() {
     cut_unfinished_write
     memory=$1
     shift
-    serve 'appendonly yes' 'appendfsync always' "maxmemory $memory" "$@"
+    serve 'appendonly yes' 'appendfsync always' 'aof-load-truncated no' "maxmemory $memory" "$@"
 }
 
 # A node remembers its peers by address, and containers get new ones. So look each up again by its name. A peer that

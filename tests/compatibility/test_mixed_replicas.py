@@ -11,6 +11,7 @@ from tablestream.client import AsyncClient
 from tablestream.engine.storage.keys import Keys
 from tablestream.runtime.embedded.children import Child
 from tests.integration.archive.matches import reaches
+from tests.integration.backup.stores import command
 from tests.integration.matchmaking.club import Club
 from tests.support.matches import EngineClient, MatchDriver
 from tests.support.ports import free_port
@@ -34,6 +35,7 @@ async def released(stack, commit, *service):
 async def test_no_match_is_archived_while_a_replica_runs_that_could_not_read_it(stack):
     stack.settings |= {"retry_period_seconds": 0, "lease_seconds": 0.5, "poll_seconds": 0.02}
     old = await released(stack, RELEASES[0], "engine", "--title", TITLE)
+    stack.settings["archive_url"] = stack.folder.as_uri()
     store = await stack.store()
     nodes, channel = store.redis.get_nodes() if store.clustered else [store.redis], Keys(store, TITLE).legacy_news
 
@@ -41,13 +43,14 @@ async def test_no_match_is_archived_while_a_replica_runs_that_could_not_read_it(
         return sum([(await node.execute_command("PUBSUB NUMSUB", channel))[0][1] for node in nodes])
 
     await eventually(subscribed)
-    await stack.start(TITLE, archive_url=(stack.folder / "archive").as_uri(), archive_after_seconds=0)
+    await stack.start(TITLE, archive_after_seconds=0)
     match = await EngineClient(stack, TITLE, old.channel).create()
     await match.control(match.service, "end", {"abort": True})
     await reaches(stack, "compacted", match)
     score = partial(store.redis.zscore, Keys(store, TITLE).archive_queue, "*")
     for _ in range(2):  # Each time that the new replica holds back, it puts the search off.
         await eventually(partial(has_changed, score, await score()))
+    assert "release 0.1.0 is running" in (await command(stack, "archive")).stderr
     assert (await match.get()).HasField("result")
 
     old.kill()

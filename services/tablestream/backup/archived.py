@@ -49,6 +49,7 @@ async def check_complete(backup: Backup, archive: Archive | None, *, allow_missi
         return pointers
     if archive is None:
         raise PlainError(f"The backup has archived matches ({len(pointers)}). Set {PREFIX}ARCHIVE_URL.")
+    await archive.get("stores/none")  # One that is away must be noticed before Redis is changed.
     missing = {pointer.name for pointer in pointers} - backup.objects
     if missing and not allow_missing and (missing := missing - await archive.names()):
         raise PlainError(
@@ -91,6 +92,9 @@ async def _read(
             return pointer, await objects.get(pointer)
         except Refusal as refusal:
             return pointer, refusal
+        except ArchiveAway:
+            await objects.check_own()  # If that can be read, the fault is this object's.
+            return pointer, pointer.refusal("unreadable")
 
     ordered = sorted(pointers)
     for start in range(0, len(ordered), AT_ONCE):

@@ -33,6 +33,10 @@ class Changes:
         if self._emptied or not tracking[b"prefixes"]:
             raise PlainError("Redis was emptied or replaced during the backup. Try again.")
 
+    async def stop(self) -> None:
+        """End the reports, which Redis would keep in memory while nobody reads them."""
+        await self._primary.ask("CLIENT", "TRACKING", "OFF")
+
     def take(self) -> list[bytes]:
         """Return the changed keys, which the caller is about to read."""
         names, self.names = sorted(self.names), set()

@@ -18,7 +18,6 @@ from tablestream.backup.primaries import Primary, connect_primaries
 from tablestream.backup.selection import is_consumed, is_kept
 from tablestream.engine.storage.objects import MatchObjects, Pointer
 from tablestream.errors import PlainError
-from tablestream.infra.archive import Archive
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
 from tablestream.rules.registry import all_titles
@@ -39,6 +38,7 @@ class Taken(NamedTuple):
     """How many of those the file holds too."""
     problem: str = ""
     """Why it lacks some that it was to hold."""
+    path: Path | None = None
 
 
 class _Source:
@@ -56,7 +56,7 @@ class _Source:
             keep(pieces)
 
 
-async def take_backup(store: Store, path: Path, max_pause_seconds: float, archive: Archive | None = None) -> Taken:
+async def take_backup(store: Store, path: Path, max_pause_seconds: float, archive: MatchObjects | None = None) -> Taken:
     """Write all that the store held at one moment, with the objects that it needs of `archive`, if that is given."""
     manifest = await _manifest(store)
     pointers: set[Pointer] = set()
@@ -80,12 +80,15 @@ async def take_backup(store: Store, path: Path, max_pause_seconds: float, archiv
             taken = await _settle(sources, keep, max_pause_seconds)
             if await _slots(store, sources) != slots:
                 raise PlainError("Redis failed over or moved slots during the backup. Try again.")
+            for source in sources:
+                await source.changes.stop()
             # Objects never change and are never deleted, so they can be copied after the moment of the snapshot.
             frames, objects, problem = writer.frames, 0, ""
             if archive is not None:
-                objects, problem = await copy_objects(MatchObjects(store, archive), pointers, writer)
+                objects, problem = await copy_objects(archive, pointers, writer)
+            writer.partial = bool(problem)
             writer.write(Ending(taken.time_ms, len(pointers), writer.frames - frames))
-    return taken._replace(archived=len(pointers), objects=objects, problem=problem)
+    return taken._replace(archived=len(pointers), objects=objects, problem=problem, path=writer.path)
 
 
 async def _manifest(store: Store) -> Manifest:

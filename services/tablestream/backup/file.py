@@ -86,6 +86,10 @@ class BackupWriter:
         self._file = file
         self.digest = hashlib.sha256()
         self.frames = 0
+        self.path: Path | None = None
+        """Where the backup is, once it is finished."""
+        self.partial = False
+        """Set if the backup lacks a part, and so must not take the place of an earlier one."""
         self._put(b"TABLESTREAM BACKUP %d\n" % BACKUP_FORMAT)
 
     def write(self, frame: Manifest | Sequence[Piece] | Ending) -> None:
@@ -102,15 +106,24 @@ class BackupWriter:
 @contextmanager
 def writing(path: Path) -> Iterator[BackupWriter]:
     """Write a backup atomically. It overwrites no file but another backup."""
-    if path.exists() and not _is_backup(path):
-        raise PlainError(f"{path} exists and is no backup; choose another name.")
+
+    def final() -> Path:
+        writer.path = _free(path.with_name(f"{path.name}.partial")) if writer.partial and path.exists() else path
+        return writer.path
+
     try:
-        with replacing(path) as file:
+        with replacing(_free(path), final) as file:
             writer = BackupWriter(file)
             yield writer
             file.write(writer.digest.digest())
     except OSError as error:
         raise PlainError(f"Can't write {path}: {error.strerror}.") from None
+
+
+def _free(path: Path) -> Path:
+    if path.exists() and not _is_backup(path):
+        raise PlainError(f"{path} exists and is no backup; choose another name.")
+    return path
 
 
 def _is_backup(path: Path) -> bool:

@@ -41,7 +41,8 @@ def _commands(key: bytes, piece: Piece) -> Iterator[Command]:
     if piece.replaces and 0 < len(piece.entries) <= _FEW_ENTRIES:
         scratch = scratch_key(key.decode())
         yield "COPY", key, scratch, "REPLACE"
-        yield "RENAME", scratch, key
+        yield "COPY", scratch, key, "REPLACE"
+        yield "DEL", scratch
     if piece.last_id:
         # Nothing else makes a stream with no entries.
         yield "XGROUP", "CREATE", key, "", "0", "MKSTREAM"

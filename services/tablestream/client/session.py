@@ -68,7 +68,8 @@ class Session:
                         heard = True
                         yield kind.FromString(data)
             except ApiError as error:
-                if heard or time.monotonic() - opened > _SETTLED_SECONDS:
+                # A stream that has waited for the archive never got going, however long that took.
+                if heard or (time.monotonic() - opened > _SETTLED_SECONDS and error.reason != "ARCHIVE_UNAVAILABLE"):
                     backoff = Backoff(self.timeout)
                 await self._recover(error, route, token, backoff, safe=True)
             else:

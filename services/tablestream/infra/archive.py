@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,7 @@ from obstore.exceptions import BaseError
 from tablestream.errors import PlainError
 from tablestream.infra.config.env_file import given_variables
 from tablestream.infra.config.settings import CREDENTIAL_PREFIXES, PREFIX, ArchiveSettings
+from tablestream.infra.files import sync
 
 T = TypeVar("T")
 
@@ -55,11 +57,6 @@ class Archive:
         """Return the archive that the settings name, if any. It need not be reachable."""
         return None if settings.archive_url is None else cls(settings.archive_url.get_secret_value())
 
-    async def create(self) -> None:
-        """Make the folder, if the archive is one."""
-        if self.folder is not None:
-            await self._call(self._create_folder, self.folder)
-
     async def get(self, name: str) -> bytes | None:
         """Return an object, or None if there is none."""
         return await self._call(self._get, name)
@@ -77,7 +74,11 @@ class Archive:
     @cached_property
     def _store(self) -> Any:
         if self.folder is not None:
+            if not self.folder.is_dir():  # Making it would turn a typo, or a missing volume, into the archive.
+                raise OSError("there is no such folder")
             return obstore.store.LocalStore(self.folder)
+        if not re.fullmatch(r"(https?://\S+)?", os.environ.get("AWS_ENDPOINT_URL", ""), re.IGNORECASE):
+            raise ValueError("AWS_ENDPOINT_URL must look like https://HOST:PORT")
         # Any client option displaces all those that obstore would take from the environment.
         options: Any = {"timeout": f"{TIMEOUT_SECONDS}s", "allow_http": os.environ.get("AWS_ALLOW_HTTP") or False}
         retries: Any = {"max_retries": 2, "retry_timeout": timedelta(seconds=TIMEOUT_SECONDS / 2)}
@@ -87,10 +88,6 @@ class Archive:
                 raise ValueError("AZURE_STORAGE_ACCOUNT_NAME isn't set")
             config = {"account_name": account}
         return obstore.store.from_url(self.url, config=config, client_options=options, retry_config=retries)
-
-    def _create_folder(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _sync(folder.parent)
 
     def _get(self, name: str) -> bytes | None:
         try:
@@ -106,11 +103,9 @@ class Archive:
                 with suppress(PermissionError):  # Engines and an operator's commands may be different users.
                     (self.folder / part).chmod(mode)
             for part in (Path(name), *Path(name).parents):
-                _sync(self.folder / part)  # obstore syncs nothing, and the copy in Redis is about to go.
+                sync(self.folder / part)  # obstore syncs nothing, and the copy in Redis is about to go.
 
     def _names(self) -> set[str]:
-        if self.folder is not None and not self.folder.exists():
-            return set()
         return {each["path"] for page in self._store.list(chunk_size=1000) for each in page}
 
     async def _call(self, work: Callable[..., T], *arguments: object, timeout: float | None = TIMEOUT_SECONDS) -> T:
@@ -121,7 +116,7 @@ class Archive:
             self._silent_until = time.monotonic() + TIMEOUT_SECONDS
         try:
             async with asyncio.timeout(timeout):
-                result = await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+                result = await asyncio.get_running_loop().run_in_executor(self._threads, _run, work, *arguments)
         except TimeoutError:
             self._silent_until = time.monotonic() + _REST_SECONDS
             raise silence from None
@@ -132,12 +127,13 @@ class Archive:
         return result
 
 
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
+def _run(work: Callable[..., T], *arguments: object) -> T:
     try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        return work(*arguments)
+    except Exception:
+        raise
+    except BaseException:  # obstore panics at a character that no header can hold, and a panic is no `Exception`.
+        raise OSError("its address or keys are malformed") from None
 
 
 def _cause(error: Exception) -> str:

@@ -5,7 +5,7 @@ import os
 import resource
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -46,22 +46,30 @@ def take_lock(path: Path, *, wait: float = 0) -> BinaryIO | None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that only its owner can read. It takes the place of `path` once it is whole and on the disk."""
+def replacing(path: Path, final: Callable[[], Path] | None = None) -> Iterator[BinaryIO]:
+    """Write a file that only its owner can read. It takes the place of `path` once it is whole and on the disk.
+
+    `final` is asked at that moment, and may name another file in the same folder.
+    """
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name[:64]}.")
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(descriptor)
-        Path(temporary).replace(path)
+        Path(temporary).replace(final() if final else path)
     finally:
         Path(temporary).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        os.fsync(descriptor)
     finally:
-        os.close(folder)
+        os.close(descriptor)
 
 
 def write_private(path: Path, text: str) -> None:

@@ -12,7 +12,7 @@ from redis.retry import Retry
 
 from tablestream.infra.config.settings import BrokerSettings, required
 from tablestream.infra.redis import broker_transport
-from tablestream.infra.redis.urls import check_url, wrong_url
+from tablestream.infra.redis.urls import usable_url, wrong_url
 
 BOT_QUEUE = "bots"
 TIMEOUT_QUEUE = "timeouts"
@@ -27,7 +27,7 @@ BROKER_ERRORS = (RedisError, OperationalError)
 def broker_url(settings: BrokerSettings) -> str:
     """Return the broker's address, in a form that Celery and redis-py read alike."""
     url = required(settings.broker_url, "broker_url", "the address of the Redis that holds the workers' queues")
-    check_url(url, "BROKER_URL")
+    url = usable_url(url, "BROKER_URL")
     parts = urlsplit(url.replace(";", "%3B"))  # For Celery, a semicolon separates addresses.
     options = dict(parse_qsl(parts.query))
     database = options.pop("db", parts.path.strip("/")) or "0"

@@ -1,26 +1,32 @@
 """Gives an operator's commands the secrets of a server: from the environment, or from the data folder of `up`."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from tablestream.errors import PlainError
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.config.settings import Settings, load
-from tablestream.infra.files import write_private
+from tablestream.infra.files import sync, write_private
 
 _FILE = "running.json"
 _TOKEN_SECONDS = 3600
 
 
 def archive_url_for(data: Path, settings: Settings) -> str | None:
-    """Return the archive of a stack that runs in `data`: by default a folder in it.
+    """Return the archive of a stack that runs in `data`: by default a folder in it, which this makes.
 
-    A folder that holds neither the log nor the signing key may be one that is thrown away, and so gets no matches.
+    A folder that doesn't hold the log may be one that nobody backs up, and so gets no matches.
     """
     if settings.archive_url is not None:
         return settings.archive_url.get_secret_value()
-    return None if settings.redis_url and settings.signing_key else (data / "archive").as_uri()
+    if settings.redis_url is not None:
+        return None
+    with suppress(OSError):  # It is there, or will be reported as away.
+        (data / "archive").mkdir(mode=0o700)
+        sync(data)
+    return (data / "archive").as_uri()
 
 
 def record_running(data: Path, settings: dict[str, str]) -> Path:

@@ -13,6 +13,7 @@ def third_title():
 def folder(stack, tmp_path):
     """The archive of `stack`, whose matches move there as soon as they are over."""
     path = tmp_path / "an archive"
+    path.mkdir(0o700)
     stack.settings |= {"archive_url": path.as_uri(), "archive_after_seconds": 0}
     stack.settings |= {"poll_seconds": 0.02, "lease_seconds": 0.5}
     return path

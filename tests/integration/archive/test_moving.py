@@ -7,11 +7,13 @@ import stat
 import pytest
 
 from tablestream.api.v1.engine_pb2 import Fork
+from tablestream.client import ApiError, AsyncClient
 from tablestream.engine.storage.keys import Keys
 from tablestream.errors import PlainError
 from tablestream.infra.archive import Archive
-from tablestream.infra.config.settings import ArchiveSettings, load
+from tablestream.infra.config.settings import ArchiveSettings, Settings, load
 from tablestream.infra.redis.store import Store
+from tablestream.runtime.operator import archive_url_for
 from tests.integration.archive.matches import TITLE, archived, finished, object_of, place_of, reaches
 from tests.integration.backup.stores import command
 from tests.integration.engine.test_stored_matches import FOLDERS, put_back
@@ -48,7 +50,7 @@ async def test_an_archived_match_is_read_exported_and_forked_as_before(stack, fo
     assert (await refusal(match.on(cold).control(match.service, "pause"))).reason == "MATCH_FINISHED"
     assert (await refusal(match.on(cold).engine.create(id=match.id, seed="other"))).reason == "MATCH_EXISTS"
     assert (await match.on(cold).engine.create(id=match.id)).info == match.info
-    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    assert stat.S_IMODE(object_of(folder, match).parent.stat().st_mode) == 0o700
 
 
 async def test_a_repeated_command_is_recognised_in_the_archive_during_the_retry_period(stack, folder):
@@ -173,6 +175,31 @@ async def test_a_folder_that_is_not_mounted_is_away_and_gets_no_matches(stack, f
     shutil.copytree(elsewhere, folder, dirs_exist_ok=True)
     await reaches(stack, "archive", new)
     assert await old.on(replica).export() == export
+
+
+async def test_a_folder_that_does_not_exist_is_not_made(stack, folder):
+    folder.rmdir()
+    match = await finished(stack, replica := await stack.replica(TITLE))
+    await eventually(lambda: failures(replica))
+    assert (await place_of(stack, match), folder.exists()) == ("compacted", False)
+    folder.mkdir()
+    await reaches(stack, "archive", match)
+
+
+def test_only_a_data_folder_that_holds_the_log_has_an_archive_by_default(tmp_path):
+    assert archive_url_for(tmp_path, Settings(redis_url="redis://127.0.0.1:1")) is None
+    assert archive_url_for(tmp_path, Settings()) == (tmp_path / "archive").as_uri()
+    assert stat.S_IMODE((tmp_path / "archive").stat().st_mode) == 0o700
+
+
+async def test_the_sdk_gives_up_in_time_on_a_watch_that_waits_for_the_archive(stack, folder, monkeypatch):
+    ((match, _),) = await archived(stack)
+    monkeypatch.setattr("tablestream.client.session._SETTLED_SECONDS", 0)
+    replica = await stack.replica(TITLE, archive_url=None)
+    async with AsyncClient(f"127.0.0.1:{replica.port}", token=match.service, timeout=1) as client:
+        with pytest.raises(ApiError) as raised:
+            await asyncio.wait_for(anext(client.match(TITLE, match.id).updates(after=0)), 30)
+    assert raised.value.reason == "ARCHIVE_UNAVAILABLE"
 
 
 async def test_an_engine_with_no_archive_says_that_it_is_away(stack, folder):

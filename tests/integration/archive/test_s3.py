@@ -29,6 +29,7 @@ async def test_a_backup_refers_to_a_bucket_or_on_request_holds_it(stack, bucket,
     ((match, export),) = await archived(stack)
     assert "keep the archive" in (await command(stack, "backup", "part.backup")).stdout
     assert "keep the archive" not in (await command(stack, "backup", "all.backup", "--with-archive")).stdout
+    (tmp_path / "new").mkdir()
     for file, url in (("part.backup", stack.settings["archive_url"]), ("all.backup", (tmp_path / "new").as_uri())):
         target = await sibling(stack)
         target.settings["archive_url"] = url
@@ -43,6 +44,11 @@ async def test_keys_may_be_in_the_env_file_and_wrong_ones_are_reported(stack, bu
     assert "(1) are intact" in (await command(stack, "verify-archive")).stdout
     refused = await command(stack, "verify-archive", AWS_SECRET_ACCESS_KEY="a wrong one")
     assert (refused.returncode, "SignatureDoesNotMatch" in refused.stderr) == (1, True)
+    for wrong, cause in (
+        ({"AWS_ENDPOINT_URL": f"127.0.0.1:{s3.port}"}, "AWS_ENDPOINT_URL must look like"),
+        ({"AWS_ACCESS_KEY_ID": "two\nlines"}, "keys are malformed"),
+    ):
+        assert cause in (await command(stack, "verify-archive", **wrong)).stderr.splitlines()[-1]
 
 
 async def test_a_changed_object_is_not_served(stack, bucket):

@@ -40,7 +40,7 @@ async def test_a_recorded_backup_holds_what_it_did_and_is_played_to_the_end(stac
     finished = [match for match in held["matches"] if match["scores"] is not None]
     titles = {match["title"] for match in running} & {match["title"] for match in finished}
     assert len(titles) == 2
-    stack.settings["archive_url"] = (stack.folder / "archive").as_uri()
+    stack.settings["archive_url"] = stack.folder.as_uri()
     restored = await bring_back(stack, file)
     assert restored == (len(held["players"]) + 1, len(held["matches"]), len(running), len(finished))
 

@@ -8,6 +8,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from tablestream.errors import PlainError
+from tablestream.runtime.embedded.append_only import cut_unfinished_write
 from tablestream.runtime.embedded.binary import find_redis_server
 from tablestream.runtime.embedded.children import Child
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
@@ -23,6 +24,15 @@ UNSYNCED = {
     "half a line and zeros": b"*" + ZEROS,
     "half a transaction and zeros": HALF_A_TRANSACTION + ZEROS,
     "half a transaction": HALF_A_TRANSACTION,
+    "whole lines of a command": b"*3\r\n$3\r\nSET\r\n",
+}
+MULTI, SET, EXEC = b"*1\r\n$5\r\nMULTI\r\n", b"*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$2\r\n\0v\r\n", b"*1\r\n$4\r\nEXEC\r\n"
+DAMAGE = {
+    "moves after the zeros": ZEROS + SET,
+    "more zeros than one write leaves": ZEROS * 1025,
+    "a length past the end": SET.replace(b"$2", b"$200") + SET,
+    "the same in a transaction": MULTI + SET.replace(b"$2", b"$200") + EXEC,
+    "a changed last command": SET.replace(b"$2", b"%2"),
 }
 MOVE = "kept\0\0"
 
@@ -70,15 +80,25 @@ def test_an_unfinished_last_write_is_cut_off_whole_with_a_warning(tmp_path, run,
 
 
 @pytest.mark.parametrize("run", [embedded, scripted])
-@pytest.mark.parametrize("damage", ["moves after the zeros", "more zeros than one write leaves"])
+@pytest.mark.parametrize("damage", DAMAGE)
 def test_damage_that_may_hide_acknowledged_moves_is_left_to_the_operator(tmp_path, run, damage):
     log = write(tmp_path)
-    damaged = log.read_bytes() + (ZEROS + log.read_bytes() if damage.startswith("moves") else ZEROS * 1025)
+    damaged = log.read_bytes() + DAMAGE[damage]
     log.write_bytes(damaged)
 
     with pytest.raises(PlainError, match="redis-check-aof --fix"), run(tmp_path):
         pass
     assert log.read_bytes() == damaged
+
+
+@pytest.mark.parametrize("last", [SET, MULTI + SET + EXEC])
+def test_a_write_may_end_at_any_byte(tmp_path, last):
+    log, server = write(tmp_path), find_redis_server()
+    synced = log.read_bytes()
+    for length in range(len(last)):
+        log.write_bytes(synced + last[:length])
+        cut_unfinished_write(tmp_path, server)
+        assert log.read_bytes() == synced, length
 
 
 def test_the_advice_about_such_damage_can_be_followed(tmp_path):

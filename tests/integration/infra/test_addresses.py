@@ -17,7 +17,6 @@ WRONG = [
     f"redis{PLACE}?ssl_ca_certs=ca.pem",
     f"rediss{PLACE}?ssl_cert_reqs=hush",
     f"redis{PLACE}?decode_responses=yes",
-    f"redis{PLACE}?protocol=3",
 ]
 
 
@@ -26,6 +25,13 @@ async def test_the_logs(url):
     with pytest.raises(PlainError, match=r"^TABLESTREAM_REDIS_URL ") as raised:
         await Store.connect(Settings(redis_url=url))
     assert "hush" not in str(raised.value)
+
+
+async def test_the_protocol_in_an_address_is_ignored(stack):
+    store = await Store.connect(Settings(**stack.settings | {"redis_url": stack.settings["redis_url"] + "?protocol=3"}))
+    stack.exits.push_async_callback(store.close)
+    await store.redis.zadd(store.key("scores"), {"a": 1})
+    assert await store.redis.zrange(store.key("scores"), 0, -1, withscores=True) == [(b"a", 1)]
 
 
 @pytest.mark.parametrize("url", [*WRONG, f"redis{PLACE}/three", f"redis{PLACE}?socket_timeout=1", "unix:///hush"])

@@ -34,6 +34,9 @@ def verify_archive(
     mend_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A backup from which to replace bad objects.")
     ] = None,
+    adopt: Annotated[
+        bool, typer.Option("--adopt", help="Use this archive from now on, in place of one that is lost.")
+    ] = False,
 ) -> None:
     """Read every archived match, and name those that are damaged or missing. Needs TABLESTREAM_REDIS_URL or --data."""
     from tablestream.backup import archived
@@ -43,6 +46,8 @@ def verify_archive(
 
     async def check(store: Store) -> None:
         objects = MatchObjects(store, Archive.of(settings))
+        if adopt:
+            await objects.adopt()
         count, faults = await archived.verify(store, objects)
         mended = await archived.put_objects(saved, objects.archive, faults) if saved and faults else set()
         for pointer in sorted(faults):

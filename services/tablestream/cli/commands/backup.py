@@ -35,6 +35,7 @@ def backup(
 ) -> None:
     """Save all data as it is at one moment, while the services run. Needs TABLESTREAM_REDIS_URL or --data."""
     from tablestream.backup.cut import take_backup
+    from tablestream.engine.storage.objects import MatchObjects
     from tablestream.infra.archive import Archive
 
     if not max_pause > 0:
@@ -43,10 +44,14 @@ def backup(
         archive = None if with_archive is False else Archive.of(settings)
         if with_archive and archive is None:
             raise PlainError(f"--with-archive needs {PREFIX}ARCHIVE_URL.")
-        copied = archive if with_archive or (archive and archive.folder) else None
+        # If no archive is named and matches are in one, the attempt to copy them says so.
+        copying = (archive is None or archive.folder is not None) if with_archive is None else with_archive
         taken = run_on_store(
-            settings, lambda store: take_backup(store, file, max_pause, copied), "No backup was written"
+            settings,
+            lambda store: take_backup(store, file, max_pause, MatchObjects(store, archive) if copying else None),
+            "No backup was written",
         )
+    file = taken.path or file
     print(
         f"Wrote {file} ({file.stat().st_size:,} bytes): the data as of {_moment(taken.time_ms)}. "
         f"Writes were held back for {taken.pause_seconds * 1000:.0f} ms."
@@ -81,6 +86,8 @@ def restore(
         f"Restored the data as of {_moment(saved.ending.time_ms)}: accounts ({counts.accounts}), results "
         f"({counts.results}) and matches ({counts.matches}, with {counts.running_matches} running). Start the services."
     )
+    if elsewhere := saved.ending.archived - len(saved.objects):
+        print(f"Archived matches that the file doesn't hold ({elsewhere}) weren't read: `admin verify-archive` does.")
 
 
 def _moment(time_ms: int) -> str:

@@ -12,6 +12,7 @@ from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.archive_queue import SEARCH
 from tablestream.engine.storage.log import MatchLog
 from tablestream.engine.storage.packing import PACKED
+from tablestream.errors import PlainError
 from tablestream.infra.archive import AT_ONCE, ArchiveAway
 from tablestream.infra.config.settings import ArchiveSettings
 from tablestream.infra.redis.failures import refusal_for
@@ -77,6 +78,8 @@ class Archiver:
 
     async def archive_all(self) -> int:
         """Archive every match that is old enough, queued or not, and return how many those were."""
+        if await self._log.channels.has_legacy(afresh=True):
+            raise PlainError("An engine of release 0.1.0 is running, and couldn't read archived matches. Upgrade it.")
         moved = 0
         async for page in self._queue.finished():
             if page:

@@ -46,9 +46,11 @@ class Channels:
         """Return the last arguments of a script that calls `publish_notice`."""
         return [self._keys.channel(match_id), self._keys.legacy_notices, int(self.legacy_elsewhere)]
 
-    async def has_legacy(self) -> bool:
-        """Return whether a replica of release 0.1.0 may be running."""
+    async def has_legacy(self, *, afresh: bool = False) -> bool:
+        """Return whether a replica of release 0.1.0 may be running. On a cluster, only `afresh` asks Redis."""
         if self._store.clustered:
+            if afresh:
+                await self.look_for_legacy()
             return self.legacy_elsewhere
         return bool((await self._store.redis.pubsub_numsub(self._keys.legacy_news))[0][1])
 

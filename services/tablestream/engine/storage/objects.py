@@ -13,7 +13,7 @@ from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.storage.keys import archive_id
 from tablestream.infra.archive import Archive, ArchiveAway
 from tablestream.infra.config.settings import PREFIX
-from tablestream.infra.errors import check_format
+from tablestream.infra.errors import Refusal, check_format
 from tablestream.infra.redis.store import Script, Store
 
 OBJECT_FORMAT = 1
@@ -42,6 +42,10 @@ class Pointer(NamedTuple):
     def is_intact(self, data: bytes) -> bool:
         """Return whether these are the object's bytes."""
         return hashlib.sha256(data[:-_DIGEST_BYTES]).digest() == data[-_DIGEST_BYTES:] == self.digest
+
+    def refusal(self, fault: str) -> Refusal:
+        """Return the error that names the object."""
+        return EngineReason.ARCHIVE_DAMAGED(f"The archive's object {self.name} is {fault}.", object=self.name)
 
 
 def wrap(title_id: str, match_id: str, packed: bytes) -> tuple[Pointer, bytes]:
@@ -80,10 +84,13 @@ class MatchObjects:
         key = archive_id(self._store)
         if not await self._store.redis.exists(key):
             own = secrets.token_hex(8)
-            await self.archive.create()
             await self.archive.put(f"stores/{own}", b"")
             await self._store.run(_CLAIM, [key], [own])
-        await self._check_own()
+        await self.check_own()
+
+    async def adopt(self) -> None:
+        """Make this the store's archive, in place of one that is lost."""
+        await self.archive.put(await self._marker(), b"")
 
     async def get(self, pointer: Pointer) -> bytes:
         """Return an object, if it is intact."""
@@ -91,14 +98,17 @@ class MatchObjects:
         if data is not None and pointer.is_intact(data):
             return data
         if data is None:
-            await self._check_own()
-        fault = "missing" if data is None else "damaged"
-        raise EngineReason.ARCHIVE_DAMAGED(f"The archive's object {pointer.name} is {fault}.", object=pointer.name)
+            await self.check_own()
+        raise pointer.refusal("missing" if data is None else "damaged")
 
-    async def _check_own(self) -> None:
-        name = f"stores/{(await self._store.redis.get(archive_id(self._store)) or b'').decode()}"
-        if await self.archive.get(name) is None:
+    async def check_own(self) -> None:
+        """Raise unless the archive answers, and is the store's."""
+        if await self.archive.get(name := await self._marker()) is None:
             raise ArchiveAway(
                 f"The archive {self.archive.url} has no object {name}, so it isn't the one that holds this server's "
-                "matches. Mount that one, or copy all its objects here."
+                "matches. Mount that one, or copy all its objects here. "
+                "If it is lost, run `admin verify-archive --adopt`."
             )
+
+    async def _marker(self) -> str:
+        return f"stores/{(await self._store.redis.get(archive_id(self._store)) or b'none').decode()}"

@@ -20,7 +20,7 @@ from tablestream.infra.redis.lua import Script as Script
 from tablestream.infra.redis.primary import PrimaryGuard
 from tablestream.infra.redis.replication import Replication
 from tablestream.infra.redis.reserved import ReservedConnection
-from tablestream.infra.redis.urls import check_url, wrong_url
+from tablestream.infra.redis.urls import usable_url, wrong_url
 
 STORE_FORMAT = 1
 RESTORING = b"restoring"
@@ -69,7 +69,7 @@ class Store:
             "max_connections": _MAX_CONNECTIONS,
             "retry": Retry(NoBackoff(), 0),
         }
-        check_url(url, "REDIS_URL")
+        url = usable_url(url, "REDIS_URL")
         place, guard = describe_url(url), PrimaryGuard() if checked else None
         pool = BlockingConnectionPool.from_url(
             url, timeout=settings.redis_timeout_seconds, redis_connect_func=guard and guard.on_connect, **options

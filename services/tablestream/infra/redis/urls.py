@@ -1,5 +1,7 @@
 """Checks a Redis URL before a client trips over it."""
 
+import re
+
 from redis import RedisError
 from redis.asyncio import BlockingConnectionPool
 
@@ -15,12 +17,14 @@ def wrong_url(setting: str) -> PlainError:
     )
 
 
-def check_url(url: str, setting: str) -> None:
-    """Refuse a URL that redis-py can't use, or whose options would change the shape of replies. Nothing connects."""
+def usable_url(url: str, setting: str) -> str:
+    """Return a URL without `protocol`, which is ours to choose. Refuse one that can't be used. Nothing connects."""
+    url = re.sub(r"(?<=[?&])protocol=[^&]*&?", "", url)
     try:
         pool = BlockingConnectionPool.from_url(url)
         pool.make_connection()  # type: ignore[no-untyped-call]
     except (ValueError, TypeError, RedisError):
         raise wrong_url(setting) from None
-    if pool.connection_kwargs.get("decode_responses") or pool.connection_kwargs.get("protocol", 2) != 2:
+    if pool.connection_kwargs.get("decode_responses"):
         raise wrong_url(setting)
+    return url

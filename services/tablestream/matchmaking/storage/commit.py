@@ -44,7 +44,8 @@ class Commit:
         """Free the memory that a new stream has reserved."""
         scratch = scratch_key(stream)
         self.add("COPY", stream, scratch, "REPLACE")
-        self.add("RENAME", scratch, stream)
+        self.add("COPY", scratch, stream, "REPLACE")  # Hardened servers often disable RENAME.
+        self.add("DEL", scratch)
 
     async def run(self) -> bool:
         """Return whether it was written. If not, somebody else has written first."""

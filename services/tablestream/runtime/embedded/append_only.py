@@ -10,15 +10,17 @@ import structlog
 MANIFEST = Path("appendonlydir", "appendonly.aof.manifest")
 
 _MOST_UNSYNCED_BYTES = 4 << 20
-_ENDS_EARLY = re.compile(rb"Reached EOF before|Expected to read")
+_WHOLE_UP_TO = re.compile(rb"ok_up_to=([0-9]+)")
+_OTHER_DAMAGE = re.compile(rb"^0x[ 0-9a-f]+: (?!Reached EOF before|Expected to read)", re.MULTILINE)
 _log = structlog.get_logger()
 
 
 def cut_unfinished_write(folder: Path, server: Path) -> None:
     """Cut off a last write that didn't wholly reach the disk, and so was never acknowledged. Other damage stays.
 
-    Redis's own settings won't do. `aof-load-corrupt-tail-max-size` drops whole commands after any damage.
-    `aof-load-truncated` can leave a transaction open, and the start after that then drops what was written since.
+    Redis's own settings won't do. `aof-load-corrupt-tail-max-size` drops whole commands after any damage, and so does
+    `aof-load-truncated` after a damaged length. That can also leave a transaction open, and the next start then drops
+    what was written since.
     """
     manifest = folder / MANIFEST
     names = re.findall(rb"^file (\S+) .*type i", manifest.read_bytes(), re.MULTILINE) if manifest.exists() else []
@@ -31,12 +33,18 @@ def cut_unfinished_write(folder: Path, server: Path) -> None:
         _, newline, rest = file.read().rpartition(b"\n")
         if rest and (newline or not start):
             file.truncate(size - len(rest))
-    if _ENDS_EARLY.search(_check(server, path)):
-        _check(server, "--fix", path)
+        # The server is also the checker, when it is called by that name.
+        report = subprocess.run(["redis-check-aof", path], executable=server, capture_output=True).stdout
+        if (whole := _WHOLE_UP_TO.search(report)) and not _OTHER_DAMAGE.search(report):
+            end = file.seek(int(whole[1]))
+            if _begins_one_write(file.read()):
+                file.truncate(end)
     if cut := size - path.stat().st_size:
         _log.warning("Redis's file ended in an unfinished write, as after a power cut", file=str(path), bytes_cut=cut)
 
 
-def _check(server: Path, *arguments: str | Path) -> bytes:
-    # The server is also the checker, when it is called by that name.
-    return subprocess.run(["redis-check-aof", *arguments], executable=server, input=b"y\n", capture_output=True).stdout
+def _begins_one_write(tail: bytes) -> bool:
+    """A damaged length makes the checker take all later writes for the rest of one, so look for those."""
+    if tail.startswith(b"*1\r\n$5\r\nMULTI\r\n"):
+        return b"\nEXEC\r\n" not in tail
+    return tail.startswith(b"*") and not re.search(rb"\n\*[0-9]+\r\n", tail)

@@ -26,7 +26,7 @@ _PORT_TRIES = 5
 _SILENCE_SECONDS = 60
 _PREDECESSOR_SECONDS = 10
 _FOREIGN_FORMAT = re.compile(r"Can't handle RDB format version|Bad file format .*\.base\.rdb")
-_DAMAGE = re.compile(r"(Bad file format|Unrecoverable error) reading the append only file")
+_DAMAGE = re.compile(r"(Bad file format|Unrecoverable error|Unexpected end of file) reading the append only file")
 
 
 class _ForeignFormat(PlainError):
@@ -150,7 +150,7 @@ class EmbeddedRedis:
 
     def _configuration(self, port: int) -> str:
         settings = {"bind": _HOST, "port": str(port), "requirepass": self._password, "save": '""'}
-        settings |= DURABLE_SETTINGS if self._durable else {"appendonly": "no"}
+        settings |= DURABLE_SETTINGS | {"aof-load-truncated": "no"} if self._durable else {"appendonly": "no"}
         lines = ["# Written afresh at every start.", *(f"{name} {value}" for name, value in settings.items())]
         return "\n".join(lines) + "\n"
 
