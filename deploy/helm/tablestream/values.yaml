@@ -124,6 +124,7 @@ proxy:
   tls:
     # A kubernetes.io/tls Secret. Without one, a self-signed certificate is made for localhost, the Service and `names`.
     existingSecret: ""
+    # Host names and IPv4 addresses.
     names: []
 
 # An Ingress in front of the proxy for each host that is given. Browsers and gRPC clients call the same paths, and

@@ -36,7 +36,7 @@ data:
 {{- if not .Values.proxy.tls.existingSecret }}
 {{- $service := printf "%s-proxy" $name }}
 {{- $inCluster := printf "%s.%s.svc" $service .Release.Namespace }}
-{{- $names := concat (list "localhost" $service $inCluster (printf "%s.%s" $inCluster .Values.clusterDomain)) .Values.proxy.tls.names }}
+{{- $names := concat (list "localhost" "127.0.0.1" $service $inCluster (printf "%s.%s" $inCluster .Values.clusterDomain)) .Values.proxy.tls.names }}
 {{- $kept := lookup "v1" "Secret" .Release.Namespace (printf "%s-tls" $service) }}
 ---
 apiVersion: v1
@@ -48,7 +48,8 @@ metadata:
 {{- if eq (dig "metadata" "annotations" "names" "" $kept) (join "," $names) }}
 data: {{ toJson $kept.data }}
 {{- else }}
-{{- $made := genSelfSignedCert "tablestream" (list "127.0.0.1") $names 825 }}
+{{- $addresses := regexFindAll "(?m)^[0-9.]+$" (join "\n" $names) -1 | toJson | fromJsonArray }}
+{{- $made := genSelfSignedCert "tablestream" $addresses $names 825 }}
 data: {tls.crt: {{ b64enc $made.Cert }}, tls.key: {{ b64enc $made.Key }}}
 {{- end }}
 {{- end }}
