@@ -4,6 +4,7 @@ It is a process apart, so that a stalled download can be ended and no server car
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -24,4 +25,6 @@ if __name__ == "__main__":
     try:
         asyncio.run(_install(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
     except Exception as error:  # py-rattler's errors share no narrower base
-        sys.exit(" ".join(str(error).rpartition("Caused by:")[2].split()))
+        print(" ".join(str(error).rpartition("Caused by:")[2].split()), file=sys.stderr, flush=True)
+        os._exit(1)
+    os._exit(0)  # py-rattler's threads can call into Python while it shuts down, which aborts the process.
