@@ -8,6 +8,7 @@ import secrets
 import shutil
 import signal
 import ssl
+import subprocess
 import sys
 from contextlib import AsyncExitStack, aclosing, suppress
 
@@ -31,7 +32,7 @@ VALUES = {
     "timeouts": {"processes": 1},
     "signingKeys": {"existingSecret": "keys", "active": "old"},
     "archive": {"url": "file:///archive", "existingClaim": "archive"},
-    "backup": {"keep": 2},
+    "backup": {"keep": 2, "extraArgs": ["--max-pause", "30"]},
 }
 STORES = ("redis", "broker")
 
@@ -53,7 +54,7 @@ def way_in(node):
     """Return the proxy's address and port, and the certificate to trust."""
     (service,) = node.objects.of("Service")["proxy"]["spec"]["ports"]
     (proxy,) = node.pods["proxy"]
-    return proxy.address, proxy.ports[service["targetPort"]], node.data["secret", "tablestream-proxy-tls"]["tls.crt"]
+    return proxy.address, proxy.ports[service["targetPort"]], node.data["secret", "tablestream-proxy-tls"]["ca.crt"]
 
 
 def client_of(node, **options):
@@ -73,6 +74,20 @@ async def finish(client, match):
 
     result = await match.play(lambda _, decision: decision.default_index)
     assert list((await eventually(recorded)).scores) == list(result.scores)
+
+
+async def archive_a_match(node, client):
+    """Play a match to its end, and return it with its file in the archive."""
+    (admin,) = node.pods["admin"]
+    match = await start_match(client, "lotr", bot_count=1, bot_levels=["random"])
+    await finish(client, match)
+
+    def moved():
+        done = admin.run("tablestream", "admin", "archive")
+        assert done.returncode == 0, done.stderr
+        return next(admin.mounts["/archive"].rglob(f"*{match.id}*"), None)
+
+    return match, await eventually(moved)
 
 
 async def test_a_matchs_websocket_and_calls_reach_the_same_replica(node):
@@ -105,11 +120,14 @@ async def test_a_matchs_websocket_and_calls_reach_the_same_replica(node):
     pytest.fail("One replica got every match.")
 
 
-@pytest.mark.parametrize("title", ["elgrande", "lotr"])
-async def test_a_match_with_an_ai_seat_is_played_and_scored(node, title):
-    async with client_of(node) as client:
-        await client.register("Player")
-        await finish(client, await start_match(client, title, bot_count=1, bot_levels=["random"]))
+def test_the_manuals_demo_plays_and_scores_both_titles(node, tmp_path):
+    host, port, certificate = way_in(node)
+    (tmp_path / "certificate.pem").write_text(certificate)
+    demo = [sys.executable, "-m", "tablestream", "demo", "--players", "2", "--json", "--server", f"tls://{host}:{port}"]
+    env = {"HOME": str(tmp_path), "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": "certificate.pem"}
+    done = subprocess.run(demo, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    assert [json.loads(line)["title"] for line in done.stdout.splitlines()] == ["elgrande", "lotr"]
 
 
 async def test_a_worker_fires_a_timeout_which_needs_the_ingress_probe_to_pass(node):
@@ -126,9 +144,10 @@ def test_an_operator_can_issue_an_account(node):
     assert json.loads(done.stdout)["name"] == "Club", done.stderr
 
 
-async def test_a_scheduled_backup_is_restored_and_its_match_goes_on_under_a_rotated_key(node, tmp_path):
+async def test_a_scheduled_backup_is_restored_with_its_archive_and_play_goes_on_under_a_rotated_key(node, tmp_path):
     async with client_of(node) as client:
         await client.register("Mover")
+        archived, _ = await archive_a_match(node, client)
         token, match = await client.token(), await start_match(client, "lotr", bot_count=1, bot_levels=["random"])
 
     (job,) = node.pods["backup"]
@@ -147,8 +166,7 @@ async def test_a_scheduled_backup_is_restored_and_its_match_goes_on_under_a_rota
     }
     with Node(tmp_path, VALUES | rotated, KEYS) as second:
         (admin,) = second.pods["admin"]
-        for mount in ("/backups", "/archive"):
-            shutil.copytree(job.mounts[mount], admin.mounts[mount])
+        shutil.copytree(job.mounts["/backups"], admin.mounts["/backups"])
         await asyncio.to_thread(second.start, *STORES)
         done = admin.run("tablestream", "admin", "restore", f"/backups/{newest}")
         assert done.returncode == 0, done.stderr
@@ -156,6 +174,22 @@ async def test_a_scheduled_backup_is_restored_and_its_match_goes_on_under_a_rota
         async with client_of(second) as client:
             early = client.with_token(token)
             await finish(early, early.match("lotr", match.id))
+            assert (await early.match("lotr", archived.id).get()).update.HasField("result")
+
+
+async def test_a_backup_that_lacks_an_archived_match_fails_its_job_at_once_and_deletes_none(node):
+    async with client_of(node) as client:
+        await client.register("Loser")
+        _, file = await archive_a_match(node, client)
+    file.unlink()
+
+    (job,) = node.pods["backup"]
+    saved = [job.mounts["/backups"] / f"scheduled-198{year}0101T000000Z.backup" for year in range(3)]
+    for path in saved:
+        path.touch()
+    (rule,) = node.objects.of("CronJob")["backup"]["spec"]["jobTemplate"]["spec"]["podFailurePolicy"]["rules"]
+    assert job.run(*job.command).returncode in rule["onExitCodes"]["values"]
+    assert all(path.exists() for path in saved)
 
 
 async def test_without_redis_pods_are_not_ready_but_alive_and_no_backup_is_deleted(node):

@@ -197,6 +197,7 @@ def test_the_operator_gets_every_metrics_port_and_the_alerts():
         ({"redis": {"existingSecret": "one"}, "broker": {"existingSecret": "one"}}, "the same server"),
         ({"broker": {"url": "redis://broker"}}, "networkPolicy.brokerEgress"),
         ({"archive": {"url": "file:///archive"}}, "archive.existingClaim"),
+        ({"archive": {"url": "s3://key:secret@bucket/games"}}, "/archive/url"),
         ({"engines": {"perTitle": {"chess": {"replicas": 1}}}}, "chess, which isn't in titles"),
         ({"bots": {"autoscaling": {"enabled": True, "minReplicas": 9}}}, "For bots, autoscaling.minReplicas"),
         ({"ingress": {"web": {"host": "a.example"}, "grpc": {"host": "a.example"}}}, "must differ"),

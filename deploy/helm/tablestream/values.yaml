@@ -122,7 +122,7 @@ proxy:
     annotations: {}
     loadBalancerSourceRanges: []
   tls:
-    # A kubernetes.io/tls Secret. Without one, a self-signed certificate is made for localhost, the Service and `names`.
+    # A kubernetes.io/tls Secret. Without one, a certificate is made for localhost, the Service and `names`: clients trust its ca.crt.
     existingSecret: ""
     # Host names and IPv4 addresses.
     names: []
@@ -145,6 +145,8 @@ backup:
   timeZone: Etc/UTC
   # How many scheduled backups to keep.
   keep: 14
+  # For `tablestream admin backup`, as [--without-archive]. By default it copies an archive that is a folder, but not a bucket.
+  extraArgs: []
   # How long one may take.
   deadlineSeconds: 3600
   # Without a claim of your own, the chart makes one, which outlasts `helm uninstall`.

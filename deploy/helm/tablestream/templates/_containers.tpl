@@ -92,7 +92,7 @@ container:
 {{- define "tablestream.kind.backup" -}}
 container:
   command: [sh, -c, {{ (first .).Files.Get "files/backup.sh" | toJson }}, backup.sh]
-  args: [/backups, "{{ int (last .).options.keep }}"]
+  args: {{ concat (list "/backups" (toString (int (last .).options.keep))) (last .).options.extraArgs | toJson }}
 {{ include "tablestream.backups" (first .) }}
 {{- end }}
 

@@ -10,6 +10,7 @@ spec:
   jobTemplate:
     spec:
       backoffLimit: 3
+      podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [3]}}]}
       activeDeadlineSeconds: {{ int .options.deadlineSeconds }}
       template: {{- include "tablestream.pod" (list $ .) | nindent 8 }}
 {{- end }}

@@ -49,7 +49,9 @@ metadata:
 data: {{ toJson $kept.data }}
 {{- else }}
 {{- $addresses := regexFindAll "(?m)^[0-9.]+$" (join "\n" $names) -1 | toJson | fromJsonArray }}
-{{- $made := genSelfSignedCert "tablestream" $addresses $names 825 }}
-data: {tls.crt: {{ b64enc $made.Cert }}, tls.key: {{ b64enc $made.Key }}}
+{{- /* gRPC refuses Helm's self-signed certificates as default roots, so an authority signs this one. Its key isn't kept. */}}
+{{- $authority := genCAWithKey "Tablestream authority" 825 (genPrivateKey "ecdsa") }}
+{{- $made := genSignedCertWithKey "Tablestream" $addresses $names 825 $authority (genPrivateKey "ecdsa") }}
+data: {ca.crt: {{ b64enc $authority.Cert }}, tls.crt: {{ b64enc $made.Cert }}, tls.key: {{ b64enc $made.Key }}}
 {{- end }}
 {{- end }}
