@@ -13,7 +13,6 @@ _PACKAGES = {
     "etcd": "etcd==3.4.16",
     "helm": "kubernetes-helm==4.2.0",
     "kube-apiserver": "kubernetes-server==1.34.3",
-    "nginx": "nginx==1.31.1",
     "redis-server": "redis-server==7.2.11",
     "nginx": "nginx==1.31.1",
     "weed": "seaweedfs==4.18",
