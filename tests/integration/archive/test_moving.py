@@ -196,7 +196,9 @@ async def test_the_sdk_gives_up_in_time_on_a_watch_that_waits_for_the_archive(st
     ((match, _),) = await archived(stack)
     monkeypatch.setattr("tablestream.client.session._SETTLED_SECONDS", 0)
     replica = await stack.replica(TITLE, archive_url=None)
-    async with AsyncClient(f"127.0.0.1:{replica.port}", token=match.service, timeout=1) as client:
+    async with AsyncClient(
+        f"127.0.0.1:{replica.port}", token=match.service[0][1].removeprefix("Bearer "), timeout=1
+    ) as client:
         with pytest.raises(ApiError) as raised:
             await asyncio.wait_for(anext(client.match(TITLE, match.id).updates(after=0)), 30)
     assert raised.value.reason == "ARCHIVE_UNAVAILABLE"
