@@ -128,7 +128,7 @@ async def measure(rig, redis, history):
     after = await bench.used()
     print(f"bytes for a finished match with its result {(after - before) / 8 / TABLES:8.0f}")
     print(f"bytes for its table, while that is kept    {(with_tables - after) / 8 / TABLES:8.0f}")
-    objects = [path.stat().st_size for path in rig.stack.data.glob("archive/matches/*/*/*")]
+    objects = [path.stat().st_size for path in Archive.of(rig.stack.settings).folder.glob("matches/*/*/*")]
     print(f"bytes for its object                       {median(objects):8.0f}")
     await rig.users(SEATS * TABLES + PLAYERS)
     print(f"bytes for a player                         {(await bench.used() - after) / PLAYERS:8.0f}", flush=True)
@@ -150,8 +150,10 @@ def main():
     parser.add_argument("--matches", type=int, default=30_000, help="the size of the larger history, 3,000 or more")
     history = max(3000, parser.parse_args().matches)
     with ExitStack() as exits:
-        redis = exits.enter_context(EmbeddedRedis(Path(exits.enter_context(tempfile.TemporaryDirectory()))))
+        log, archive = (Path(exits.enter_context(tempfile.TemporaryDirectory())) for _ in range(2))
+        redis = exits.enter_context(EmbeddedRedis(log))
         settings = {"redis_url": redis.url, "archive_after_seconds": 0, "retry_period_seconds": 0, "cpu_share": 10}
+        settings["archive_url"] = archive.as_uri()
         rig = Rig(exits.enter_context(temporary_stack(STACK_SETTINGS | settings)), exits)
         uvloop.run(measure(rig, redis, history))
 
