@@ -78,6 +78,8 @@ def celery_app(settings: BrokerSettings) -> "Celery[Any]":
             "socket_connect_timeout": 5,
             "socket_timeout": 10,
             "max_retries": 0,
+            # An acknowledgement that goes to the broker can fail, and the worker then takes one task fewer for good.
+            "ack_emulation": False,
         },
         broker_use_ssl={"ssl_cert_reqs": "required"} if url.startswith("rediss:") and "?" not in url else None,
         broker_connection_retry_on_startup=True,

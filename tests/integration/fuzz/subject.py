@@ -53,7 +53,7 @@ class Subject:
         self._blocking = self.stack.exits.enter_context(grpc.insecure_channel(replica.address))
         self.methods = [method for each in replica.running.services for s in each.servicers for method in s.methods]
         monkeypatch.setattr("tablestream.backup.changes.is_kept", lambda name: not _BOOKKEEPING.search(name))
-        primaries = await self.stack.exits.enter_async_context(connect_primaries(await self.stack.store()))
+        primaries = await self.stack.exits.enter_async_context(connect_primaries(await self.stack.store(), 3))
         for primary in primaries.values():
             self._trackers.append(Changes(primary))
             await self._trackers[-1].start()
@@ -91,7 +91,7 @@ class Subject:
         too_large_to_read = max(map(len, payloads)) > MAX_UPLOAD_BYTES
         if method.name == "CreateTable" and "table_id" in refusal.metadata:
             # Only an engine can judge a fork, and it is asked once the table is stored. The table stays, as FAILED.
-            written = [name for name in written if not name.startswith(b"{lobby}:table:")]
+            written = [name for name in written if not name.startswith((b"{lobby}:table:", b"{lobby}:scratch"))]
         if refusal.code.name in _NEVER and not (too_large_to_read and method.client_streaming):
             fault = f"ended in {refusal.code.name} ({refusal})"
         elif not refusal.reason and not too_large_to_read:

@@ -1,4 +1,4 @@
-"""Workers on machines unlike this one."""
+"""Workers on machines unlike this one, and beside a broker that dies."""
 
 import asyncio
 import json
@@ -40,6 +40,31 @@ async def test_workers_whose_processes_are_spawned_as_on_macos_work_and_log(stac
     tasks.send(tasks.celery_app(WorkerSettings(**stack.settings)), tasks.TIMEOUT_QUEUE, tasks.EXPIRE, refused)
     await eventually(lambda: "TOKEN_INVALID" in workers[1].log.read_text())
     assert "TOKEN_INVALID" in {json.loads(line).get("reason") for line in workers[1].log.read_text().splitlines()}
+
+
+async def test_a_worker_goes_on_after_the_broker_dies_as_it_begins_a_task(stack, private_redis):
+    stack.settings["broker_url"] = private_redis.url
+    settings, worker = WorkerSettings(**stack.settings), stack.worker("--queue", "timeouts", "--concurrency", "1")
+    await stack.start("lanterns")
+
+    def send(match_id):
+        arguments = {"title_id": "lanterns", "match_id": match_id, "token": "not a token"}
+        tasks.send(tasks.celery_app(settings), tasks.TIMEOUT_QUEUE, tasks.EXPIRE, arguments)
+
+    send("first_task")
+    await eventually(lambda: "first_task" in worker.log.read_text())
+    (process,) = psutil.Process(worker.pid).children()
+    process.suspend()
+    send("second_task")
+    with tasks.broker_client(settings) as broker:
+        await eventually(lambda: not broker.llen(tasks.broker_prefix(settings) + tasks.TIMEOUT_QUEUE))
+    await asyncio.to_thread(private_redis.kill)
+    process.resume()
+    await eventually(lambda: "second_task" in worker.log.read_text() or "broker lost" in worker.log.read_text())
+
+    await asyncio.to_thread(private_redis.start)
+    send("third_task")
+    await eventually(lambda: "third_task" in worker.log.read_text())
 
 
 @pytest.fixture
