@@ -129,7 +129,7 @@ form() {
         for name in "$@"; do redis-cli -h "$name" cluster forget "$gone"; done
     done
     for name in "$@"; do
-        [ "$(redis-cli -h "$name" acl setuser default +sync +psync)" = OK ]
+        [ "$(redis-cli -h "$name" acl setuser default +psync)" = OK ]
     done
 }
 
@@ -138,6 +138,8 @@ broker) serve 'appendonly no' ;;
 single) serve_log "$2" ;;
 cluster)
     readdress
+    # A replica that is refused PSYNC tries SYNC, and one that has copied by SYNC never acknowledges a write.
+    withheld='-sync'
     # A replica finds its primary by address. If that has lost its volume, nobody must copy its emptiness.
     if ! awk '$3 ~ /myself,slave/ || ($3 ~ /myself/ && NF >= 9)' /data/nodes.conf 2>/dev/null | grep -q .; then
         withheld='-sync -psync'

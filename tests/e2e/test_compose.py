@@ -335,6 +335,11 @@ async def test_matches_move_to_a_bucket_whose_keys_only_engines_have(tmp_path):
 
 
 class TestOnACluster:
+    def test_no_replica_can_copy_by_the_old_protocol_which_acknowledges_nothing(self, cluster):
+        for node in cluster.containers(*NODES):
+            assert "no permissions" in cluster.redis(node, "acl dryrun default sync")
+            assert cluster.redis(node, "acl dryrun default psync ? -1") == "OK"
+
     async def test_clients_see_no_error_while_the_redis_passwords_are_rotated(self, cluster):
         old = {"redis-1": cluster.secret("log_passwords"), "broker": cluster.secret("broker_passwords")}
         async with matches_going_on(cluster):
