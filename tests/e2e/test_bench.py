@@ -39,7 +39,8 @@ def test_the_benchmark_plays_below_capacity_and_plays_matches_to_their_compactio
 
 def test_the_benchmark_overloads_kills_and_floods_a_server_with_real_calls(tmp_path):
     command = [sys.executable, "-m", "tablestream", "bench", "--only", "overload", "--only", "neighbours", "--json"]
-    command += ["--pairs", "1", "--matches", "2", "--moves", "5", "--crowd", "3"]
+    # A match has some 250 moves. With only a few, the first path can play them all, and leave the next none.
+    command += ["--pairs", "1", "--matches", "2", "--moves", "5", "--crowd", "16"]
 
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 

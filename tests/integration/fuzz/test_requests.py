@@ -54,6 +54,7 @@ async def let_the_jobs_run(subject):
     await asyncio.sleep(0.5)
     await replica.stop()
     operator = stack.headers()
+    await subject.call(operator, "GetResult", match_id=subject.finished_match)
     await subject.call(operator, "CorrectResult", match_id=subject.finished_match, reason="Why", scores=[7, 7, 7])
     await subject.call(organiser, "GetRound", tournament_id=request.tournament_id, page_size=1)
 

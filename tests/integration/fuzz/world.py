@@ -46,7 +46,29 @@ async def furnish(subject):
     await call(guest, "JoinParty", party_code=ticket.party_code)
     for name in ("GetTicket", "WatchTicket"):
         await call(host, name, ticket_id=ticket.id)
+    await _seldom_reached(subject, title, operator, third)
     return callers
+
+
+async def _seldom_reached(subject, title, operator, player):
+    """Requests that need the right caller and state, which chance doesn't always bring together."""
+    call = subject.call
+    for last in ("StartTable", "CloseTable"):
+        table = (await call(player, "CreateTable", title=title.id, seat_count=5, bot_count=2)).table
+        await call(
+            player, "ClearSeat", table_id=table.id, seat=next(n for n, s in enumerate(table.seats) if s.bot_level)
+        )
+        await call(player, last, table_id=table.id)
+    ticket = (await call(player, "CreateTicket", title=title.id, seat_counts=[4], party_size=2)).ticket
+    await call(player, "CancelTicket", ticket_id=ticket.id)
+    leaver = await call((), "RegisterPlayer", display_name="Leaver")
+    await call((), "RevokeCredential", credential=leaver.credential)
+    await call(operator, "SetBan", account_id=leaver.player.id, banned=True)
+    await call(player, "WatchMyMatches")
+    await call(operator, "ListSetAsideEntries")
+    rated = next(each for each in all_titles() if not each.traits.cooperative)
+    for name in ("GetLeaderboard", "ListRepeatedWins"):
+        await call(operator, name, title=rated.id)
 
 
 async def _matches(subject, title, people, operator, service):
