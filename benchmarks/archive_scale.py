@@ -22,7 +22,7 @@ from tablestream.infra.archive import Archive
 from tablestream.infra.eventlog.streams import FIELD, TAG
 from tablestream.infra.redis import published
 from tablestream.infra.redis.store import Store
-from tablestream.rules.registry import load_title, title_ids
+from tablestream.rules.registry import all_titles
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 from tablestream.runtime.local_stack import temporary_stack
 from tablestream.runtime.operator import is_running
@@ -38,7 +38,7 @@ class Bench:
 
     def __init__(self, rig, redis, store):
         self.rig, self.store, self.redis = rig, store, Processes(redis.pid)
-        self.title = next(title for title in map(load_title, title_ids()) if not title.traits.cooperative)
+        self.title = next(title for title in all_titles() if not title.traits.cooperative)
         self.keys, self.played, self.count = Keys(store, self.title.id), [], 0
 
     async def used(self):

@@ -98,7 +98,7 @@ def archive_variables() -> dict[str, str]:
 
 def service_settings(*, cluster: bool) -> dict[str, str]:
     """Check the `TABLESTREAM_` variables before any container gets them, and return those to pass on."""
-    known = set(setting_names())
+    known = setting_names()
     for sentence in unknown_settings(PREFIX, known):
         tell(sentence)
     for group in settings_groups():

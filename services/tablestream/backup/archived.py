@@ -44,9 +44,9 @@ async def copy_objects(objects: MatchObjects, pointers: Collection[Pointer], wri
 
 async def check_complete(backup: Backup, archive: Archive | None, *, allow_missing: bool) -> set[Pointer]:
     """Return what a backup points to. Refuse it if some of that is neither in it nor in the archive."""
+    if not backup.ending.archived:
+        return set()
     pointers = {pointer for pieces in backup.frames() for pointer in pointers_in(pieces)}
-    if not pointers:
-        return pointers
     if archive is None:
         raise PlainError(f"The backup has archived matches ({len(pointers)}). Set {PREFIX}ARCHIVE_URL.")
     await archive.get("stores/none")  # One that is away must be noticed before Redis is changed.

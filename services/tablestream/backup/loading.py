@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tablestream.backup.file import Piece
 from tablestream.backup.primaries import Command, Primaries, Primary
-from tablestream.infra.eventlog.streams import scratch_key
+from tablestream.infra.eventlog.streams import shrinking
 
 _VERBS = {"string": "SET", "list": "RPUSH", "set": "SADD", "hash": "HSET"}
 _COMMANDS_AT_ONCE = 5000
@@ -39,10 +39,7 @@ def _commands(key: bytes, piece: Piece) -> Iterator[Command]:
     for entry_id, fields in piece.entries:
         yield "XADD", key, entry_id, *fields
     if piece.replaces and 0 < len(piece.entries) <= _FEW_ENTRIES:
-        scratch = scratch_key(key.decode())
-        yield "COPY", key, scratch, "REPLACE"
-        yield "COPY", scratch, key, "REPLACE"
-        yield "DEL", scratch
+        yield from shrinking(key.decode())
     if piece.last_id:
         # Nothing else makes a stream with no entries.
         yield "XGROUP", "CREATE", key, "", "0", "MKSTREAM"

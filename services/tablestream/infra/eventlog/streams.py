@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
+from tablestream.infra.redis.slots import in_slot_of
 from tablestream.infra.redis.store import Store
 
 STREAMS_LUA = Path(__file__).with_suffix(".lua")
@@ -28,11 +29,15 @@ def entry_id(version: int) -> str:
 
 
 def scratch_key(key: str) -> str:
-    """Return a key in a stream's slot, by way of which it can be copied over itself.
+    """Return a key in a stream's slot, by way of which it can be copied over itself."""
+    return in_slot_of(key, "scratch")
 
-    A new stream reserves 4 KB, and its copy only what its entries take.
-    """
-    return key[: key.index("}") + 1] + ":scratch"
+
+def shrinking(stream: str) -> list[tuple[str, ...]]:
+    """Return commands that copy a stream over itself. A new one reserves 4 KB, and its copy only what it needs."""
+    scratch = scratch_key(stream)
+    # Hardened servers often disable RENAME.
+    return [("COPY", stream, scratch, "REPLACE"), ("COPY", scratch, stream, "REPLACE"), ("DEL", scratch)]
 
 
 def version_of(stream_id: bytes) -> int:

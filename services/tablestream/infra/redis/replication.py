@@ -7,6 +7,7 @@ from redis.exceptions import MovedError, RedisError
 
 from tablestream.infra.errors import CommonReason
 from tablestream.infra.redis.lua import Script
+from tablestream.infra.redis.slots import in_slot_of
 
 _FENCE = Script(__file__, "fence.lua")
 _CONNECTIONS_A_NODE = 128
@@ -53,7 +54,7 @@ class Replication:
         name, client = await self._primary(key)
         pipeline: Any = client.pipeline(transaction=False)
         pipeline.execute_command(*command)
-        pipeline.eval(_FENCE.source, 1, f"{key[: key.index('}') + 1]}:fence")
+        pipeline.eval(_FENCE.source, 1, in_slot_of(key, "fence"))
         pipeline.execute_command("WAIT", self._replicas, int(self._timeout * 1000 / 4))
         try:
             reply, fence, replicas = await pipeline.execute(raise_on_error=False)

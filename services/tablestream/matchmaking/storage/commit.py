@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tablestream.infra.errors import Refusal
-from tablestream.infra.eventlog.streams import scratch_key
+from tablestream.infra.eventlog.streams import shrinking
 from tablestream.infra.redis.store import Argument, Script, Store
 
 _COMMIT = Script(__file__, "commit.lua")
@@ -42,10 +42,8 @@ class Commit:
 
     def shrink(self, stream: str) -> None:
         """Free the memory that a new stream has reserved."""
-        scratch = scratch_key(stream)
-        self.add("COPY", stream, scratch, "REPLACE")
-        self.add("COPY", scratch, stream, "REPLACE")  # Hardened servers often disable RENAME.
-        self.add("DEL", scratch)
+        for command in shrinking(stream):
+            self.add(*command)
 
     async def run(self) -> bool:
         """Return whether it was written. If not, somebody else has written first."""
