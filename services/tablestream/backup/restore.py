@@ -4,6 +4,7 @@ import re
 from importlib.metadata import version
 from typing import NamedTuple
 
+from tablestream.apps.feed.restoration import announce_restore
 from tablestream.backup.archived import check_complete, put_objects
 from tablestream.backup.file import Backup
 from tablestream.backup.loading import load
@@ -17,6 +18,7 @@ from tablestream.infra.archive import Archive
 from tablestream.infra.config.settings import PREFIX, Settings
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
+from tablestream.matchmaking.rebuild import app_ids
 from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
 from tablestream.rules.registry import load_title, title_ids
 from tablestream.scoring.storage.epochs import Epochs
@@ -68,6 +70,7 @@ async def restore(
             await load(primaries, pieces)
         accounts, results = (await rebuild_matchmaking(store))["accounts"], await rebuild_scoring(store)
         await Epochs(store).begin_another()
+        await announce_restore(store, await app_ids(store), backup.ending.time_ms)
         running = [await resume_matches(store, load_title(title_id), ids) for title_id, ids in matches.items()]
         await _confirm_copies(store, primaries)
         await store.confirmed(layout_key, "SET", layout_key, backup.manifest.layout)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tablestream.apps.storage import keys as apps
 from tablestream.engine.storage import keys as engine
 from tablestream.infra.redis.key_patterns import SHARED_KEYS
 from tablestream.matchmaking.storage import keys as matchmaking
@@ -14,7 +15,7 @@ def _any_of(groups: Iterable[Iterable[str]]) -> re.Pattern[bytes]:
     return re.compile("|".join(pattern for group in groups for pattern in group).encode())
 
 
-_OWNERS = (SHARED_KEYS, engine.BACKUP_KEYS, matchmaking.BACKUP_KEYS, scoring.BACKUP_KEYS, tournaments.BACKUP_KEYS)
+_OWNERS = (SHARED_KEYS, *(keys.BACKUP_KEYS for keys in (apps, engine, matchmaking, scoring, tournaments)))
 _LEFT_OUT = _any_of(owner.transient + owner.derived for owner in _OWNERS)
 _MADE_BY_STARTING = _any_of(owner.made_by_starting for owner in _OWNERS)
 _CONSUMED = _any_of(owner.consumed for owner in _OWNERS)

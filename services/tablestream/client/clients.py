@@ -2,7 +2,15 @@
 
 from typing import TYPE_CHECKING, Any, Self, cast
 
-from tablestream.api.v1 import players_pb2, queue_pb2, scoring_pb2, tables_pb2, tournaments_pb2
+from tablestream.api.v1 import (
+    apps_pb2,
+    moderation_pb2,
+    players_pb2,
+    queue_pb2,
+    scoring_pb2,
+    tables_pb2,
+    tournaments_pb2,
+)
 from tablestream.client.core import MATCHMAKING, BaseClient
 from tablestream.client.match import AsyncMatch, Match
 from tablestream.client.play_stream import AsyncPlayStream, PlayStream
@@ -11,10 +19,14 @@ from tablestream.client.transport import AsyncTransport, BlockingTransport, fini
 from tablestream.rules.registry import load_title
 
 if TYPE_CHECKING:
+    from tablestream.api.v1.apps_pb2_grpc import AppServiceAsyncStub, AppServiceStub
     from tablestream.api.v1.matchmaking_pb2_grpc import MatchmakingServiceAsyncStub, MatchmakingServiceStub
+    from tablestream.api.v1.moderation_pb2_grpc import ModerationServiceAsyncStub, ModerationServiceStub
     from tablestream.api.v1.scoring_pb2_grpc import ScoringServiceAsyncStub, ScoringServiceStub
     from tablestream.api.v1.tournaments_pb2_grpc import TournamentServiceAsyncStub, TournamentServiceStub
 
+_APPS = apps_pb2.DESCRIPTOR.services_by_name["AppService"]
+_MODERATION = moderation_pb2.DESCRIPTOR.services_by_name["ModerationService"]
 _SCORING = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]
 _TOURNAMENTS = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
 
@@ -48,6 +60,16 @@ class AsyncClient(BaseClient):
     def tournaments(self) -> "TournamentServiceAsyncStub":
         """Tournaments."""
         return cast("TournamentServiceAsyncStub", Service(self._session, "matchmaking", _TOURNAMENTS))
+
+    @property
+    def apps(self) -> "AppServiceAsyncStub":
+        """An app's feed and webhooks."""
+        return cast("AppServiceAsyncStub", Service(self._session, "matchmaking", _APPS))
+
+    @property
+    def moderation(self) -> "ModerationServiceAsyncStub":
+        """Mutes, blocks and reports."""
+        return cast("ModerationServiceAsyncStub", Service(self._session, "matchmaking", _MODERATION))
 
     async def register(self, display_name: str, *, bot_account: bool = False) -> players_pb2.Player:
         """Make a new player, and be that player from now on."""
@@ -110,6 +132,16 @@ class Client(BaseClient):
     def tournaments(self) -> "TournamentServiceStub":
         """Tournaments."""
         return cast("TournamentServiceStub", Service(self._session, "matchmaking", _TOURNAMENTS))
+
+    @property
+    def apps(self) -> "AppServiceStub":
+        """An app's feed and webhooks."""
+        return cast("AppServiceStub", Service(self._session, "matchmaking", _APPS))
+
+    @property
+    def moderation(self) -> "ModerationServiceStub":
+        """Mutes, blocks and reports."""
+        return cast("ModerationServiceStub", Service(self._session, "matchmaking", _MODERATION))
 
     def register(self, display_name: str, *, bot_account: bool = False) -> players_pb2.Player:
         """Make a new player, and be that player from now on."""

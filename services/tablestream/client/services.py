@@ -1,4 +1,4 @@
-"""Every method of matchmaking, scoring and tournaments, called as on a generated stub."""
+"""Every method of the services that aren't engines, called as on a generated stub."""
 
 import copy
 from collections.abc import AsyncGenerator, Generator
@@ -50,7 +50,9 @@ async def follow(
     async with aclosing(session.stream(service, method, request.SerializeToString, headers)) as responses:
         async for response in responses:
             if positioned:
-                request.after_position, request.epoch = response.position, response.epoch
+                request.after_position = response.position
+                if "epoch" in method.input_type.fields_by_name:
+                    request.epoch = response.epoch
             yield response
 
 

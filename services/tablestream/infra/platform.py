@@ -13,6 +13,7 @@ from tablestream.infra.auth.tokens import Tokens
 from tablestream.infra.config.settings import Settings
 from tablestream.infra.ingress import IngressProbe
 from tablestream.infra.load.scheduler import CallScheduler
+from tablestream.infra.ports import PersonalData
 from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.peers import Peers
 from tablestream.infra.telemetry.metrics import Metrics
@@ -42,6 +43,11 @@ class Service:
 
     servicers: Mapping[ServiceDescriptor, object]
     jobs: Sequence[Job] = field(default_factory=tuple)
+    personal_data: Sequence[PersonalData] = field(default_factory=tuple)
+
+    def __or__(self, other: "Service") -> "Service":
+        servicers, personal_data = {**self.servicers, **other.servicers}, [*self.personal_data, *other.personal_data]
+        return Service(servicers, [*self.jobs, *other.jobs], personal_data)
 
 
 @asynccontextmanager

@@ -9,6 +9,7 @@ from tablestream.api.v1 import matchmaking_pb2
 from tablestream.infra.config.settings import load
 from tablestream.infra.look_alikes import prototypes
 from tablestream.infra.platform import Job, Platform, Service
+from tablestream.infra.rpc.handlers import JoinedServicer
 from tablestream.matchmaking.accounts.accounts import Accounts
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.accounts.servicer import AccountMethods
@@ -26,15 +27,6 @@ from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.matchmaking.tables.tables import Tables
 
 SERVICE = matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"]
-
-
-class _Servicer:
-    """One service made of several parts' methods."""
-
-    def __init__(self, *parts: object) -> None:
-        for part in parts:
-            methods = [name for name, method in vars(type(part)).items() if hasattr(method, "rule")]
-            vars(self).update({name: getattr(part, name) for name in methods})
 
 
 def _every(seconds: float, work: Callable[[], Awaitable[None]]) -> Job:
@@ -60,7 +52,7 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
     matcher = Matcher(settings, tickets, tables, platform.revocations)
     matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated
     my_matches = MyMatchesMethods(platform, launcher, players, news)
-    servicer = _Servicer(
+    servicer = JoinedServicer(
         AccountMethods(settings, platform.tokens, accounts, players, limits),
         TableMethods(settings, tables, lobby, players, limits),
         QueueMethods(tickets, players, limits),
@@ -68,5 +60,4 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
     )
     sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, launcher.sweep, matcher.sweep)]
     jobs = [news.follow, news.doubt, lobby.relay, my_matches.retire_finished, tables.keep_sweeping, *sweeps]
-    other = beside(players, launcher)
-    return Service({SERVICE: servicer, **other.servicers}, [*jobs, *other.jobs])
+    return Service({SERVICE: servicer}, jobs) | beside(players, launcher)

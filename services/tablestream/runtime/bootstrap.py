@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from google.protobuf.descriptor import ServiceDescriptor
@@ -37,12 +36,22 @@ class Running:
 
 
 def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> Service:
-    """Return `matchmaking` with tournaments, `scoring` or a title's engine. Only what it needs is imported."""
+    """Return `matchmaking` with its neighbours, `scoring` or a title's engine. Only what it needs is imported."""
     if name == "matchmaking":
+        from tablestream.apps import service as apps
         from tablestream.matchmaking import service as matchmaking
+        from tablestream.moderation import service as moderation
         from tablestream.tournaments import service as tournaments
 
-        return matchmaking.build(platform, overrides, partial(tournaments.build, platform, overrides))
+        return matchmaking.build(
+            platform,
+            overrides,
+            lambda players, launcher: (
+                tournaments.build(platform, overrides, players, launcher)
+                | apps.build(platform, overrides)
+                | moderation.build(platform, overrides, players)
+            ),
+        )
     if name == "scoring":
         from tablestream.scoring import service as scoring
 

@@ -5,9 +5,10 @@ from typing import Any
 from tablestream.api.v1 import tournaments_pb2
 from tablestream.infra.config.settings import load
 from tablestream.infra.platform import Platform, Service
+from tablestream.infra.ports import Players
 from tablestream.infra.redis.store import Store
 from tablestream.rules.registry import all_titles
-from tablestream.tournaments.ports import Launcher, Players
+from tablestream.tournaments.ports import Launcher
 from tablestream.tournaments.scheduler.outages import Outages
 from tablestream.tournaments.scheduler.outbound_calls import OutboundCalls
 from tablestream.tournaments.scheduler.results import Results

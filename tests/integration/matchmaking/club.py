@@ -9,9 +9,8 @@ from google.protobuf.message_factory import GetMessageClass
 
 from tablestream.api.envelope.v1 import envelope_pb2
 from tablestream.api.v1 import control_pb2, engine_pb2, tables_pb2
-from tablestream.api.v1.matchmaking_pb2_grpc import MatchmakingServiceStub
+from tablestream.gateway.methods import path_of, public_methods
 from tablestream.infra.auth.callers import Role
-from tablestream.matchmaking.service import SERVICE
 from tablestream.rules.registry import all_titles, load_title
 from tests.support.stack import bearer, eventually
 
@@ -27,7 +26,7 @@ def cooperative_title():
 
 @dataclass(frozen=True)
 class Visitor:
-    """`visitor.JoinTable(table_id=…)` calls that method with the visitor's token."""
+    """`visitor.JoinTable(table_id=…)` calls that method, of any service but an engine, with the visitor's token."""
 
     channel: object
     token: str = ""
@@ -35,12 +34,29 @@ class Visitor:
     credential: str = ""
 
     def __getattr__(self, name):
-        kind = GetMessageClass(SERVICE.methods_by_name[name].input_type)
-        method = getattr(MatchmakingServiceStub(self.channel), name)
-        return lambda **fields: method(kind(**fields), metadata=bearer(self.token) if self.token else ())
+        method = next(method for _, method in public_methods() if method.name == name)
+        kind, answer = GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+        of_shape = self.channel.unary_stream if method.server_streaming else self.channel.unary_unary
+        call = of_shape(path_of(method), kind.SerializeToString, answer.FromString)
+        return lambda **fields: call(kind(**fields), metadata=bearer(self.token) if self.token else ())
 
     def via(self, replica):
         return replace(self, channel=replica.channel)
+
+    async def events(self, *types):
+        """Return what is in an app's feed: all, or events of these types."""
+        events, position = [], 0
+        while (page := await self.ListEvents(after_position=position, page_size=100)).events:
+            events, position = [*events, *page.events], page.position
+        return [event for event in events if not types or event.type in types]
+
+    async def told(self, kind, count=1):
+        """Wait until an app's feed has so many events of a type, and return all of that type."""
+
+        async def enough():
+            return found if len(found := await self.events(kind)) >= count else None
+
+        return await eventually(enough)
 
     async def table(self, seat_count=2, title=TITLE, **fields):
         return (await self.CreateTable(title=title, seat_count=seat_count, **fields)).table

@@ -238,6 +238,7 @@ class WatchRequest(_message.Message):
     NARRATE_FIELD_NUMBER: _builtins.int
     NOTICES_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    INVISIBLE_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     after_version: _builtins.int
@@ -254,6 +255,8 @@ class WatchRequest(_message.Message):
     """Also sends chat and presence, as `notices`."""
     epoch: _builtins.int
     """The `epoch` of the update at `after_version`. With it, a restore since then is always answered by a `reset`."""
+    invisible: _builtins.bool
+    """Doesn't make the seat look connected in `Presence`: for an app that follows a match while its user is away."""
     def __init__(
         self,
         *,
@@ -265,10 +268,11 @@ class WatchRequest(_message.Message):
         narrate: _builtins.bool = ...,
         notices: _builtins.bool = ...,
         epoch: _builtins.int | None = ...,
+        invisible: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_version", b"_after_version", "_epoch", b"_epoch", "_seat", b"_seat", "after_version", b"after_version", "epoch", b"epoch", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_version", b"_after_version", "_epoch", b"_epoch", "_seat", b"_seat", "after_version", b"after_version", "epoch", b"epoch", "events_only", b"events_only", "match_id", b"match_id", "narrate", b"narrate", "notices", b"notices", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_version", b"_after_version", "_epoch", b"_epoch", "_seat", b"_seat", "after_version", b"after_version", "epoch", b"epoch", "events_only", b"events_only", "invisible", b"invisible", "match_id", b"match_id", "narrate", b"narrate", "notices", b"notices", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_version: _TypeAlias = _typing.Literal["after_version"]  # noqa: Y015
     _WhichOneofArgType__after_version: _TypeAlias = _typing.Literal["_after_version", b"_after_version"]  # noqa: Y015
@@ -603,8 +607,11 @@ class Notice(_message.Message):
     MATCH_ID_FIELD_NUMBER: _builtins.int
     CHAT_FIELD_NUMBER: _builtins.int
     PRESENCE_FIELD_NUMBER: _builtins.int
+    REMOVED_CHAT_ID_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
+    removed_chat_id: _builtins.str
+    """The chat message with this id has been removed. Stop showing it."""
     @_builtins.property
     def chat(self) -> Global___ChatMessage:
         """Somebody spoke. The latest 50 messages are sent again when a stream starts."""
@@ -619,12 +626,13 @@ class Notice(_message.Message):
         match_id: _builtins.str = ...,
         chat: Global___ChatMessage | None = ...,
         presence: Global___Presence | None = ...,
+        removed_chat_id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "kind", b"kind", "presence", b"presence"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "kind", b"kind", "presence", b"presence", "removed_chat_id", b"removed_chat_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "kind", b"kind", "match_id", b"match_id", "presence", b"presence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "kind", b"kind", "match_id", b"match_id", "presence", b"presence", "removed_chat_id", b"removed_chat_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chat", "presence"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chat", "presence", "removed_chat_id"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

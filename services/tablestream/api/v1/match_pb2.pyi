@@ -159,6 +159,8 @@ class MatchInfo(_message.Message):
     FORK_FIELD_NUMBER: _builtins.int
     LEAVER_SHARE_FIELD_NUMBER: _builtins.int
     MAX_SILENCE_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
+    CHAT_FORBIDDEN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """1 to 64 letters, digits, `-` or `_`."""
     title: _builtins.str
@@ -183,6 +185,10 @@ class MatchInfo(_message.Message):
     """A player is a leaver if an AI or timeouts make more than this share of their seat's decisions, from 0 to 1.
     The engine fills in the server's setting. Where it is unset, it is a quarter.
     """
+    app_id: _builtins.str
+    """The app that made the match, if any. It may read the match, and pause, extend or end it."""
+    chat_forbidden: _builtins.bool
+    """Nobody may chat at this match."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchSeat]:
         """Who started in each seat. Seats count from 0 and run clockwise."""
@@ -238,10 +244,12 @@ class MatchInfo(_message.Message):
         fork: Global___ForkOrigin | None = ...,
         leaver_share: _builtins.float | None = ...,
         max_silence: _duration_pb2.Duration | None = ...,
+        app_id: _builtins.str = ...,
+        chat_forbidden: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "app_id", b"app_id", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__leaver_share: _TypeAlias = _typing.Literal["leaver_share"]  # noqa: Y015
     _WhichOneofArgType__leaver_share: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share"]  # noqa: Y015

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Callable
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1.match_pb2 import FinishedMatch
+from tablestream.engine.domain.app_events import app_events
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.records import LogEntry
@@ -13,6 +14,7 @@ from tablestream.engine.storage import history
 from tablestream.engine.storage.history import RECENT_VERSIONS, Snapshot, Snapshots
 from tablestream.engine.storage.log import Append, MatchLog
 from tablestream.engine.streaming.feed import Feed
+from tablestream.infra.app_events import outbox_entry
 from tablestream.infra.errors import Refusal
 from tablestream.infra.eventlog.streams import new_tag
 from tablestream.infra.load.long_work import checkpoint
@@ -54,6 +56,7 @@ class LiveMatch:
         self.on_doubt: Callable[[], None] | None = None
         self.requests: dict[bytes, tuple[int, bytes]] = {}
         """The version and content of each accepted command, by its request key."""
+        self._has_apps = any(state.apps) or bool(state.info.app_id)
         self._log = log
         self._tag = b""
         self._snapshots = snapshots
@@ -114,8 +117,9 @@ class LiveMatch:
         if state.reportable and not pending.before.reportable:
             report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
             finished = report.SerializeToString()
+        for_apps = outbox_entry(app_events(pending.before, state)) if self._has_apps else b""
         news = news_of(state)
-        stored = (self._tag, pending.tag, record, due_changes.encode(), finished)
+        stored = (self._tag, pending.tag, record, due_changes.encode(), finished, for_apps)
         append = Append(state.version, *stored, self.channel.encode(), news.encode(), news.finished)
         self.appending = state.version
         try:

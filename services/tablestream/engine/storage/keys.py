@@ -31,6 +31,7 @@ class Keys:
         self.heartbeats = [self._key(partition, "heartbeat") for partition in partitions]
         """By partition: a hash with when an engine last looked, and the recent outages."""
         self.outboxes = [published.outbox(store, partition) for partition in partitions]
+        self.app_outboxes = [published.app_outbox(store, partition) for partition in partitions]
         self.endings = published.endings(store, title_id)
         self.legacy_news = published.match_news(store, title_id)
         self.legacy_notices = self._key("talk", "channel")

@@ -3,6 +3,7 @@
 import asyncio
 import struct
 from collections import defaultdict
+from typing import TypeAlias
 
 import structlog
 from msgspec import Struct
@@ -31,9 +32,12 @@ _COMPACT = Script(__file__, STREAMS_LUA, "compact.lua")
 _POINT = Script(__file__, STREAMS_LUA, "point.lua")
 _MAX_BATCH = 500
 _FETCHED_OBJECTS = 128
-_SIZES = struct.Struct("<7I?")
+_SIZES = struct.Struct("<8I?")
 _STORED = ord("1")
 _log = structlog.get_logger()
+
+AppendKeys: TypeAlias = tuple[str, str, str, str]
+"""A match's log, and its partition's due work, outbox of results and outbox for apps."""
 
 
 class Append(Struct, frozen=True, gc=False):
@@ -45,6 +49,7 @@ class Append(Struct, frozen=True, gc=False):
     record: bytes
     due_changes: bytes
     finished: bytes
+    for_apps: bytes
     channel: bytes
     news: bytes
     over: bool
@@ -56,7 +61,7 @@ class Append(Struct, frozen=True, gc=False):
 
 
 class _Waiting(Struct, frozen=True):
-    keys: tuple[str, str, str]
+    keys: AppendKeys
     append: Append
     verdict: asyncio.Future[bool]
 
@@ -82,16 +87,22 @@ class MatchLog:
         """The keys of the one match that a lane's last call was for, if it had only one."""
         self._flushing: dict[int, asyncio.Task[None]] = {}
 
-    def keys_of(self, match_id: str) -> tuple[int, tuple[str, str, str]]:
+    def keys_of(self, match_id: str) -> tuple[int, AppendKeys]:
         """Return a match's partition, and the keys that an append to it needs."""
         partition = self._store.partition_of(match_id)
-        return partition, (self._keys.log(match_id), self._keys.due[partition], self._keys.outboxes[partition])
+        keys = self._keys
+        return partition, (
+            keys.log(match_id),
+            keys.due[partition],
+            keys.outboxes[partition],
+            keys.app_outboxes[partition],
+        )
 
     def channel_of(self, match_id: str) -> str:
         """Return where a match's appends are announced."""
         return self._keys.channel(match_id)
 
-    def append(self, partition: int, keys: tuple[str, str, str], append: Append) -> asyncio.Future[bool]:
+    def append(self, partition: int, keys: AppendKeys, append: Append) -> asyncio.Future[bool]:
         """Store an entry if it follows the log's last one, and return whether it did."""
         # A script can't cross a cluster's slots. On a single Redis, all partitions can share a call.
         lane = partition if self._store.clustered else 0
@@ -164,7 +175,7 @@ class MatchLog:
             version, tag, packed = len(entries), entries[-1].tag, await asyncio.to_thread(pack, entries, keep_requests)
             # The queue is in another slot, so this comes first: until the script has run, the work comes due again.
             await self.archive_queue.add([work.match_id], entries[-1].record.entry.time.ToMilliseconds())
-        _, (log, due, _) = self.keys_of(work.match_id)
+        _, (log, due, *_) = self.keys_of(work.match_id)
         await self._store.run(_COMPACT, [log, due], [version, tag, packed, work.member()])
 
     async def archive(self, match_id: str, stored: list[Entry]) -> bool:
@@ -204,7 +215,9 @@ class MatchLog:
         keys: list[str] = []
         arguments = self.channels.append_arguments()
         for item in batch:
-            keys += item.keys if item.append.finished else item.keys[:2]
+            keys += item.keys[: 3 if item.append.finished else 2]
+            if item.append.for_apps:
+                keys.append(item.keys[3])
             arguments.append(item.append.packed())
         verdicts = await self._store.run(_APPEND, keys, arguments)
         for item, verdict in zip(batch, verdicts, strict=True):

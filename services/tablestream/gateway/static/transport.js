@@ -2,6 +2,7 @@
 // With the folder `transport/` beside it, matches are played over WebSocket.
 
 export const MATCHMAKING = "tablestream.api.v1.MatchmakingService";
+export const MODERATION = "tablestream.api.v1.ModerationService";
 export const TOURNAMENTS = "tablestream.api.v1.TournamentService";
 export const SCORING = "tablestream.api.v1.ScoringService";
 
@@ -16,9 +17,10 @@ const IDEMPOTENT = new Set([
   "AnnulResults", "BatchGetPlayers", "BatchGetRatings", "CancelTicket", "CheckIn", "CloseTable", "ExchangeUser",
   "ExportMatch", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch", "GetPlayerStatistics",
   "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTicket", "GetTournament", "JoinParty",
-  "JoinTable", "LeaveTable", "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListRepeatedWins",
-  "ListResults", "ListSetAsideEntries", "ListTables", "ListTitles", "ListTournamentPresets", "ListTournaments",
-  "RecomputeRatings", "RefreshToken", "Rematch", "RenamePlayer", "RevokeTokens", "SetBan", "StartTable", "Withdraw",
+  "JoinTable", "LeaveTable", "ListClockClasses", "ListEntrants", "ListEvents", "ListHalls", "ListOrganiserActs",
+  "ListRepeatedWins", "ListResults", "ListSetAsideEntries", "ListTables", "ListTitles", "ListTournamentPresets",
+  "ListTournaments", "RecomputeRatings", "RefreshToken", "Rematch", "RenamePlayer", "RevokeTokens", "SetBan",
+  "StartTable", "Withdraw",
 ]);
 
 /** A refusal: a Connect `code` such as "not_found", a `reason` such as "STALE_DECISION", and its `metadata`. */

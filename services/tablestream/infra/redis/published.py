@@ -6,10 +6,23 @@ import msgspec
 
 from tablestream.infra.redis.store import Store
 
+_APP_OUTBOX_TAGS = ("accounts", "lobby", "tournaments", "scoring", "moderation")
+
 
 def outbox(store: Store, partition: int) -> str:
     """Engines post each `FinishedMatch` of a partition here, once the match is over and unsealed. Scoring trims it."""
     return store.key(partition, "outbox")
+
+
+def app_outbox(store: Store, tag: int | str) -> str:
+    """Services post `PostedAppEvents` here, in the slot of what they are writing. The apps' relay trims it."""
+    assert isinstance(tag, int) or tag in _APP_OUTBOX_TAGS
+    return store.key(tag, "app-outbox")
+
+
+def app_outboxes(store: Store) -> dict[str, str]:
+    """Every such outbox, by a name that doesn't depend on the key prefix."""
+    return {str(tag): app_outbox(store, tag) for tag in (*_APP_OUTBOX_TAGS, *range(store.partitions))}
 
 
 def revocations(store: Store) -> str:

@@ -63,6 +63,15 @@ def rpc(
     return declare
 
 
+class JoinedServicer:
+    """One service made of several parts' methods."""
+
+    def __init__(self, *parts: object) -> None:
+        for part in parts:
+            methods = [name for name, method in vars(type(part)).items() if hasattr(method, "rule")]
+            vars(self).update({name: getattr(part, name) for name in methods})
+
+
 def rule_of(servicer: object, method: MethodDescriptor) -> Rule:
     """Return a method's rule."""
     rule: Rule = getattr(getattr(servicer, snake_case(method.name), None), "rule", Rule(frozenset()))

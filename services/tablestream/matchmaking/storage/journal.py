@@ -6,11 +6,13 @@ from typing import Generic
 
 import structlog
 
+from tablestream.infra.app_events import outbox_entry
 from tablestream.infra.errors import check_format
 from tablestream.infra.eventlog.leases import lease_due
 from tablestream.infra.eventlog.streams import FIELD, entry_id
 from tablestream.infra.load.long_work import checkpoint, sliced_map
 from tablestream.infra.redis.failures import refusal_for
+from tablestream.infra.redis.published import app_outbox
 from tablestream.infra.redis.store import Store
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap, Commit
@@ -95,6 +97,8 @@ class Journal(Generic[S, E]):
                 commit.add("ZADD", self.keys.index(index), score, identifier)
             if caps and index in caps and index not in old:
                 commit.expect_room(self.keys.index(index), caps[index])
+        if posted := outbox_entry(list(self.kind.app_events(before, after))):
+            commit.add("XADD", app_outbox(self.store, self.kind.tag), "*", FIELD, posted)
         if self.kind.published:
             commit.add("PUBLISH", None, self.keys.channel(), data)
         return after

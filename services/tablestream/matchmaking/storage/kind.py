@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from tablestream.api.store.v1 import matchmaking_pb2 as stored
+from tablestream.api.v1.app_events_pb2 import AppEvent
 from tablestream.matchmaking.storage import keys
 
 FORMAT = 1
@@ -40,6 +41,8 @@ class Kind(Generic[S, E]):
     indexes: Callable[[S], Iterable[keys.Index]]
     """The indexes that list an entity in this state. Writing and rebuilding both go by it, so they can't disagree."""
     published: bool = True
+    app_events: Callable[[S, S], Iterable[AppEvent]] = lambda _before, _after: ()
+    """What apps are told of a change from one state to another."""
 
     def blank(self, identifier: str) -> S:
         """Return the state before the first event."""

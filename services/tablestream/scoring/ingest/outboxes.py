@@ -1,12 +1,12 @@
 """Takes finished matches out of the engines' outboxes, as one consumer of a group."""
 
-import asyncio
 import secrets
 
+from tablestream.infra.eventlog import outboxes
 from tablestream.infra.eventlog.streams import FIELD
 from tablestream.infra.redis import published
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.redis.store import BLOCK_MS, Script, Store
+from tablestream.infra.redis.store import Script, Store
 from tablestream.scoring.domain.reports import read_report
 from tablestream.scoring.ingest.recorder import Recorder
 from tablestream.scoring.ingest.set_aside import SetAside
@@ -31,27 +31,21 @@ class Outboxes:
         self._recorder = recorder
         self._set_aside = set_aside
         self._consumer = secrets.token_hex(8)
+        self._keys = [published.outbox(store, partition) for partition in range(store.partitions)]
 
     async def follow(self) -> None:
         """Record results for ever."""
-        starts = {published.outbox(self._store, partition): 0 for partition in range(self._store.partitions)}
         while True:
             if not await self.drain_once():
-                await asyncio.sleep(self._settings.outbox_poll_seconds)
-                # A blocking read can't span a cluster's slots, and one for each partition would take a connection each.
-                while not self._store.clustered and not await self._store.redis.xread(starts, count=1, block=BLOCK_MS):
-                    pass
+                await outboxes.rest(self._store, self._keys, self._settings.outbox_poll_seconds)
 
     async def drain_once(self) -> int:
         """Deal with a batch from each outbox, and return how many entries that was."""
-        async with self._store.redis.pipeline(transaction=False) as pipeline:
-            for partition in range(self._store.partitions):
-                pipeline.xlen(published.outbox(self._store, partition))
-            lengths = await pipeline.execute()
+        lengths = await outboxes.lengths(self._store, self._keys)
         return sum([await self._drain(partition) for partition, length in enumerate(lengths) if length])
 
     async def _drain(self, partition: int) -> int:
-        outbox = published.outbox(self._store, partition)
+        outbox = self._keys[partition]
         takeover_ms = round(self._settings.outbox_takeover_seconds * 1000)
         taken = await self._store.run(_TAKE, [outbox], [GROUP, self._consumer, _BATCH, takeover_ms])
         drafts = []

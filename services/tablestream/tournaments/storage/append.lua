@@ -1,8 +1,12 @@
 -- Appends an entry if the log ends where the writer thinks, and has a scheduler look at the tournament.
--- KEYS: log, due, lists. ARGV: version, tag, new tag, entry, tournament, then rows of lists, each after a + or a -.
+-- KEYS: log, due, lists, outbox for apps.
+-- ARGV: version, tag, new tag, entry, tournament, events for apps, then rows of lists, each after a + or a -.
 if not append_if(KEYS[1], ARGV[1], ARGV[2], ARGV[3], ARGV[4]) then
   return 0
 end
 redis.call('ZADD', KEYS[2], 'LT', now_ms(), ARGV[5])
-change_lists(KEYS[3], 6)
+if ARGV[6] ~= '' then
+  redis.call('XADD', KEYS[4], '*', 'e', ARGV[6])
+end
+change_lists(KEYS[3], 7)
 return 1

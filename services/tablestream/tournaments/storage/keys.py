@@ -1,5 +1,6 @@
 """The names of tournaments' keys. All share one slot, so that a log and its indexes change together."""
 
+from tablestream.infra.redis import published
 from tablestream.infra.redis.key_patterns import KeyPatterns
 from tablestream.infra.redis.store import Store
 
@@ -31,6 +32,11 @@ def leases(store: Store) -> str:
 def outages(store: Store, title_id: str) -> str:
     """A short list of `START END`, the latest times at which a title wasn't served, after its last heartbeat."""
     return store.key(_TAG, "outages", title_id)
+
+
+def app_outbox(store: Store) -> str:
+    """Where events for apps are posted."""
+    return published.app_outbox(store, _TAG)
 
 
 def results_position(store: Store) -> str:

@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry, TournamentEvent
 from tablestream.api.v1.tournament_pb2 import Tournament
+from tablestream.infra.app_events import outbox_entry
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.leases import LEASES_LUA
 from tablestream.infra.eventlog.streams import STREAMS_LUA, new_tag
@@ -20,6 +22,7 @@ from tablestream.infra.look_alikes import draws_something
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import Script, Store
+from tablestream.tournaments.domain.app_events import app_events
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.name_index import NameIndex
@@ -209,9 +212,11 @@ class TournamentLog:
             if (kind := event.WhichOneof("kind")) in ("created", "ended", "table_replayed"):
                 setup = event.created.tournament if kind == "created" else self._state.setup
                 rows = lists.rows(setup, active=kind != "ended")
-        tag, data = new_tag(), entry.SerializeToString()
+        steps = chain.from_iterable(app_events(self._state, event) for event in entry.events)
+        for_apps = outbox_entry([*chain.from_iterable(await sliced_map(list, steps))])
+        tag, data, touched = new_tag(), entry.SerializeToString(), [*self._indexed(), keys.app_outbox(self._store)]
         if not await self._store.run(
-            _APPEND, self._indexed(), [self._state.version, self._tag, tag, data, self.id, *rows]
+            _APPEND, touched, [self._state.version, self._tag, tag, data, self.id, for_apps, *rows]
         ):
             return False
         self._changed()

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.infra.load.long_work import sliced_map
+from tablestream.infra.ports import Players
 from tablestream.tournaments.domain.competition import Entrant
 from tablestream.tournaments.domain.name_index import MAX_REFRESHED, NameIndex
-from tablestream.tournaments.ports import Players
 from tablestream.tournaments.storage.log import TournamentLog
 
 _Named: TypeAlias = tuple[pb.Entrant | pb.TournamentSeat | pb.TournamentStanding, Entrant]

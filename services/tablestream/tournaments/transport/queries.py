@@ -12,6 +12,7 @@ from tablestream.infra.errors import invalid
 from tablestream.infra.eventlog.paging import check_page_size, page_of
 from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.match_setup import known_title
+from tablestream.infra.ports import Players
 from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.rules.registry import all_titles
@@ -22,7 +23,6 @@ from tablestream.tournaments.domain.formats import preset_format
 from tablestream.tournaments.domain.points import awards, table_awards
 from tablestream.tournaments.domain.standings import Line
 from tablestream.tournaments.domain.state import State
-from tablestream.tournaments.ports import Players
 from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import Ranking, TournamentLog, TournamentLogs
 from tablestream.tournaments.transport.naming import fill_in_names

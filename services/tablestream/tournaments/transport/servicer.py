@@ -12,6 +12,7 @@ from tablestream.infra.load.long_work import in_thread, sliced_map
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import known_title, seat_of
 from tablestream.infra.platform import Platform
+from tablestream.infra.ports import Players
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.tournaments.domain import acts, creation, entry, progress
@@ -19,7 +20,6 @@ from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import format_warnings
 from tablestream.tournaments.domain.names import MAX_NAME
-from tablestream.tournaments.ports import Players
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import TournamentLogs

@@ -1,0 +1,1 @@
+"""Each app's feed: how events get into it, and how they are read."""

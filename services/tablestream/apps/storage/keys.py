@@ -1,0 +1,33 @@
+"""The names of the keys of apps' feeds and webhooks. All share one slot, so that one script can fill many feeds."""
+
+from tablestream.infra.redis.key_patterns import KeyPatterns
+from tablestream.infra.redis.store import Store
+
+_TAG = "apps"
+
+BACKUP_KEYS = KeyPatterns(transient=(r"\{apps\}:news$",))
+
+
+def feed(store: Store, app_id: str) -> str:
+    """A stream of an app's events, whose ids are their positions."""
+    return store.key(_TAG, "feed", app_id)
+
+
+def relayed(store: Store) -> str:
+    """A hash of the id of the last entry that was taken from each outbox."""
+    return store.key(_TAG, "relayed")
+
+
+def news(store: Store) -> str:
+    """A short stream that names the apps whose feeds have grown. It only wakes readers."""
+    return store.key(_TAG, "news")
+
+
+def warnings(store: Store) -> str:
+    """A hash of the warning that each awaited seat is to get, by `MATCH SEAT`."""
+    return store.key(_TAG, "warnings")
+
+
+def warnings_due(store: Store) -> str:
+    """A sorted set of those, by when they are due."""
+    return store.key(_TAG, "warnings", "due")

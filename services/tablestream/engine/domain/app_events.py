@@ -1,0 +1,100 @@
+"""What a new version of a match means to the apps whose users play it, or that made it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tablestream.api.v1.app_events_pb2 import AppEvent
+from tablestream.api.v1.control_pb2 import MatchEvent
+from tablestream.api.v1.engine_pb2 import Awaited
+from tablestream.engine.domain.endings import take_over_time_ms
+from tablestream.engine.domain.state import MatchState
+from tablestream.infra.app_events import EventType
+from tablestream.rules.splicing import time_fields
+
+_LEAST_CHANGE_MS = 1000
+"""A deadline moves by a few milliseconds with each choice within a turn, which is no news."""
+
+
+def app_events(before: MatchState, state: MatchState) -> list[AppEvent]:
+    """Return the events of the version that leads from one state to the next."""
+    events: list[AppEvent] = []
+    for happened in state.match_events:
+        events += _match_events(state, happened)
+    for seat, app_id in enumerate(state.apps):
+        if app_id:
+            events += _turn_events(before, state, seat)
+    if state.result is not None and before.result is None:
+        events += _for_all(state, EventType.MATCH_FINISHED, result=state.result)
+    return events
+
+
+def _match_events(state: MatchState, happened: MatchEvent) -> Iterator[AppEvent]:
+    match happened.WhichOneof("kind"):
+        case "match_created":
+            yield from _for_all(state, EventType.MATCH_STARTED, match=state.info)
+        case "match_paused":
+            yield from _for_all(state, EventType.MATCH_PAUSED)
+        case "match_resumed":
+            yield from _for_all(state, EventType.MATCH_RESUMED)
+        case "timed_out" if happened.timed_out.strike and state.apps[happened.timed_out.seat]:
+            yield _for_seat(state, happened.timed_out.seat, EventType.TURN_TIMED_OUT)
+        case "occupancy_changed" if state.apps[(change := happened.occupancy_changed).seat]:
+            kind = EventType.SEAT_TAKEN_OVER if change.bot_level else EventType.SEAT_RECLAIMED
+            yield _for_seat(state, change.seat, kind, occupancy=change.occupancy)
+
+
+def _turn_events(before: MatchState, state: MatchState, seat: int) -> Iterator[AppEvent]:
+    """A turn lasts for as long as the match waits for the player, however many choices they make in it."""
+    was, now = _awaits_player(before, seat), _awaits_player(state, seat)
+    old, new = before.seats[seat], state.seats[seat]
+    if now and (not was or state.epoch != before.epoch):
+        yield _for_seat(state, seat, EventType.TURN_STARTED, turn=_awaited(state, seat))
+    elif now and (abs(new.deadline_ms - old.deadline_ms) >= _LEAST_CHANGE_MS or new.window != old.window):
+        yield _for_seat(state, seat, EventType.DEADLINE_CHANGED, turn=_awaited(state, seat))
+    elif was and not now:
+        yield _for_seat(state, seat, EventType.TURN_ENDED)
+
+
+def _awaits_player(state: MatchState, seat: int) -> bool:
+    return bool(state.seats[seat].asked_version) and not (state.paused or state.occupants[seat].bot_level)
+
+
+def _awaited(state: MatchState, seat: int) -> Awaited:
+    clock = state.seats[seat]
+    take_over_ms = take_over_time_ms(state, clock)
+    return Awaited(
+        seat=seat,
+        deadline=time_fields(clock.deadline_ms) if clock.deadline_ms else None,
+        window=clock.window,
+        since_version=clock.asked_version,
+        take_over_time=time_fields(take_over_ms) if take_over_ms else None,
+    )
+
+
+def _for_all(state: MatchState, kind: EventType, **detail: Any) -> Iterator[AppEvent]:
+    users: dict[tuple[str, str], list[int]] = {}
+    for seat, app_id in enumerate(state.apps):
+        if app_id:
+            users.setdefault((app_id, state.players[seat]), []).append(seat)
+    if state.info.app_id and state.info.app_id not in state.apps:
+        users[state.info.app_id, ""] = []
+    for (app_id, player_id), seats in users.items():
+        yield _event(state, kind, app_id=app_id, player_id=player_id, seats=seats, **detail)
+
+
+def _for_seat(state: MatchState, seat: int, kind: EventType, **detail: Any) -> AppEvent:
+    return _event(state, kind, app_id=state.apps[seat], player_id=state.players[seat], seats=[seat], **detail)
+
+
+def _event(state: MatchState, kind: EventType, **fields: Any) -> AppEvent:
+    info = state.info
+    return AppEvent(
+        type=kind,
+        time=time_fields(state.time_ms),
+        title=info.title,
+        match_id=info.id,
+        version=state.version,
+        table_id=info.table_id,
+        tournament_id=info.tournament_id,
+        **fields,
+    )

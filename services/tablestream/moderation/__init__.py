@@ -1,0 +1,1 @@
+"""Mutes, blocks and reports of chat. It runs in matchmaking's process."""

@@ -1,0 +1,1 @@
+from tests.integration.matchmaking.conftest import club as club
