@@ -1,4 +1,4 @@
-"""The streams and channels that one service writes and others read."""
+"""The keys and channels that one service writes and others read."""
 
 from collections.abc import Sequence
 
@@ -33,6 +33,16 @@ def revocations(store: Store) -> str:
 def bans(store: Store) -> str:
     """Matchmaking's bans, and the lifting of them."""
     return store.key("access", "bans")
+
+
+def blocks(store: Store, player_id: str) -> str:
+    """Moderation's sorted set of those whom a player has blocked, by when. Matchmaking and the engines read it."""
+    return store.key("moderation", "blocks", player_id)
+
+
+def blockers(store: Store) -> str:
+    """Moderation's set of the players who have blocked anybody."""
+    return store.key("moderation", "blockers")
 
 
 def match_channel(store: Store, title_id: str, match_id: str) -> str:
