@@ -194,6 +194,17 @@ class RendersOneLine(English):
         return [" ".join(super().render(view, names))]
 
 
+@caught_by(text.test_every_position_fits_a_phone_and_a_chat_message_whole, "too wide")
+class IsNotNarrow(English):
+    render_narrow = English.render
+
+
+@caught_by(text.test_every_position_fits_a_phone_and_a_chat_message_whole, "too long")
+class SaysTooMuch(English):
+    def render(self, view, names):
+        return super().render(view, names) * 30
+
+
 @pytest.mark.parametrize(("broken", "test", "complaint"), FAULTS)
 def test_the_suite_catches(broken, test, complaint):
     with pytest.raises((AssertionError, ValueError), match=complaint):

@@ -42,3 +42,20 @@ def test_every_view_is_rendered_within_100_columns(tour):
             for line in lines:
                 assert line.isprintable()
                 assert cell_len(line) <= 100, f"This line is too wide: {line}"
+
+
+def test_every_position_fits_a_phone_and_a_chat_message_whole(tour):
+    text = tour.title.text
+    for at in tour.positions():
+        for viewer in (None, at.version % len(at.seats)):
+            view = at.game.view(viewer)
+            told = tour.title.position_text(view, len(at.seats), viewer)
+            assert not told.endswith("(cut short)"), f"This is too long:\n{told}"
+            if hasattr(text, "render_narrow"):  # It must hold with real names, and need no wrapping.
+                lines = text.render_narrow(view, [f"{name} (you)" for name in NAMES[: len(at.seats)]])
+            else:
+                lines = told.split("\n")
+            assert 0 < len("\n".join(lines)) < 2000
+            for line in lines:
+                assert line.isprintable()
+                assert cell_len(line) <= 36, f"This line is too wide: {line}"

@@ -29,6 +29,7 @@ SHAPE = {
     "rules.turns": ["start_turn"],
     "text.labels": ["label", "prompt"],
     "text.narration": ["narrate"],
+    "text.narrow": ["render_narrow"],
     "text.phrases": [],
     "text.rendering": ["render"],
     "tactics.effects": ["Effect"],

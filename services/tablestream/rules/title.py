@@ -7,14 +7,18 @@ from typing import Any, Protocol
 
 from tablestream.rules.chance import Chance
 from tablestream.rules.game import Game
+from tablestream.rules.narrow import position_text
 from tablestream.rules.tactics import Tactics
 from tablestream.rules.traits import Setup, Traits
-from tablestream.rules.values import Action, Event, Question, Value
+from tablestream.rules.values import Action, Event, Question, Value, View, Viewer
 from tablestream.rules.wire import Wire
 
 
 class Text(Protocol):
-    """A title's words in English. Each function sees only what it is given, so none can leak a secret."""
+    """A title's words in English. Each function sees only what it is given, so none can leak a secret.
+
+    It may also have `render_narrow`, which is as `render` but 36 columns wide: see `tablestream.rules.narrow`.
+    """
 
     def label(self, action: Action) -> str:
         """Return an option's label, which differs from that of any other option in the same decision."""
@@ -54,3 +58,7 @@ class Title:
         """Return a game at its first decision, and the events that set it up."""
         game = self.game(setup, chance)
         return game, game.start()
+
+    def position_text(self, view: View, seats: int, viewer: Viewer) -> str:
+        """Return a view as narrow text, with `{0}` for the name of seat 0, and so on."""
+        return position_text(getattr(self.text, "render_narrow", self.text.render), view, seats, viewer)

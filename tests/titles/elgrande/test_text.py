@@ -3,7 +3,7 @@ from tablestream.titles.elgrande.board import Scoreboard
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.events import GameEnded
 from tablestream.titles.elgrande.rules.scoring import area_score
-from tablestream.titles.elgrande.text import narrate, prompt, render
+from tablestream.titles.elgrande.text import narrate, prompt, render, render_narrow
 from tests.titles.elgrande.position import BASQUE, CASTILLO, GRANADA, SEVILLE, position, special, turn
 
 NAMES = ["Ann", "{0}", "Cy"]
@@ -46,3 +46,19 @@ def test_the_screen_shows_the_regions_and_the_card_in_play_but_not_the_castillo(
     assert "Castillo 5/3 ? ? ? place here" in lines
     assert lines[lines.index("Ann has taken:") + 1].startswith("5 King: Move the King")
     assert not any("Your" in line.split(":")[0] for line in lines)
+
+
+def test_the_narrow_text_has_the_seats_the_regions_and_the_card_in_play_but_not_the_castillo():
+    board, grandes = {BASQUE: (2, 0, 11), CASTILLO: (4, 4, 4)}, [BASQUE, GRANADA, GRANADA]
+    at = turn(Card.KING, board, seats=3, grandes=grandes, scoreboards={BASQUE: Scoreboard.EIGHT_FOUR_ZERO})
+    lines = render_narrow(at.game.view(None), NAMES)
+    for expected in (
+        "Seat 2: Cy",
+        "  Region      Pays    0   1   2",
+        "K Galicia     4/2     .   .   .",
+        "+ Basque C.   8/4*    2G  .  11",
+        "+ Castillo    5/3     ?   ?   ?",
+        "Seat 0 has taken:",
+    ):
+        assert expected in lines
+    assert not any(line.startswith("Your") for line in lines)

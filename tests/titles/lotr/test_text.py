@@ -2,7 +2,10 @@
 
 from collections import Counter
 
+from msgspec.structs import replace
+
 from tablestream.rules import redact
+from tablestream.rules.narrow import fits
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.pieces import Card, Challenge, Colour, Location, Token
@@ -59,3 +62,27 @@ def test_the_drawn_table_shows_the_hobbits_the_lines_the_events_the_payment_and_
         "Grey Bow (1 Fight)",
     ):
         assert expected in lines
+
+
+def test_the_narrow_text_shows_the_same_and_only_names_later_events_when_space_is_short():
+    position = {"positions": {SAM: 3}, "tokens": {SAM: [Token.SUN]}, "markers": {FIGHT: 8, HIDE: 7}, "sauron": 6}
+    scene = facing(Challenge.ORCS_ATTACK, hands={FRODO: [Card.GIMLI, Card.BOW], SAM: [Card.BOROMIR]}, **position)
+    scene.do(FRODO, ac.PledgeCard(Card.GIMLI, (FIGHT, FIGHT)))
+    view = scene.game.view(FRODO)
+    told = " ".join(" ".join(TEXT.render_narrow(view, NAMES)).split())
+    for expected in (
+        "Frodo: Ann",
+        "Sam 3 1 0 S",
+        "Fight* 8/10: die, big shield",
+        "6. Fly, You Fools!: one player takes 3 steps towards Sauron",
+        "Owed: 3 Fight (Orcs Attack). Asking Frodo, then Sam, then Pippin.",
+        "Gimli (2 Fight, white) by Frodo",
+        "Grey: Bow (1 Fight)",
+    ):
+        assert expected in told
+    assert "Boromir" not in told
+
+    crowded = replace(view, events_passed=0, own=replace(view.own, hand=tuple(Card)[:32]))
+    lines = TEXT.render_narrow(crowded, NAMES)
+    assert fits(lines)
+    assert "6. Fly, You Fools!" in lines

@@ -28,7 +28,7 @@ from tablestream.api.v1 import control_pb2 as tablestream_dot_api_dot_v1_dot_con
 from tablestream.api.v1 import match_pb2 as tablestream_dot_api_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ftablestream/api/v1/engine.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a tablestream/api/v1/control.proto\x1a\x1etablestream/api/v1/match.proto\"\x8b\x01\n\x12\x43reateMatchRequest\x12\x33\n\x05match\x18\x01 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x12\x12\n\x04seed\x18\x02 \x01(\x0cR\x04seed\x12,\n\x04\x66ork\x18\x03 \x01(\x0b\x32\x18.tablestream.api.v1.ForkR\x04\x66ork\"\xa1\x01\n\x04\x46ork\x12\x1b\n\x08match_id\x18\x01 \x01(\tH\x00R\x07matchId\x12\x18\n\x06\x65xport\x18\x02 \x01(\x0cH\x00R\x06\x65xport\x12\x18\n\x07version\x18\x03 \x01(\x05R\x07version\x12\x1b\n\tkeep_seed\x18\x04 \x01(\x08R\x08keepSeed\x12!\n\x0crequester_id\x18\x05 \x01(\tR\x0brequesterIdB\x08\n\x06source\"J\n\x13\x43reateMatchResponse\x12\x33\n\x05match\x18\x01 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\"\x86\x02\n\x0fGetMatchRequest\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x18\n\x07version\x18\x02 \x01(\x05R\x07version\x12\x1b\n\tplayer_id\x18\x03 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x04 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x37\n\x15history_after_version\x18\x05 \x01(\x05H\x01R\x13historyAfterVersion\x88\x01\x01\x12\x18\n\x07narrate\x18\x06 \x01(\x08R\x07narrate\x12\x12\n\x04hint\x18\x07 \x01(\x08R\x04hintB\x07\n\x05_seatB\x18\n\x16_history_after_version\"J\n\x04Hint\x12\x1f\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\tR\ndecisionId\x12!\n\x0coption_index\x18\x02 \x01(\x05R\x0boptionIndex\"\'\n\x0b\x41\x63tResponse\x12\x18\n\x07version\x18\x01 \x01(\x05R\x07version\"\xbc\x02\n\x0cWatchRequest\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12(\n\rafter_version\x18\x02 \x01(\x05H\x00R\x0c\x61\x66terVersion\x88\x01\x01\x12\x1b\n\tplayer_id\x18\x03 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x04 \x01(\x05H\x01R\x04seat\x88\x01\x01\x12\x1f\n\x0b\x65vents_only\x18\x05 \x01(\x08R\neventsOnly\x12\x18\n\x07narrate\x18\x06 \x01(\x08R\x07narrate\x12\x18\n\x07notices\x18\x07 \x01(\x08R\x07notices\x12\x19\n\x05\x65poch\x18\x08 \x01(\rH\x02R\x05\x65poch\x88\x01\x01\x12\x1c\n\tinvisible\x18\t \x01(\x08R\tinvisibleB\x10\n\x0e_after_versionB\x07\n\x05_seatB\x08\n\x06_epoch\"c\n\x07Unwatch\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x03 \x01(\x05H\x00R\x04seat\x88\x01\x01\x42\x07\n\x05_seat\"L\n\x12\x45xportMatchRequest\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"\x15\n\x13GetCatalogueRequest\"\xd4\x01\n\x07\x41waited\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x36\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x08\x64\x65\x61\x64line\x12\x16\n\x06window\x18\x03 \x01(\x08R\x06window\x12#\n\rsince_version\x18\x04 \x01(\x05R\x0csinceVersion\x12@\n\x0etake_over_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0ctakeOverTime\"\x9a\x03\n\nSeatStatus\x12;\n\toccupancy\x18\x01 \x01(\x0e\x32\x1d.tablestream.api.v1.OccupancyR\toccupancy\x12\x1b\n\tbot_level\x18\x02 \x01(\tR\x08\x62otLevel\x12-\n\x04\x62\x61nk\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04\x62\x61nk\x12\x18\n\x07strikes\x18\x04 \x01(\x05R\x07strikes\x12\x32\n\x06\x61sking\x18\x05 \x01(\x0e\x32\x1a.tablestream.api.v1.AskingR\x06\x61sking\x12\x19\n\x08\x63\x61n_undo\x18\x06 \x01(\x08R\x07\x63\x61nUndo\x12!\n\x0cranked_apart\x18\x07 \x01(\x08R\x0brankedApart\x12\'\n\x0fhints_forbidden\x18\x08 \x01(\x08R\x0ehintsForbidden\x12 \n\x0c\x63\x61n_call_off\x18\t \x01(\x08R\ncanCallOff\x12,\n\x12\x63\x61n_claim_walkover\x18\n \x01(\x08R\x10\x63\x61nClaimWalkover\"\x96\x01\n\x0f\x41\x63knowledgement\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\x12\x18\n\x07version\x18\x03 \x01(\x05R\x07version\x12/\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x19.tablestream.api.v1.ErrorR\x05\x65rror\"\x97\x01\n\nWatchEnded\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x03 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12/\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x19.tablestream.api.v1.ErrorR\x05\x65rrorB\x07\n\x05_seat\"\xcf\x01\n\x05\x45rror\x12\x12\n\x04\x63ode\x18\x01 \x01(\x05R\x04\x63ode\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n\x07message\x18\x03 \x01(\tR\x07message\x12\x43\n\x08metadata\x18\x04 \x03(\x0b\x32\'.tablestream.api.v1.Error.MetadataEntryR\x08metadata\x1a;\n\rMetadataEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"\xc8\x01\n\x06Notice\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x35\n\x04\x63hat\x18\x02 \x01(\x0b\x32\x1f.tablestream.api.v1.ChatMessageH\x00R\x04\x63hat\x12:\n\x08presence\x18\x03 \x01(\x0b\x32\x1c.tablestream.api.v1.PresenceH\x00R\x08presence\x12(\n\x0fremoved_chat_id\x18\x04 \x01(\tH\x00R\rremovedChatIdB\x06\n\x04kind\"\xa0\x01\n\x0b\x43hatMessage\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x03 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x12\n\x04text\x18\x04 \x01(\tR\x04text\x12.\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04timeB\x07\n\x05_seat\" \n\x08Presence\x12\x14\n\x05seats\x18\x01 \x03(\x05R\x05seats\"X\n\x05\x41\x63tor\x12\x17\n\x04seat\x18\x01 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x10\n\x03\x62ot\x18\x03 \x01(\x08R\x03\x62otB\x07\n\x05_seat\"F\n\x0eStreamPosition\x12\x18\n\x07purpose\x18\x01 \x01(\tR\x07purpose\x12\x1a\n\x08position\x18\x02 \x01(\x05R\x08positionBR\n\x12tablestream.api.v1B\x0b\x45ngineProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ftablestream/api/v1/engine.proto\x12\x12tablestream.api.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a tablestream/api/v1/control.proto\x1a\x1etablestream/api/v1/match.proto\"\x8b\x01\n\x12\x43reateMatchRequest\x12\x33\n\x05match\x18\x01 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\x12\x12\n\x04seed\x18\x02 \x01(\x0cR\x04seed\x12,\n\x04\x66ork\x18\x03 \x01(\x0b\x32\x18.tablestream.api.v1.ForkR\x04\x66ork\"\xa1\x01\n\x04\x46ork\x12\x1b\n\x08match_id\x18\x01 \x01(\tH\x00R\x07matchId\x12\x18\n\x06\x65xport\x18\x02 \x01(\x0cH\x00R\x06\x65xport\x12\x18\n\x07version\x18\x03 \x01(\x05R\x07version\x12\x1b\n\tkeep_seed\x18\x04 \x01(\x08R\x08keepSeed\x12!\n\x0crequester_id\x18\x05 \x01(\tR\x0brequesterIdB\x08\n\x06source\"J\n\x13\x43reateMatchResponse\x12\x33\n\x05match\x18\x01 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchInfoR\x05match\"\x9f\x02\n\x0fGetMatchRequest\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x18\n\x07version\x18\x02 \x01(\x05R\x07version\x12\x1b\n\tplayer_id\x18\x03 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x04 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x37\n\x15history_after_version\x18\x05 \x01(\x05H\x01R\x13historyAfterVersion\x88\x01\x01\x12\x18\n\x07narrate\x18\x06 \x01(\x08R\x07narrate\x12\x12\n\x04hint\x18\x07 \x01(\x08R\x04hint\x12\x17\n\x07\x61s_text\x18\x08 \x01(\x08R\x06\x61sTextB\x07\n\x05_seatB\x18\n\x16_history_after_version\"J\n\x04Hint\x12\x1f\n\x0b\x64\x65\x63ision_id\x18\x01 \x01(\tR\ndecisionId\x12!\n\x0coption_index\x18\x02 \x01(\x05R\x0boptionIndex\"\'\n\x0b\x41\x63tResponse\x12\x18\n\x07version\x18\x01 \x01(\x05R\x07version\"\xbc\x02\n\x0cWatchRequest\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12(\n\rafter_version\x18\x02 \x01(\x05H\x00R\x0c\x61\x66terVersion\x88\x01\x01\x12\x1b\n\tplayer_id\x18\x03 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x04 \x01(\x05H\x01R\x04seat\x88\x01\x01\x12\x1f\n\x0b\x65vents_only\x18\x05 \x01(\x08R\neventsOnly\x12\x18\n\x07narrate\x18\x06 \x01(\x08R\x07narrate\x12\x18\n\x07notices\x18\x07 \x01(\x08R\x07notices\x12\x19\n\x05\x65poch\x18\x08 \x01(\rH\x02R\x05\x65poch\x88\x01\x01\x12\x1c\n\tinvisible\x18\t \x01(\x08R\tinvisibleB\x10\n\x0e_after_versionB\x07\n\x05_seatB\x08\n\x06_epoch\"c\n\x07Unwatch\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x03 \x01(\x05H\x00R\x04seat\x88\x01\x01\x42\x07\n\x05_seat\"L\n\x12\x45xportMatchRequest\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"\x15\n\x13GetCatalogueRequest\"\xd4\x01\n\x07\x41waited\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x36\n\x08\x64\x65\x61\x64line\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x08\x64\x65\x61\x64line\x12\x16\n\x06window\x18\x03 \x01(\x08R\x06window\x12#\n\rsince_version\x18\x04 \x01(\x05R\x0csinceVersion\x12@\n\x0etake_over_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0ctakeOverTime\"\x9a\x03\n\nSeatStatus\x12;\n\toccupancy\x18\x01 \x01(\x0e\x32\x1d.tablestream.api.v1.OccupancyR\toccupancy\x12\x1b\n\tbot_level\x18\x02 \x01(\tR\x08\x62otLevel\x12-\n\x04\x62\x61nk\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04\x62\x61nk\x12\x18\n\x07strikes\x18\x04 \x01(\x05R\x07strikes\x12\x32\n\x06\x61sking\x18\x05 \x01(\x0e\x32\x1a.tablestream.api.v1.AskingR\x06\x61sking\x12\x19\n\x08\x63\x61n_undo\x18\x06 \x01(\x08R\x07\x63\x61nUndo\x12!\n\x0cranked_apart\x18\x07 \x01(\x08R\x0brankedApart\x12\'\n\x0fhints_forbidden\x18\x08 \x01(\x08R\x0ehintsForbidden\x12 \n\x0c\x63\x61n_call_off\x18\t \x01(\x08R\ncanCallOff\x12,\n\x12\x63\x61n_claim_walkover\x18\n \x01(\x08R\x10\x63\x61nClaimWalkover\"\x96\x01\n\x0f\x41\x63knowledgement\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1d\n\nrequest_id\x18\x02 \x01(\tR\trequestId\x12\x18\n\x07version\x18\x03 \x01(\x05R\x07version\x12/\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x19.tablestream.api.v1.ErrorR\x05\x65rror\"\x97\x01\n\nWatchEnded\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x03 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12/\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x19.tablestream.api.v1.ErrorR\x05\x65rrorB\x07\n\x05_seat\"\xcf\x01\n\x05\x45rror\x12\x12\n\x04\x63ode\x18\x01 \x01(\x05R\x04\x63ode\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n\x07message\x18\x03 \x01(\tR\x07message\x12\x43\n\x08metadata\x18\x04 \x03(\x0b\x32\'.tablestream.api.v1.Error.MetadataEntryR\x08metadata\x1a;\n\rMetadataEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"\xc8\x01\n\x06Notice\x12\x19\n\x08match_id\x18\x01 \x01(\tR\x07matchId\x12\x35\n\x04\x63hat\x18\x02 \x01(\x0b\x32\x1f.tablestream.api.v1.ChatMessageH\x00R\x04\x63hat\x12:\n\x08presence\x18\x03 \x01(\x0b\x32\x1c.tablestream.api.v1.PresenceH\x00R\x08presence\x12(\n\x0fremoved_chat_id\x18\x04 \x01(\tH\x00R\rremovedChatIdB\x06\n\x04kind\"\xa0\x01\n\x0b\x43hatMessage\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x17\n\x04seat\x18\x03 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x12\n\x04text\x18\x04 \x01(\tR\x04text\x12.\n\x04time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04timeB\x07\n\x05_seat\" \n\x08Presence\x12\x14\n\x05seats\x18\x01 \x03(\x05R\x05seats\"X\n\x05\x41\x63tor\x12\x17\n\x04seat\x18\x01 \x01(\x05H\x00R\x04seat\x88\x01\x01\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\x12\x10\n\x03\x62ot\x18\x03 \x01(\x08R\x03\x62otB\x07\n\x05_seat\"F\n\x0eStreamPosition\x12\x18\n\x07purpose\x18\x01 \x01(\tR\x07purpose\x12\x1a\n\x08position\x18\x02 \x01(\x05R\x08positionBR\n\x12tablestream.api.v1B\x0b\x45ngineProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,39 +45,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEMATCHRESPONSE']._serialized_start=492
   _globals['_CREATEMATCHRESPONSE']._serialized_end=566
   _globals['_GETMATCHREQUEST']._serialized_start=569
-  _globals['_GETMATCHREQUEST']._serialized_end=831
-  _globals['_HINT']._serialized_start=833
-  _globals['_HINT']._serialized_end=907
-  _globals['_ACTRESPONSE']._serialized_start=909
-  _globals['_ACTRESPONSE']._serialized_end=948
-  _globals['_WATCHREQUEST']._serialized_start=951
-  _globals['_WATCHREQUEST']._serialized_end=1267
-  _globals['_UNWATCH']._serialized_start=1269
-  _globals['_UNWATCH']._serialized_end=1368
-  _globals['_EXPORTMATCHREQUEST']._serialized_start=1370
-  _globals['_EXPORTMATCHREQUEST']._serialized_end=1446
-  _globals['_GETCATALOGUEREQUEST']._serialized_start=1448
-  _globals['_GETCATALOGUEREQUEST']._serialized_end=1469
-  _globals['_AWAITED']._serialized_start=1472
-  _globals['_AWAITED']._serialized_end=1684
-  _globals['_SEATSTATUS']._serialized_start=1687
-  _globals['_SEATSTATUS']._serialized_end=2097
-  _globals['_ACKNOWLEDGEMENT']._serialized_start=2100
-  _globals['_ACKNOWLEDGEMENT']._serialized_end=2250
-  _globals['_WATCHENDED']._serialized_start=2253
-  _globals['_WATCHENDED']._serialized_end=2404
-  _globals['_ERROR']._serialized_start=2407
-  _globals['_ERROR']._serialized_end=2614
-  _globals['_ERROR_METADATAENTRY']._serialized_start=2555
-  _globals['_ERROR_METADATAENTRY']._serialized_end=2614
-  _globals['_NOTICE']._serialized_start=2617
-  _globals['_NOTICE']._serialized_end=2817
-  _globals['_CHATMESSAGE']._serialized_start=2820
-  _globals['_CHATMESSAGE']._serialized_end=2980
-  _globals['_PRESENCE']._serialized_start=2982
-  _globals['_PRESENCE']._serialized_end=3014
-  _globals['_ACTOR']._serialized_start=3016
-  _globals['_ACTOR']._serialized_end=3104
-  _globals['_STREAMPOSITION']._serialized_start=3106
-  _globals['_STREAMPOSITION']._serialized_end=3176
+  _globals['_GETMATCHREQUEST']._serialized_end=856
+  _globals['_HINT']._serialized_start=858
+  _globals['_HINT']._serialized_end=932
+  _globals['_ACTRESPONSE']._serialized_start=934
+  _globals['_ACTRESPONSE']._serialized_end=973
+  _globals['_WATCHREQUEST']._serialized_start=976
+  _globals['_WATCHREQUEST']._serialized_end=1292
+  _globals['_UNWATCH']._serialized_start=1294
+  _globals['_UNWATCH']._serialized_end=1393
+  _globals['_EXPORTMATCHREQUEST']._serialized_start=1395
+  _globals['_EXPORTMATCHREQUEST']._serialized_end=1471
+  _globals['_GETCATALOGUEREQUEST']._serialized_start=1473
+  _globals['_GETCATALOGUEREQUEST']._serialized_end=1494
+  _globals['_AWAITED']._serialized_start=1497
+  _globals['_AWAITED']._serialized_end=1709
+  _globals['_SEATSTATUS']._serialized_start=1712
+  _globals['_SEATSTATUS']._serialized_end=2122
+  _globals['_ACKNOWLEDGEMENT']._serialized_start=2125
+  _globals['_ACKNOWLEDGEMENT']._serialized_end=2275
+  _globals['_WATCHENDED']._serialized_start=2278
+  _globals['_WATCHENDED']._serialized_end=2429
+  _globals['_ERROR']._serialized_start=2432
+  _globals['_ERROR']._serialized_end=2639
+  _globals['_ERROR_METADATAENTRY']._serialized_start=2580
+  _globals['_ERROR_METADATAENTRY']._serialized_end=2639
+  _globals['_NOTICE']._serialized_start=2642
+  _globals['_NOTICE']._serialized_end=2842
+  _globals['_CHATMESSAGE']._serialized_start=2845
+  _globals['_CHATMESSAGE']._serialized_end=3005
+  _globals['_PRESENCE']._serialized_start=3007
+  _globals['_PRESENCE']._serialized_end=3039
+  _globals['_ACTOR']._serialized_start=3041
+  _globals['_ACTOR']._serialized_end=3129
+  _globals['_STREAMPOSITION']._serialized_start=3131
+  _globals['_STREAMPOSITION']._serialized_end=3201
 # @@protoc_insertion_point(module_scope)

@@ -133,6 +133,7 @@ class GetMatchRequest(_message.Message):
     HISTORY_AFTER_VERSION_FIELD_NUMBER: _builtins.int
     NARRATE_FIELD_NUMBER: _builtins.int
     HINT_FIELD_NUMBER: _builtins.int
+    AS_TEXT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     version: _builtins.int
@@ -150,6 +151,8 @@ class GetMatchRequest(_message.Message):
     rated or a tournament match. A seat's first hint makes a new version, which tells everybody of it and leaves
     the open decisions as they are. A team that has taken a hint is ranked with those that had bots.
     """
+    as_text: _builtins.bool
+    """Also returns the position as plain `text`, for a mail or a chat message."""
     def __init__(
         self,
         *,
@@ -160,10 +163,11 @@ class GetMatchRequest(_message.Message):
         history_after_version: _builtins.int | None = ...,
         narrate: _builtins.bool = ...,
         hint: _builtins.bool = ...,
+        as_text: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version", "_seat", b"_seat", "history_after_version", b"history_after_version", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version", "_seat", b"_seat", "hint", b"hint", "history_after_version", b"history_after_version", "match_id", b"match_id", "narrate", b"narrate", "player_id", b"player_id", "seat", b"seat", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version", "_seat", b"_seat", "as_text", b"as_text", "hint", b"hint", "history_after_version", b"history_after_version", "match_id", b"match_id", "narrate", b"narrate", "player_id", b"player_id", "seat", b"seat", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__history_after_version: _TypeAlias = _typing.Literal["history_after_version"]  # noqa: Y015
     _WhichOneofArgType__history_after_version: _TypeAlias = _typing.Literal["_history_after_version", b"_history_after_version"]  # noqa: Y015

@@ -68,6 +68,9 @@ class MatchQueries:
         if told < version:
             parts.append(_history(updates.build(past)))
         rest = GetMatchResponse(match=latest.info)
+        if request.as_text:
+            view = updates.state.game.view(point.seat)
+            rest.text = latest.encoding.title.position_text(view, len(latest.seats), point.seat)
         seat = point.seat if options.decisions else None
         if request.hint and (hint := await self._hints.hint(live, latest, seat)) and seat is not None:
             await record_hint(self._commands, live, seat)

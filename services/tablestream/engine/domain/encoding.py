@@ -8,6 +8,7 @@ from tablestream.api.envelope.v1.envelope_pb2 import Decision, Entry, Option, Up
 from tablestream.rules import Action, Event, Question, Value
 from tablestream.rules.codec import snake_case
 from tablestream.rules.memo import remembering
+from tablestream.rules.phrases import seat_marks
 from tablestream.rules.splicing import bytes_field
 from tablestream.rules.title import Title
 
@@ -46,7 +47,7 @@ class Encoding:
         self.read_frame = remembering(wire.frames.decode)
 
     def _narrator(self, seats: int) -> Callable[[Event], bytes]:
-        names = [f"{{{seat}}}" for seat in range(seats)]
+        names = seat_marks(seats)
 
         def tell(event: Event) -> bytes:
             sentence = self.title.text.narrate(event, names)

@@ -225,6 +225,11 @@ class GetMatchResponse(_message.Message):
     MATCH_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
     HINT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """With `as_text`: `update`'s view in English, at most 36 columns wide and under 2,000 characters, for a fixed-width
+    font. `{0}` stands for the name of whoever sits in seat 0, and so on. The question and its options are in `update`.
+    """
     @_builtins.property
     def update(self) -> Global___Update:
         """The version asked for, with the whole view."""
@@ -248,10 +253,11 @@ class GetMatchResponse(_message.Message):
         match: _match_pb2.MatchInfo | None = ...,
         history: _abc.Iterable[Global___Update] | None = ...,
         hint: _engine_pb2.Hint | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hint", b"hint", "match", b"match", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hint", b"hint", "history", b"history", "match", b"match", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hint", b"hint", "history", b"history", "match", b"match", "text", b"text", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

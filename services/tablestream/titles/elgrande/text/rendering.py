@@ -25,7 +25,8 @@ _COLUMN = 11
 
 def render(view: ElGrandeView, names: Sequence[str]) -> list[str]:
     """Return the board, the players, the cards on offer and the viewer's secrets."""
-    sections = (_status(view, names), _board(view, names), _players(view), _cards(view, names), _secrets(view))
+    status = [line for sentence in status_sentences(view, names) for line in _wrap(sentence)]
+    sections = (status, _board(view, names), _players(view), _cards(view, names), _secrets(view))
     lines = [line.rstrip() for section in sections if section for line in (*section, "")]
     return lines[:-1]
 
@@ -38,7 +39,8 @@ def _row(heading: str, cells: Iterable[object], note: str = "") -> str:
     return f"{heading:<{_HEADINGS}}{''.join(f'{cell!s:>{_COLUMN - 1}} ' for cell in cells)} {note}"
 
 
-def _status(view: ElGrandeView, names: Sequence[str]) -> list[str]:
+def status_sentences(view: ElGrandeView, names: Sequence[str]) -> list[str]:
+    """Return the round, whose turn it is, and what is being waited for."""
     if not view.agenda:
         return ["The game is over."]
     top, scoring = view.agenda[-1], min(number for number in SCORING_ROUNDS if number >= view.round)
@@ -56,7 +58,7 @@ def _status(view: ElGrandeView, names: Sequence[str]) -> list[str]:
     if isinstance(top, frames.AskingVeto) and isinstance(declared := view.agenda[-2], frames.CarryingOut):
         wish = phrases.intent(declared.step, names)
         lines.append(f"{names[declared.step.seat]} wants to {wish}, and {names[top.seats[0]]} may veto it.")
-    return [line for text in lines for line in _wrap(text)]
+    return lines
 
 
 def _board(view: ElGrandeView, names: Sequence[str]) -> list[str]:

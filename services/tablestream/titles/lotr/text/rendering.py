@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import wrap
 
-from tablestream.rules.phrases import counted
+from tablestream.rules.phrases import comma_lines, counted
 from tablestream.rules.piles import minus
 from tablestream.titles.lotr.boards import BOARDS, LAST_CORRUPTION_SPACE, LOCATION_NAMES, Space
 from tablestream.titles.lotr.cards import CARDS
@@ -17,7 +17,7 @@ from tablestream.titles.lotr.rules.gandalf import PRICE
 from tablestream.titles.lotr.rules.havens import HAVENS
 from tablestream.titles.lotr.text import phrases
 from tablestream.titles.lotr.tiles import ALL_TILES, TILES
-from tablestream.titles.lotr.view import OwnView, View
+from tablestream.titles.lotr.view import Marker, OwnView, PlayerView, View
 
 _WIDTH = 100
 _NAME_WIDTH = 16
@@ -36,15 +36,7 @@ def _paragraph(lead: str, text: str) -> list[str]:
 
 
 def _items(lead: str, items: Sequence[str]) -> list[str]:
-    """Return a list with commas, broken into lines only between its items."""
-    rows = [lead + items[0]]
-    for item in items[1:]:
-        if len(f"{rows[-1]}, {item},") <= _WIDTH:
-            rows[-1] += f", {item}"
-        else:
-            rows[-1] += ","
-            rows.append(" " * len(lead) + item)
-    return rows
+    return comma_lines(lead, items, _WIDTH, len(lead))
 
 
 def _heading(view: View) -> list[str]:
@@ -62,8 +54,7 @@ def _hobbits(view: View, names: Sequence[str]) -> list[str]:
     for seat, player in enumerate(view.players):
         marks = {view.sauron: "S"} | {player.position: "@" if seat == view.ring_bearer else "o"}
         track = " ".join(marks.get(space, "." if space < view.sauron else " ") for space in spaces)
-        held = Counter(token.name.lower() for token in player.tokens)
-        tokens = ", ".join(f"{count} {kind}" for kind, count in held.items()) or "none"
+        tokens = ", ".join(life_tokens(player)) or "none"
         who = f"{'>' if seat == view.active else ' '} {names[seat]:{_NAME_WIDTH}} {phrases.name(player.hobbit):7}"
         if player.alive:
             rows.append(f"{who}{track:32}{player.position:4}{player.hand_size:6}{player.shields:8}  {tokens}")
@@ -78,6 +69,25 @@ def _space(space: Space) -> str:
     return "big shield" if space.kind is SpaceKind.BIG_SHIELD else space.kind.name.lower()
 
 
+def life_tokens(player: PlayerView) -> list[str]:
+    """Return, for example, ["2 heart", "1 sun"]."""
+    return [f"{count} {kind.name.lower()}" for kind, count in Counter(player.tokens).items()]
+
+
+def coming_spaces(view: View, marker: Marker) -> list[str]:
+    """Return what each space ahead of a line's marker gives."""
+    return [
+        _space(space) if space.card is None or space.card in view.unclaimed_cards else "nothing"
+        for space in BOARDS[view.location].lines[marker.line][marker.space :]
+    ]
+
+
+def tiles_left(view: View) -> list[str]:
+    """Return how many of each tile are face down."""
+    left = Counter(minus(ALL_TILES, view.turned_tiles))
+    return [f"{left[tile]} {TILES[tile].name}" for tile in Tile if left[tile]] or ["none"]
+
+
 def _place(view: View) -> list[str]:
     rows: list[str] = []
     for number, step in enumerate(HAVENS.get(view.location, ()), 1):
@@ -88,11 +98,7 @@ def _place(view: View) -> list[str]:
         return ["Steps", *rows]
     rows.append("Lines, with the spaces still to come (* ends the scenario)")
     for marker in view.markers:
-        spaces = board.lines[marker.line]
-        coming = [
-            _space(space) if space.card is None or space.card in view.unclaimed_cards else "nothing"
-            for space in spaces[marker.space :]
-        ]
+        spaces, coming = board.lines[marker.line], coming_spaces(view, marker)
         title = phrases.name(marker.line) + "*" * (marker.line is board.main_line)
         rows += _items(f"  {title:7} {marker.space:2}/{len(spaces):<2}  ", coming or ["complete"])
     if view.in_scenario and view.events_passed < len(board.events):
@@ -105,9 +111,7 @@ def _place(view: View) -> list[str]:
 def _supplies(view: View) -> list[str]:
     rows = []
     if view.in_scenario:
-        left = Counter(minus(ALL_TILES, view.turned_tiles))
-        tiles = [f"{left[tile]} {TILES[tile].name}" for tile in Tile if left[tile]]
-        rows += _items(f"Tiles    {view.tiles_left} face down: ", tiles or ["none"])
+        rows += _items(f"Tiles    {view.tiles_left} face down: ", tiles_left(view))
     helps = ", ".join(map(phrases.name, view.gandalf_cards))
     rows.append(f"Gandalf  {helps} ({PRICE} shields each)" if helps else "Gandalf  all used")
     rows.append(f"Deck     {counted(view.deck_size, 'card')}, and {len(view.discards)} discarded")
@@ -122,31 +126,39 @@ def _pledge(pledge: Pledge) -> str:
     return counted(pledge.shields, "shield") if pledge.token is None else f"a {phrases.token(pledge.token)}"
 
 
-def _payment(view: View, names: Sequence[str]) -> list[str]:
+def debt(view: View, names: Sequence[str]) -> tuple[str, list[str]]:
+    """Return what is owed and who is asked for it, and what has been put in. Both are empty outside a payment."""
     payment = next((frame for frame in reversed(view.agenda) if isinstance(frame, Payment)), None)
     if payment is None:
-        return []
+        return "", []
     asked = ", then ".join(names[seat] for seat in payment.seats if view.players[seat].alive)
-    rows = _paragraph("Owed     ", f"{phrases.cost(payment.owed)} ({TERMS[payment.challenge].name}). Asking {asked}.")
-    if view.pledges:
-        rows += _items("Put in   ", [f"{_pledge(item)} by {names[item.seat]}" for item in view.pledges])
-    return rows
+    owed = f"{phrases.cost(payment.owed)} ({TERMS[payment.challenge].name}). Asking {asked}."
+    return owed, [f"{_pledge(item)} by {names[item.seat]}" for item in view.pledges]
+
+
+def _payment(view: View, names: Sequence[str]) -> list[str]:
+    owed, put_in = debt(view, names)
+    return _paragraph("Owed     ", owed) + (_items("Put in   ", put_in) if put_in else [])
+
+
+def held_cards(own: OwnView, colour: Colour, *, explained: bool = True) -> list[str]:
+    """Return the hand's cards of one colour, with what each shows or, if `explained`, does."""
+    faces = []
+    for card, copies in Counter(card for card in own.hand if CARDS[card].colour is colour).items():
+        info = CARDS[card]
+        if info.symbol is None:
+            faces.append(f"{info.name} ({info.description})" if explained else info.name)
+        elif info.home is None:
+            faces.append(phrases.name(info.symbol) + (f" x{copies}" if copies > 1 else ""))
+        else:
+            faces.append(f"{info.name} ({info.symbol_count} {phrases.name(info.symbol)})")
+    return faces
 
 
 def _own(own: OwnView) -> list[str]:
     rows = [f"You are {phrases.hobbit(own.seat)}: {CHARACTERS[own.seat].ability}."]
     for colour in Colour:
-        held = Counter(card for card in own.hand if CARDS[card].colour is colour)
-        faces = []
-        for card, copies in held.items():
-            info = CARDS[card]
-            if info.symbol is None:
-                faces.append(f"{info.name} ({info.description})")
-            elif info.home is None:
-                faces.append(phrases.name(info.symbol) + (f" x{copies}" if copies > 1 else ""))
-            else:
-                faces.append(f"{info.name} ({info.symbol_count} {phrases.name(info.symbol)})")
-        if faces:
+        if faces := held_cards(own, colour):
             rows += _items(f"  {colour.name.title():7}", faces)
     if not own.hand:
         rows.append("  No cards")
