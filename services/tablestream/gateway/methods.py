@@ -12,8 +12,8 @@ OPEN_TO_ALL = frozenset({
     "BatchGetPlayers", "BatchGetRatings", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
     "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTournament",
     "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults", "ListTables", "ListTitles",
-    "ListTournamentPresets", "ListTournaments", "RefreshToken", "RegisterPlayer", "RevokeCredential",
-    "RotateCredential", "WatchLobby", "WatchStandings", "WatchTable",
+    "ListTournamentPresets", "ListTournaments", "RedeemSignInCode", "RefreshToken", "RegisterPlayer",
+    "RevokeCredential", "RotateCredential", "WatchLobby", "WatchStandings", "WatchTable",
 })  # fmt: skip
 """The methods that need no token, so that an answer proves none. A test compares this with the services' rules."""
 

@@ -11,8 +11,10 @@ from tablestream.infra.look_alikes import prototypes
 from tablestream.infra.platform import Job, Platform, Service
 from tablestream.infra.rpc.handlers import JoinedServicer
 from tablestream.matchmaking.accounts.accounts import Accounts
+from tablestream.matchmaking.accounts.devices import Devices
 from tablestream.matchmaking.accounts.players import Players
-from tablestream.matchmaking.accounts.servicer import AccountMethods
+from tablestream.matchmaking.accounts.servicer import AccountMethods, SignInMethods
+from tablestream.matchmaking.accounts.settings import AccountSettings
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.matches.servicer import MyMatchesMethods
@@ -43,6 +45,8 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
     """Return `MatchmakingService` and its jobs, with the service that `beside` builds on its players and launcher."""
     settings, store = load(MatchmakingSettings, **overrides), platform.store
     prototypes()  # Read now, so that no call waits for it.
+    account_settings = load(AccountSettings, **overrides)
+    devices = Devices(store, account_settings)
     limits, news, players = Limits(platform, settings), News(store), Players(store)
     launcher = Launcher(platform, settings.match_check_seconds)
     tables = Tables(store, settings, launcher)
@@ -53,7 +57,8 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
     matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated
     my_matches = MyMatchesMethods(platform, launcher, players, news)
     servicer = JoinedServicer(
-        AccountMethods(settings, platform.tokens, accounts, players, limits),
+        AccountMethods(settings, platform.tokens, accounts, devices, players, limits),
+        SignInMethods(settings, account_settings, platform.tokens, devices, players, limits),
         TableMethods(settings, tables, lobby, players, limits),
         QueueMethods(tickets, players, limits),
         my_matches,

@@ -20,7 +20,10 @@ ALLOWED = {
     "RevokeTokens": HOSTING - {Role.SERVICE},
     "ExchangeUser": {Role.APP},
     "IssueCredential": {Role.OPERATOR},
-    "SetBan": {Role.OPERATOR},
+    "SetBan": {Role.APP, Role.OPERATOR},
+    "CreateSignInCode": PLAYING,
+    "RedeemSignInCode": ANYBODY,
+    **dict.fromkeys(["DeletePlayer", "ExportPlayerData"], PLAYING | {Role.OPERATOR}),
 }
 
 

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from tablestream.api.v1 import personal_data_pb2 as tablestream_dot_api_dot_v1_dot_personal__data__pb2
 from tablestream.api.v1 import players_pb2 as tablestream_dot_api_dot_v1_dot_players__pb2
 from tablestream.api.v1 import queue_pb2 as tablestream_dot_api_dot_v1_dot_queue__pb2
 from tablestream.api.v1 import tables_pb2 as tablestream_dot_api_dot_v1_dot_tables__pb2
@@ -68,6 +69,16 @@ class MatchmakingServiceStub:
                 request_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.ExchangeUserRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.ExchangeUserResponse.FromString,
                 _registered_method=True)
+        self.CreateSignInCode = channel.unary_unary(
+                '/tablestream.api.v1.MatchmakingService/CreateSignInCode',
+                request_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.CreateSignInCodeRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.CreateSignInCodeResponse.FromString,
+                _registered_method=True)
+        self.RedeemSignInCode = channel.unary_unary(
+                '/tablestream.api.v1.MatchmakingService/RedeemSignInCode',
+                request_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.RedeemSignInCodeRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.RedeemSignInCodeResponse.FromString,
+                _registered_method=True)
         self.IssueCredential = channel.unary_unary(
                 '/tablestream.api.v1.MatchmakingService/IssueCredential',
                 request_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.IssueCredentialRequest.SerializeToString,
@@ -87,6 +98,16 @@ class MatchmakingServiceStub:
                 '/tablestream.api.v1.MatchmakingService/BatchGetPlayers',
                 request_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.BatchGetPlayersRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.BatchGetPlayersResponse.FromString,
+                _registered_method=True)
+        self.DeletePlayer = channel.unary_unary(
+                '/tablestream.api.v1.MatchmakingService/DeletePlayer',
+                request_serializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.DeletePlayerRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.DeletePlayerResponse.FromString,
+                _registered_method=True)
+        self.ExportPlayerData = channel.unary_unary(
+                '/tablestream.api.v1.MatchmakingService/ExportPlayerData',
+                request_serializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.ExportPlayerDataRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.ExportPlayerDataResponse.FromString,
                 _registered_method=True)
         self.ListTitles = channel.unary_unary(
                 '/tablestream.api.v1.MatchmakingService/ListTitles',
@@ -217,14 +238,16 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RevokeCredential(self, request, context):
-        """Voids a credential and the account's tokens. For whoever holds the credential, and for operators.
+        """Voids a credential and the account's tokens. For whoever holds the credential, and for operators. Given a device's
+        credential, it signs out that device alone.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RevokeTokens(self, request, context):
-        """Voids an account's tokens, and keeps its credential. For the account itself, its app and operators.
+        """Voids an account's tokens, sign-in codes and devices' credentials, and keeps its own credential. For the account
+        itself, its app and operators.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -232,6 +255,20 @@ class MatchmakingServiceServicer:
 
     def ExchangeUser(self, request, context):
         """Trades an app's own id of a user for a player's token, making the player the first time. For apps.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSignInCode(self, request, context):
+        """Makes a short-lived code that signs one device in as a player. For a player, or for an app on its user's behalf.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RedeemSignInCode(self, request, context):
+        """Trades a sign-in code, once, for a token and a credential for this device. Needs no token.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -245,7 +282,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetBan(self, request, context):
-        """Bans an account, or lifts the ban. For operators.
+        """Bans an account, or lifts the ban. For operators, and for an app with its own users.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -265,6 +302,21 @@ class MatchmakingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeletePlayer(self, request, context):
+        """Removes a player's names, chat and credentials, for good. Their id stays in matches and results. For the player,
+        their app and operators. Deleting again changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportPlayerData(self, request, context):
+        """Returns what is kept about a player, a page at a time. For the player, their app and operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTitles(self, request, context):
         """Lists the games on this server, with their options. Needs no token.
         """
@@ -273,7 +325,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CreateTable(self, request, context):
-        """Opens a table. If that fills it, its match exists when the call returns.
+        """Opens a table, and may invite players to it. If that fills it, its match exists when the call returns.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -294,14 +346,14 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def JoinTable(self, request, context):
-        """Takes a seat. The table starts when the last one is taken. Joining again changes nothing.
+        """Takes a seat, or accepts an invitation. The table starts when the last one is taken. Joining again changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def LeaveTable(self, request, context):
-        """Gives up a seat at an open table, or declines a rematch. Leaving again changes nothing.
+        """Gives up a seat at an open table, or declines an invitation. Leaving again changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -329,7 +381,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CloseTable(self, request, context):
-        """Closes an open table. For the host and operators.
+        """Closes an open table, which withdraws its invitations. For the host, the app that made it and operators.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -357,7 +409,8 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def WatchMyMatches(self, request, context):
-        """Sends the caller's running matches, and then tells when one starts, awaits them or finishes.
+        """Sends the caller's running matches, and then tells when one starts, awaits them or finishes. It can also send
+        their invitations.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -371,7 +424,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def CreateTicket(self, request, context):
-        """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player has one ticket at a time.
+        """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player may wait for several titles.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -438,6 +491,16 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     request_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.ExchangeUserRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.ExchangeUserResponse.SerializeToString,
             ),
+            'CreateSignInCode': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSignInCode,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.CreateSignInCodeRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.CreateSignInCodeResponse.SerializeToString,
+            ),
+            'RedeemSignInCode': grpc.unary_unary_rpc_method_handler(
+                    servicer.RedeemSignInCode,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.RedeemSignInCodeRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.RedeemSignInCodeResponse.SerializeToString,
+            ),
             'IssueCredential': grpc.unary_unary_rpc_method_handler(
                     servicer.IssueCredential,
                     request_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.IssueCredentialRequest.FromString,
@@ -457,6 +520,16 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     servicer.BatchGetPlayers,
                     request_deserializer=tablestream_dot_api_dot_v1_dot_players__pb2.BatchGetPlayersRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_players__pb2.BatchGetPlayersResponse.SerializeToString,
+            ),
+            'DeletePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeletePlayer,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.DeletePlayerRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.DeletePlayerResponse.SerializeToString,
+            ),
+            'ExportPlayerData': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportPlayerData,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.ExportPlayerDataRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_personal__data__pb2.ExportPlayerDataResponse.SerializeToString,
             ),
             'ListTitles': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTitles,
@@ -734,6 +807,60 @@ class MatchmakingService:
             _registered_method=True)
 
     @staticmethod
+    def CreateSignInCode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.MatchmakingService/CreateSignInCode',
+            tablestream_dot_api_dot_v1_dot_players__pb2.CreateSignInCodeRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_players__pb2.CreateSignInCodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RedeemSignInCode(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.MatchmakingService/RedeemSignInCode',
+            tablestream_dot_api_dot_v1_dot_players__pb2.RedeemSignInCodeRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_players__pb2.RedeemSignInCodeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def IssueCredential(request,
             target,
             options=(),
@@ -831,6 +958,60 @@ class MatchmakingService:
             '/tablestream.api.v1.MatchmakingService/BatchGetPlayers',
             tablestream_dot_api_dot_v1_dot_players__pb2.BatchGetPlayersRequest.SerializeToString,
             tablestream_dot_api_dot_v1_dot_players__pb2.BatchGetPlayersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeletePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.MatchmakingService/DeletePlayer',
+            tablestream_dot_api_dot_v1_dot_personal__data__pb2.DeletePlayerRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_personal__data__pb2.DeletePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportPlayerData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.MatchmakingService/ExportPlayerData',
+            tablestream_dot_api_dot_v1_dot_personal__data__pb2.ExportPlayerDataRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_personal__data__pb2.ExportPlayerDataResponse.FromString,
             options,
             channel_credentials,
             insecure,

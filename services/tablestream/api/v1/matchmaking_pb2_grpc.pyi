@@ -5,6 +5,7 @@ Who you are, and how you get a seat."""
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from tablestream.api.v1 import personal_data_pb2 as _personal_data_pb2
 from tablestream.api.v1 import players_pb2 as _players_pb2
 from tablestream.api.v1 import queue_pb2 as _queue_pb2
 from tablestream.api.v1 import tables_pb2 as _tables_pb2
@@ -44,31 +45,45 @@ class MatchmakingServiceStub:
     RotateCredential: _grpc.UnaryUnaryMultiCallable[_players_pb2.RotateCredentialRequest, _players_pb2.RotateCredentialResponse]
     """Replaces a credential, and voids the account's tokens. Needs no token."""
     RevokeCredential: _grpc.UnaryUnaryMultiCallable[_players_pb2.RevokeCredentialRequest, _players_pb2.RevokeCredentialResponse]
-    """Voids a credential and the account's tokens. For whoever holds the credential, and for operators."""
+    """Voids a credential and the account's tokens. For whoever holds the credential, and for operators. Given a device's
+    credential, it signs out that device alone.
+    """
     RevokeTokens: _grpc.UnaryUnaryMultiCallable[_players_pb2.RevokeTokensRequest, _players_pb2.RevokeTokensResponse]
-    """Voids an account's tokens, and keeps its credential. For the account itself, its app and operators."""
+    """Voids an account's tokens, sign-in codes and devices' credentials, and keeps its own credential. For the account
+    itself, its app and operators.
+    """
     ExchangeUser: _grpc.UnaryUnaryMultiCallable[_players_pb2.ExchangeUserRequest, _players_pb2.ExchangeUserResponse]
     """Trades an app's own id of a user for a player's token, making the player the first time. For apps."""
+    CreateSignInCode: _grpc.UnaryUnaryMultiCallable[_players_pb2.CreateSignInCodeRequest, _players_pb2.CreateSignInCodeResponse]
+    """Makes a short-lived code that signs one device in as a player. For a player, or for an app on its user's behalf."""
+    RedeemSignInCode: _grpc.UnaryUnaryMultiCallable[_players_pb2.RedeemSignInCodeRequest, _players_pb2.RedeemSignInCodeResponse]
+    """Trades a sign-in code, once, for a token and a credential for this device. Needs no token."""
     IssueCredential: _grpc.UnaryUnaryMultiCallable[_players_pb2.IssueCredentialRequest, _players_pb2.IssueCredentialResponse]
     """Makes an account of any role, or gives an existing one a new credential. For operators."""
     SetBan: _grpc.UnaryUnaryMultiCallable[_players_pb2.SetBanRequest, _players_pb2.SetBanResponse]
-    """Bans an account, or lifts the ban. For operators."""
+    """Bans an account, or lifts the ban. For operators, and for an app with its own users."""
     RenamePlayer: _grpc.UnaryUnaryMultiCallable[_players_pb2.RenamePlayerRequest, _players_pb2.RenamePlayerResponse]
     """Changes the caller's name. For players, and apps on their behalf."""
     BatchGetPlayers: _grpc.UnaryUnaryMultiCallable[_players_pb2.BatchGetPlayersRequest, _players_pb2.BatchGetPlayersResponse]
     """Looks up players' names. Needs no token."""
+    DeletePlayer: _grpc.UnaryUnaryMultiCallable[_personal_data_pb2.DeletePlayerRequest, _personal_data_pb2.DeletePlayerResponse]
+    """Removes a player's names, chat and credentials, for good. Their id stays in matches and results. For the player,
+    their app and operators. Deleting again changes nothing.
+    """
+    ExportPlayerData: _grpc.UnaryUnaryMultiCallable[_personal_data_pb2.ExportPlayerDataRequest, _personal_data_pb2.ExportPlayerDataResponse]
+    """Returns what is kept about a player, a page at a time. For the player, their app and operators."""
     ListTitles: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ListTitlesRequest, _tables_pb2.ListTitlesResponse]
     """Lists the games on this server, with their options. Needs no token."""
     CreateTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.CreateTableRequest, _tables_pb2.CreateTableResponse]
-    """Opens a table. If that fills it, its match exists when the call returns."""
+    """Opens a table, and may invite players to it. If that fills it, its match exists when the call returns."""
     GetTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.GetTableRequest, _tables_pb2.GetTableResponse]
     """Reads a table. A public one needs no token."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ListTablesRequest, _tables_pb2.ListTablesResponse]
     """Lists tables, newest first. Public ones need no token."""
     JoinTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.JoinTableRequest, _tables_pb2.JoinTableResponse]
-    """Takes a seat. The table starts when the last one is taken. Joining again changes nothing."""
+    """Takes a seat, or accepts an invitation. The table starts when the last one is taken. Joining again changes nothing."""
     LeaveTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.LeaveTableRequest, _tables_pb2.LeaveTableResponse]
-    """Gives up a seat at an open table, or declines a rematch. Leaving again changes nothing."""
+    """Gives up a seat at an open table, or declines an invitation. Leaving again changes nothing."""
     AddBot: _grpc.UnaryUnaryMultiCallable[_tables_pb2.AddBotRequest, _tables_pb2.AddBotResponse]
     """Puts an AI in an empty seat. For the host."""
     ClearSeat: _grpc.UnaryUnaryMultiCallable[_tables_pb2.ClearSeatRequest, _tables_pb2.ClearSeatResponse]
@@ -76,7 +91,7 @@ class MatchmakingServiceStub:
     StartTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.StartTableRequest, _tables_pb2.StartTableResponse]
     """Starts a table before it is full. For the host."""
     CloseTable: _grpc.UnaryUnaryMultiCallable[_tables_pb2.CloseTableRequest, _tables_pb2.CloseTableResponse]
-    """Closes an open table. For the host and operators."""
+    """Closes an open table, which withdraws its invitations. For the host, the app that made it and operators."""
     Rematch: _grpc.UnaryUnaryMultiCallable[_tables_pb2.RematchRequest, _tables_pb2.RematchResponse]
     """Offers or accepts another match with the same players and settings. For the players of a finished table."""
     WatchTable: _grpc.UnaryStreamMultiCallable[_tables_pb2.WatchTableRequest, _tables_pb2.WatchTableResponse]
@@ -84,11 +99,13 @@ class MatchmakingServiceStub:
     WatchLobby: _grpc.UnaryStreamMultiCallable[_tables_pb2.WatchLobbyRequest, _tables_pb2.WatchLobbyResponse]
     """Sends the open public tables, and then their changes. Needs no token."""
     WatchMyMatches: _grpc.UnaryStreamMultiCallable[_tables_pb2.WatchMyMatchesRequest, _tables_pb2.WatchMyMatchesResponse]
-    """Sends the caller's running matches, and then tells when one starts, awaits them or finishes."""
+    """Sends the caller's running matches, and then tells when one starts, awaits them or finishes. It can also send
+    their invitations.
+    """
     ListClockClasses: _grpc.UnaryUnaryMultiCallable[_queue_pb2.ListClockClassesRequest, _queue_pb2.ListClockClassesResponse]
     """Lists the clocks that a ticket can ask for. Needs no token."""
     CreateTicket: _grpc.UnaryUnaryMultiCallable[_queue_pb2.CreateTicketRequest, _queue_pb2.CreateTicketResponse]
-    """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player has one ticket at a time."""
+    """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player may wait for several titles."""
     JoinParty: _grpc.UnaryUnaryMultiCallable[_queue_pb2.JoinPartyRequest, _queue_pb2.JoinPartyResponse]
     """Joins a friend's ticket."""
     GetTicket: _grpc.UnaryUnaryMultiCallable[_queue_pb2.GetTicketRequest, _queue_pb2.GetTicketResponse]
@@ -112,31 +129,45 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     RotateCredential: _aio.UnaryUnaryMultiCallable[_players_pb2.RotateCredentialRequest, _players_pb2.RotateCredentialResponse]  # type: ignore[assignment]
     """Replaces a credential, and voids the account's tokens. Needs no token."""
     RevokeCredential: _aio.UnaryUnaryMultiCallable[_players_pb2.RevokeCredentialRequest, _players_pb2.RevokeCredentialResponse]  # type: ignore[assignment]
-    """Voids a credential and the account's tokens. For whoever holds the credential, and for operators."""
+    """Voids a credential and the account's tokens. For whoever holds the credential, and for operators. Given a device's
+    credential, it signs out that device alone.
+    """
     RevokeTokens: _aio.UnaryUnaryMultiCallable[_players_pb2.RevokeTokensRequest, _players_pb2.RevokeTokensResponse]  # type: ignore[assignment]
-    """Voids an account's tokens, and keeps its credential. For the account itself, its app and operators."""
+    """Voids an account's tokens, sign-in codes and devices' credentials, and keeps its own credential. For the account
+    itself, its app and operators.
+    """
     ExchangeUser: _aio.UnaryUnaryMultiCallable[_players_pb2.ExchangeUserRequest, _players_pb2.ExchangeUserResponse]  # type: ignore[assignment]
     """Trades an app's own id of a user for a player's token, making the player the first time. For apps."""
+    CreateSignInCode: _aio.UnaryUnaryMultiCallable[_players_pb2.CreateSignInCodeRequest, _players_pb2.CreateSignInCodeResponse]  # type: ignore[assignment]
+    """Makes a short-lived code that signs one device in as a player. For a player, or for an app on its user's behalf."""
+    RedeemSignInCode: _aio.UnaryUnaryMultiCallable[_players_pb2.RedeemSignInCodeRequest, _players_pb2.RedeemSignInCodeResponse]  # type: ignore[assignment]
+    """Trades a sign-in code, once, for a token and a credential for this device. Needs no token."""
     IssueCredential: _aio.UnaryUnaryMultiCallable[_players_pb2.IssueCredentialRequest, _players_pb2.IssueCredentialResponse]  # type: ignore[assignment]
     """Makes an account of any role, or gives an existing one a new credential. For operators."""
     SetBan: _aio.UnaryUnaryMultiCallable[_players_pb2.SetBanRequest, _players_pb2.SetBanResponse]  # type: ignore[assignment]
-    """Bans an account, or lifts the ban. For operators."""
+    """Bans an account, or lifts the ban. For operators, and for an app with its own users."""
     RenamePlayer: _aio.UnaryUnaryMultiCallable[_players_pb2.RenamePlayerRequest, _players_pb2.RenamePlayerResponse]  # type: ignore[assignment]
     """Changes the caller's name. For players, and apps on their behalf."""
     BatchGetPlayers: _aio.UnaryUnaryMultiCallable[_players_pb2.BatchGetPlayersRequest, _players_pb2.BatchGetPlayersResponse]  # type: ignore[assignment]
     """Looks up players' names. Needs no token."""
+    DeletePlayer: _aio.UnaryUnaryMultiCallable[_personal_data_pb2.DeletePlayerRequest, _personal_data_pb2.DeletePlayerResponse]  # type: ignore[assignment]
+    """Removes a player's names, chat and credentials, for good. Their id stays in matches and results. For the player,
+    their app and operators. Deleting again changes nothing.
+    """
+    ExportPlayerData: _aio.UnaryUnaryMultiCallable[_personal_data_pb2.ExportPlayerDataRequest, _personal_data_pb2.ExportPlayerDataResponse]  # type: ignore[assignment]
+    """Returns what is kept about a player, a page at a time. For the player, their app and operators."""
     ListTitles: _aio.UnaryUnaryMultiCallable[_tables_pb2.ListTitlesRequest, _tables_pb2.ListTitlesResponse]  # type: ignore[assignment]
     """Lists the games on this server, with their options. Needs no token."""
     CreateTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.CreateTableRequest, _tables_pb2.CreateTableResponse]  # type: ignore[assignment]
-    """Opens a table. If that fills it, its match exists when the call returns."""
+    """Opens a table, and may invite players to it. If that fills it, its match exists when the call returns."""
     GetTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.GetTableRequest, _tables_pb2.GetTableResponse]  # type: ignore[assignment]
     """Reads a table. A public one needs no token."""
     ListTables: _aio.UnaryUnaryMultiCallable[_tables_pb2.ListTablesRequest, _tables_pb2.ListTablesResponse]  # type: ignore[assignment]
     """Lists tables, newest first. Public ones need no token."""
     JoinTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.JoinTableRequest, _tables_pb2.JoinTableResponse]  # type: ignore[assignment]
-    """Takes a seat. The table starts when the last one is taken. Joining again changes nothing."""
+    """Takes a seat, or accepts an invitation. The table starts when the last one is taken. Joining again changes nothing."""
     LeaveTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.LeaveTableRequest, _tables_pb2.LeaveTableResponse]  # type: ignore[assignment]
-    """Gives up a seat at an open table, or declines a rematch. Leaving again changes nothing."""
+    """Gives up a seat at an open table, or declines an invitation. Leaving again changes nothing."""
     AddBot: _aio.UnaryUnaryMultiCallable[_tables_pb2.AddBotRequest, _tables_pb2.AddBotResponse]  # type: ignore[assignment]
     """Puts an AI in an empty seat. For the host."""
     ClearSeat: _aio.UnaryUnaryMultiCallable[_tables_pb2.ClearSeatRequest, _tables_pb2.ClearSeatResponse]  # type: ignore[assignment]
@@ -144,7 +175,7 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     StartTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.StartTableRequest, _tables_pb2.StartTableResponse]  # type: ignore[assignment]
     """Starts a table before it is full. For the host."""
     CloseTable: _aio.UnaryUnaryMultiCallable[_tables_pb2.CloseTableRequest, _tables_pb2.CloseTableResponse]  # type: ignore[assignment]
-    """Closes an open table. For the host and operators."""
+    """Closes an open table, which withdraws its invitations. For the host, the app that made it and operators."""
     Rematch: _aio.UnaryUnaryMultiCallable[_tables_pb2.RematchRequest, _tables_pb2.RematchResponse]  # type: ignore[assignment]
     """Offers or accepts another match with the same players and settings. For the players of a finished table."""
     WatchTable: _aio.UnaryStreamMultiCallable[_tables_pb2.WatchTableRequest, _tables_pb2.WatchTableResponse]  # type: ignore[assignment]
@@ -152,11 +183,13 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     WatchLobby: _aio.UnaryStreamMultiCallable[_tables_pb2.WatchLobbyRequest, _tables_pb2.WatchLobbyResponse]  # type: ignore[assignment]
     """Sends the open public tables, and then their changes. Needs no token."""
     WatchMyMatches: _aio.UnaryStreamMultiCallable[_tables_pb2.WatchMyMatchesRequest, _tables_pb2.WatchMyMatchesResponse]  # type: ignore[assignment]
-    """Sends the caller's running matches, and then tells when one starts, awaits them or finishes."""
+    """Sends the caller's running matches, and then tells when one starts, awaits them or finishes. It can also send
+    their invitations.
+    """
     ListClockClasses: _aio.UnaryUnaryMultiCallable[_queue_pb2.ListClockClassesRequest, _queue_pb2.ListClockClassesResponse]  # type: ignore[assignment]
     """Lists the clocks that a ticket can ask for. Needs no token."""
     CreateTicket: _aio.UnaryUnaryMultiCallable[_queue_pb2.CreateTicketRequest, _queue_pb2.CreateTicketResponse]  # type: ignore[assignment]
-    """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player has one ticket at a time."""
+    """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player may wait for several titles."""
     JoinParty: _aio.UnaryUnaryMultiCallable[_queue_pb2.JoinPartyRequest, _queue_pb2.JoinPartyResponse]  # type: ignore[assignment]
     """Joins a friend's ticket."""
     GetTicket: _aio.UnaryUnaryMultiCallable[_queue_pb2.GetTicketRequest, _queue_pb2.GetTicketResponse]  # type: ignore[assignment]
@@ -201,7 +234,9 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _players_pb2.RevokeCredentialRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_players_pb2.RevokeCredentialResponse, _abc.Awaitable[_players_pb2.RevokeCredentialResponse]]:
-        """Voids a credential and the account's tokens. For whoever holds the credential, and for operators."""
+        """Voids a credential and the account's tokens. For whoever holds the credential, and for operators. Given a device's
+        credential, it signs out that device alone.
+        """
 
     @_abc_1.abstractmethod
     def RevokeTokens(
@@ -209,7 +244,9 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _players_pb2.RevokeTokensRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_players_pb2.RevokeTokensResponse, _abc.Awaitable[_players_pb2.RevokeTokensResponse]]:
-        """Voids an account's tokens, and keeps its credential. For the account itself, its app and operators."""
+        """Voids an account's tokens, sign-in codes and devices' credentials, and keeps its own credential. For the account
+        itself, its app and operators.
+        """
 
     @_abc_1.abstractmethod
     def ExchangeUser(
@@ -218,6 +255,22 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_players_pb2.ExchangeUserResponse, _abc.Awaitable[_players_pb2.ExchangeUserResponse]]:
         """Trades an app's own id of a user for a player's token, making the player the first time. For apps."""
+
+    @_abc_1.abstractmethod
+    def CreateSignInCode(
+        self,
+        request: _players_pb2.CreateSignInCodeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_players_pb2.CreateSignInCodeResponse, _abc.Awaitable[_players_pb2.CreateSignInCodeResponse]]:
+        """Makes a short-lived code that signs one device in as a player. For a player, or for an app on its user's behalf."""
+
+    @_abc_1.abstractmethod
+    def RedeemSignInCode(
+        self,
+        request: _players_pb2.RedeemSignInCodeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_players_pb2.RedeemSignInCodeResponse, _abc.Awaitable[_players_pb2.RedeemSignInCodeResponse]]:
+        """Trades a sign-in code, once, for a token and a credential for this device. Needs no token."""
 
     @_abc_1.abstractmethod
     def IssueCredential(
@@ -233,7 +286,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _players_pb2.SetBanRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_players_pb2.SetBanResponse, _abc.Awaitable[_players_pb2.SetBanResponse]]:
-        """Bans an account, or lifts the ban. For operators."""
+        """Bans an account, or lifts the ban. For operators, and for an app with its own users."""
 
     @_abc_1.abstractmethod
     def RenamePlayer(
@@ -252,6 +305,24 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         """Looks up players' names. Needs no token."""
 
     @_abc_1.abstractmethod
+    def DeletePlayer(
+        self,
+        request: _personal_data_pb2.DeletePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_personal_data_pb2.DeletePlayerResponse, _abc.Awaitable[_personal_data_pb2.DeletePlayerResponse]]:
+        """Removes a player's names, chat and credentials, for good. Their id stays in matches and results. For the player,
+        their app and operators. Deleting again changes nothing.
+        """
+
+    @_abc_1.abstractmethod
+    def ExportPlayerData(
+        self,
+        request: _personal_data_pb2.ExportPlayerDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_personal_data_pb2.ExportPlayerDataResponse, _abc.Awaitable[_personal_data_pb2.ExportPlayerDataResponse]]:
+        """Returns what is kept about a player, a page at a time. For the player, their app and operators."""
+
+    @_abc_1.abstractmethod
     def ListTitles(
         self,
         request: _tables_pb2.ListTitlesRequest,
@@ -265,7 +336,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.CreateTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.CreateTableResponse, _abc.Awaitable[_tables_pb2.CreateTableResponse]]:
-        """Opens a table. If that fills it, its match exists when the call returns."""
+        """Opens a table, and may invite players to it. If that fills it, its match exists when the call returns."""
 
     @_abc_1.abstractmethod
     def GetTable(
@@ -289,7 +360,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.JoinTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.JoinTableResponse, _abc.Awaitable[_tables_pb2.JoinTableResponse]]:
-        """Takes a seat. The table starts when the last one is taken. Joining again changes nothing."""
+        """Takes a seat, or accepts an invitation. The table starts when the last one is taken. Joining again changes nothing."""
 
     @_abc_1.abstractmethod
     def LeaveTable(
@@ -297,7 +368,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.LeaveTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.LeaveTableResponse, _abc.Awaitable[_tables_pb2.LeaveTableResponse]]:
-        """Gives up a seat at an open table, or declines a rematch. Leaving again changes nothing."""
+        """Gives up a seat at an open table, or declines an invitation. Leaving again changes nothing."""
 
     @_abc_1.abstractmethod
     def AddBot(
@@ -329,7 +400,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.CloseTableRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_tables_pb2.CloseTableResponse, _abc.Awaitable[_tables_pb2.CloseTableResponse]]:
-        """Closes an open table. For the host and operators."""
+        """Closes an open table, which withdraws its invitations. For the host, the app that made it and operators."""
 
     @_abc_1.abstractmethod
     def Rematch(
@@ -361,7 +432,9 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _tables_pb2.WatchMyMatchesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_tables_pb2.WatchMyMatchesResponse], _abc.AsyncIterator[_tables_pb2.WatchMyMatchesResponse]]:
-        """Sends the caller's running matches, and then tells when one starts, awaits them or finishes."""
+        """Sends the caller's running matches, and then tells when one starts, awaits them or finishes. It can also send
+        their invitations.
+        """
 
     @_abc_1.abstractmethod
     def ListClockClasses(
@@ -377,7 +450,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _queue_pb2.CreateTicketRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_queue_pb2.CreateTicketResponse, _abc.Awaitable[_queue_pb2.CreateTicketResponse]]:
-        """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player has one ticket at a time."""
+        """Joins the queue. Keep the ticket alive with `WatchTicket` or `GetTicket`. A player may wait for several titles."""
 
     @_abc_1.abstractmethod
     def JoinParty(

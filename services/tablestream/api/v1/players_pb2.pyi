@@ -61,6 +61,8 @@ class Player(_message.Message):
     BOT_ACCOUNT_FIELD_NUMBER: _builtins.int
     APP_ID_FIELD_NUMBER: _builtins.int
     LOOK_ALIKE_KEY_FIELD_NUMBER: _builtins.int
+    NAME_LOCKED_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Never changes."""
     display_name: _builtins.str
@@ -73,6 +75,10 @@ class Player(_message.Message):
     """Equal for names that look alike. Where two players have the same, tell them apart, as by their seat numbers.
     Compare it, and never show or store it.
     """
+    name_locked: _builtins.bool
+    """Only their app may rename them."""
+    deleted: _builtins.bool
+    """They have been deleted, and `display_name` is a neutral one."""
     def __init__(
         self,
         *,
@@ -81,10 +87,12 @@ class Player(_message.Message):
         bot_account: _builtins.bool = ...,
         app_id: _builtins.str = ...,
         look_alike_key: _builtins.str = ...,
+        name_locked: _builtins.bool = ...,
+        deleted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "bot_account", b"bot_account", "display_name", b"display_name", "id", b"id", "look_alike_key", b"look_alike_key"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "bot_account", b"bot_account", "deleted", b"deleted", "display_name", b"display_name", "id", b"id", "look_alike_key", b"look_alike_key", "name_locked", b"name_locked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -100,6 +108,7 @@ class Account(_message.Message):
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     ROLE_FIELD_NUMBER: _builtins.int
     BANNED_FIELD_NUMBER: _builtins.int
+    BANNED_BY_APP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """For a player, the player's id."""
     display_name: _builtins.str
@@ -108,6 +117,8 @@ class Account(_message.Message):
     """What it may do."""
     banned: _builtins.bool
     """It is refused everywhere."""
+    banned_by_app: _builtins.bool
+    """The ban is their app's, which may lift it."""
     def __init__(
         self,
         *,
@@ -115,10 +126,11 @@ class Account(_message.Message):
         display_name: _builtins.str = ...,
         role: Global___AccountRole.ValueType = ...,
         banned: _builtins.bool = ...,
+        banned_by_app: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "display_name", b"display_name", "id", b"id", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "banned_by_app", b"banned_by_app", "display_name", b"display_name", "id", b"id", "role", b"role"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -196,7 +208,7 @@ class RefreshTokenRequest(_message.Message):
 
     CREDENTIAL_FIELD_NUMBER: _builtins.int
     credential: _builtins.str
-    """The account's credential."""
+    """The account's credential, or a device's."""
     def __init__(
         self,
         *,
@@ -253,7 +265,7 @@ class RotateCredentialRequest(_message.Message):
     CREDENTIAL_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     credential: _builtins.str
-    """The credential to replace."""
+    """The credential to replace. Never a device's."""
     request_id: _builtins.str
     """Make it random. If the answer is lost, the same request works for ten more minutes, and gives another credential."""
     def __init__(
@@ -311,7 +323,7 @@ class RevokeCredentialRequest(_message.Message):
     CREDENTIAL_FIELD_NUMBER: _builtins.int
     ACCOUNT_ID_FIELD_NUMBER: _builtins.int
     credential: _builtins.str
-    """The credential itself."""
+    """The credential itself, or a device's."""
     account_id: _builtins.str
     """For operators: its account."""
     def __init__(
@@ -402,24 +414,30 @@ class ExchangeUserRequest(_message.Message):
     USER_ID_FIELD_NUMBER: _builtins.int
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     BOT_ACCOUNT_FIELD_NUMBER: _builtins.int
+    NAME_LOCKED_FIELD_NUMBER: _builtins.int
     user_id: _builtins.str
     """The app's own id of the user: any text of 1 to 256 bytes. It isn't stored."""
     display_name: _builtins.str
     """Needed the first time. Later, it renames the player."""
     bot_account: _builtins.bool
     """Marks the player as a program. Read only the first time."""
+    name_locked: _builtins.bool
+    """Whether only the app may rename the player. Unset: as before, and at first no."""
     def __init__(
         self,
         *,
         user_id: _builtins.str = ...,
         display_name: _builtins.str = ...,
         bot_account: _builtins.bool = ...,
+        name_locked: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_name_locked", b"_name_locked", "name_locked", b"name_locked"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_account", b"bot_account", "display_name", b"display_name", "user_id", b"user_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_name_locked", b"_name_locked", "bot_account", b"bot_account", "display_name", b"display_name", "name_locked", b"name_locked", "user_id", b"user_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__name_locked: _TypeAlias = _typing.Literal["name_locked"]  # noqa: Y015
+    _WhichOneofArgType__name_locked: _TypeAlias = _typing.Literal["_name_locked", b"_name_locked"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name_locked) -> _WhichOneofReturnType__name_locked | None: ...
 
 Global___ExchangeUserRequest: _TypeAlias = ExchangeUserRequest  # noqa: Y015
 
@@ -436,7 +454,7 @@ class ExchangeUserResponse(_message.Message):
     """The player's token."""
     @_builtins.property
     def player(self) -> Global___Player:
-        """The same player for the same app and user id."""
+        """The same player for the same app and user id, until that player is deleted."""
 
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
@@ -456,6 +474,122 @@ class ExchangeUserResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExchangeUserResponse: _TypeAlias = ExchangeUserResponse  # noqa: Y015
+
+@_typing.final
+class CreateSignInCodeRequest(_message.Message):
+    """Asks for a sign-in code."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """For an app: the user to sign in. An app's users can't ask for themselves."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateSignInCodeRequest: _TypeAlias = CreateSignInCodeRequest  # noqa: Y015
+
+@_typing.final
+class CreateSignInCodeResponse(_message.Message):
+    """A code, which the server can't show again. The web table takes it at `/#/sign-in/CODE`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """Ten letters and digits. Whoever has it can become the player, so keep it secret."""
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When it ends; by default after ten minutes. Only a player's five newest codes work."""
+
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "expire_time", b"expire_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CreateSignInCodeResponse: _TypeAlias = CreateSignInCodeResponse  # noqa: Y015
+
+@_typing.final
+class RedeemSignInCodeRequest(_message.Message):
+    """Uses a sign-in code. If the answer is lost, ask for another code."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """The code. Case, spaces and hyphens don't matter."""
+    validate_only: _builtins.bool
+    """Only says whom the code is for, and leaves it unused."""
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+        validate_only: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "validate_only", b"validate_only"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RedeemSignInCodeRequest: _TypeAlias = RedeemSignInCodeRequest  # noqa: Y015
+
+@_typing.final
+class RedeemSignInCodeResponse(_message.Message):
+    """The device is signed in. With `validate_only`, there is just the player."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    CREDENTIAL_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """The player's token."""
+    credential: _builtins.str
+    """This device's own credential, which starts with `tsd1.`. `RefreshToken` takes it, and `RevokeCredential` ends it.
+    It also ends when the player's tokens are revoked, or their app's, and by default after 30 days unused.
+    """
+    @_builtins.property
+    def player(self) -> Global___Player:
+        """Whom the code is for."""
+
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When the token ends."""
+
+    def __init__(
+        self,
+        *,
+        player: Global___Player | None = ...,
+        token: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+        credential: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "player", b"player"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["credential", b"credential", "expire_time", b"expire_time", "player", b"player", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RedeemSignInCodeResponse: _TypeAlias = RedeemSignInCodeResponse  # noqa: Y015
 
 @_typing.final
 class IssueCredentialRequest(_message.Message):
@@ -532,9 +666,9 @@ class SetBanRequest(_message.Message):
     ACCOUNT_ID_FIELD_NUMBER: _builtins.int
     BANNED_FIELD_NUMBER: _builtins.int
     account_id: _builtins.str
-    """The player, or any other account."""
+    """The player, or any other account. For an app: one of its users."""
     banned: _builtins.bool
-    """False lifts the ban."""
+    """False lifts the ban. An app can't lift an operator's."""
     def __init__(
         self,
         *,

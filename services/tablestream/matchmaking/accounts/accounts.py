@@ -10,7 +10,7 @@ from tablestream.infra.errors import CommonReason
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import digest
 from tablestream.infra.platform import Platform
-from tablestream.matchmaking.accounts.account import ACCOUNT, new_credential, opens, owner_of
+from tablestream.matchmaking.accounts.account import ACCOUNT, DEVICE, new_credential, opens, owner_of
 from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import NEVER_DUE, due_in, now
@@ -44,11 +44,15 @@ class Accounts:
             raise MatchmakingReason.ACCOUNT_NOT_FOUND()
         return account
 
-    async def create(self, account_id: str, origin: AccountOrigin, name: str, credential: str = "") -> bool:
+    async def create(
+        self, account_id: str, origin: AccountOrigin, name: str, credential: str = "", *, name_locked: bool = False
+    ) -> bool:
         """Make an account. Return False if one has this id already."""
         if origin.role == players_pb2.ACCOUNT_ROLE_APP:
             origin.salt = secrets.token_bytes(32)
         events = [AccountEvent(created=origin), AccountEvent(renamed=name)]
+        if name_locked:
+            events.append(AccountEvent(name_lock_set=True))
         if credential:
             events.append(AccountEvent(credential_set=StoredCredential(hash=digest(credential))))
         return await self._journal.append(ACCOUNT.blank(account_id), events) is not None
@@ -65,15 +69,26 @@ class Accounts:
             raise MatchmakingReason.CREDENTIAL_INVALID()
         return account
 
-    async def rename(self, account_id: str, name: str) -> StoredAccount:
-        """Give an account another name."""
-        return await self._change(account_id, lambda old: [AccountEvent(renamed=name)] * (old.display_name != name))
+    async def rename(self, account_id: str, name: str, *, by_app: bool, lock: bool | None = None) -> StoredAccount:
+        """Give an account another name, unless `name` is empty. Its app may also lock the name, or unlock it."""
+
+        def decide(account: StoredAccount) -> list[AccountEvent]:
+            if account.deleted:
+                raise MatchmakingReason.PLAYER_DELETED()
+            events = [AccountEvent(renamed=name)] * (name not in ("", account.display_name))
+            if events and account.name_locked and not by_app:
+                raise MatchmakingReason.NAME_LOCKED()
+            return events + [AccountEvent(name_lock_set=bool(lock))] * (lock not in (None, account.name_locked))
+
+        return await self._change(account_id, decide)
 
     async def rotate(self, old: str, request_id: str) -> tuple[StoredAccount, str]:
         """Replace a credential.
 
         The same request works again for a while, so a lost answer doesn't lock the owner out.
         """
+        if old.startswith(DEVICE):
+            raise MatchmakingReason.CREDENTIAL_INVALID("A device's credential can't replace the account's own.")
         account_id, retry_hash = owner_of(old), digest(old, request_id) if request_id else b""
         new = new_credential(account_id)
 
@@ -98,6 +113,8 @@ class Accounts:
         """Void an account's credential and tokens, and give it another credential or none."""
 
         def decide(account: StoredAccount) -> list[AccountEvent]:
+            if credential and account.deleted:
+                raise MatchmakingReason.PLAYER_DELETED()
             if credential and account.origin.app_id:
                 raise CommonReason.NOT_YOUR_USER("An app's user has no credential: only that app gets their tokens.")
             after = StoredCredential(hash=digest(credential)) if credential else StoredCredential()
@@ -109,10 +126,16 @@ class Accounts:
         """Void all of an account's tokens."""
         await self._change(account_id, lambda account: [_void_tokens(account)])
 
-    async def set_ban(self, account_id: str, banned: bool) -> StoredAccount:
-        """Ban an account, or lift the ban."""
-        event = AccountEvent(ban_set=banned, stamp=due_in(_ANNOUNCE_SECONDS))
-        return await self._change(account_id, lambda account: [event] * (account.banned != banned))
+    async def set_ban(self, account_id: str, banned: bool, *, by_app: bool = False) -> StoredAccount:
+        """Ban an account, or lift the ban. An operator's ban takes the place of an app's, and never the other way."""
+
+        def decide(account: StoredAccount) -> list[AccountEvent]:
+            if by_app and not banned and account.banned and not account.banned_by_app:
+                raise MatchmakingReason.BANNED_BY_OPERATOR()
+            changes = account.banned != banned or (account.banned_by_app and not by_app)
+            return [AccountEvent(ban_set=banned, by_app=by_app, stamp=due_in(_ANNOUNCE_SECONDS))] * changes
+
+        return await self._change(account_id, decide)
 
     async def sweep(self) -> None:
         """Publish the revocations and bans that a replica stored, but died before publishing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tablestream.api.store.v1.matchmaking_pb2 import StoredAccount
 from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_PLAYER, Player
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import CommonReason, invalid
@@ -21,12 +22,35 @@ class Players:
 
     async def find(self, ids: Iterable[str]) -> dict[str, Player]:
         """Return players by id, in the order asked for. Unknown ids, and accounts of other roles, are left out."""
-        accounts = await self._accounts.get_many(dict.fromkeys(filter(None, ids)))
-        players = await sliced_map(as_player, (each for each in accounts if each.origin.role == ACCOUNT_ROLE_PLAYER))
-        return {player.id: player for player in players}
+        return {player.id: player for player in await sliced_map(as_player, await self._read(ids))}
+
+    async def in_good_standing(self, ids: Iterable[str]) -> dict[str, Player]:
+        """Return players as `find` does, but for those who are banned or deleted."""
+        return {each.stamp.id: as_player(each) for each in await self._read(ids) if not (each.banned or each.deleted)}
 
     async def acting(self, caller: Caller, player_id: str = "", field: str = "player_id") -> Player:
         """Return the player that a call is made as: the caller, or the user of its own that an app names."""
+        account = await self._own(caller, player_id, field)
+        if account.banned:
+            raise CommonReason.BANNED()
+        if account.deleted:
+            raise MatchmakingReason.PLAYER_DELETED()
+        return as_player(account)
+
+    async def managed(self, caller: Caller, player_id: str, field: str = "player_id") -> StoredAccount:
+        """Return a player's account, even if banned or deleted, to the player, their app or an operator."""
+        if caller.role is not Role.OPERATOR or not player_id:
+            return await self._own(caller, player_id, field)
+        account = await self._accounts.get(check_id(field, player_id))
+        if account is None or account.origin.role != ACCOUNT_ROLE_PLAYER:
+            raise MatchmakingReason.ACCOUNT_NOT_FOUND("There is no such player.")
+        return account
+
+    async def _read(self, ids: Iterable[str]) -> list[StoredAccount]:
+        accounts = await self._accounts.get_many(dict.fromkeys(filter(None, ids)))
+        return [each for each in accounts if each.origin.role == ACCOUNT_ROLE_PLAYER]
+
+    async def _own(self, caller: Caller, player_id: str, field: str) -> StoredAccount:
         if caller.role is Role.PLAYER and player_id in ("", caller.subject):
             account = await self._accounts.get(caller.subject)
             if account is None:
@@ -37,9 +61,7 @@ class Players:
             account = await self._accounts.get(check_id(field, player_id)) if caller.role is Role.APP else None
             if account is None or account.origin.app_id != caller.subject:
                 raise CommonReason.NOT_YOUR_USER()
-        if account.banned:
-            raise CommonReason.BANNED()
-        return as_player(account)
+        return account
 
     async def acting_id(self, caller: Caller, player_id: str = "") -> str:
         """Return the id of the account that a call is made as, which need be no player's. Empty with no token."""

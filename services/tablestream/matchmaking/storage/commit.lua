@@ -1,11 +1,13 @@
 -- Runs a list of commands if every guard holds. Returns 0, or the number of the first guard that doesn't.
--- ARGV: how many guards there are; for each, 'version' or 'below', the number of its key, and a count;
+-- ARGV: how many guards there are; for each, 'version', 'exists' or 'below', the number of its key, and a count;
 -- then for each command, its name, the number of its key (0 for none), how many more arguments it has, and those.
 local at = 2
 for guard = 1, tonumber(ARGV[1]) do
   local key, count = KEYS[tonumber(ARGV[at + 1])], tonumber(ARGV[at + 2])
   if ARGV[at] == 'version' then
     if redis.call('XLEN', key) ~= count then return guard end
+  elseif ARGV[at] == 'exists' then
+    if redis.call('EXISTS', key) ~= count then return guard end
   elseif redis.call('ZCARD', key) >= count then
     return guard
   end

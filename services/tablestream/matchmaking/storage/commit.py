@@ -24,13 +24,17 @@ class Commit:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._keys: dict[str, int] = {}
-        self._versions: list[tuple[int, int]] = []
+        self._expected: list[tuple[str, int, int]] = []
         self._caps: list[tuple[int, Cap]] = []
         self._commands: list[Argument] = []
 
     def expect_version(self, stream: str, version: int) -> None:
         """Write nothing unless a stream has so many events."""
-        self._versions.append((self._number(stream), version))
+        self._expected.append(("version", self._number(stream), version))
+
+    def expect_key(self, key: str) -> None:
+        """Write nothing unless a key exists."""
+        self._expected.append(("exists", self._number(key), 1))
 
     def expect_room(self, index: str, cap: Cap) -> None:
         """Refuse unless an index has room for one more."""
@@ -47,14 +51,14 @@ class Commit:
 
     async def run(self) -> bool:
         """Return whether it was written. If not, somebody else has written first."""
-        guards: list[Argument] = [len(self._versions) + len(self._caps)]
-        for key, version in self._versions:
-            guards += ["version", key, version]
+        guards: list[Argument] = [len(self._expected) + len(self._caps)]
+        for guard in self._expected:
+            guards += guard
         for key, cap in self._caps:
             guards += ["below", key, cap.limit]
         failed = await self._store.run(_COMMIT, list(self._keys), guards + self._commands)
-        if failed > len(self._versions):
-            raise self._caps[failed - len(self._versions) - 1][1].refusal()
+        if failed > len(self._expected):
+            raise self._caps[failed - len(self._expected) - 1][1].refusal()
         return not failed
 
     def _number(self, key: str) -> int:

@@ -16,7 +16,10 @@ LOBBY = "lobby"
 ACCOUNT, TABLE, TICKET, LISTING = "account", "table", "ticket", "match"
 """The kinds, as keys name them."""
 
-BACKUP_KEYS = KeyPatterns(derived=(r"\{(accounts|lobby)\}:[^:]+:(states$|index:)",))
+BACKUP_KEYS = KeyPatterns(
+    transient=(r"\{accounts\}:sign-in:",),  # A restore must not make a used code work again.
+    derived=(r"\{(accounts|lobby)\}:[^:]+:(states$|index:)",),
+)
 
 Index: TypeAlias = tuple[str, ...]
 """Names a sorted set of ids, among the indexes of one kind."""
@@ -47,9 +50,34 @@ def live_of(account_id: str) -> Index:
     return ("of", account_id)
 
 
+def invited(player_id: str, host_id: str = "") -> Index:
+    """The open tables at which a seat is reserved for a player: one host's, or all."""
+    return ("invited", player_id, host_id) if host_id else ("invited", player_id)
+
+
+def made_by(app_id: str) -> Index:
+    """The tables that an app made and that aren't over."""
+    return ("made-by", app_id)
+
+
 def by_code(code: str) -> Index:
     """The table with an invitation code, or the ticket with a party code."""
     return ("code", code)
+
+
+def sign_in_code(store: Store, code_hash: str) -> str:
+    """Whom a sign-in code is for, until it is used or expires."""
+    return store.key(ACCOUNTS, "sign-in", "code", code_hash)
+
+
+def sign_in_codes(store: Store, player_id: str) -> str:
+    """The hashes of a player's newest sign-in codes, by when they expire."""
+    return store.key(ACCOUNTS, "sign-in", "of", player_id)
+
+
+def devices(store: Store, player_id: str) -> str:
+    """The hashes of the credentials of a player's devices, by when they expire."""
+    return store.key(ACCOUNTS, "devices", player_id)
 
 
 @dataclass(frozen=True)

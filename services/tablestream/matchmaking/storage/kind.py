@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from google.protobuf.timestamp_pb2 import Timestamp
+
 from tablestream.api.store.v1 import matchmaking_pb2 as stored
 from tablestream.api.v1.app_events_pb2 import AppEvent
 from tablestream.matchmaking.storage import keys
@@ -17,6 +19,11 @@ S = TypeVar("S", stored.StoredAccount, stored.StoredTable, stored.StoredTicket, 
 def now(plus_seconds: float = 0) -> int:
     """Return the time as it is stored: microseconds since 1970."""
     return time.time_ns() // 1000 + round(plus_seconds * 1e6)
+
+
+def as_timestamp(stored_time: int) -> Timestamp:
+    """Return a stored time as the API gives it."""
+    return Timestamp(seconds=stored_time // 10**6, nanos=stored_time % 10**6 * 1000)
 
 
 def due_in(seconds: float) -> stored.EventStamp:

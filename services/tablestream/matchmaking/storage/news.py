@@ -186,6 +186,8 @@ class News:
         table = StoredTable.FromString(data)
         for topic in (("table", table.stamp.id), ALL_TABLES):
             self._post(topic, table.stamp.id, table.stamp.version, table)
+        for player_id in {seat.holder.player_id for seat in table.seats if seat.reserved}:
+            self._post(("invitee", player_id), table.stamp.id, table.stamp.version, table)
 
     def _on_ticket(self, data: bytes) -> None:
         ticket = StoredTicket.FromString(data)

@@ -108,6 +108,11 @@ class AccountEvent(_message.Message):
     TOKENS_REVOKED_FIELD_NUMBER: _builtins.int
     BAN_SET_FIELD_NUMBER: _builtins.int
     ANNOUNCED_FIELD_NUMBER: _builtins.int
+    NAME_LOCK_SET_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    ERASED_FIELD_NUMBER: _builtins.int
+    SUCCEEDED_FIELD_NUMBER: _builtins.int
+    BY_APP_FIELD_NUMBER: _builtins.int
     renamed: _builtins.str
     """It got this name."""
     tokens_revoked: _builtins.int
@@ -116,6 +121,16 @@ class AccountEvent(_message.Message):
     """It was banned, or the ban was lifted."""
     announced: _builtins.bool
     """The other services have been told of its generation and its ban."""
+    name_lock_set: _builtins.bool
+    """Its app locked its name, or unlocked it."""
+    deleted: _builtins.int
+    """The player was deleted at this time."""
+    erased: _builtins.bool
+    """The deleted player's names and words are gone from everywhere else too."""
+    succeeded: _builtins.int
+    """The deleted player's user has come back to their app, as so many new players in all."""
+    by_app: _builtins.bool
+    """With `ban_set`: its app did it, and no operator."""
     @_builtins.property
     def stamp(self) -> Global___EventStamp:
         """When."""
@@ -138,12 +153,17 @@ class AccountEvent(_message.Message):
         tokens_revoked: _builtins.int = ...,
         ban_set: _builtins.bool = ...,
         announced: _builtins.bool = ...,
+        name_lock_set: _builtins.bool = ...,
+        deleted: _builtins.int = ...,
+        erased: _builtins.bool = ...,
+        succeeded: _builtins.int = ...,
+        by_app: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["announced", b"announced", "ban_set", b"ban_set", "created", b"created", "credential_set", b"credential_set", "kind", b"kind", "renamed", b"renamed", "stamp", b"stamp", "tokens_revoked", b"tokens_revoked"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["announced", b"announced", "ban_set", b"ban_set", "created", b"created", "credential_set", b"credential_set", "deleted", b"deleted", "erased", b"erased", "kind", b"kind", "name_lock_set", b"name_lock_set", "renamed", b"renamed", "stamp", b"stamp", "succeeded", b"succeeded", "tokens_revoked", b"tokens_revoked"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["announced", b"announced", "ban_set", b"ban_set", "created", b"created", "credential_set", b"credential_set", "kind", b"kind", "renamed", b"renamed", "stamp", b"stamp", "tokens_revoked", b"tokens_revoked"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["announced", b"announced", "ban_set", b"ban_set", "by_app", b"by_app", "created", b"created", "credential_set", b"credential_set", "deleted", b"deleted", "erased", b"erased", "kind", b"kind", "name_lock_set", b"name_lock_set", "renamed", b"renamed", "stamp", b"stamp", "succeeded", b"succeeded", "tokens_revoked", b"tokens_revoked"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "renamed", "credential_set", "tokens_revoked", "ban_set", "announced"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "renamed", "credential_set", "tokens_revoked", "ban_set", "announced", "name_lock_set", "deleted", "erased", "succeeded"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -230,6 +250,12 @@ class StoredAccount(_message.Message):
     GENERATION_FIELD_NUMBER: _builtins.int
     BANNED_FIELD_NUMBER: _builtins.int
     EVER_BANNED_FIELD_NUMBER: _builtins.int
+    BANNED_BY_APP_FIELD_NUMBER: _builtins.int
+    BAN_CHANGED_FIELD_NUMBER: _builtins.int
+    NAME_LOCKED_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    ERASED_FIELD_NUMBER: _builtins.int
+    SUCCESSORS_FIELD_NUMBER: _builtins.int
     display_name: _builtins.str
     """Its name."""
     generation: _builtins.int
@@ -238,6 +264,18 @@ class StoredAccount(_message.Message):
     """It is banned."""
     ever_banned: _builtins.bool
     """It has been banned at some time, so the other services need telling either way."""
+    banned_by_app: _builtins.bool
+    """The ban is its app's."""
+    ban_changed: _builtins.int
+    """When it was last banned, or the ban lifted."""
+    name_locked: _builtins.bool
+    """Only its app may rename it."""
+    deleted: _builtins.int
+    """When the player was deleted, or 0."""
+    erased: _builtins.bool
+    """The deleted player's names and words are gone from everywhere else too."""
+    successors: _builtins.int
+    """How many more players the same user of an app has been. Only their first account counts them."""
     @_builtins.property
     def stamp(self) -> Global___StateStamp:
         """Its id and version."""
@@ -260,10 +298,16 @@ class StoredAccount(_message.Message):
         generation: _builtins.int = ...,
         banned: _builtins.bool = ...,
         ever_banned: _builtins.bool = ...,
+        banned_by_app: _builtins.bool = ...,
+        ban_changed: _builtins.int = ...,
+        name_locked: _builtins.bool = ...,
+        deleted: _builtins.int = ...,
+        erased: _builtins.bool = ...,
+        successors: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["credential", b"credential", "origin", b"origin", "stamp", b"stamp"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "credential", b"credential", "display_name", b"display_name", "ever_banned", b"ever_banned", "generation", b"generation", "origin", b"origin", "stamp", b"stamp"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ban_changed", b"ban_changed", "banned", b"banned", "banned_by_app", b"banned_by_app", "credential", b"credential", "deleted", b"deleted", "display_name", b"display_name", "erased", b"erased", "ever_banned", b"ever_banned", "generation", b"generation", "name_locked", b"name_locked", "origin", b"origin", "stamp", b"stamp", "successors", b"successors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -352,6 +396,8 @@ class TablePlan(_message.Message):
     DISPLAY_NAME_FIELD_NUMBER: _builtins.int
     INVITE_CODE_FIELD_NUMBER: _builtins.int
     FINGERPRINT_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_FIELD_NUMBER: _builtins.int
+    HOST_APP_ID_FIELD_NUMBER: _builtins.int
     must_be_rated: _builtins.bool
     """Whatever would make it unrated is refused."""
     seed: _builtins.bytes
@@ -362,6 +408,10 @@ class TablePlan(_message.Message):
     """Set if it is invite-only."""
     fingerprint: _builtins.bytes
     """A hash of the request that made it."""
+    rematch_of: _builtins.str
+    """For a rematch: the finished table."""
+    host_app_id: _builtins.str
+    """The app that its first host belongs to, if any."""
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
         """The match to be, without its id and seats. `rated` says whether the table may be."""
@@ -380,10 +430,12 @@ class TablePlan(_message.Message):
         display_name: _builtins.str = ...,
         invite_code: _builtins.str = ...,
         fingerprint: _builtins.bytes = ...,
+        rematch_of: _builtins.str = ...,
+        host_app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fork", b"fork", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "fingerprint", b"fingerprint", "fork", b"fork", "invite_code", b"invite_code", "match", b"match", "must_be_rated", b"must_be_rated", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "fingerprint", b"fingerprint", "fork", b"fork", "host_app_id", b"host_app_id", "invite_code", b"invite_code", "match", b"match", "must_be_rated", b"must_be_rated", "rematch_of", b"rematch_of", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

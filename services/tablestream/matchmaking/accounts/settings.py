@@ -1,0 +1,22 @@
+"""The settings of signing in and of exports."""
+
+from pydantic import Field
+
+from tablestream.infra.config.settings import SettingsGroup
+
+
+class AccountSettings(SettingsGroup):
+    """Sign-in codes and exports of personal data."""
+
+    sign_in_code_seconds: float = Field(600, ge=0.1, le=3600, description="How long a sign-in code lasts.")
+    sign_ins_per_second: float = Field(
+        1, gt=0, le=1e6, description="Tries of sign-in codes from one address. An app gets `app_factor` times as many."
+    )
+    sign_in_burst: int = Field(60, ge=1, le=10**7, description="How many such tries an address may save up.")
+    device_idle_seconds: float = Field(
+        30 * 86_400, ge=0.1, le=365 * 86_400, description="A device is signed out after so long with no new token."
+    )
+    export_pages_per_second: float = Field(
+        0.2, gt=0, le=1e6, description="Each caller's `ExportPlayerData`. An app gets `app_factor` times as many."
+    )
+    export_page_burst: int = Field(30, ge=1, le=10**7, description="How many such pages a caller may save up.")
