@@ -97,7 +97,9 @@ class Rig:
         self.stack = stack
         self.servers = Processes(stack.process.pid)
         self.app = AsyncClient(stack.address)
-        self._users: list[tuple[str, str]] = []
+        self._users: dict[bool, list[tuple[str, str]]] = {False: [], True: []}
+        self._own_tokens: dict[str, str] = {}
+        """Those of the players who belong to no app."""
         self._seeds = itertools.count()
         redis = exits.enter_context(EmbeddedRedis(stack.data / "floor"))
         self._floor_address = f"{_HOST}:{free_port(_HOST, 0)}"
@@ -107,7 +109,7 @@ class Rig:
         self.floor = Processes(floor.pid, redis.pid)
 
     async def sign_in(self) -> None:
-        """Become an app, whose users are the players."""
+        """Become an app, which has the limits that setting thousands of players up needs."""
         request = players_pb2.IssueCredentialRequest(role=players_pb2.ACCOUNT_ROLE_APP, display_name="Bench")
         issued = await self.app.with_token(operator_token(self.stack.settings)).matchmaking.IssueCredential(request)
         self.app = self.app.with_credential(issued.credential)
@@ -120,20 +122,33 @@ class Rig:
             if self.servers.cpu_seconds() - cpu < _SETTLE_SECONDS / 5:
                 return
 
-    async def users(self, count: int) -> list[tuple[str, str]]:
-        """Return so many players' ids and tokens."""
-        requests = (
-            players_pb2.ExchangeUserRequest(user_id=f"u{n}", display_name=f"User {n}")
-            for n in range(len(self._users), count)
-        )
-        answers = await in_batches(self.app.matchmaking.ExchangeUser(request) for request in requests)
-        self._users += [(answer.player.id, answer.token) for answer in answers]
-        return self._users[:count]
+    async def users(self, count: int, *, of_app: bool = False) -> list[tuple[str, str]]:
+        """Return so many players' ids and tokens. The moves of an app's users also fill its feed."""
+        calls, users = self.app.matchmaking, self._users[of_app]
+
+        async def make(number: int) -> tuple[str, str]:
+            name = f"User {number}"
+            if of_app:
+                user = await calls.ExchangeUser(players_pb2.ExchangeUserRequest(user_id=name, display_name=name))
+                return user.player.id, user.token
+            made = await calls.RegisterPlayer(players_pb2.RegisterPlayerRequest(display_name=name))
+            self._own_tokens[made.player.id] = made.token
+            return made.player.id, made.token
+
+        users += await in_batches(map(make, range(len(users), count)))
+        return users[:count]
 
     async def new_match(self, title: Title, **table: Any) -> str:
         """Start a match, and return its id."""
         request = tables_pb2.CreateTableRequest(title=title.id, seat_count=SEATS, **{"clock": LONG_CLOCK, **table})
-        return (await self.app.wait_for_match((await self.app.matchmaking.CreateTable(request)).table)).id
+        own = [self.app.with_token(token) for token in map(self._own_tokens.get, request.player_ids) if token]
+        host, *guests = own or [self.app]
+        if guests:
+            request.ClearField("player_ids")
+        made = (await host.matchmaking.CreateTable(request)).table
+        for guest in guests:
+            made = (await guest.matchmaking.JoinTable(tables_pb2.JoinTableRequest(table_id=made.id))).table
+        return (await host.wait_for_match(made)).id
 
     async def abort(self, match_id: str, title: Title) -> None:
         """Stop a match that would otherwise go on by itself."""
@@ -163,10 +178,11 @@ class Rig:
         path: Path = "play",
         *,
         events_only: bool = False,
+        of_app: bool = False,
         address: Callable[[int, int], str] | None = None,
     ) -> AsyncIterator[list[MatchTable]]:
         """Seat players at new matches. `address` says where a table's seat connects."""
-        users = await self.users(count * SEATS)
+        users = await self.users(count * SEATS, of_app=of_app or path == "app")
         shared = AppStream(title, self.stack.address, await self.app.token()) if path == "app" else None
 
         def link(table: int, seat: int) -> Link:

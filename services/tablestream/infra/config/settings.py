@@ -149,7 +149,11 @@ class ProxySettings(SettingsGroup):
 class LoadSettings(SettingsGroup):
     """How a service or a gateway shares its time between callers."""
 
-    app_factor: int = Field(25, ge=1, description="How many times a player's rate, streams and time an app gets.")
+    app_factor: int = Field(
+        25,
+        ge=1,
+        description="How many times a player's rates, tables, streams, `Play` watches and time an app gets.",
+    )
     cpu_share: float = Field(
         0.2, gt=0, description="The share of one replica's time that a caller's dear calls may take: 0.2 is a fifth."
     )
