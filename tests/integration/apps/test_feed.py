@@ -4,8 +4,10 @@ import pytest
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.api.v1 import match_pb2
+from tablestream.api.v1.app_events_pb2 import WatchEventsRequest
 from tablestream.api.v1.engine_pb2 import ActResponse
 from tablestream.apps.feed.feeds import Feeds
+from tablestream.client import AsyncClient
 from tablestream.infra.redis import published
 from tests.integration.matchmaking.club import TITLE
 from tests.support.stack import eventually, refusal
@@ -72,6 +74,22 @@ async def test_a_table_with_no_apps_user_writes_nothing_for_apps(club):
     ada, ben = await club.players(2)
     await club.play_out((await ben.join(await ada.table())).match_id, [ada, ben])
     assert await club.keys("*app*") == []
+
+
+async def test_the_sdk_follows_the_feed_through_a_restart(club):
+    replica = await club.open()
+    app, *users = await site(club)
+    first = await start(app, *users)
+    async with AsyncClient(club.stack.address, credential=app.credential) as client:
+        started = []
+        async for response in client.apps.WatchEvents(WatchEventsRequest(after_position=0)):
+            started += [each.match_id for each in response.events if each.type == "match.started"]
+            if len(started) == 4:
+                break
+            if started and replica:
+                replica = await replica.stop()
+                second = await start(app.via(await club.open()), *users)
+    assert started == [first, first, second, second]
 
 
 async def test_a_stream_resumes_on_another_replica_with_no_gap_and_no_repeat(club):
