@@ -7,7 +7,7 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from tablestream.api.v1 import apps_pb2, matchmaking_pb2, moderation_pb2, scoring_pb2, tournaments_pb2
 from tablestream.rules.registry import all_titles
 
-_FOR_SERVICES = {"CreateMatch"}
+_FOR_SERVICES = {"CreateMatch", "ReportDeliveries"}
 OPEN_TO_ALL = frozenset({
     "BatchGetPlayers", "BatchGetRatings", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
     "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTournament",

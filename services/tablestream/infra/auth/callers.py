@@ -17,6 +17,8 @@ class Role(StrEnum):
     """A worker, playing one seat of one match."""
     TIMEKEEPER = "timekeeper"
     """A worker, allowed only to ask one match to check its deadlines."""
+    WEBHOOK_SENDER = "webhook_sender"
+    """A worker, allowed only to report what became of one batch of a webhook's events."""
 
 
 ACCOUNTS = (Role.PLAYER, Role.APP, Role.ORGANISER, Role.OPERATOR, Role.SERVICE)
