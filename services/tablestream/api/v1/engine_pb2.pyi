@@ -230,7 +230,7 @@ Global___ActResponse: _TypeAlias = ActResponse  # noqa: Y015
 
 @_typing.final
 class WatchRequest(_message.Message):
-    """Follows a match. It ends after the update that has the result."""
+    """Follows a match. It ends after the update that has the result, unless it is to `linger`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -243,6 +243,7 @@ class WatchRequest(_message.Message):
     NOTICES_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
     INVISIBLE_FIELD_NUMBER: _builtins.int
+    LINGER_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     after_version: _builtins.int
@@ -261,6 +262,8 @@ class WatchRequest(_message.Message):
     """The `epoch` of the update at `after_version`. With it, a restore since then is always answered by a `reset`."""
     invisible: _builtins.bool
     """Doesn't make the seat look connected in `Presence`: for an app that follows a match while its user is away."""
+    linger: _builtins.bool
+    """With `notices`: goes on after the result, with notices alone, for as long as the chat stays open."""
     def __init__(
         self,
         *,
@@ -273,10 +276,11 @@ class WatchRequest(_message.Message):
         notices: _builtins.bool = ...,
         epoch: _builtins.int | None = ...,
         invisible: _builtins.bool = ...,
+        linger: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_version", b"_after_version", "_epoch", b"_epoch", "_seat", b"_seat", "after_version", b"after_version", "epoch", b"epoch", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_version", b"_after_version", "_epoch", b"_epoch", "_seat", b"_seat", "after_version", b"after_version", "epoch", b"epoch", "events_only", b"events_only", "invisible", b"invisible", "match_id", b"match_id", "narrate", b"narrate", "notices", b"notices", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_version", b"_after_version", "_epoch", b"_epoch", "_seat", b"_seat", "after_version", b"after_version", "epoch", b"epoch", "events_only", b"events_only", "invisible", b"invisible", "linger", b"linger", "match_id", b"match_id", "narrate", b"narrate", "notices", b"notices", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_version: _TypeAlias = _typing.Literal["after_version"]  # noqa: Y015
     _WhichOneofArgType__after_version: _TypeAlias = _typing.Literal["_after_version", b"_after_version"]  # noqa: Y015
@@ -426,6 +430,7 @@ class SeatStatus(_message.Message):
     HINTS_FORBIDDEN_FIELD_NUMBER: _builtins.int
     CAN_CALL_OFF_FIELD_NUMBER: _builtins.int
     CAN_CLAIM_WALKOVER_FIELD_NUMBER: _builtins.int
+    CAN_RESUME_FIELD_NUMBER: _builtins.int
     occupancy: _match_pb2.Occupancy.ValueType
     """Who plays it."""
     bot_level: _builtins.str
@@ -446,6 +451,8 @@ class SeatStatus(_message.Message):
     """Its player can send `call_off` now."""
     can_claim_walkover: _builtins.bool
     """Its player can send `claim_walkover` now."""
+    can_resume: _builtins.bool
+    """Its player can send `resume` now: an app has paused a match that seats others than its own users."""
     @_builtins.property
     def bank(self) -> _duration_pb2.Duration:
         """What was left of its bank when it last answered. Unset with no clock."""
@@ -463,10 +470,11 @@ class SeatStatus(_message.Message):
         hints_forbidden: _builtins.bool = ...,
         can_call_off: _builtins.bool = ...,
         can_claim_walkover: _builtins.bool = ...,
+        can_resume: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_resume", b"can_resume", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -612,10 +620,11 @@ class Notice(_message.Message):
     CHAT_FIELD_NUMBER: _builtins.int
     PRESENCE_FIELD_NUMBER: _builtins.int
     REMOVED_CHAT_ID_FIELD_NUMBER: _builtins.int
+    CHAT_CLOSE_TIME_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     removed_chat_id: _builtins.str
-    """The chat message with this id has been removed. Stop showing it."""
+    """The chat message with this id has been removed. Stop showing it. Recent removals are sent again when a stream starts."""
     @_builtins.property
     def chat(self) -> Global___ChatMessage:
         """Somebody spoke. The latest 50 messages are sent again when a stream starts."""
@@ -624,6 +633,10 @@ class Notice(_message.Message):
     def presence(self) -> Global___Presence:
         """Who is connected. Sent when a stream starts, and on every change."""
 
+    @_builtins.property
+    def chat_close_time(self) -> _timestamp_pb2.Timestamp:
+        """Only to a watch that lingers, after the result: the chat is open until then, and the watch ends with it."""
+
     def __init__(
         self,
         *,
@@ -631,12 +644,13 @@ class Notice(_message.Message):
         chat: Global___ChatMessage | None = ...,
         presence: Global___Presence | None = ...,
         removed_chat_id: _builtins.str = ...,
+        chat_close_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "kind", b"kind", "presence", b"presence", "removed_chat_id", b"removed_chat_id"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "chat_close_time", b"chat_close_time", "kind", b"kind", "presence", b"presence", "removed_chat_id", b"removed_chat_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "kind", b"kind", "match_id", b"match_id", "presence", b"presence", "removed_chat_id", b"removed_chat_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "chat_close_time", b"chat_close_time", "kind", b"kind", "match_id", b"match_id", "presence", b"presence", "removed_chat_id", b"removed_chat_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chat", "presence", "removed_chat_id"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["chat", "presence", "removed_chat_id", "chat_close_time"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -717,22 +731,26 @@ class Actor(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that moved, or for which the default was made."""
     player_id: _builtins.str
     """The player, if one sent the command."""
     bot: _builtins.bool
     """An AI seat sent the command."""
+    app_id: _builtins.str
+    """The app, if one sent the control for itself and not for a user."""
     def __init__(
         self,
         *,
         seat: _builtins.int | None = ...,
         player_id: _builtins.str = ...,
         bot: _builtins.bool = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "bot", b"bot", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "app_id", b"app_id", "bot", b"bot", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -193,7 +193,7 @@ export class Client {
       const last = message.updates.at(-1);
       if (last) next = { ...request, afterVersion: last.version, epoch: last.epoch };
       yield message;
-      if (last?.result) return;
+      if (last?.result && !request.linger) return;
     }
   }
 
