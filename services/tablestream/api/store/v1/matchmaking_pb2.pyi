@@ -398,6 +398,7 @@ class TablePlan(_message.Message):
     FINGERPRINT_FIELD_NUMBER: _builtins.int
     REMATCH_OF_FIELD_NUMBER: _builtins.int
     HOST_APP_ID_FIELD_NUMBER: _builtins.int
+    NAMED_BY_FIELD_NUMBER: _builtins.int
     must_be_rated: _builtins.bool
     """Whatever would make it unrated is refused."""
     seed: _builtins.bytes
@@ -412,6 +413,8 @@ class TablePlan(_message.Message):
     """For a rematch: the finished table."""
     host_app_id: _builtins.str
     """The app that its first host belongs to, if any."""
+    named_by: _builtins.str
+    """Who gave it its name, if it has one. Release 0.1.0 leaves it empty."""
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
         """The match to be, without its id and seats. `rated` says whether the table may be."""
@@ -432,10 +435,11 @@ class TablePlan(_message.Message):
         fingerprint: _builtins.bytes = ...,
         rematch_of: _builtins.str = ...,
         host_app_id: _builtins.str = ...,
+        named_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["fork", b"fork", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "fingerprint", b"fingerprint", "fork", b"fork", "host_app_id", b"host_app_id", "invite_code", b"invite_code", "match", b"match", "must_be_rated", b"must_be_rated", "rematch_of", b"rematch_of", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["display_name", b"display_name", "fingerprint", b"fingerprint", "fork", b"fork", "host_app_id", b"host_app_id", "invite_code", b"invite_code", "match", b"match", "must_be_rated", b"must_be_rated", "named_by", b"named_by", "rematch_of", b"rematch_of", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
