@@ -18,6 +18,7 @@ from tablestream.scoring.queries.results import Results
 from tablestream.scoring.servicer import ScoringServicer
 from tablestream.scoring.settings import ScoringSettings
 from tablestream.scoring.storage import keys
+from tablestream.scoring.storage.app_lists import AppLists
 from tablestream.scoring.storage.bans import BanSync
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.feed import Feed
@@ -36,6 +37,7 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
     lists, feed, recorder = Lists(store, index.keys.lists), Feed(store), Recorder(index)
     names = Names(platform.peers, settings.name_timeout_seconds)
     results, set_aside = Results(index, lists, feed, names, Epochs(store)), SetAside(store, recorder)
+    app_lists = AppLists(store, index)
     servicer = ScoringServicer(
         index,
         recorder,
@@ -43,6 +45,7 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
         Leaderboards(index, lists, names),
         HallOfFame(lists, results),
         set_aside,
+        app_lists,
         platform.settings.max_page_size,
     )
 
@@ -61,5 +64,11 @@ def build(platform: Platform, overrides: dict[str, Any]) -> Service:
                 async with asyncio.timeout(_BAN_POLL_SECONDS):
                     await heard.wait()
 
-    jobs = (Outboxes(store, settings, recorder, set_aside).follow, feed.follow, recover, follow_bans)
+    jobs = (
+        Outboxes(store, settings, recorder, set_aside).follow,
+        feed.follow,
+        recover,
+        follow_bans,
+        app_lists.rebuild_when_wanted,
+    )
     return Service({scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]: servicer}, jobs)

@@ -1,18 +1,20 @@
 """`ScoringService`: checks each request, and hands it on."""
 
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from dataclasses import dataclass
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
-from tablestream.infra.errors import invalid
+from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.eventlog.paging import check_page_size
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.rpc.handlers import rpc
+from tablestream.rules.registry import title_ids
 from tablestream.scoring.domain.corrections import Correction, is_left_to_annul, note_of
 from tablestream.scoring.ingest.recomputation import Recomputer
 from tablestream.scoring.ingest.recorder import Recorder
@@ -20,6 +22,7 @@ from tablestream.scoring.ingest.set_aside import SetAside
 from tablestream.scoring.queries.hall_of_fame import HallOfFame
 from tablestream.scoring.queries.leaderboards import Leaderboards, check_competitive
 from tablestream.scoring.queries.results import Results, public_recomputation
+from tablestream.scoring.storage.app_lists import AppLists
 from tablestream.scoring.storage.index import Index
 
 MAX_BATCH_PLAYERS = 1000
@@ -37,6 +40,7 @@ class ScoringServicer:
     leaderboards: Leaderboards
     hall_of_fame: HallOfFame
     set_aside: SetAside
+    app_lists: AppLists
     max_page_size: int
 
     @rpc(*ANYONE)
@@ -45,25 +49,36 @@ class ScoringServicer:
         return api.GetResultResponse(result=await self.results.get(match_id, revision))
 
     @rpc(*ANYONE)
-    async def list_results(self, request: api.ListResultsRequest, _: Caller) -> api.ListResultsResponse:
+    async def list_results(self, request: api.ListResultsRequest, caller: Caller) -> api.ListResultsResponse:
         size, token = self._size(request.page_size), request.page_token
-        if bool(request.player_id) == bool(request.tournament_id):
-            raise invalid("player_id", "must be set, or else `tournament_id`, but not both")
+        if sum(map(bool, (request.player_id, request.tournament_id, request.app_id))) != 1:
+            raise invalid("player_id", "must be set, or else `tournament_id` or `app_id`, but only one of them")
+        if request.app_id:
+            titles = [known_title(request.title).id] if request.title else title_ids()
+            await self._check_app(request.app_id, caller)
+            return await self.results.of_app(request.app_id, titles, size, token)
         if request.player_id:
             title = request.title and known_title(request.title).id
             return await self.results.of_player(check_id("player_id", request.player_id), title, size, token)
         if request.title:
-            raise invalid("title", "goes only with `player_id`")
+            raise invalid("title", "goes only with `player_id` or `app_id`")
         return await self.results.of_tournament(check_id("tournament_id", request.tournament_id), size, token)
 
     @rpc(*ACCOUNTS)
-    def watch_results(self, request: api.WatchResultsRequest, _: Caller) -> AsyncGenerator[api.WatchResultsResponse]:
-        return self.results.watch(
+    async def watch_results(
+        self, request: api.WatchResultsRequest, caller: Caller
+    ) -> AsyncGenerator[api.WatchResultsResponse]:
+        await self._check_app(request.app_id, caller)
+        responses = self.results.watch(
             _not_negative("after_position", request.after_position) if request.HasField("after_position") else None,
             request.title and known_title(request.title).id,
             request.tournament_id and check_id("tournament_id", request.tournament_id),
             request.epoch if request.HasField("epoch") else None,
+            request.app_id,
         )
+        async with aclosing(responses):
+            async for response in responses:
+                yield response
 
     @rpc(Role.SERVICE, Role.OPERATOR)
     async def correct_result(self, request: api.CorrectResultRequest, caller: Caller) -> api.CorrectResultResponse:
@@ -107,10 +122,11 @@ class ScoringServicer:
         return api.BatchGetRatingsResponse(players=players)
 
     @rpc(*ANYONE)
-    async def get_leaderboard(self, request: api.GetLeaderboardRequest, _: Caller) -> api.GetLeaderboardResponse:
+    async def get_leaderboard(self, request: api.GetLeaderboardRequest, caller: Caller) -> api.GetLeaderboardResponse:
         if request.around_player_id:
             check_id("around_player_id", request.around_player_id)
         _not_negative("skip", request.skip)
+        await self._check_app(request.app_id, caller)
         return await self.leaderboards.page(known_title(request.title), request, self._size(request.page_size))
 
     @rpc(*ANYONE)
@@ -131,11 +147,13 @@ class ScoringServicer:
         return await self.leaderboards.statistics(check_id("player_id", request.player_id))
 
     @rpc(*ANYONE)
-    async def list_halls(self, request: api.ListHallsRequest, _: Caller) -> api.ListHallsResponse:
-        return api.ListHallsResponse(halls=await self.hall_of_fame.halls(known_title(request.title)))
+    async def list_halls(self, request: api.ListHallsRequest, caller: Caller) -> api.ListHallsResponse:
+        await self._check_app(request.app_id, caller)
+        return api.ListHallsResponse(halls=await self.hall_of_fame.halls(known_title(request.title), request.app_id))
 
     @rpc(*ANYONE)
-    async def get_hall_of_fame(self, request: api.GetHallOfFameRequest, _: Caller) -> api.GetHallOfFameResponse:
+    async def get_hall_of_fame(self, request: api.GetHallOfFameRequest, caller: Caller) -> api.GetHallOfFameResponse:
+        await self._check_app(request.app_id, caller)
         return await self.hall_of_fame.page(known_title(request.title), request, self._size(request.page_size))
 
     @rpc(Role.OPERATOR)
@@ -156,6 +174,15 @@ class ScoringServicer:
     ) -> api.DeleteSetAsideEntryResponse:
         await self.set_aside.delete(check_id("id", request.id))
         return api.DeleteSetAsideEntryResponse()
+
+    async def _check_app(self, app_id: str, caller: Caller) -> None:
+        """Refuse a request for an app's lists that can't be served. Who an app's users are is its own business."""
+        if not app_id:
+            return
+        check_id("app_id", app_id)
+        if caller.role not in (Role.SERVICE, Role.OPERATOR) and (caller.role, caller.subject) != (Role.APP, app_id):
+            raise CommonReason.ROLE_NOT_ALLOWED("`app_id` needs the token of that app, or an operator's.")
+        await self.app_lists.check_whole()
 
     def _size(self, page_size: int) -> int:
         return check_page_size(page_size, self.max_page_size)

@@ -423,7 +423,7 @@ Global___GetResultResponse: _TypeAlias = GetResultResponse  # noqa: Y015
 
 @_typing.final
 class ListResultsRequest(_message.Message):
-    """Asks for results. Set either `player_id` or `tournament_id`."""
+    """Asks for results. Set one of `player_id`, `tournament_id` and `app_id`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -432,16 +432,19 @@ class ListResultsRequest(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """This player's history."""
     tournament_id: _builtins.str
     """This tournament's matches."""
     title: _builtins.str
-    """With `player_id`: only this title."""
+    """With `player_id` or `app_id`: only this title."""
     page_size: _builtins.int
     """Default 50. A size above the server's limit, 200 by default, is cut down to it."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    app_id: _builtins.str
+    """The matches that this app made, or that its users played. For that app, and for operators and services."""
     def __init__(
         self,
         *,
@@ -450,10 +453,11 @@ class ListResultsRequest(_message.Message):
         title: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "title", b"title", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "title", b"title", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -501,6 +505,7 @@ class WatchResultsRequest(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     after_position: _builtins.int
     """Starts after this position; 0 is the very start. Unset: from now on."""
     title: _builtins.str
@@ -509,6 +514,8 @@ class WatchResultsRequest(_message.Message):
     """Only this tournament."""
     epoch: _builtins.int
     """The `epoch` that came with `after_position`. With it, results that a restore has undone always bring `POSITION_AHEAD`."""
+    app_id: _builtins.str
+    """Only the matches that this app made, or that its users played. For that app, and for operators and services."""
     def __init__(
         self,
         *,
@@ -516,10 +523,11 @@ class WatchResultsRequest(_message.Message):
         title: _builtins.str = ...,
         tournament_id: _builtins.str = ...,
         epoch: _builtins.int | None = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "_epoch", b"_epoch", "after_position", b"after_position", "epoch", b"epoch"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "_epoch", b"_epoch", "after_position", b"after_position", "epoch", b"epoch", "title", b"title", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_after_position", b"_after_position", "_epoch", b"_epoch", "after_position", b"after_position", "app_id", b"app_id", "epoch", b"epoch", "title", b"title", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__after_position: _TypeAlias = _typing.Literal["after_position"]  # noqa: Y015
     _WhichOneofArgType__after_position: _TypeAlias = _typing.Literal["_after_position", b"_after_position"]  # noqa: Y015
@@ -1007,6 +1015,7 @@ class GetLeaderboardRequest(_message.Message):
     AROUND_PLAYER_ID_FIELD_NUMBER: _builtins.int
     ESTABLISHED_ONLY_FIELD_NUMBER: _builtins.int
     SKIP_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title's id."""
     page_size: _builtins.int
@@ -1019,6 +1028,8 @@ class GetLeaderboardRequest(_message.Message):
     """Leaves out provisional ratings, and ranks the rest among themselves."""
     skip: _builtins.int
     """Passes over this many players first."""
+    app_id: _builtins.str
+    """Only this app's users, ranked among themselves. For that app, and for operators and services."""
     def __init__(
         self,
         *,
@@ -1028,10 +1039,11 @@ class GetLeaderboardRequest(_message.Message):
         around_player_id: _builtins.str = ...,
         established_only: _builtins.bool = ...,
         skip: _builtins.int = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["around_player_id", b"around_player_id", "established_only", b"established_only", "page_size", b"page_size", "page_token", b"page_token", "skip", b"skip", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "around_player_id", b"around_player_id", "established_only", b"established_only", "page_size", b"page_size", "page_token", b"page_token", "skip", b"skip", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1348,16 +1360,20 @@ class ListHallsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TITLE_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title's id."""
+    app_id: _builtins.str
+    """Only teams with a user of this app. For that app, and for operators and services."""
     def __init__(
         self,
         *,
         title: _builtins.str = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1419,6 +1435,7 @@ class GetHallOfFameRequest(_message.Message):
     CATEGORY_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title's id."""
     seat_count: _builtins.int
@@ -1429,6 +1446,8 @@ class GetHallOfFameRequest(_message.Message):
     """Default 50. A size above the server's limit, 200 by default, is cut down to it."""
     page_token: _builtins.str
     """The `next_page_token` of the page before."""
+    app_id: _builtins.str
+    """Only teams with a user of this app, ranked among themselves. For that app, and for operators and services."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The title's options. Those left out take their defaults, and those that don't divide the lists are ignored."""
@@ -1442,10 +1461,11 @@ class GetHallOfFameRequest(_message.Message):
         category: Global___HallCategory.ValueType = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "options", b"options", "page_size", b"page_size", "page_token", b"page_token", "seat_count", b"seat_count", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "category", b"category", "options", b"options", "page_size", b"page_size", "page_token", b"page_token", "seat_count", b"seat_count", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

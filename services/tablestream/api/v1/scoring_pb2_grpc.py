@@ -132,7 +132,7 @@ class ScoringServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListResults(self, request, context):
-        """Lists a player's or a tournament's results, newest first, each in its latest revision.
+        """Lists a player's, a tournament's or an app's results, newest first, each in its latest revision.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,7 @@ class ScoringServiceStub:
     sealed, has been unsealed.
     """
     ListResults: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.ListResultsRequest, _scoring_pb2.ListResultsResponse]
-    """Lists a player's or a tournament's results, newest first, each in its latest revision."""
+    """Lists a player's, a tournament's or an app's results, newest first, each in its latest revision."""
     WatchResults: _grpc.UnaryStreamMultiCallable[_scoring_pb2.WatchResultsRequest, _scoring_pb2.WatchResultsResponse]
     """Follows the ledger, corrections included, with no gap or repeat. For any account."""
     CorrectResult: _grpc.UnaryUnaryMultiCallable[_scoring_pb2.CorrectResultRequest, _scoring_pb2.CorrectResultResponse]
@@ -90,7 +90,7 @@ class ScoringServiceAsyncStub(ScoringServiceStub):
     sealed, has been unsealed.
     """
     ListResults: _aio.UnaryUnaryMultiCallable[_scoring_pb2.ListResultsRequest, _scoring_pb2.ListResultsResponse]  # type: ignore[assignment]
-    """Lists a player's or a tournament's results, newest first, each in its latest revision."""
+    """Lists a player's, a tournament's or an app's results, newest first, each in its latest revision."""
     WatchResults: _aio.UnaryStreamMultiCallable[_scoring_pb2.WatchResultsRequest, _scoring_pb2.WatchResultsResponse]  # type: ignore[assignment]
     """Follows the ledger, corrections included, with no gap or repeat. For any account."""
     CorrectResult: _aio.UnaryUnaryMultiCallable[_scoring_pb2.CorrectResultRequest, _scoring_pb2.CorrectResultResponse]  # type: ignore[assignment]
@@ -149,7 +149,7 @@ class ScoringServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _scoring_pb2.ListResultsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_scoring_pb2.ListResultsResponse, _abc.Awaitable[_scoring_pb2.ListResultsResponse]]:
-        """Lists a player's or a tournament's results, newest first, each in its latest revision."""
+        """Lists a player's, a tournament's or an app's results, newest first, each in its latest revision."""
 
     @_abc_1.abstractmethod
     def WatchResults(

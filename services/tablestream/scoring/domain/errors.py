@@ -24,3 +24,4 @@ class ScoringReason(Reason):
     SET_ASIDE_ENTRY_NOT_FOUND = Code.NOT_FOUND, Retry.NO, "No entry with this id is set aside."
     ENTRY_UNREADABLE = Code.FAILED_PRECONDITION, Retry.NO, "The entry isn't a finished match that can be recorded."
     LEDGER_DAMAGED = Code.DATA_LOSS, Retry.NO, "The ledger and its index have been changed from outside."
+    INDEX_REBUILDING = Code.UNAVAILABLE, Retry.SAME, "Older results are being added to apps' lists. Try again."

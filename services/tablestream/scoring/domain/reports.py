@@ -69,11 +69,11 @@ def _draft(report: FinishedMatch, traits: Traits, options: Mapping[str, str]) ->
 
 def _check_match(match: match_pb2.MatchInfo) -> None:
     check_id("match.id", match.id)
-    if match.tournament_id:
-        check_id("match.tournament_id", match.tournament_id)
-    for seat in match.seats:
-        if seat.player_id:
-            check_id("match.seats.player_id", seat.player_id)
+    named = [("match.tournament_id", match.tournament_id), ("match.app_id", match.app_id)]
+    named += [(f"match.seats.{name}", getattr(seat, name)) for seat in match.seats for name in ("player_id", "app_id")]
+    for field, value in named:
+        if value:
+            check_id(field, value)
 
 
 def _complete_result(report: FinishedMatch) -> None:

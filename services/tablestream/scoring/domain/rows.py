@@ -14,6 +14,9 @@ from tablestream.scoring.domain.leads import REPORTED_FROM
 from tablestream.scoring.domain.places import counts, scores_in
 from tablestream.scoring.domain.ratings import ESTABLISHED_AFTER, hundredths
 
+RECOMPUTATION_ENTRIES = "v "
+"""The name of the list of the positions at which ratings were recomputed, oldest first."""
+
 
 def leaderboard(title: str, *, established_only: bool) -> str:
     """Return a leaderboard's name."""
@@ -45,18 +48,50 @@ def repeated_wins(title: str) -> str:
     return f"w {title} "
 
 
+def of_app(app_id: str, name: str) -> str:
+    """Return the name of an app's own copy of a list, or the same for a row. For no app it is the list itself."""
+    return f"a {app_id} {name}" if app_id else name
+
+
+def app_results(app_id: str, title: str) -> str:
+    """Return the name of an app's list of results in a title."""
+    return of_app(app_id, f"r {title} ")
+
+
+def app_entries(app_id: str) -> str:
+    """Return the name of the list of the positions of all an app's revisions, oldest first."""
+    return of_app(app_id, "v ")
+
+
+def position_row(position: int) -> str:
+    """Return a row of that list, or of `RECOMPUTATION_ENTRIES`."""
+    return f"{position:010d}"
+
+
+def apps_of(entry: LedgerEntry) -> set[str]:
+    """Return the apps that made a result's match or whose users played it."""
+    return {entry.match.app_id, *(seat.app_id for seat in entry.match.seats)} - {""}
+
+
+def rows_of_entry(entry: LedgerEntry) -> set[str]:
+    """Return the rows by which apps' streams find an entry, so that they needn't read the ledger through."""
+    lists = [RECOMPUTATION_ENTRIES] if entry.HasField("recomputation") else map(app_entries, apps_of(entry))
+    return {name + position_row(entry.position) for name in lists}
+
+
 def rows_of_result(entry: LedgerEntry) -> set[str]:
     """Return the histories' rows that point to a revision for as long as it is the latest."""
     match = entry.match
     players = {seat.player_id for seat in match.seats} - {""}
     lists = [history(player_id, match.title, rated=bool(entry.skill_changes)) for player_id in players]
+    lists += (app_results(app_id, match.title) for app_id in apps_of(entry))
     if match.tournament_id:
         lists.append(tournament(match.tournament_id))
     return {f"{name}{_descending(entry.first_position)} {entry.position}" for name in lists}
 
 
 def rows_of_team(entry: LedgerEntry) -> set[str]:
-    """Return a revision's row in the Hall of Fame, if it has one."""
+    """Return a revision's rows in the Hall of Fame and in its players' apps' copies, if it has any."""
     match, result = entry.match, entry.result
     # A team that everybody left has none, unless Tablestream 0.1 stored its result.
     if not (entry.cooperative and counts(entry)) or (
@@ -65,7 +100,8 @@ def rows_of_team(entry: LedgerEntry) -> set[str]:
         return set()
     name = hall(match.title, hall_category(entry), len(match.seats), entry.hall_options)
     merit = f"{_descending(scores_in(entry)[0])}{'a' if entry.winners else 'b'}"
-    return {f"{name}{merit} {entry.first_position:010d} {entry.position}"}
+    row = f"{name}{merit} {entry.first_position:010d} {entry.position}"
+    return {row, *(of_app(seat.app_id, row) for seat in match.seats)}
 
 
 def recomputation_row(player_id: str, entry: LedgerEntry, skill: Skill) -> str:
@@ -113,12 +149,13 @@ def rating_row(player_id: str, career: TitleCareer) -> str:
     return f"{_descending(hundredths(skill))} {player_id} {shown}"
 
 
-def rows_of_rating(player_id: str, career: TitleCareer) -> set[str]:
-    """Return a player's rows on a title's leaderboards."""
+def rows_of_rating(player_id: str, career: TitleCareer, app_id: str) -> set[str]:
+    """Return a player's rows on a title's leaderboards, and on those of their app."""
     if not career.HasField("skill"):
         return set()
     kinds = {False, career.skill.match_count >= ESTABLISHED_AFTER}
-    return {leaderboard(career.title, established_only=kind) + rating_row(player_id, career) for kind in kinds}
+    public = {leaderboard(career.title, established_only=kind) + rating_row(player_id, career) for kind in kinds}
+    return public | {of_app(app_id, row) for row in public}
 
 
 def rating_in(row: str) -> tuple[str, Skill, bool]:

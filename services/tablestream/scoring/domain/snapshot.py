@@ -12,11 +12,13 @@ INDEX_FORMAT = 1
 _FORMAT = "format"
 _POSITION = "position"
 _LAST_BAN = "ban"
+_APPS_POSITION = "apps"
 
 
 def fields_for(match_ids: Iterable[str], player_ids: Iterable[str]) -> list[str]:
     """Return the fields of the index that a snapshot about these matches and players needs."""
-    return [_FORMAT, _POSITION, _LAST_BAN, *{f"m {each}" for each in match_ids}, *{f"p {each}" for each in player_ids}]
+    fixed = [_FORMAT, _POSITION, _LAST_BAN, _APPS_POSITION]
+    return [*fixed, *{f"m {each}" for each in match_ids}, *{f"p {each}" for each in player_ids}]
 
 
 class IndexSnapshot:
@@ -30,6 +32,8 @@ class IndexSnapshot:
         check_format("Scoring's index", int(read[_FORMAT] or 0), INDEX_FORMAT)
         self.read = read
         self.start = self.position = int(read[_POSITION] or 0)
+        self.covers_apps = int(read[_APPS_POSITION] or 0) == self.start
+        """Apps' lists are whole. They aren't once release 0.1.0 has applied an entry, until the index is rebuilt."""
         self.last_ban = read[_LAST_BAN]
         """The id of the last entry in the stream of bans that the index has taken in."""
         self.rows: dict[str, bool] = {}
@@ -52,10 +56,14 @@ class IndexSnapshot:
     def apply(self, entry: LedgerEntry) -> None:
         """Take in the ledger's next entry."""
         self.position = entry.position
+        self.rows |= dict.fromkeys(rows.rows_of_entry(entry), True)
         if entry.HasField("recomputation"):
             self._recompute(entry)
             return
         self.revisions(entry.match.id).append(entry.position)
+        for seat in entry.match.seats:
+            if seat.player_id and seat.app_id:
+                self.career(seat.player_id).app_id = seat.app_id
         if entry.HasField("correction"):
             self._count(entry.correction.replaced, -1)
         else:
@@ -67,7 +75,7 @@ class IndexSnapshot:
         career = self.career(player_id)
         career.banned = banned
         for part in career.titles:
-            self.rows |= dict.fromkeys(rows.rows_of_rating(player_id, part), not banned)
+            self.rows |= dict.fromkeys(rows.rows_of_rating(player_id, part, career.app_id), not banned)
 
     def review_team(self, entry: LedgerEntry) -> None:
         """Have a result in the Hall of Fame if it is its match's latest, unless one of the team is banned."""
@@ -78,6 +86,8 @@ class IndexSnapshot:
     def changed_fields(self) -> dict[str, bytes]:
         """Return what is to be written."""
         fields = {_FORMAT: b"%d" % INDEX_FORMAT, _POSITION: b"%d" % self.position, _LAST_BAN: self.last_ban}
+        if self.covers_apps:
+            fields[_APPS_POSITION] = fields[_POSITION]
         fields |= {f"m {key}": " ".join(map(str, value)).encode() for key, value in self._revisions.items()}
         fields |= {f"p {key}": value.SerializeToString(deterministic=True) for key, value in self._careers.items()}
         return {name: value for name, value in fields.items() if value != self.read[name]}
@@ -112,8 +122,8 @@ class IndexSnapshot:
         def mark(exist: bool) -> None:
             for player_id, part in zip(player_ids, parts, strict=True):
                 self.rows |= dict.fromkeys(rows.rows_of_leads(player_id, part), exist)
-                if not self.career(player_id).banned:
-                    self.rows |= dict.fromkeys(rows.rows_of_rating(player_id, part), exist)
+                if not (career := self.career(player_id)).banned:
+                    self.rows |= dict.fromkeys(rows.rows_of_rating(player_id, part, career.app_id), exist)
 
         mark(False)
         yield parts

@@ -25,7 +25,7 @@ class HallOfFame:
         self._lists = lists
         self._results = results
 
-    async def halls(self, title: Title) -> list[api.Hall]:
+    async def halls(self, title: Title, app_id: str) -> list[api.Hall]:
         """Return the lists that hold a team."""
         _check_cooperative(title)
         choices = [[(o.name, choice) for choice in o.choices] for o in title.traits.options if o.ranks_apart]
@@ -33,7 +33,8 @@ class HallOfFame:
             api.Hall(options=dict(options), seat_count=seat_count, category=category)
             for category, options, seat_count in product(_CATEGORIES, product(*choices), title.traits.seat_counts)
         ]
-        for hall, length in zip(halls, await self._lists.lengths([_name(title, hall) for hall in halls]), strict=True):
+        names = [_name(title, hall, app_id) for hall in halls]
+        for hall, length in zip(halls, await self._lists.lengths(names), strict=True):
             hall.total_size = length
         return [hall for hall in halls if hall.total_size]
 
@@ -49,7 +50,7 @@ class HallOfFame:
             raise CommonReason.INVALID_SETUP(str(error)) from None
         options = {option.name: chosen[option.name] for option in title.traits.options if option.ranks_apart}
         hall = api.Hall(options=options, seat_count=request.seat_count, category=category)
-        page = await self._lists.page(_name(title, hall), size, request.page_token)
+        page = await self._lists.page(_name(title, hall, request.app_id), size, request.page_token)
         hall.total_size = page.total
         entries = [
             api.HallEntry(
@@ -66,8 +67,9 @@ class HallOfFame:
         return api.GetHallOfFameResponse(hall=hall, entries=entries, next_page_token=page.next_token)
 
 
-def _name(title: Title, hall: api.Hall) -> str:
-    return rows.hall(title.id, hall.category, hall.seat_count, hall_options(title.traits, hall.options))
+def _name(title: Title, hall: api.Hall, app_id: str) -> str:
+    name = rows.hall(title.id, hall.category, hall.seat_count, hall_options(title.traits, hall.options))
+    return rows.of_app(app_id, name)
 
 
 def _check_cooperative(title: Title) -> None:

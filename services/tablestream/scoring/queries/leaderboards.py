@@ -40,12 +40,13 @@ class Leaderboards:
     async def page(self, title: Title, request: api.GetLeaderboardRequest, size: int) -> api.GetLeaderboardResponse:
         """Return a page of a leaderboard."""
         check_competitive(title)
-        name, around = rows.leaderboard(title.id, established_only=request.established_only), ""
+        name = rows.of_app(request.app_id, rows.leaderboard(title.id, established_only=request.established_only))
+        around = ""
         if (player_id := request.around_player_id) and not request.page_token:
             whole = (await self._index.read(player_ids=[player_id])).career(player_id)
             career = careers.in_title(whole, title.id)
             around = rows.rating_row(player_id, career)
-            if whole.banned or name + around not in rows.rows_of_rating(player_id, career):
+            if whole.banned or name + around not in rows.rows_of_rating(player_id, career, whole.app_id):
                 raise ScoringReason.PLAYER_NOT_RANKED()
         page = await self._lists.page(name, size, request.page_token, around=around, skip=request.skip)
         players = [

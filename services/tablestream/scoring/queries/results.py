@@ -14,6 +14,7 @@ from tablestream.scoring.queries.names import Names
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.feed import Feed, position_ahead
 from tablestream.scoring.storage.index import Index
+from tablestream.scoring.storage.ledger import BATCH
 from tablestream.scoring.storage.pages import Lists, Page
 
 _PROGRESS_EVERY = 200
@@ -55,8 +56,13 @@ class Results:
         """Return a page of a tournament's results."""
         return await self._listed(await self._lists.page(rows.tournament(tournament_id), size, token))
 
+    async def of_app(self, app_id: str, titles: Sequence[str], size: int, token: str) -> api.ListResultsResponse:
+        """Return a page of the results of an app's matches and users."""
+        names = [rows.app_results(app_id, title) for title in titles]
+        return await self._listed(await self._lists.merged_page(names, "".join(names), size, token))
+
     async def watch(
-        self, after: int | None, title: str, tournament_id: str, known_epoch: int | None = None
+        self, after: int | None, title: str, tournament_id: str, known_epoch: int | None = None, app_id: str = ""
     ) -> AsyncGenerator[api.WatchResultsResponse]:
         """Yield every result after a position, or from now on. An empty filter lets all through."""
         async with self._opening:  # One at a time, so that connections don't grow with streams.
@@ -67,22 +73,42 @@ class Results:
         if told > end:
             raise position_ahead(told, end)
         yield api.WatchResultsResponse(position=told, epoch=epoch)
-        async with aclosing(self._feed.after(told)) as batches:
-            async for entries in batches:
+        async with aclosing(self._batches(told, app_id)) as batches:
+            async for entries, position in batches:
                 wanted = [
                     entry
                     for entry in entries
                     if title in ("", entry.match.title or entry.recomputation.title)
                     and tournament_id in ("", entry.match.tournament_id)
+                    and (not app_id or not entry.revision or app_id in rows.apps_of(entry))
                 ]
-                if wanted or entries[-1].position - told >= _PROGRESS_EVERY:
-                    told = entries[-1].position
+                if wanted or position - told >= _PROGRESS_EVERY:
+                    told = position
                     yield api.WatchResultsResponse(
                         results=await self.shown([each for each in wanted if each.revision]),
                         recomputations=[public_recomputation(each) for each in wanted if not each.revision],
                         position=told,
                         epoch=epoch,
                     )
+
+    async def _batches(self, position: int, app_id: str) -> AsyncGenerator[tuple[list[LedgerEntry], int]]:
+        """Yield entries, and the position that they reach. An app catches up by its list, past others' entries."""
+        while app_id:
+            async with self._opening:
+                snapshot = await self._index.read()
+                if not snapshot.covers_apps or snapshot.position <= position:
+                    break
+                start, lists = rows.position_row(position), (rows.app_entries(app_id), rows.RECOMPUTATION_ENTRIES)
+                found = sorted([int(row) for name in lists for row in await self._lists.after(name, start, BATCH)])
+                positions = [each for each in found[:BATCH] if each <= snapshot.position]
+                entries = await self._index.ledger.at(positions)
+            position = positions[-1] if len(positions) == BATCH else snapshot.position
+            yield entries, position
+            if len(positions) < BATCH:
+                break
+        async with aclosing(self._feed.after(position)) as batches:
+            async for entries in batches:
+                yield entries, entries[-1].position
 
     async def at_rows(self, page: Page) -> list[api.RecordedResult]:
         """Return the results that a page's rows point to."""

@@ -1,10 +1,10 @@
 -- Changes the index, and appends any new entries to the ledger, unless what they were decided on has changed.
--- KEYS: the ledger, the index's records, its lists.
+-- KEYS: the ledger, the index's records, its lists, the outbox of apps' events.
 -- ARGV: the position that the index was read at; how long the index lives in ms, or 0 for ever; the entries' field;
---   then four sections, each a count and so many pairs: fields as read, new entries (id, data), fields to write,
---   rows (row, 1 to add or 0 to remove).
-local start, lifetime, entry_field = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
-local at = 4
+--   the apps' events, or nothing; then four sections, each a count and so many pairs: fields as read, new entries
+--   (id, data), fields to write, rows (row, 1 to add or 0 to remove).
+local start, lifetime, entry_field, app_events = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3], ARGV[4]
+local at = 5
 local function each_pair(visit)
   local first = at + 1
   at = first + 2 * tonumber(ARGV[at])
@@ -20,8 +20,10 @@ if tonumber(ARGV[at]) > 0 then
   if last < start then return 'ahead' end
 end
 redis.call('ZCARD', KEYS[3]) -- A key of the wrong type must fail before the first write.
+if app_events ~= '' then redis.call('XLEN', KEYS[4]) end
 
 each_pair(function(id, data) redis.call('XADD', KEYS[1], id, entry_field, data) end)
+if app_events ~= '' then redis.call('XADD', KEYS[4], '*', entry_field, app_events) end
 each_pair(function(field, value) redis.call('HSET', KEYS[2], field, value) end)
 each_pair(function(row, exists)
   if exists == '1' then redis.call('ZADD', KEYS[3], 0, row) else redis.call('ZREM', KEYS[3], row) end

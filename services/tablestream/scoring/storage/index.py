@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
 from tablestream.api.store.v1.scoring_pb2 import LedgerEntry
+from tablestream.infra.app_events import outbox_entry
 from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, entry_id
 from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.store import Argument, Script, Store
+from tablestream.scoring.domain.app_events import app_events
 from tablestream.scoring.domain.errors import ScoringReason
 from tablestream.scoring.domain.snapshot import IndexSnapshot, fields_for
-from tablestream.scoring.storage.keys import IndexKeys
+from tablestream.scoring.storage.keys import IndexKeys, app_outbox
 from tablestream.scoring.storage.ledger import Ledger
 
 _COMMIT = Script(__file__, STREAMS_LUA, "commit.lua")
@@ -44,10 +46,11 @@ class Index:
             snapshot.changed_fields().items(),
             [(row, int(exists)) for row, exists in snapshot.rows.items()],
         ]
-        arguments: list[Argument] = [snapshot.start, self._lifetime_ms, FIELD]
+        posted = outbox_entry([event for entry in new_entries for event in app_events(entry)])
+        arguments: list[Argument] = [snapshot.start, self._lifetime_ms, FIELD, posted]
         for section in sections:
             arguments += [len(section), *chain.from_iterable(section)]
-        verdict = await self._store.run(_COMMIT, [self.ledger.key, *self.keys], arguments)
+        verdict = await self._store.run(_COMMIT, [self.ledger.key, *self.keys, app_outbox(self._store)], arguments)
         if verdict == b"ahead":
             raise ScoringReason.LEDGER_DAMAGED(
                 "The ledger is shorter than its index. Restore a backup, or run `tablestream admin rebuild`."

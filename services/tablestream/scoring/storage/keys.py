@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tablestream.infra.redis import published
 from tablestream.infra.redis.key_patterns import KeyPatterns
 from tablestream.infra.redis.store import Store
 
@@ -39,6 +40,16 @@ def index(store: Store) -> IndexKeys:
 def spare_index(store: Store, name: str) -> IndexKeys:
     """An index that is being rebuilt."""
     return IndexKeys(store.key(_TAG, "rebuild", name, "records"), store.key(_TAG, "rebuild", name, "lists"))
+
+
+def rebuild_lease(store: Store) -> str:
+    """Exists for a while after a replica has begun a rebuild by itself."""
+    return store.key(_TAG, "rebuild", "lease")
+
+
+def app_outbox(store: Store) -> str:
+    """A stream of the events for apps that corrections cause."""
+    return published.app_outbox(store, _TAG)
 
 
 def epochs(store: Store) -> str:

@@ -47,6 +47,11 @@ class Lists:
                 pipeline.zlexcount(self._key, f"[{name}", f"({name}".encode() + b"\xff")
             return list(await pipeline.execute())
 
+    async def after(self, name: str, row: str, size: int) -> list[str]:
+        """Return the rows of a list that follow one, which needn't exist."""
+        found = await self._store.redis.zrangebylex(self._key, f"({name}{row}", f"({name}".encode() + b"\xff", 0, size)
+        return [each.decode()[len(name) :] for each in found]
+
     async def rank(self, name: str, row: str) -> int:
         """Return the rank that a row has in a list."""
         return 1 + int(await self._store.redis.zlexcount(self._key, f"[{name}", f"({name}{_merit(row)}"))

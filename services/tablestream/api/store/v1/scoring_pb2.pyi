@@ -311,8 +311,11 @@ class Career(_message.Message):
 
     TITLES_FIELD_NUMBER: _builtins.int
     BANNED_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
     banned: _builtins.bool
     """The player is banned, and so is on no leaderboard and in no hall. This follows matchmaking's bans, not the ledger."""
+    app_id: _builtins.str
+    """The app whose user the player is, if any."""
     @_builtins.property
     def titles(self) -> _containers.RepeatedCompositeFieldContainer[Global___TitleCareer]:
         """In order of title."""
@@ -322,10 +325,11 @@ class Career(_message.Message):
         *,
         titles: _abc.Iterable[Global___TitleCareer] | None = ...,
         banned: _builtins.bool = ...,
+        app_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "banned", b"banned", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
