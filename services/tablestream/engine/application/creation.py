@@ -53,7 +53,7 @@ class MatchCreator:
         content = hashlib.blake2b(request.SerializeToString(deterministic=True), digest_size=16).digest()
         match_id = check_id("match.id", request.match.id)
         while (existing := await self._existing(match_id, content)) is None:
-            origin = await self._origin(request.fork) if request.HasField("fork") else None
+            origin = await self._origin(request.fork, request.match.app_id) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
             live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [], history.Snapshots())
             begin = partial(self._begin, origin, request.fork, host_id)
@@ -120,12 +120,13 @@ class MatchCreator:
         if not info.clock.HasField("allowance"):
             info.max_silence.FromMilliseconds(round(self._settings.silence_seconds * 1000))
 
-    async def _origin(self, fork: engine_pb2.Fork) -> MatchExport:
+    async def _origin(self, fork: engine_pb2.Fork, app_id: str) -> MatchExport:
         if fork.HasField("export"):
             return await in_thread(self._uploaded, fork.export)
         async with CacheHandle(self._matches, check_id("fork.match_id", fork.match_id)) as live:
             await live.sync()
-            access.check_may_export(live.state, Caller(Role.PLAYER, fork.requester_id), "", self._commands.now(live))
+            role = Role.APP if app_id and app_id == fork.requester_id else Role.PLAYER
+            access.check_may_export(live.state, Caller(role, fork.requester_id), "", self._commands.now(live))
             return build_export(live.state, await live.entries(live.state.version))
 
     def _uploaded(self, data: bytes) -> MatchExport:
@@ -169,6 +170,7 @@ def _check_people(info: match_pb2.MatchInfo) -> None:
         if seat.bot_level:
             known_level(seat.bot_level)
     named = [("match.seats", name) for seat in info.seats for name in (seat.player_id, seat.app_id)]
-    for field, name in [*named, ("match.table_id", info.table_id), ("match.tournament_id", info.tournament_id)]:
+    named += [(f"match.{field}", getattr(info, field)) for field in ("table_id", "tournament_id", "app_id")]
+    for field, name in named:
         if name:
             check_id(field, name)

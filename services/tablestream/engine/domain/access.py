@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tablestream.engine.domain.errors import EngineReason
+from tablestream.engine.domain.house import Standing, standing
 from tablestream.engine.domain.state import MatchState
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import CommonReason, invalid
@@ -55,6 +56,8 @@ def viewpoint(state: MatchState, caller: Caller, player_id: str, seat: int | Non
     if seats:
         return Viewpoint(seats[0] if seat is None else Seat(seat))
     if caller.role in _UNRESTRICTED:
+        return Viewpoint(None)
+    if caller.role is Role.APP and not (player_id or state.sealed) and standing(state, caller.subject) != Standing.NONE:
         return Viewpoint(None)
     if state.info.spectating.forbidden:
         raise EngineReason.SPECTATING_FORBIDDEN()

@@ -3,7 +3,7 @@
 from hashlib import blake2b
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
-from tablestream.engine.domain import access, controls, decisions
+from tablestream.engine.domain import access, controls, decisions, house
 from tablestream.engine.domain.decisions import DecisionId
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
@@ -12,6 +12,8 @@ from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.eventlog.idempotency import NO_RECEIPT, Receipt
 from tablestream.infra.fields import check_request_id
+
+_PEOPLE = (Role.PLAYER, Role.APP)
 
 
 def receipt_for(request: ActRequest, caller: Caller) -> Receipt:
@@ -55,15 +57,25 @@ def _control(pending: PendingVersion, request: ActRequest, caller: Caller) -> No
     if kind is None:
         raise invalid("control", "must have one of its kinds set")
     handling = controls.CONTROLS[kind]
-    if caller.role not in handling.roles or (caller.role is Role.TIMEKEEPER and caller.subject != state.id):
-        raise CommonReason.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not send `{kind}`.")
+    app_id = caller.subject if caller.role is Role.APP and handling.for_apps and not request.player_id else ""
+    if app_id:
+        house.check_may_control(state, app_id, request.control)
+    elif not (kind == "resume" and caller.role in _PEOPLE and house.players_may_resume(state)):
+        _check_role(state, handling, kind, caller)
     seat, player_id = request.seat if request.HasField("seat") else None, ""
-    if caller.role in (Role.PLAYER, Role.APP):
+    if caller.role in _PEOPLE and not app_id:
         seat = access.own_seat(state, caller, request.player_id, seat)
         player_id = state.players[seat]
     elif seat is not None and not 0 <= seat < len(state.seats):
         raise invalid("seat", f"must be from 0 to {len(state.seats) - 1}")
-    controls.carry_out(pending, handling, request.control, seat, player_id)
+    controls.carry_out(pending, handling, request.control, seat, player_id, app_id)
+
+
+def _check_role(state: MatchState, handling: controls.Handling, kind: str, caller: Caller) -> None:
+    if caller.role is Role.APP and handling.for_apps:
+        raise CommonReason.ROLE_NOT_ALLOWED(f"An app sends `{kind}` for itself, with no `player_id`.")
+    if caller.role not in handling.roles or (caller.role is Role.TIMEKEEPER and caller.subject != state.id):
+        raise CommonReason.ROLE_NOT_ALLOWED(f"A caller with the role {caller.role.value} may not send `{kind}`.")
 
 
 def _check_may_move(state: MatchState, named: DecisionId, request: ActRequest, caller: Caller) -> None:

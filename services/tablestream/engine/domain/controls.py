@@ -190,6 +190,8 @@ class Handling(NamedTuple):
     effect: Callable[[PendingVersion, Control, int | None], None]
     after_the_end: bool = False
     counted: bool = False
+    for_apps: bool = False
+    """An app may send it for itself, where `house` allows."""
 
 
 CONTROLS = {
@@ -201,16 +203,18 @@ CONTROLS = {
     "claim_walkover": Handling(_PLAYERS, _claim_walkover),
     "take_over": Handling(_PLAYERS, _take_over),
     "expire": Handling(_SERVICES | {Role.TIMEKEEPER}, _expire),
-    "pause": Handling(_SERVICES, _pause),
-    "resume": Handling(_SERVICES, _resume),
-    "extend": Handling(_SERVICES, _extend),
-    "end": Handling(_SERVICES, _end),
+    "pause": Handling(_SERVICES, _pause, for_apps=True),
+    "resume": Handling(_SERVICES, _resume, for_apps=True),
+    "extend": Handling(_SERVICES, _extend, for_apps=True),
+    "end": Handling(_SERVICES, _end, for_apps=True),
     "unseal": Handling(_SERVICES, _unseal, after_the_end=True),
 }
 
 
-def carry_out(pending: PendingVersion, handling: Handling, control: Control, seat: int | None, player_id: str) -> None:
-    """Carry out a control whose sender may send it. `player_id` is empty for a service."""
+def carry_out(
+    pending: PendingVersion, handling: Handling, control: Control, seat: int | None, player_id: str, app_id: str = ""
+) -> None:
+    """Carry out a control whose sender may send it. `player_id` is empty for a service, and for an app itself."""
     if pending.state.result is not None and not handling.after_the_end:
         raise EngineReason.MATCH_FINISHED()
     if handling.counted and seat is not None and pending.state.occupants[seat].controls >= MAX_CONTROLS:
@@ -218,5 +222,5 @@ def carry_out(pending: PendingVersion, handling: Handling, control: Control, sea
     known = Control()
     known.CopyFrom(control)
     known.DiscardUnknownFields()
-    pending.sign(seat, player_id, control=known)
+    pending.sign(seat, player_id, control=known, app_id=app_id)
     handling.effect(pending, known, seat)

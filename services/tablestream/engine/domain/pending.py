@@ -76,11 +76,19 @@ class PendingVersion:
         """Return for how long an AI seat's move has been due, but for its pace and outages."""
         return max(0, self.now + self._bot_deadline_ms - self.before.seats[seat].deadline_ms - self._outage_ms)
 
-    def sign(self, seat: int | None, player_id: str = "", *, bot: bool = False, control: Control | None = None) -> None:
+    def sign(
+        self,
+        seat: int | None,
+        player_id: str = "",
+        *,
+        bot: bool = False,
+        control: Control | None = None,
+        app_id: str = "",
+    ) -> None:
         """Record who sent the command."""
-        self.command = Command(seat, player_id, bot, None, control)
+        self.command = Command(seat, player_id, bot, None, control, app_id)
         if control is not None:
-            self.state.note_control(control, seat if player_id else None)
+            self.state.note_control(control, seat if player_id else None, app_id)
 
     def move(self, seat: Seat, action: Action, *, required: bool, by_player: bool) -> None:
         """Make a legal move."""

@@ -49,6 +49,7 @@ class Command(msgspec.Struct, gc=False):
     bot: bool = False
     action: Action | None = None
     control: Control | None = None
+    app_id: str = ""
 
 
 def serialise(
@@ -68,7 +69,8 @@ def serialise(
     if command.action is not None:
         entry.append(encoding.entry_action(command.action))
     if command.control is not None or state.match_events:
-        entry.append(Entry(control=command.control, match_events=state.match_events).SerializeToString())
+        actor = Actor(app_id=command.app_id) if command.app_id else None  # A reader merges it with the one above.
+        entry.append(Entry(actor=actor, control=command.control, match_events=state.match_events).SerializeToString())
     if state.chance.positions != before.chance.positions:
         entry.append(_streams(before.chance.positions, state.chance.positions))
     record = [_FORMAT, _entry(b"".join(entry))]

@@ -76,6 +76,10 @@ class MatchState(Struct, kw_only=True, eq=False):
     ranked_apart: bool = False
     """The Hall of Fame won't rank this team among the unaided."""
     paused: bool = False
+    paused_by_app: bool = False
+    """The latest pause was an app's."""
+    app_controls: int = 0
+    """How many times an app has paused or extended the match."""
     sealed: bool
     relieved: bool = False
     """AI seats have been told to finish the match."""
@@ -191,7 +195,7 @@ class MatchState(Struct, kw_only=True, eq=False):
             if seat.seat == entry.actor.seat and seat.required_from == entry.version:
                 self.count_answer(seat.seat, by_player=bool(entry.actor.player_id))
         if entry.HasField("control"):
-            self.note_control(entry.control, entry.actor.seat if entry.actor.player_id else None)
+            self.note_control(entry.control, entry.actor.seat if entry.actor.player_id else None, entry.actor.app_id)
         for match_event in self.match_events:
             self.apply(match_event)
         for event in self.events:
@@ -216,10 +220,14 @@ class MatchState(Struct, kw_only=True, eq=False):
         """Return the point that a move from this version can be taken back to. `game` must not change any more."""
         return UndoPoint(seat, self.version, game, self.attendance.own[seat], self.undo)
 
-    def note_control(self, control: Control, players_seat: int | None) -> None:
+    def note_control(self, control: Control, players_seat: int | None, app_id: str) -> None:
         """Take note of what follows from a control itself, rather than from its events."""
         if players_seat is not None:
             self._change(players_seat, controls=self.occupants[players_seat].controls + 1)
+        if control.HasField("pause"):
+            self.paused_by_app = bool(app_id)
+        if app_id and (control.HasField("pause") or control.HasField("extend")):
+            self.app_controls += 1
         self.relieved = self.relieved or control.HasField("end")
         if control.HasField("call_off"):
             self.called_off_by = players_seat

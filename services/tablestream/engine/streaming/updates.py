@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tablestream.api.envelope.v1.envelope_pb2 import Update
 from tablestream.api.v1 import control_pb2, match_pb2
 from tablestream.api.v1.engine_pb2 import Awaited, SeatStatus
-from tablestream.engine.domain import endings
+from tablestream.engine.domain import endings, house
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.seats import Occupant, SeatState
 from tablestream.engine.domain.state import MatchState
@@ -117,8 +117,9 @@ class Updates:
         undoer, clocked = None if state.undo is None else state.undo.seat, state.limits.allowance
         banks = tuple(map(_bank_ms, state.seats)) if clocked else None
         ways_out = endings.may_be_called_off(state), endings.may_end_in_walkover(state)
+        resumable = state.paused and house.players_may_resume(state)
         statuses = _seat_statuses(
-            (state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden, *ways_out)
+            (state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden, *ways_out, resumable)
         )
         self._public_view = _view(encode(state.game.public_view())) + statuses
         return self._public_view
@@ -151,9 +152,9 @@ def _awaited_field(state: MatchState, seat: SeatState) -> bytes:
 
 @remembering
 def _seat_statuses(
-    seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool, bool, bool],
+    seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool, bool, bool, bool],
 ) -> bytes:
-    occupants, banks, undoer, ranked_apart, hints_forbidden, call_off, walkover = seats
+    occupants, banks, undoer, ranked_apart, hints_forbidden, call_off, walkover, resumable = seats
     statuses = [
         SeatStatus(
             occupancy=occupant.occupancy,
@@ -166,6 +167,7 @@ def _seat_statuses(
             hints_forbidden=hints_forbidden,
             can_call_off=call_off and not occupant.bot_level,
             can_claim_walkover=walkover and not occupant.bot_level,
+            can_resume=resumable and occupant.occupancy != match_pb2.OCCUPANCY_BOT,
         )
         for seat, occupant in enumerate(occupants)
     ]
