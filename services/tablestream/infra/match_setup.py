@@ -1,7 +1,5 @@
 """What the services must agree on about a match: its seats, its settings and the format of its result."""
 
-from google.protobuf.duration_pb2 import Duration
-
 from tablestream.ai.levels import UnknownLevel, check_level
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.players_pb2 import Player
@@ -16,6 +14,8 @@ FINISHED_MATCH_FORMAT = 1
 
 MAX_CLOCK_MS = 30 * DAY_MS
 DEFAULT_WINDOW_SECONDS = 15
+_WINDOWS_A_TURN = 6
+"""An unset window is this part of the allowance, if that is longer: four hours of a day."""
 DEFAULT_MAX_STRIKES = 3
 
 
@@ -52,7 +52,7 @@ def _complete_clock(clock: match_pb2.Clock) -> None:
     if check_duration("clock.bank", clock.bank, 0, MAX_CLOCK_MS) and not clock.HasField("allowance"):
         raise invalid("clock.bank", "needs a `clock.allowance`")
     if not clock.HasField("window"):
-        clock.window.CopyFrom(Duration(seconds=DEFAULT_WINDOW_SECONDS))
+        clock.window.seconds = max(DEFAULT_WINDOW_SECONDS, clock.allowance.seconds // _WINDOWS_A_TURN)
     check_duration("clock.window", clock.window, 100, MAX_CLOCK_MS)
     clock.max_strikes = clock.max_strikes or DEFAULT_MAX_STRIKES
     if not 1 <= clock.max_strikes <= 100:

@@ -26,10 +26,20 @@ class MatchmakingSettings(SettingsGroup):
     max_live_tables: int = Field(500, ge=1, le=10**6, description="The same, with those that are being played.")
     max_waiting_uploads: int = Field(200, ge=1, le=10**5, description="Tables that wait with an uploaded fork, in all.")
     table_idle_seconds: float = Field(
-        3600, gt=0, le=_YEAR, description="An open table expires after so long unchanged."
+        3600, gt=0, le=_YEAR, description="An open table expires after so long unchanged, or a turn if that is longer."
     )
+    invitation_seconds: float = Field(
+        86_400, gt=0, le=_YEAR, description="What counts as that turn while a table with no clock has an invitation."
+    )
+    max_invitations: int = Field(
+        50, ge=1, le=1000, description="Challenges that may wait for a player. Their own app has as many more."
+    )
+    max_invitations_from_one: int = Field(3, ge=1, le=1000, description="Those of them that one host may have sent.")
     table_kept_seconds: float = Field(
-        7 * 86_400, gt=0, le=_YEAR, description="How long a table, and its request id, is kept after it is over."
+        7 * 86_400,
+        gt=0,
+        le=_YEAR,
+        description="How long a table, and its request id, is kept after it is over, or two turns if that is longer.",
     )
     start_retry_seconds: float = Field(2, gt=0, le=600, description="The pause between tries to start a full table.")
     match_check_seconds: float = Field(
@@ -40,11 +50,15 @@ class MatchmakingSettings(SettingsGroup):
     )
     sweep_seconds: float = Field(0.5, ge=0.01, le=60, description="How often tickets are paired and due work is done.")
     max_tickets: int = Field(50_000, ge=1, le=10**6, description="Tickets that may wait at once, in all.")
+    max_tickets_per_player: int = Field(8, ge=1, le=100, description="Tickets that one player may be on at once.")
     ticket_idle_seconds: float = Field(
-        30, ge=0.5, le=86_400, description="A ticket expires after so long with nobody watching or reading it."
+        30, ge=0.5, le=86_400, description="A ticket that nobody watches or reads lasts so long; a slow one, a turn."
     )
     ticket_kept_seconds: float = Field(
-        3600, gt=0, le=_YEAR, description="How long a ticket, and its request id, is kept after it has left the queue."
+        3600,
+        gt=0,
+        le=_YEAR,
+        description="How long a ticket, and its request id, is kept after it has left the queue; a slow one, a turn.",
     )
     double_tap_seconds: float = Field(
         5, ge=0, le=3600, description="For so long after a ticket is seated, the same wish returns it, not a new one."

@@ -16,7 +16,7 @@ ALLOWED = {
     **dict.fromkeys(["GetTable", "ListTables", "WatchTable", "WatchLobby"], ANYBODY),
     **dict.fromkeys(["CreateTable", "AddBot", "ClearSeat", "StartTable", "CloseTable"], HOSTING),
     **dict.fromkeys(["JoinTable", "LeaveTable", "Rematch", "RenamePlayer", "WatchMyMatches"], PLAYING),
-    **dict.fromkeys(["CreateTicket", "JoinParty", "GetTicket", "WatchTicket", "CancelTicket"], PLAYING),
+    **dict.fromkeys(["CreateTicket", "JoinParty", "GetTicket", "ListTickets", "WatchTicket", "CancelTicket"], PLAYING),
     "RevokeTokens": HOSTING - {Role.SERVICE},
     "ExchangeUser": {Role.APP},
     "IssueCredential": {Role.OPERATOR},

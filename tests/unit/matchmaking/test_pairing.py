@@ -1,6 +1,8 @@
 """Who sits with whom."""
 
 import random
+from dataclasses import replace
+from itertools import combinations
 
 import pytest
 
@@ -89,3 +91,23 @@ def test_any_queue_is_seated_within_every_tickets_terms_whatever_its_order(seed)
         assert group.players <= group.seat_count
         assert group.players == group.seat_count or (waited >= 30 and all(m.allow_bots for m in group.members))
     assert pair(rng.sample(waiters, len(waiters)), 40, POLICY) == groups
+
+
+def apart(waiters, *pairs):
+    return [replace(w, avoids=frozenset(p.replace(w.id, "") for p in pairs if w.id in p)) for w in waiters]
+
+
+def test_a_ticket_passes_over_a_nearer_one_that_it_avoids():
+    assert tables(apart([waiter("a", 25), waiter("b", 25), waiter("c", 26)], "ab")) == [("ac", 2)]
+    assert tables(apart([waiter(name, allow_bots=True) for name in "ab"], "ab"), now=30) == [("a", 2), ("b", 2)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_table_is_formed_whenever_blocks_leave_one_possible_and_never_with_a_blocked_pair(seed):
+    rng, names = random.Random(seed), "abcdefg"
+    for _ in range(20):
+        pairs = {"".join(each) for each in rng.sample(list(combinations(names, 2)), 8)}
+        possible = {"".join(t) for t in combinations(names, 4) if pairs.isdisjoint(map("".join, combinations(t, 2)))}
+        formed = {name for name, _ in tables(apart([waiter(name, sizes=(4,)) for name in names], *pairs))}
+        assert formed <= possible
+        assert bool(formed) == bool(possible)

@@ -313,7 +313,7 @@ class Clock(_message.Message):
 
     @_builtins.property
     def window(self) -> _duration_pb2.Duration:
-        """The time to answer a window, with or without a clock. Default 15 seconds."""
+        """The time to answer a window, with or without a clock. Default: a sixth of `allowance`, and at least 15 seconds."""
 
     def __init__(
         self,

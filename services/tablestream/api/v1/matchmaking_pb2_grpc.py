@@ -199,6 +199,11 @@ class MatchmakingServiceStub:
                 request_serializer=tablestream_dot_api_dot_v1_dot_queue__pb2.GetTicketRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_queue__pb2.GetTicketResponse.FromString,
                 _registered_method=True)
+        self.ListTickets = channel.unary_unary(
+                '/tablestream.api.v1.MatchmakingService/ListTickets',
+                request_serializer=tablestream_dot_api_dot_v1_dot_queue__pb2.ListTicketsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_queue__pb2.ListTicketsResponse.FromString,
+                _registered_method=True)
         self.WatchTicket = channel.unary_stream(
                 '/tablestream.api.v1.MatchmakingService/WatchTicket',
                 request_serializer=tablestream_dot_api_dot_v1_dot_queue__pb2.WatchTicketRequest.SerializeToString,
@@ -444,6 +449,13 @@ class MatchmakingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListTickets(self, request, context):
+        """Lists the caller's tickets that are still in the queue. It doesn't keep them alive.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def WatchTicket(self, request, context):
         """Sends a ticket now and after every change, and keeps it alive. It ends once there is a match, or will be none.
         """
@@ -620,6 +632,11 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     servicer.GetTicket,
                     request_deserializer=tablestream_dot_api_dot_v1_dot_queue__pb2.GetTicketRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_queue__pb2.GetTicketResponse.SerializeToString,
+            ),
+            'ListTickets': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTickets,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_queue__pb2.ListTicketsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_queue__pb2.ListTicketsResponse.SerializeToString,
             ),
             'WatchTicket': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchTicket,
@@ -1498,6 +1515,33 @@ class MatchmakingService:
             '/tablestream.api.v1.MatchmakingService/GetTicket',
             tablestream_dot_api_dot_v1_dot_queue__pb2.GetTicketRequest.SerializeToString,
             tablestream_dot_api_dot_v1_dot_queue__pb2.GetTicketResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTickets(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.MatchmakingService/ListTickets',
+            tablestream_dot_api_dot_v1_dot_queue__pb2.ListTicketsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_queue__pb2.ListTicketsResponse.FromString,
             options,
             channel_credentials,
             insecure,

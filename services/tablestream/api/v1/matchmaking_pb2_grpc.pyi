@@ -110,6 +110,8 @@ class MatchmakingServiceStub:
     """Joins a friend's ticket."""
     GetTicket: _grpc.UnaryUnaryMultiCallable[_queue_pb2.GetTicketRequest, _queue_pb2.GetTicketResponse]
     """Reads a ticket, and keeps it alive."""
+    ListTickets: _grpc.UnaryUnaryMultiCallable[_queue_pb2.ListTicketsRequest, _queue_pb2.ListTicketsResponse]
+    """Lists the caller's tickets that are still in the queue. It doesn't keep them alive."""
     WatchTicket: _grpc.UnaryStreamMultiCallable[_queue_pb2.WatchTicketRequest, _queue_pb2.WatchTicketResponse]
     """Sends a ticket now and after every change, and keeps it alive. It ends once there is a match, or will be none."""
     CancelTicket: _grpc.UnaryUnaryMultiCallable[_queue_pb2.CancelTicketRequest, _queue_pb2.CancelTicketResponse]
@@ -194,6 +196,8 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     """Joins a friend's ticket."""
     GetTicket: _aio.UnaryUnaryMultiCallable[_queue_pb2.GetTicketRequest, _queue_pb2.GetTicketResponse]  # type: ignore[assignment]
     """Reads a ticket, and keeps it alive."""
+    ListTickets: _aio.UnaryUnaryMultiCallable[_queue_pb2.ListTicketsRequest, _queue_pb2.ListTicketsResponse]  # type: ignore[assignment]
+    """Lists the caller's tickets that are still in the queue. It doesn't keep them alive."""
     WatchTicket: _aio.UnaryStreamMultiCallable[_queue_pb2.WatchTicketRequest, _queue_pb2.WatchTicketResponse]  # type: ignore[assignment]
     """Sends a ticket now and after every change, and keeps it alive. It ends once there is a match, or will be none."""
     CancelTicket: _aio.UnaryUnaryMultiCallable[_queue_pb2.CancelTicketRequest, _queue_pb2.CancelTicketResponse]  # type: ignore[assignment]
@@ -467,6 +471,14 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_queue_pb2.GetTicketResponse, _abc.Awaitable[_queue_pb2.GetTicketResponse]]:
         """Reads a ticket, and keeps it alive."""
+
+    @_abc_1.abstractmethod
+    def ListTickets(
+        self,
+        request: _queue_pb2.ListTicketsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_queue_pb2.ListTicketsResponse, _abc.Awaitable[_queue_pb2.ListTicketsResponse]]:
+        """Lists the caller's tickets that are still in the queue. It doesn't keep them alive."""
 
     @_abc_1.abstractmethod
     def WatchTicket(

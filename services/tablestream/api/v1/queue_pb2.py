@@ -27,7 +27,7 @@ from tablestream.api.v1 import engine_pb2 as tablestream_dot_api_dot_v1_dot_engi
 from tablestream.api.v1 import match_pb2 as tablestream_dot_api_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etablestream/api/v1/queue.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftablestream/api/v1/engine.proto\x1a\x1etablestream/api/v1/match.proto\"o\n\nClockClass\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12/\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x19.tablestream.api.v1.ClockR\x05\x63lock\"\x19\n\x17ListClockClassesRequest\"\x8f\x01\n\x18ListClockClassesResponse\x12\x43\n\rclock_classes\x18\x01 \x03(\x0b\x32\x1e.tablestream.api.v1.ClockClassR\x0c\x63lockClasses\x12.\n\x13\x64\x65\x66\x61ult_clock_class\x18\x02 \x01(\tR\x11\x64\x65\x66\x61ultClockClass\"\xdc\x04\n\x06Ticket\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x35\n\x05state\x18\x02 \x01(\x0e\x32\x1f.tablestream.api.v1.TicketStateR\x05state\x12\x19\n\x08match_id\x18\x03 \x01(\tR\x07matchId\x12\x19\n\x08table_id\x18\x04 \x01(\tR\x07tableId\x12\x14\n\x05title\x18\x05 \x01(\tR\x05title\x12\x1f\n\x0bseat_counts\x18\x06 \x03(\x05R\nseatCounts\x12\x1f\n\x0b\x63lock_class\x18\x07 \x01(\tR\nclockClass\x12\x14\n\x05rated\x18\x08 \x01(\x08R\x05rated\x12\x1d\n\nallow_bots\x18\t \x01(\x08R\tallowBots\x12\x41\n\x07options\x18\n \x03(\x0b\x32\'.tablestream.api.v1.Ticket.OptionsEntryR\x07options\x12\x1d\n\nplayer_ids\x18\x0b \x03(\tR\tplayerIds\x12\x1d\n\nparty_size\x18\x0c \x01(\x05R\tpartySize\x12\x1d\n\nparty_code\x18\r \x01(\tR\tpartyCode\x12;\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12/\n\x05\x65rror\x18\x0f \x01(\x0b\x32\x19.tablestream.api.v1.ErrorR\x05\x65rror\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"\xb3\x03\n\x13\x43reateTicketRequest\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x1f\n\x0bseat_counts\x18\x02 \x03(\x05R\nseatCounts\x12\x1f\n\x0b\x63lock_class\x18\x03 \x01(\tR\nclockClass\x12\x14\n\x05rated\x18\x04 \x01(\x08R\x05rated\x12\x1d\n\nallow_bots\x18\x05 \x01(\x08R\tallowBots\x12N\n\x07options\x18\x06 \x03(\x0b\x32\x34.tablestream.api.v1.CreateTicketRequest.OptionsEntryR\x07options\x12\x1d\n\nparty_size\x18\x07 \x01(\x05R\tpartySize\x12(\n\x10party_player_ids\x18\x08 \x03(\tR\x0epartyPlayerIds\x12\x1b\n\tplayer_id\x18\t \x01(\tR\x08playerId\x12\x1d\n\nrequest_id\x18\n \x01(\tR\trequestId\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"J\n\x14\x43reateTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"N\n\x10JoinPartyRequest\x12\x1d\n\nparty_code\x18\x01 \x01(\tR\tpartyCode\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"G\n\x11JoinPartyResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"L\n\x10GetTicketRequest\x12\x1b\n\tticket_id\x18\x01 \x01(\tR\x08ticketId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"G\n\x11GetTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"N\n\x12WatchTicketRequest\x12\x1b\n\tticket_id\x18\x01 \x01(\tR\x08ticketId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"I\n\x13WatchTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"O\n\x13\x43\x61ncelTicketRequest\x12\x1b\n\tticket_id\x18\x01 \x01(\tR\x08ticketId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"J\n\x14\x43\x61ncelTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket*\xb0\x01\n\x0bTicketState\x12\x1c\n\x18TICKET_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16TICKET_STATE_GATHERING\x10\x01\x12\x18\n\x14TICKET_STATE_WAITING\x10\x02\x12\x17\n\x13TICKET_STATE_SEATED\x10\x03\x12\x1a\n\x16TICKET_STATE_CANCELLED\x10\x04\x12\x18\n\x14TICKET_STATE_EXPIRED\x10\x05\x42Q\n\x12tablestream.api.v1B\nQueueProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1etablestream/api/v1/queue.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftablestream/api/v1/engine.proto\x1a\x1etablestream/api/v1/match.proto\"\x83\x01\n\nClockClass\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription\x12/\n\x05\x63lock\x18\x03 \x01(\x0b\x32\x19.tablestream.api.v1.ClockR\x05\x63lock\x12\x12\n\x04slow\x18\x04 \x01(\x08R\x04slow\"\x19\n\x17ListClockClassesRequest\"\x8f\x01\n\x18ListClockClassesResponse\x12\x43\n\rclock_classes\x18\x01 \x03(\x0b\x32\x1e.tablestream.api.v1.ClockClassR\x0c\x63lockClasses\x12.\n\x13\x64\x65\x66\x61ult_clock_class\x18\x02 \x01(\tR\x11\x64\x65\x66\x61ultClockClass\"\xdc\x04\n\x06Ticket\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x35\n\x05state\x18\x02 \x01(\x0e\x32\x1f.tablestream.api.v1.TicketStateR\x05state\x12\x19\n\x08match_id\x18\x03 \x01(\tR\x07matchId\x12\x19\n\x08table_id\x18\x04 \x01(\tR\x07tableId\x12\x14\n\x05title\x18\x05 \x01(\tR\x05title\x12\x1f\n\x0bseat_counts\x18\x06 \x03(\x05R\nseatCounts\x12\x1f\n\x0b\x63lock_class\x18\x07 \x01(\tR\nclockClass\x12\x14\n\x05rated\x18\x08 \x01(\x08R\x05rated\x12\x1d\n\nallow_bots\x18\t \x01(\x08R\tallowBots\x12\x41\n\x07options\x18\n \x03(\x0b\x32\'.tablestream.api.v1.Ticket.OptionsEntryR\x07options\x12\x1d\n\nplayer_ids\x18\x0b \x03(\tR\tplayerIds\x12\x1d\n\nparty_size\x18\x0c \x01(\x05R\tpartySize\x12\x1d\n\nparty_code\x18\r \x01(\tR\tpartyCode\x12;\n\x0b\x63reate_time\x18\x0e \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12/\n\x05\x65rror\x18\x0f \x01(\x0b\x32\x19.tablestream.api.v1.ErrorR\x05\x65rror\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"\xb3\x03\n\x13\x43reateTicketRequest\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x1f\n\x0bseat_counts\x18\x02 \x03(\x05R\nseatCounts\x12\x1f\n\x0b\x63lock_class\x18\x03 \x01(\tR\nclockClass\x12\x14\n\x05rated\x18\x04 \x01(\x08R\x05rated\x12\x1d\n\nallow_bots\x18\x05 \x01(\x08R\tallowBots\x12N\n\x07options\x18\x06 \x03(\x0b\x32\x34.tablestream.api.v1.CreateTicketRequest.OptionsEntryR\x07options\x12\x1d\n\nparty_size\x18\x07 \x01(\x05R\tpartySize\x12(\n\x10party_player_ids\x18\x08 \x03(\tR\x0epartyPlayerIds\x12\x1b\n\tplayer_id\x18\t \x01(\tR\x08playerId\x12\x1d\n\nrequest_id\x18\n \x01(\tR\trequestId\x1a:\n\x0cOptionsEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"J\n\x14\x43reateTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"N\n\x10JoinPartyRequest\x12\x1d\n\nparty_code\x18\x01 \x01(\tR\tpartyCode\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"G\n\x11JoinPartyResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"L\n\x10GetTicketRequest\x12\x1b\n\tticket_id\x18\x01 \x01(\tR\x08ticketId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"G\n\x11GetTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"1\n\x12ListTicketsRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"K\n\x13ListTicketsResponse\x12\x34\n\x07tickets\x18\x01 \x03(\x0b\x32\x1a.tablestream.api.v1.TicketR\x07tickets\"N\n\x12WatchTicketRequest\x12\x1b\n\tticket_id\x18\x01 \x01(\tR\x08ticketId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"I\n\x13WatchTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket\"O\n\x13\x43\x61ncelTicketRequest\x12\x1b\n\tticket_id\x18\x01 \x01(\tR\x08ticketId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"J\n\x14\x43\x61ncelTicketResponse\x12\x32\n\x06ticket\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.TicketR\x06ticket*\xb0\x01\n\x0bTicketState\x12\x1c\n\x18TICKET_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16TICKET_STATE_GATHERING\x10\x01\x12\x18\n\x14TICKET_STATE_WAITING\x10\x02\x12\x17\n\x13TICKET_STATE_SEATED\x10\x03\x12\x1a\n\x16TICKET_STATE_CANCELLED\x10\x04\x12\x18\n\x14TICKET_STATE_EXPIRED\x10\x05\x42Q\n\x12tablestream.api.v1B\nQueueProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,38 +39,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TICKET_OPTIONSENTRY']._serialized_options = b'8\001'
   _globals['_CREATETICKETREQUEST_OPTIONSENTRY']._loaded_options = None
   _globals['_CREATETICKETREQUEST_OPTIONSENTRY']._serialized_options = b'8\001'
-  _globals['_TICKETSTATE']._serialized_start=2176
-  _globals['_TICKETSTATE']._serialized_end=2352
-  _globals['_CLOCKCLASS']._serialized_start=152
-  _globals['_CLOCKCLASS']._serialized_end=263
-  _globals['_LISTCLOCKCLASSESREQUEST']._serialized_start=265
-  _globals['_LISTCLOCKCLASSESREQUEST']._serialized_end=290
-  _globals['_LISTCLOCKCLASSESRESPONSE']._serialized_start=293
-  _globals['_LISTCLOCKCLASSESRESPONSE']._serialized_end=436
-  _globals['_TICKET']._serialized_start=439
-  _globals['_TICKET']._serialized_end=1043
-  _globals['_TICKET_OPTIONSENTRY']._serialized_start=985
-  _globals['_TICKET_OPTIONSENTRY']._serialized_end=1043
-  _globals['_CREATETICKETREQUEST']._serialized_start=1046
-  _globals['_CREATETICKETREQUEST']._serialized_end=1481
-  _globals['_CREATETICKETREQUEST_OPTIONSENTRY']._serialized_start=985
-  _globals['_CREATETICKETREQUEST_OPTIONSENTRY']._serialized_end=1043
-  _globals['_CREATETICKETRESPONSE']._serialized_start=1483
-  _globals['_CREATETICKETRESPONSE']._serialized_end=1557
-  _globals['_JOINPARTYREQUEST']._serialized_start=1559
-  _globals['_JOINPARTYREQUEST']._serialized_end=1637
-  _globals['_JOINPARTYRESPONSE']._serialized_start=1639
-  _globals['_JOINPARTYRESPONSE']._serialized_end=1710
-  _globals['_GETTICKETREQUEST']._serialized_start=1712
-  _globals['_GETTICKETREQUEST']._serialized_end=1788
-  _globals['_GETTICKETRESPONSE']._serialized_start=1790
-  _globals['_GETTICKETRESPONSE']._serialized_end=1861
-  _globals['_WATCHTICKETREQUEST']._serialized_start=1863
-  _globals['_WATCHTICKETREQUEST']._serialized_end=1941
-  _globals['_WATCHTICKETRESPONSE']._serialized_start=1943
-  _globals['_WATCHTICKETRESPONSE']._serialized_end=2016
-  _globals['_CANCELTICKETREQUEST']._serialized_start=2018
-  _globals['_CANCELTICKETREQUEST']._serialized_end=2097
-  _globals['_CANCELTICKETRESPONSE']._serialized_start=2099
-  _globals['_CANCELTICKETRESPONSE']._serialized_end=2173
+  _globals['_TICKETSTATE']._serialized_start=2325
+  _globals['_TICKETSTATE']._serialized_end=2501
+  _globals['_CLOCKCLASS']._serialized_start=153
+  _globals['_CLOCKCLASS']._serialized_end=284
+  _globals['_LISTCLOCKCLASSESREQUEST']._serialized_start=286
+  _globals['_LISTCLOCKCLASSESREQUEST']._serialized_end=311
+  _globals['_LISTCLOCKCLASSESRESPONSE']._serialized_start=314
+  _globals['_LISTCLOCKCLASSESRESPONSE']._serialized_end=457
+  _globals['_TICKET']._serialized_start=460
+  _globals['_TICKET']._serialized_end=1064
+  _globals['_TICKET_OPTIONSENTRY']._serialized_start=1006
+  _globals['_TICKET_OPTIONSENTRY']._serialized_end=1064
+  _globals['_CREATETICKETREQUEST']._serialized_start=1067
+  _globals['_CREATETICKETREQUEST']._serialized_end=1502
+  _globals['_CREATETICKETREQUEST_OPTIONSENTRY']._serialized_start=1006
+  _globals['_CREATETICKETREQUEST_OPTIONSENTRY']._serialized_end=1064
+  _globals['_CREATETICKETRESPONSE']._serialized_start=1504
+  _globals['_CREATETICKETRESPONSE']._serialized_end=1578
+  _globals['_JOINPARTYREQUEST']._serialized_start=1580
+  _globals['_JOINPARTYREQUEST']._serialized_end=1658
+  _globals['_JOINPARTYRESPONSE']._serialized_start=1660
+  _globals['_JOINPARTYRESPONSE']._serialized_end=1731
+  _globals['_GETTICKETREQUEST']._serialized_start=1733
+  _globals['_GETTICKETREQUEST']._serialized_end=1809
+  _globals['_GETTICKETRESPONSE']._serialized_start=1811
+  _globals['_GETTICKETRESPONSE']._serialized_end=1882
+  _globals['_LISTTICKETSREQUEST']._serialized_start=1884
+  _globals['_LISTTICKETSREQUEST']._serialized_end=1933
+  _globals['_LISTTICKETSRESPONSE']._serialized_start=1935
+  _globals['_LISTTICKETSRESPONSE']._serialized_end=2010
+  _globals['_WATCHTICKETREQUEST']._serialized_start=2012
+  _globals['_WATCHTICKETREQUEST']._serialized_end=2090
+  _globals['_WATCHTICKETRESPONSE']._serialized_start=2092
+  _globals['_WATCHTICKETRESPONSE']._serialized_end=2165
+  _globals['_CANCELTICKETREQUEST']._serialized_start=2167
+  _globals['_CANCELTICKETREQUEST']._serialized_end=2246
+  _globals['_CANCELTICKETRESPONSE']._serialized_start=2248
+  _globals['_CANCELTICKETRESPONSE']._serialized_end=2322
 # @@protoc_insertion_point(module_scope)

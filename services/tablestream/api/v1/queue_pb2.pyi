@@ -36,9 +36,9 @@ class _TicketStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TicketSta
     TICKET_STATE_SEATED: _TicketState.ValueType  # 3
     """It has a table, and at once or soon a match."""
     TICKET_STATE_CANCELLED: _TicketState.ValueType  # 4
-    """One of its players cancelled it, or was banned."""
+    """One of its players cancelled it, was banned, or got another live match from the queue."""
     TICKET_STATE_EXPIRED: _TicketState.ValueType  # 5
-    """Nobody watched or read it for too long."""
+    """Nobody watched or read it for too long: with a slow clock, for a whole turn."""
 
 class TicketState(_TicketState, metaclass=_TicketStateEnumTypeWrapper):
     """Where a ticket is in its life."""
@@ -51,9 +51,9 @@ TICKET_STATE_WAITING: TicketState.ValueType  # 2
 TICKET_STATE_SEATED: TicketState.ValueType  # 3
 """It has a table, and at once or soon a match."""
 TICKET_STATE_CANCELLED: TicketState.ValueType  # 4
-"""One of its players cancelled it, or was banned."""
+"""One of its players cancelled it, was banned, or got another live match from the queue."""
 TICKET_STATE_EXPIRED: TicketState.ValueType  # 5
-"""Nobody watched or read it for too long."""
+"""Nobody watched or read it for too long: with a slow clock, for a whole turn."""
 Global___TicketState: _TypeAlias = TicketState  # noqa: Y015
 
 @_typing.final
@@ -65,10 +65,13 @@ class ClockClass(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    SLOW_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id, such as `standard`."""
     description: _builtins.str
     """What it is like."""
+    slow: _builtins.bool
+    """It is played over days. Its tickets wait for a whole turn unwatched, and beside any others."""
     @_builtins.property
     def clock(self) -> _match_pb2.Clock:
         """Its limits."""
@@ -79,10 +82,11 @@ class ClockClass(_message.Message):
         id: _builtins.str = ...,
         description: _builtins.str = ...,
         clock: _match_pb2.Clock | None = ...,
+        slow: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "description", b"description", "id", b"id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["clock", b"clock", "description", b"description", "id", b"id", "slow", b"slow"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -243,8 +247,9 @@ Global___Ticket: _TypeAlias = Ticket  # noqa: Y015
 
 @_typing.final
 class CreateTicketRequest(_message.Message):
-    """Joins the queue. While a player's ticket waits, another wish is refused. The same wish returns that ticket, and
-    goes on doing so for a few seconds after it is seated, so that a double tap never makes two matches.
+    """Joins the queue. For each title a player may have one ticket with a slow clock and one with a live clock, and another
+    wish is refused. The same wish returns that ticket, and goes on doing so for a few seconds after it is seated, so that
+    a double tap never makes two matches. When a live ticket is seated, its players' other live tickets are cancelled.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -450,6 +455,52 @@ class GetTicketResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetTicketResponse: _TypeAlias = GetTicketResponse  # noqa: Y015
+
+@_typing.final
+class ListTicketsRequest(_message.Message):
+    """Lists the caller's tickets that are gathering or waiting."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    """For an app: the user whose tickets they are."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTicketsRequest: _TypeAlias = ListTicketsRequest  # noqa: Y015
+
+@_typing.final
+class ListTicketsResponse(_message.Message):
+    """All of a player's tickets that are gathering or waiting."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TICKETS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tickets(self) -> _containers.RepeatedCompositeFieldContainer[Global___Ticket]:
+        """Oldest first."""
+
+    def __init__(
+        self,
+        *,
+        tickets: _abc.Iterable[Global___Ticket] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tickets", b"tickets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTicketsResponse: _TypeAlias = ListTicketsResponse  # noqa: Y015
 
 @_typing.final
 class WatchTicketRequest(_message.Message):

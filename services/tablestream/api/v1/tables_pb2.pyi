@@ -39,7 +39,7 @@ class _TableStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TableState
     TABLE_STATE_FINISHED: _TableState.ValueType  # 4
     """Its match is over."""
     TABLE_STATE_CLOSED: _TableState.ValueType  # 5
-    """It was closed, or left by everybody, before it started."""
+    """It was closed, left by everybody, or its challenge was declined, before it started."""
     TABLE_STATE_EXPIRED: _TableState.ValueType  # 6
     """Nothing happened at it for too long."""
     TABLE_STATE_FAILED: _TableState.ValueType  # 7
@@ -58,7 +58,7 @@ TABLE_STATE_STARTED: TableState.ValueType  # 3
 TABLE_STATE_FINISHED: TableState.ValueType  # 4
 """Its match is over."""
 TABLE_STATE_CLOSED: TableState.ValueType  # 5
-"""It was closed, or left by everybody, before it started."""
+"""It was closed, left by everybody, or its challenge was declined, before it started."""
 TABLE_STATE_EXPIRED: TableState.ValueType  # 6
 """Nothing happened at it for too long."""
 TABLE_STATE_FAILED: TableState.ValueType  # 7
@@ -282,6 +282,9 @@ class Table(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    CHAT_FORBIDDEN_FIELD_NUMBER: _builtins.int
+    APP_ID_FIELD_NUMBER: _builtins.int
+    REMATCH_OF_TABLE_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The table's id."""
     match_id: _builtins.str
@@ -305,9 +308,15 @@ class Table(_message.Message):
     invite_code: _builtins.str
     """Lets anybody read and join an invite-only table."""
     rematch_table_id: _builtins.str
-    """The table of the latest rematch that was offered."""
+    """The table of the rematch that is on offer or was played. Empty again once an offer has come to nothing."""
     version: _builtins.int
     """Goes up with every change."""
+    chat_forbidden: _builtins.bool
+    """Nobody may chat at its match."""
+    app_id: _builtins.str
+    """The app that made the table, if any. It may read and close the table, and gets `MatchInfo.app_id`."""
+    rematch_of_table_id: _builtins.str
+    """For a rematch: the finished table."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableSeat]:
         """Every seat, empty ones too, in the match's order."""
@@ -369,10 +378,13 @@ class Table(_message.Message):
         version: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        chat_forbidden: _builtins.bool = ...,
+        app_id: _builtins.str = ...,
+        rematch_of_table_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "error", b"error", "expire_time", b"expire_time", "fork", b"fork", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "display_name", b"display_name", "error", b"error", "expire_time", b"expire_time", "fork", b"fork", "host_id", b"host_id", "id", b"id", "invite_code", b"invite_code", "invite_only", b"invite_only", "match_id", b"match_id", "options", b"options", "rated", b"rated", "rematch_table_id", b"rematch_table_id", "seats", b"seats", "seed_chosen", b"seed_chosen", "spectating", b"spectating", "state", b"state", "title", b"title", "undo_allowed", b"undo_allowed", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "create_time", b"create_time", "display_name", b"display_name", "error", b"error", "expire_time", b"expire_time", "fork", b"fork", "host_id", b"host_id", "id", b"id", "invite_code", b"invite_code", "invite_only", b"invite_only", "match_id", b"match_id", "options", b"options", "rated", b"rated", "rematch_of_table_id", b"rematch_of_table_id", "rematch_table_id", b"rematch_table_id", "seats", b"seats", "seed_chosen", b"seed_chosen", "spectating", b"spectating", "state", b"state", "title", b"title", "undo_allowed", b"undo_allowed", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -399,7 +411,7 @@ class TableSeat(_message.Message):
     bot_account: _builtins.bool
     """The player is an outside program."""
     reserved: _builtins.bool
-    """The seat is kept for the player, who hasn't accepted the rematch yet."""
+    """The seat is kept for the player, who hasn't accepted the challenge or the rematch yet."""
     look_alike_key: _builtins.str
     """The player's `Player.look_alike_key`. Where two seats have the same, tell them apart, as by their numbers."""
     def __init__(
@@ -422,7 +434,7 @@ Global___TableSeat: _TypeAlias = TableSeat  # noqa: Y015
 
 @_typing.final
 class CreateTableRequest(_message.Message):
-    """Opens a table. Players sit from seat 0 up, and AI seats come last."""
+    """Opens a table. Players sit from seat 0 up, then those who are invited, and AI seats come last."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -464,6 +476,8 @@ class CreateTableRequest(_message.Message):
     PLAYER_IDS_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    INVITED_PLAYER_IDS_FIELD_NUMBER: _builtins.int
+    CHAT_FORBIDDEN_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """The title's id."""
     seat_count: _builtins.int
@@ -488,6 +502,8 @@ class CreateTableRequest(_message.Message):
     """For an app: the user who hosts. Empty: the app itself does, and takes no seat."""
     request_id: _builtins.str
     """A repeat returns the same table."""
+    chat_forbidden: _builtins.bool
+    """Nobody may chat at the match."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The title's options; see `ListTitles`."""
@@ -518,6 +534,12 @@ class CreateTableRequest(_message.Message):
         call. A player may name only themselves, several times to hold several seats.
         """
 
+    @_builtins.property
+    def invited_player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Challenges these players: a seat is reserved for each, and the table is invite-only. They accept with `JoinTable`
+        and decline with `LeaveTable`.
+        """
+
     def __init__(
         self,
         *,
@@ -539,10 +561,12 @@ class CreateTableRequest(_message.Message):
         player_ids: _abc.Iterable[_builtins.str] | None = ...,
         player_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        invited_player_ids: _abc.Iterable[_builtins.str] | None = ...,
+        chat_forbidden: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "bot_pace", b"bot_pace", "clock", b"clock", "fork", b"fork", "rated", b"rated", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "bot_count", b"bot_count", "bot_levels", b"bot_levels", "bot_pace", b"bot_pace", "clock", b"clock", "display_name", b"display_name", "fork", b"fork", "invite_only", b"invite_only", "options", b"options", "player_id", b"player_id", "player_ids", b"player_ids", "rated", b"rated", "request_id", b"request_id", "seat_count", b"seat_count", "seed", b"seed", "spectating", b"spectating", "title", b"title", "undo_allowed", b"undo_allowed", "watch_only", b"watch_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "bot_count", b"bot_count", "bot_levels", b"bot_levels", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "display_name", b"display_name", "fork", b"fork", "invite_only", b"invite_only", "invited_player_ids", b"invited_player_ids", "options", b"options", "player_id", b"player_id", "player_ids", b"player_ids", "rated", b"rated", "request_id", b"request_id", "seat_count", b"seat_count", "seed", b"seed", "spectating", b"spectating", "title", b"title", "undo_allowed", b"undo_allowed", "watch_only", b"watch_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rated: _TypeAlias = _typing.Literal["rated"]  # noqa: Y015
     _WhichOneofArgType__rated: _TypeAlias = _typing.Literal["_rated", b"_rated"]  # noqa: Y015
@@ -642,10 +666,14 @@ class ListTablesRequest(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    INVITED_FIELD_NUMBER: _builtins.int
+    MADE_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """Only this title's."""
     state: Global___TableState.ValueType
-    """`OPEN`, the default; or `STARTED`, for matches that may be watched. With `mine`, the default is all that aren't over."""
+    """`OPEN`, the default; or `STARTED`, for matches that may be watched. With `mine` or `made`, the default is all that
+    aren't over.
+    """
     seat_count: _builtins.int
     """Only those with so many seats."""
     rated: _builtins.bool
@@ -653,11 +681,15 @@ class ListTablesRequest(_message.Message):
     mine: _builtins.bool
     """The tables that the caller hosts or sits at, invite-only ones too, in place of the public ones."""
     player_id: _builtins.str
-    """For an app: the user that `mine` means."""
+    """For an app: the user that `mine` or `invited` means."""
     page_size: _builtins.int
     """Default 50."""
     page_token: _builtins.str
     """The previous page's `next_page_token`."""
+    invited: _builtins.bool
+    """The tables at which a challenge or a rematch awaits the caller's answer, in place of the public ones."""
+    made: _builtins.bool
+    """For an app: the tables that it made and that aren't over, whoever hosts them, in place of the public ones."""
     def __init__(
         self,
         *,
@@ -669,10 +701,12 @@ class ListTablesRequest(_message.Message):
         player_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        invited: _builtins.bool = ...,
+        made: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "rated", b"rated"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "mine", b"mine", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "rated", b"rated", "seat_count", b"seat_count", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rated", b"_rated", "invited", b"invited", "made", b"made", "mine", b"mine", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "rated", b"rated", "seat_count", b"seat_count", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rated: _TypeAlias = _typing.Literal["rated"]  # noqa: Y015
     _WhichOneofArgType__rated: _TypeAlias = _typing.Literal["_rated", b"_rated"]  # noqa: Y015
@@ -723,7 +757,7 @@ class JoinTableRequest(_message.Message):
     invite_code: _builtins.str
     """Needed for an invite-only table. Letter case doesn't matter."""
     seat: _builtins.int
-    """The seat to take, which may be a second one. Unset: the lowest empty one."""
+    """The seat to take, which may be a second one. Unset: the one reserved for the player, or the lowest empty one."""
     player_id: _builtins.str
     """For an app: the user who sits down."""
     def __init__(
@@ -770,7 +804,9 @@ Global___JoinTableResponse: _TypeAlias = JoinTableResponse  # noqa: Y015
 
 @_typing.final
 class LeaveTableRequest(_message.Message):
-    """Gives up all the caller's seats. If the host leaves, the next player hosts; if there is none, the table closes."""
+    """Gives up all the caller's seats. If the host leaves, the next player hosts; if there is none, the table closes.
+    So does a challenge, when the last of those invited declines and nobody is left to play with.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1200,16 +1236,20 @@ class WatchMyMatchesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    INCLUDE_INVITATIONS_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """For an app: the user to follow."""
+    include_invitations: _builtins.bool
+    """Also sends `invitations`. A response may then have no matches."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
+        include_invitations: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_invitations", b"include_invitations", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1222,22 +1262,52 @@ class WatchMyMatchesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MATCHES_FIELD_NUMBER: _builtins.int
+    INVITATIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___MyMatch]:
         """The matches with news."""
+
+    @_builtins.property
+    def invitations(self) -> Global___Invitations:
+        """With `include_invitations`: set in the first response, and whenever they have changed."""
 
     def __init__(
         self,
         *,
         matches: _abc.Iterable[Global___MyMatch] | None = ...,
+        invitations: Global___Invitations | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["invitations", b"invitations"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches", b"matches"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["invitations", b"invitations", "matches", b"matches"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchMyMatchesResponse: _TypeAlias = WatchMyMatchesResponse  # noqa: Y015
+
+@_typing.final
+class Invitations(_message.Message):
+    """The challenges and rematches that await a player's answer. They replace all that were sent before."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Table]:
+        """The newest first, up to the largest page."""
+
+    def __init__(
+        self,
+        *,
+        tables: _abc.Iterable[Global___Table] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Invitations: _TypeAlias = Invitations  # noqa: Y015
 
 @_typing.final
 class MyMatch(_message.Message):

@@ -19,8 +19,8 @@ const IDEMPOTENT = new Set([
   "GetMatch", "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTicket",
   "GetTournament", "JoinParty", "JoinTable", "LeaveTable", "ListClockClasses", "ListEntrants", "ListEvents",
   "ListHalls", "ListOrganiserActs", "ListRepeatedWins", "ListResults", "ListSetAsideEntries", "ListTables",
-  "ListTitles", "ListTournamentPresets", "ListTournaments", "RecomputeRatings", "RefreshToken", "Rematch",
-  "RenamePlayer", "RevokeTokens", "SetBan", "StartTable", "Withdraw",
+  "ListTickets", "ListTitles", "ListTournamentPresets", "ListTournaments", "RecomputeRatings", "RefreshToken",
+  "Rematch", "RenamePlayer", "RevokeTokens", "SetBan", "StartTable", "Withdraw",
 ]);
 
 /** A refusal: a Connect `code` such as "not_found", a `reason` such as "STALE_DECISION", and its `metadata`. */

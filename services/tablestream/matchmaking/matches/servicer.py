@@ -1,12 +1,13 @@
 """The one stream that tells a player about all their matches."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Protocol
 
 from tablestream.api.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchInfo
-from tablestream.api.v1.tables_pb2 import MyMatch, WatchMyMatchesRequest, WatchMyMatchesResponse
+from tablestream.api.v1.tables_pb2 import Invitations, MyMatch, WatchMyMatchesRequest, WatchMyMatchesResponse
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import Refusal
 from tablestream.infra.load.budget import spend
@@ -18,7 +19,7 @@ from tablestream.infra.redis.published import MatchNews
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.matches.launcher import Launcher
-from tablestream.matchmaking.storage.news import FINISHED_MATCHES, Inbox, News
+from tablestream.matchmaking.storage.news import FINISHED_MATCHES, Batch, Inbox, News
 
 _ASK_AGAIN_SECONDS = 1
 _ASKED_AT_ONCE = 8
@@ -55,10 +56,22 @@ class Followed:
         return shown
 
 
+class InvitationSource(Protocol):
+    """One stream's view of its player's invitations. Each method returns them only if they have changed."""
+
+    async def read(self) -> Invitations | None:
+        """Read them afresh."""
+
+    async def after(self, batch: Batch) -> Invitations | None:
+        """Take in some news."""
+
+
 class MyMatchesMethods:
     """Implements `MatchmakingService.WatchMyMatches`."""
 
     def __init__(self, platform: Platform, launcher: Launcher, players: Players, news: News) -> None:
+        self.follow_invitations: Callable[[Inbox, str], InvitationSource | None] = lambda _inbox, _player_id: None
+        """Supplied by the layer of tables, which stands above this one."""
         self._platform = platform
         self._launcher = launcher
         self._players = players
@@ -74,7 +87,9 @@ class MyMatchesMethods:
             follow = partial(self._follow, inbox, player_id=player_id, change=MyMatch.CHANGE_RUNNING)
             running = await sliced_map(follow, await self._launcher.running(player_id))
             followed = {each.shown.match_id: each for each in running}
-            yield WatchMyMatchesResponse(matches=await self._tell(share, inbox, followed, {}))
+            invited = self.follow_invitations(inbox, player_id) if request.include_invitations else None
+            told = await self._tell(share, inbox, followed, {})
+            yield WatchMyMatchesResponse(matches=told, invitations=await invited.read() if invited else None)
             while True:
                 unsure = any(each.unsure for each in followed.values())
                 batch = await inbox.take(_ASK_AGAIN_SECONDS if unsure else None)
@@ -87,8 +102,10 @@ class MyMatchesMethods:
                     if match.id not in followed:
                         followed[match.id] = self._follow(inbox, match, player_id, MyMatch.CHANGE_STARTED)
                 heard = {key: item for key, (_, item) in batch.latest.items() if isinstance(item, MatchNews)}
-                if told := await self._tell(share, inbox, followed, heard):
-                    yield WatchMyMatchesResponse(matches=told)
+                told = await self._tell(share, inbox, followed, heard)
+                invitations = await invited.after(batch) if invited else None
+                if told or invitations is not None:
+                    yield WatchMyMatchesResponse(matches=told, invitations=invitations)
 
     async def retire_finished(self) -> None:
         """Take each match off its players' lists when the news of its end comes, whether or not they are listening."""

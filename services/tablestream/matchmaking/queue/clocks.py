@@ -16,7 +16,7 @@ def _clock_class(name: str, description: str, *, allowance: int, bank: int, wind
         window=Duration(seconds=window),
         max_strikes=DEFAULT_MAX_STRIKES,
     )
-    return ClockClass(id=name, description=description, clock=clock)
+    return ClockClass(id=name, description=description, clock=clock, slow=allowance >= _HOUR)
 
 
 CLOCK_CLASSES = {

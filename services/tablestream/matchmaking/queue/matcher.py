@@ -4,9 +4,10 @@ import asyncio
 import random
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from tablestream.ai.levels import DEFAULT_LEVEL
-from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, StoredTicket, TablePlan, TicketEvent
+from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, StoredTicket, TablePlan
 from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.infra.auth.revocations import Revocations
 from tablestream.infra.errors import Refusal
@@ -20,7 +21,7 @@ from tablestream.matchmaking.queue.tickets import Tickets
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Commit
-from tablestream.matchmaking.storage.kind import due_in, now
+from tablestream.matchmaking.storage.kind import now
 from tablestream.matchmaking.tables.seating import bot_seat
 from tablestream.matchmaking.tables.tables import Tables
 
@@ -37,7 +38,6 @@ class Matcher:
     """
 
     def __init__(self, settings: MatchmakingSettings, tickets: Tickets, tables: Tables, bans: Revocations) -> None:
-        self._settings = settings
         self._policy = Policy(settings.queue_window, settings.queue_window_growth, settings.queue_bot_wait_seconds)
         self._tickets = tickets
         self._tables = tables
@@ -58,12 +58,40 @@ class Matcher:
         await self._catch_up()
         groups: list[Group] = []
         async for pool in sliced(filter(None, self._pools.values())):
-            arguments = list(pool.values()), now() / 1e6, self._policy
-            groups += pair(*arguments) if len(pool) <= _PAIRED_IN_PLACE else await in_thread(pair, *arguments)
+            waiters = list(pool.values())
+            formed = await self._pair(waiters)
+            # Most passes seat nobody, and those needn't read any blocks.
+            if formed and (apart := await self._kept_apart(waiters)):
+                formed = await self._pair(await self._avoiding(waiters, apart))
+            groups += formed
         tables = []
         for start in range(0, len(groups), _TABLES_AT_ONCE):
             tables += await asyncio.gather(*map(self._seat, groups[start : start + _TABLES_AT_ONCE]))
         return [table for table in tables if table is not None]
+
+    async def _pair(self, waiters: list[Waiter]) -> list[Group]:
+        arguments = waiters, now() / 1e6, self._policy
+        return pair(*arguments) if len(waiters) <= _PAIRED_IN_PLACE else await in_thread(pair, *arguments)
+
+    async def _kept_apart(self, waiters: list[Waiter]) -> dict[str, set[str]]:
+        """Return, by id, the tickets with which each has a blocked pair of players."""
+        ticket_of = {player: each.id async for each in sliced(waiters) for player in player_ids(self._waiting[each.id])}
+        apart = defaultdict(set)
+        async for one, other in sliced(await self._tickets.blocks.between(ticket_of)):
+            apart[ticket_of[one]].add(ticket_of[other])
+            apart[ticket_of[other]].add(ticket_of[one])
+        return apart
+
+    async def _avoiding(self, waiters: list[Waiter], apart: dict[str, set[str]]) -> list[Waiter]:
+        """Tell waiters whom to avoid. Cancel a party in which one has blocked another: it can never be seated."""
+        wary = []
+        async for waiter in sliced(waiters):
+            avoids = frozenset(apart.get(waiter.id, ()))
+            if waiter.id in avoids:
+                await self._tickets.end(self._waiting[waiter.id], CANCELLED)
+            else:
+                wary.append(replace(waiter, avoids=avoids) if avoids else waiter)
+        return wary
 
     async def _catch_up(self) -> None:
         journal = self._tickets.journal
@@ -99,9 +127,7 @@ class Matcher:
         random.SystemRandom().shuffle(seats)
         commit = Commit(self._tickets.journal.store)
         table = self._tables.stage_new(commit, new_id("t"), TablePlan(match=match), "", seats)
-        for ticket in tickets:
-            event = TicketEvent(seated=table.stamp.id, stamp=due_in(self._settings.ticket_kept_seconds))
-            self._tickets.journal.stage(commit, ticket, [event])
+        await self._tickets.stage_seated(commit, tickets, table.stamp.id)
         if not await commit.run():
             return None
         for ticket in tickets:

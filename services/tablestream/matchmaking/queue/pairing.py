@@ -10,6 +10,8 @@ from operator import attrgetter
 _END = -1
 _MAX_NEIGHBOURS = 32
 """How many tickets one ticket considers for a table size. With this bound, a pass costs little more than its sort."""
+_MAX_WAYS = 32
+"""How many partial tables one ticket keeps in mind, of the very many that blocks can make."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,6 +25,8 @@ class Waiter:
     seat_counts: tuple[int, ...]
     players: int = 1
     allow_bots: bool = False
+    avoids: frozenset[str] = frozenset()
+    """The tickets that it must not share a table with. Each of those avoids it too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,19 +116,28 @@ class _Pool:
     def _fullest(self, anchor: int, size: int, spread: float, *, with_bots: bool) -> tuple[int, tuple[int, ...]]:
         """Find the neighbours that fill most seats.
 
-        Parties can't be split, so keep the first way to each seat count.
+        Parties can't be split, so keep the first way to each seat count; and with blocks, the first way to each set of
+        tickets that it rules out, so that one who is much blocked doesn't keep the others from a table.
         """
-        ways: dict[int, tuple[int, ...]] = {self._waiters[anchor].players: (anchor,)}
+        waiter = self._waiters[anchor]
+        ways: dict[tuple[int, frozenset[str]], tuple[int, ...]] = {(waiter.players, waiter.avoids): (anchor,)}
+        best = waiter.players, ways[waiter.players, waiter.avoids]
         for rank in self._lines[size].nearest(anchor, spread):
-            neighbour = self._waiters[rank]
-            if neighbour.allow_bots or not with_bots:
-                for taken, others in list(ways.items()):
-                    total, ranks = taken + neighbour.players, (*others, rank)
-                    if total <= size and self._ratings[max(ranks)] - self._ratings[min(ranks)] <= spread:
-                        ways.setdefault(total, ranks)
-            if size in ways:
+            if best[0] == size:
                 break
-        return max(ways.items())
+            neighbour = self._waiters[rank]
+            if with_bots and not neighbour.allow_bots:
+                continue
+            for (taken, avoids), others in list(ways.items()):
+                total, ranks = taken + neighbour.players, (*others, rank)
+                if total > size or neighbour.id in avoids:
+                    continue
+                if self._ratings[max(ranks)] - self._ratings[min(ranks)] <= spread:
+                    if len(ways) < _MAX_WAYS or not neighbour.avoids:
+                        ways.setdefault((total, avoids | neighbour.avoids if neighbour.avoids else avoids), ranks)
+                    if total > best[0]:
+                        best = total, ranks
+        return best
 
     def _take(self, ranks: Sequence[int], size: int) -> Group:
         for rank in ranks:

@@ -47,6 +47,11 @@ def pool_of(wish: TicketWish) -> tuple[object, ...]:
     return wish.title, wish.clock_class, wish.rated, *sorted(wish.options.items())
 
 
+def is_slow(wish: TicketWish) -> bool:
+    """Return whether a ticket asks for a match that is played over days, and not at one sitting."""
+    return CLOCK_CLASSES[wish.clock_class].slow
+
+
 def same_wish(one: TicketWish, other: TicketWish) -> bool:
     """Return whether two tickets ask for the same."""
     first, second = ((pool_of(w), list(w.seat_counts), w.allow_bots, w.party_size) for w in (one, other))

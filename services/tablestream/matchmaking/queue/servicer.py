@@ -16,6 +16,7 @@ from tablestream.matchmaking.identifiers import check_code
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.queue.clocks import CLOCK_CLASSES, DEFAULT_CLOCK_CLASS
 from tablestream.matchmaking.queue.requests import wish_of
+from tablestream.matchmaking.queue.ticket import as_ticket
 from tablestream.matchmaking.queue.tickets import Tickets
 
 
@@ -60,6 +61,11 @@ class QueueMethods:
         player = await self._players.acting(caller, request.player_id)
         ticket = await self._tickets.get(check_id("ticket_id", request.ticket_id), player.id)
         return api.GetTicketResponse(ticket=await self._tickets.show(ticket))
+
+    @rpc(Role.PLAYER, Role.APP)
+    async def list_tickets(self, request: api.ListTicketsRequest, caller: Caller) -> api.ListTicketsResponse:
+        player = await self._players.acting(caller, request.player_id)
+        return api.ListTicketsResponse(tickets=[as_ticket(t, None) for t in await self._tickets.unseated(player.id)])
 
     @rpc(Role.PLAYER, Role.APP, priority=Priority.CONNECT)
     async def watch_ticket(

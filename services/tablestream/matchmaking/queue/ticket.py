@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredTable, StoredTicket, TicketEvent
 from tablestream.api.v1 import queue_pb2 as api
+from tablestream.api.v1.app_events_pb2 import AppEvent
+from tablestream.infra.app_events import EventType
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.kind import Kind
 from tablestream.matchmaking.tables.table import FAILED, FINISHED, STARTED
@@ -37,11 +39,29 @@ def _indexes(ticket: StoredTicket) -> Iterator[keys.Index]:
         yield keys.WAITING
     if ticket.state in UNSEATED:
         yield keys.UNSEATED
-    if ticket.state in (*UNSEATED, SEATED) and not ticket.released:
+    if is_held(ticket):
         yield from map(keys.live_of, player_ids(ticket))
 
 
-TICKET = Kind(keys.TICKET, keys.LOBBY, StoredTicket, TicketEvent, _apply, _indexes)
+def _app_events(before: StoredTicket, after: StoredTicket) -> Iterator[AppEvent]:
+    if before.state in UNSEATED and after.state in (CANCELLED, EXPIRED):
+        for player in after.players:
+            if player.app_id:
+                yield AppEvent(
+                    type=EventType.TICKET_ENDED,
+                    app_id=player.app_id,
+                    player_id=player.player_id,
+                    title=after.wish.title,
+                    ticket=AppEvent.EndedTicket(id=after.stamp.id, state=after.state),
+                )
+
+
+TICKET = Kind(keys.TICKET, keys.LOBBY, StoredTicket, TicketEvent, _apply, _indexes, app_events=_app_events)
+
+
+def is_held(ticket: StoredTicket) -> bool:
+    """Return whether a ticket is among its players' own: it waits, or a double tap may still mean it."""
+    return ticket.state in (*UNSEATED, SEATED) and not ticket.released
 
 
 def player_ids(ticket: StoredTicket) -> list[str]:

@@ -6,7 +6,16 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, Ta
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.errors import invalid
 from tablestream.matchmaking.errors import MatchmakingReason
-from tablestream.matchmaking.tables.table import CLOSED, OPEN, is_empty, is_member, is_taken, seated_ids
+from tablestream.matchmaking.tables.table import (
+    CLOSED,
+    OPEN,
+    has_company,
+    invited_ids,
+    is_empty,
+    is_member,
+    is_taken,
+    seated_ids,
+)
 
 
 def seated(seats: Iterable[StoredSeat], request: bytes = b"") -> TableEvent:
@@ -19,7 +28,7 @@ def bot_seat(level: str) -> StoredSeat:
     return StoredSeat(holder=MatchSeat(bot_level=level))
 
 
-def join(table: StoredTable, player: MatchSeat, seat: int | None) -> list[TableEvent]:
+def join(table: StoredTable, player: MatchSeat, seat: int | None, *, blocked: bool = False) -> list[TableEvent]:
     """Seat a player: where they ask, else where a seat is reserved for them, else in the lowest empty one."""
     seats = list(table.seats)
     own = [number for number, each in enumerate(seats) if each.holder.player_id == player.player_id]
@@ -33,6 +42,8 @@ def join(table: StoredTable, player: MatchSeat, seat: int | None) -> list[TableE
             raise MatchmakingReason.REMOVED_FROM_TABLE()
         wanted = [*own, _empty_seat(seats, seat, range(len(seats)))]
     _check_open(table)
+    if blocked:
+        raise MatchmakingReason.JOIN_REFUSED()
     for number in wanted:
         seats[number] = StoredSeat(holder=player)
     return [seated(seats)]
@@ -45,7 +56,10 @@ def leave(table: StoredTable, account_id: str) -> list[TableEvent]:
     _check_open(table)
     seats = _without(table.seats, account_id)
     if table.host_id != account_id:
-        return [seated(seats)]
+        # A rematch stays open, since programs written for release 0.1.0 may give the declined seat to an AI.
+        declined = account_id in invited_ids(table) and not table.plan.rematch_of
+        in_vain = declined and not has_company(seats) and not any(map(is_empty, table.seats))
+        return [seated(seats), *[TableEvent(ended=CLOSED)] * in_vain]
     others = seated_ids(seats)
     return [seated(seats), TableEvent(host_set=others[0]) if others else TableEvent(ended=CLOSED)]
 
@@ -87,7 +101,7 @@ def start_early(table: StoredTable, host_id: str, bot_level: str | None) -> list
 
 
 def close(table: StoredTable, host_id: str | None) -> list[TableEvent]:
-    """Close the table, for its host or, with None, for an operator."""
+    """Close the table, for its host or, with None, for an operator or the app that made it."""
     if host_id is not None:
         _check_host(table, host_id)
     if table.state == CLOSED:

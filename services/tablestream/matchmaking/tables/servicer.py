@@ -26,9 +26,10 @@ from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.tables import seating
+from tablestream.matchmaking.tables.invitations import Invitations, challenge_caps
 from tablestream.matchmaking.tables.lobby import Lobby
-from tablestream.matchmaking.tables.plan import MAX_UPLOAD_BYTES, level_or_default, plan_of, seats_of
-from tablestream.matchmaking.tables.table import FAILED, LIVE, OPEN, STARTED, STARTING, is_member, is_rated
+from tablestream.matchmaking.tables.plan import MAX_UPLOAD_BYTES, check_invited, level_or_default, plan_of, seats_of
+from tablestream.matchmaking.tables.table import FAILED, LIVE, OPEN, STARTED, STARTING, invited_ids, is_member, is_rated
 from tablestream.matchmaking.tables.tables import Caps, Tables
 from tablestream.matchmaking.tables.titles import describe_titles
 
@@ -41,8 +42,27 @@ def _check_visible(table: StoredTable, *, caller: Caller, account_id: str, code:
     """Refuse an invite-only table to a stranger, just as if it didn't exist."""
     secret = table.plan.invite_code
     invited = not secret or hmac.compare_digest(secret, code) or is_member(table, account_id)
-    if not (invited or caller.role in (Role.OPERATOR, Role.SERVICE)):
+    if not (invited or _is_maker(table, account_id) or caller.role in (Role.OPERATOR, Role.SERVICE)):
         raise MatchmakingReason.TABLE_NOT_FOUND()
+
+
+def _is_maker(table: StoredTable, account_id: str) -> bool:
+    return bool(account_id) and account_id == table.plan.match.app_id
+
+
+def _index_of(request: api.ListTablesRequest, caller: Caller, account_id: str, title: str) -> keys.Index:
+    own = [field for field in ("mine", "invited", "made") if getattr(request, field)]
+    if len(own) > 1:
+        raise invalid(own[1], f"can't go with `{own[0]}`")
+    if request.state and request.state not in (LIVE if own else (OPEN, STARTED)):
+        raise invalid("state", "must be `TABLE_STATE_OPEN` or `TABLE_STATE_STARTED`")
+    if not own:
+        return keys.watchable_tables(title) if request.state == STARTED else keys.open_tables(title)
+    if not account_id:
+        raise CommonReason.TOKEN_MISSING()
+    if request.made and (caller.role is not Role.APP or request.player_id):
+        raise invalid("made", "is for an app, with no `player_id`")
+    return (keys.made_by if request.made else keys.invited if request.invited else keys.live_of)(account_id)
 
 
 class TableMethods:
@@ -56,6 +76,7 @@ class TableMethods:
         self._lobby = lobby
         self._players = players
         self._limits = limits
+        self._invitations = Invitations(tables.journal.store, players)
 
     @rpc(*ANYONE, priority=Priority.CONNECT)
     async def list_titles(self, request: api.ListTitlesRequest, caller: Caller) -> api.ListTitlesResponse:
@@ -67,12 +88,16 @@ class TableMethods:
             await lower_priority()
         host_id = await self._players.acting_id(caller, request.player_id)
         table_id = id_for_request("t", host_id, request.request_id)
-        plan = plan_of(request, host_id, self._settings.max_name_characters)
+        app_id = caller.subject if caller.role is Role.APP else ""
+        plan = plan_of(request, host_id, self._settings.max_name_characters, app_id)
         players = await self._first_players(request, caller)
-        seats, caps = (
-            seats_of(request, players),
-            self._limits.tables(caller, [host_id, *(p.player_id for p in players)]),
-        )
+        if caller.role is Role.PLAYER:
+            app_id = (players[0] if players else await self._players.acting(caller)).app_id
+        plan.host_app_id = app_id
+        present_ids = {host_id, *(player.player_id for player in players)}
+        invitees = await self._invitations.invitees(check_invited(request, present_ids, len(players)), present_ids)
+        seats = seats_of(request, players, invitees)
+        caps = self._limits.tables(caller, present_ids) | challenge_caps(self._settings, host_id, app_id, invitees)
         await self._limits.count_change(caller)
         if request.HasField("fork"):
             # The host pays now: the engine may do the work after this call has gone, or when another takes a seat.
@@ -101,18 +126,14 @@ class TableMethods:
     async def list_tables(self, request: api.ListTablesRequest, caller: Caller) -> api.ListTablesResponse:
         title = request.title and known_title(request.title).id
         account_id = await self._players.acting_id(caller, request.player_id)
-        if request.state and request.state not in (LIVE if request.mine else (OPEN, STARTED)):
-            raise invalid("state", "must be `TABLE_STATE_OPEN` or `TABLE_STATE_STARTED`")
-        if not request.mine:
-            index = keys.watchable_tables(title) if request.state == STARTED else keys.open_tables(title)
-        elif account_id:
-            index = keys.live_of(account_id)
-        else:
-            raise CommonReason.TOKEN_MISSING()
+        index = _index_of(request, caller, account_id, title)
 
         def wanted(table: StoredTable) -> bool:
             return (
                 title in ("", table.plan.match.title)
+                # A replica of release 0.1.0 doesn't take a table out of the newer indexes.
+                and (not request.invited or account_id in invited_ids(table))
+                and (not request.made or table.state in LIVE)
                 and request.state in (0, table.state)
                 and request.seat_count in (0, len(table.seats))
                 and (not request.HasField("rated") or request.rated == is_rated(table))
@@ -120,15 +141,16 @@ class TableMethods:
 
         size = check_page_size(request.page_size, self._lobby.max_page_size)
         tables, token = await self._lobby.page(index, wanted, size, request.page_token)
+        if request.invited:
+            tables = await self._invitations.unblocked(account_id, tables)
         return api.ListTablesResponse(tables=tables, next_page_token=token)
 
     @rpc(Role.PLAYER, Role.APP)
     async def join_table(self, request: api.JoinTableRequest, caller: Caller) -> api.JoinTableResponse:
         player = await self._players.acting(caller, request.player_id)
         table, _ = await self._find(caller, player.id, request.table_id, request.invite_code)
-        join = partial(seating.join, player=seat_of(player), seat=request.seat if request.HasField("seat") else None)
-        caps = self._limits.tables(caller, [player.id])
-        return api.JoinTableResponse(table=await self._change(caller, table, join, caps))
+        seat = request.seat if request.HasField("seat") else None
+        return api.JoinTableResponse(table=await self._join(caller, table, seat_of(player), seat))
 
     @rpc(Role.PLAYER, Role.APP)
     async def leave_table(self, request: api.LeaveTableRequest, caller: Caller) -> api.LeaveTableResponse:
@@ -165,7 +187,8 @@ class TableMethods:
     @rpc(*ACCOUNTS)
     async def close_table(self, request: api.CloseTableRequest, caller: Caller) -> api.CloseTableResponse:
         table, host_id = await self._as_host(caller, request.table_id, request.player_id)
-        close = partial(seating.close, host_id=None if caller.role is Role.OPERATOR else host_id)
+        overrules = caller.role is Role.OPERATOR or _is_maker(table, host_id)
+        close = partial(seating.close, host_id=None if overrules else host_id)
         return api.CloseTableResponse(table=await self._change(caller, table, close))
 
     @rpc(Role.PLAYER, Role.APP)
@@ -174,9 +197,8 @@ class TableMethods:
         old, _ = await self._find(caller, player.id, request.table_id)
         caps = self._limits.tables(caller, [player.id])
         await self._limits.count_change(caller)
-        table = await self._tables.rematch(old, player.id, caps)
-        join = partial(seating.join, player=seat_of(player), seat=None)
-        return api.RematchResponse(table=await self._change(caller, table, join, caps))
+        table = await self._tables.rematch(old, seat_of(player), caps, self._invitations)
+        return api.RematchResponse(table=await self._join(caller, table, seat_of(player), None))
 
     @rpc(*ANYONE, priority=Priority.CONNECT)
     async def watch_table(
@@ -222,6 +244,11 @@ class TableMethods:
     async def _as_host(self, caller: Caller, table_id: str, player_id: str) -> tuple[StoredTable, str]:
         account_id = await self._players.acting_id(caller, player_id)
         return (await self._find(caller, account_id, table_id))[0], account_id
+
+    async def _join(self, caller: Caller, table: StoredTable, player: MatchSeat, seat: int | None) -> api.Table:
+        blocked = await self._invitations.kept_apart(player.player_id, table.host_id)
+        join = partial(seating.join, player=player, seat=seat, blocked=blocked)
+        return await self._change(caller, table, join, self._limits.tables(caller, [player.player_id]))
 
     async def _change(
         self,

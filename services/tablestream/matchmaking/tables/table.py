@@ -1,6 +1,6 @@
 """A table's events, and what follows from its state."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent
 from tablestream.api.v1 import tables_pb2 as api
@@ -9,6 +9,7 @@ from tablestream.api.v1.players_pb2 import Player
 from tablestream.infra.look_alikes import draws_something
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.kind import Kind
+from tablestream.matchmaking.tables.app_events import table_events
 
 OPEN, STARTING, STARTED = api.TABLE_STATE_OPEN, api.TABLE_STATE_STARTING, api.TABLE_STATE_STARTED
 FINISHED, FAILED = api.TABLE_STATE_FINISHED, api.TABLE_STATE_FAILED
@@ -31,6 +32,9 @@ def _apply(table: StoredTable, event: TableEvent) -> None:
         case "barred":
             table.barred.append(event.barred)
         case "host_set":
+            if table.host_id:
+                apps = {seat.holder.player_id: seat.holder.app_id for seat in table.seats}
+                table.plan.host_app_id = apps.get(event.host_set, "")
             table.host_id = event.host_set
         case "filled":
             table.match_id, table.state = event.filled, STARTING
@@ -58,13 +62,18 @@ def _indexes(table: StoredTable) -> Iterator[keys.Index]:
         # A reserved seat doesn't count against the caps of a player who never asked for it.
         for account_id in {table.host_id, *seated_ids(table.seats)} - {""}:
             yield keys.live_of(account_id)
-            if table.state == OPEN:
+            # An app may have an invitation waiting for each of its users. Only its cap on live tables bounds those.
+            if table.state == OPEN and not (plan.invite_code and account_id == plan.match.app_id):
                 yield keys.open_of(account_id)
+        if plan.match.app_id:
+            yield keys.made_by(plan.match.app_id)
+    for player_id in invited_ids(table):
+        yield from (keys.invited(player_id), keys.invited(player_id, table.host_id))
     if holds_upload(table):
         yield keys.UPLOADS
 
 
-TABLE = Kind(keys.TABLE, keys.LOBBY, StoredTable, TableEvent, _apply, _indexes)
+TABLE = Kind(keys.TABLE, keys.LOBBY, StoredTable, TableEvent, _apply, _indexes, app_events=table_events)
 
 
 def holds_upload(table: StoredTable) -> bool:
@@ -85,6 +94,16 @@ def is_taken(seat: StoredSeat) -> bool:
 def seated_ids(seats: Iterable[StoredSeat]) -> list[str]:
     """Return the players who have sat down, once for each seat."""
     return [seat.holder.player_id for seat in seats if seat.holder.player_id and not seat.reserved]
+
+
+def invited_ids(table: StoredTable) -> set[str]:
+    """Return the players whose answer a table awaits."""
+    return {seat.holder.player_id for seat in table.seats if seat.reserved and table.state == OPEN}
+
+
+def has_company(seats: Sequence[StoredSeat]) -> bool:
+    """Return whether there is still an invitation to be answered, or more than one player has sat down."""
+    return any(seat.reserved for seat in seats) or len(set(seated_ids(seats))) > 1
 
 
 def is_member(table: StoredTable, account_id: str) -> bool:
@@ -119,6 +138,9 @@ def as_table(table: StoredTable, players: Mapping[str, Player]) -> api.Table:
         invite_only=bool(plan.invite_code),
         invite_code=plan.invite_code,
         rematch_table_id=table.rematch_table_id,
+        rematch_of_table_id=plan.rematch_of,
+        chat_forbidden=match.chat_forbidden,
+        app_id=match.app_id,
         error=table.error if table.state == FAILED else None,
         version=table.stamp.version,
     )

@@ -8,7 +8,7 @@ import structlog
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredSeat, StoredTable, TableEvent, TablePlan
 from tablestream.api.v1.engine_pb2 import CreateMatchRequest
-from tablestream.api.v1.match_pb2 import MatchInfo
+from tablestream.api.v1.match_pb2 import MatchInfo, MatchSeat
 from tablestream.infra.errors import Refusal
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import new_id
@@ -16,14 +16,15 @@ from tablestream.infra.match_setup import complete_settings, known_title
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.store import Store
 from tablestream.matchmaking.errors import MatchmakingReason
-from tablestream.matchmaking.identifiers import new_code
 from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap, Commit
 from tablestream.matchmaking.storage.journal import Journal
-from tablestream.matchmaking.storage.kind import due_in, now
+from tablestream.matchmaking.storage.kind import now
 from tablestream.matchmaking.tables import seating
+from tablestream.matchmaking.tables.invitations import Invitations
+from tablestream.matchmaking.tables.plan import rematch_plan
 from tablestream.matchmaking.tables.table import (
     EXPIRED,
     FINISHED,
@@ -32,7 +33,9 @@ from tablestream.matchmaking.tables.table import (
     STARTED,
     STARTING,
     TABLE,
+    has_company,
     holds_upload,
+    invited_ids,
     is_rated,
     is_taken,
     seated_ids,
@@ -41,6 +44,8 @@ from tablestream.matchmaking.tables.table import (
 Caps: TypeAlias = Mapping[keys.Index, Cap]
 
 _MAX_STARTING = 500
+_TURNS_KEPT = 2
+"""A player may take one turn to hear that the match is over, and another to offer a rematch."""
 _log = structlog.get_logger()
 
 
@@ -103,14 +108,21 @@ class Tables:
             table, commit = await self.get(table_id), Commit(self._store)
             if events := decide(table):
                 table = self._stage(commit, table, events, caps)
+                await self._retract_offer(commit, table)
             if await (commit.run() if events else self.journal.confirm(table)):
                 return table
             await retry.pause()
 
     async def remove(self, account_id: str) -> None:
-        """Take somebody away from all their open tables."""
-        for table_id in await self.journal.ids(keys.open_of(account_id)):
-            await self.change(table_id, lambda table: seating.leave(table, account_id) if table.state == OPEN else [])
+        """Take somebody away from all their open tables, and decline their invitations."""
+
+        def leave(table: StoredTable) -> list[TableEvent]:
+            return seating.leave(table, account_id) if table.state == OPEN else []
+
+        for index in (keys.live_of(account_id), keys.invited(account_id)):
+            for table in await self.journal.get_many(await self.journal.ids(index)):
+                if table.state == OPEN:
+                    await self.change(table.stamp.id, leave)
 
     async def start(self, table: StoredTable) -> StoredTable:
         """Make a full table's match, or record the engine's refusal. While the engine is down, nothing changes."""
@@ -145,8 +157,9 @@ class Tables:
             await self._launcher.check(table.plan.match.title, table.match_id)
         return (await self.get(table.stamp.id)).state not in LIVE
 
-    async def rematch(self, old: StoredTable, player_id: str, caps: Caps) -> StoredTable:
+    async def rematch(self, old: StoredTable, player: MatchSeat, caps: Caps, invitations: Invitations) -> StoredTable:
         """Return the rematch table of a finished table. Open one, unless a rematch is already on offer."""
+        player_id = player.player_id
         if player_id not in seated_ids(old.seats):
             raise MatchmakingReason.NOT_AT_TABLE()
         if not await self.is_over(old):
@@ -159,9 +172,9 @@ class Tables:
             table = await self.journal.get(old.rematch_table_id)
             if table is not None and table.state in (*LIVE, FINISHED):
                 return table
-            plan = TablePlan(match=old.plan.match, display_name=old.plan.display_name, invite_code=new_code())
-            plan.must_be_rated = old.plan.must_be_rated
-            table = self.stage_new(commit, new_id("t"), plan, player_id, seating.rematch_seats(old, player_id), caps)
+            await invitations.invitees([each for each in seated_ids(old.seats) if each != player_id], [player_id])
+            plan, seats = rematch_plan(old, player), seating.rematch_seats(old, player_id)
+            table = self.stage_new(commit, new_id("t"), plan, player_id, seats, caps)
             self._stage(commit, old, [TableEvent(rematch_offered=table.stamp.id)], None)
             if await commit.run():
                 return table
@@ -188,14 +201,28 @@ class Tables:
                 match = after.plan.match
                 complete_settings(known_title(match.title), len(after.seats), MatchInfo(options=match.options))
                 events, after.state = [*events, TableEvent(filled=new_id("m"))], STARTING
-        settings = self._settings
-        waits = {OPEN: settings.table_idle_seconds, STARTING: settings.start_retry_seconds}
-        wait = waits.get(after.state, settings.table_kept_seconds)
-        events[-1].stamp.due = 0 if after.state == STARTED else due_in(wait).due
+        events[-1].stamp.due = 0 if after.state == STARTED else now(self._wait(after))
         after = self.journal.stage(commit, before, events, caps)
         if holds_upload(before) and not holds_upload(after):
             commit.add("DEL", self.journal.keys.upload(after.stamp.id))
         return after
+
+    def _wait(self, table: StoredTable) -> float:
+        """Return the seconds until a table expires, is started again or is forgotten."""
+        settings, turn = self._settings, table.plan.match.clock.allowance.ToMilliseconds() / 1000
+        if table.state == STARTING:
+            return settings.start_retry_seconds
+        if table.state != OPEN:
+            return max(settings.table_kept_seconds, _TURNS_KEPT * turn)
+        return max(settings.table_idle_seconds, turn or settings.invitation_seconds * bool(invited_ids(table)))
+
+    async def _retract_offer(self, commit: Commit, table: StoredTable) -> None:
+        """Have the finished table forget a rematch that has come to nothing, in the write that makes it so."""
+        stands = has_company(table.seats) if table.state == OPEN else table.state in (*LIVE, FINISHED)
+        if table.plan.rematch_of and not stands:
+            old = await self.journal.get(table.plan.rematch_of)
+            if old is not None and old.rematch_table_id == table.stamp.id:
+                self._stage(commit, old, [TableEvent(rematch_offered="")], None)
 
     async def _match_request(self, table: StoredTable) -> CreateMatchRequest:
         plan = table.plan

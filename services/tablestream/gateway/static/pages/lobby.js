@@ -2,18 +2,19 @@
 
 import { h, patch } from "../kit/dom.js";
 import { company, empty, link, named, panel, tags } from "../kit/widgets.js";
-import { clockWords, optionWords } from "../kit/words.js";
+import { capital, clockWords, optionWords, when } from "../kit/words.js";
 import { api, asPlayer, myId, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
 import { BOT_PACE, UNHURRIED, goToTable, usualSeats } from "./table_settings.js";
 
 export async function show(page) {
-  const [mine, open, playing] = [h("div"), h("div"), h("div")];
+  const [invited, mine, open, playing] = [h("div"), h("div"), h("div"), h("div")];
   page.name("Play");
   page.show(
     h("section.welcome",
       h("div", h("h1", "Pull up a chair"), h("p", "Play against bots, with friends, or with whoever is here.")),
       nameField()),
+    invited,
     h("div.games", page.server.titles.map((title) => game(page, title))),
     mine,
     h("div.columns", panel("Open tables", open), panel("Being played", playing)),
@@ -27,6 +28,17 @@ export async function show(page) {
   }
 
   page.every(15_000, () => page.report(refresh()));
+  page.whileVisible(async (signal) => {
+    if (!myId()) return;
+    try {
+      for await (const { matches, invitations } of page.follow(MATCHMAKING, "WatchMyMatches", { includeInvitations: true }, signal)) {
+        if (invitations) patch(invited, invitationsPanel(page, invitations.tables));
+        if (matches.some(({ change }) => change === "CHANGE_STARTED")) page.report(refresh());
+      }
+    } catch (error) {
+      if (myId()) throw error;
+    }
+  });
   page.whileVisible(async (signal) => {
     page.report(refresh());
     const known = new Map();
@@ -63,8 +75,39 @@ function game(page, title) {
         onward("queue", "Find players"))));
 }
 
+function invitationsPanel(page, tables) {
+  const item = (table) => {
+    const send = (method) => page.call(MATCHMAKING, method, { tableId: table.id });
+    const title = page.server.titles.find(({ id }) => id === table.title);
+    const host = table.seats.find(({ playerId }) => playerId === table.hostId);
+    const wish = table.rematchOfTableId ? " offers a rematch of " : " challenges you to ";
+    return h("li", { key: table.id },
+      h("div",
+        h("a", { href: link("table", table.id) },
+          h("strong", host ? [named(host.displayName), wish] : "You are invited to ", title?.name ?? table.title)),
+        table.seats.length > 2 && h("p", company(table.seats, (seat) => named(seat.displayName))),
+        tags(table.rated && "Rated", clockWords(table.clock), optionWords(title, table.options), table.chatForbidden && "No chat",
+          table.seedChosen && "The host chose the deal", table.fork && "From a position", `Until ${when(table.expireTime)}`)),
+      h("div.buttons",
+        h("button.primary", { onclick: page.action(async () => goToTable(page, (await send("JoinTable")).table)) }, "Accept"),
+        h("button", { onclick: page.action(() => send("LeaveTable")) }, "Decline")));
+  };
+  return tables.length ? panel("Invitations", h("ul.rows.invitations", { "aria-live": "polite" }, tables.map(item))) : null;
+}
+
+function ticketRow(page, ticket) {
+  const title = page.server.titles.find(({ id }) => id === ticket.title);
+  return h("li", { key: ticket.id },
+    h("div",
+      h("strong", title?.name ?? ticket.title),
+      h("p", "Looking for players"),
+      tags(ticket.rated && "Rated", `${capital(ticket.clockClass)} clock`, optionWords(title, ticket.options))),
+    h("a.button", { href: link("queue", ticket.title, ticket.id) }, "Return"));
+}
+
 async function ownTables(page) {
   const { tables } = await page.call(MATCHMAKING, "ListTables", { mine: true });
+  const { tickets } = await page.call(MATCHMAKING, "ListTickets");
   let matches = [];
   for await ({ matches } of api.stream(MATCHMAKING, "WatchMyMatches", {}, page.options)) break;
   const rows = [
@@ -73,6 +116,7 @@ async function ownTables(page) {
       return row(page, table ?? { title, id: matchId }, yourTurn ? "Your move" : "Return", address, yourTurn);
     }),
     ...tables.filter((table) => !table.matchId).map((table) => row(page, table, "Return", link("table", table.id))),
+    ...tickets.map((ticket) => ticketRow(page, ticket)),
   ];
   return rows.length ? panel("Your matches", h("ul.rows", rows)) : null;
 }
@@ -84,8 +128,8 @@ function row(page, table, verb, href, urgent = false) {
   return h("li", { key: table.id },
     h("div",
       h("strong", table.displayName ? [named(table.displayName), " · "] : null, title?.name ?? table.title),
-      h("p", table.seats ? company(seats, (seat) => named(seat.displayName)) : "In play"),
+      h("p", table.seats ? company(seats, (seat) => [named(seat.displayName), seat.reserved && " (invited)"]) : "In play"),
       table.seats && tags(free && `${free} of ${seats.length} seats free`, table.rated && "Rated", clockWords(table.clock),
-        optionWords(title, table.options))),
+        optionWords(title, table.options), table.chatForbidden && "No chat")),
     h("a.button", { href, class: urgent && "primary" }, verb));
 }

@@ -1,7 +1,7 @@
-// The form that opens a table.
+// The form that opens a table. With players' ids in the address, it challenges them.
 
 import { h } from "../kit/dom.js";
-import { field, select } from "../kit/widgets.js";
+import { company, field, link, select, tabs } from "../kit/widgets.js";
 import { capital, clockWords } from "../kit/words.js";
 import { asPlayer, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
@@ -9,9 +9,17 @@ import { BOT_PACE, NO_CLOCK_NOTE, UNHURRIED, chosenOptions, goToTable, optionFie
 
 const PACES = [["1.500s", "Slow"], [BOT_PACE, "Steady"], ["0.250s", "Brisk"], ["0s", "Instant"]];
 
-export async function show(page, titleId) {
+const BY_MAIL = { id: "by mail", clock: { allowance: "259200s", bank: "259200s" } };
+
+export async function show(page, titleId, ...invitedIds) {
   const title = page.title(titleId);
   const { clockClasses, defaultClockClass } = await page.call(MATCHMAKING, "ListClockClasses");
+  clockClasses.push(BY_MAIL);
+  const { players } = invitedIds.length ? await page.call(MATCHMAKING, "BatchGetPlayers", { playerIds: invitedIds }) : { players: [] };
+  if (players.length < invitedIds.length) throw new Error("There is no such player.");
+  const people = 1 + players.length;
+  const fewest = Math.max(title.minSeats, people);
+  const rivals = players.map(({ id, displayName }) => ({ playerId: id, displayName }));
   const clocks = clockClasses.map(({ id, clock }) => [id, `${capital(id)}: ${clockWords(clock)}`]);
   const usualClock = clockClasses.some(({ id }) => id === "relaxed") ? "relaxed" : defaultClockClass;
 
@@ -27,6 +35,8 @@ export async function show(page, titleId) {
       options: chosenOptions(title, form),
       clock: clockClasses.find(({ id }) => id === form.get("clock"))?.clock ?? UNHURRIED,
       inviteOnly: form.has("private"),
+      invitedPlayerIds: invitedIds,
+      chatForbidden: form.has("silent"),
       undoAllowed: form.has("undo"),
       spectating: { forbidden: form.has("closed") },
       rated: form.has("friendly") ? false : undefined,
@@ -39,26 +49,30 @@ export async function show(page, titleId) {
 
   function draw(seats, bots) {
     const onchange = ({ target: { form } }) => draw(Number(form.seats.value), Number(form.bots.value));
-    const botCounts = range(0, seats).map((count) => [count, count === seats ? `${count}: I'll just watch` : count]);
+    const botCounts = range(0, players.length ? seats - people : seats).map((count) => [count, count === seats ? `${count}: I'll just watch` : count]);
     page.show(
       h("form.panel.narrow", { onsubmit: create },
-        h("h1", `A table for ${title.name}`),
+        h("h1", players.length ? ["Challenge ", company(rivals)] : `A table for ${title.name}`),
+        players.length > 0 &&
+          tabs("The game", page.server.titles.map(({ id, name }) => [name, link("new", id, ...invitedIds), id === title.id])),
         h("div.fields",
           nameField(),
-          field("Seats", select("seats", range(title.minSeats, title.maxSeats), seats, { onchange })),
-          field("Bots", select("bots", botCounts, Math.min(bots, seats - 1), { onchange }), "Friends take the other seats."),
+          field("Seats", select("seats", range(fewest, title.maxSeats), seats, { onchange })),
+          field("Bots", select("bots", botCounts, Math.min(bots, seats - people), { onchange }), "Friends take the other seats."),
           field("Bots' level", select("level", page.server.botLevels, page.server.defaultBotLevel)),
           field("Bots' pace", select("pace", PACES, BOT_PACE)),
           field("Clock", select("clock", [["", "No clock"], ...clocks], usualClock), NO_CLOCK_NOTE),
           optionFields(title)),
-        check("private", "Only those with the link can join"),
+        !players.length && check("private", "Only those with the link can join"),
         check("closed", "No spectators"),
+        check("silent", "No chat"),
         check("undo", "Moves can be taken back"),
         !title.cooperative && check("friendly", "Unrated, even with no bots"),
-        h("div.buttons", h("button.primary", "Open the table"), h("a.button", { href: "#/" }, "Cancel"))),
+        h("div.buttons", h("button.primary", players.length ? "Send the challenge" : "Open the table"),
+          h("a.button", { href: "#/" }, "Cancel"))),
     );
   }
 
   page.name(`A table for ${title.name}`);
-  draw(usualSeats(title), 0);
+  draw(players.length ? fewest : usualSeats(title), 0);
 }

@@ -36,6 +36,8 @@ async function ask(page, title) {
       page.go(link("queue", title.id, error.metadata.ticket_id));
     }
   });
+  // Somebody who can wait a day for players seldom wants bots after half a minute.
+  const onchange = ({ target }) => (target.form.bots.checked = !clockClasses.find(({ id }) => id === target.value).slow);
   page.show(
     h("form.panel.narrow", { onsubmit: join },
       h("h1", `Find players for ${title.name}`),
@@ -43,7 +45,7 @@ async function ask(page, title) {
       h("div.fields",
         nameField(),
         field("Seats", select("seats", [["", "Any number"], ...range(title.minSeats, title.maxSeats)], "")),
-        field("Clock", select("clock", clocks, defaultClockClass)),
+        field("Clock", select("clock", clocks, defaultClockClass, { onchange })),
         optionFields(title)),
       !title.cooperative && h("label.check", h("input", { type: "checkbox", name: "rated", checked: true }), "Rated"),
       h("label.check", h("input", { type: "checkbox", name: "bots", checked: true }), "Let bots fill in after a wait"),
@@ -53,16 +55,19 @@ async function ask(page, title) {
 
 async function wait(page, asked, ticketId) {
   const leave = page.action(() => page.call(MATCHMAKING, "CancelTicket", { ticketId }));
+  const { clockClasses } = await page.call(MATCHMAKING, "ListClockClasses");
   for await (const { ticket } of page.follow(MATCHMAKING, "WatchTicket", { ticketId })) {
     if (ticket.matchId) return page.go(link("match", ticket.title, ticket.matchId), { replace: true });
     if (ticket.error) throw new Error(ticket.error.message);
     const title = page.title(ticket.title);
+    const slow = clockClasses.find(({ id }) => id === ticket.clockClass)?.slow;
     page.show(
       h("section.panel.narrow.centred",
         h("div.seeking", range(0, 4).map((seat) => mark(seat))),
         h("h1", { role: "status" }, "Looking for players…"),
         tags(title.name, `${capital(ticket.clockClass)} clock`, ticket.rated && "Rated", optionWords(title, ticket.options)),
-        h("p.note", "Keep this page open. ", ticket.allowBots && "If nobody comes, bots will fill the table."),
+        h("p.note", slow ? "You can close this page: you stay in the queue for a day, and the lobby will show your match. " : "Keep this page open. ",
+          ticket.allowBots && "If nobody comes, bots will fill the table."),
         h("button", { onclick: leave }, "Leave the queue")),
     );
   }

@@ -4,7 +4,7 @@ import { h } from "../kit/dom.js";
 import { mark } from "../kit/marks.js";
 import { toldApart } from "../kit/names.js";
 import { field, link, named, tags } from "../kit/widgets.js";
-import { clockWords, optionWords } from "../kit/words.js";
+import { clockWords, optionWords, when } from "../kit/words.js";
 import { toast } from "../page.js";
 import { asPlayer, myId, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
@@ -13,11 +13,24 @@ import { NO_CLOCK_NOTE, goToTable } from "./table_settings.js";
 const OVER = { TABLE_STATE_CLOSED: "This table was closed.", TABLE_STATE_EXPIRED: "This table waited too long, and has gone." };
 
 export async function show(page, tableId, inviteCode = "") {
+  let before;
   for await (const { table } of page.follow(MATCHMAKING, "WatchTable", { tableId, inviteCode })) {
     if (table.matchId) return goToTable(page, table, { replace: true });
+    const declined = before?.seats.find((seat, index) => seat.reserved && seat.playerId !== myId() && !table.seats[index]?.playerId);
+    if (declined && table.state === "TABLE_STATE_CLOSED") return drawDeclined(page, declined);
+    before = table;
     if (table.error || table.state in OVER) throw new Error(table.error?.message ?? OVER[table.state]);
     draw(page, table, inviteCode);
   }
+}
+
+function drawDeclined(page, seat) {
+  page.name("Declined");
+  page.show(
+    h("section.panel.narrow.centred",
+      h("h1", { role: "status" }, named(seat.displayName), " declined the challenge"),
+      h("a.button.primary", { href: "#/" }, "To the lobby")),
+  );
 }
 
 function draw(page, table, inviteCode) {
@@ -26,6 +39,10 @@ function draw(page, table, inviteCode) {
   const title = page.title(table.title);
   const hosting = table.hostId === myId();
   const seated = table.seats.some((seat) => seat.playerId === myId() && !seat.reserved);
+  const invited = table.seats.some((seat) => seat.playerId === myId() && seat.reserved);
+  const awaiting = table.seats.some((seat) => seat.reserved);
+  const alone = table.seats.every((seat) => seat.reserved || !seat.playerId || seat.playerId === myId());
+  const free = table.seats.some((seat) => !seat.playerId && !seat.botLevel);
   const taken = table.seats.filter((seat) => (seat.playerId && !seat.reserved) || seat.botLevel).length;
   const address = new URL(link("table", table.id, ...(table.inviteCode ? [table.inviteCode] : [])), location).href;
   const send = (method, more = {}, options) => page.call(MATCHMAKING, method, { tableId: table.id, ...more }, options);
@@ -53,19 +70,22 @@ function draw(page, table, inviteCode) {
     h("section.panel.narrow",
       h("h1", table.displayName ? [named(table.displayName), " · "] : null, title.name),
       tags(table.rated ? "Rated" : "Unrated", clockWords(table.clock), optionWords(title, table.options),
-        table.inviteOnly && "By invitation", table.seedChosen && "The host chose the deal"),
+        table.inviteOnly && "By invitation", table.seedChosen && "The host chose the deal", table.chatForbidden && "No chat"),
       h("ul.rows", table.seats.map(seatRow)),
-      h("p.note", { role: "status" }, "The match starts when every seat is taken."),
+      h("p.note", { role: "status" }, "The match starts when every seat is taken. ",
+        table.expireTime && `The table waits until ${when(table.expireTime)}.`),
       !table.clock?.allowance && h("p.note", NO_CLOCK_NOTE),
       seated || hosting
-        ? h("div.inline", { key: "invite" },
+        ? free && h("div.inline", { key: "invite" },
           field("Invite friends with this link", h("input", { id: "invitation", readonly: true, value: address })),
           button("", "Copy", copy))
-        : h("form.inline", { onsubmit: page.action(() => asPlayer(() => send("JoinTable", { inviteCode }))) },
+        : !invited && h("form.inline", { onsubmit: page.action(() => asPlayer(() => send("JoinTable", { inviteCode }))) },
           nameField(), h("button.primary", "Take a seat")),
       h("div.buttons",
-        hosting && button(".primary", "Fill with bots and start", () => send("StartTable", { fillWithBots: true })),
+        invited && button(".primary", "Accept", () => send("JoinTable")),
+        invited && button("", "Decline", leave("LeaveTable")),
+        hosting && button(awaiting ? "" : ".primary", "Fill with bots and start", () => send("StartTable", { fillWithBots: true })),
         hosting && taken >= title.minSeats && button("", `Start with ${taken}`, () => send("StartTable")),
-        seated ? button("", "Leave", leave("LeaveTable")) : hosting && button("", "Close", leave("CloseTable")))),
+        seated ? button("", hosting && awaiting && alone ? "Withdraw" : "Leave", leave("LeaveTable")) : hosting && button("", "Close", leave("CloseTable")))),
   );
 }
