@@ -1,8 +1,20 @@
 """The settings of apps' feeds and webhooks."""
 
-from pydantic import Field
+from ipaddress import ip_network
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+from pydantic_settings import NoDecode
 
 from tablestream.infra.config.settings import SettingsGroup
+
+
+def _networks(value: Any) -> list[str]:
+    items = value.replace(",", " ").split() if isinstance(value, str) else value
+    try:
+        return [str(ip_network(item)) for item in items]
+    except ValueError:
+        raise ValueError("write it as networks such as 10.0.0.0/8 or 127.0.0.1, with commas between") from None
 
 
 class AppSettings(SettingsGroup):
@@ -19,4 +31,21 @@ class AppSettings(SettingsGroup):
     )
     app_relay_seconds: float = Field(
         0.1, ge=0.001, le=60, description="The pause between the batches in which events are moved to the feeds."
+    )
+    max_webhooks: int = Field(5, ge=0, le=20, description="Each app's webhooks. With 0, none is made or sent anything.")
+    webhook_allowed_networks: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_networks)] = Field(
+        (), description="Networks that aren't public, but that every app's webhooks may reach: `10.1.0.0/16,127.0.0.1`."
+    )
+    webhook_timeout_seconds: float = Field(
+        15, ge=0.1, le=60, description="How long a receiver has to answer. A lost batch is sent again after 3 times it."
+    )
+    webhook_connections: int = Field(4, ge=1, le=32, description="How many requests a webhook is sent at once.")
+    webhook_retry_seconds: float = Field(
+        5, ge=0.01, le=3600, description="The pause before an event's first retry. It doubles each time, up to an hour."
+    )
+    webhook_give_up_seconds: float = Field(
+        3 * 86_400,
+        ge=0.1,
+        le=365 * 86_400,
+        description="For how long an event is retried that the receiver refuses while it accepts others.",
     )

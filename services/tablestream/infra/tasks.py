@@ -1,4 +1,4 @@
-"""The Celery tasks that engines send and workers run, and the broker between them."""
+"""The Celery tasks that services send and workers run, and the broker between them."""
 
 import os
 from typing import Any
@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from celery.exceptions import OperationalError
+from msgspec import Struct
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -17,11 +18,40 @@ from tablestream.infra.redis.urls import usable_url, wrong_url
 BOT_QUEUE = "bots"
 TIMEOUT_QUEUE = "timeouts"
 """Timeouts have their own queue and workers, so that thinking bots never delay a clock."""
+WEBHOOK_QUEUE = "webhooks"
+"""So have webhooks, whose workers alone must reach outside."""
 
 PLAY_SEAT = "tablestream.play_seat"
 EXPIRE = "tablestream.expire"
+DELIVER = "tablestream.deliver"
 
 BROKER_ERRORS = (RedisError, OperationalError)
+
+
+class SignedMessage(Struct, frozen=True):
+    """One request of a webhook."""
+
+    id: str
+    signature: str
+    body: str
+
+
+class WebhookBatch(Struct, frozen=True):
+    """The arguments of `DELIVER`. The messages are signed already, so a worker never has a webhook's secret."""
+
+    webhook_id: str
+    url: str
+    token: str
+    """For reporting on this batch, and nothing else."""
+    timestamp: int
+    """The one in the signatures."""
+    sequences: list[list[SignedMessage]]
+    """Each is sent in order, up to its first failure."""
+    start_by: float
+    """No request begins after this time, so that the last has ended before the batch's lease does."""
+    timeout_seconds: float
+    connections: int
+    allowed_networks: list[str]
 
 
 def broker_url(settings: BrokerSettings) -> str:
@@ -55,15 +85,16 @@ def broker_client(settings: BrokerSettings) -> Any:
 
 
 def send(celery: "Celery[Any]", queue: str, task: str, arguments: dict[str, Any]) -> None:
-    """Put a task about a match on one of Celery's queues."""
+    """Put a task about a match or a webhook on one of Celery's queues."""
     # Workers log this text in place of the arguments, which hold a token.
-    celery.send_task(task, kwargs=arguments, queue=queue, kwargsrepr=arguments["match_id"])
+    about = arguments["webhook_id" if task == DELIVER else "match_id"]
+    celery.send_task(task, kwargs=arguments, queue=queue, kwargsrepr=about)
 
 
 def celery_app(settings: BrokerSettings) -> "Celery[Any]":
     """Return Celery, set up for our broker.
 
-    Tasks are acknowledged on receipt and never retried here: the engine's lease sends a lost one again.
+    Tasks are acknowledged on receipt and never retried here: the sender's lease sends a lost one again.
     """
     url = broker_url(settings)
     # Celery puts these before an app's own settings, at every use. Another project's would get our tasks' tokens.

@@ -11,7 +11,7 @@ from pathlib import Path
 from tablestream.errors import PlainError
 from tablestream.gateway.server import PortInUse, listen, serving_gateway
 from tablestream.gateway.settings import DEFAULT_HTTP_PORT, GatewaySettings
-from tablestream.infra.config.settings import CREDENTIAL_PREFIXES, PREFIX, Settings, load
+from tablestream.infra.config.settings import CREDENTIAL_PREFIXES, PREFIX, BrokerSettings, Settings, load
 from tablestream.infra.rpc.server import free_port, join_address, own_address
 from tablestream.infra.telemetry.logs import configure_logging
 from tablestream.rules.registry import title_ids
@@ -23,7 +23,7 @@ from tablestream.runtime.embedded.supervisor import keep_alive, supervising
 from tablestream.runtime.operator import archive_url_for, record_running
 from tablestream.runtime.settings_check import warn_of_unknown_settings
 from tablestream.runtime.signals import run_until_stopped
-from tablestream.runtime.workers import Queue, worker_command
+from tablestream.runtime.workers import Queue, supervise_once_needed, worker_command
 
 _NOT_FOR_WORKERS = {
     f"{PREFIX}{name}"
@@ -82,20 +82,23 @@ async def _serve(
         if name.upper() not in _NOT_FOR_WORKERS and not name.upper().startswith(CREDENTIAL_PREFIXES)
     }
     env |= {f"{PREFIX}ADDRESS": settings["address"], f"{PREFIX}BROKER_URL": settings["broker_url"]}
-    workers = [
-        Child(f"the {queue} worker", worker_command(queue), data / "logs" / f"{queue}.log", env=env) for queue in Queue
-    ]
+    workers = {
+        queue: Child(f"the {queue} worker", worker_command(queue), data / "logs" / f"{queue}.log", env=env)
+        for queue in Queue
+    }
+    sender, broker = workers.pop(Queue.WEBHOOKS), load(BrokerSettings, broker_url=settings["broker_url"])
     names = ["matchmaking", "scoring", *title_ids()]
     # Direct callers share the gRPC port with the gateway, so only this key shows which forwarded addresses to trust.
     overrides = {**settings, "service_addresses": {}, "gateway_key": secrets.token_hex(32)}
     async with (
         run_services(names, host, port, overrides) as services,
-        supervising(workers),
+        supervising([*workers.values()]),
         serving_gateway(listener, overrides, services.engines()),
     ):
         running = record_running(data, settings)
         try:
             on_ready(join_address(host, port), settings["http_address"])
-            await asyncio.gather(asyncio.Future(), *(keep_alive(name, server) for name, server in servers.items()))
+            keepers = (keep_alive(name, server) for name, server in servers.items())
+            await asyncio.gather(supervise_once_needed(sender, Queue.WEBHOOKS, broker), *keepers)
         finally:
             running.unlink(missing_ok=True)

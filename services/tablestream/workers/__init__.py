@@ -1,1 +1,1 @@
-"""Celery workers for AI seats and timeouts. They hold no key, and reach matches only through the public API."""
+"""Celery workers for AI seats, timeouts and webhooks. They hold no key, and use only the public API."""

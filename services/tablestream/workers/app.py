@@ -1,4 +1,4 @@
-"""The two tasks, and running a Celery worker for one of their queues."""
+"""The tasks, and running a Celery worker for one of their queues."""
 
 import asyncio
 import logging
@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 import redis
@@ -34,6 +34,9 @@ from tablestream.workers.bots import effort_after
 from tablestream.workers.carrier import Carrier
 from tablestream.workers.settings import WorkerSettings
 from tablestream.workers.unary import play_turn
+
+if TYPE_CHECKING:
+    from tablestream.workers.webhooks.sender import Sender
 
 T = TypeVar("T")
 
@@ -83,6 +86,16 @@ class _Process:
                 if not passing(error) or (pause := backoff.pause_after(error)) is None:
                     raise
             time.sleep(pause)
+
+    def deliver(self, batch: tasks.WebhookBatch) -> None:
+        """Give a batch to the sender, without waiting: however many receivers hang, the next task is taken."""
+        self._loop.call_soon_threadsafe(self._sender.start, batch)
+
+    @cached_property
+    def _sender(self) -> "Sender":
+        from tablestream.workers.webhooks.sender import Sender  # The other queues' workers needn't load an HTTP client.
+
+        return Sender(self._settings)
 
     @cached_property
     def _loop(self) -> asyncio.AbstractEventLoop:
@@ -135,9 +148,15 @@ def expire(title_id: str, match_id: str, token: str, **_: object) -> None:
         _process().client.with_token(token).match(title_id, match_id).control(Control(expire=Control.Expire()))
 
 
+def deliver(**arguments: object) -> None:
+    """Have this process post a batch of a webhook's events."""
+    _process().deliver(msgspec.convert(arguments, tasks.WebhookBatch))
+
+
 # On macOS a pool's processes are spawned, and inherit nothing. They get all this by importing the module.
 shared_task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)(play_seat)
 shared_task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)(expire)
+shared_task(name=tasks.DELIVER, time_limit=_TASK_SECONDS)(deliver)
 
 
 @setup_logging.connect
@@ -158,7 +177,10 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
     if queue == tasks.BOT_QUEUE:
         os.nice(_NICENESS)
-    all_titles()
+    if queue != tasks.WEBHOOK_QUEUE:
+        all_titles()
+    elif concurrency == 1:
+        app.conf.worker_pool = "solo"  # Its tasks return at once, so a second process would only take memory.
 
     # Celery warns root about pickle, which we don't accept.
     warnings.simplefilter("ignore", SecurityWarning)

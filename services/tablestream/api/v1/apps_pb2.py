@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from tablestream.api.v1 import app_events_pb2 as tablestream_dot_api_dot_v1_dot_app__events__pb2
+from tablestream.api.v1 import webhooks_pb2 as tablestream_dot_api_dot_v1_dot_webhooks__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dtablestream/api/v1/apps.proto\x12\x12tablestream.api.v1\x1a#tablestream/api/v1/app_events.proto2\xd5\x01\n\nAppService\x12\x65\n\x0bWatchEvents\x12&.tablestream.api.v1.WatchEventsRequest\x1a\'.tablestream.api.v1.WatchEventsResponse\"\x03\x90\x02\x01\x30\x01\x12`\n\nListEvents\x12%.tablestream.api.v1.ListEventsRequest\x1a&.tablestream.api.v1.ListEventsResponse\"\x03\x90\x02\x01\x42P\n\x12tablestream.api.v1B\tAppsProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dtablestream/api/v1/apps.proto\x12\x12tablestream.api.v1\x1a#tablestream/api/v1/app_events.proto\x1a!tablestream/api/v1/webhooks.proto2\xaa\t\n\nAppService\x12\x65\n\x0bWatchEvents\x12&.tablestream.api.v1.WatchEventsRequest\x1a\'.tablestream.api.v1.WatchEventsResponse\"\x03\x90\x02\x01\x30\x01\x12`\n\nListEvents\x12%.tablestream.api.v1.ListEventsRequest\x1a&.tablestream.api.v1.ListEventsResponse\"\x03\x90\x02\x01\x12i\n\rCreateWebhook\x12(.tablestream.api.v1.CreateWebhookRequest\x1a).tablestream.api.v1.CreateWebhookResponse\"\x03\x90\x02\x02\x12\x66\n\x0cListWebhooks\x12\'.tablestream.api.v1.ListWebhooksRequest\x1a(.tablestream.api.v1.ListWebhooksResponse\"\x03\x90\x02\x01\x12i\n\rUpdateWebhook\x12(.tablestream.api.v1.UpdateWebhookRequest\x1a).tablestream.api.v1.UpdateWebhookResponse\"\x03\x90\x02\x02\x12i\n\rDeleteWebhook\x12(.tablestream.api.v1.DeleteWebhookRequest\x1a).tablestream.api.v1.DeleteWebhookResponse\"\x03\x90\x02\x02\x12{\n\x13RotateWebhookSecret\x12..tablestream.api.v1.RotateWebhookSecretRequest\x1a/.tablestream.api.v1.RotateWebhookSecretResponse\"\x03\x90\x02\x02\x12\x63\n\x0bPingWebhook\x12&.tablestream.api.v1.PingWebhookRequest\x1a\'.tablestream.api.v1.PingWebhookResponse\"\x03\x90\x02\x02\x12l\n\x0eListDeliveries\x12).tablestream.api.v1.ListDeliveriesRequest\x1a*.tablestream.api.v1.ListDeliveriesResponse\"\x03\x90\x02\x01\x12\x66\n\x0cReplayEvents\x12\'.tablestream.api.v1.ReplayEventsRequest\x1a(.tablestream.api.v1.ReplayEventsResponse\"\x03\x90\x02\x02\x12r\n\x10ReportDeliveries\x12+.tablestream.api.v1.ReportDeliveriesRequest\x1a,.tablestream.api.v1.ReportDeliveriesResponse\"\x03\x90\x02\x02\x42P\n\x12tablestream.api.v1B\tAppsProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,6 +38,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_APPSERVICE'].methods_by_name['WatchEvents']._serialized_options = b'\220\002\001'
   _globals['_APPSERVICE'].methods_by_name['ListEvents']._loaded_options = None
   _globals['_APPSERVICE'].methods_by_name['ListEvents']._serialized_options = b'\220\002\001'
-  _globals['_APPSERVICE']._serialized_start=91
-  _globals['_APPSERVICE']._serialized_end=304
+  _globals['_APPSERVICE'].methods_by_name['CreateWebhook']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['CreateWebhook']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE'].methods_by_name['ListWebhooks']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['ListWebhooks']._serialized_options = b'\220\002\001'
+  _globals['_APPSERVICE'].methods_by_name['UpdateWebhook']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['UpdateWebhook']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE'].methods_by_name['DeleteWebhook']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['DeleteWebhook']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE'].methods_by_name['RotateWebhookSecret']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['RotateWebhookSecret']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE'].methods_by_name['PingWebhook']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['PingWebhook']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE'].methods_by_name['ListDeliveries']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['ListDeliveries']._serialized_options = b'\220\002\001'
+  _globals['_APPSERVICE'].methods_by_name['ReplayEvents']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['ReplayEvents']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE'].methods_by_name['ReportDeliveries']._loaded_options = None
+  _globals['_APPSERVICE'].methods_by_name['ReportDeliveries']._serialized_options = b'\220\002\002'
+  _globals['_APPSERVICE']._serialized_start=126
+  _globals['_APPSERVICE']._serialized_end=1320
 # @@protoc_insertion_point(module_scope)

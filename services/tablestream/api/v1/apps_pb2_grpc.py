@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from tablestream.api.v1 import app_events_pb2 as tablestream_dot_api_dot_v1_dot_app__events__pb2
+from tablestream.api.v1 import webhooks_pb2 as tablestream_dot_api_dot_v1_dot_webhooks__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -26,7 +27,7 @@ if _version_not_supported:
 
 
 class AppServiceStub:
-    """An app's feed of events, and the webhooks that deliver it. Every method is for apps, and shows the caller only its own.
+    """An app's feed of events, and the webhooks that deliver it. It is for apps, and shows each only its own.
     """
 
     def __init__(self, channel):
@@ -45,10 +46,55 @@ class AppServiceStub:
                 request_serializer=tablestream_dot_api_dot_v1_dot_app__events__pb2.ListEventsRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_app__events__pb2.ListEventsResponse.FromString,
                 _registered_method=True)
+        self.CreateWebhook = channel.unary_unary(
+                '/tablestream.api.v1.AppService/CreateWebhook',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.CreateWebhookRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.CreateWebhookResponse.FromString,
+                _registered_method=True)
+        self.ListWebhooks = channel.unary_unary(
+                '/tablestream.api.v1.AppService/ListWebhooks',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListWebhooksRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListWebhooksResponse.FromString,
+                _registered_method=True)
+        self.UpdateWebhook = channel.unary_unary(
+                '/tablestream.api.v1.AppService/UpdateWebhook',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.UpdateWebhookRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.UpdateWebhookResponse.FromString,
+                _registered_method=True)
+        self.DeleteWebhook = channel.unary_unary(
+                '/tablestream.api.v1.AppService/DeleteWebhook',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.DeleteWebhookRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.DeleteWebhookResponse.FromString,
+                _registered_method=True)
+        self.RotateWebhookSecret = channel.unary_unary(
+                '/tablestream.api.v1.AppService/RotateWebhookSecret',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.RotateWebhookSecretRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.RotateWebhookSecretResponse.FromString,
+                _registered_method=True)
+        self.PingWebhook = channel.unary_unary(
+                '/tablestream.api.v1.AppService/PingWebhook',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.PingWebhookRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.PingWebhookResponse.FromString,
+                _registered_method=True)
+        self.ListDeliveries = channel.unary_unary(
+                '/tablestream.api.v1.AppService/ListDeliveries',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListDeliveriesRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListDeliveriesResponse.FromString,
+                _registered_method=True)
+        self.ReplayEvents = channel.unary_unary(
+                '/tablestream.api.v1.AppService/ReplayEvents',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReplayEventsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReplayEventsResponse.FromString,
+                _registered_method=True)
+        self.ReportDeliveries = channel.unary_unary(
+                '/tablestream.api.v1.AppService/ReportDeliveries',
+                request_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReportDeliveriesRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReportDeliveriesResponse.FromString,
+                _registered_method=True)
 
 
 class AppServiceServicer:
-    """An app's feed of events, and the webhooks that deliver it. Every method is for apps, and shows the caller only its own.
+    """An app's feed of events, and the webhooks that deliver it. It is for apps, and shows each only its own.
     """
 
     def WatchEvents(self, request, context):
@@ -60,6 +106,69 @@ class AppServiceServicer:
 
     def ListEvents(self, request, context):
         """Reads the same events a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateWebhook(self, request, context):
+        """Has the app's events posted to a URL from now on, and returns the secret that signs them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListWebhooks(self, request, context):
+        """Returns the app's webhooks, with how far each has got.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateWebhook(self, request, context):
+        """Changes a webhook's URL or filter, or enables or disables it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteWebhook(self, request, context):
+        """Removes a webhook.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RotateWebhookSecret(self, request, context):
+        """Replaces a webhook's secret. For a while, requests carry a signature by each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PingWebhook(self, request, context):
+        """Sends a webhook a test event.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDeliveries(self, request, context):
+        """Returns a webhook's latest attempts, and what came of each.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReplayEvents(self, request, context):
+        """Sends a webhook one event again, or all after a position.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportDeliveries(self, request, context):
+        """For the server's own workers: records what became of a batch of a webhook's events.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -78,6 +187,51 @@ def add_AppServiceServicer_to_server(servicer, server):
                     request_deserializer=tablestream_dot_api_dot_v1_dot_app__events__pb2.ListEventsRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_app__events__pb2.ListEventsResponse.SerializeToString,
             ),
+            'CreateWebhook': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateWebhook,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.CreateWebhookRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.CreateWebhookResponse.SerializeToString,
+            ),
+            'ListWebhooks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListWebhooks,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListWebhooksRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListWebhooksResponse.SerializeToString,
+            ),
+            'UpdateWebhook': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateWebhook,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.UpdateWebhookRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.UpdateWebhookResponse.SerializeToString,
+            ),
+            'DeleteWebhook': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteWebhook,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.DeleteWebhookRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.DeleteWebhookResponse.SerializeToString,
+            ),
+            'RotateWebhookSecret': grpc.unary_unary_rpc_method_handler(
+                    servicer.RotateWebhookSecret,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.RotateWebhookSecretRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.RotateWebhookSecretResponse.SerializeToString,
+            ),
+            'PingWebhook': grpc.unary_unary_rpc_method_handler(
+                    servicer.PingWebhook,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.PingWebhookRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.PingWebhookResponse.SerializeToString,
+            ),
+            'ListDeliveries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDeliveries,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListDeliveriesRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListDeliveriesResponse.SerializeToString,
+            ),
+            'ReplayEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReplayEvents,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReplayEventsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReplayEventsResponse.SerializeToString,
+            ),
+            'ReportDeliveries': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportDeliveries,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReportDeliveriesRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReportDeliveriesResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'tablestream.api.v1.AppService', rpc_method_handlers)
@@ -87,7 +241,7 @@ def add_AppServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AppService:
-    """An app's feed of events, and the webhooks that deliver it. Every method is for apps, and shows the caller only its own.
+    """An app's feed of events, and the webhooks that deliver it. It is for apps, and shows each only its own.
     """
 
     @staticmethod
@@ -134,6 +288,249 @@ class AppService:
             '/tablestream.api.v1.AppService/ListEvents',
             tablestream_dot_api_dot_v1_dot_app__events__pb2.ListEventsRequest.SerializeToString,
             tablestream_dot_api_dot_v1_dot_app__events__pb2.ListEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateWebhook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/CreateWebhook',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.CreateWebhookRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.CreateWebhookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListWebhooks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/ListWebhooks',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListWebhooksRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListWebhooksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateWebhook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/UpdateWebhook',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.UpdateWebhookRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.UpdateWebhookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteWebhook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/DeleteWebhook',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.DeleteWebhookRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.DeleteWebhookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RotateWebhookSecret(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/RotateWebhookSecret',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.RotateWebhookSecretRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.RotateWebhookSecretResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PingWebhook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/PingWebhook',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.PingWebhookRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.PingWebhookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDeliveries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/ListDeliveries',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListDeliveriesRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ListDeliveriesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReplayEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/ReplayEvents',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReplayEventsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReplayEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportDeliveries(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.AppService/ReportDeliveries',
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReportDeliveriesRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_webhooks__pb2.ReportDeliveriesResponse.FromString,
             options,
             channel_credentials,
             insecure,

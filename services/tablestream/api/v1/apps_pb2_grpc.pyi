@@ -6,6 +6,7 @@ What a site with its own users needs beside its matches."""
 from collections import abc as _abc
 from grpc import aio as _aio
 from tablestream.api.v1 import app_events_pb2 as _app_events_pb2
+from tablestream.api.v1 import webhooks_pb2 as _webhooks_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -27,7 +28,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AppServiceStub:
-    """An app's feed of events, and the webhooks that deliver it. Every method is for apps, and shows the caller only its own."""
+    """An app's feed of events, and the webhooks that deliver it. It is for apps, and shows each only its own."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -37,19 +38,55 @@ class AppServiceStub:
     """Sends what happens to the app's users, in order. It can be resumed from any position that is still kept."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_app_events_pb2.ListEventsRequest, _app_events_pb2.ListEventsResponse]
     """Reads the same events a page at a time."""
+    CreateWebhook: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.CreateWebhookRequest, _webhooks_pb2.CreateWebhookResponse]
+    """Has the app's events posted to a URL from now on, and returns the secret that signs them."""
+    ListWebhooks: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.ListWebhooksRequest, _webhooks_pb2.ListWebhooksResponse]
+    """Returns the app's webhooks, with how far each has got."""
+    UpdateWebhook: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.UpdateWebhookRequest, _webhooks_pb2.UpdateWebhookResponse]
+    """Changes a webhook's URL or filter, or enables or disables it."""
+    DeleteWebhook: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.DeleteWebhookRequest, _webhooks_pb2.DeleteWebhookResponse]
+    """Removes a webhook."""
+    RotateWebhookSecret: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.RotateWebhookSecretRequest, _webhooks_pb2.RotateWebhookSecretResponse]
+    """Replaces a webhook's secret. For a while, requests carry a signature by each."""
+    PingWebhook: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.PingWebhookRequest, _webhooks_pb2.PingWebhookResponse]
+    """Sends a webhook a test event."""
+    ListDeliveries: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.ListDeliveriesRequest, _webhooks_pb2.ListDeliveriesResponse]
+    """Returns a webhook's latest attempts, and what came of each."""
+    ReplayEvents: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.ReplayEventsRequest, _webhooks_pb2.ReplayEventsResponse]
+    """Sends a webhook one event again, or all after a position."""
+    ReportDeliveries: _grpc.UnaryUnaryMultiCallable[_webhooks_pb2.ReportDeliveriesRequest, _webhooks_pb2.ReportDeliveriesResponse]
+    """For the server's own workers: records what became of a batch of a webhook's events."""
 
 @_typing.type_check_only
 class AppServiceAsyncStub(AppServiceStub):
-    """An app's feed of events, and the webhooks that deliver it. Every method is for apps, and shows the caller only its own."""
+    """An app's feed of events, and the webhooks that deliver it. It is for apps, and shows each only its own."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     WatchEvents: _aio.UnaryStreamMultiCallable[_app_events_pb2.WatchEventsRequest, _app_events_pb2.WatchEventsResponse]  # type: ignore[assignment]
     """Sends what happens to the app's users, in order. It can be resumed from any position that is still kept."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_app_events_pb2.ListEventsRequest, _app_events_pb2.ListEventsResponse]  # type: ignore[assignment]
     """Reads the same events a page at a time."""
+    CreateWebhook: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.CreateWebhookRequest, _webhooks_pb2.CreateWebhookResponse]  # type: ignore[assignment]
+    """Has the app's events posted to a URL from now on, and returns the secret that signs them."""
+    ListWebhooks: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.ListWebhooksRequest, _webhooks_pb2.ListWebhooksResponse]  # type: ignore[assignment]
+    """Returns the app's webhooks, with how far each has got."""
+    UpdateWebhook: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.UpdateWebhookRequest, _webhooks_pb2.UpdateWebhookResponse]  # type: ignore[assignment]
+    """Changes a webhook's URL or filter, or enables or disables it."""
+    DeleteWebhook: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.DeleteWebhookRequest, _webhooks_pb2.DeleteWebhookResponse]  # type: ignore[assignment]
+    """Removes a webhook."""
+    RotateWebhookSecret: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.RotateWebhookSecretRequest, _webhooks_pb2.RotateWebhookSecretResponse]  # type: ignore[assignment]
+    """Replaces a webhook's secret. For a while, requests carry a signature by each."""
+    PingWebhook: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.PingWebhookRequest, _webhooks_pb2.PingWebhookResponse]  # type: ignore[assignment]
+    """Sends a webhook a test event."""
+    ListDeliveries: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.ListDeliveriesRequest, _webhooks_pb2.ListDeliveriesResponse]  # type: ignore[assignment]
+    """Returns a webhook's latest attempts, and what came of each."""
+    ReplayEvents: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.ReplayEventsRequest, _webhooks_pb2.ReplayEventsResponse]  # type: ignore[assignment]
+    """Sends a webhook one event again, or all after a position."""
+    ReportDeliveries: _aio.UnaryUnaryMultiCallable[_webhooks_pb2.ReportDeliveriesRequest, _webhooks_pb2.ReportDeliveriesResponse]  # type: ignore[assignment]
+    """For the server's own workers: records what became of a batch of a webhook's events."""
 
 class AppServiceServicer(metaclass=_abc_1.ABCMeta):
-    """An app's feed of events, and the webhooks that deliver it. Every method is for apps, and shows the caller only its own."""
+    """An app's feed of events, and the webhooks that deliver it. It is for apps, and shows each only its own."""
 
     @_abc_1.abstractmethod
     def WatchEvents(
@@ -66,5 +103,77 @@ class AppServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_app_events_pb2.ListEventsResponse, _abc.Awaitable[_app_events_pb2.ListEventsResponse]]:
         """Reads the same events a page at a time."""
+
+    @_abc_1.abstractmethod
+    def CreateWebhook(
+        self,
+        request: _webhooks_pb2.CreateWebhookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.CreateWebhookResponse, _abc.Awaitable[_webhooks_pb2.CreateWebhookResponse]]:
+        """Has the app's events posted to a URL from now on, and returns the secret that signs them."""
+
+    @_abc_1.abstractmethod
+    def ListWebhooks(
+        self,
+        request: _webhooks_pb2.ListWebhooksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.ListWebhooksResponse, _abc.Awaitable[_webhooks_pb2.ListWebhooksResponse]]:
+        """Returns the app's webhooks, with how far each has got."""
+
+    @_abc_1.abstractmethod
+    def UpdateWebhook(
+        self,
+        request: _webhooks_pb2.UpdateWebhookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.UpdateWebhookResponse, _abc.Awaitable[_webhooks_pb2.UpdateWebhookResponse]]:
+        """Changes a webhook's URL or filter, or enables or disables it."""
+
+    @_abc_1.abstractmethod
+    def DeleteWebhook(
+        self,
+        request: _webhooks_pb2.DeleteWebhookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.DeleteWebhookResponse, _abc.Awaitable[_webhooks_pb2.DeleteWebhookResponse]]:
+        """Removes a webhook."""
+
+    @_abc_1.abstractmethod
+    def RotateWebhookSecret(
+        self,
+        request: _webhooks_pb2.RotateWebhookSecretRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.RotateWebhookSecretResponse, _abc.Awaitable[_webhooks_pb2.RotateWebhookSecretResponse]]:
+        """Replaces a webhook's secret. For a while, requests carry a signature by each."""
+
+    @_abc_1.abstractmethod
+    def PingWebhook(
+        self,
+        request: _webhooks_pb2.PingWebhookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.PingWebhookResponse, _abc.Awaitable[_webhooks_pb2.PingWebhookResponse]]:
+        """Sends a webhook a test event."""
+
+    @_abc_1.abstractmethod
+    def ListDeliveries(
+        self,
+        request: _webhooks_pb2.ListDeliveriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.ListDeliveriesResponse, _abc.Awaitable[_webhooks_pb2.ListDeliveriesResponse]]:
+        """Returns a webhook's latest attempts, and what came of each."""
+
+    @_abc_1.abstractmethod
+    def ReplayEvents(
+        self,
+        request: _webhooks_pb2.ReplayEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.ReplayEventsResponse, _abc.Awaitable[_webhooks_pb2.ReplayEventsResponse]]:
+        """Sends a webhook one event again, or all after a position."""
+
+    @_abc_1.abstractmethod
+    def ReportDeliveries(
+        self,
+        request: _webhooks_pb2.ReportDeliveriesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_webhooks_pb2.ReportDeliveriesResponse, _abc.Awaitable[_webhooks_pb2.ReportDeliveriesResponse]]:
+        """For the server's own workers: records what became of a batch of a webhook's events."""
 
 def add_AppServiceServicer_to_server(servicer: AppServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

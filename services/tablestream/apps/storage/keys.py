@@ -31,3 +31,18 @@ def warnings(store: Store) -> str:
 def warnings_due(store: Store) -> str:
     """A sorted set of those, by when they are due."""
     return store.key(_TAG, "warnings", "due")
+
+
+def webhooks(store: Store, app_id: str) -> str:
+    """A hash of an app's webhooks, by id."""
+    return store.key(_TAG, "webhooks", app_id)
+
+
+def webhooks_due(store: Store) -> str:
+    """A sorted set of every webhook, as `APP WEBHOOK`, by when it has a retry to make or a lease that ends."""
+    return store.key(_TAG, "webhooks-due")
+
+
+def deliveries(store: Store, webhook_id: str, *, accepted: bool) -> str:
+    """A sorted set of a webhook's latest attempts, by number. Failures have their own, which no burst pushes out."""
+    return store.key(_TAG, "deliveries", webhook_id, "accepted" if accepted else "failed")

@@ -1,6 +1,5 @@
-"""`tablestream worker`: Celery workers for AI seats and timeouts."""
+"""`tablestream worker`: Celery workers for AI seats, timeouts and webhooks."""
 
-import asyncio
 import os
 from typing import Annotated
 
@@ -12,7 +11,7 @@ from tablestream.runtime.embedded.children import Child
 from tablestream.runtime.embedded.supervisor import supervising
 from tablestream.runtime.settings_check import warn_of_unknown_settings
 from tablestream.runtime.signals import run_until_stopped
-from tablestream.runtime.workers import Queue, worker_command
+from tablestream.runtime.workers import Queue, supervise_once_needed, worker_command
 from tablestream.workers.settings import WorkerSettings
 
 
@@ -20,10 +19,10 @@ def worker(
     queue: Annotated[Queue | None, typer.Option(help="Only this queue. Default: a worker for each.")] = None,
     concurrency: Annotated[
         int | None,
-        typer.Option(min=1, max=256, help="Processes a queue. Default: one a core for bots, 2 for timeouts."),
+        typer.Option(min=1, max=256, help="Processes a queue. Default: bots one a core, timeouts 2, webhooks 1."),
     ] = None,
 ) -> None:
-    """Play AI seats and fire timeouts. It needs TABLESTREAM_BROKER_URL and the services' TABLESTREAM_ADDRESS."""
+    """Play AI seats, fire timeouts and send webhooks. It needs TABLESTREAM_BROKER_URL and TABLESTREAM_ADDRESS."""
     from tablestream.workers.app import check_broker, run_worker
 
     settings = load(WorkerSettings)
@@ -31,15 +30,16 @@ def worker(
     warn_of_unknown_settings()
     check_broker(settings)
     if queue is not None:
-        raise typer.Exit(run_worker(settings, queue.value, concurrency or (2 if queue is Queue.TIMEOUTS else _cores())))
+        default = {Queue.BOTS: _cores(), Queue.TIMEOUTS: 2, Queue.WEBHOOKS: 1}[queue]
+        raise typer.Exit(run_worker(settings, queue.value, concurrency or default))
 
-    async def both() -> None:
-        async with supervising(
-            [Child(f"the {name} worker", worker_command(name, concurrency), None) for name in Queue]
-        ):
-            await asyncio.Future()
+    async def every_queue() -> None:
+        workers = {name: Child(f"the {name} worker", worker_command(name, concurrency), None) for name in Queue}
+        sender = workers.pop(Queue.WEBHOOKS)
+        async with supervising([*workers.values()]):
+            await supervise_once_needed(sender, Queue.WEBHOOKS, settings)
 
-    run_until_stopped(both)
+    run_until_stopped(every_queue)
 
 
 def _cores() -> int:

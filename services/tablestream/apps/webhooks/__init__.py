@@ -1,0 +1,1 @@
+"""Webhooks: readers of the feeds, which have workers post each event to its app's server."""

@@ -1,0 +1,1 @@
+"""Posts webhooks' messages, which come signed, and reports what became of them."""
