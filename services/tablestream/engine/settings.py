@@ -48,3 +48,9 @@ class EngineSettings(SettingsGroup):
     hints_per_second: float = Field(1, gt=0, description="Each player's hints, of which ten may be saved up.")
     chat_per_second: float = Field(1, gt=0, description="Each player's chat messages.")
     chat_burst: int = Field(10, ge=1, description="How many chat messages a player may save up.")
+    chat_after_end_seconds: float = Field(
+        900,
+        ge=0,
+        le=30 * 86_400,
+        description="How long chat stays open after a match, or one turn's allowance if that is longer. 0: not at all.",
+    )

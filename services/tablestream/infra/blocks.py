@@ -1,33 +1,35 @@
-"""Tells matchmaking which players must be kept apart. The moderation service writes what this reads."""
+"""Tells matchmaking and the engines who has blocked or muted whom. The moderation service writes what this reads."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tablestream.infra.redis import published
 from tablestream.infra.redis.store import Store
 
 
 class Blocks:
-    """Reads who has blocked whom."""
+    """Each question takes one call to Redis, and a second that reads the lists of only those who have any."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     async def between(self, player_ids: Iterable[str]) -> set[frozenset[str]]:
-        """Return the pairs among these players of which either has blocked the other.
+        """Return the pairs among these players of which either has blocked the other."""
+        players = set(player_ids)
+        lists = await self._read(players, published.blocks) if len(players) > 1 else {}
+        return {frozenset((blocker, other)) for blocker, blocked in lists.items() for other in blocked & players}
 
-        It takes one call to Redis, and a second that reads the lists of only those who have blocked somebody.
-        """
-        store, players = self._store, {player_id.encode(): player_id for player_id in player_ids}
-        if len(players) < 2:
-            return set()
-        flags = await store.redis.smismember(published.blockers(store), list(players))
-        blockers = [player_id for player_id, flag in zip(players.values(), flags, strict=True) if flag]
+    async def hidden_from(self, player_ids: Iterable[str]) -> dict[str, set[str]]:
+        """Return whose chat each of these players doesn't want to see. Those who see everybody's are left out."""
+        return await self._read(set(filter(None, player_ids)), published.blocks, published.mutes)
+
+    async def _read(self, players: set[str], *kinds: Callable[[Store, str], str]) -> dict[str, set[str]]:
+        store = self._store
+        flags = await store.redis.smismember(published.blockers(store), list(players)) if players else []
+        if not (owners := [player_id for player_id, flag in zip(players, flags, strict=True) if flag]):
+            return {}
         async with store.redis.pipeline(transaction=False) as pipeline:
-            for blocker in blockers:
-                pipeline.zrange(published.blocks(store, blocker), 0, -1)
-            lists = await pipeline.execute()
-        return {
-            frozenset((blocker, players[other]))
-            for blocker, blocked in zip(blockers, lists, strict=True)
-            for other in players.keys() & blocked
-        }
+            for owner in owners:
+                for key_of in kinds:
+                    pipeline.zrange(key_of(store, owner), 0, -1)
+            lists = iter(await pipeline.execute())
+        return {owner: {other.decode() for _ in kinds for other in next(lists)} for owner in owners}

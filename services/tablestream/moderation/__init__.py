@@ -1,1 +1,1 @@
-"""Mutes, blocks and reports of chat. It runs in matchmaking's process."""
+"""Reads and removes chat, and keeps mutes, blocks, silences and reports. It runs in matchmaking's process."""

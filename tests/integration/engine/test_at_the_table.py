@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from tablestream.api.v1 import control_pb2
-from tablestream.engine.application.chat import _Listener
+from tablestream.engine.application.chat_delivery import _Listener
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.exports.files import untyped_export
 from tablestream.engine.exports.verification import verify
@@ -232,7 +232,9 @@ async def test_an_upload_leaves_none_of_its_bytes_in_the_engines_memory(lanterns
     assert not [key for kept in keys for key in kept if isinstance(key, tuple) and "padding" in repr(key)]
 
 
-async def test_chat_ends_for_delayed_spectators_when_they_see_the_end(lanterns):
+async def test_chat_closes_for_delayed_spectators_that_much_later(stack):
+    await stack.start("lanterns", chat_after_end_seconds=0)
+    lanterns = EngineClient(stack, "lanterns")
     far_behind = await lanterns.create(spectating={"delay": "3600s"})
     close_behind = await lanterns.create(spectating={"delay": "0.1s"})
     for match in (far_behind, close_behind):

@@ -114,7 +114,9 @@ class Control(_message.Message):
 
     @_typing.final
     class Chat(_message.Message):
-        """Says something. It takes no version. Players' words reach everybody; spectators' reach only spectators."""
+        """Says something. It takes no version. Players' words reach everybody; spectators' reach only spectators.
+        It is taken for a while after the match's end too, and never at a match with `chat_forbidden`.
+        """
 
         DESCRIPTOR: _descriptor.Descriptor
 

@@ -22,9 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from tablestream.api.v1 import engine_pb2 as tablestream_dot_api_dot_v1_dot_engine__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#tablestream/api/v1/moderation.proto\x12\x12tablestream.api.v1\"\x10\n\x0ePlayerChatData2\x13\n\x11ModerationServiceBV\n\x12tablestream.api.v1B\x0fModerationProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#tablestream/api/v1/moderation.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ftablestream/api/v1/engine.proto\"g\n\x17ListChatMessagesRequest\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x19\n\x08match_id\x18\x02 \x01(\tR\x07matchId\x12\x1b\n\tplayer_id\x18\x03 \x01(\tR\x08playerId\"W\n\x18ListChatMessagesResponse\x12;\n\x08messages\x18\x01 \x03(\x0b\x32\x1f.tablestream.api.v1.ChatMessageR\x08messages\"\x87\x01\n\x18RemoveChatMessageRequest\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x19\n\x08match_id\x18\x02 \x01(\tR\x07matchId\x12\x1d\n\nmessage_id\x18\x03 \x01(\tR\tmessageId\x12\x1b\n\tplayer_id\x18\x04 \x01(\tR\x08playerId\"\x1b\n\x19RemoveChatMessageResponse\"M\n\x11MutePlayerRequest\x12\x1b\n\ttarget_id\x18\x01 \x01(\tR\x08targetId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"\x14\n\x12MutePlayerResponse\"O\n\x13UnmutePlayerRequest\x12\x1b\n\ttarget_id\x18\x01 \x01(\tR\x08targetId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"\x16\n\x14UnmutePlayerResponse\"N\n\x12\x42lockPlayerRequest\x12\x1b\n\ttarget_id\x18\x01 \x01(\tR\x08targetId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"\x15\n\x13\x42lockPlayerResponse\"P\n\x14UnblockPlayerRequest\x12\x1b\n\ttarget_id\x18\x01 \x01(\tR\x08targetId\x12\x1b\n\tplayer_id\x18\x02 \x01(\tR\x08playerId\"\x17\n\x15UnblockPlayerResponse\"/\n\x10ListMutesRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"u\n\x11ListMutesResponse\x12.\n\x05mutes\x18\x01 \x03(\x0b\x32\x18.tablestream.api.v1.MuteR\x05mutes\x12\x30\n\x06\x62locks\x18\x02 \x03(\x0b\x32\x18.tablestream.api.v1.MuteR\x06\x62locks\"`\n\x04Mute\x12\x1b\n\ttarget_id\x18\x01 \x01(\tR\x08targetId\x12;\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\"L\n\x11SetSilenceRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x1a\n\x08silenced\x18\x02 \x01(\x08R\x08silenced\"0\n\x12SetSilenceResponse\x12\x1a\n\x08silenced\x18\x01 \x01(\x08R\x08silenced\"Q\n\x13ListSilencesRequest\x12\x1b\n\tpage_size\x18\x01 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"]\n\x14ListSilencesResponse\x12\x1d\n\nplayer_ids\x18\x01 \x03(\tR\tplayerIds\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x9f\x01\n\x18ReportChatMessageRequest\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x19\n\x08match_id\x18\x02 \x01(\tR\x07matchId\x12\x1d\n\nmessage_id\x18\x03 \x01(\tR\tmessageId\x12\x16\n\x06reason\x18\x04 \x01(\tR\x06reason\x12\x1b\n\tplayer_id\x18\x05 \x01(\tR\x08playerId\"O\n\x19ReportChatMessageResponse\x12\x32\n\x06report\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.ReportR\x06report\"/\n\x10GetReportRequest\x12\x1b\n\treport_id\x18\x01 \x01(\tR\x08reportId\"G\n\x11GetReportResponse\x12\x32\n\x06report\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.ReportR\x06report\"m\n\x12ListReportsRequest\x12\x1b\n\topen_only\x18\x01 \x01(\x08R\x08openOnly\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\"s\n\x13ListReportsResponse\x12\x34\n\x07reports\x18\x01 \x03(\x0b\x32\x1a.tablestream.api.v1.ReportR\x07reports\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"p\n\x14ResolveReportRequest\x12\x1b\n\treport_id\x18\x01 \x01(\tR\x08reportId\x12;\n\x07outcome\x18\x02 \x01(\x0e\x32!.tablestream.api.v1.ReportOutcomeR\x07outcome\"K\n\x15ResolveReportResponse\x12\x32\n\x06report\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.ReportR\x06report\"\xdb\x02\n\x06Report\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05title\x18\x02 \x01(\tR\x05title\x12\x19\n\x08match_id\x18\x03 \x01(\tR\x07matchId\x12\x39\n\x07message\x18\x04 \x01(\x0b\x32\x1f.tablestream.api.v1.ChatMessageR\x07message\x12\x1f\n\x0breporter_id\x18\x05 \x01(\tR\nreporterId\x12\x16\n\x06reason\x18\x06 \x01(\tR\x06reason\x12;\n\x0b\x63reate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x17\n\x07\x61pp_ids\x18\x08 \x03(\tR\x06\x61ppIds\x12\x46\n\x0bresolutions\x18\t \x03(\x0b\x32$.tablestream.api.v1.ReportResolutionR\x0bresolutions\"\x96\x01\n\x10ReportResolution\x12\x15\n\x06\x61pp_id\x18\x01 \x01(\tR\x05\x61ppId\x12;\n\x07outcome\x18\x02 \x01(\x0e\x32!.tablestream.api.v1.ReportOutcomeR\x07outcome\x12.\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04time\"\xb6\x02\n\x0ePlayerChatData\x12\x41\n\x08messages\x18\x01 \x03(\x0b\x32%.tablestream.api.v1.PlayerChatMessageR\x08messages\x12.\n\x05mutes\x18\x02 \x03(\x0b\x32\x18.tablestream.api.v1.MuteR\x05mutes\x12\x30\n\x06\x62locks\x18\x03 \x03(\x0b\x32\x18.tablestream.api.v1.MuteR\x06\x62locks\x12\x34\n\x07reports\x18\x04 \x03(\x0b\x32\x1a.tablestream.api.v1.ReportR\x07reports\x12\x1a\n\x08silenced\x18\x05 \x01(\x08R\x08silenced\x12-\n\x12messages_truncated\x18\x06 \x01(\x08R\x11messagesTruncated\"\x7f\n\x11PlayerChatMessage\x12\x14\n\x05title\x18\x01 \x01(\tR\x05title\x12\x19\n\x08match_id\x18\x02 \x01(\tR\x07matchId\x12\x39\n\x07message\x18\x03 \x01(\x0b\x32\x1f.tablestream.api.v1.ChatMessageR\x07message*h\n\rReportOutcome\x12\x1e\n\x1aREPORT_OUTCOME_UNSPECIFIED\x10\x00\x12\x19\n\x15REPORT_OUTCOME_UPHELD\x10\x01\x12\x1c\n\x18REPORT_OUTCOME_DISMISSED\x10\x02\x32\xe7\n\n\x11ModerationService\x12r\n\x10ListChatMessages\x12+.tablestream.api.v1.ListChatMessagesRequest\x1a,.tablestream.api.v1.ListChatMessagesResponse\"\x03\x90\x02\x01\x12u\n\x11RemoveChatMessage\x12,.tablestream.api.v1.RemoveChatMessageRequest\x1a-.tablestream.api.v1.RemoveChatMessageResponse\"\x03\x90\x02\x02\x12`\n\nMutePlayer\x12%.tablestream.api.v1.MutePlayerRequest\x1a&.tablestream.api.v1.MutePlayerResponse\"\x03\x90\x02\x02\x12\x66\n\x0cUnmutePlayer\x12\'.tablestream.api.v1.UnmutePlayerRequest\x1a(.tablestream.api.v1.UnmutePlayerResponse\"\x03\x90\x02\x02\x12\x63\n\x0b\x42lockPlayer\x12&.tablestream.api.v1.BlockPlayerRequest\x1a\'.tablestream.api.v1.BlockPlayerResponse\"\x03\x90\x02\x02\x12i\n\rUnblockPlayer\x12(.tablestream.api.v1.UnblockPlayerRequest\x1a).tablestream.api.v1.UnblockPlayerResponse\"\x03\x90\x02\x02\x12]\n\tListMutes\x12$.tablestream.api.v1.ListMutesRequest\x1a%.tablestream.api.v1.ListMutesResponse\"\x03\x90\x02\x01\x12`\n\nSetSilence\x12%.tablestream.api.v1.SetSilenceRequest\x1a&.tablestream.api.v1.SetSilenceResponse\"\x03\x90\x02\x02\x12\x66\n\x0cListSilences\x12\'.tablestream.api.v1.ListSilencesRequest\x1a(.tablestream.api.v1.ListSilencesResponse\"\x03\x90\x02\x01\x12u\n\x11ReportChatMessage\x12,.tablestream.api.v1.ReportChatMessageRequest\x1a-.tablestream.api.v1.ReportChatMessageResponse\"\x03\x90\x02\x02\x12]\n\tGetReport\x12$.tablestream.api.v1.GetReportRequest\x1a%.tablestream.api.v1.GetReportResponse\"\x03\x90\x02\x01\x12\x63\n\x0bListReports\x12&.tablestream.api.v1.ListReportsRequest\x1a\'.tablestream.api.v1.ListReportsResponse\"\x03\x90\x02\x01\x12i\n\rResolveReport\x12(.tablestream.api.v1.ResolveReportRequest\x1a).tablestream.api.v1.ResolveReportResponse\"\x03\x90\x02\x02\x42V\n\x12tablestream.api.v1B\x0fModerationProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,8 +34,96 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablestream.api.v1.moderati
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\017ModerationProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
-  _globals['_PLAYERCHATDATA']._serialized_start=59
-  _globals['_PLAYERCHATDATA']._serialized_end=75
-  _globals['_MODERATIONSERVICE']._serialized_start=77
-  _globals['_MODERATIONSERVICE']._serialized_end=96
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListChatMessages']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListChatMessages']._serialized_options = b'\220\002\001'
+  _globals['_MODERATIONSERVICE'].methods_by_name['RemoveChatMessage']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['RemoveChatMessage']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['MutePlayer']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['MutePlayer']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['UnmutePlayer']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['UnmutePlayer']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['BlockPlayer']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['BlockPlayer']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['UnblockPlayer']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['UnblockPlayer']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListMutes']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListMutes']._serialized_options = b'\220\002\001'
+  _globals['_MODERATIONSERVICE'].methods_by_name['SetSilence']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['SetSilence']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListSilences']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListSilences']._serialized_options = b'\220\002\001'
+  _globals['_MODERATIONSERVICE'].methods_by_name['ReportChatMessage']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['ReportChatMessage']._serialized_options = b'\220\002\002'
+  _globals['_MODERATIONSERVICE'].methods_by_name['GetReport']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['GetReport']._serialized_options = b'\220\002\001'
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListReports']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['ListReports']._serialized_options = b'\220\002\001'
+  _globals['_MODERATIONSERVICE'].methods_by_name['ResolveReport']._loaded_options = None
+  _globals['_MODERATIONSERVICE'].methods_by_name['ResolveReport']._serialized_options = b'\220\002\002'
+  _globals['_REPORTOUTCOME']._serialized_start=3203
+  _globals['_REPORTOUTCOME']._serialized_end=3307
+  _globals['_LISTCHATMESSAGESREQUEST']._serialized_start=125
+  _globals['_LISTCHATMESSAGESREQUEST']._serialized_end=228
+  _globals['_LISTCHATMESSAGESRESPONSE']._serialized_start=230
+  _globals['_LISTCHATMESSAGESRESPONSE']._serialized_end=317
+  _globals['_REMOVECHATMESSAGEREQUEST']._serialized_start=320
+  _globals['_REMOVECHATMESSAGEREQUEST']._serialized_end=455
+  _globals['_REMOVECHATMESSAGERESPONSE']._serialized_start=457
+  _globals['_REMOVECHATMESSAGERESPONSE']._serialized_end=484
+  _globals['_MUTEPLAYERREQUEST']._serialized_start=486
+  _globals['_MUTEPLAYERREQUEST']._serialized_end=563
+  _globals['_MUTEPLAYERRESPONSE']._serialized_start=565
+  _globals['_MUTEPLAYERRESPONSE']._serialized_end=585
+  _globals['_UNMUTEPLAYERREQUEST']._serialized_start=587
+  _globals['_UNMUTEPLAYERREQUEST']._serialized_end=666
+  _globals['_UNMUTEPLAYERRESPONSE']._serialized_start=668
+  _globals['_UNMUTEPLAYERRESPONSE']._serialized_end=690
+  _globals['_BLOCKPLAYERREQUEST']._serialized_start=692
+  _globals['_BLOCKPLAYERREQUEST']._serialized_end=770
+  _globals['_BLOCKPLAYERRESPONSE']._serialized_start=772
+  _globals['_BLOCKPLAYERRESPONSE']._serialized_end=793
+  _globals['_UNBLOCKPLAYERREQUEST']._serialized_start=795
+  _globals['_UNBLOCKPLAYERREQUEST']._serialized_end=875
+  _globals['_UNBLOCKPLAYERRESPONSE']._serialized_start=877
+  _globals['_UNBLOCKPLAYERRESPONSE']._serialized_end=900
+  _globals['_LISTMUTESREQUEST']._serialized_start=902
+  _globals['_LISTMUTESREQUEST']._serialized_end=949
+  _globals['_LISTMUTESRESPONSE']._serialized_start=951
+  _globals['_LISTMUTESRESPONSE']._serialized_end=1068
+  _globals['_MUTE']._serialized_start=1070
+  _globals['_MUTE']._serialized_end=1166
+  _globals['_SETSILENCEREQUEST']._serialized_start=1168
+  _globals['_SETSILENCEREQUEST']._serialized_end=1244
+  _globals['_SETSILENCERESPONSE']._serialized_start=1246
+  _globals['_SETSILENCERESPONSE']._serialized_end=1294
+  _globals['_LISTSILENCESREQUEST']._serialized_start=1296
+  _globals['_LISTSILENCESREQUEST']._serialized_end=1377
+  _globals['_LISTSILENCESRESPONSE']._serialized_start=1379
+  _globals['_LISTSILENCESRESPONSE']._serialized_end=1472
+  _globals['_REPORTCHATMESSAGEREQUEST']._serialized_start=1475
+  _globals['_REPORTCHATMESSAGEREQUEST']._serialized_end=1634
+  _globals['_REPORTCHATMESSAGERESPONSE']._serialized_start=1636
+  _globals['_REPORTCHATMESSAGERESPONSE']._serialized_end=1715
+  _globals['_GETREPORTREQUEST']._serialized_start=1717
+  _globals['_GETREPORTREQUEST']._serialized_end=1764
+  _globals['_GETREPORTRESPONSE']._serialized_start=1766
+  _globals['_GETREPORTRESPONSE']._serialized_end=1837
+  _globals['_LISTREPORTSREQUEST']._serialized_start=1839
+  _globals['_LISTREPORTSREQUEST']._serialized_end=1948
+  _globals['_LISTREPORTSRESPONSE']._serialized_start=1950
+  _globals['_LISTREPORTSRESPONSE']._serialized_end=2065
+  _globals['_RESOLVEREPORTREQUEST']._serialized_start=2067
+  _globals['_RESOLVEREPORTREQUEST']._serialized_end=2179
+  _globals['_RESOLVEREPORTRESPONSE']._serialized_start=2181
+  _globals['_RESOLVEREPORTRESPONSE']._serialized_end=2256
+  _globals['_REPORT']._serialized_start=2259
+  _globals['_REPORT']._serialized_end=2606
+  _globals['_REPORTRESOLUTION']._serialized_start=2609
+  _globals['_REPORTRESOLUTION']._serialized_end=2759
+  _globals['_PLAYERCHATDATA']._serialized_start=2762
+  _globals['_PLAYERCHATDATA']._serialized_end=3072
+  _globals['_PLAYERCHATMESSAGE']._serialized_start=3074
+  _globals['_PLAYERCHATMESSAGE']._serialized_end=3201
+  _globals['_MODERATIONSERVICE']._serialized_start=3310
+  _globals['_MODERATIONSERVICE']._serialized_end=4693
 # @@protoc_insertion_point(module_scope)

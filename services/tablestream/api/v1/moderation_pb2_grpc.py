@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from tablestream.api.v1 import moderation_pb2 as tablestream_dot_api_dot_v1_dot_moderation__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -25,7 +26,7 @@ if _version_not_supported:
 
 
 class ModerationServiceStub:
-    """Keeps players apart, and takes their reports of chat.
+    """Keeps players apart, and lets apps and operators answer for chat. A message is sent with `Act`, to its match.
     """
 
     def __init__(self, channel):
@@ -34,15 +35,238 @@ class ModerationServiceStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.ListChatMessages = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/ListChatMessages',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListChatMessagesRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListChatMessagesResponse.FromString,
+                _registered_method=True)
+        self.RemoveChatMessage = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/RemoveChatMessage',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.RemoveChatMessageRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.RemoveChatMessageResponse.FromString,
+                _registered_method=True)
+        self.MutePlayer = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/MutePlayer',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.MutePlayerRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.MutePlayerResponse.FromString,
+                _registered_method=True)
+        self.UnmutePlayer = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/UnmutePlayer',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnmutePlayerRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnmutePlayerResponse.FromString,
+                _registered_method=True)
+        self.BlockPlayer = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/BlockPlayer',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.BlockPlayerRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.BlockPlayerResponse.FromString,
+                _registered_method=True)
+        self.UnblockPlayer = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/UnblockPlayer',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnblockPlayerRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnblockPlayerResponse.FromString,
+                _registered_method=True)
+        self.ListMutes = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/ListMutes',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListMutesRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListMutesResponse.FromString,
+                _registered_method=True)
+        self.SetSilence = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/SetSilence',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.SetSilenceRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.SetSilenceResponse.FromString,
+                _registered_method=True)
+        self.ListSilences = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/ListSilences',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListSilencesRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListSilencesResponse.FromString,
+                _registered_method=True)
+        self.ReportChatMessage = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/ReportChatMessage',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ReportChatMessageRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ReportChatMessageResponse.FromString,
+                _registered_method=True)
+        self.GetReport = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/GetReport',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.GetReportRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.GetReportResponse.FromString,
+                _registered_method=True)
+        self.ListReports = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/ListReports',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListReportsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListReportsResponse.FromString,
+                _registered_method=True)
+        self.ResolveReport = channel.unary_unary(
+                '/tablestream.api.v1.ModerationService/ResolveReport',
+                request_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ResolveReportRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ResolveReportResponse.FromString,
+                _registered_method=True)
 
 
 class ModerationServiceServicer:
-    """Keeps players apart, and takes their reports of chat.
+    """Keeps players apart, and lets apps and operators answer for chat. A message is sent with `Act`, to its match.
     """
+
+    def ListChatMessages(self, request, context):
+        """Returns what a new stream would be sent of a match's chat. For anybody who may read the match.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveChatMessage(self, request, context):
+        """Removes a message for everybody. For its author, the author's app, the app that made the match, and operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MutePlayer(self, request, context):
+        """Hides another player's chat from the caller, at every table. They aren't told. For players and apps.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnmutePlayer(self, request, context):
+        """Undoes `MutePlayer`. A block stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BlockPlayer(self, request, context):
+        """Hides another player's chat, and keeps the queue from seating the two together. They aren't told. For players and
+        apps.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnblockPlayer(self, request, context):
+        """Undoes `BlockPlayer`. A mute stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListMutes(self, request, context):
+        """Lists those whom the caller has muted or blocked.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetSilence(self, request, context):
+        """Lets a player play but not chat, or lifts that. For their app and for operators, of whom neither lifts the other's.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSilences(self, request, context):
+        """Lists the players whom the calling app, or any operator, has silenced.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportChatMessage(self, request, context):
+        """Sends a copy of a message to those who answer for it. For players and apps. A player has one report of a message:
+        a second call returns the first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReport(self, request, context):
+        """Returns a report. For the apps that it went to, and operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListReports(self, request, context):
+        """Lists the reports that went to the calling app, or for an operator all of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResolveReport(self, request, context):
+        """Takes a report off the caller's open list. It removes no message and silences nobody. For apps and operators.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
 
 def add_ModerationServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'ListChatMessages': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListChatMessages,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListChatMessagesRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListChatMessagesResponse.SerializeToString,
+            ),
+            'RemoveChatMessage': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveChatMessage,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.RemoveChatMessageRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.RemoveChatMessageResponse.SerializeToString,
+            ),
+            'MutePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.MutePlayer,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.MutePlayerRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.MutePlayerResponse.SerializeToString,
+            ),
+            'UnmutePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnmutePlayer,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnmutePlayerRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnmutePlayerResponse.SerializeToString,
+            ),
+            'BlockPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.BlockPlayer,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.BlockPlayerRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.BlockPlayerResponse.SerializeToString,
+            ),
+            'UnblockPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnblockPlayer,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnblockPlayerRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.UnblockPlayerResponse.SerializeToString,
+            ),
+            'ListMutes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListMutes,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListMutesRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListMutesResponse.SerializeToString,
+            ),
+            'SetSilence': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetSilence,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.SetSilenceRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.SetSilenceResponse.SerializeToString,
+            ),
+            'ListSilences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSilences,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListSilencesRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListSilencesResponse.SerializeToString,
+            ),
+            'ReportChatMessage': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportChatMessage,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ReportChatMessageRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ReportChatMessageResponse.SerializeToString,
+            ),
+            'GetReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReport,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.GetReportRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.GetReportResponse.SerializeToString,
+            ),
+            'ListReports': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListReports,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListReportsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ListReportsResponse.SerializeToString,
+            ),
+            'ResolveReport': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResolveReport,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ResolveReportRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_moderation__pb2.ResolveReportResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'tablestream.api.v1.ModerationService', rpc_method_handlers)
@@ -52,5 +276,356 @@ def add_ModerationServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class ModerationService:
-    """Keeps players apart, and takes their reports of chat.
+    """Keeps players apart, and lets apps and operators answer for chat. A message is sent with `Act`, to its match.
     """
+
+    @staticmethod
+    def ListChatMessages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/ListChatMessages',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListChatMessagesRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListChatMessagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveChatMessage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/RemoveChatMessage',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.RemoveChatMessageRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.RemoveChatMessageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MutePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/MutePlayer',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.MutePlayerRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.MutePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnmutePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/UnmutePlayer',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.UnmutePlayerRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.UnmutePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BlockPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/BlockPlayer',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.BlockPlayerRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.BlockPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnblockPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/UnblockPlayer',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.UnblockPlayerRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.UnblockPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListMutes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/ListMutes',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListMutesRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListMutesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetSilence(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/SetSilence',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.SetSilenceRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.SetSilenceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSilences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/ListSilences',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListSilencesRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListSilencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportChatMessage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/ReportChatMessage',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ReportChatMessageRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ReportChatMessageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/GetReport',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.GetReportRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.GetReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListReports(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/ListReports',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListReportsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ListReportsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResolveReport(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.ModerationService/ResolveReport',
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ResolveReportRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_moderation__pb2.ResolveReportResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)

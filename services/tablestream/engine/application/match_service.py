@@ -7,6 +7,7 @@ from tablestream.api.v1.engine_pb2 import WatchRequest
 from tablestream.engine.application.archiver import Archiver, compaction_delay
 from tablestream.engine.application.cache import CacheHandle, MatchCache
 from tablestream.engine.application.chat import Chat
+from tablestream.engine.application.chat_delivery import ChatDelivery
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.creation import MatchCreator
 from tablestream.engine.application.dispatcher import Dispatcher
@@ -57,11 +58,12 @@ class MatchService:
         self.refusals = Refusals(platform.metrics, title.wire.service.name)
         probe_engine(platform, title.id, self.keys, self.heartbeats)
         self.creator = MatchCreator(settings, encoding, log, self.matches, self.commands)
-        self.chat = Chat(store, self.keys, log.channels, settings)
+        self.chat = Chat(store, title.id, log.channels, settings)
+        delivery = ChatDelivery(store, title.id)
         self.presence = PresenceTracker(store, self.keys, log.channels)
-        self.news = NewsListener(store, self.keys, log.channels, self.matches, self.chat, self.presence)
+        self.news = NewsListener(store, self.keys, log.channels, self.matches, delivery, self.presence)
         self.queries = MatchQueries(self.commands, Hints(store, settings))
-        self.watches = Watches(platform, self.commands, self.chat, self.presence)
+        self.watches = Watches(platform, self.commands, self.chat, delivery, self.presence)
 
     def using(self, match_id: str, player_id: str) -> CacheHandle:
         """Keep a match in the cache during a call that names it, and perhaps a player."""

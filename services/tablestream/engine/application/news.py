@@ -7,7 +7,7 @@ from contextlib import aclosing
 from functools import partial
 
 from tablestream.engine.application.cache import CacheHandle, MatchCache
-from tablestream.engine.application.chat import Chat
+from tablestream.engine.application.chat_delivery import ChatDelivery
 from tablestream.engine.application.live import LiveMatch, news_of
 from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.storage.channels import Channels
@@ -24,7 +24,13 @@ class NewsListener:
     """Subscribes to a match's channel for as long as it has a watcher on this replica."""
 
     def __init__(
-        self, store: Store, keys: Keys, channels: Channels, matches: MatchCache, chat: Chat, presence: PresenceTracker
+        self,
+        store: Store,
+        keys: Keys,
+        channels: Channels,
+        matches: MatchCache,
+        chat: ChatDelivery,
+        presence: PresenceTracker,
     ) -> None:
         self._store = store
         self._keys = keys
@@ -97,6 +103,7 @@ class NewsListener:
     async def close(self) -> None:
         """Stop listening."""
         await self._subscriber.close()
+        self._chat.close()
 
     def _hear(self, message: bytes) -> None:
         self._matches.hear(MatchNews.decode(message))

@@ -9,10 +9,12 @@ from functools import partial
 from tablestream.api.v1.engine_pb2 import WatchRequest
 from tablestream.engine.application.cache import CacheHandle
 from tablestream.engine.application.chat import Chat
+from tablestream.engine.application.chat_delivery import ChatDelivery
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.application.queries import feed_for
+from tablestream.engine.domain.access import acting_player
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.storage.history import RECENT_VERSIONS, Snapshot
 from tablestream.engine.streaming.bot_watcher import BotWatcher
@@ -29,10 +31,18 @@ from tablestream.infra.platform import Platform
 class Watches:
     """Serves watches. Their work is done in the caller's turns, and no turn is held while a stream waits to be read."""
 
-    def __init__(self, platform: Platform, commands: CommandHandler, chat: Chat, presence: PresenceTracker) -> None:
+    def __init__(
+        self,
+        platform: Platform,
+        commands: CommandHandler,
+        chat: Chat,
+        delivery: ChatDelivery,
+        presence: PresenceTracker,
+    ) -> None:
         self._platform = platform
         self._commands = commands
         self._chat = chat
+        self._delivery = delivery
         self._presence = presence
 
     async def follow(self, match: CacheHandle, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
@@ -65,9 +75,13 @@ class Watches:
         point, feed = await feed_for(live, request, caller, self._commands)
         if caller.role is Role.BOT:
             return live, feed, held.enter_context(self._carrying(live, caller, buffer)), 0
-        held.enter_context(self._presence.connected(live.id, point.seat, buffer if request.notices else None))
+        present = None if request.invisible else point.seat
+        held.enter_context(self._presence.connected(live.id, present, buffer if request.notices else None))
         if request.notices:
-            await held.enter_async_context(self._chat.listening(live.id, point, buffer, self._commands.now(live)))
+            # Only a seat proves that a player is an app's user. Applying another's mutes would give them away.
+            proven = caller.role is Role.PLAYER or point.seat is not None
+            player_id, now = acting_player(caller, request.player_id) if proven else "", self._commands.now(live)
+            await held.enter_async_context(self._delivery.listening(live.id, point, player_id, buffer, now))
         options = UpdateOptions(point.seat, view=not request.events_only, narrate=request.narrate)
         return live, feed, Watcher(buffer, options), point.delay_ms
 

@@ -27,6 +27,8 @@ class EngineReason(Reason):
     CANNOT_UNDO = Code.FAILED_PRECONDITION, Retry.NO, "The seat has no move that can be taken back."
     CONTROL_NOT_APPLICABLE = Code.FAILED_PRECONDITION, Retry.NO, "The control would change nothing as the match stands."
     HINT_NOT_ALLOWED = Code.FAILED_PRECONDITION, Retry.NO, "A rated or a tournament match gives no hints."
+    CHAT_FORBIDDEN = Code.FAILED_PRECONDITION, Retry.NO, "This match has no chat."
+    SILENCED = Code.PERMISSION_DENIED, Retry.NO, "This player has been silenced, and may play but not chat."
     NOT_DUE = (
         Code.FAILED_PRECONDITION,
         Retry.NO,

@@ -51,10 +51,6 @@ class Keys:
         """The sharded channel of a match's new versions, chat and presence."""
         return published.match_channel(self._store, self.title_id, match_id)
 
-    def chat(self, match_id: str, *, spectators: bool) -> str:
-        """A list of the latest things that the players, or the spectators, have said."""
-        return self._of_match("gallery" if spectators else "chat", match_id)
-
     def presence(self, match_id: str) -> str:
         """A hash of the seats that are connected to each replica."""
         return self._of_match("presence", match_id)

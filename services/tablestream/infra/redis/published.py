@@ -1,5 +1,6 @@
 """The keys and channels that one service writes and others read."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -40,9 +41,43 @@ def blocks(store: Store, player_id: str) -> str:
     return store.key("moderation", "blocks", player_id)
 
 
+def mutes(store: Store, player_id: str) -> str:
+    """Moderation's sorted set of those whom a player has muted, by when. The engines read it."""
+    return store.key("moderation", "mutes", player_id)
+
+
 def blockers(store: Store) -> str:
-    """Moderation's set of the players who have blocked anybody."""
+    """Moderation's set of the players who have blocked or muted anybody."""
     return store.key("moderation", "blockers")
+
+
+def silencers(store: Store, player_id: str) -> str:
+    """Moderation's set of those who have silenced a player. While it exists, the engines refuse the player's chat."""
+    return store.key("moderation", "silencers", player_id)
+
+
+def chat(store: Store, title_id: str, match_id: str, *, spectators: bool) -> str:
+    """A list of the latest things that a match's players, or its spectators, have said. Moderation removes from it."""
+    return store.key(store.partition_of(match_id), "engine", title_id, "gallery" if spectators else "chat", match_id)
+
+
+def any_chat(store: Store) -> str:
+    """A pattern for `SCAN` that finds those lists among other keys. `CHAT_LIST` tells them apart."""
+    return store.key("p*", "engine", "*", "[cg]*")
+
+
+CHAT_LIST = re.compile(r".*:\{p[0-9]+\}:engine:(?P<title>[^:]+):(?:chat|gallery):(?P<match>[^:]+)")
+
+
+def removed_chat(store: Store, title_id: str, match_id: str, *, spectators: bool) -> str:
+    """A list of the latest messages that moderation has removed from such a list, without their text and author."""
+    kind = "removed-gallery" if spectators else "removed-chat"
+    return store.key(store.partition_of(match_id), "engine", title_id, kind, match_id)
+
+
+def spoken(store: Store, partition: int, player_id: str) -> str:
+    """A sorted set of a partition's matches in whose chat a player has spoken. See `infra/chat/spoken.lua`."""
+    return store.key(partition, "spoken", player_id)
 
 
 def match_channel(store: Store, title_id: str, match_id: str) -> str:

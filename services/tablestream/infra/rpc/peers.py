@@ -38,11 +38,13 @@ class Peers:
             self._channels[address] = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
         return self._channels[address]
 
-    def headers(self, on_behalf_of: str = "", match_id: str = "") -> tuple[tuple[str, str], ...]:
+    def headers(
+        self, on_behalf_of: str = "", match_id: str = "", caller: Caller | None = None
+    ) -> tuple[tuple[str, str], ...]:
         """Return the metadata that a call needs. By its `match_id`, a proxy finds the match's home replica."""
-        caller = Caller(Role.SERVICE, "service", on_behalf_of=on_behalf_of)
+        caller = caller or Caller(Role.SERVICE, "service", on_behalf_of=on_behalf_of)
         routing = (("x-match-id", match_id),) if match_id else ()
-        if on_behalf_of:
+        if caller.on_behalf_of or caller.role is not Role.SERVICE:
             return (("authorization", f"Bearer {self._tokens.issue(caller, _TOKEN_SECONDS)[0]}"), *routing)
         if self._expires - time.time() < _TOKEN_SECONDS / 2:
             self._token, self._expires = self._tokens.issue(caller, _TOKEN_SECONDS)
@@ -57,10 +59,11 @@ class Peers:
         response: type[M],
         match_id: str = "",
         on_behalf_of: str = "",
+        caller: Caller | None = None,
     ) -> M:
-        """Make a unary call."""
+        """Make a unary call. One with a `caller` has only their rights, and counts against their rate."""
         send: Any = self.channel(peer).unary_unary(f"/{service.full_name}/{method}")
-        headers = self.headers(on_behalf_of, match_id)
+        headers = self.headers(on_behalf_of, match_id, caller)
         try:
             answer = await send(request.SerializeToString(), metadata=headers, timeout=_TIMEOUT_SECONDS)
         except grpc.aio.AioRpcError as error:
@@ -79,6 +82,14 @@ class Peers:
         """Read a match's latest public state, whatever its rule on spectating."""
         request, kind = engine_pb2.GetMatchRequest(match_id=match_id), envelope_pb2.GetMatchResponse
         return await self.call(title.id, title.wire.service, "GetMatch", request, kind, match_id)
+
+    async def get_match_as(
+        self, title: Title, match_id: str, caller: Caller, player_id: str
+    ) -> envelope_pb2.GetMatchResponse:
+        """Read a match as a caller would, or be refused as they would."""
+        request = engine_pb2.GetMatchRequest(match_id=match_id, player_id=player_id)
+        kind = envelope_pb2.GetMatchResponse
+        return await self.call(title.id, title.wire.service, "GetMatch", request, kind, match_id, caller=caller)
 
     async def control(
         self, title: Title, match_id: str, control: control_pb2.Control, request_id: str, seat: int | None = None

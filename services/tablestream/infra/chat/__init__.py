@@ -1,0 +1,1 @@
+"""What the engines, which take and deliver chat, share with the moderation service, which reads and removes it."""
