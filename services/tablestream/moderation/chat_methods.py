@@ -17,6 +17,13 @@ from tablestream.moderation.errors import ModerationReason
 from tablestream.moderation.storage.messages import remove_message
 
 
+def _runs(app_id: str, match: MatchInfo) -> bool:
+    """Return whether an app made a match, or else has all of its players, as the queue may seat them."""
+    if match.app_id or match.tournament_id:
+        return match.app_id == app_id
+    return {seat.app_id for seat in match.seats if seat.player_id} == {app_id}
+
+
 async def readable_chat(
     platform: Platform, caller: Caller, player_id: str, title_id: str, match_id: str
 ) -> tuple[MatchInfo, list[ChatMessage]]:
@@ -24,7 +31,7 @@ async def readable_chat(
     title = known_title(title_id)
     seen = await platform.peers.get_match_as(title, check_id("match_id", match_id), caller, player_id)
     match, seated, now = seen.match, seen.update.HasField("seat"), int(time.time() * 1000)
-    moderates = caller.role in (Role.OPERATOR, Role.SERVICE) or (caller.subject == match.app_id and not player_id)
+    moderates = caller.role in (Role.OPERATOR, Role.SERVICE) or (not player_id and _runs(caller.subject, match))
     delay_ms = 0 if seated or moderates else match.spectating.delay.ToMilliseconds()
     return match, [
         message
@@ -76,4 +83,4 @@ class ChatMethods:
         if any(author.app_id == caller.subject for author in (await self._players.find([message.player_id])).values()):
             return True
         seen = await self._platform.peers.get_match(known_title(request.title), request.match_id)
-        return seen.match.app_id == caller.subject
+        return _runs(caller.subject, seen.match)

@@ -43,6 +43,16 @@ async def test_a_message_is_removed_by_its_author_their_app_the_matchs_app_or_an
     assert (await refusal(bo.RemoveChatMessage(**scene.where, message_id="none"))).reason == "MESSAGE_NOT_FOUND"
 
 
+async def test_a_match_of_only_an_apps_users_is_that_apps_to_moderate(scene):
+    seats = [{"player_id": scene.ada.id, "app_id": scene.site.id}] * 2
+    await scene.new_match(app_id="", seats=seats, spectating={"delay": "3600s"})
+    await scene.say(scene.ada, "hello")
+
+    await scene.site.RemoveChatMessage(**await scene.say(scene.cy, "heckle"))
+
+    assert await scene.read(scene.site) == ["hello"]
+
+
 async def test_streams_learn_of_a_removal_even_after_a_break_and_a_repeat_doesnt_bring_it_back(scene):
     ada, bo = scene.ada, scene.bo
     stream = await scene.listen(bo, await scene.club.stack.replica(TITLE))

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 
-from tablestream.api.v1.engine_pb2 import WatchRequest
+from tablestream.api.v1.engine_pb2 import Notice, WatchRequest
 from tablestream.engine.application.cache import CacheHandle
 from tablestream.engine.application.chat import Chat
-from tablestream.engine.application.chat_delivery import ChatDelivery
+from tablestream.engine.application.chat_delivery import ChatDelivery, as_field
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.application.presence import PresenceTracker
@@ -26,6 +26,10 @@ from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.load.scheduler import Share
 from tablestream.infra.platform import Platform
+from tablestream.rules.splicing import time_fields
+
+_LAST_WORDS_SECONDS = 0.25
+"""A message that was taken just before the chat closed needs a moment to arrive."""
 
 
 class Watches:
@@ -46,9 +50,11 @@ class Watches:
         self._presence = presence
 
     async def follow(self, match: CacheHandle, request: WatchRequest, caller: Caller, buffer: SendBuffer) -> None:
-        """Put a match's updates into `buffer`, until the match is over."""
+        """Put a match's updates into `buffer`, until the match is over, or with `linger` until its chat closes."""
         if request.after_version < 0:
             raise invalid("after_version", "must not be negative")
+        if request.linger and not request.notices:
+            raise invalid("linger", "needs `notices`")
         share = self._platform.admission.share_of(caller)
         async with AsyncExitStack() as held:
             opening = partial(self._open, held, match, request, caller, buffer)
@@ -65,8 +71,19 @@ class Watches:
                 await self._keep_distance(live, watcher, delay_ms)
             with self._platform.revocations.on_ban(request.player_id, watcher.fail):
                 await watcher.done.wait()
+            if request.linger and watcher.error is None:
+                watcher = Watcher(buffer, watcher.options)  # No feed has it, so only a refusal can end it early.
+                with self._platform.revocations.on_ban(request.player_id, watcher.fail):
+                    await self._linger(live, watcher, delay_ms)
         if watcher.error is not None:
             raise watcher.error
+
+    async def _linger(self, live: LiveMatch, watcher: Watcher, delay_ms: int) -> None:
+        close_time = self._chat.close_time(live.state, delay_ms) or 0
+        if (left_ms := close_time - self._commands.now(live)) > 0 and not live.state.info.chat_forbidden:
+            watcher.buffer.put(as_field(Notice(match_id=live.id, chat_close_time=time_fields(close_time))))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(watcher.done.wait(), left_ms / 1000 + _LAST_WORDS_SECONDS)
 
     async def _open(
         self, held: AsyncExitStack, match: CacheHandle, request: WatchRequest, caller: Caller, buffer: SendBuffer

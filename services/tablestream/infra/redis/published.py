@@ -36,6 +36,11 @@ def bans(store: Store) -> str:
     return store.key("access", "bans")
 
 
+def removals(store: Store) -> str:
+    """Matchmaking posts deletions and bans here. Engines that have an archive move them there."""
+    return store.key("access", "removals")
+
+
 def blocks(store: Store, player_id: str) -> str:
     """Moderation's sorted set of those whom a player has blocked, by when. Matchmaking and the engines read it."""
     return store.key("moderation", "blocks", player_id)
