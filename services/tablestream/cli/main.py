@@ -29,6 +29,7 @@ COMMANDS = {
     "serve": "commands.serve:app",
     "worker": "commands.worker:worker",
     "admin": "commands.admin:app",
+    "moderate": "commands.moderate:app",
 }
 
 

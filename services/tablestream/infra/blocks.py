@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 from tablestream.infra.redis import published
 from tablestream.infra.redis.store import Store
 
+_AT_ONCE = 1000
+
 
 class Blocks:
-    """Each question takes one call to Redis, and a second that reads the lists of only those who have any."""
+    """A thousand players take one call to Redis, and a second that reads the lists of only those who have any."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -23,8 +25,14 @@ class Blocks:
         return await self._read(set(filter(None, player_ids)), published.blocks, published.mutes)
 
     async def _read(self, players: set[str], *kinds: Callable[[Store, str], str]) -> dict[str, set[str]]:
+        ids, lists = list(players), dict[str, set[str]]()
+        for start in range(0, len(ids), _AT_ONCE):
+            lists |= await self._read_some(ids[start : start + _AT_ONCE], *kinds)
+        return lists
+
+    async def _read_some(self, players: list[str], *kinds: Callable[[Store, str], str]) -> dict[str, set[str]]:
         store = self._store
-        flags = await store.redis.smismember(published.blockers(store), list(players)) if players else []
+        flags = await store.redis.smismember(published.blockers(store), players)
         if not (owners := [player_id for player_id, flag in zip(players, flags, strict=True) if flag]):
             return {}
         async with store.redis.pipeline(transaction=False) as pipeline:

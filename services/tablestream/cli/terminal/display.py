@@ -11,11 +11,13 @@ from tablestream.cli.terminal.menu import Menu, Menus, in_brief, numbered, same_
 from tablestream.cli.terminal.screen import ALERT, BOLD, CHAT, DIM, Screen
 from tablestream.cli.terminal.ways_out import CALL_OFF, WaysOut
 from tablestream.client import Decision, Snapshot, Update
+from tablestream.infra.lru import LruCache
 from tablestream.rules.title import Title
 
 RECENT_LINES = 20
 _SPECTATORS_LINES_BETWEEN_BOARDS = 25
 _DAY_SECONDS = 86_400
+_REMOVABLE_MESSAGES = 200
 
 
 class Display:
@@ -34,6 +36,7 @@ class Display:
         self.menus = Menus()
         self.log = [sentence for update in snapshot.history for sentence in self._sentences(update)]
         self._connected: set[int] | None = None
+        self._speakers: LruCache[str, str] = LruCache(_REMOVABLE_MESSAGES)
         self._board: list[str] = []
         self._board_line = 0
         self._others_moved = False
@@ -84,11 +87,14 @@ class Display:
             self._tell_of_lost_seat()
 
     def notice(self, notice: engine_pb2.Notice, spectator: str) -> None:
-        """Tell of chat or presence. `spectator` names a speaker who has no seat."""
+        """Tell of chat, its removal or presence. `spectator` names a speaker who has no seat."""
         if notice.HasField("chat"):
             speaker = self.names[notice.chat.seat] if notice.chat.HasField("seat") else spectator
             label = "chat" if notice.chat.HasField("seat") else "spectator"
             self.screen.say(f"[{label}] {speaker}: {notice.chat.text}", CHAT)
+            self._speakers.put(notice.chat.id, speaker)
+        elif notice.removed_chat_id in self._speakers:
+            self.screen.say(f"[chat] A message from {self._speakers.pop(notice.removed_chat_id)} was removed.", DIM)
         elif notice.HasField("presence"):
             now, before = set(notice.presence.seats), self._connected
             for seat in sorted((now ^ before) - {self.seat}) if before is not None else ():

@@ -3,9 +3,7 @@
 import { h, patch } from "../kit/dom.js";
 import { confirmed, link, select, tags } from "../kit/widgets.js";
 import { clockWords, optionWords } from "../kit/words.js";
-import { goToTable } from "../pages/table_settings.js";
 import { api, asPlayer, myId } from "../session.js";
-import { MATCHMAKING } from "../transport.js";
 import "../transport/play.js"; // If only the transport asked for it, one failed fetch would leave this tab on Connect.
 import { loadBoard } from "./board.js";
 import { Chat } from "./chat.js";
@@ -14,6 +12,7 @@ import { arrowKeys, attend, makeRoom } from "./focus.js";
 import { Log } from "./log.js";
 import { outcome } from "./outcome.js";
 import { prompt } from "./prompt.js";
+import { Rematch } from "./rematch.js";
 import { replaySlider } from "./replay.js";
 import { Seats, tick } from "./seats.js";
 import { WaysOut } from "./ways_out.js";
@@ -32,6 +31,7 @@ export async function show(page, titleId, matchId, seat) {
   const seats = new Seats(page, match);
   await Promise.all([seats.learn(match.seats.map(({ playerId }) => playerId)), page.report(seats.learnEntrants())]);
   const screen = new MatchScreen({ page, title, request, board, catalogue, match, seats });
+  screen.chat.form.hidden = Boolean(update.result);
   screen.log.add(history);
   screen.accept(update);
   await screen.follow();
@@ -43,13 +43,13 @@ class MatchScreen {
   past = null;
   /** While a command is on its way: the version that will show it. */
   awaiting = 0;
-  rematchOffered = false;
 
   constructor(parts) {
     Object.assign(this, parts);
     const { page, title, match, seats } = parts;
     this.log = new Log(seats);
     this.chat = new Chat(page, seats, (text) => this.command({ control: { chat: { text } } }));
+    this.rematch = new Rematch(page, match.tableId, () => this.draw());
     this.waysOut = new WaysOut(seats, (control) => this.move({ control }));
     this.boardNode = h("section.board", { "aria-label": "The board" });
     this.asking = h("div.asking");
@@ -77,10 +77,7 @@ class MatchScreen {
       try {
         for await (const { updates, notices } of api.watchMatch(title.service, request, { ...page.options, signal })) {
           this.log.add(updates);
-          for (const { chat, presence } of notices) {
-            if (chat) await this.chat.add(chat);
-            if (presence) this.seats.present = presence.seats;
-          }
+          await this.hear(notices);
           updates.length ? this.accept(updates.at(-1)) : this.draw();
         }
       } catch (error) {
@@ -88,6 +85,26 @@ class MatchScreen {
       }
     }
     this.finish();
+  }
+
+  async hear(notices) {
+    for (const { chat, removedChatId, chatCloseTime, presence } of notices) {
+      if (chat) await this.chat.add(chat);
+      if (removedChatId) this.chat.remove(removedChatId);
+      if (chatCloseTime) this.chat.form.hidden = false;
+      if (presence) this.seats.present = presence.seats;
+    }
+  }
+
+  /** Shows a finished match's chat, and follows it until it closes. */
+  async linger(signal) {
+    const { version, epoch } = this.update;
+    const request = { ...this.request, afterVersion: version, epoch, notices: true, linger: true };
+    for await (const { notices } of api.watchMatch(this.title.service, request, { ...this.page.options, signal })) {
+      await this.hear(notices);
+      this.draw();
+    }
+    this.chat.form.hidden = true;
   }
 
   accept(update) {
@@ -142,18 +159,8 @@ class MatchScreen {
       this.log.showUpTo(shown.version);
       this.draw();
     }));
-    this.chat.form.remove();
-    if (update.seat === undefined || !match.tableId) return;
-    page.whileVisible(async (signal) => {
-      try {
-        for await (const { table } of page.follow(MATCHMAKING, "WatchTable", { tableId: match.tableId }, signal)) {
-          this.rematchOffered = Boolean(table.rematchTableId);
-          this.draw();
-        }
-      } catch (error) {
-        if (error.code !== "not_found") throw error; // A table is kept for a while, and its match for good.
-      }
-    });
+    if (!match.chatForbidden) page.whileVisible((signal) => this.linger(signal));
+    if (update.seat !== undefined && match.tableId) this.rematch.follow();
   }
 
   draw() {
@@ -187,9 +194,8 @@ class MatchScreen {
     const own = update.seats[update.seat];
     const button = (kind, text, onclick) => h(`button.${kind}`, { onclick }, text);
     if (update.result) {
-      const rematch = async () => goToTable(page, (await page.call(MATCHMAKING, "Rematch", { tableId: match.tableId })).table);
       return [
-        own && match.tableId !== "" && button("primary.small", this.rematchOffered ? "Accept the rematch" : "Rematch", page.action(rematch)),
+        own && match.tableId !== "" && this.rematch.buttons(),
         h("a.button.small", { href: match.tournamentId ? link("tournament", match.tournamentId) : "#/" },
           match.tournamentId ? "To the tournament" : "To the lobby"),
       ];
