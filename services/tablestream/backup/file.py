@@ -121,12 +121,13 @@ def writing(path: Path) -> Iterator[BackupWriter]:
 
 
 def _free(path: Path) -> Path:
-    if path.exists() and not _is_backup(path):
+    if path.exists() and not is_backup(path):
         raise PlainError(f"{path} exists and is no backup; choose another name.")
     return path
 
 
-def _is_backup(path: Path) -> bool:
+def is_backup(path: Path) -> bool:
+    """Return whether a file starts as a backup does."""
     try:
         if not path.is_file():
             return False

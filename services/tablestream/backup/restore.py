@@ -1,6 +1,7 @@
 """Restores a backup into an empty Redis, on which no service can start until all is there."""
 
 import re
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from tablestream.backup.archived import check_complete, put_objects
 from tablestream.backup.file import Backup
 from tablestream.backup.loading import load
 from tablestream.backup.primaries import Primaries, connect_primaries
+from tablestream.backup.removals import find_removals
 from tablestream.backup.selection import is_data
 from tablestream.engine.application.restoration import resume_matches
 from tablestream.engine.storage.keys import MATCH_LOG
@@ -18,11 +20,18 @@ from tablestream.infra.archive import Archive
 from tablestream.infra.config.settings import PREFIX, Settings
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
+from tablestream.infra.removals import Removal, RemovalKind
+from tablestream.matchmaking.accounts.removals import apply_removals
 from tablestream.matchmaking.rebuild import app_ids
 from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
+from tablestream.matchmaking.tables.personal_data import PlayersTables
 from tablestream.rules.registry import load_title, title_ids
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
+from tablestream.tournaments.storage.log import TournamentLogs
+from tablestream.tournaments.storage.personal_data import PlayersEntries
+
+_CACHED_TOURNAMENTS = 16
 
 
 class Restored(NamedTuple):
@@ -32,6 +41,10 @@ class Restored(NamedTuple):
     matches: int
     running_matches: int
     results: int
+    removals: Sequence[Removal] = ()
+    """The deletions, bans and liftings of bans that came after the backup, and were applied again."""
+    removals_known: bool = False
+    """There was a source of those."""
 
 
 def check_usable(backup: Backup, settings: Settings) -> None:
@@ -51,15 +64,24 @@ def check_usable(backup: Backup, settings: Settings) -> None:
 
 
 async def restore(
-    store: Store, backup: Backup, archive: Archive | None = None, *, allow_missing: bool = False
+    store: Store,
+    backup: Backup,
+    archive: Archive | None = None,
+    *,
+    allow_missing: bool = False,
+    removals: Sequence[str] = (),
 ) -> Restored:
-    """Bring back a backup that has passed `check_usable`. If this is interrupted, it can be run again."""
+    """Bring back a backup that has passed `check_usable`. If this is interrupted, it can be run again.
+
+    `removals` names sources of later deletions and bans, besides the archive.
+    """
     layout_key, matches = store.key("store"), _matches(backup)
     async with connect_primaries(store) as primaries:
         await _check_alone(store, primaries)
         if await store.redis.get(layout_key) != RESTORING:
             await _check_empty(primaries)
         pointers = await check_complete(backup, archive, allow_missing=allow_missing)
+        known = await find_removals(backup.ending.time_ms, archive, removals)
         await store.confirmed(layout_key, "SET", layout_key, RESTORING)
         await _check_alone(store, primaries)  # A service may have started just before the store was marked.
         await _clear(primaries)
@@ -68,13 +90,23 @@ async def restore(
             await put_objects(backup, archive, pointers)
         for pieces in backup.frames():
             await load(primaries, pieces)
-        accounts, results = (await rebuild_matchmaking(store))["accounts"], await rebuild_scoring(store)
+        accounts = (await rebuild_matchmaking(store))["accounts"]
+        applied = await apply_removals(store, known.removals)
+        await _erase(store, [each.account_id for each in applied if each.kind is RemovalKind.DELETED])
+        results = await rebuild_scoring(store)
         await Epochs(store).begin_another()
         await announce_restore(store, await app_ids(store), backup.ending.time_ms)
         running = [await resume_matches(store, load_title(title_id), ids) for title_id, ids in matches.items()]
         await _confirm_copies(store, primaries)
         await store.confirmed(layout_key, "SET", layout_key, backup.manifest.layout)
-    return Restored(accounts, sum(map(len, matches.values())), sum(running), results)
+    return Restored(accounts, sum(map(len, matches.values())), sum(running), results, applied, known.complete)
+
+
+async def _erase(store: Store, player_ids: Sequence[str]) -> None:
+    """Remove deleted players' names and words before any can be served. Matchmaking does the rest once it runs."""
+    for holder in (PlayersTables(store), PlayersEntries(store, TournamentLogs(store, _CACHED_TOURNAMENTS))):
+        for player_id in player_ids:
+            await holder.erase(player_id)
 
 
 def _series(release: str) -> list[int]:

@@ -67,9 +67,9 @@ class Archive:
         if await self.get(name) != data:
             raise ArchiveAway(f"The archive {self.url} didn't return the object {name} as it was written.")
 
-    async def names(self) -> set[str]:
-        """Return the names of all objects."""
-        return await self._call(self._names, timeout=None)
+    async def names(self, folder: str = "") -> set[str]:
+        """Return the names of all objects, or of those in a folder."""
+        return await self._call(self._names, folder, timeout=None)
 
     @cached_property
     def _store(self) -> Any:
@@ -105,8 +105,8 @@ class Archive:
             for part in (Path(name), *Path(name).parents):
                 sync(self.folder / part)  # obstore syncs nothing, and the copy in Redis is about to go.
 
-    def _names(self) -> set[str]:
-        return {each["path"] for page in self._store.list(chunk_size=1000) for each in page}
+    def _names(self, folder: str) -> set[str]:
+        return {each["path"] for page in self._store.list(folder or None, chunk_size=1000) for each in page}
 
     async def _call(self, work: Callable[..., T], *arguments: object, timeout: float | None = TIMEOUT_SECONDS) -> T:
         silence = ArchiveAway(f"The archive {self.url} doesn't answer within {TIMEOUT_SECONDS} s.")

@@ -108,6 +108,7 @@ class CommonReason(Reason):
     TOKEN_EXPIRED = Code.UNAUTHENTICATED, Retry.NEW_TOKEN, "The token has expired."
     TOKEN_REVOKED = Code.UNAUTHENTICATED, Retry.NEW_TOKEN, "The token has been revoked."
     BANNED = Code.PERMISSION_DENIED, Retry.NO, "This player is banned."
+    PLAYER_DELETED = Code.NOT_FOUND, Retry.NO, "This player has been deleted."
     ROLE_NOT_ALLOWED = Code.PERMISSION_DENIED, Retry.NO, "The caller's role may not do this."
     ORIGIN_NOT_ALLOWED = Code.PERMISSION_DENIED, Retry.NO, "The page's origin isn't in TABLESTREAM_ALLOWED_ORIGINS."
     NOT_YOUR_USER = (

@@ -8,6 +8,9 @@ from google.protobuf.message import Message
 from tablestream.api.v1.players_pb2 import Player
 from tablestream.infra.auth.callers import Caller
 
+DELETED_NAME = "Deleted player"
+"""What stands in place of a deleted player's name."""
+
 
 class Players(Protocol):
     """The directory of players."""
@@ -26,4 +29,4 @@ class PersonalData(Protocol):
         """Return all that the service keeps about a player."""
 
     async def erase(self, player_id: str) -> None:
-        """Remove a player's names and words. It is repeated until it returns, and again after a restore."""
+        """Remove a player's names and words. It is called at least twice, and until it returns."""

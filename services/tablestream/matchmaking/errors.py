@@ -12,7 +12,6 @@ class MatchmakingReason(Reason):
     SIGN_IN_CODE_INVALID = Code.UNAUTHENTICATED, Retry.NO, "The sign-in code is wrong, used or expired. Get a new one."
     NAME_LOCKED = Code.PERMISSION_DENIED, Retry.NO, "Only this player's app may rename them."
     BANNED_BY_OPERATOR = Code.PERMISSION_DENIED, Retry.NO, "An operator banned this player, so only one can lift it."
-    PLAYER_DELETED = Code.NOT_FOUND, Retry.NO, "This player has been deleted."
     TABLE_NOT_FOUND = Code.NOT_FOUND, Retry.NO, "There is no such table, or it needs its invitation code."
     TABLE_NOT_OPEN = Code.FAILED_PRECONDITION, Retry.NO, "The table has started or closed."
     TABLE_NOT_FINISHED = Code.FAILED_PRECONDITION, Retry.REREAD, "A rematch needs a table whose match is over."

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from tablestream.api.v1 import matchmaking_pb2
@@ -12,19 +12,26 @@ from tablestream.infra.platform import Job, Platform, Service
 from tablestream.infra.rpc.handlers import JoinedServicer
 from tablestream.matchmaking.accounts.accounts import Accounts
 from tablestream.matchmaking.accounts.devices import Devices
+from tablestream.matchmaking.accounts.erasure import Erasure
+from tablestream.matchmaking.accounts.export import Export
 from tablestream.matchmaking.accounts.players import Players
+from tablestream.matchmaking.accounts.rights import PersonalDataMethods
 from tablestream.matchmaking.accounts.servicer import AccountMethods, SignInMethods
 from tablestream.matchmaking.accounts.settings import AccountSettings
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.matches.launcher import Launcher
+from tablestream.matchmaking.matches.resigning import resign_everywhere
 from tablestream.matchmaking.matches.servicer import MyMatchesMethods
 from tablestream.matchmaking.queue.matcher import Matcher
 from tablestream.matchmaking.queue.metrics import QueueMetrics
+from tablestream.matchmaking.queue.personal_data import export_tickets
 from tablestream.matchmaking.queue.servicer import QueueMethods
 from tablestream.matchmaking.queue.tickets import Tickets
 from tablestream.matchmaking.settings import MatchmakingSettings
 from tablestream.matchmaking.storage.news import News
+from tablestream.matchmaking.tables.followed_invitations import FollowedInvitations
 from tablestream.matchmaking.tables.lobby import Lobby
+from tablestream.matchmaking.tables.personal_data import PlayersTables
 from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.matchmaking.tables.tables import Tables
 
@@ -50,19 +57,32 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
     limits, news, players = Limits(platform, settings), News(store), Players(store)
     launcher = Launcher(platform, settings.match_check_seconds)
     tables = Tables(store, settings, launcher)
-    accounts = Accounts(platform, on_ban=tables.remove)
     lobby = Lobby(tables, players, news, platform.settings.max_page_size)
     tickets = Tickets(platform, settings, tables, news, limits)
+
+    async def unseat(account_id: str) -> None:
+        await tickets.remove(account_id)
+        await tables.remove(account_id)
+
+    accounts, neighbours = Accounts(platform, on_ban=unseat), beside(players, launcher)
+    erasers = [devices.erase, unseat, PlayersTables(store).erase, partial(resign_everywhere, platform.peers, launcher)]
+    erasure = Erasure(store, account_settings, accounts, [*erasers, *(each.erase for each in neighbours.personal_data)])
+    sections = [PlayersTables(store).export, partial(export_tickets, tickets.journal)]
+    export = Export(platform, devices, sections, neighbours.personal_data)
     matcher = Matcher(settings, tickets, tables, platform.revocations)
     matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated
     my_matches = MyMatchesMethods(platform, launcher, players, news)
+    my_matches.follow_invitations = partial(FollowedInvitations, platform, players, news)
     servicer = JoinedServicer(
         AccountMethods(settings, platform.tokens, accounts, devices, players, limits),
         SignInMethods(settings, account_settings, platform.tokens, devices, players, limits),
+        PersonalDataMethods(account_settings, erasure, export, players, limits),
         TableMethods(settings, tables, lobby, players, limits),
         QueueMethods(tickets, players, limits),
         my_matches,
     )
-    sweeps = [_every(settings.sweep_seconds, work) for work in (accounts.sweep, launcher.sweep, matcher.sweep)]
+    sweeps = [
+        _every(settings.sweep_seconds, work) for work in (accounts.sweep, erasure.sweep, launcher.sweep, matcher.sweep)
+    ]
     jobs = [news.follow, news.doubt, lobby.relay, my_matches.retire_finished, tables.keep_sweeping, *sweeps]
-    return Service({SERVICE: servicer}, jobs) | beside(players, launcher)
+    return Service({SERVICE: servicer}, jobs) | neighbours

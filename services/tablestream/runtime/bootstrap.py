@@ -57,8 +57,12 @@ def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> S
 
         return scoring.build(platform, overrides)
     from tablestream.engine import service as engine
+    from tablestream.engine.application.removals import RemovalKeeper
+    from tablestream.infra.archive import Archive
 
-    return engine.build(platform, load_title(name), overrides)
+    archive = Archive.of(platform.settings)
+    keeping = Service({}, [RemovalKeeper(platform.store, archive).run] if archive else [])
+    return engine.build(platform, load_title(name), overrides) | keeping
 
 
 @asynccontextmanager

@@ -16,6 +16,7 @@ from tablestream.tournaments.scheduler.scheduler import Scheduler
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import keys
 from tablestream.tournaments.storage.log import TournamentLog, TournamentLogs
+from tablestream.tournaments.storage.personal_data import PlayersEntries
 from tablestream.tournaments.transport.servicer import TournamentServicer
 
 SERVICE = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
@@ -29,15 +30,17 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     scheduler = Scheduler(platform.store, platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
     servicer = TournamentServicer(platform, settings, logs, players)
     jobs = [scheduler.run, Results(platform, logs).follow, *(each.follow for each in outages.values())]
-    return Service({SERVICE: servicer}, jobs)
+    return Service({SERVICE: servicer}, jobs, [PlayersEntries(platform.store, logs)])
 
 
 async def rebuild(store: Store) -> int:
     """Make the lists and the due work again from the logs, and return how many tournaments there are."""
     redis = store.redis
+    await redis.set(keys.relisting(store), 1)
     await redis.delete(keys.lists(store), keys.results_position(store))
     prefix = keys.log(store, "")
     logs = {key.decode() async for key in redis.scan_iter(match=f"{prefix}*", count=1000)}
     for key in logs:
         await TournamentLog(store, key.removeprefix(prefix)).relist()
+    await redis.delete(keys.relisting(store))
     return len(logs)

@@ -23,10 +23,15 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from tablestream.api.v1 import moderation_pb2 as tablestream_dot_api_dot_v1_dot_moderation__pb2
 from tablestream.api.v1 import players_pb2 as tablestream_dot_api_dot_v1_dot_players__pb2
+from tablestream.api.v1 import queue_pb2 as tablestream_dot_api_dot_v1_dot_queue__pb2
+from tablestream.api.v1 import scoring_pb2 as tablestream_dot_api_dot_v1_dot_scoring__pb2
+from tablestream.api.v1 import tables_pb2 as tablestream_dot_api_dot_v1_dot_tables__pb2
+from tablestream.api.v1 import tournament_pb2 as tablestream_dot_api_dot_v1_dot_tournament__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&tablestream/api/v1/personal_data.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a tablestream/api/v1/players.proto\"2\n\x13\x44\x65letePlayerRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"J\n\x14\x44\x65letePlayerResponse\x12\x32\n\x06player\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\"U\n\x17\x45xportPlayerDataRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\"\xb3\x01\n\x18\x45xportPlayerDataResponse\x12&\n\x0fnext_page_token\x18\x01 \x01(\tR\rnextPageToken\x12\x32\n\x06player\x18\x02 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\x12;\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTimeBX\n\x12tablestream.api.v1B\x11PersonalDataProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&tablestream/api/v1/personal_data.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#tablestream/api/v1/moderation.proto\x1a tablestream/api/v1/players.proto\x1a\x1etablestream/api/v1/queue.proto\x1a tablestream/api/v1/scoring.proto\x1a\x1ftablestream/api/v1/tables.proto\x1a#tablestream/api/v1/tournament.proto\"2\n\x13\x44\x65letePlayerRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"J\n\x14\x44\x65letePlayerResponse\x12\x32\n\x06player\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\"r\n\x17\x45xportPlayerDataRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\"\xac\x05\n\x18\x45xportPlayerDataResponse\x12&\n\x0fnext_page_token\x18\x01 \x01(\tR\rnextPageToken\x12\x32\n\x06player\x18\x02 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\x12;\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12;\n\x07\x63hanges\x18\x04 \x03(\x0b\x32!.tablestream.api.v1.AccountChangeR\x07\x63hanges\x12J\n\x13\x64\x65vice_expire_times\x18\x05 \x03(\x0b\x32\x1a.google.protobuf.TimestampR\x11\x64\x65viceExpireTimes\x12\x31\n\x06tables\x18\x06 \x03(\x0b\x32\x19.tablestream.api.v1.TableR\x06tables\x12\x34\n\x07tickets\x18\x07 \x03(\x0b\x32\x1a.tablestream.api.v1.TicketR\x07tickets\x12J\n\x0btournaments\x18\x08 \x01(\x0b\x32(.tablestream.api.v1.PlayerTournamentDataR\x0btournaments\x12\x36\n\x04\x63hat\x18\t \x01(\x0b\x32\".tablestream.api.v1.PlayerChatDataR\x04\x63hat\x12\x43\n\nstatistics\x18\n \x03(\x0b\x32#.tablestream.api.v1.TitleStatisticsR\nstatistics\x12<\n\x07results\x18\x0b \x03(\x0b\x32\".tablestream.api.v1.RecordedResultR\x07results\"\xfb\x01\n\rAccountChange\x12.\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04time\x12#\n\x0c\x64isplay_name\x18\x02 \x01(\tH\x00R\x0b\x64isplayName\x12\'\n\x0ehas_credential\x18\x03 \x01(\x08H\x00R\rhasCredential\x12\'\n\x0etokens_revoked\x18\x04 \x01(\x08H\x00R\rtokensRevoked\x12\x18\n\x06\x62\x61nned\x18\x05 \x01(\x08H\x00R\x06\x62\x61nned\x12!\n\x0bname_locked\x18\x06 \x01(\x08H\x00R\nnameLockedB\x06\n\x04kind\"\xa5\x02\n\x14PlayerTournamentData\x12H\n\x07\x65ntries\x18\x01 \x03(\x0b\x32..tablestream.api.v1.PlayerTournamentData.EntryR\x07\x65ntries\x1a\xc2\x01\n\x05\x45ntry\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\'\n\x0ftournament_name\x18\x02 \x01(\tR\x0etournamentName\x12\x35\n\x07\x65ntrant\x18\x03 \x01(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x07\x65ntrant\x12\x34\n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32 .tablestream.api.v1.OrganiserActR\x04\x61\x63tsBX\n\x12tablestream.api.v1B\x11PersonalDataProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,12 +39,18 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablestream.api.v1.personal
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\021PersonalDataProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
-  _globals['_DELETEPLAYERREQUEST']._serialized_start=129
-  _globals['_DELETEPLAYERREQUEST']._serialized_end=179
-  _globals['_DELETEPLAYERRESPONSE']._serialized_start=181
-  _globals['_DELETEPLAYERRESPONSE']._serialized_end=255
-  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_start=257
-  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_end=342
-  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_start=345
-  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_end=524
+  _globals['_DELETEPLAYERREQUEST']._serialized_start=302
+  _globals['_DELETEPLAYERREQUEST']._serialized_end=352
+  _globals['_DELETEPLAYERRESPONSE']._serialized_start=354
+  _globals['_DELETEPLAYERRESPONSE']._serialized_end=428
+  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_start=430
+  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_end=544
+  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_start=547
+  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_end=1231
+  _globals['_ACCOUNTCHANGE']._serialized_start=1234
+  _globals['_ACCOUNTCHANGE']._serialized_end=1485
+  _globals['_PLAYERTOURNAMENTDATA']._serialized_start=1488
+  _globals['_PLAYERTOURNAMENTDATA']._serialized_end=1781
+  _globals['_PLAYERTOURNAMENTDATA_ENTRY']._serialized_start=1587
+  _globals['_PLAYERTOURNAMENTDATA_ENTRY']._serialized_end=1781
 # @@protoc_insertion_point(module_scope)

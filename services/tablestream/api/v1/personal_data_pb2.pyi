@@ -3,10 +3,17 @@
 isort:skip_file
 Exporting and deleting what is kept about a player."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from tablestream.api.v1 import moderation_pb2 as _moderation_pb2
 from tablestream.api.v1 import players_pb2 as _players_pb2
+from tablestream.api.v1 import queue_pb2 as _queue_pb2
+from tablestream.api.v1 import scoring_pb2 as _scoring_pb2
+from tablestream.api.v1 import tables_pb2 as _tables_pb2
+from tablestream.api.v1 import tournament_pb2 as _tournament_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -72,19 +79,23 @@ class ExportPlayerDataRequest(_message.Message):
 
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     """Default: the caller."""
     page_token: _builtins.str
     """The previous page's `next_page_token`."""
+    page_size: _builtins.int
+    """The most changes, tables, tickets and results on a page, each. Default: the server's limit, 200 by default."""
     def __init__(
         self,
         *,
         player_id: _builtins.str = ...,
         page_token: _builtins.str = ...,
+        page_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_token", b"page_token", "player_id", b"player_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -99,6 +110,14 @@ class ExportPlayerDataResponse(_message.Message):
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    CHANGES_FIELD_NUMBER: _builtins.int
+    DEVICE_EXPIRE_TIMES_FIELD_NUMBER: _builtins.int
+    TABLES_FIELD_NUMBER: _builtins.int
+    TICKETS_FIELD_NUMBER: _builtins.int
+    TOURNAMENTS_FIELD_NUMBER: _builtins.int
+    CHAT_FIELD_NUMBER: _builtins.int
+    STATISTICS_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     @_builtins.property
@@ -109,17 +128,165 @@ class ExportPlayerDataResponse(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When the player was made. On the first page."""
 
+    @_builtins.property
+    def changes(self) -> _containers.RepeatedCompositeFieldContainer[Global___AccountChange]:
+        """What has happened to their account, oldest first."""
+
+    @_builtins.property
+    def device_expire_times(self) -> _containers.RepeatedCompositeFieldContainer[_timestamp_pb2.Timestamp]:
+        """The devices that a sign-in code has signed in: when each one's credential ends, if it isn't used again."""
+
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[_tables_pb2.Table]:
+        """The tables that they host, sit at, are invited to or named, as long as those are kept. None has its invitation code."""
+
+    @_builtins.property
+    def tickets(self) -> _containers.RepeatedCompositeFieldContainer[_queue_pb2.Ticket]:
+        """Their tickets, as long as those are kept. None has its party code."""
+
+    @_builtins.property
+    def tournaments(self) -> Global___PlayerTournamentData:
+        """Their places in tournaments."""
+
+    @_builtins.property
+    def chat(self) -> _moderation_pb2.PlayerChatData:
+        """Their chat, mutes, blocks and reports."""
+
+    @_builtins.property
+    def statistics(self) -> _containers.RepeatedCompositeFieldContainer[_scoring_pb2.TitleStatistics]:
+        """Their totals and their rating in each title."""
+
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[_scoring_pb2.RecordedResult]:
+        """The results of all their matches, newest first, with their rating before and after. The title's `ExportMatch` has
+        each match's moves.
+        """
+
     def __init__(
         self,
         *,
         next_page_token: _builtins.str = ...,
         player: _players_pb2.Player | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        changes: _abc.Iterable[Global___AccountChange] | None = ...,
+        device_expire_times: _abc.Iterable[_timestamp_pb2.Timestamp] | None = ...,
+        tables: _abc.Iterable[_tables_pb2.Table] | None = ...,
+        tickets: _abc.Iterable[_queue_pb2.Ticket] | None = ...,
+        tournaments: Global___PlayerTournamentData | None = ...,
+        chat: _moderation_pb2.PlayerChatData | None = ...,
+        statistics: _abc.Iterable[_scoring_pb2.TitleStatistics] | None = ...,
+        results: _abc.Iterable[_scoring_pb2.RecordedResult] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "player", b"player"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "create_time", b"create_time", "player", b"player", "tournaments", b"tournaments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "next_page_token", b"next_page_token", "player", b"player"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "chat", b"chat", "create_time", b"create_time", "device_expire_times", b"device_expire_times", "next_page_token", b"next_page_token", "player", b"player", "results", b"results", "statistics", b"statistics", "tables", b"tables", "tickets", b"tickets", "tournaments", b"tournaments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportPlayerDataResponse: _TypeAlias = ExportPlayerDataResponse  # noqa: Y015
+
+@_typing.final
+class AccountChange(_message.Message):
+    """Something that happened to an account."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    DISPLAY_NAME_FIELD_NUMBER: _builtins.int
+    HAS_CREDENTIAL_FIELD_NUMBER: _builtins.int
+    TOKENS_REVOKED_FIELD_NUMBER: _builtins.int
+    BANNED_FIELD_NUMBER: _builtins.int
+    NAME_LOCKED_FIELD_NUMBER: _builtins.int
+    display_name: _builtins.str
+    """It got this name."""
+    has_credential: _builtins.bool
+    """It got a credential; or, if false, lost it."""
+    tokens_revoked: _builtins.bool
+    """Its tokens were revoked."""
+    banned: _builtins.bool
+    """It was banned; or, if false, the ban was lifted."""
+    name_locked: _builtins.bool
+    """Its app locked its name; or, if false, unlocked it."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        display_name: _builtins.str = ...,
+        has_credential: _builtins.bool = ...,
+        tokens_revoked: _builtins.bool = ...,
+        banned: _builtins.bool = ...,
+        name_locked: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "display_name", b"display_name", "has_credential", b"has_credential", "kind", b"kind", "name_locked", b"name_locked", "time", b"time", "tokens_revoked", b"tokens_revoked"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banned", b"banned", "display_name", b"display_name", "has_credential", b"has_credential", "kind", b"kind", "name_locked", b"name_locked", "time", b"time", "tokens_revoked", b"tokens_revoked"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["display_name", "has_credential", "tokens_revoked", "banned", "name_locked"]  # noqa: Y015
+    _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
+
+Global___AccountChange: _TypeAlias = AccountChange  # noqa: Y015
+
+@_typing.final
+class PlayerTournamentData(_message.Message):
+    """A player's places in tournaments."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Entry(_message.Message):
+        """One place."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+        TOURNAMENT_NAME_FIELD_NUMBER: _builtins.int
+        ENTRANT_FIELD_NUMBER: _builtins.int
+        ACTS_FIELD_NUMBER: _builtins.int
+        tournament_id: _builtins.str
+        """The tournament."""
+        tournament_name: _builtins.str
+        """Its name."""
+        @_builtins.property
+        def entrant(self) -> _tournament_pb2.Entrant:
+            """The place. It has a `name` only if that is from a roster."""
+
+        @_builtins.property
+        def acts(self) -> _containers.RepeatedCompositeFieldContainer[_tournament_pb2.OrganiserAct]:
+            """What the organiser has done to this entrant, and why."""
+
+        def __init__(
+            self,
+            *,
+            tournament_id: _builtins.str = ...,
+            tournament_name: _builtins.str = ...,
+            entrant: _tournament_pb2.Entrant | None = ...,
+            acts: _abc.Iterable[_tournament_pb2.OrganiserAct] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "entrant", b"entrant", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ENTRIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerTournamentData.Entry]:
+        """Newest tournament first."""
+
+    def __init__(
+        self,
+        *,
+        entries: _abc.Iterable[Global___PlayerTournamentData.Entry] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerTournamentData: _TypeAlias = PlayerTournamentData  # noqa: Y015

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from google.protobuf.json_format import MessageToJson
 
-from tablestream.api.v1 import players_pb2, scoring_pb2
+from tablestream.api.v1 import personal_data_pb2, players_pb2, scoring_pb2
 from tablestream.cli.commands.archive import archive, verify_archive
-from tablestream.cli.commands.backup import backup, restore
+from tablestream.cli.commands.backup import backup, list_removals, restore
 from tablestream.cli.connection import Credential, Server, connect
 from tablestream.cli.options import is_utf8
 from tablestream.cli.output import print_rows, say
@@ -47,6 +48,7 @@ def _utf8(text: str | None) -> str | None:
 
 Data = Annotated[Path | None, typer.Option("--data", help="The data folder of a running `tablestream up`.")]
 AccountId = Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The id of a player or another account.")]
+PlayerId = Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The player's id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print `id`, `role`, `name` and `credential` as JSON.")]
 TitleId = Annotated[str, typer.Argument(metavar="TITLE", callback=_utf8, help="A competitive title's id.")]
 Why = Annotated[str, typer.Option("--reason", callback=_utf8, help="Why. Anybody may read it.")]
@@ -112,8 +114,28 @@ def unban(account_id: AccountId, data: Data = None, server: Server = None, crede
 
 
 @app.command()
+def delete_player(player_id: PlayerId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
+    """Remove a player's names, chat and credentials, for good. Their id stays in matches and results."""
+    with _operator(data, server, credential) as client:
+        client.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=player_id))
+    print(f"Deleted the player {player_id}.")
+
+
+@app.command()
+def export_player(player_id: PlayerId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
+    """Print all that is kept about a player, as JSON."""
+    whole = personal_data_pb2.ExportPlayerDataResponse()
+    request = personal_data_pb2.ExportPlayerDataRequest(player_id=player_id)
+    with _operator(data, server, credential) as client:
+        for page in pages(client.matchmaking.ExportPlayerData, request):
+            whole.MergeFrom(page)
+    whole.next_page_token = ""
+    print(MessageToJson(whole))
+
+
+@app.command()
 def annul(
-    player_id: Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The player's id.")],
+    player_id: PlayerId,
     reason: Why,
     title: Annotated[str, typer.Option(callback=_utf8, help="Only in this title.", show_default=False)] = "",
     since: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only from this day on, in UTC.")] = None,
@@ -207,6 +229,7 @@ def set_aside(
 
 app.command()(backup)
 app.command()(restore)
+app.command()(list_removals)
 app.command()(archive)
 app.command()(verify_archive)
 

@@ -1,5 +1,7 @@
-"""`tablestream admin backup` and `restore`."""
+"""`tablestream admin backup`, `restore` and `list-removals`."""
 
+import sys
+from collections import Counter
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -9,6 +11,8 @@ import typer
 
 from tablestream.errors import PlainError
 from tablestream.infra.config.settings import PREFIX, Settings, load
+from tablestream.infra.redis.store import Store
+from tablestream.infra.removals import Removal, RemovalKind
 from tablestream.runtime.maintenance import run_on_store, store_settings
 
 _PATIENT = {"redis_timeout_seconds": 60}
@@ -69,6 +73,15 @@ def restore(
         bool,
         typer.Option("--allow-missing", help="Go on though archived matches are in neither the file nor the archive."),
     ] = False,
+    removals: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="Where later deletions and bans are found, besides the archive: the old data folder, the old archive, "
+            "a later backup, or a file from `admin list-removals`. May be repeated.",
+            show_default=False,
+        ),
+    ] = None,
 ) -> None:
     """Bring a backup back into an empty Redis, with the services stopped. Needs TABLESTREAM_REDIS_URL or --data."""
     from tablestream.backup import restore as restoring
@@ -80,7 +93,13 @@ def restore(
         with store_settings(data, running_too=False) as settings:
             failure = "The restore didn't finish, and can be run again"
             patient = settings.model_copy(update=_PATIENT) if settings.replica_acks else settings
-            work = partial(restoring.restore, backup=saved, archive=Archive.of(settings), allow_missing=allow_missing)
+            work = partial(
+                restoring.restore,
+                backup=saved,
+                archive=Archive.of(settings),
+                allow_missing=allow_missing,
+                removals=removals or (),
+            )
             counts = run_on_store(patient, work, failure)
     print(
         f"Restored the data as of {_moment(saved.ending.time_ms)}: accounts ({counts.accounts}), results "
@@ -88,6 +107,32 @@ def restore(
     )
     if elsewhere := saved.ending.archived - len(saved.objects):
         print(f"Archived matches that the file doesn't hold ({elsewhere}) weren't read: `admin verify-archive` does.")
+    if counts.removals or counts.removals_known:
+        kinds = Counter(each.kind for each in counts.removals)
+        print(
+            f"Applied again what came after the backup: deletions ({kinds[RemovalKind.DELETED]}), bans "
+            f"({kinds[RemovalKind.BANNED] + kinds[RemovalKind.BANNED_BY_APP]}) and lifted bans ({kinds[RemovalKind.UNBANNED]})."
+        )
+    if not counts.removals_known:
+        print(
+            "WARNING: players who were deleted or banned after the backup are back, as no record of them was found. "
+            "Restore again with --removals and the old data folder, the old archive, a later backup or a file from "
+            "`admin list-removals`; or else repeat each `admin delete-player` and `admin ban`.",
+            file=sys.stderr,
+        )
+
+
+def list_removals(data: Data = None) -> None:
+    """Print every deletion and ban, for `restore --removals`. Needs TABLESTREAM_REDIS_URL or --data."""
+    from tablestream.matchmaking.accounts import removals
+
+    async def read(store: Store) -> list[Removal]:
+        await store.check_layout()
+        return await removals.list_removals(store)
+
+    with store_settings(data, running_too=True) as settings:
+        for removal in run_on_store(settings, read, "Nothing was listed"):
+            print(removal)
 
 
 def _moment(time_ms: int) -> str:

@@ -11,6 +11,9 @@ from tablestream.infra.errors import CommonReason, Refusal
 from tablestream.infra.redis import published
 from tablestream.infra.redis.store import BLOCK_MS, Script, Store
 
+DELETED = 2**31 - 1
+"""The generation of a deleted player, which no token reaches."""
+
 _REVOKE = Script(__file__, "revoke.lua")
 _BAN = Script(__file__, "ban.lua")
 _KEPT_SECONDS = MAX_TOKEN_SECONDS + 3600
@@ -44,13 +47,15 @@ class Revocations:
             self.check(caller.app)
 
     def check_not_banned(self, player_id: str) -> None:
-        """Refuse a banned player, such as one for whom an app acts."""
+        """Refuse a player who is banned or was lately deleted, such as one for whom an app acts."""
         if player_id in self._banned:
             raise CommonReason.BANNED()
+        if player_id in self._generations and self._generations[player_id][0] == DELETED:
+            raise CommonReason.PLAYER_DELETED()
 
     @contextmanager
     def on_ban(self, player_id: str, end: Callable[[Refusal], None]) -> Iterator[None]:
-        """Call `end` if the player is banned meanwhile, since an app's own stream outlives its user's ban."""
+        """Call `end` if the player is banned or deleted meanwhile, since an app's own stream outlives its user's ban."""
         self.check_not_banned(player_id)
         ends = self._ends.setdefault(player_id, set())
         ends.add(end)
@@ -103,7 +108,7 @@ class Revocations:
                 del self._generations[oldest]
         if banned is not None:
             (self._banned.add if banned else self._banned.discard)(subject)
-        for end in self._ends.get(subject, ()) if banned else ():
-            end(CommonReason.BANNED())
+        for end in self._ends.get(subject, ()) if banned or generation == DELETED else ():
+            end(CommonReason.BANNED() if banned else CommonReason.PLAYER_DELETED())
         for listener in self.listeners:
             listener(subject)

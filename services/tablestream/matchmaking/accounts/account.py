@@ -71,7 +71,7 @@ ACCOUNT = Kind(
     StoredAccount,
     AccountEvent,
     _apply,
-    lambda _: (),
+    lambda account: [keys.ERASING] if account.deleted and not account.erased else [],
     published=False,
     app_events=_app_events,
 )

@@ -6,12 +6,16 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, AccountOrigin, StoredAccount, StoredCredential
 from tablestream.api.v1 import players_pb2
+from tablestream.infra.auth.revocations import DELETED
 from tablestream.infra.errors import CommonReason
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.idempotency import digest
 from tablestream.infra.platform import Platform
 from tablestream.matchmaking.accounts.account import ACCOUNT, DEVICE, new_credential, opens, owner_of
+from tablestream.matchmaking.accounts.removals import publish, stage_deletion
 from tablestream.matchmaking.errors import MatchmakingReason
+from tablestream.matchmaking.storage import keys
+from tablestream.matchmaking.storage.commit import Commit
 from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import NEVER_DUE, due_in, now
 
@@ -21,7 +25,12 @@ _ANNOUNCE_SECONDS = 2
 
 
 def _void_tokens(account: StoredAccount) -> AccountEvent:
-    return AccountEvent(tokens_revoked=account.generation + 1, stamp=due_in(_ANNOUNCE_SECONDS))
+    return AccountEvent(tokens_revoked=min(account.generation + 1, DELETED), stamp=due_in(_ANNOUNCE_SECONDS))
+
+
+def _user_player_id(salt: bytes, user_id: str, number: int) -> str:
+    key = salt + b"%d" % number if number else salt
+    return f"p_{hmac.digest(key, user_id.encode(), 'sha256').hex()[:24]}"
 
 
 class Accounts:
@@ -57,10 +66,23 @@ class Accounts:
             events.append(AccountEvent(credential_set=StoredCredential(hash=digest(credential))))
         return await self._journal.append(ACCOUNT.blank(account_id), events) is not None
 
-    async def user_of(self, app_id: str, user_id: str) -> str:
-        """Return the player id of an app's user. It is a keyed hash, so that it can't confirm a guessed user id."""
-        app = await self.get(app_id)
-        return f"p_{hmac.digest(app.origin.salt, user_id.encode(), 'sha256').hex()[:24]}"
+    async def user_of(self, app_id: str, user_id: str) -> tuple[str, StoredAccount | None]:
+        """Return the player id of an app's user, and their account if they have one.
+
+        The id is a keyed hash, so that it can't confirm a guessed user id. A user whose player was deleted gets the
+        next of a series of ids, unless that player is banned.
+        """
+        salt = (await self.get(app_id)).origin.salt
+        first = await self.find(player_id := _user_player_id(salt, user_id, 0))
+        account, number = first, 0
+        while first is not None and account is not None and account.deleted:
+            if number >= first.successors and account.banned:
+                break
+            number = max(number + 1, first.successors)
+            account = await self.find(player_id := _user_player_id(salt, user_id, number))
+        if first is not None and account is not None and number > first.successors:
+            await self._journal.append(first, [AccountEvent(succeeded=number)])  # It only shortens the next search.
+        return player_id, account
 
     async def holder(self, credential: str) -> StoredAccount:
         """Return the account that a credential belongs to."""
@@ -74,7 +96,7 @@ class Accounts:
 
         def decide(account: StoredAccount) -> list[AccountEvent]:
             if account.deleted:
-                raise MatchmakingReason.PLAYER_DELETED()
+                raise CommonReason.PLAYER_DELETED()
             events = [AccountEvent(renamed=name)] * (name not in ("", account.display_name))
             if events and account.name_locked and not by_app:
                 raise MatchmakingReason.NAME_LOCKED()
@@ -114,7 +136,7 @@ class Accounts:
 
         def decide(account: StoredAccount) -> list[AccountEvent]:
             if credential and account.deleted:
-                raise MatchmakingReason.PLAYER_DELETED()
+                raise CommonReason.PLAYER_DELETED()
             if credential and account.origin.app_id:
                 raise CommonReason.NOT_YOUR_USER("An app's user has no credential: only that app gets their tokens.")
             after = StoredCredential(hash=digest(credential)) if credential else StoredCredential()
@@ -137,6 +159,23 @@ class Accounts:
 
         return await self._change(account_id, decide)
 
+    async def delete(self, player_id: str, check_seconds: float) -> StoredAccount:
+        """Remove an account's names and credential, and void its tokens. The rest is due for erasing in so long."""
+        retry = ConflictRetry(MatchmakingReason.CONTENDED)
+        while not (account := await self.get(player_id)).deleted:
+            commit = Commit(self._journal.store)
+            stage_deletion(self._journal, commit, account, now(), now(_ANNOUNCE_SECONDS))
+            commit.add("ZADD", self._journal.keys.index(keys.ERASING), now(check_seconds), player_id)
+            if not await commit.run():
+                await retry.pause()
+        if account.stamp.due:
+            await self._announce(account)
+        return account
+
+    async def mark_erased(self, player_id: str) -> None:
+        """Note that nothing is left to erase of a deleted player."""
+        await self._change(player_id, lambda account: [AccountEvent(erased=True)] * (not account.erased))
+
     async def sweep(self) -> None:
         """Publish the revocations and bans that a replica stored, but died before publishing."""
         await self._journal.sweep(self._announce, _ANNOUNCE_SECONDS)
@@ -158,10 +197,7 @@ class Accounts:
         """Publish a change that has been stored. It never gives up as CONTENDED, which says that nothing was."""
         retry = ConflictRetry()
         while True:
-            if account.generation:
-                await self._revocations.revoke(account.stamp.id, account.generation)
-            if account.ever_banned:
-                await self._revocations.set_banned(account.stamp.id, account.banned)
+            await publish(self._journal.store, self._revocations, account)
             if account.banned:
                 await self._on_ban(account.stamp.id)
             if await self._journal.append(account, [AccountEvent(announced=True, stamp=NEVER_DUE)]) is not None:

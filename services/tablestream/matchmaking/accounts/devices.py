@@ -30,6 +30,8 @@ def caller_for(account: StoredAccount, app: Caller | None = None) -> Caller:
     """Return whom a new token of an account stands for."""
     if account.banned:
         raise CommonReason.BANNED()
+    if account.deleted:
+        raise CommonReason.PLAYER_DELETED()
     return Caller(ROLES[account.origin.role], account.stamp.id, account.generation, app=app)
 
 
@@ -103,6 +105,11 @@ class Devices:
         commit.add("ZREM", keys.devices(self._store, account.stamp.id), member)
         await commit.run()
         return account
+
+    async def expiries(self, player_id: str) -> list[int]:
+        """Return when each of the credentials that are stored for a player's devices expires."""
+        found = await self._store.redis.zrange(keys.devices(self._store, player_id), 0, -1, withscores=True)
+        return [int(score) for _, score in found]
 
     async def erase(self, player_id: str) -> None:
         """Remove the hashes of all of a player's codes and devices."""

@@ -34,7 +34,7 @@ class Players:
         if account.banned:
             raise CommonReason.BANNED()
         if account.deleted:
-            raise MatchmakingReason.PLAYER_DELETED()
+            raise CommonReason.PLAYER_DELETED()
         return as_player(account)
 
     async def managed(self, caller: Caller, player_id: str, field: str = "player_id") -> StoredAccount:

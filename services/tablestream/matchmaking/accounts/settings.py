@@ -1,4 +1,4 @@
-"""The settings of signing in and of exports."""
+"""The settings of signing in, exports and deletion."""
 
 from pydantic import Field
 
@@ -6,7 +6,7 @@ from tablestream.infra.config.settings import SettingsGroup
 
 
 class AccountSettings(SettingsGroup):
-    """Sign-in codes and exports of personal data."""
+    """Sign-in codes and personal data."""
 
     sign_in_code_seconds: float = Field(600, ge=0.1, le=3600, description="How long a sign-in code lasts.")
     sign_ins_per_second: float = Field(
@@ -20,3 +20,15 @@ class AccountSettings(SettingsGroup):
         0.2, gt=0, le=1e6, description="Each caller's `ExportPlayerData`. An app gets `app_factor` times as many."
     )
     export_page_burst: int = Field(30, ge=1, le=10**7, description="How many such pages a caller may save up.")
+    erasure_check_seconds: float = Field(
+        5,
+        ge=0.05,
+        le=3600,
+        description="A deleted player's data is erased again after so long, and until that succeeds.",
+    )
+    rewrite_after_deletion_seconds: float = Field(
+        3600,
+        ge=0,
+        le=30 * 86_400,
+        description="So long after a deletion, Redis rewrites its append-only file. 0: never.",
+    )

@@ -9,16 +9,20 @@ import structlog
 from tablestream.infra.app_events import outbox_entry
 from tablestream.infra.errors import check_format
 from tablestream.infra.eventlog.leases import lease_due
-from tablestream.infra.eventlog.streams import FIELD, entry_id
+from tablestream.infra.eventlog.streams import FIELD, TAG, entry_id, new_tag, read_after
+from tablestream.infra.load.budget import spend
 from tablestream.infra.load.long_work import checkpoint, sliced_map
 from tablestream.infra.redis.failures import refusal_for
 from tablestream.infra.redis.published import app_outbox
-from tablestream.infra.redis.store import Store
+from tablestream.infra.redis.store import Script, Store
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.commit import Cap, Commit
 from tablestream.matchmaking.storage.kind import FORMAT, E, Kind, S, now
 
+_SEARCH = Script(__file__, "search.lua")
 _READ_BATCH = 500
+_SEARCH_SECONDS = 0.001
+"""An estimate of Redis's work for a batch."""
 _DUE_BATCH = 50
 _log = structlog.get_logger()
 
@@ -34,6 +38,7 @@ class Journal(Generic[S, E]):
         self.kind: Kind[S, E] = kind
         self.keys = keys.Keys(store, kind.tag, kind.name)
         self._redis = store.redis
+        self._searching = asyncio.Lock()
 
     def parse(self, data: bytes) -> S:
         """Read a stored state."""
@@ -54,6 +59,23 @@ class Journal(Generic[S, E]):
             batch = await self.store.confirmed(key, "HMGET", key, *wanted[start : start + _READ_BATCH])
             found += await sliced_map(self.parse, (data for data in batch if data is not None))
         return found
+
+    async def events(self, identifier: str, after: int = 0, most: int = 0) -> list[E]:
+        """Return an entity's events after a version: all, or at `most` so many."""
+        entries = await read_after(self.store, self.keys.events(identifier), after, most)
+        return await sliced_map(self.kind.event.FromString, (fields[FIELD] for _, fields in entries))
+
+    async def mentioning(self, text: str) -> list[str]:
+        """Return the ids of all whose states hold a text, in order. Redis reads every state, a batch at a time."""
+        cursor, found = b"0", set[bytes]()
+        async with self._searching:  # So that many callers together take no more of Redis's time than one.
+            while True:
+                arguments = (cursor, _READ_BATCH, text)
+                cursor, ids = await self.store.run(_SEARCH, [self.keys.states()], arguments, lasting=False)
+                found.update(ids)
+                spend(_SEARCH_SECONDS)
+                if cursor == b"0":
+                    return sorted(each.decode() for each in found)
 
     async def ids(self, index: keys.Index) -> list[str]:
         """Return all that an index lists, oldest first."""
@@ -86,8 +108,25 @@ class Journal(Generic[S, E]):
             commit.add("XADD", stream, entry_id(version), FIELD, event.SerializeToString())
         if events and not before.stamp.version:
             commit.shrink(stream)
-        after = self.kind.fold(before, events)
-        data = after.SerializeToString(deterministic=True)
+        return self._stage_state(commit, before, self.kind.fold(before, events), caps)
+
+    def stage_replacement(self, commit: Commit, before: S, events: Sequence[E]) -> S:
+        """Add to a commit that these events, with the times that they have, take the place of all of an entity's.
+
+        Writers tell a stale state by the number of events alone, so it must be none that the stream has lately had.
+        """
+        stream, tag = self.keys.events(before.stamp.id), new_tag()
+        commit.expect_version(stream, before.stamp.version)
+        commit.add("DEL", stream)
+        for version, event in enumerate(events, 1):
+            event.stamp.format_version = FORMAT
+            # The tag shows a running backup that what it has copied of the stream is out of date.
+            commit.add("XADD", stream, entry_id(version), FIELD, event.SerializeToString(), TAG, tag)
+        commit.shrink(stream)
+        return self._stage_state(commit, before, self.kind.fold(self.kind.blank(before.stamp.id), events), None)
+
+    def _stage_state(self, commit: Commit, before: S, after: S, caps: Mapping[keys.Index, Cap] | None) -> S:
+        identifier, data = after.stamp.id, after.SerializeToString(deterministic=True)
         commit.add("HSET", self.keys.states(), identifier, data)
         old, new = self.kind.scores(before), self.kind.scores(after)
         for index in old.keys() - new.keys():

@@ -4,6 +4,7 @@ Accounts share one hash tag. Tables, tickets and running matches share another, 
 out of the queue and open their table.
 """
 
+import re
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -20,11 +21,15 @@ BACKUP_KEYS = KeyPatterns(
     transient=(r"\{accounts\}:sign-in:",),  # A restore must not make a used code work again.
     derived=(r"\{(accounts|lobby)\}:[^:]+:(states$|index:)",),
 )
+ACCOUNT_EVENTS = re.compile(rb"\{accounts\}:account:events:(.+)")
+"""Finds the id in the name of an account's stream, without the key prefix."""
 
 Index: TypeAlias = tuple[str, ...]
 """Names a sorted set of ids, among the indexes of one kind."""
 
 DUE: Index = ("due",)
+ERASING: Index = ("erasing",)
+"""Deleted players whose data may be left somewhere, by when to look. Release 0.1.0 would clear them from `DUE`."""
 UPLOADS: Index = ("uploads",)
 WAITING: Index = ("waiting",)
 UNSEATED: Index = ("unseated",)
@@ -78,6 +83,11 @@ def sign_in_codes(store: Store, player_id: str) -> str:
 def devices(store: Store, player_id: str) -> str:
     """The hashes of the credentials of a player's devices, by when they expire."""
     return store.key(ACCOUNTS, "devices", player_id)
+
+
+def rewrite_due(store: Store) -> str:
+    """A sorted set with at most one member, scored by when Redis is to rewrite its append-only file."""
+    return store.key(ACCOUNTS, "rewrite-due")
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ class Change:
         if receipt.key:
             self.entry.request_key, self.entry.request_hash = receipt.key, receipt.content
         earlier = self.state.requests.get(receipt.key)
-        return receipt.repeats(None if earlier is None else earlier.hash)
+        # A hash is gone if the request named a player who has since been deleted.
+        return receipt.repeats(None if earlier is None else earlier.hash or receipt.content)
 
     def refuse_if_over(self) -> None:
         """Refuse what makes sense only while the tournament goes on."""

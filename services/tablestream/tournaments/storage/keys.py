@@ -19,6 +19,11 @@ def lists(store: Store) -> str:
     return store.key(_TAG, "lists")
 
 
+def relisting(store: Store) -> str:
+    """Exists from the start of a rebuild to its end, while the lists lack some tournaments."""
+    return store.key(_TAG, "relisting")
+
+
 def due(store: Store) -> str:
     """A sorted set of tournaments, by when a scheduler is next to look at them."""
     return store.key(_TAG, "due")

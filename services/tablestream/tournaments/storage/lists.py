@@ -5,9 +5,11 @@ import re
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.eventlog.paging import cursor_in
 from tablestream.infra.redis.store import Store
+from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.storage import keys
 
 _CURSOR = re.compile(r"[0-9]{14}\.[A-Za-z0-9_-]{1,64}")
+_BATCH = 1000
 _END_OF_TIME = 10**14 - 1
 
 
@@ -28,6 +30,17 @@ async def page(store: Store, title: str, active_only: bool, size: int, token: st
     )
     places = [row.decode().rpartition(" ")[2] for row in found]
     return [place.partition(".")[2] for place in places[:size]], places[size - 1] if len(places) > size else ""
+
+
+async def every_id(store: Store) -> list[str]:
+    """Return the ids of all tournaments, newest first."""
+    ids, token = await page(store, "", False, _BATCH, "")
+    while token:
+        more, token = await page(store, "", False, _BATCH, token)
+        ids += more
+    if await store.redis.exists(keys.relisting(store)):
+        raise TournamentReason.TOURNAMENT_BUSY("The tournaments' lists are being rebuilt. Try again.")
+    return ids
 
 
 async def count_active(store: Store, organiser_id: str) -> int:

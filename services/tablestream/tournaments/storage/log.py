@@ -14,18 +14,19 @@ from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.app_events import outbox_entry
 from tablestream.infra.eventlog.conflicts import ConflictRetry
 from tablestream.infra.eventlog.leases import LEASES_LUA
-from tablestream.infra.eventlog.streams import STREAMS_LUA, new_tag
+from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, new_tag, read_after
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.long_work import checkpoint, in_thread, sliced_map
 from tablestream.infra.load.scheduler import lower_priority
 from tablestream.infra.look_alikes import draws_something
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
-from tablestream.infra.redis.store import Script, Store
+from tablestream.infra.redis.store import Argument, Script, Store
 from tablestream.tournaments.domain.app_events import app_events
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.name_index import NameIndex
+from tablestream.tournaments.domain.redaction import Redaction
 from tablestream.tournaments.domain.standings import Line, standings
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.domain.views import summary
@@ -35,6 +36,7 @@ _READ = Script(__file__, STREAMS_LUA, LEASES_LUA, "read.lua")
 _APPEND = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "append.lua")
 _REST = Script(__file__, STREAMS_LUA, "rest.lua")
 _RELIST = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "relist.lua")
+_REWRITE = Script(__file__, STREAMS_LUA, "rewrite.lua")
 _PAGE = 200
 _CACHED_SUMMARIES = 5000
 _SYSTEM_CHANCE = secrets.SystemRandom()
@@ -174,6 +176,32 @@ class TournamentLog:
             rows = lists.rows(state.setup, active=not state.over)
             if await self._store.run(_RELIST, self._indexed(), [state.version, self._tag, self.id, *rows]):
                 return
+
+    async def redact(self, player_id: str) -> None:
+        """Rewrite the log without an entrant's name and words, if it has any. It is the only change to past entries."""
+        async with self._lock:  # This replica's own appends would have the rewrite start again.
+            retry = ConflictRetry(TournamentReason.TOURNAMENT_BUSY)
+            while True:
+                await self._catch_up()
+                if not (replaced := await self._redacted(Redaction(self._state, self._state.entrant_of(player_id)))):
+                    return
+                # A new version has streams send the standings again. Every release knows this event, which does nothing.
+                (change := Change(self._state, self._now, _SYSTEM_CHANCE)).add(errands_done={})
+                arguments = (self._state.version, self._tag, new_tag(), change.entry.SerializeToString(), *replaced)
+                if await self._store.run(_REWRITE, [self._key], arguments):
+                    return
+                await retry.pause()
+
+    async def _redacted(self, redaction: Redaction) -> list[Argument]:
+        replaced: list[Argument] = []
+        for start in range(0, self._state.version, _PAGE):
+            for version, (_, fields) in enumerate(await read_after(self._store, self._key, start, _PAGE), start + 1):
+                entry = TournamentEntry.FromString(fields[FIELD])
+                long = len(entry.events) > _EVENTS_IN_PLACE
+                if await in_thread(redaction.apply, entry) if long else redaction.apply(entry):
+                    replaced += [version, entry.SerializeToString()]
+                await checkpoint()
+        return replaced
 
     def _existing(self) -> State:
         if not self.exists:

@@ -76,7 +76,7 @@ class TournamentServicer(TournamentQueries):
         check_organiser(await log.read(), caller)
         roster = await in_thread(entry.check_roster, request.entrants, self._settings.max_entrants)
         players = await self._players.find(given.player_id for given in roster)
-        seats = {player_id: seat_of(player) for player_id, player in players.items()}
+        seats = {player_id: seat_of(player) for player_id, player in players.items() if not player.deleted}
 
         def decide(change: Change) -> None:
             entry.add_roster(change, roster, seats)

@@ -97,7 +97,7 @@ Global___StateStamp: _TypeAlias = StateStamp  # noqa: Y015
 
 @_typing.final
 class AccountEvent(_message.Message):
-    """A change to an account."""
+    """A change to an account. A deleted player's events are replaced by a few that hold no name, and by empty ones."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

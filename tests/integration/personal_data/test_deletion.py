@@ -1,0 +1,237 @@
+"""`DeletePlayer`."""
+
+from tablestream.api.envelope.v1.envelope_pb2 import ExportMatchResponse
+from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent
+from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
+from tablestream.api.v1 import match_pb2, queue_pb2, tournament_pb2
+from tablestream.api.v1.engine_pb2 import ExportMatchRequest
+from tablestream.backup.cut import take_backup
+from tablestream.engine.storage.objects import MatchObjects
+from tablestream.infra.archive import Archive
+from tablestream.infra.config.settings import Settings
+from tablestream.infra.eventlog.idempotency import digest
+from tablestream.infra.redis.append_only import rewrite_append_only_files
+from tablestream.matchmaking.accounts.account import ACCOUNT
+from tablestream.matchmaking.accounts.accounts import Accounts
+from tablestream.matchmaking.queue.ticket import TICKET
+from tablestream.matchmaking.storage.journal import Journal
+from tablestream.matchmaking.tables.table import TABLE
+from tablestream.runtime.embedded.redis_server import EmbeddedRedis
+from tablestream.runtime.maintenance import rebuild_indexes
+from tests.integration.backup.stores import contents
+from tests.integration.matchmaking.club import OPEN, TITLE, Club
+from tests.integration.personal_data.traces import (
+    in_archive,
+    in_backup,
+    in_redis,
+    leave_traces,
+    say,
+    start_match,
+    tournament,
+)
+from tests.support.stack import eventually, open_stack, refusal
+
+GONE = "Deleted player"
+
+
+async def erased(club, player_id):
+    accounts = Journal(await club.store(), ACCOUNT)
+
+    async def done():
+        return (await accounts.get(player_id)).erased
+
+    await eventually(done)
+
+
+async def test_no_name_word_or_hash_is_left_in_redis_the_archive_or_a_later_backup(club, archive, tmp_path):
+    await club.open("scoring")
+    left = await leave_traces(club)
+    ada, bob, match_id, store = left.ada, left.bob, left.table.match_id, await club.store()
+    await eventually(lambda: list(archive.glob("matches/*/*/*")))
+    hashes = [digest(ada.credential), (await Journal(store, TABLE).get(left.table.id)).plan.fingerprint]
+    for entries in (await contents(club.stack, "{tournaments}:log:*")).values():
+        hashes += filter(None, (TournamentEntry.FromString(fields[b"e"]).request_hash for _, fields in entries))
+    assert len(hashes) == 5
+    assert await in_redis(club.stack, [*left.words, *hashes]) == [*left.words, *hashes]
+    assert in_archive(archive, [ada.id]) == [ada.id]
+    export = await club.engine("ExportMatch", ExportMatchRequest(match_id=match_id), ExportMatchResponse, bob.token)
+    ratings = await bob.GetPlayerStatistics(player_id=bob.id)
+
+    deleted = (await ada.DeletePlayer(player_id=ada.id)).player
+    assert (deleted.id, deleted.display_name, deleted.deleted) == (ada.id, GONE, True)
+    assert await in_redis(club.stack, [*left.words, *hashes, "Hello", "Kept", "Rain"]) == ["Hello", "Kept", "Rain"]
+    assert not await club.keys("{accounts}:devices:*") + await club.keys("{accounts}:sign-in:*")
+    await erased(club, ada.id)
+    await rebuild_indexes(Settings(**club.stack.settings))
+    file = tmp_path / "later.backup"
+    await take_backup(store, file, 10, MatchObjects(store, Archive(archive.as_uri())))
+    assert (await in_redis(club.stack, left.words), in_archive(archive, left.words)) == ([], [])
+    assert in_backup(file, [*left.words, "Hello"]) == ["Hello"]
+
+    assert (await refusal(ada.RenamePlayer(display_name="Back"))).reason == "TOKEN_REVOKED"
+    for credential in (ada.credential, left.device.credential):
+        assert (await refusal(ada.RefreshToken(credential=credential))).reason == "CREDENTIAL_INVALID"
+    assert (await refusal(club.operator.IssueCredential(account_id=ada.id))).reason == "PLAYER_DELETED"
+    assert (await club.operator.DeletePlayer(player_id=ada.id)).player == deleted
+    assert export == await club.engine(
+        "ExportMatch", ExportMatchRequest(match_id=match_id), ExportMatchResponse, bob.token
+    )
+    assert ratings == await bob.GetPlayerStatistics(player_id=bob.id)
+
+    async def renamed_in_results():
+        return {seat.display_name for seat in (await bob.GetResult(match_id=match_id)).result.seats} == {GONE, "Bob"}
+
+    await eventually(renamed_in_results)
+
+
+async def test_another_replica_drops_its_copy_of_a_tournament_and_a_repeated_roster_stays_redacted(club):
+    await club.open("scoring")
+    left = await leave_traces(club)
+    reader = left.bob.via(await club.stack.replica("matchmaking"))
+
+    async def shown():
+        return [
+            [(each.name, each.club) for each in listed]
+            for cup in (left.past, left.coming)
+            for listed in (
+                (await reader.ListEntrants(tournament_id=cup)).entrants,
+                (await reader.GetStandings(tournament_id=cup)).standings,
+            )
+        ]
+
+    assert ("Rostername", "Rosterclub") in (await shown())[0]
+    await club.operator.DeletePlayer(player_id=left.ada.id)
+    assert (await shown())[::2] == [[(GONE, ""), ("Cy", "Kept")], [(GONE, "")]]
+    assert not [word for word in left.words if word in repr(await shown())]
+    again = await left.organiser.AddEntrants(tournament_id=left.past, request_id="roster", **left.roster)
+    assert [each.name for each in again.entrants] == [GONE, "Cy"]
+    entrant = {"name": "Zanzibar", "player_id": left.ada.id}
+    cup = await tournament(left.organiser)
+    assert (await refusal(left.organiser.AddEntrants(tournament_id=cup, entrants=[entrant]))).reason == "INVALID_FIELD"
+
+
+async def test_nobody_waits_for_a_deleted_player(club):
+    await club.open()
+    (ada, bob, cy), organiser = await club.players(3), await club.account("ORGANISER")
+    running, waiting, ticket = await start_match(ada, bob), await ada.table(3), await ada.ticket()
+    await bob.join(waiting)
+    cup = await tournament(organiser)
+    for player in (ada, cy):
+        await player.EnterTournament(tournament_id=cup)
+    await organiser.DirectTournament(tournament_id=cup, act={"start_round": {"round": 1}})
+    stream = ada.WatchMyMatches()
+    await stream.read()
+
+    await club.operator.DeletePlayer(player_id=ada.id)
+
+    async def ends():
+        while True:
+            await stream.read()
+
+    assert (await refusal(ends())).reason == "TOKEN_REVOKED"
+    occupancies = [seat.occupancy for seat in (await club.match(running.match_id)).update.seats]
+    assert occupancies == [match_pb2.OCCUPANCY_RESIGNED, match_pb2.OCCUPANCY_PLAYER]
+    table = await bob.read(waiting)
+    assert (table.state, table.host_id, [seat.player_id for seat in table.seats]) == (OPEN, bob.id, ["", bob.id, ""])
+    assert (await Journal(await club.store(), TICKET).get(ticket.id)).state == queue_pb2.TICKET_STATE_CANCELLED
+    entrant = (await cy.GetEntrant(tournament_id=cup, player_id=ada.id)).entrant
+    assert entrant.status == tournament_pb2.ENTRANT_STATUS_WITHDRAWN
+
+
+async def test_only_the_player_their_app_or_an_operator_deletes_and_only_players(club):
+    await club.open()
+    app, rival, ada = await club.account("APP"), await club.account("APP"), await club.player()
+    user = await club.user(app, "u1")
+    before = await club.dump()
+    for caller, target, reason in (
+        (ada, "", "INVALID_FIELD"),
+        (ada, user.id, "NOT_YOUR_USER"),
+        (rival, user.id, "NOT_YOUR_USER"),
+        (app, ada.id, "NOT_YOUR_USER"),
+        (app, app.id, "NOT_YOUR_USER"),
+        (club.operator, app.id, "ACCOUNT_NOT_FOUND"),
+        (club.operator, "p_nobody", "ACCOUNT_NOT_FOUND"),
+    ):
+        assert (await refusal(caller.DeletePlayer(player_id=target))).reason == reason
+    assert await club.dump() == before
+
+
+async def test_an_apps_user_starts_afresh_after_a_deletion_unless_banned(club):
+    await club.open()
+    app, bob = await club.account("APP"), await club.player()
+    ids = []
+    for _ in range(3):
+        user = await club.user(app, "u1")
+        assert (await club.user(app, "u1")).id == user.id not in ids
+        ids.append(user.id)
+        table = await start_match(user, bob)
+        await user.DeletePlayer(player_id=user.id)
+    assert (await refusal(app.RenamePlayer(player_id=user.id, display_name="Back"))).reason == "PLAYER_DELETED"
+    assert (await refusal(say(club, table.match_id, app, "Boo", player_id=user.id))).reason == "PLAYER_DELETED"
+    assert [event.player_id for event in await app.told("player.deleted", 3)] == ids
+    user = await club.user(app, "u1")
+    await club.operator.SetBan(account_id=user.id, banned=True)
+    await app.DeletePlayer(player_id=user.id)
+    assert (await refusal(club.user(app, "u1"))).reason == "BANNED"
+    assert (await refusal(app.SetBan(account_id=user.id))).reason == "BANNED_BY_OPERATOR"
+    await club.operator.SetBan(account_id=user.id)
+    assert (await club.user(app, "u1")).id not in [*ids, user.id]
+
+
+async def test_a_deletion_that_stopped_after_its_first_write_is_finished_once_the_services_are_back(club):
+    scoring = await club.stack.replica("scoring")
+    replica = await club.open()
+    ada, bob = await club.player("Zanzibar"), await club.player()
+    table = await start_match(ada, bob, display_name="Tablename")
+    await say(club, table.match_id, ada, "Chatword")
+    await replica.stop()
+    await Accounts(scoring.running.platform, on_ban=None).delete(ada.id, 0)
+    assert await in_redis(club.stack, ["Zanzibar", "Tablename", "Chatword"]) == ["Tablename", "Chatword"]
+    await rebuild_indexes(Settings(**club.stack.settings))
+    await club.stack.replica("matchmaking")
+
+    async def words_gone():
+        return not await in_redis(club.stack, ["Tablename", "Chatword"])
+
+    await eventually(words_gone)
+    assert not (await Journal(await club.store(), ACCOUNT).get(ada.id)).erased, "The engine is still away."
+    await club.stack.start(TITLE)
+    await erased(club, ada.id)
+    assert (await club.match(table.match_id)).update.seats[0].occupancy == match_pb2.OCCUPANCY_RESIGNED
+
+
+async def test_a_writer_that_read_the_account_before_its_deletion_cant_put_the_name_back(club):
+    await club.open()
+    for renames in (*range(7), 300):
+        ada, accounts = await club.player(), Journal(await club.store(), ACCOUNT)
+        stale = await accounts.append(await accounts.get(ada.id), [AccountEvent(renamed="Ada") for _ in range(renames)])
+        await ada.DeletePlayer(player_id=ada.id)
+        assert await accounts.append(stale, [AccountEvent(renamed="Back")]) is None
+        assert len(await accounts.events(ada.id)) < 15
+
+
+async def test_redis_rewrites_its_own_files_after_a_deletion(tmp_path):
+    def in_files():
+        try:
+            return any(
+                b"Zanzibar" in path.read_bytes() for path in (tmp_path / "redis").rglob("*aof*") if path.is_file()
+            )
+        except FileNotFoundError:
+            return True
+
+    with EmbeddedRedis(tmp_path / "redis") as redis:
+        async with open_stack(redis.url, tmp_path) as stack:
+            await stack.start("matchmaking", erasure_check_seconds=0.1, rewrite_after_deletion_seconds=0.1)
+            ada = await Club(stack).player("Zanzibar")
+            assert in_files()
+            await ada.DeletePlayer(player_id=ada.id)
+            await eventually(lambda: not in_files())
+
+
+async def test_every_node_of_the_tests_redis_can_be_asked_to_rewrite(club):
+    store = await club.store()
+
+    async def started():
+        return await rewrite_append_only_files(store)
+
+    assert await eventually(started)
