@@ -39,7 +39,7 @@ async def find_removals(backup_ms: int, archive: Archive | None, sources: Sequen
 
 
 async def _in_source(source: str, backup_ms: int) -> KnownRemovals:
-    path = Path(source).expanduser().absolute()
+    path = Path(source).expanduser().absolute()  # noqa: ASYNC240 (nothing else runs during a restore)
     if _BUCKET.match(source) or path.is_dir():
         folder = path / "archive" if (path / "tablestream.format").exists() else path
         archive = Archive(source if _BUCKET.match(source) else folder.as_uri())

@@ -25,6 +25,7 @@ from tablestream.matchmaking.accounts.removals import apply_removals
 from tablestream.matchmaking.rebuild import app_ids
 from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
 from tablestream.matchmaking.tables.personal_data import PlayersTables
+from tablestream.moderation.personal_data import ChatData
 from tablestream.rules.registry import load_title, title_ids
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
@@ -104,7 +105,8 @@ async def restore(
 
 async def _erase(store: Store, player_ids: Sequence[str]) -> None:
     """Remove deleted players' names and words before any can be served. Matchmaking does the rest once it runs."""
-    for holder in (PlayersTables(store), PlayersEntries(store, TournamentLogs(store, _CACHED_TOURNAMENTS))):
+    entries = PlayersEntries(store, TournamentLogs(store, _CACHED_TOURNAMENTS))
+    for holder in (PlayersTables(store), entries, ChatData(store)):
         for player_id in player_ids:
             await holder.erase(player_id)
 

@@ -12,8 +12,8 @@ from tablestream.infra.platform import Job, Platform, Service
 from tablestream.infra.rpc.handlers import JoinedServicer
 from tablestream.matchmaking.accounts.accounts import Accounts
 from tablestream.matchmaking.accounts.devices import Devices
-from tablestream.matchmaking.accounts.erasure import Erasure
-from tablestream.matchmaking.accounts.export import Export
+from tablestream.matchmaking.accounts.erasure import Eraser, Erasure
+from tablestream.matchmaking.accounts.export import Export, Section
 from tablestream.matchmaking.accounts.players import Players
 from tablestream.matchmaking.accounts.rights import PersonalDataMethods
 from tablestream.matchmaking.accounts.servicer import AccountMethods, SignInMethods
@@ -65,9 +65,14 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
         await tables.remove(account_id)
 
     accounts, neighbours = Accounts(platform, on_ban=unseat), beside(players, launcher)
-    erasers = [devices.erase, unseat, PlayersTables(store).erase, partial(resign_everywhere, platform.peers, launcher)]
+    erasers: list[Eraser] = [
+        devices.erase,
+        unseat,
+        PlayersTables(store).erase,
+        partial(resign_everywhere, platform.peers, launcher),
+    ]
     erasure = Erasure(store, account_settings, accounts, [*erasers, *(each.erase for each in neighbours.personal_data)])
-    sections = [PlayersTables(store).export, partial(export_tickets, tickets.journal)]
+    sections: list[Section] = [PlayersTables(store).export, partial(export_tickets, tickets.journal)]
     export = Export(platform, devices, sections, neighbours.personal_data)
     matcher = Matcher(settings, tickets, tables, platform.revocations)
     matcher.on_seated = QueueMetrics(platform.metrics, tickets).seated

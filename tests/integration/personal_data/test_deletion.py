@@ -5,7 +5,9 @@ from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1 import match_pb2, queue_pb2, tournament_pb2
 from tablestream.api.v1.engine_pb2 import ExportMatchRequest
+from tablestream.backup.copying import Copier
 from tablestream.backup.cut import take_backup
+from tablestream.backup.primaries import connect_primaries
 from tablestream.engine.storage.objects import MatchObjects
 from tablestream.infra.archive import Archive
 from tablestream.infra.config.settings import Settings
@@ -19,8 +21,9 @@ from tablestream.matchmaking.tables.table import TABLE
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 from tablestream.runtime.maintenance import rebuild_indexes
 from tests.integration.backup.stores import contents
-from tests.integration.matchmaking.club import OPEN, TITLE, Club
+from tests.integration.matchmaking.club import OPEN, TITLE, Club, cooperative_title
 from tests.integration.personal_data.traces import (
+    among,
     in_archive,
     in_backup,
     in_redis,
@@ -110,8 +113,43 @@ async def test_another_replica_drops_its_copy_of_a_tournament_and_a_repeated_ros
     assert (await refusal(left.organiser.AddEntrants(tournament_id=cup, entrants=[entrant]))).reason == "INVALID_FIELD"
 
 
-async def test_nobody_waits_for_a_deleted_player(club):
+async def test_a_team_keeps_its_members_but_not_a_name_that_a_deleted_player_gave_it(club):
     await club.open()
+    players, organiser = await club.players(5), await club.account("ORGANISER")
+    cup = await tournament(organiser, cooperative_title(), "DUPLICATE")
+    for player, team in zip(players, ("Zanzibar", "ZANZIBAR", "Team 1", "Kept", "Kept"), strict=True):
+        await player.EnterTournament(tournament_id=cup, team=team)
+    for player in (players[0], players[4]):
+        await player.DeletePlayer(player_id=player.id)
+        await erased(club, player.id)
+    entrants = (await organiser.ListEntrants(tournament_id=cup)).entrants
+    assert [each.team for each in entrants] == ["Team 2", "Team 2", "Team 1", "Kept", "Kept"]
+    assert not await in_redis(club.stack, ["Zanzibar"])
+
+
+async def test_a_backup_that_is_running_copies_the_rewritten_logs_again(club):
+    await club.open("scoring")
+    left, latest = await leave_traces(club), {}
+    async with connect_primaries(await club.store()) as primaries:
+        copiers = {primary: Copier(primary) for primary in primaries.values()}
+
+        async def copied():
+            for primary, copier in copiers.items():
+                async for names in primary.names():
+                    async for pieces in copier.copy(
+                        [name for name in set(names) if b":events:" in name or b":log:" in name]
+                    ):
+                        for piece in pieces:
+                            latest[piece.key] = ([] if piece.replaces else latest[piece.key]) + piece.entries
+            return among(latest, left.words)
+
+        assert set(await copied()) == {*left.words} - {"Chatword"}
+        await left.ada.DeletePlayer(player_id=left.ada.id)
+        assert not await copied()
+
+
+async def test_nobody_waits_for_a_deleted_player(club):
+    await club.open("scoring")
     (ada, bob, cy), organiser = await club.players(3), await club.account("ORGANISER")
     running, waiting, ticket = await start_match(ada, bob), await ada.table(3), await ada.ticket()
     await bob.join(waiting)

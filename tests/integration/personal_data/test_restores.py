@@ -49,8 +49,8 @@ async def test_the_archive_keeps_later_deletions_and_bans_and_a_restore_applies_
     for user_id in ("early", "late"):
         assert (await refusal(after.user(app, user_id))).reason == "BANNED"
     assert not (await app.SetBan(account_id=user.id)).account.banned
-    board = (await after.anybody.GetLeaderboard(title="lanterns", include_provisional=True)).entries
-    assert left.bob.id not in [each.player_id for each in board]
+    board = (await after.anybody.GetLeaderboard(title="lanterns")).players
+    assert [each.display_name for each in board] == ["Deleted player"]
 
 
 async def test_other_sources_serve_as_well_and_with_none_the_restore_warns(club, archive, tmp_path):

@@ -23,9 +23,9 @@ async def start_match(host, guest, **fields):
     return await guest.join(await host.table(options={"rounds": "1"}, **fields))
 
 
-async def tournament(organiser, title=TITLE, **setup):
-    form = {"stages": [{"pairing": "PAIRING_SWISS", "rounds": 2, "table_size": 2}], "options": {"rounds": "1"}}
-    made = await organiser.CreateTournament(tournament={"name": "Cup", "title": title, "format": form, **setup})
+async def tournament(organiser, title=TITLE, kind="SWISS"):
+    form = {"stages": [{"kind": f"STAGE_KIND_{kind}", "rounds": 2, "table_size": 2}]}
+    made = await organiser.CreateTournament(tournament={"name": "Cup", "title": title, "format": form})
     return made.tournament.id
 
 

@@ -109,9 +109,10 @@ def restore(
         print(f"Archived matches that the file doesn't hold ({elsewhere}) weren't read: `admin verify-archive` does.")
     if counts.removals or counts.removals_known:
         kinds = Counter(each.kind for each in counts.removals)
+        bans = kinds[RemovalKind.BANNED] + kinds[RemovalKind.BANNED_BY_APP]
         print(
             f"Applied again what came after the backup: deletions ({kinds[RemovalKind.DELETED]}), bans "
-            f"({kinds[RemovalKind.BANNED] + kinds[RemovalKind.BANNED_BY_APP]}) and lifted bans ({kinds[RemovalKind.UNBANNED]})."
+            f"({bans}) and lifted bans ({kinds[RemovalKind.UNBANNED]})."
         )
     if not counts.removals_known:
         print(

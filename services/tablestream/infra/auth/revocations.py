@@ -55,7 +55,7 @@ class Revocations:
 
     @contextmanager
     def on_ban(self, player_id: str, end: Callable[[Refusal], None]) -> Iterator[None]:
-        """Call `end` if the player is banned or deleted meanwhile, since an app's own stream outlives its user's ban."""
+        """Call `end` if the player is banned or deleted meanwhile, since an app's own stream outlives that."""
         self.check_not_banned(player_id)
         ends = self._ends.setdefault(player_id, set())
         ends.add(end)

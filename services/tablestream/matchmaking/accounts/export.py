@@ -20,7 +20,7 @@ Section: TypeAlias = Callable[[ExportPlayerDataResponse, str, str, int], Awaitab
 
 _SCORING = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]
 _FIELD_OF_TYPE = {
-    field.message_type: field.name for field in ExportPlayerDataResponse.DESCRIPTOR.fields if field.message_type
+    field.message_type.name: field.name for field in ExportPlayerDataResponse.DESCRIPTOR.fields if field.message_type
 }
 
 
@@ -81,7 +81,7 @@ class Export:
     async def _neighbours_data(self, page: ExportPlayerDataResponse, player_id: str, _cursor: str, _size: int) -> str:
         for neighbour in self._neighbours:
             data = await neighbour.export(player_id)
-            getattr(page, _FIELD_OF_TYPE[data.DESCRIPTOR]).CopyFrom(data)
+            getattr(page, _FIELD_OF_TYPE[data.DESCRIPTOR.name]).CopyFrom(data)
         return ""
 
     async def _results(self, page: ExportPlayerDataResponse, player_id: str, cursor: str, size: int) -> str:

@@ -185,7 +185,7 @@ class TournamentLog:
                 await self._catch_up()
                 if not (replaced := await self._redacted(Redaction(self._state, self._state.entrant_of(player_id)))):
                     return
-                # A new version has streams send the standings again. Every release knows this event, which does nothing.
+                # A new version has streams send the standings again. Every release knows this empty event.
                 (change := Change(self._state, self._now, _SYSTEM_CHANCE)).add(errands_done={})
                 arguments = (self._state.version, self._tag, new_tag(), change.entry.SerializeToString(), *replaced)
                 if await self._store.run(_REWRITE, [self._key], arguments):
