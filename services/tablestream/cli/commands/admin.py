@@ -69,7 +69,7 @@ def issue(
     """Make an account, and print its credential."""
     kind = players_pb2.AccountRole.Value(f"ACCOUNT_ROLE_{role.name}")
     request = players_pb2.IssueCredentialRequest(role=kind, display_name=name, bot_account=bot)
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         _print_credential(client.matchmaking.IssueCredential(request), as_json)
 
 
@@ -85,14 +85,14 @@ def reissue(
     if not account_id:
         raise PlainError("Give the id of an account.")
     request = players_pb2.IssueCredentialRequest(account_id=account_id)
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         _print_credential(client.matchmaking.IssueCredential(request), as_json)
 
 
 @app.command()
 def revoke(account_id: AccountId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Void an account's credential and its tokens."""
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         answer = client.matchmaking.RevokeCredential(players_pb2.RevokeCredentialRequest(account_id=account_id))
     print(f"Revoked the credential of {_describe(answer.account)}.")
 
@@ -100,7 +100,7 @@ def revoke(account_id: AccountId, data: Data = None, server: Server = None, cred
 @app.command()
 def ban(account_id: AccountId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Refuse a player everywhere, end their streams, and take them off the leaderboards and the Hall of Fame."""
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         answer = client.matchmaking.SetBan(players_pb2.SetBanRequest(account_id=account_id, banned=True))
     print(f"Banned {_describe(answer.account)}.")
 
@@ -108,7 +108,7 @@ def ban(account_id: AccountId, data: Data = None, server: Server = None, credent
 @app.command()
 def unban(account_id: AccountId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Lift a ban."""
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         answer = client.matchmaking.SetBan(players_pb2.SetBanRequest(account_id=account_id, banned=False))
     print(f"Lifted the ban on {_describe(answer.account)}.")
 
@@ -116,7 +116,7 @@ def unban(account_id: AccountId, data: Data = None, server: Server = None, crede
 @app.command()
 def delete_player(player_id: PlayerId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Remove a player's names, chat and credentials, for good. Their id stays in matches and results."""
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         client.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=player_id))
     print(f"Deleted the player {player_id}.")
 
@@ -126,7 +126,7 @@ def export_player(player_id: PlayerId, data: Data = None, server: Server = None,
     """Print all that is kept about a player, as JSON."""
     whole = personal_data_pb2.ExportPlayerDataResponse()
     request = personal_data_pb2.ExportPlayerDataRequest(player_id=player_id)
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         for page in pages(client.matchmaking.ExportPlayerData, request):
             whole.MergeFrom(page)
     whole.next_page_token = ""
@@ -147,7 +147,7 @@ def annul(
     request = scoring_pb2.AnnulResultsRequest(player_id=player_id, reason=reason, title=title)
     if since is not None:
         request.since_time.FromDatetime(since)
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         totals = client.scoring.GetPlayerStatistics(scoring_pb2.GetPlayerStatisticsRequest(player_id=player_id))
         if not totals.titles:
             raise PlainError(f"No player with the id {player_id} has a result.")
@@ -164,7 +164,7 @@ def recompute_ratings(
     title: TitleId, reason: Why, data: Data = None, server: Server = None, credential: Credential = None
 ) -> None:
     """Work a title's ratings out again, from the results as they stand after their corrections."""
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         _recompute(client, title, reason)
 
 
@@ -178,7 +178,7 @@ def repeated_wins(
     credential: Credential = None,
 ) -> None:
     """List the players who keep beating the same opponent in rated matches, and may be being fed wins."""
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         pairs = items(client.scoring.ListRepeatedWins, scoring_pb2.ListRepeatedWinsRequest(title=title), "pairs")
     if not (pairs or as_csv or as_json):
         print("Nobody is five wins ahead of any one opponent.")
@@ -216,7 +216,7 @@ def set_aside(
     """List the results that scoring couldn't record, or retry or delete one."""
     if retry is not None and delete is not None:
         raise PlainError("Give --retry or --delete, not both.")
-    with _operator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         if retry is not None:
             answer = client.scoring.RetrySetAsideEntry(scoring_pb2.RetrySetAsideEntryRequest(id=retry))
             print(f"Recorded the result of match {answer.match_id}.")
@@ -234,7 +234,8 @@ app.command()(archive)
 app.command()(verify_archive)
 
 
-def _operator(data: Path | None, server: str | None, credential: str | None) -> Client:
+def operator_client(data: Path | None, server: str | None, credential: str | None) -> Client:
+    """Return a client with an operator's role."""
     if credential and data is None:
         return connect(server, credential)
     settings = operator_settings(data)
