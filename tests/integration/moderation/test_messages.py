@@ -1,7 +1,11 @@
 """Reading chat without a stream, and removing from it."""
 
 import gc
+from contextlib import aclosing
 
+from tablestream.cli.terminal.display import Display
+from tablestream.cli.terminal.screen import Screen
+from tablestream.client import AsyncClient
 from tablestream.engine.application.chat_delivery import _Listener
 from tests.integration.matchmaking.club import TITLE
 from tests.integration.moderation.scene import heard
@@ -64,6 +68,22 @@ async def test_streams_learn_of_a_removal_even_after_a_break_and_a_repeat_doesnt
     assert await scene.say(ada, "oops", request_id="once") is None
     await scene.say(ada, "next")
     assert await heard(stream, 2) == await heard(await scene.listen(bo), 2) == [message["message_id"], "next"]
+
+
+async def test_the_sdk_passes_a_removal_on_and_the_terminal_tells_of_it(scene, capsys):
+    message = await scene.say(scene.ada, "oops")
+    async with AsyncClient(scene.club.stack.address, token=scene.bo.token) as client:
+        match = client.match(TITLE, scene.match.id)
+        display = Display(Screen(), match.title, await match.get(), ["Ada", "Bo"], playing=False)
+        async with aclosing(match.updates_and_notices(after=1)) as notices:
+            async for notice in notices:
+                display.notice(notice, "")
+                if notice.removed_chat_id:
+                    break
+                if notice.HasField("chat"):
+                    await scene.ada.RemoveChatMessage(**message)
+
+    assert "[chat] Ada: oops\n[chat] A message from Ada was removed.\n" in capsys.readouterr().out
 
 
 async def test_one_who_couldnt_see_a_message_yet_gets_neither_it_nor_its_removal(scene):
