@@ -23,7 +23,7 @@ class EventType(StrEnum):
     MATCH_RESUMED = "match.resumed"
     MATCH_FINISHED = "match.finished"
     TURN_STARTED = "turn.started"
-    DEADLINE_CHANGED = "turn.deadline_changed"
+    TURN_CHANGED = "turn.changed"
     DEADLINE_NEAR = "turn.deadline_near"
     TURN_TIMED_OUT = "turn.timed_out"
     TURN_ENDED = "turn.ended"

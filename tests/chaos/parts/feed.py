@@ -41,7 +41,7 @@ def _in_log(match):
 def _feeds(evidence, matches):
     for match_id, heard in evidence.records.notes["feed"]:
         positions = [position for position, *_ in heard]
-        told = [each[1:] for each in heard if not each[2].startswith("turn.deadline_")]
+        told = [each[1:] for each in heard if each[2] not in ("turn.changed", "turn.deadline_near")]
         if positions != sorted(set(positions)) or (match_id in matches and told != list(_in_log(matches[match_id]))):
             yield "feed-differs", f"the feed doesn't tell of {match_id} just what its log has, in order"
 

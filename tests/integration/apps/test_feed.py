@@ -180,7 +180,7 @@ async def test_a_turn_that_is_answered_or_paused_leaves_no_warning_and_more_time
     turn = (await app.told("turn.started"))[0]
     assert await club.keys("{apps}:warnings*")
     await control(club, match_id, seat=turn.seats[0], extend={"duration": {"seconds": 60}})
-    (moved,) = await app.told("turn.deadline_changed")
+    (moved,) = await app.told("turn.changed")
     assert moved.turn.deadline.seconds == turn.turn.deadline.seconds + 60
     await control(club, match_id, pause={})
     await app.told("match.paused", 2)

@@ -185,7 +185,7 @@ class AppEvent(_message.Message):
 
     @_builtins.property
     def turn(self) -> _engine_pb2.Awaited:
-        """With `turn.started`, `turn.deadline_changed` and `turn.deadline_near`."""
+        """With `turn.started`, `turn.changed` and `turn.deadline_near`."""
 
     @_builtins.property
     def invitation(self) -> Global___AppEvent.Invitation:

@@ -20,7 +20,7 @@ from tablestream.infra.telemetry.metrics import Metrics
 
 _BATCH = 500
 """How many entries, or warnings, are moved in one write."""
-_SETS_WARNING = (EventType.TURN_STARTED, EventType.DEADLINE_CHANGED, EventType.TURN_ENDED)
+_SETS_WARNING = (EventType.TURN_STARTED, EventType.TURN_CHANGED, EventType.TURN_ENDED)
 
 
 class Relay:

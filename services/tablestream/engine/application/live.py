@@ -117,7 +117,7 @@ class LiveMatch:
         if state.reportable and not pending.before.reportable:
             report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
             finished = report.SerializeToString()
-        for_apps = outbox_entry(app_events(pending.before, state)) if self._has_apps else b""
+        for_apps = outbox_entry(app_events(pending)) if self._has_apps else b""
         news = news_of(state)
         stored = (self._tag, pending.tag, record, due_changes.encode(), finished, for_apps)
         append = Append(state.version, *stored, self.channel.encode(), news.encode(), news.finished)

@@ -7,6 +7,7 @@ from tablestream.api.v1.app_events_pb2 import AppEvent
 from tablestream.api.v1.control_pb2 import MatchEvent
 from tablestream.api.v1.engine_pb2 import Awaited
 from tablestream.engine.domain.endings import take_over_time_ms
+from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.state import MatchState
 from tablestream.infra.app_events import EventType
 from tablestream.rules.splicing import time_fields
@@ -15,14 +16,15 @@ _LEAST_CHANGE_MS = 1000
 """A deadline moves by a few milliseconds with each choice within a turn, which is no news."""
 
 
-def app_events(before: MatchState, state: MatchState) -> list[AppEvent]:
-    """Return the events of the version that leads from one state to the next."""
+def app_events(pending: PendingVersion) -> list[AppEvent]:
+    """Return the events of a finished pending version."""
+    before, state = pending.before, pending.state
     events: list[AppEvent] = []
     for happened in state.match_events:
         events += _match_events(state, happened)
     for seat, app_id in enumerate(state.apps):
         if app_id:
-            events += _turn_events(before, state, seat)
+            events += _turn_events(pending, seat)
     if state.result is not None and before.result is None:
         events += _for_all(state, EventType.MATCH_FINISHED, result=state.result)
     return events
@@ -43,14 +45,17 @@ def _match_events(state: MatchState, happened: MatchEvent) -> Iterator[AppEvent]
             yield _for_seat(state, change.seat, kind, occupancy=change.occupancy)
 
 
-def _turn_events(before: MatchState, state: MatchState, seat: int) -> Iterator[AppEvent]:
+def _turn_events(pending: PendingVersion, seat: int) -> Iterator[AppEvent]:
     """A turn lasts for as long as the match waits for the player, however many choices they make in it."""
+    before, state, command = pending.before, pending.state, pending.command
     was, now = _awaits_player(before, seat), _awaits_player(state, seat)
     old, new = before.seats[seat], state.seats[seat]
+    moved = abs(new.deadline_ms - old.deadline_ms) >= _LEAST_CHANGE_MS or new.window != old.window
+    asked_anew = new.asked_version != old.asked_version and not (command.player_id and command.seat == seat)
     if now and (not was or state.epoch != before.epoch):
         yield _for_seat(state, seat, EventType.TURN_STARTED, turn=_awaited(state, seat))
-    elif now and (abs(new.deadline_ms - old.deadline_ms) >= _LEAST_CHANGE_MS or new.window != old.window):
-        yield _for_seat(state, seat, EventType.DEADLINE_CHANGED, turn=_awaited(state, seat))
+    elif now and (moved or asked_anew):
+        yield _for_seat(state, seat, EventType.TURN_CHANGED, turn=_awaited(state, seat))
     elif was and not now:
         yield _for_seat(state, seat, EventType.TURN_ENDED)
 

@@ -1,0 +1,145 @@
+"""The play-by-mail example, through a restart of each side and of both."""
+
+import email
+import email.policy
+import json
+import os
+import re
+import secrets
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_APP, IssueCredentialRequest
+from tablestream.api.v1.tables_pb2 import JoinTableRequest
+from tablestream.client import Client
+from tablestream.runtime.embedded.children import Child
+from tablestream.runtime.local_stack import temporary_stack
+from tablestream.runtime.operator import is_running, operator_token
+from tests.support.ports import free_port
+
+SERVER = Path(__file__).parents[2] / "examples" / "play_by_mail" / "server.py"
+ADA, BEN = "ada@example.org", "ben@example.org"
+
+
+def until(check):
+    deadline = time.monotonic() + 90
+    while not (found := check()):
+        assert time.monotonic() < deadline, "the awaited condition never came true"
+        time.sleep(0.01)
+    return found
+
+
+class Site:
+    def __init__(self, stack, folder):
+        self.stack, self.folder, self.port, self.files, self.unread = stack, folder, free_port(), set(), []
+        with Client(stack.address, token=operator_token(stack.settings)) as operator:
+            request = IssueCredentialRequest(role=ACCOUNT_ROLE_APP, display_name="Mail club")
+            self.credential = operator.matchmaking.IssueCredential(request).credential
+        command = [sys.executable, SERVER, "--api", f"http://{stack.http_address}", "--port", str(self.port)]
+        env = os.environ | {"TABLESTREAM_CREDENTIAL": self.credential}
+        self.process = Child("the site", [*map(str, command), "--data", str(folder)], folder / "site.log", env=env)
+
+    def post(self, path, body):
+        try:
+            return urllib.request.urlopen(f"http://127.0.0.1:{self.port}{path}", json.dumps(body).encode()).status
+        except OSError as error:
+            return getattr(error, "code", None)
+
+    def write(self, sender, text, subject=""):
+        """Deliver a mail as a mail server would: again and again, until it is taken."""
+        mail = {"id": secrets.token_hex(8), "from": sender, "subject": subject, "text": text}
+        until(lambda: self.post("/mail", mail) == 204)
+        return mail
+
+    def read(self, subject, to=None):
+        """Wait for an unread mail whose subject starts so."""
+
+        def arrived():
+            for path in {*self.folder.glob("outbox/*.eml")} - self.files:
+                self.files.add(path)
+                self.unread.append(email.message_from_bytes(path.read_bytes(), policy=email.policy.default))
+            return [mail for mail in self.unread if re.match(subject, mail["Subject"]) and to in (None, mail["To"])]
+
+        self.unread.remove(mail := until(arrived)[0])
+        return mail
+
+    def start_tablestream(self):
+        self.stack.process.start()
+        until(lambda: is_running(self.stack.data))
+
+
+@pytest.fixture(scope="module")
+def stack():
+    with temporary_stack(
+        {
+            "webhook_allowed_networks": "127.0.0.1",
+            "app_relay_seconds": 0.01,
+            "webhook_timeout_seconds": 3,
+            "webhook_retry_seconds": 0.1,
+        }
+    ) as started:
+        yield started
+
+
+@pytest.fixture
+def site(stack, tmp_path):
+    with (site := Site(stack, tmp_path)).process:
+        for address, name in ((ADA, "Ada"), (BEN, "Ben {0}")):
+            site.write(address, f"join {name}", "Hello")
+            assert site.read("Re: Hello", address).get_content().startswith("Welcome.")
+        yield site
+
+
+def test_a_match_is_played_to_its_end_by_mail_though_each_side_is_restarted(site):
+    site.write(ADA, f"challenge lotr {BEN}")
+    invitation = site.read("An invitation", BEN)
+    assert invitation.get_content().startswith("Ada invites you to ")
+
+    # The match starts while the site is down, and Tablestream stops before it could tell it.
+    site.process.kill()
+    with Client(site.stack.address, credential=site.credential) as app:
+        table_id = re.search(r"\[(.*)\]", invitation["Subject"])[1]
+        app.as_user(BEN, "Ben {0}").matchmaking.JoinTable(JoinTableRequest(table_id=table_id))
+    site.stack.process.stop(30)
+    site.start_tablestream()
+    site.process.start()
+
+    moves = 0
+    while (mail := site.read("Your turn|The match is over"))["Subject"].startswith("Your turn"):
+        assert "Ben {0}" in mail.get_content()
+        assert "\n0: " in mail.get_content()
+        if (moves := moves + 1) == 5:
+            site.process.kill()
+            site.process.start()
+        sent = site.write(mail["To"], "0\n\n> quoted text", f"Re: {mail['Subject']}")
+        if moves == 1:
+            assert site.post("/mail", repeated := sent) == 204
+    other = site.read("The match is over")
+    assert moves > 5
+    assert {mail["To"], other["To"]} == {ADA, BEN}
+    assert f"Re: {repeated['subject']}" not in [each["Subject"] for each in site.unread]
+
+
+def test_a_member_declines_gets_a_link_to_the_web_table_and_leaves(site):
+    site.write(ADA, f"challenge elgrande {BEN}")
+    site.write(BEN, "decline", site.read("An invitation", BEN)["Subject"])
+    assert "declined" in site.read("News", ADA).get_content()
+    site.write(ADA, f"challenge chess {BEN}", "Chess")
+    assert site.read("Re: Chess").get_content().startswith("That didn't work: ")
+    site.write(BEN, "web", "Link")
+    assert f"http://{site.stack.http_address}/#/sign-in/" in site.read("Re: Link").get_content()
+    site.write(BEN, "delete me")
+
+    def forgotten():
+        site.write(ADA, f"challenge elgrande {BEN}", "Again")
+        return f"{BEN} is no member" in site.read("Re: Again").get_content()
+
+    until(forgotten)
+
+
+def test_a_webhook_that_tablestream_did_not_sign_is_refused(site):
+    assert site.post("/webhook", {"type": "player.deleted", "data": {"type": "player.deleted"}}) == 400
