@@ -2,6 +2,7 @@
 
 import { h } from "./kit/dom.js";
 import { Page } from "./page.js";
+import { explain, stranger } from "./session.js";
 import { load } from "./start.js";
 import { MATCHMAKING } from "./transport.js";
 
@@ -17,6 +18,8 @@ const ROUTES = new Map([
   ["leaderboard", ["./pages/leaderboard.js", "#/leaderboard"]],
   ["hall", ["./pages/hall.js", "#/hall"]],
   ["player", ["./pages/player.js"]],
+  ["account", ["./account/page.js"]],
+  ["sign-in", ["./account/sign_in.js"]],
 ]);
 
 const main = document.querySelector("main");
@@ -37,7 +40,8 @@ async function route() {
       link.ariaCurrent = link.getAttribute("href") === section ? "page" : null;
     }
     if (!module) throw new Error("There is no such page.");
-    page.server = server ??= await page.call(MATCHMAKING, "ListTitles");
+    page.server = server ??= await page.call(MATCHMAKING, "ListTitles").catch((error) =>
+      error.reason === "BANNED" ? stranger().call(MATCHMAKING, "ListTitles") : Promise.reject(error));
     await (await load(module)).show(page, ...parts);
   } catch (error) {
     if (page.signal.aborted) return;
@@ -46,7 +50,7 @@ async function route() {
     page.root.replaceChildren(
       h("section.panel.narrow", { role: "alert" },
         h("h1", "That didn't work"),
-        h("p", error.message),
+        h("p", explain(error)),
         h("div.buttons",
           h("a.button.primary", { href: "#/" }, "To the lobby"),
           h("button", { onclick: () => location.reload() }, "Try again"))),

@@ -1,7 +1,7 @@
 // What a page is given: its place in the document, and calls that stop when the visitor moves on.
 
 import { h, patch } from "./kit/dom.js";
-import { api } from "./session.js";
+import { api, endedNotice, explain } from "./session.js";
 import { sharing } from "./streams.js";
 
 let toastTimer;
@@ -12,6 +12,8 @@ export function toast(text) {
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (node.textContent = ""), 6000);
 }
+
+addEventListener("sessionended", () => toast(endedNotice()));
 
 function showConnection(state) {
   document.getElementById("connection").textContent = state === "live" ? "" : "Connection lost. Reconnecting…";
@@ -62,7 +64,7 @@ export class Page {
   report(work) {
     return work.catch((error) => {
       if (error.name === "AbortError") return;
-      toast(error.message);
+      toast(explain(error));
       if (error.name !== "ApiError") throw error;
     });
   }

@@ -83,9 +83,11 @@ export class Client {
     return untilAdmitted(() => this.#refresh(credential));
   }
 
-  async #refresh(credential) {
+  async #refresh(credential, renewing) {
     const { account, ...secrets } = await this.#once(MATCHMAKING, "RefreshToken", { credential });
-    this.keep({ id: account.id, name: account.displayName, credential, ...secrets });
+    const same = this.session?.credential === credential;
+    if (renewing && !same) return; // The player signed out meanwhile.
+    this.keep({ ...(same && this.session), id: account.id, name: account.displayName, credential, ...secrets });
   }
 
   keep(session) {
@@ -234,10 +236,10 @@ export class Client {
   async #freshen() {
     const { credential, expireTime } = this.session ?? {};
     if (!credential || Date.parse(expireTime) - this.now() > 60_000) return;
-    this.#renewal ??= this.#refresh(credential).finally(() => (this.#renewal = null));
+    this.#renewal ??= this.#refresh(credential, true).finally(() => (this.#renewal = null));
     await this.#renewal.catch((error) => {
       if (error.reason !== "CREDENTIAL_INVALID") throw error;
-      this.keep(null);
+      if (this.session?.credential === credential) this.keep(null);
     });
   }
 

@@ -7,7 +7,7 @@ import { timeUntil } from "./seats.js";
 
 /**
  * @typedef {{seat: number, takeOverTime?: string}} Awaited
- * @typedef {{occupancy: string, canCallOff: boolean, canClaimWalkover: boolean}} SeatStatus
+ * @typedef {{occupancy: string, canCallOff: boolean, canClaimWalkover: boolean, canResume: boolean}} SeatStatus
  * @typedef {{seat?: number, seats: SeatStatus[], awaited: Awaited[]}} Update
  */
 
@@ -49,6 +49,7 @@ export class WaysOut {
     return h(
       "div.ways-out",
       update.seat !== undefined && update.seats[update.seat].canClaimWalkover && this.#walkover(),
+      update.seat !== undefined && update.seats[update.seat].canResume && this.#pause(),
       silent.map((awaited) => this.#silence(update, awaited)),
     );
   }
@@ -56,6 +57,11 @@ export class WaysOut {
   callOffButton() {
     const question = "Call the match off? Nobody wins, and it counts for nothing.";
     return h("button.small.quiet", this.#asking(question, "Call off", { callOff: {} }), "Call off");
+  }
+
+  #pause() {
+    const resume = h("button.small", { onclick: () => this.#send({ resume: {} }) }, "Resume");
+    return h("p", h("span", "The site that made this table has paused it."), resume);
   }
 
   #walkover() {

@@ -1,18 +1,21 @@
-// A player's totals and matches, and for the visitor their own name and credential.
+// A player's totals and matches.
 
 import { h, patch } from "../kit/dom.js";
 import { attendance } from "../kit/leavers.js";
-import { company, empty, field, grid, link, named, panel, playerLink } from "../kit/widgets.js";
+import { company, empty, grid, link, named, panel, playerLink } from "../kit/widgets.js";
 import { ordinal, rounded, when } from "../kit/words.js";
-import { toast } from "../page.js";
-import { api, myId, nameField, signedIn } from "../session.js";
-import { SCORING } from "../transport.js";
+import { myId } from "../session.js";
+import { MATCHMAKING, SCORING } from "../transport.js";
 import { paged } from "./paging.js";
 
 export async function show(page, playerId = myId()) {
-  const own = playerId === myId() && account(page);
-  if (!playerId) return page.name("Sign in"), page.show(h("h1", "Sign in"), own);
-  const { displayName, titles } = await page.call(SCORING, "GetPlayerStatistics", { playerId });
+  if (!playerId) return page.go("#/account", { replace: true });
+  const own = playerId === myId();
+  const [{ displayName, titles }, found] = await Promise.all([
+    page.call(SCORING, "GetPlayerStatistics", { playerId }),
+    page.call(MATCHMAKING, "BatchGetPlayers", { ids: [playerId] }).catch(() => null),
+  ]);
+  const challenge = found?.players[0]?.deleted === false && h("a.button.primary", { href: link("new", page.server.titles[0].id, playerId) }, "Challenge");
   const nameOf = (id) => page.server.titles.find((title) => title.id === id)?.name ?? id;
   const totals = (each) =>
     [nameOf(each.title), each.matchCount, each.winCount, rounded(each.meanScore), each.bestScore, each.rating?.value ?? "–"];
@@ -40,31 +43,10 @@ export async function show(page, playerId = myId()) {
   page.name(displayName || "A player");
   page.root.replaceChildren();
   page.show(
-    h("h1", named(displayName || "A player")),
+    h("div.inline", h("h1", named(displayName || "A player")), own ? h("a.button", { href: "#/account" }, "Your account") : challenge),
     titles.length > 0 && panel("Totals", grid(["Game", "#Played", "#Won", "~#Mean score", "#Best", "#Rating"], titles.map(totals))),
     panel("Finished matches", matches),
-    own,
   );
   await paged(page, [SCORING, "ListResults", { playerId, pageSize: 20 }], "results", (results, more) =>
     patch(matches, results.length ? grid(["Game", "Result", "#Score", "~With", "~When", "Match"], results.map(row)) : empty("None yet."), more));
-}
-
-function account(page) {
-  const save = page.action(async () => {
-    await signedIn();
-    toast("Your name is saved.");
-  });
-  const signIn = page.action(async (event) => {
-    await api.signIn(event.target.credential.value.trim());
-    page.go("#/");
-  });
-  return panel("This browser",
-    h("form.inline", { onsubmit: save }, nameField(), h("button", "Save")),
-    api.session && h("details",
-      h("summary", "Play as yourself on another device"),
-      field("Your credential", h("input", { readonly: true, value: api.session.credential }),
-        "Sign in with it there. Whoever has it can play as you.")),
-    h("form.inline", { onsubmit: signIn },
-      field("Sign in with a credential", h("input", { name: "credential", type: "password", required: true, autocomplete: "off" })),
-      h("button", "Sign in")));
 }
