@@ -4,6 +4,7 @@ import { h, patch } from "../kit/dom.js";
 import { attendance } from "../kit/leavers.js";
 import { company, empty, grid, link, named, panel, playerLink } from "../kit/widgets.js";
 import { ordinal, rounded, when } from "../kit/words.js";
+import { muteButtons, mutedPanel } from "../match/chat_moderation.js";
 import { myId } from "../session.js";
 import { MATCHMAKING, SCORING } from "../transport.js";
 import { paged } from "./paging.js";
@@ -44,8 +45,10 @@ export async function show(page, playerId = myId()) {
   page.root.replaceChildren();
   page.show(
     h("div.inline", h("h1", named(displayName || "A player")), own ? h("a.button", { href: "#/account" }, "Your account") : challenge),
+    !own && challenge && muteButtons(page, playerId),
     titles.length > 0 && panel("Totals", grid(["Game", "#Played", "#Won", "~#Mean score", "#Best", "#Rating"], titles.map(totals))),
     panel("Finished matches", matches),
+    own && mutedPanel(page),
   );
   await paged(page, [SCORING, "ListResults", { playerId, pageSize: 20 }], "results", (results, more) =>
     patch(matches, results.length ? grid(["Game", "Result", "#Score", "~With", "~When", "Match"], results.map(row)) : empty("None yet."), more));
