@@ -193,6 +193,25 @@ groups:
           summary: "{{ $value }} results couldn't be recorded."
           action: See why with ScoringService/ListSetAsideEntries, and retry them once the cause is gone.
 
+      - alert: TablestreamAppFeedsBehind
+        expr: max(tablestream_app_relay_lag_seconds) > 60
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: An event has waited {{ $value | humanizeDuration }} for its app's feed, so users aren't told of their turns.
+          action: Read matchmaking's log. No event is lost meanwhile.
+
+      - alert: TablestreamWebhookWorkerAbsent
+        # A receiver that is down is its app's affair: a worker reports on it, so no batch is lost.
+        expr: |
+          sum(increase(tablestream_webhook_batches_lost_total[5m])) > 0
+            unless sum(increase(tablestream_webhook_attempts_total[5m])) > 0
+        for: 6m
+        labels: {severity: warning}
+        annotations:
+          summary: Webhooks have events to send, and no worker reports on them.
+          action: Run `tablestream worker --queue webhooks`, or read its log and check its clock. No event is lost meanwhile.
+
       - alert: TablestreamLongQueueWaits
         expr: histogram_quantile(0.5, sum by (title, le) (rate(tablestream_queue_wait_seconds_bucket[15m]))) > 120
         for: 15m

@@ -109,6 +109,13 @@ services:
     <<: *worker
     command: worker --queue timeouts
 
+  # It posts to apps' servers, and so has a way out, which no other container shares.
+  webhooks:
+    <<: *worker
+    command: worker --queue webhooks
+    dns: []
+    networks: [services, egress]
+
   # For `deploy/stack admin` alone.
   admin:
     <<: *archiving
@@ -143,6 +150,7 @@ services:
 
 networks:
   public: {}
+  egress: {}
   services: {internal: true}
   log: {internal: true}
 

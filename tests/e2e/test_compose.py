@@ -35,7 +35,7 @@ pytestmark = [
 TOOL = Path(__file__).parents[2] / "deploy" / "stack"
 TITLES = ("elgrande", "lotr")
 SERVICES = ("matchmaking", "scoring", *TITLES)
-KEYLESS = ("gateway", "bots", "timeouts")
+KEYLESS = ("gateway", "bots", "timeouts", "webhooks")
 NODES = [f"redis-{number}" for number in range(1, 7)]
 ONE_OF_EACH = ",".join(f"{service}=1" for service in (*SERVICES, *KEYLESS))
 
@@ -198,7 +198,7 @@ class TestOnOneRedis:
     def test_only_the_proxy_is_published_and_nothing_runs_as_root(self, single):
         published = [place for each in single.containers() for places in each.ports.values() for place in places or ()]
         assert published == [{"HostIp": "127.0.0.1", "HostPort": str(single.port)}]
-        assert [len(single.containers(service)) for service in (*SERVICES, *KEYLESS)] == [2] * 7
+        assert [len(single.containers(service)) for service in (*SERVICES, *KEYLESS)] == [2] * 8
         assert not {each.attrs["Config"]["User"] for each in single.containers()} & {"", "0", "root"}
         assert b"NOAUTH" in single.containers("redis")[0].exec_run("redis-cli dbsize").output
 
@@ -206,6 +206,17 @@ class TestOnOneRedis:
         for secret in (single.secret("signing_keys"), single.secret("log_passwords")):
             holders = {each.id for each in single.containers() if secret in json.dumps(each.attrs)}
             assert holders == {each.id for each in single.containers(*SERVICES)}
+
+    def test_only_the_proxy_and_the_webhooks_workers_have_a_way_out_and_neither_has_one_to_the_log(self, single):
+        def networks(container):
+            return set(container.attrs["NetworkSettings"]["Networks"])
+
+        def is_open(name):
+            return not single.engine.networks.get(name).attrs["Internal"]
+
+        outward = [each for each in single.containers() if any(map(is_open, networks(each)))]
+        assert {each.id for each in outward} == {each.id for each in single.containers("proxy", "webhooks")}
+        assert not any(networks(each) & networks(single.containers("redis")[0]) for each in outward)
 
     def test_browsers_are_served_on_the_same_port(self, single):
         assert single.https("GET", "/healthz") == (200, "ok\n")

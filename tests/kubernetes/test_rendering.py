@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from ipaddress import ip_network
 
 import pytest
 import yaml
@@ -12,7 +13,7 @@ from tests.kubernetes.chart import CHART, PRODUCTION, HelmError, container_of, r
 
 ENGINES = {"engine-elgrande", "engine-lotr"}
 SERVICES = {"matchmaking", "scoring", *ENGINES}
-WORKERS = {"bots", "timeouts"}
+WORKERS = {"bots", "timeouts", "webhooks"}
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +33,13 @@ def variables(pod):
 def allows(objects, direction, pod, peer, port):
     """Read network policies as a cluster does. `peer` is a pod, or else an address outside, as a block."""
 
+    def within(cidr):
+        return cidr and ip_network(peer).subnet_of(ip_network(cidr))
+
     def matches(named):
         if isinstance(peer, str):
-            return named.get("ipBlock", {}).get("cidr") == peer
+            block = named.get("ipBlock", {})
+            return within(block.get("cidr")) and not any(map(within, block.get("except", ())))
         return "ipBlock" not in named and selects(named.get("podSelector", {}).get("matchLabels", {}), peer)
 
     side = {"ingress": "from", "egress": "to"}[direction]
@@ -107,14 +112,23 @@ def test_network_policies_allow_just_the_connections_that_are_needed(default):
     }
 
 
-def test_workers_and_the_gateway_reach_no_log_or_archive_outside(production):
+def test_no_worker_or_gateway_reaches_a_log_outside_and_only_webhooks_reach_the_web(production):
     def reaching(block, port):
         return {name for name, pod in production.pods.items() if allows(production, "egress", pod, block, port)}
 
-    log, archive, broker = ("192.0.2.8/32", 6380), ("198.51.100.1/32", 443), ("192.0.2.7/32", 6380)
-    assert reaching(*log) == reaching(*archive) == {*SERVICES, "admin", "backup"}
+    log, web, broker = ("192.0.2.8/32", 6380), ("198.51.100.1/32", 443), ("192.0.2.7/32", 6380)
+    assert reaching(*log) == reaching("10.0.0.1/32", 443) == {*SERVICES, "admin", "backup"}
+    assert reaching(*web) - reaching(*log) == {"webhooks"}
     assert reaching(*broker) - reaching(*log) == WORKERS
     assert reaching("192.0.2.53/32", 53) == set(production.pods)
+
+
+@pytest.mark.parametrize("webhooks", [{"enabled": False}, None], ids=["turned off", "an earlier chart's values"])
+def test_without_their_workers_webhooks_are_refused(default, webhooks):
+    pods = render({"webhooks": webhooks, "networkPolicy": {"webhookEgress": None}}).pods
+    assert default.pods.keys() - pods.keys() == {"webhooks"}
+    assert variables(pods["matchmaking"])["TABLESTREAM_MAX_WEBHOOKS"] == "0"
+    assert "TABLESTREAM_MAX_WEBHOOKS" not in variables(default.pods["matchmaking"])
 
 
 def test_only_the_proxys_public_port_is_open_to_the_outside(default):
@@ -196,6 +210,7 @@ def test_the_operator_gets_every_metrics_port_and_the_alerts():
         ({"redis": {"url": "redis://:a@one:6379/0"}, "broker": {"url": "redis://one/1"}}, "the same server"),
         ({"redis": {"existingSecret": "one"}, "broker": {"existingSecret": "one"}}, "the same server"),
         ({"broker": {"url": "redis://broker"}}, "networkPolicy.brokerEgress"),
+        ({"networkPolicy": {"webhookEgress": []}}, "networkPolicy.webhookEgress"),
         ({"archive": {"url": "file:///archive"}}, "archive.existingClaim"),
         ({"archive": {"url": "s3://key:secret@bucket/games"}}, "/archive/url"),
         ({"engines": {"perTitle": {"chess": {"replicas": 1}}}}, "chess, which isn't in titles"),

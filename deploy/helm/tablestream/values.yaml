@@ -108,6 +108,10 @@ bots:
   processes: 2
 timeouts:
   processes: 2
+webhooks:
+  # False leaves these workers out, and tells apps that the server sends no webhooks.
+  enabled: true
+  processes: 1
 gateway: {}
 proxy:
   # nginx 1.22 or later, on glibc: not an Alpine image.
@@ -157,6 +161,14 @@ networkPolicy:
   enabled: true
   # Egress rules that lead workers to a broker of your own, and not to the log.
   brokerEgress: []
+  # Egress rules that lead the `webhooks` workers to apps' servers, and not to the log: public addresses, on the web's
+  # usual ports. Add any network of TABLESTREAM_WEBHOOK_ALLOWED_NETWORKS.
+  webhookEgress:
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+      ports: [{port: 443}, {port: 80}, {port: 8443}, {port: 8080}]
   # Egress rules that lead to the cluster's DNS.
   dnsEgress:
     - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]

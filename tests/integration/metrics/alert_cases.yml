@@ -21,6 +21,9 @@ tests:
       - {series: 'tablestream_serving{component="t",instance="replaced"}', values: 1x50 stale}
       - {series: 'tablestream_serving{component="t",instance="new"}', values: _x50 1x150}
       - {series: 'tablestream_archive_failures_total{title="t"}', values: 0x130 3x70}
+      - {series: tablestream_app_relay_lag_seconds, values: 0.1x200}
+      - {series: tablestream_webhook_batches_lost_total, values: 0+1x200}
+      - {series: 'tablestream_webhook_attempts_total{outcome="timed_out"}', values: 0+4x200}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 40m, exp_samples: []}
 
@@ -54,8 +57,11 @@ tests:
       - {series: 'tablestream_shed_total{cause="share"}', values: 0+90x200}
       - {series: 'tablestream_archive_failures_total{title="t"}', values: 0+1x200}
       - {series: 'tablestream_refusals_total{reason="ARCHIVE_DAMAGED"}', values: 0+1x200}
+      - {series: tablestream_app_relay_lag_seconds, values: 100x200}
+      - {series: tablestream_webhook_batches_lost_total, values: 0+1x200}
+      - {series: 'tablestream_webhook_attempts_total{outcome="accepted"}', values: 7x200}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 22}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 24}]}
 
   - name: a backlog of AI seats that moves, and of timeouts
     interval: 15s

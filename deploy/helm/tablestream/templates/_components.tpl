@@ -45,7 +45,8 @@ gateway:
   ports: {http: 8080, metrics: 9464}
   calls: {proxy: [internal]}
   options: {{ toJson .Values.gateway }}
-{{- range list "bots" "timeouts" }}
+{{- /* `helm upgrade --reuse-values` from a chart that had no webhooks has no values for them. */}}
+{{- range list "bots" "timeouts" (empty (.Values.webhooks).enabled | ternary "" "webhooks") | compact }}
 {{ . }}:
   kind: worker
   args: [worker, --queue, {{ . }}, --concurrency, "{{ (get $.Values .).processes }}"]

@@ -5,6 +5,9 @@
 {{- $name := include "tablestream.name" $ }}
 {{- $behindIngress := and (or $.Values.ingress.web.host $.Values.ingress.grpc.host) (eq $.Values.proxy.service.type "ClusterIP") }}
 {{- $plain := dict "TABLESTREAM_LOG_FORMAT" "json" "TABLESTREAM_TRUSTED_PROXIES" (ternary 2 1 (not (not $behindIngress))) }}
+{{- if and (eq $c.name "matchmaking") (not ($.Values.webhooks).enabled) }}
+{{- $_ := set $plain "TABLESTREAM_MAX_WEBHOOKS" 0 }}
+{{- end }}
 {{- $plain = mergeOverwrite $plain $.Values.settings }}
 {{- $_ := set $plain "TABLESTREAM_ADDRESS" (printf "%s-proxy-internal:8081" $name) }}
 {{- if eq $c.kind "service" }}

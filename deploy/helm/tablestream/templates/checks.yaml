@@ -27,6 +27,10 @@
 {{- fail "Workers can't reach your broker until networkPolicy.brokerEgress leads to it, as [{to: [{ipBlock: {cidr: 10.1.2.3/32}}], ports: [{port: 6379}]}]." }}
 {{- end }}
 
+{{- if and .networkPolicy.enabled (.webhooks).enabled (not .networkPolicy.webhookEgress) }}
+{{- fail "Webhooks can reach nobody until networkPolicy.webhookEgress leads to apps' servers. The chart's values.yaml has a rule for public ones." }}
+{{- end }}
+
 {{- if ne (hasPrefix "file:" .archive.url) (not (empty .archive.existingClaim)) }}
 {{- fail "An archive.url of file:///folder and archive.existingClaim go together: all engines must share the folder." }}
 {{- end }}

@@ -44,6 +44,9 @@ spec:
     {{- range concat $.Values.networkPolicy.dnsEgress (has "broker" .holds | ternary $.Values.networkPolicy.brokerEgress list) }}
     - {{ toJson . }}
     {{- end }}
+    {{- range eq .name "webhooks" | ternary $.Values.networkPolicy.webhookEgress list }}
+    - {{ toJson . }}
+    {{- end }}
     {{- end }}
 {{- end }}
 {{- end }}

@@ -1,9 +1,7 @@
 """Works on all of a process's batches at once, so that a receiver that hangs takes only its own connections."""
 
 import asyncio
-import resource
 import time
-from contextlib import suppress
 from functools import cached_property
 
 import httpcore
@@ -18,7 +16,6 @@ from tablestream.workers.webhooks.posting import post_batch
 MAX_BATCHES = 2000
 """A webhook has one at a time, so this many receivers can hang before another's batch has to wait for its lease."""
 
-_OPEN_FILES = 10_240
 _log = structlog.get_logger()
 
 
@@ -29,10 +26,6 @@ class Sender:
         self._settings = settings
         self._tls = httpcore.default_ssl_context()
         self._under_way: set[asyncio.Task[None]] = set()
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 < soft < _OPEN_FILES:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _OPEN_FILES) if hard > 0 else _OPEN_FILES, hard))
 
     def start(self, batch: WebhookBatch) -> None:
         """Begin on a batch, unless it is too late for that."""
