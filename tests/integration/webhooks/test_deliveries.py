@@ -9,44 +9,12 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from tablestream.api.v1 import webhooks_pb2 as api
 from tablestream.api.v1.app_events_pb2 import AppEvent
-from tablestream.apps.feed.feeds import Addition, Feeds
-from tablestream.apps.settings import AppSettings
 from tablestream.apps.storage.webhooks import KEPT_DELIVERIES
+from tests.integration.backup.stores import back_up, bring_back, sibling
+from tests.integration.matchmaking.club import Club
 from tests.integration.webhooks.receivers import hang
+from tests.integration.webhooks.sites import happen, hooked, log, settled
 from tests.support.stack import eventually, open_stack
-
-
-async def happen(club, app, *match_ids, kind="turn.started", **settings):
-    """Put an event for each match into an app's feed."""
-    events = [AppEvent(type=kind, app_id=app.id, match_id=each, time={"seconds": 1}) for each in match_ids]
-    feeds = Feeds(await club.store(), AppSettings(**settings))
-    await feeds.append([Addition(app_id=app.id, event=each.SerializeToString()) for each in events])
-
-
-async def hooked(club, receiver, **fields):
-    app = await club.account("APP")
-    made = await app.CreateWebhook(url=receiver.url, **fields)
-    return app, made.webhook.id, made.secret
-
-
-async def settled(app):
-    """Wait until the app's first webhook has nothing left to send, and return it."""
-
-    async def idle():
-        webhook = (await app.ListWebhooks()).webhooks[0]
-        return not webhook.waiting_count and not (await app.ListEvents(after_position=webhook.position)).events
-
-    await eventually(idle)
-    return (await app.ListWebhooks()).webhooks[0]
-
-
-async def log(app, webhook_id, **fields):
-    entries, token = [], ""
-    while True:
-        page = await app.ListDeliveries(webhook_id=webhook_id, page_size=200, page_token=token, **fields)
-        entries += page.deliveries
-        if not (token := page.next_page_token):
-            return entries
 
 
 @pytest.fixture
@@ -193,14 +161,12 @@ async def test_a_banned_app_gets_nothing_and_later_is_told_what_the_feed_no_long
     assert sorted(each.type for each in await site.has(11)) == ["turn.started"] * 10 + ["webhook.events_missed"]
 
 
-async def test_nothing_is_lost_with_the_worker_the_broker_or_matchmaking(
-    redis_url, private_redis, tmp_path, club, receiver
-):
+async def test_nothing_is_lost_with_the_worker_the_broker_or_matchmaking(redis_url, private_redis, tmp_path, receiver):
     site = await receiver(lambda _: hang)
     async with open_stack(redis_url, tmp_path, private_redis.url) as stack:
         stack.settings |= {"webhook_allowed_networks": "127.0.0.1", "webhook_timeout_seconds": 0.7}
         stack.settings |= {"webhook_retry_seconds": 0.02}
-        club, worker = type(club)(stack), stack.worker("--queue", "webhooks")
+        club, worker = Club(stack), stack.worker("--queue", "webhooks")
         service = await stack.start("matchmaking")
         app, *_ = await hooked(club, site)
         await happen(club, app, "worker")
@@ -226,3 +192,17 @@ async def test_nothing_is_lost_with_the_worker_the_broker_or_matchmaking(
         await eventually(
             lambda: {each.data["matchId"] for each in site.accepted} == {"worker", "broker", "matchmaking"}
         )
+
+
+async def test_a_restored_webhook_sends_what_was_waiting_and_tells_of_the_restore(club, receiver, tmp_path):
+    site = await receiver()
+    await club.open(webhook_timeout_seconds=0.1)
+    app, _, secret = await hooked(club, site, event_types=["turn.started"])
+    await happen(club, app, "a")
+    await back_up(club.stack, tmp_path / "backup")
+    restored = await sibling(club.stack)
+    await bring_back(restored, tmp_path / "backup")
+    restored.worker("--concurrency", "1")  # With no queue named, it starts the webhooks' worker for the first task.
+    await restored.start("matchmaking", webhook_allowed_networks="127.0.0.1")
+    types = {Webhook(secret).verify(each.body, each.headers)["type"] for each in await site.has(2)}
+    assert types == {"turn.started", "server.restored"}

@@ -135,6 +135,7 @@ class Dispatcher:
             _log.warning("a webhook's batch was lost: is a worker on the queue `webhooks`?", webhook_id=webhook.id)
 
     async def _unread(self, webhook: StoredWebhook, now: int) -> list[AppEvent]:
+        """Return as many of the feed's next events as fill a batch. If some have been trimmed, say so instead."""
         untried = sum(len(each) for each in schedule.next_batch(webhook, now, BATCH) if not each[0].failures)
         if not (most := min(BATCH - untried, schedule.room(webhook))):
             return []

@@ -1,6 +1,6 @@
 """Decides which of a webhook's events are sent next, and what follows from each attempt. The time is passed in.
 
-Events about one match go in order, and a failure holds back those behind it. After `HOLDING_FAILURES` the next is
+Events about one match go in order, and a failure holds back those behind it. After `HOLDING_FAILURES` a later one is
 tried too, but only straight after the first has failed once more. So an outage of any length keeps the order, while an
 event that the receiver always refuses holds up its match for a minute or so, and no other match at all.
 """
@@ -24,6 +24,8 @@ MAX_WAITING = 500
 """Further events stay in the feed, unread, until there is room."""
 HOLDING_FAILURES = 5
 
+_RESERVED = 100
+"""Of that room, this much is kept until all that waits has long failed. New events then show if the receiver is up."""
 _LONGEST_PAUSE_MS = 3_600_000
 _GONE = 410
 
@@ -48,7 +50,9 @@ def wants(webhook: StoredWebhook, event_type: str) -> bool:
 
 def room(webhook: StoredWebhook) -> int:
     """Return how many more events can wait, if those that are set aside make way."""
-    return max(0, MAX_WAITING - sum(not each.set_aside for each in webhook.waiting))
+    queues = [queue for queue in _queues(webhook) if not queue[0].set_aside]
+    stuck = queues and all(queue[0].failures >= HOLDING_FAILURES for queue in queues)
+    return max(0, MAX_WAITING - (0 if stuck else _RESERVED) - sum(map(len, queues)))
 
 
 def read(webhook: StoredWebhook, events: Iterable[AppEvent], now: int) -> list[api.Delivery]:
@@ -94,11 +98,8 @@ def next_batch(webhook: StoredWebhook, now: int, most: int) -> list[list[Waiting
     """Return the events to send now, in sequences that must each stop at a failure. The longest overdue come first."""
     ready = []
     for queue in _queues(webhook):
-        queue = _reachable(queue, now)
-        if (since := min((_due(webhook, each) for each in queue), default=now + 1)) <= now:
-            # One that has failed since a later one came due has had its chance to go first.
-            sequence = [each for each in queue if each.last_failed_ms <= since or _due(webhook, each) <= now]
-            ready.append((since, sequence))
+        if (due := _queue_due(webhook, queue)) <= now:
+            ready.append((due, _sequence(webhook, queue, now)))
     batch = []
     for _, sequence in sorted(ready, key=lambda each: each[0]):
         if most > 0:
@@ -113,13 +114,7 @@ def next_due(webhook: StoredWebhook) -> int | None:
         return None
     if webhook.batch_id:
         return webhook.lease_ends_ms
-    times = []
-    for queue in _queues(webhook):
-        for each in queue:
-            times.append(_due(webhook, each))
-            if each.failures < HOLDING_FAILURES:
-                break
-    return min(times, default=None)
+    return min((_queue_due(webhook, queue) for queue in _queues(webhook)), default=None)
 
 
 def record(
@@ -167,8 +162,27 @@ def _is_suspect(webhook: StoredWebhook, event: WaitingEvent) -> bool:
     return event.failures >= HOLDING_FAILURES and webhook.accepted_ms >= event.last_failed_ms and not event.set_aside
 
 
-def _due(webhook: StoredWebhook, event: WaitingEvent) -> int:
-    return min(event.due_ms, webhook.accepted_ms) if _is_suspect(webhook, event) else event.due_ms
+def _queue_due(webhook: StoredWebhook, queue: list[WaitingEvent]) -> int:
+    if queue[0].failures < HOLDING_FAILURES:
+        return queue[0].due_ms
+    due = min(each.due_ms for each in queue)
+    return min(due, webhook.accepted_ms) if _is_suspect(webhook, queue[0]) else due
+
+
+def _sequence(webhook: StoredWebhook, queue: list[WaitingEvent], now: int) -> list[WaitingEvent]:
+    """Return what to send of a queue that is due."""
+    first, *rest = queue
+    if not first.failures:
+        return queue
+    if first.failures >= HOLDING_FAILURES and first.due_ms > now and not _is_suspect(webhook, first):
+        probe = next((each for each in rest if each.due_ms <= now), None)
+        if (
+            probe
+            and first.last_failed_ms >= probe.due_ms
+            and all(first.last_failed_ms > x.last_failed_ms for x in rest)
+        ):
+            return [probe]
+    return [first]
 
 
 def _queues(webhook: StoredWebhook) -> Iterator[list[WaitingEvent]]:
@@ -179,12 +193,6 @@ def _queues(webhook: StoredWebhook) -> Iterator[list[WaitingEvent]]:
         else:
             by_subject[each.subject].append(each)
     yield from by_subject.values()
-
-
-def _reachable(queue: list[WaitingEvent], now: int) -> list[WaitingEvent]:
-    """Return the events before the first that holds the others back."""
-    holding = (at for at, each in enumerate(queue) if each.failures < HOLDING_FAILURES and each.due_ms > now)
-    return queue[: next(holding, None)]
 
 
 def _entry(
