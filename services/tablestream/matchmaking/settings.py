@@ -24,6 +24,10 @@ class MatchmakingSettings(SettingsGroup):
     change_burst: int = Field(1000, ge=1, le=10**7, description="How many such changes an account may save up.")
     max_open_tables: int = Field(20, ge=1, le=10**6, description="Open tables that one account hosts or sits at.")
     max_live_tables: int = Field(500, ge=1, le=10**6, description="The same, with those that are being played.")
+    invitations_per_second: float = Field(
+        0.02, gt=0, le=1e6, description="Each host's new challenges, apart from an app's to its own users."
+    )
+    invitation_burst: int = Field(100, ge=1, le=10**7, description="How many challenges a host may save up.")
     max_waiting_uploads: int = Field(200, ge=1, le=10**5, description="Tables that wait with an uploaded fork, in all.")
     table_idle_seconds: float = Field(
         3600, gt=0, le=_YEAR, description="An open table expires after so long unchanged, or a turn if that is longer."

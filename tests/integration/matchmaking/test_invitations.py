@@ -123,6 +123,20 @@ async def test_strangers_can_fill_neither_a_players_caps_nor_the_room_that_their
     assert (len(await invitations(user)), (await user.table()).state) == (4, OPEN)
 
 
+async def test_inviting_and_withdrawing_over_and_over_is_limited_but_not_for_an_app_at_home(club):
+    await club.open(invitation_burst=2, invitations_per_second=1e-6)
+    app, ada = await club.account("APP"), await club.player()
+    user = await club.user(app, "user")
+    old = await finished(club, await ada.table(), user)
+    for _ in range(2):
+        await ada.CloseTable(table_id=(await challenge(ada, user)).id)
+        await ada.CloseTable(table_id=(await ada.Rematch(table_id=old.id)).table.id)
+    assert await reason(challenge(ada, user)) == await reason(ada.Rematch(table_id=old.id)) == "RATE_LIMITED"
+    for _ in range(4):
+        await challenge(app, user)
+    assert len(await invitations(user)) == 4
+
+
 async def test_a_table_waits_for_a_turn_and_an_unset_window_grows_with_the_allowance(club):
     await club.open()
     ada, bob = await club.players(2)

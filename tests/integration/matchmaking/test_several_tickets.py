@@ -88,3 +88,13 @@ async def test_a_block_holds_within_a_party_and_against_one(club):
     await block(club, eve, cat)
     await (await club.player()).ticket(seat_counts=[3])
     assert (await eve.outcome(party)).state == TICKET_STATE_CANCELLED
+
+
+async def test_a_ban_cancels_a_players_tickets(club):
+    await club.open("scoring")
+    app = await club.account("APP")
+    user = await club.user(app, "user")
+    ticket = await user.ticket(clock_class="daily")
+    await club.operator.SetBan(account_id=user.id, banned=True)
+    (ended,) = await app.told("ticket.ended")
+    assert (ended.ticket.id, ended.ticket.state) == (ticket.id, TICKET_STATE_CANCELLED)

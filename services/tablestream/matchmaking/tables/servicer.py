@@ -10,6 +10,7 @@ from tablestream.api.store.v1.matchmaking_pb2 import StoredTable, TableEvent
 from tablestream.api.v1 import tables_pb2 as api
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.infra.auth.callers import ACCOUNTS, ANYONE, Caller, Role
+from tablestream.infra.auth.rate_limits import RateLimit
 from tablestream.infra.errors import Code, CommonReason, Refusal, invalid
 from tablestream.infra.eventlog.idempotency import check_repeat, digest, id_for_request
 from tablestream.infra.eventlog.paging import check_page_size
@@ -76,7 +77,10 @@ class TableMethods:
         self._lobby = lobby
         self._players = players
         self._limits = limits
-        self._invitations = Invitations(tables.journal.store, players)
+        store = tables.journal.store
+        self._invitations = Invitations(store, players)
+        # The caps bound only what waits. Each invitation may be a mail, even if it is withdrawn at once.
+        self._inviting = RateLimit(store, "invitations", settings.invitations_per_second, settings.invitation_burst)
 
     @rpc(*ANYONE, priority=Priority.CONNECT)
     async def list_titles(self, request: api.ListTitlesRequest, caller: Caller) -> api.ListTitlesResponse:
@@ -99,6 +103,8 @@ class TableMethods:
         seats = seats_of(request, players, invitees)
         caps = self._limits.tables(caller, present_ids) | challenge_caps(self._settings, host_id, app_id, invitees)
         await self._limits.count_change(caller)
+        if any(invitee.app_id != host_id for invitee in invitees):
+            await self._inviting.take(host_id)
         if request.HasField("fork"):
             # The host pays now: the engine may do the work after this call has gone, or when another takes a seat.
             spend(FORK_SECONDS + len(request.fork.export) * _SECONDS_AN_UPLOADED_BYTE)
@@ -197,6 +203,8 @@ class TableMethods:
         old, _ = await self._find(caller, player.id, request.table_id)
         caps = self._limits.tables(caller, [player.id])
         await self._limits.count_change(caller)
+        # Counted for each finished table, so that bots may play rematch after rematch.
+        await self._inviting.take(f"{player.id} {old.stamp.id}")
         table = await self._tables.rematch(old, seat_of(player), caps, self._invitations)
         return api.RematchResponse(table=await self._join(caller, table, seat_of(player), None))
 

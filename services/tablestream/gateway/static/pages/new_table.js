@@ -15,7 +15,7 @@ export async function show(page, titleId, ...invitedIds) {
   const title = page.title(titleId);
   const { clockClasses, defaultClockClass } = await page.call(MATCHMAKING, "ListClockClasses");
   clockClasses.push(BY_MAIL);
-  const { players } = invitedIds.length ? await page.call(MATCHMAKING, "BatchGetPlayers", { playerIds: invitedIds }) : { players: [] };
+  const { players } = invitedIds.length ? await page.call(MATCHMAKING, "BatchGetPlayers", { ids: invitedIds }) : { players: [] };
   if (players.length < invitedIds.length) throw new Error("There is no such player.");
   const people = 1 + players.length;
   const fewest = Math.max(title.minSeats, people);

@@ -18,6 +18,9 @@ export async function show(page, tableId, inviteCode = "") {
     if (table.matchId) return goToTable(page, table, { replace: true });
     const declined = before?.seats.find((seat, index) => seat.reserved && seat.playerId !== myId() && !table.seats[index]?.playerId);
     if (declined && table.state === "TABLE_STATE_CLOSED") return drawDeclined(page, declined);
+    // The news that one's own refusal or withdrawal has closed the table can come before the answer.
+    const own = before && (before.hostId === myId() || before.seats.some((seat) => seat.reserved && seat.playerId === myId()));
+    if (own && table.state === "TABLE_STATE_CLOSED") return toast(OVER[table.state]), page.go("#/", { replace: true });
     before = table;
     if (table.error || table.state in OVER) throw new Error(table.error?.message ?? OVER[table.state]);
     draw(page, table, inviteCode);
