@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 
-from tablestream.infra.redis import published
 from tests.integration.matchmaking.club import CLOSED, EXPIRED, FAILED, FINISHED, OPEN, STARTED
 from tests.support.stack import eventually, refusal
 
@@ -18,12 +17,6 @@ async def invitations(player):
 
 async def reason(call):
     return (await refusal(call)).reason
-
-
-async def block(club, blocker, blocked):
-    store = await club.store()
-    await store.redis.zadd(published.blocks(store, blocker.id), {blocked.id: 1})
-    await store.redis.sadd(published.blockers(store), blocker.id)
 
 
 async def finished(club, table, *joiners):
@@ -280,7 +273,7 @@ async def test_a_blocked_player_cant_challenge_offer_a_rematch_or_join_and_isnt_
     ada, bob = await club.players(2)
     old, earlier = await finished(club, await ada.table(), bob), await challenge(bob, ada)
     hosted = await ada.table()
-    await block(club, ada, bob)
+    await ada.BlockPlayer(target_id=bob.id)
     unknown = await refusal(bob.table(invited_player_ids=["p_nobody"]))
     for call in (challenge(bob, ada), bob.Rematch(table_id=old.id)):
         refused = await refusal(call)

@@ -4,7 +4,7 @@ import asyncio
 
 from tablestream.api.v1.queue_pb2 import TICKET_STATE_CANCELLED, TICKET_STATE_EXPIRED, TICKET_STATE_SEATED
 from tests.integration.matchmaking.club import TITLE, cooperative_title
-from tests.integration.matchmaking.test_invitations import block, reason
+from tests.integration.matchmaking.test_invitations import reason
 
 
 async def waiting(player):
@@ -66,7 +66,7 @@ async def test_racing_requests_get_a_player_no_more_tickets_than_they_may_have(c
 async def test_the_queue_seats_each_of_a_blocked_pair_with_others(club):
     await club.open("scoring")
     ada, bob, cat, dan = await club.players(4)
-    await block(club, bob, ada)
+    await bob.BlockPlayer(target_id=ada.id)
     first, second = await ada.ticket(), await bob.ticket()
     assert (await cat.outcome(await cat.ticket())).match_id == (await ada.outcome(first)).match_id
     assert await waiting(bob) == [second.id]
@@ -76,7 +76,7 @@ async def test_the_queue_seats_each_of_a_blocked_pair_with_others(club):
 async def test_a_block_holds_within_a_party_and_against_one(club):
     await club.open("scoring")
     ada, bob, cat, dan, eve = await club.players(5)
-    await block(club, bob, cat)
+    await bob.BlockPlayer(target_id=cat.id)
     party = await bob.ticket(seat_counts=[3], party_size=2)
     assert await reason(cat.JoinParty(party_code=party.party_code)) == "JOIN_REFUSED"
     await ada.JoinParty(party_code=party.party_code)
@@ -85,7 +85,7 @@ async def test_a_block_holds_within_a_party_and_against_one(club):
     await cat.CancelTicket(ticket_id=kept_out.id)
     party = await cat.ticket(seat_counts=[3], party_size=2)
     await eve.JoinParty(party_code=party.party_code)
-    await block(club, eve, cat)
+    await eve.BlockPlayer(target_id=cat.id)
     await (await club.player()).ticket(seat_counts=[3])
     assert (await eve.outcome(party)).state == TICKET_STATE_CANCELLED
 
