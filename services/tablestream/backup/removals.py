@@ -3,59 +3,78 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, StoredAccount
 from tablestream.backup.file import Backup, is_backup, reading
 from tablestream.errors import PlainError
 from tablestream.infra.archive import Archive
-from tablestream.infra.removals import FOLDER, KEPT_SINCE, Removal
+from tablestream.infra.redis.store import Store
+from tablestream.infra.removals import FOLDER, KEPT_SINCE, Removal, RemovalKind
 from tablestream.matchmaking.accounts.account import ACCOUNT
-from tablestream.matchmaking.accounts.removals import removals_of
+from tablestream.matchmaking.accounts.removals import apply_removals, removals_of
 from tablestream.matchmaking.storage.keys import ACCOUNT_EVENTS
+from tablestream.matchmaking.tables.personal_data import PlayersTables
+from tablestream.moderation.personal_data import ChatData
+from tablestream.tournaments.storage.log import TournamentLogs
+from tablestream.tournaments.storage.personal_data import PlayersEntries
 
-_BUCKET = re.compile(r"(s3|gs|az|file)://", re.IGNORECASE)
+_CACHED_TOURNAMENTS = 16
+_URL = re.compile(r"(s3|gs|az|file)://", re.IGNORECASE)
 _MAX_LINE = 1000
 
 
-class KnownRemovals(NamedTuple):
-    """What the sources hold."""
+class LaterRemovals:
+    """The deletions and bans that came after a backup."""
 
-    removals: frozenset[Removal] = frozenset()
-    complete: bool = False
-    """Some source can be expected to hold all that came after the backup."""
+    def __init__(self, sources: Sequence[str] = ()) -> None:
+        """A source is an archive's URL or folder, a data folder, a later backup, or a list."""
+        self._sources = sources
+        self._found: set[Removal] = set()
+        self.known = False
+        """Some source can be expected to go on from where the backup ends."""
+        self.applied: list[Removal] = []
 
-    def joined(self, other: "KnownRemovals") -> "KnownRemovals":
-        """Return what two sources hold together."""
-        return KnownRemovals(self.removals | other.removals, self.complete or other.complete)
+    async def find(self, backup_ms: int, archive: Archive | None) -> None:
+        """Read the server's archive and every source."""
+        if archive is not None:
+            await self._read_archive(archive, backup_ms)
+        for source in self._sources:
+            if (other := _archive_at(source)) is None:
+                self._read_file(source, backup_ms)
+            elif not await self._read_archive(other, backup_ms):
+                raise PlainError(f"{source} is no archive in which a server has kept its deletions and bans.")
+
+    async def apply(self, store: Store) -> None:
+        """Change the restored accounts, and erase names and words. Matchmaking frees the seats once it runs."""
+        self.applied = await apply_removals(store, self._found)
+        entries = PlayersEntries(store, TournamentLogs(store, _CACHED_TOURNAMENTS))
+        for holder in (PlayersTables(store), entries, ChatData(store)):
+            for removal in self.applied:
+                if removal.kind is RemovalKind.DELETED:
+                    await holder.erase(removal.account_id)
+
+    async def _read_archive(self, archive: Archive, backup_ms: int) -> bool:
+        names, since = await archive.names(FOLDER), await archive.get(KEPT_SINCE) or b""
+        self._found.update(filter(None, (Removal.parse(name.removeprefix(FOLDER)) for name in names)))
+        self.known |= since.isdigit() and int(since) // 1000 <= backup_ms
+        return bool(names)
+
+    def _read_file(self, source: str, backup_ms: int) -> None:
+        if is_backup(path := Path(source).expanduser()):
+            with reading(path) as later:
+                self._found.update(_in_backup(later))
+                self.known |= later.ending.time_ms > backup_ms
+        else:
+            self._found.update(_in_list(path))
+            self.known = True
 
 
-async def find_removals(backup_ms: int, archive: Archive | None, sources: Sequence[str]) -> KnownRemovals:
-    """Read the archive, and each source: an archive's URL or folder, a data folder, a later backup or a list."""
-    known = await _in_archive(archive, backup_ms) if archive else KnownRemovals()
-    for source in sources:
-        known = known.joined(await _in_source(source, backup_ms))
-    return known
-
-
-async def _in_source(source: str, backup_ms: int) -> KnownRemovals:
-    path = Path(source).expanduser().absolute()  # noqa: ASYNC240 (nothing else runs during a restore)
-    if _BUCKET.match(source) or path.is_dir():
-        folder = path / "archive" if (path / "tablestream.format").exists() else path
-        archive = Archive(source if _BUCKET.match(source) else folder.as_uri())
-        if not await archive.names(FOLDER):
-            raise PlainError(f"{source} is no archive in which a server has kept its deletions and bans.")
-        return await _in_archive(archive, backup_ms)
-    if is_backup(path):
-        with reading(path) as later:
-            return KnownRemovals(frozenset(_in_backup(later)), later.ending.time_ms > backup_ms)
-    return KnownRemovals(frozenset(_in_list(path)), complete=True)
-
-
-async def _in_archive(archive: Archive, backup_ms: int) -> KnownRemovals:
-    names, since = await archive.names(FOLDER), await archive.get(KEPT_SINCE) or b""
-    removals = frozenset(filter(None, (Removal.parse(name.removeprefix(FOLDER)) for name in names)))
-    return KnownRemovals(removals, since.isdigit() and int(since) // 1000 <= backup_ms)
+def _archive_at(source: str) -> Archive | None:
+    if _URL.match(source):
+        return Archive(source)
+    if not (path := Path(source).expanduser().absolute()).is_dir():
+        return None
+    return Archive((path / "archive" if (path / "tablestream.format").exists() else path).as_uri())
 
 
 def _in_backup(backup: Backup) -> Iterator[Removal]:

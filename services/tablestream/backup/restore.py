@@ -1,7 +1,6 @@
 """Restores a backup into an empty Redis, on which no service can start until all is there."""
 
 import re
-from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from tablestream.backup.archived import check_complete, put_objects
 from tablestream.backup.file import Backup
 from tablestream.backup.loading import load
 from tablestream.backup.primaries import Primaries, connect_primaries
-from tablestream.backup.removals import find_removals
+from tablestream.backup.removals import LaterRemovals
 from tablestream.backup.selection import is_data
 from tablestream.engine.application.restoration import resume_matches
 from tablestream.engine.storage.keys import MATCH_LOG
@@ -20,19 +19,11 @@ from tablestream.infra.archive import Archive
 from tablestream.infra.config.settings import PREFIX, Settings
 from tablestream.infra.errors import check_format
 from tablestream.infra.redis.store import RESTORING, STORE_FORMAT, Store
-from tablestream.infra.removals import Removal, RemovalKind
-from tablestream.matchmaking.accounts.removals import apply_removals
 from tablestream.matchmaking.rebuild import app_ids
 from tablestream.matchmaking.rebuild import rebuild as rebuild_matchmaking
-from tablestream.matchmaking.tables.personal_data import PlayersTables
-from tablestream.moderation.personal_data import ChatData
 from tablestream.rules.registry import load_title, title_ids
 from tablestream.scoring.storage.epochs import Epochs
 from tablestream.scoring.storage.rebuild import rebuild as rebuild_scoring
-from tablestream.tournaments.storage.log import TournamentLogs
-from tablestream.tournaments.storage.personal_data import PlayersEntries
-
-_CACHED_TOURNAMENTS = 16
 
 
 class Restored(NamedTuple):
@@ -42,10 +33,6 @@ class Restored(NamedTuple):
     matches: int
     running_matches: int
     results: int
-    removals: Sequence[Removal] = ()
-    """The deletions, bans and liftings of bans that came after the backup, and were applied again."""
-    removals_known: bool = False
-    """There was a source of those."""
 
 
 def check_usable(backup: Backup, settings: Settings) -> None:
@@ -70,19 +57,20 @@ async def restore(
     archive: Archive | None = None,
     *,
     allow_missing: bool = False,
-    removals: Sequence[str] = (),
+    removals: LaterRemovals | None = None,
 ) -> Restored:
     """Bring back a backup that has passed `check_usable`. If this is interrupted, it can be run again.
 
-    `removals` names sources of later deletions and bans, besides the archive.
+    Later deletions and bans come from the archive, and from the sources of `removals`, which notes what was applied.
     """
     layout_key, matches = store.key("store"), _matches(backup)
+    removals = removals or LaterRemovals()
     async with connect_primaries(store) as primaries:
         await _check_alone(store, primaries)
         if await store.redis.get(layout_key) != RESTORING:
             await _check_empty(primaries)
         pointers = await check_complete(backup, archive, allow_missing=allow_missing)
-        known = await find_removals(backup.ending.time_ms, archive, removals)
+        await removals.find(backup.ending.time_ms, archive)
         await store.confirmed(layout_key, "SET", layout_key, RESTORING)
         await _check_alone(store, primaries)  # A service may have started just before the store was marked.
         await _clear(primaries)
@@ -92,23 +80,14 @@ async def restore(
         for pieces in backup.frames():
             await load(primaries, pieces)
         accounts = (await rebuild_matchmaking(store))["accounts"]
-        applied = await apply_removals(store, known.removals)
-        await _erase(store, [each.account_id for each in applied if each.kind is RemovalKind.DELETED])
+        await removals.apply(store)
         results = await rebuild_scoring(store)
         await Epochs(store).begin_another()
         await announce_restore(store, await app_ids(store), backup.ending.time_ms)
         running = [await resume_matches(store, load_title(title_id), ids) for title_id, ids in matches.items()]
         await _confirm_copies(store, primaries)
         await store.confirmed(layout_key, "SET", layout_key, backup.manifest.layout)
-    return Restored(accounts, sum(map(len, matches.values())), sum(running), results, applied, known.complete)
-
-
-async def _erase(store: Store, player_ids: Sequence[str]) -> None:
-    """Remove deleted players' names and words before any can be served. Matchmaking does the rest once it runs."""
-    entries = PlayersEntries(store, TournamentLogs(store, _CACHED_TOURNAMENTS))
-    for holder in (PlayersTables(store), entries, ChatData(store)):
-        for player_id in player_ids:
-            await holder.erase(player_id)
+    return Restored(accounts, sum(map(len, matches.values())), sum(running), results)
 
 
 def _series(release: str) -> list[int]:

@@ -59,5 +59,7 @@ async def test_no_method_lets_anybody_but_its_own_app_act_for_a_user(club):
     for method in methods:
         for caller, target in ((rival, user), (player, user), (app, player)):
             assert await reason_of(caller, method, player_id=target.id) == "NOT_YOUR_USER", method.name
+        if method.name in ("DeletePlayer", "ExportPlayerData"):
+            continue  # An operator may call these too.
         assert await reason_of(club.operator, method, player_id=user.id) in ("NOT_YOUR_USER", "ROLE_NOT_ALLOWED")
         assert await reason_of(app, method, player_id=user.id) != "NOT_YOUR_USER", method.name

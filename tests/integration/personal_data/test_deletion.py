@@ -213,7 +213,10 @@ async def test_an_apps_user_starts_afresh_after_a_deletion_unless_banned(club):
     assert (await refusal(club.user(app, "u1"))).reason == "BANNED"
     assert (await refusal(app.SetBan(account_id=user.id))).reason == "BANNED_BY_OPERATOR"
     await club.operator.SetBan(account_id=user.id)
-    assert (await club.user(app, "u1")).id not in [*ids, user.id]
+    latest = await club.user(app, "u1")
+    assert latest.id not in [*ids, user.id]
+    await app.SetBan(account_id=user.id, banned=True)
+    assert (await club.user(app, "u1")).id == latest.id
 
 
 async def test_a_deletion_that_stopped_after_its_first_write_is_finished_once_the_services_are_back(club):

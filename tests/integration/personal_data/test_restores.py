@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from tablestream.backup.file import reading
+from tablestream.backup.removals import LaterRemovals
 from tablestream.backup.restore import restore
 from tablestream.errors import PlainError
-from tests.integration.backup.stores import back_up, bring_back, command, connected, contents, sibling
+from tests.integration.backup.stores import back_up, command, connected, contents, sibling
 from tests.integration.matchmaking.club import Club
 from tests.integration.personal_data.traces import in_redis, leave_traces
 from tests.support.stack import eventually, refusal
@@ -16,7 +17,8 @@ from tests.support.stack import eventually, refusal
 async def restored_with(stack, file, *sources):
     async with connected(await sibling(stack)) as store:
         with reading(file) as saved:
-            return await restore(store, saved, removals=[str(source) for source in sources])
+            await restore(store, saved, removals=(later := LaterRemovals([str(source) for source in sources])))
+    return later
 
 
 async def test_the_archive_keeps_later_deletions_and_bans_and_a_restore_applies_them(club, archive, tmp_path):
@@ -66,10 +68,10 @@ async def test_other_sources_serve_as_well_and_with_none_the_restore_warns(club,
     (tmp_path / "tablestream.format").touch()
     for source in (listed, later, archive, archive.as_uri(), tmp_path):
         done = await restored_with(club.stack, file, source)
-        assert [(each.kind, each.account_id) for each in done.removals] == [("deleted", ada.id), ("banned", bob.id)]
-        assert done.removals_known
-    assert not (await restored_with(club.stack, later, listed)).removals
-    assert not (await restored_with(club.stack, file, file)).removals_known
+        assert [(each.kind, each.account_id) for each in done.applied] == [("deleted", ada.id), ("banned", bob.id)]
+        assert done.known
+    assert not (await restored_with(club.stack, later, listed)).applied
+    assert not (await restored_with(club.stack, file, file)).known
 
     target = await sibling(club.stack)
     (empty := tmp_path / "new archive").mkdir()
@@ -87,6 +89,5 @@ async def test_a_source_that_cant_be_read_stops_the_restore_before_it_writes(clu
     for name, message in (("notes", "Line 3 of"), ("folder", "is no archive"), ("missing", "Can't read")):
         async with connected(target) as store:
             with reading(file) as saved, pytest.raises(PlainError, match=message):
-                await restore(store, saved, removals=[str(tmp_path / name)])
+                await restore(store, saved, removals=LaterRemovals([str(tmp_path / name)]))
     assert not await contents(target)
-    assert not (await bring_back(target, file)).removals_known

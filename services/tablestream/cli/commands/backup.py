@@ -86,8 +86,10 @@ def restore(
     """Bring a backup back into an empty Redis, with the services stopped. Needs TABLESTREAM_REDIS_URL or --data."""
     from tablestream.backup import restore as restoring
     from tablestream.backup.file import reading
+    from tablestream.backup.removals import LaterRemovals
     from tablestream.infra.archive import Archive
 
+    later = LaterRemovals(removals or ())
     with reading(file) as saved:
         restoring.check_usable(saved, load(Settings))
         with store_settings(data, running_too=False) as settings:
@@ -98,7 +100,7 @@ def restore(
                 backup=saved,
                 archive=Archive.of(settings),
                 allow_missing=allow_missing,
-                removals=removals or (),
+                removals=later,
             )
             counts = run_on_store(patient, work, failure)
     print(
@@ -107,16 +109,16 @@ def restore(
     )
     if elsewhere := saved.ending.archived - len(saved.objects):
         print(f"Archived matches that the file doesn't hold ({elsewhere}) weren't read: `admin verify-archive` does.")
-    if counts.removals or counts.removals_known:
-        kinds = Counter(each.kind for each in counts.removals)
+    if later.applied or later.known:
+        kinds = Counter(each.kind for each in later.applied)
         bans = kinds[RemovalKind.BANNED] + kinds[RemovalKind.BANNED_BY_APP]
         print(
             f"Applied again what came after the backup: deletions ({kinds[RemovalKind.DELETED]}), bans "
             f"({bans}) and lifted bans ({kinds[RemovalKind.UNBANNED]})."
         )
-    if not counts.removals_known:
+    if not later.known:
         print(
-            "WARNING: players who were deleted or banned after the backup are back, as no record of them was found. "
+            "WARNING: players who were deleted or banned after the backup may be back, as no record goes on from it. "
             "Restore again with --removals and the old data folder, the old archive, a later backup or a file from "
             "`admin list-removals`; or else repeat each `admin delete-player` and `admin ban`.",
             file=sys.stderr,

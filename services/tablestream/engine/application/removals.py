@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import structlog
 
+from tablestream.engine.storage.keys import archive_id
 from tablestream.engine.storage.objects import MatchObjects
 from tablestream.infra.archive import AT_ONCE, Archive, ArchiveAway
 from tablestream.infra.redis import published
@@ -37,6 +38,8 @@ class RemovalKeeper:
 
     async def _move(self) -> int:
         if not self._dated and await self.archive.get(KEPT_SINCE) is None:
+            if await self.store.redis.exists(archive_id(self.store)):
+                await MatchObjects(self.store, self.archive).check_own()
             await self.archive.put(KEPT_SINCE, b"%d" % (time.time_ns() // 1000))
         self._dated = True
         key = published.removals(self.store)

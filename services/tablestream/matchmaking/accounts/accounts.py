@@ -66,21 +66,24 @@ class Accounts:
             events.append(AccountEvent(credential_set=StoredCredential(hash=digest(credential))))
         return await self._journal.append(ACCOUNT.blank(account_id), events) is not None
 
-    async def user_of(self, app_id: str, user_id: str) -> tuple[str, StoredAccount | None]:
-        """Return the player id of an app's user, and their account if they have one.
+    async def user_of(self, app_id: str, user_id: str) -> str:
+        """Return the first player id of an app's user. It is a keyed hash, so it can't confirm a guessed user id."""
+        return _user_player_id((await self.get(app_id)).origin.salt, user_id, 0)
 
-        The id is a keyed hash, so that it can't confirm a guessed user id. A user whose player was deleted gets the
-        next of a series of ids, unless that player is banned.
+    async def successor(self, first: StoredAccount, user_id: str) -> tuple[str, StoredAccount | None]:
+        """Return the present player id of a user whose first player was deleted, and the account if it exists yet.
+
+        Each deletion leads on to the next of a series of ids, unless the last of the deleted players is banned.
         """
-        salt = (await self.get(app_id)).origin.salt
-        first = await self.find(player_id := _user_player_id(salt, user_id, 0))
-        account, number = first, 0
-        while first is not None and account is not None and account.deleted:
-            if number >= first.successors and account.banned:
+        salt, number = (await self.get(first.origin.app_id)).origin.salt, first.successors
+        player_id = _user_player_id(salt, user_id, number)
+        account = await self.find(player_id)
+        while account is not None and account.deleted:
+            following = await self.find(next_id := _user_player_id(salt, user_id, number + 1))
+            if following is None and account.banned:
                 break
-            number = max(number + 1, first.successors)
-            account = await self.find(player_id := _user_player_id(salt, user_id, number))
-        if first is not None and account is not None and number > first.successors:
+            player_id, account, number = next_id, following, number + 1
+        if account is not None and number > first.successors:
             await self._journal.append(first, [AccountEvent(succeeded=number)])  # It only shortens the next search.
         return player_id, account
 

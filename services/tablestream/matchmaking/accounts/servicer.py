@@ -107,7 +107,10 @@ class AccountMethods:
     async def exchange_user(self, request: api.ExchangeUserRequest, caller: Caller) -> api.ExchangeUserResponse:
         if not 1 <= len(request.user_id.encode()) <= MAX_USER_ID_BYTES:
             raise invalid("user_id", f"must be 1 to {MAX_USER_ID_BYTES} bytes")
-        player_id, account = await self._accounts.user_of(caller.subject, request.user_id)
+        player_id = await self._accounts.user_of(caller.subject, request.user_id)
+        account = await self._accounts.find(player_id)
+        if account is not None and account.deleted:
+            player_id, account = await self._accounts.successor(account, request.user_id)
         lock = request.name_locked if request.HasField("name_locked") else None
         if account is None:
             name = self._name(request.display_name)
