@@ -40,18 +40,19 @@ class Role(StrEnum):
     PLAYER = "player"
 
 
-def _utf8(text: str | None) -> str | None:
+def utf8(text: str | None) -> str | None:
+    """Check an argument of a command."""
     if not is_utf8(text):
         raise typer.BadParameter("it isn't valid UTF-8.")
     return text
 
 
 Data = Annotated[Path | None, typer.Option("--data", help="The data folder of a running `tablestream up`.")]
-AccountId = Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The id of a player or another account.")]
-PlayerId = Annotated[str, typer.Argument(metavar="ID", callback=_utf8, help="The player's id.")]
+AccountId = Annotated[str, typer.Argument(metavar="ID", callback=utf8, help="The id of a player or another account.")]
+PlayerId = Annotated[str, typer.Argument(metavar="ID", callback=utf8, help="The player's id.")]
 Json = Annotated[bool, typer.Option("--json", help="Print `id`, `role`, `name` and `credential` as JSON.")]
-TitleId = Annotated[str, typer.Argument(metavar="TITLE", callback=_utf8, help="A competitive title's id.")]
-Why = Annotated[str, typer.Option("--reason", callback=_utf8, help="Why. Anybody may read it.")]
+TitleId = Annotated[str, typer.Argument(metavar="TITLE", callback=utf8, help="A competitive title's id.")]
+Why = Annotated[str, typer.Option("--reason", callback=utf8, help="Why. Anybody may read it.")]
 
 _RECOMPUTING_SECONDS = 3600
 
@@ -59,7 +60,7 @@ _RECOMPUTING_SECONDS = 3600
 @app.command()
 def issue(
     role: Annotated[Role, typer.Argument(case_sensitive=False, help="What the account may do.")],
-    name: Annotated[str, typer.Argument(callback=_utf8, help="What to call it.")],
+    name: Annotated[str, typer.Argument(callback=utf8, help="What to call it.")],
     bot: Annotated[bool, typer.Option("--bot", help="Mark a player as a program.")] = False,
     as_json: Json = False,
     data: Data = None,
@@ -137,7 +138,7 @@ def export_player(player_id: PlayerId, data: Data = None, server: Server = None,
 def annul(
     player_id: PlayerId,
     reason: Why,
-    title: Annotated[str, typer.Option(callback=_utf8, help="Only in this title.", show_default=False)] = "",
+    title: Annotated[str, typer.Option(callback=utf8, help="Only in this title.", show_default=False)] = "",
     since: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only from this day on, in UTC.")] = None,
     data: Data = None,
     server: Server = None,
@@ -205,10 +206,8 @@ def rebuild(data: Data = None) -> None:
 
 @app.command()
 def set_aside(
-    retry: Annotated[
-        str | None, typer.Option(metavar="ID", callback=_utf8, help="Record this entry after all.")
-    ] = None,
-    delete: Annotated[str | None, typer.Option(metavar="ID", callback=_utf8, help="Drop this entry for good.")] = None,
+    retry: Annotated[str | None, typer.Option(metavar="ID", callback=utf8, help="Record this entry after all.")] = None,
+    delete: Annotated[str | None, typer.Option(metavar="ID", callback=utf8, help="Drop this entry for good.")] = None,
     data: Data = None,
     server: Server = None,
     credential: Credential = None,

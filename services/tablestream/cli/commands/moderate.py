@@ -6,8 +6,8 @@ import typer
 
 from tablestream.api.v1 import moderation_pb2 as api
 from tablestream.cli.commands.admin import AccountId, Data
-from tablestream.cli.commands.admin import _operator as moderator
-from tablestream.cli.commands.admin import _utf8 as utf8
+from tablestream.cli.commands.admin import operator_client as moderator
+from tablestream.cli.commands.admin import utf8 as utf8
 from tablestream.cli.connection import Credential, Server
 from tablestream.cli.output import print_json, say
 from tablestream.cli.paging import items
