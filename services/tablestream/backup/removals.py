@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import structlog
+
 from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent, StoredAccount
 from tablestream.backup.file import Backup, is_backup, reading
 from tablestream.errors import PlainError
-from tablestream.infra.archive import Archive
+from tablestream.infra.archive import Archive, ArchiveAway
 from tablestream.infra.redis.store import Store
 from tablestream.infra.removals import FOLDER, KEPT_SINCE, Removal, RemovalKind
 from tablestream.matchmaking.accounts.account import ACCOUNT
@@ -21,6 +23,7 @@ from tablestream.tournaments.storage.personal_data import PlayersEntries
 _CACHED_TOURNAMENTS = 16
 _URL = re.compile(r"(s3|gs|az|file)://", re.IGNORECASE)
 _MAX_LINE = 1000
+_log = structlog.get_logger()
 
 
 class LaterRemovals:
@@ -36,8 +39,11 @@ class LaterRemovals:
 
     async def find(self, backup_ms: int, archive: Archive | None) -> None:
         """Read the server's archive and every source."""
-        if archive is not None:
-            await self._read_archive(archive, backup_ms)
+        try:
+            if archive is not None:
+                await self._read_archive(archive, backup_ms)
+        except ArchiveAway as error:
+            _log.warning("the archive's deletions and bans can't be read", cause=str(error))
         for source in self._sources:
             if (other := _archive_at(source)) is None:
                 self._read_file(source, backup_ms)
@@ -54,9 +60,10 @@ class LaterRemovals:
                     await holder.erase(removal.account_id)
 
     async def _read_archive(self, archive: Archive, backup_ms: int) -> bool:
-        names, since = await archive.names(FOLDER), await archive.get(KEPT_SINCE) or b""
+        names = await archive.names(FOLDER)
         self._found.update(filter(None, (Removal.parse(name.removeprefix(FOLDER)) for name in names)))
-        self.known |= since.isdigit() and int(since) // 1000 <= backup_ms
+        starts = (name.removeprefix(KEPT_SINCE) for name in names)
+        self.known |= any(start.isdecimal() and int(start) // 1000 <= backup_ms for start in starts)
         return bool(names)
 
     def _read_file(self, source: str, backup_ms: int) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 FOLDER = "removals/"
 """In the archive, each removal is an empty object in this folder, and named by its text."""
-KEPT_SINCE = FOLDER + "since"
-"""The archive's object that holds the time from which engines have put removals there."""
+KEPT_SINCE = FOLDER + "since/"
+"""This folder has an empty object, named by the time from which engines have put removals in the archive."""
 
 _ID = "[A-Za-z0-9_-]{1,64}"
 

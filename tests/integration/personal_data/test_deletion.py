@@ -1,10 +1,10 @@
 """`DeletePlayer`."""
 
-from tablestream.api.envelope.v1.envelope_pb2 import ExportMatchResponse
+from tablestream.api.envelope.v1.envelope_pb2 import ActRequest, ExportMatchResponse
 from tablestream.api.store.v1.matchmaking_pb2 import AccountEvent
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1 import match_pb2, queue_pb2, tournament_pb2
-from tablestream.api.v1.engine_pb2 import ExportMatchRequest
+from tablestream.api.v1.engine_pb2 import ActResponse, ExportMatchRequest
 from tablestream.backup.copying import Copier
 from tablestream.backup.cut import take_backup
 from tablestream.backup.primaries import connect_primaries
@@ -15,6 +15,7 @@ from tablestream.infra.eventlog.idempotency import digest
 from tablestream.infra.redis.append_only import rewrite_append_only_files
 from tablestream.matchmaking.accounts.account import ACCOUNT
 from tablestream.matchmaking.accounts.accounts import Accounts
+from tablestream.matchmaking.matches.launcher import Launcher
 from tablestream.matchmaking.queue.ticket import TICKET
 from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.tables.table import TABLE
@@ -149,14 +150,19 @@ async def test_a_backup_that_is_running_copies_the_rewritten_logs_again(club):
 
 
 async def test_nobody_waits_for_a_deleted_player(club):
-    await club.open("scoring")
+    replica = await club.open("scoring")
     (ada, bob, cy), organiser = await club.players(3), await club.account("ORGANISER")
     running, waiting, ticket = await start_match(ada, bob), await ada.table(3), await ada.ticket()
     await bob.join(waiting)
     cup = await tournament(organiser)
     for player in (ada, cy):
-        await player.EnterTournament(tournament_id=cup)
+        await player.EnterTournament(tournament_id=cup, club="Cork")
     await organiser.DirectTournament(tournament_id=cup, act={"start_round": {"round": 1}})
+
+    async def launched():
+        return await Launcher(replica.running.platform).running(cy.id)
+
+    [round_one] = await eventually(launched)
     stream = ada.WatchMyMatches()
     await stream.read()
 
@@ -174,6 +180,15 @@ async def test_nobody_waits_for_a_deleted_player(club):
     assert (await Journal(await club.store(), TICKET).get(ticket.id)).state == queue_pb2.TICKET_STATE_CANCELLED
     entrant = (await cy.GetEntrant(tournament_id=cup, player_id=ada.id)).entrant
     assert entrant.status == tournament_pb2.ENTRANT_STATUS_WITHDRAWN
+    request = ActRequest(match_id=round_one.id, control={"claim_walkover": {}})
+    await club.engine("Act", request, ActResponse, cy.token)
+
+    async def scored():
+        return (await cy.GetRound(tournament_id=cup, round=1)).tables[0].finished
+
+    await eventually(scored)
+    standings = (await cy.GetStandings(tournament_id=cup)).standings
+    assert [(each.name, each.club, each.wins) for each in standings] == [("Player 2", "Cork", 1), (GONE, "", 0)]
 
 
 async def test_only_the_player_their_app_or_an_operator_deletes_and_only_players(club):
@@ -269,10 +284,14 @@ async def test_redis_rewrites_its_own_files_after_a_deletion(tmp_path):
             await eventually(lambda: not in_files())
 
 
-async def test_every_node_of_the_tests_redis_can_be_asked_to_rewrite(club):
+async def test_every_node_with_an_append_only_file_rewrites_it(club):
     store = await club.store()
+    targets = [{"target_nodes": node} for node in store.redis.get_nodes()] if store.clustered else [{}]
 
-    async def started():
-        return await rewrite_append_only_files(store)
+    async def states():
+        return [await store.redis.info("persistence", **target) for target in targets]
 
-    assert await eventually(started)
+    before = await states()
+    await eventually(lambda: rewrite_append_only_files(store))
+    rewritten = [new["aof_rewrites"] > old["aof_rewrites"] for old, new in zip(before, await states(), strict=True)]
+    assert rewritten == [bool(old["aof_enabled"]) for old in before]

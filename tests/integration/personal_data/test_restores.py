@@ -26,7 +26,7 @@ async def test_the_archive_keeps_later_deletions_and_bans_and_a_restore_applies_
     left, app, pardoned = await leave_traces(club), await club.account("APP"), await club.player()
     user = await club.user(app, "early")
     await club.operator.SetBan(account_id=pardoned.id, banned=True)
-    await eventually((archive / "removals/since").exists)
+    await eventually(lambda: list(archive.glob("removals/since/[0-9]*")))
     await back_up(club.stack, file := tmp_path / "saved.backup")
     await left.ada.DeletePlayer(player_id=left.ada.id)
     await club.operator.SetBan(account_id=left.bob.id, banned=True)
@@ -58,7 +58,7 @@ async def test_the_archive_keeps_later_deletions_and_bans_and_a_restore_applies_
 async def test_other_sources_serve_as_well_and_with_none_the_restore_warns(club, archive, tmp_path):
     await club.open()
     ada, bob = await club.players(2)
-    await eventually((archive / "removals/since").exists)
+    await eventually(lambda: list(archive.glob("removals/since/[0-9]*")))
     await back_up(club.stack, file := tmp_path / "saved.backup")
     await ada.DeletePlayer(player_id=ada.id)
     await club.operator.SetBan(account_id=bob.id, banned=True)
@@ -74,8 +74,7 @@ async def test_other_sources_serve_as_well_and_with_none_the_restore_warns(club,
     assert not (await restored_with(club.stack, file, file)).known
 
     target = await sibling(club.stack)
-    (empty := tmp_path / "new archive").mkdir()
-    done = await command(target, "restore", file, archive_url=empty.as_uri())
+    done = await command(target, "restore", file, archive_url=(tmp_path / "lost").as_uri())
     assert (done.returncode, "WARNING: players who were deleted or banned" in done.stderr) == (0, True)
 
 

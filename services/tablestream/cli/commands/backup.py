@@ -118,9 +118,9 @@ def restore(
         )
     if not later.known:
         print(
-            "WARNING: players who were deleted or banned after the backup may be back, as no record goes on from it. "
-            "Restore again with --removals and the old data folder, the old archive, a later backup or a file from "
-            "`admin list-removals`; or else repeat each `admin delete-player` and `admin ban`.",
+            "WARNING: players who were deleted or banned after the backup may be back, since no record of that time "
+            "was found. Restore into an empty store with --removals and the old data folder, the old archive, a later "
+            "backup or a file from `admin list-removals`. Or repeat each `admin delete-player` and `admin ban`.",
             file=sys.stderr,
         )
 

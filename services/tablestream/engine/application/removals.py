@@ -37,10 +37,10 @@ class RemovalKeeper:
                 await asyncio.sleep(_REST_SECONDS)
 
     async def _move(self) -> int:
-        if not self._dated and await self.archive.get(KEPT_SINCE) is None:
+        if not self._dated and not await self.archive.names(KEPT_SINCE):
             if await self.store.redis.exists(archive_id(self.store)):
                 await MatchObjects(self.store, self.archive).check_own()
-            await self.archive.put(KEPT_SINCE, b"%d" % (time.time_ns() // 1000))
+            await self.archive.put(f"{KEPT_SINCE}{time.time_ns() // 1000}", b"")
         self._dated = True
         key = published.removals(self.store)
         if posted := await self.store.confirmed(key, "SRANDMEMBER", key, AT_ONCE):

@@ -111,8 +111,7 @@ async def _apply(journal: AccountJournal, removal: Removal) -> StoredAccount | N
         banned, by_app = removal.kind is not RemovalKind.UNBANNED, removal.kind is RemovalKind.BANNED_BY_APP
         if removal.time <= account.ban_changed or (banned, by_app) == (account.banned, account.banned_by_app):
             return None
-        account = journal.stage(
-            commit, account, [AccountEvent(ban_set=banned, by_app=by_app, stamp=EventStamp(due=now()))]
-        )
+        event = AccountEvent(ban_set=banned, by_app=by_app, stamp=EventStamp(due=now()))
+        account = journal.stage(commit, account, [event], at=removal.time)
     await commit.run()
     return account

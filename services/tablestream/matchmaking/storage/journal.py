@@ -98,9 +98,20 @@ class Journal(Generic[S, E]):
         places = [(int(score), identifier.decode()) for identifier, score in found]
         return [place for place in places if before is None or place < before][:count]
 
-    def stage(self, commit: Commit, before: S, events: Sequence[E], caps: Mapping[keys.Index, Cap] | None = None) -> S:
-        """Add events to a commit, and return the state that they lead to. A cap applies only on entering its index."""
-        identifier, time = before.stamp.id, now()
+    def stage(
+        self,
+        commit: Commit,
+        before: S,
+        events: Sequence[E],
+        caps: Mapping[keys.Index, Cap] | None = None,
+        *,
+        at: int = 0,
+    ) -> S:
+        """Add events to a commit, and return the state that they lead to. A cap applies only on entering its index.
+
+        `at` is their time, if they happened before a restore.
+        """
+        identifier, time = before.stamp.id, at or now()
         stream = self.keys.events(identifier)
         commit.expect_version(stream, before.stamp.version)
         for version, event in enumerate(events, before.stamp.version + 1):
