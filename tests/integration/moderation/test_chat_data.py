@@ -3,9 +3,11 @@
 from tablestream.api.v1.engine_pb2 import ChatMessage
 from tablestream.api.v1.moderation_pb2 import PlayerChatData
 from tablestream.infra.redis import published
+from tablestream.moderation.personal_data import ChatData
 from tablestream.moderation.storage import keys
 from tablestream.moderation.storage.reports import Reports
 from tablestream.moderation.storage.speakers import Speakers
+from tests.integration.backup.stores import back_up, bring_back, sibling
 from tests.integration.matchmaking.club import TITLE
 from tests.integration.moderation.scene import heard
 from tests.support.stack import refusal
@@ -44,8 +46,7 @@ async def test_all_that_a_player_has_said_is_exported_and_then_erased_and_others
     assert (data.mutes[0].target_id, data.blocks[0].target_id) == (ada.id, scene.cy.id)
     assert (data.reports, data.silenced, data.messages[2].match_id) == ([made], True, scene.match.id)
 
-    for _ in range(2):
-        await scene.data.erase(bo.id)
+    await bo.DeletePlayer(player_id=bo.id)
 
     assert "SECRET" not in await stored_words(scene.club)
     assert await heard(stream, 3) == ["SECRET seated", "kept", own["message_id"]]
@@ -65,8 +66,8 @@ async def test_what_was_on_its_way_during_a_deletion_isnt_stored(scene, monkeypa
 
     assert (await refusal(scene.ada.ReportChatMessage(**message))).reason == "MESSAGE_NOT_FOUND"
     # The account isn't refused here, as for a call that was let in just before.
-    assert (await refusal(scene.say(scene.bo, "SECRET too"))).reason == "BANNED"
-    assert (await refusal(scene.bo.MutePlayer(target_id=scene.ada.id))).reason == "BANNED"
+    assert (await refusal(scene.say(scene.bo, "SECRET too"))).reason == "PLAYER_DELETED"
+    assert (await refusal(scene.bo.MutePlayer(target_id=scene.ada.id))).reason == "PLAYER_DELETED"
     assert "SECRET" not in await stored_words(scene.club)
 
 
@@ -84,3 +85,17 @@ async def test_one_search_of_redis_serves_every_export_and_the_next_catches_up_w
     await texts(scene, scene.ada)
 
     assert "SECRET" not in await stored_words(scene.club)
+
+
+async def test_a_restore_brings_back_chat_mutes_silences_and_reports(scene):
+    stack, bo = scene.club.stack, scene.bo
+    await scene.say(bo, "hello")
+    await bo.ReportChatMessage(**await scene.say(scene.ada, "rude"))
+    await bo.BlockPlayer(target_id=scene.ada.id)
+    await scene.club.operator.SetSilence(player_id=bo.id, silenced=True)
+    before = await scene.data.export(bo.id)
+    await back_up(stack, stack.folder / "saved")
+
+    await bring_back(restored := await sibling(stack), stack.folder / "saved")
+
+    assert await ChatData(await restored.store()).export(bo.id) == before

@@ -11,6 +11,7 @@ from tests.support.browser import OVER, visiting
 
 async def test_a_player_reports_mutes_blocks_removes_and_says_good_game(scene, gateway):
     loop, ada = asyncio.get_running_loop(), scene.ada
+    scene.club.stack.settings["service_addresses"]["scoring"] = (await scene.club.stack.replica("scoring")).address
 
     def run(start, *arguments, **fields):
         async def call():
@@ -60,6 +61,13 @@ async def test_a_player_reports_mutes_blocks_removes_and_says_good_game(scene, g
         page.reload()
         expect(lines).to_have_count(2)
         expect(box).to_be_visible()
+
+        bo.open(f"player/{ada.id}").press("Block")
+        expect(page.get_by_role("button", name="Unblock")).to_be_visible()
+        bo.open("player")
+        expect(page.get_by_role("listitem").filter(has_text="ada is blocked.")).to_be_visible()
+        bo.press("Unblock")
+        expect(page.get_by_text("Muted and blocked")).to_be_hidden()
 
         run(scene.new_match, chat_forbidden=True)
         bo.open(f"match/{TITLE}/{scene.match.id}")

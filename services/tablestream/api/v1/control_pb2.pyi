@@ -337,19 +337,19 @@ class Control(_message.Message):
 
     @_builtins.property
     def pause(self) -> Global___Control.Pause:
-        """For services."""
+        """For services, and for an app at its own matches."""
 
     @_builtins.property
     def resume(self) -> Global___Control.Resume:
-        """For services."""
+        """For services, for an app at its own matches, and for a player where `SeatStatus.can_resume` says so."""
 
     @_builtins.property
     def extend(self) -> Global___Control.Extend:
-        """For services."""
+        """For services, and for an app at its own matches."""
 
     @_builtins.property
     def end(self) -> Global___Control.End:
-        """For services."""
+        """For services, and for an app at its own matches."""
 
     @_builtins.property
     def unseal(self) -> Global___Control.Unseal:

@@ -5,9 +5,7 @@ from typing import Annotated
 import typer
 
 from tablestream.api.v1 import moderation_pb2 as api
-from tablestream.cli.commands.admin import AccountId, Data
-from tablestream.cli.commands.admin import operator_client as moderator
-from tablestream.cli.commands.admin import utf8 as utf8
+from tablestream.cli.commands.admin import AccountId, Data, operator_client, utf8
 from tablestream.cli.connection import Credential, Server
 from tablestream.cli.output import print_json, say
 from tablestream.cli.paging import items
@@ -33,7 +31,7 @@ def reports(
     credential: Credential = None,
 ) -> None:
     """List the open reports, oldest first."""
-    with moderator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         found = items(client.moderation.ListReports, api.ListReportsRequest(open_only=not resolved_too), "reports")
         for report in reversed(found):
             print_json(report) if as_json else _describe(client, report)
@@ -50,7 +48,7 @@ def uphold(
     credential: Credential = None,
 ) -> None:
     """Remove a reported message, and resolve the report."""
-    with moderator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         report = client.moderation.GetReport(api.GetReportRequest(report_id=report_id)).report
         _remove(client, report)
         if and_silence:
@@ -61,28 +59,28 @@ def uphold(
 @app.command()
 def dismiss(report_id: ReportId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Resolve a report, and leave its message."""
-    with moderator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         _resolve(client, report_id, api.REPORT_OUTCOME_DISMISSED)
 
 
 @app.command()
 def silence(player_id: AccountId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Let a player play, but not chat."""
-    with moderator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         _set_silence(client, player_id, silenced=True)
 
 
 @app.command()
 def unsilence(player_id: AccountId, data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """Lift a silence."""
-    with moderator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         _set_silence(client, player_id, silenced=False)
 
 
 @app.command()
 def silences(data: Data = None, server: Server = None, credential: Credential = None) -> None:
     """List the players whom you have silenced."""
-    with moderator(data, server, credential) as client:
+    with operator_client(data, server, credential) as client:
         found = items(client.moderation.ListSilences, api.ListSilencesRequest(), "player_ids")
         for player_id in found:
             say(_named(client, player_id))

@@ -84,5 +84,5 @@ class Chat:
         )
         earlier = await store.run(_SAY, keys, arguments, lasting=False)
         if earlier == 0:
-            raise CommonReason.BANNED("This player has been deleted.")
+            raise CommonReason.PLAYER_DELETED()
         return None if earlier is None else bytes.fromhex(earlier.decode())

@@ -28,7 +28,7 @@ class Mutes:
         arguments = (player_id, target_id, self._most if on else 0, int(time.time() * 1000))
         refused = await self._store.run(_MUTE, names, arguments)
         if refused == b"erased":
-            raise CommonReason.BANNED("This player has been deleted.")
+            raise CommonReason.PLAYER_DELETED()
         if refused:
             message = f"A player may {'block' if block else 'mute'} at most {self._most} others. Undo one first."
             raise ModerationReason.TOO_MANY_MUTES(message, limit=self._most)
