@@ -79,7 +79,7 @@ async def test_replay_rotation_and_disabling(club, receiver, working):
 
     second = (await app.RotateWebhookSecret(webhook_id=webhook_id)).secret
     assert await verifying(first_secret, second) == [True, True]
-    third = (await app.RotateWebhookSecret(webhook_id=webhook_id, overlap={"nanos": 1_000_000})).secret
+    third = (await app.RotateWebhookSecret(webhook_id=webhook_id, overlap={"seconds": 0})).secret
     assert await verifying(first_secret, second, third) == [False, False, True]
 
     # Another webhook of the app shows when the event would have come.
