@@ -94,7 +94,9 @@ class Accounts:
             raise MatchmakingReason.CREDENTIAL_INVALID()
         return account
 
-    async def rename(self, account_id: str, name: str, *, by_app: bool, lock: bool | None = None) -> StoredAccount:
+    async def rename(
+        self, account_id: str, name: str, *, by_app: bool = False, lock: bool | None = None
+    ) -> StoredAccount:
         """Give an account another name, unless `name` is empty. Its app may also lock the name, or unlock it."""
 
         def decide(account: StoredAccount) -> list[AccountEvent]:
