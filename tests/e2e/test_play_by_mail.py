@@ -1,4 +1,4 @@
-"""The play-by-mail example, through a restart of each side and of both."""
+"""The play-by-mail example, through a restart of each side and of both; and the app author's guide."""
 
 import email
 import email.policy
@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import subprocess
 import sys
 import time
 import urllib.request
@@ -16,12 +17,14 @@ import pytest
 from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_APP, IssueCredentialRequest
 from tablestream.api.v1.tables_pb2 import JoinTableRequest
 from tablestream.client import Client
+from tablestream.infra.app_events import EventType
 from tablestream.runtime.embedded.children import Child
 from tablestream.runtime.local_stack import temporary_stack
 from tablestream.runtime.operator import is_running, operator_token
 from tests.support.ports import free_port
 
 SERVER = Path(__file__).parents[2] / "examples" / "play_by_mail" / "server.py"
+GUIDE = Path(__file__).parents[2] / "docs" / "apps.md"
 ADA, BEN = "ada@example.org", "ben@example.org"
 
 
@@ -139,6 +142,26 @@ def test_a_member_declines_gets_a_link_to_the_web_table_and_leaves(site):
         return f"{BEN} is no member" in site.read("Re: Again").get_content()
 
     until(forgotten)
+
+
+def test_the_app_authors_guide_runs_as_printed(site):
+    script = "".join(re.findall(r"^```sh\n(.*?)^```", GUIDE.read_text("utf-8"), re.MULTILINE | re.DOTALL))
+    # The guide's pause is enough for a reader, but not for a machine that is running other tests.
+    script = script.replace(
+        "sleep 1", "until call v1.AppService/ListEvents '{}' | grep -q turn.started; do sleep 0.1; done"
+    )
+    env = os.environ | {"API": f"http://{site.stack.http_address}", "CREDENTIAL": site.credential}
+    printed = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True, timeout=90).stdout
+    assert re.findall(r'^\["([a-z.]+)"', printed, re.MULTILINE) == [
+        "invitation.received", "invitation.accepted", "match.started", "match.started", "turn.started"
+    ]  # fmt: skip
+    assert re.search(r'Galicia.*"version": ?2.*"version": ?3.*/#/sign-in/\w{10}/match/elgrande/m_', printed, re.DOTALL)
+    assert '"code"' not in printed
+
+
+def test_the_guide_lists_every_type_of_event():
+    table = GUIDE.read_text("utf-8").partition("| `type` |")[2].partition("\n\n")[0]
+    assert set(re.findall(r"`([a-z]+\.[a-z_]+)`", table)) == set(EventType)
 
 
 def test_a_webhook_that_tablestream_did_not_sign_is_refused(site):

@@ -10,16 +10,22 @@ from unittest import mock
 import pytest
 
 import tablestream.api
+from tablestream.apps.feed.servicer import FeedMethods
+from tablestream.apps.webhooks.servicer import WebhookMethods
 from tablestream.engine.transport.servicer import EngineServicer
 from tablestream.infra.auth.callers import Role
 from tablestream.infra.errors import Refusal
 from tablestream.infra.fields import check_text
 from tablestream.infra.rpc.handlers import rule_of
 from tablestream.infra.rpc.standard import HEALTH, REFLECTION, HealthServicer, ReflectionServicer
-from tablestream.matchmaking.accounts.servicer import AccountMethods
+from tablestream.matchmaking.accounts.rights import PersonalDataMethods
+from tablestream.matchmaking.accounts.servicer import AccountMethods, SignInMethods
 from tablestream.matchmaking.matches.servicer import MyMatchesMethods
 from tablestream.matchmaking.queue.servicer import QueueMethods
 from tablestream.matchmaking.tables.servicer import TableMethods
+from tablestream.moderation.chat_methods import ChatMethods
+from tablestream.moderation.mute_methods import MuteMethods
+from tablestream.moderation.report_methods import ReportMethods
 from tablestream.rules.registry import all_titles
 from tablestream.scoring.servicer import ScoringServicer
 from tablestream.tournaments.transport.servicer import TournamentServicer
@@ -28,7 +34,16 @@ PAGE = Path(__file__).parents[2] / "docs" / "costs.md"
 ENGINES = "Each title's engine"
 SERVICERS = {
     ENGINES: [EngineServicer],
-    "MatchmakingService": [AccountMethods, TableMethods, QueueMethods, MyMatchesMethods],
+    "MatchmakingService": [
+        AccountMethods,
+        SignInMethods,
+        PersonalDataMethods,
+        TableMethods,
+        QueueMethods,
+        MyMatchesMethods,
+    ],
+    "AppService": [FeedMethods, WebhookMethods],
+    "ModerationService": [ChatMethods, MuteMethods, ReportMethods],
     "TournamentService": [TournamentServicer],
     "ScoringService": [ScoringServicer],
     "Health": [HealthServicer],

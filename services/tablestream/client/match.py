@@ -35,12 +35,14 @@ class AsyncMatch:
         self.title = title
         self.id = match_id
 
-    async def get(self, version: int = 0, *, history_after: int | None = None, narrate: bool = False) -> Snapshot:
+    async def get(
+        self, version: int = 0, *, history_after: int | None = None, narrate: bool = False, as_text: bool = False
+    ) -> Snapshot:
         """Return the match now or at a past version, and the events after version `history_after` if that is given."""
         snapshot: Snapshot = await self._call(
             "GetMatch",
             engine_pb2.GetMatchRequest(
-                version=version, history_after_version=history_after, narrate=narrate, **self._who
+                version=version, history_after_version=history_after, narrate=narrate, as_text=as_text, **self._who
             ),
         )
         return snapshot
@@ -118,10 +120,10 @@ class AsyncMatch:
         return self._watch(after_version=after, narrate=narrate, events_only=events_only)
 
     def updates_and_notices(
-        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False
+        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False, linger: bool = False
     ) -> AsyncGenerator[Update | engine_pb2.Notice]:
-        """Like `updates`, with chat and presence too."""
-        return self._watch(after_version=after, narrate=narrate, events_only=events_only, notices=True)
+        """Like `updates`, with chat and presence too. With `linger`, it goes on until the chat closes."""
+        return self._watch(after_version=after, narrate=narrate, events_only=events_only, notices=True, linger=linger)
 
     async def play(self, choose: AsyncStrategy) -> MatchResult:
         """Call `choose(update, decision)` for each required decision, send its answer, and return the result."""
@@ -171,9 +173,11 @@ class Match:
         self.title = match.title
         self.id = match.id
 
-    def get(self, version: int = 0, *, history_after: int | None = None, narrate: bool = False) -> Snapshot:
+    def get(
+        self, version: int = 0, *, history_after: int | None = None, narrate: bool = False, as_text: bool = False
+    ) -> Snapshot:
         """Return the match now or at a past version, and the events after version `history_after` if that is given."""
-        return finish(self._match.get(version, history_after=history_after, narrate=narrate))
+        return finish(self._match.get(version, history_after=history_after, narrate=narrate, as_text=as_text))
 
     def hint(self) -> engine_pb2.Hint | None:
         """Return what an AI would do, if the seat has a required decision. The match records that it took a hint."""
@@ -237,10 +241,10 @@ class Match:
         return iterate(self._match.updates(after, narrate=narrate, events_only=events_only))
 
     def updates_and_notices(
-        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False
+        self, after: int | None = None, *, narrate: bool = False, events_only: bool = False, linger: bool = False
     ) -> Generator[Update | engine_pb2.Notice]:
-        """Like `updates`, with chat and presence too."""
-        return iterate(self._match.updates_and_notices(after, narrate=narrate, events_only=events_only))
+        """Like `updates`, with chat and presence too. With `linger`, it goes on until the chat closes."""
+        return iterate(self._match.updates_and_notices(after, narrate=narrate, events_only=events_only, linger=linger))
 
     def play(self, choose: Strategy) -> MatchResult:
         """Call `choose(update, decision)` for each required decision, send its answer, and return the result."""

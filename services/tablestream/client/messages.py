@@ -63,6 +63,7 @@ class Snapshot(Protocol):
     update: Update
     match: match_pb2.MatchInfo
     history: Sequence[Update]
+    text: str
 
 
 Choice: TypeAlias = int | Message | Action

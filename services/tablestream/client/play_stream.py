@@ -53,11 +53,12 @@ class _PlayStream:
         events_only: bool = False,
         notices: bool = False,
         invisible: bool = False,
+        linger: bool = False,
     ) -> None:
         """Follow a match, as `Match.updates` does. To follow one match as several seats, name the `seat` each time."""
         request = WatchRequest(match_id=match_id, after_version=after, seat=seat, player_id=player_id)
         request.narrate, request.events_only, request.notices = narrate, events_only, notices
-        request.invisible = invisible
+        request.invisible, request.linger = invisible, linger
         with self._lock:
             seats = self._watches.setdefault(match_id, {})
             if seats and (seat is None or seat in seats or None in seats):

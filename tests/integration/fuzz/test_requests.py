@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import socket
 from random import Random
 
 import pytest
@@ -30,7 +31,12 @@ LIMITS = ("call_burst", "change_burst", "registration_burst", "chat_burst")
 
 @pytest.fixture
 async def subject(stack, monkeypatch):
-    stack.settings |= dict.fromkeys(LIMITS, 1_000_000)
+    async def no_such_name(_):
+        raise socket.gaierror
+
+    # A webhook's URL is never looked up, and with no worker nothing is sent to it.
+    monkeypatch.setattr("tablestream.infra.egress.look_up", no_such_name)
+    stack.settings |= dict.fromkeys(LIMITS, 1_000_000) | {"webhook_allowed_networks": "127.0.0.1"}
     subject = Subject(stack)
     await subject.start(["matchmaking", "scoring", *title_ids()], monkeypatch)
     return subject

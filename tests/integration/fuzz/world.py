@@ -22,7 +22,7 @@ async def furnish(subject):
         return made.account.id, headers(role, made.account.id)
 
     operator, service = headers(Role.OPERATOR, "operator"), headers(Role.SERVICE, "service")
-    (_, app), (_, organiser) = await account(Role.APP), await account(Role.ORGANISER)
+    (app_id, app), (_, organiser) = await account(Role.APP), await account(Role.ORGANISER)
     people = dict([await account(Role.PLAYER) for _ in range(3)])
     host, guest, third = people.values()
     user = (await call(app, "ExchangeUser", user_id=secrets.token_hex(4), display_name="User")).player.id
@@ -46,8 +46,52 @@ async def furnish(subject):
     await call(guest, "JoinParty", party_code=ticket.party_code)
     for name in ("GetTicket", "WatchTicket"):
         await call(host, name, ticket_id=ticket.id)
+    await call(host, "ListTickets")
     await _seldom_reached(subject, title, operator, third)
-    return callers
+    return [*callers, await _site(subject, title, app_id, app, user)]
+
+
+async def _site(subject, title, app_id, app, user):
+    """What an app does. Return a webhook worker's token."""
+    call, name = subject.call, title.wire.service.full_name
+    other = (await call(app, "ExchangeUser", user_id=secrets.token_hex(4), display_name="Other")).player.id
+    table = (await call(app, "CreateTable", title=title.id, seat_count=2, invited_player_ids=[user, other])).table
+    await call(app, "ListTables", invited=True, player_id=user)
+    for each in (user, other):
+        table = (await call(app, "JoinTable", table_id=table.id, player_id=each)).table
+    await call(app, "Act", name, match_id=table.match_id, control={"pause": {}})
+    await call(app, "GetMatch", name, match_id=table.match_id, player_id=user, as_text=True)
+    await call(app, "ListResults", app_id=app_id)
+    await call(app, "ListEvents", page_size=1)
+    await call(app, "WatchEvents", after_position=0)
+    await call((), "RedeemSignInCode", code=(await call(app, "CreateSignInCode", player_id=user)).code)
+    for last in ("DeleteWebhook", "ListDeliveries"):
+        made = await call(app, "CreateWebhook", url="http://127.0.0.1/hook", event_types=["turn.started"])
+        hook = {"webhook_id": made.webhook.id}
+        await call(app, "PingWebhook", **hook)
+        await call(app, "RotateWebhookSecret", **hook, overlap="60s")
+        await call(app, "ReplayEvents", **hook, after_position=0)
+        await call(app, "UpdateWebhook", **hook, enabled=False)
+        await call(app, last, **hook)
+    await call(app, "ListWebhooks")
+    sender = subject.stack.headers(Role.WEBHOOK_SENDER, f"{app_id} {made.webhook.id} batch")
+    await call(sender, "ReportDeliveries", attempts=[{"message_id": "x", "outcome": 1}])
+    return sender
+
+
+async def _moderation(subject, where, author, reader, operator):
+    call = subject.call
+    said = (await call(reader, "ListChatMessages", **where)).messages[0]
+    report = (await call(reader, "ReportChatMessage", **where, message_id=said.id, reason="Rude")).report
+    for method in ("MutePlayer", "UnmutePlayer", "BlockPlayer", "UnblockPlayer"):
+        await call(reader, method, target_id=said.player_id)
+    await call(reader, "ListMutes")
+    await call(operator, "GetReport", report_id=report.id)
+    await call(operator, "ListReports", open_only=True)
+    await call(operator, "ResolveReport", report_id=report.id, outcome="REPORT_OUTCOME_UPHELD")
+    await call(operator, "SetSilence", player_id=said.player_id, silenced=False)
+    await call(operator, "ListSilences")
+    await call(author, "RemoveChatMessage", **where, message_id=said.id)
 
 
 async def _seldom_reached(subject, title, operator, player):
@@ -64,7 +108,9 @@ async def _seldom_reached(subject, title, operator, player):
     leaver = await call((), "RegisterPlayer", display_name="Leaver")
     await call((), "RevokeCredential", credential=leaver.credential)
     await call(operator, "SetBan", account_id=leaver.player.id, banned=True)
-    await call(player, "WatchMyMatches")
+    await call(player, "ExportPlayerData")
+    await call(operator, "DeletePlayer", player_id=leaver.player.id)
+    await call(player, "WatchMyMatches", include_invitations=True)
     await call(operator, "ListSetAsideEntries")
     rated = next(each for each in all_titles() if not each.traits.cooperative)
     for name in ("GetLeaderboard", "ListRepeatedWins"):
@@ -90,6 +136,7 @@ async def _matches(subject, title, people, operator, service):
     await call(operator, "Act", name, match_id=match_id, control={"extend": {"duration": "5s"}}, seat=0)
     await call(host, "Act", name, match_id=match_id, control={"preferences": {"asking": "ASKING_ALWAYS"}})
     await call(host, "Play", name, act={"match_id": match_id, "control": {"chat": {"text": "Hello"}}})
+    await _moderation(subject, {"title": title.id, "match_id": match_id}, *list(people.values())[:2], operator)
     await call(host, "Watch", name, match_id=match_id, after_version=0)
     for move in (True, False):
         public = await call(service, "GetMatch", name, match_id=match_id, history_after_version=0)
