@@ -14,7 +14,7 @@ def inside_container(arguments: list[str], folder: Path) -> list[str]:
     words = [
         word for argument in arguments for word in (argument.split("=", 1) if argument[:2] == "--" else [argument])
     ]
-    return [_mounted(word, folder.resolve()) if "/" in word else word for word in words]
+    return [_mounted(word, folder.resolve()) if "/" in word and "://" not in word else word for word in words]
 
 
 def _mounted(argument: str, folder: Path) -> str:
