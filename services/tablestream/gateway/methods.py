@@ -9,7 +9,8 @@ from tablestream.rules.registry import all_titles
 
 _FOR_SERVICES = {"CreateMatch", "ReportDeliveries"}
 OPEN_TO_ALL = frozenset({
-    "BatchGetPlayers", "BatchGetRatings", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
+    "BatchGetPlayers", "BatchGetRatings", "ExportTournament",
+    "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
     "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTournament",
     "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults", "ListTables", "ListTitles",
     "ListTournamentPresets", "ListTournaments", "RedeemSignInCode", "RefreshToken", "RegisterPlayer",

@@ -7,6 +7,7 @@ from tablestream.infra.config.settings import load
 from tablestream.infra.platform import Platform, Service
 from tablestream.infra.ports import Players
 from tablestream.infra.redis.store import Store
+from tablestream.infra.rpc.handlers import JoinedServicer
 from tablestream.rules.registry import all_titles
 from tablestream.tournaments.ports import Launcher
 from tablestream.tournaments.scheduler.outages import Outages
@@ -17,6 +18,9 @@ from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import keys
 from tablestream.tournaments.storage.log import TournamentLog, TournamentLogs
 from tablestream.tournaments.storage.personal_data import PlayersEntries
+from tablestream.tournaments.transport.exports import ExportMethods
+from tablestream.tournaments.transport.live import LiveMethods
+from tablestream.tournaments.transport.rosters import RosterMethods
 from tablestream.tournaments.transport.servicer import TournamentServicer
 
 SERVICE = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
@@ -28,7 +32,8 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     logs = TournamentLogs(platform.store, settings.cached_tournaments)
     outages = {title.id: Outages(platform, title) for title in all_titles()}
     scheduler = Scheduler(platform.store, platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
-    servicer = TournamentServicer(platform, settings, logs, players)
+    parts = (TournamentServicer, ExportMethods, RosterMethods, LiveMethods)
+    servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts))
     jobs = [scheduler.run, Results(platform, logs).follow, *(each.follow for each in outages.values())]
     return Service({SERVICE: servicer}, jobs, [PlayersEntries(platform.store, logs)])
 

@@ -141,6 +141,7 @@ class AppEvent(_message.Message):
     REVISION_FIELD_NUMBER: _builtins.int
     REPORT_ID_FIELD_NUMBER: _builtins.int
     BACKUP_TIME_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """Its place in the app's feed. Positions rise, with gaps, and none is used twice, even after a restore."""
     type: _builtins.str
@@ -167,6 +168,8 @@ class AppEvent(_message.Message):
     """With `result.corrected`: the result's new revision."""
     report_id: _builtins.str
     """With `chat.reported`: the report."""
+    text: _builtins.str
+    """With `tournament.announcement`: the announcement. With `tournament.paused`: the reason. Show it as text."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it happened."""
@@ -228,12 +231,13 @@ class AppEvent(_message.Message):
         revision: _builtins.int = ...,
         report_id: _builtins.str = ...,
         backup_time: _timestamp_pb2.Timestamp | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["backup_time", b"backup_time", "detail", b"detail", "invitation", b"invitation", "match", b"match", "occupancy", b"occupancy", "report_id", b"report_id", "result", b"result", "revision", b"revision", "round", b"round", "table_state", b"table_state", "ticket", b"ticket", "time", b"time", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["backup_time", b"backup_time", "detail", b"detail", "invitation", b"invitation", "match", b"match", "occupancy", b"occupancy", "report_id", b"report_id", "result", b"result", "revision", b"revision", "round", b"round", "table_state", b"table_state", "text", b"text", "ticket", b"ticket", "time", b"time", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "backup_time", b"backup_time", "detail", b"detail", "invitation", b"invitation", "match", b"match", "match_id", b"match_id", "occupancy", b"occupancy", "player_id", b"player_id", "position", b"position", "report_id", b"report_id", "result", b"result", "revision", b"revision", "round", b"round", "seats", b"seats", "table_id", b"table_id", "table_state", b"table_state", "ticket", b"ticket", "time", b"time", "title", b"title", "tournament_id", b"tournament_id", "turn", b"turn", "type", b"type", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["app_id", b"app_id", "backup_time", b"backup_time", "detail", b"detail", "invitation", b"invitation", "match", b"match", "match_id", b"match_id", "occupancy", b"occupancy", "player_id", b"player_id", "position", b"position", "report_id", b"report_id", "result", b"result", "revision", b"revision", "round", b"round", "seats", b"seats", "table_id", b"table_id", "table_state", b"table_state", "text", b"text", "ticket", b"ticket", "time", b"time", "title", b"title", "tournament_id", b"tournament_id", "turn", b"turn", "type", b"type", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_detail: _TypeAlias = _typing.Literal["match", "result", "turn", "occupancy", "invitation", "table_state", "ticket", "round", "revision", "report_id", "backup_time"]  # noqa: Y015
+    _WhichOneofReturnType_detail: _TypeAlias = _typing.Literal["match", "result", "turn", "occupancy", "invitation", "table_state", "ticket", "round", "revision", "report_id", "backup_time", "text"]  # noqa: Y015
     _WhichOneofArgType_detail: _TypeAlias = _typing.Literal["detail", b"detail"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_detail) -> _WhichOneofReturnType_detail | None: ...
 

@@ -72,6 +72,10 @@ class _EntrantStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Entrant
     """Keeps the points won so far, and may enter again while entry is open."""
     ENTRANT_STATUS_DISQUALIFIED: _EntrantStatus.ValueType  # 5
     """Has no rank. The others' results stand."""
+    ENTRANT_STATUS_PENDING: _EntrantStatus.ValueType  # 6
+    """Has signed up, and waits for an organiser's approval."""
+    ENTRANT_STATUS_REJECTED: _EntrantStatus.ValueType  # 7
+    """An organiser has turned them down."""
 
 class EntrantStatus(_EntrantStatus, metaclass=_EntrantStatusEnumTypeWrapper):
     """Whether an entrant will be seated."""
@@ -86,6 +90,10 @@ ENTRANT_STATUS_WITHDRAWN: EntrantStatus.ValueType  # 4
 """Keeps the points won so far, and may enter again while entry is open."""
 ENTRANT_STATUS_DISQUALIFIED: EntrantStatus.ValueType  # 5
 """Has no rank. The others' results stand."""
+ENTRANT_STATUS_PENDING: EntrantStatus.ValueType  # 6
+"""Has signed up, and waits for an organiser's approval."""
+ENTRANT_STATUS_REJECTED: EntrantStatus.ValueType  # 7
+"""An organiser has turned them down."""
 Global___EntrantStatus: _TypeAlias = EntrantStatus  # noqa: Y015
 
 @_typing.final
@@ -119,6 +127,16 @@ class Tournament(_message.Message):
     NEXT_ROUND_TIME_FIELD_NUMBER: _builtins.int
     OBSTACLE_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    TIME_ZONE_FIELD_NUMBER: _builtins.int
+    ENTRY_REQUIREMENTS_FIELD_NUMBER: _builtins.int
+    ORGANISERS_FIELD_NUMBER: _builtins.int
+    PAUSE_REASON_FIELD_NUMBER: _builtins.int
+    ANNOUNCEMENT_FIELD_NUMBER: _builtins.int
+    PENDING_COUNT_FIELD_NUMBER: _builtins.int
+    OPEN_CALL_COUNT_FIELD_NUMBER: _builtins.int
+    SERIES_ID_FIELD_NUMBER: _builtins.int
+    STAGES_BEGUN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Output only."""
     name: _builtins.str
@@ -161,6 +179,20 @@ class Tournament(_message.Message):
     """Output only. Why the next round can't start, as a sentence. Empty if it can, or one is being played."""
     version: _builtins.int
     """Output only. Goes up with every change."""
+    description: _builtins.str
+    """What entrants should know, in at most 2,000 characters, with line breaks. Show it as text, never as markup."""
+    time_zone: _builtins.str
+    """Where it is held, as a name such as `Europe/Berlin`. It changes no time, only how times are shown."""
+    pause_reason: _builtins.str
+    """Output only. Why it is paused, if it is and the organiser said."""
+    pending_count: _builtins.int
+    """Output only. How many entrants wait for approval."""
+    open_call_count: _builtins.int
+    """Output only. How many calls for an organiser haven't been answered."""
+    series_id: _builtins.str
+    """Output only. The series that it belongs to, if any."""
+    stages_begun: _builtins.int
+    """Output only. How many of the format's stages have begun, and so can no longer be edited."""
     @_builtins.property
     def format(self) -> _tournament_format_pb2.TournamentFormat:
         """How it is played."""
@@ -182,6 +214,18 @@ class Tournament(_message.Message):
     @_builtins.property
     def next_round_time(self) -> _timestamp_pb2.Timestamp:
         """Output only. When the next round is to start, if that is known."""
+
+    @_builtins.property
+    def entry_requirements(self) -> Global___EntryRequirements:
+        """Who may sign up. It doesn't bind those whom an organiser adds."""
+
+    @_builtins.property
+    def organisers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Organiser]:
+        """Output only. Who may direct it: its creator, and then the co-organisers."""
+
+    @_builtins.property
+    def announcement(self) -> Global___OrganiserAct:
+        """Output only. The latest act that is an `announce`, if any."""
 
     def __init__(
         self,
@@ -211,14 +255,143 @@ class Tournament(_message.Message):
         next_round_time: _timestamp_pb2.Timestamp | None = ...,
         obstacle: _builtins.str = ...,
         version: _builtins.int = ...,
+        description: _builtins.str = ...,
+        time_zone: _builtins.str = ...,
+        entry_requirements: Global___EntryRequirements | None = ...,
+        organisers: _abc.Iterable[Global___Organiser] | None = ...,
+        pause_reason: _builtins.str = ...,
+        announcement: Global___OrganiserAct | None = ...,
+        pending_count: _builtins.int = ...,
+        open_call_count: _builtins.int = ...,
+        series_id: _builtins.str = ...,
+        stages_begun: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check_in_time", b"check_in_time", "create_time", b"create_time", "format", b"format", "next_round_time", b"next_round_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["announcement", b"announcement", "check_in_time", b"check_in_time", "create_time", b"create_time", "entry_requirements", b"entry_requirements", "format", b"format", "next_round_time", b"next_round_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_in_required", b"check_in_required", "check_in_time", b"check_in_time", "create_time", b"create_time", "entrant_count", b"entrant_count", "format", b"format", "id", b"id", "last_entry_round", b"last_entry_round", "manual_rounds", b"manual_rounds", "max_entrants", b"max_entrants", "name", b"name", "next_round_time", b"next_round_time", "obstacle", b"obstacle", "open_table_count", b"open_table_count", "organiser_id", b"organiser_id", "paused", b"paused", "present_count", b"present_count", "roster_only", b"roster_only", "round", b"round", "round_count", b"round_count", "round_start_times", b"round_start_times", "stage", b"stage", "status", b"status", "table_count", b"table_count", "title", b"title", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["announcement", b"announcement", "check_in_required", b"check_in_required", "check_in_time", b"check_in_time", "create_time", b"create_time", "description", b"description", "entrant_count", b"entrant_count", "entry_requirements", b"entry_requirements", "format", b"format", "id", b"id", "last_entry_round", b"last_entry_round", "manual_rounds", b"manual_rounds", "max_entrants", b"max_entrants", "name", b"name", "next_round_time", b"next_round_time", "obstacle", b"obstacle", "open_call_count", b"open_call_count", "open_table_count", b"open_table_count", "organiser_id", b"organiser_id", "organisers", b"organisers", "pause_reason", b"pause_reason", "paused", b"paused", "pending_count", b"pending_count", "present_count", b"present_count", "roster_only", b"roster_only", "round", b"round", "round_count", b"round_count", "round_start_times", b"round_start_times", "series_id", b"series_id", "stage", b"stage", "stages_begun", b"stages_begun", "status", b"status", "table_count", b"table_count", "time_zone", b"time_zone", "title", b"title", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Tournament: _TypeAlias = Tournament  # noqa: Y015
+
+@_typing.final
+class Organiser(_message.Message):
+    """An account that may direct a tournament."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """The id of an organiser's or a player's account."""
+    name: _builtins.str
+    """Its name. Show it as text."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Organiser: _TypeAlias = Organiser  # noqa: Y015
+
+@_typing.final
+class EntryRequirements(_message.Message):
+    """What a player must have, or be, to sign up."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MIN_RATING_FIELD_NUMBER: _builtins.int
+    MAX_RATING_FIELD_NUMBER: _builtins.int
+    MIN_RATED_MATCHES_FIELD_NUMBER: _builtins.int
+    NO_BOT_ACCOUNTS_FIELD_NUMBER: _builtins.int
+    APPROVAL_REQUIRED_FIELD_NUMBER: _builtins.int
+    min_rating: _builtins.float
+    """The lowest rating in the title, as its leaderboard shows it."""
+    max_rating: _builtins.float
+    """The highest."""
+    min_rated_matches: _builtins.int
+    """How many rated matches of the title they must have played."""
+    no_bot_accounts: _builtins.bool
+    """Bot accounts can't enter."""
+    approval_required: _builtins.bool
+    """An organiser approves each entrant."""
+    def __init__(
+        self,
+        *,
+        min_rating: _builtins.float | None = ...,
+        max_rating: _builtins.float | None = ...,
+        min_rated_matches: _builtins.int = ...,
+        no_bot_accounts: _builtins.bool = ...,
+        approval_required: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_rating", b"_max_rating", "_min_rating", b"_min_rating", "max_rating", b"max_rating", "min_rating", b"min_rating"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_rating", b"_max_rating", "_min_rating", b"_min_rating", "approval_required", b"approval_required", "max_rating", b"max_rating", "min_rated_matches", b"min_rated_matches", "min_rating", b"min_rating", "no_bot_accounts", b"no_bot_accounts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_rating: _TypeAlias = _typing.Literal["max_rating"]  # noqa: Y015
+    _WhichOneofArgType__max_rating: _TypeAlias = _typing.Literal["_max_rating", b"_max_rating"]  # noqa: Y015
+    _WhichOneofReturnType__min_rating: _TypeAlias = _typing.Literal["min_rating"]  # noqa: Y015
+    _WhichOneofArgType__min_rating: _TypeAlias = _typing.Literal["_min_rating", b"_min_rating"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_rating) -> _WhichOneofReturnType__max_rating | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_rating) -> _WhichOneofReturnType__min_rating | None: ...
+
+Global___EntryRequirements: _TypeAlias = EntryRequirements  # noqa: Y015
+
+@_typing.final
+class OrganiserCall(_message.Message):
+    """A player's call for an organiser to come to their table."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    ENTRANT_ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """From 1 in each tournament."""
+    entrant_id: _builtins.int
+    """Who calls."""
+    name: _builtins.str
+    """Their name, as in `Entrant`."""
+    round: _builtins.int
+    """The round."""
+    table: _builtins.int
+    """Their table. 0 if they have none."""
+    text: _builtins.str
+    """What it is about. Only organisers and the caller can read it. Show it as text."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        entrant_id: _builtins.int = ...,
+        name: _builtins.str = ...,
+        round: _builtins.int = ...,
+        table: _builtins.int = ...,
+        text: _builtins.str = ...,
+        time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant_id", b"entrant_id", "id", b"id", "name", b"name", "round", b"round", "table", b"table", "text", b"text", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OrganiserCall: _TypeAlias = OrganiserCall  # noqa: Y015
 
 @_typing.final
 class Entrant(_message.Message):
@@ -236,6 +409,9 @@ class Entrant(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     CLAIM_CODE_FIELD_NUMBER: _builtins.int
     MATCH_ID_FIELD_NUMBER: _builtins.int
+    MATCH_IDS_FIELD_NUMBER: _builtins.int
+    PENALTY_POINTS_FIELD_NUMBER: _builtins.int
+    KEPT_APART_IDS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Output only. From 1, in order of entry."""
     name: _builtins.str
@@ -260,6 +436,16 @@ class Entrant(_message.Message):
     """Output only, and for the organiser alone. The code with which a player claims the place, until one has."""
     match_id: _builtins.str
     """Output only. The match that the entrant is to play now, if any."""
+    penalty_points: _builtins.float
+    """Output only. Their penalty points, in all stages."""
+    @_builtins.property
+    def match_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Output only. All the matches that they are to play now: several in a `simultaneous` stage."""
+
+    @_builtins.property
+    def kept_apart_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Output only, and for organisers alone. The entrants whom they must not meet."""
+
     def __init__(
         self,
         *,
@@ -273,10 +459,13 @@ class Entrant(_message.Message):
         status: Global___EntrantStatus.ValueType = ...,
         claim_code: _builtins.str = ...,
         match_id: _builtins.str = ...,
+        match_ids: _abc.Iterable[_builtins.str] | None = ...,
+        penalty_points: _builtins.float = ...,
+        kept_apart_ids: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "rating", b"rating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "bot_level", b"bot_level", "claim_code", b"claim_code", "club", b"club", "id", b"id", "match_id", b"match_id", "name", b"name", "player_id", b"player_id", "rating", b"rating", "status", b"status", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "bot_level", b"bot_level", "claim_code", b"claim_code", "club", b"club", "id", b"id", "kept_apart_ids", b"kept_apart_ids", "match_id", b"match_id", "match_ids", b"match_ids", "name", b"name", "penalty_points", b"penalty_points", "player_id", b"player_id", "rating", b"rating", "status", b"status", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
     _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
@@ -415,6 +604,8 @@ class TournamentStanding(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     TABLE_PLACE_FIELD_NUMBER: _builtins.int
     MISSED_SHARE_FIELD_NUMBER: _builtins.int
+    PENALTY_POINTS_FIELD_NUMBER: _builtins.int
+    PLAYED_IN_ALL_FIELD_NUMBER: _builtins.int
     rank: _builtins.int
     """From 1, with no ties. 0 for the disqualified, who come last. Whoever reached a later stage ranks higher."""
     name: _builtins.str
@@ -445,6 +636,10 @@ class TournamentStanding(_message.Message):
     """In a finals stage, the place at the table, with ties broken by seed. 0 until it is known."""
     missed_share: _builtins.float
     """As in `TournamentSeat`, over the rounds that the figures above are of, and over all of a team's seats."""
+    penalty_points: _builtins.float
+    """Penalty points, which have been taken off `points`."""
+    played_in_all: _builtins.int
+    """Matches with a result, and byes, in all stages."""
     @_builtins.property
     def entrant_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The entrant, or the team's members."""
@@ -468,10 +663,12 @@ class TournamentStanding(_message.Message):
         seed: _builtins.int = ...,
         table_place: _builtins.int = ...,
         missed_share: _builtins.float | None = ...,
+        penalty_points: _builtins.float = ...,
+        played_in_all: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "missed_share", b"missed_share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "byes", b"byes", "club", b"club", "entrant_ids", b"entrant_ids", "lot", b"lot", "missed_share", b"missed_share", "name", b"name", "opponents_points", b"opponents_points", "played", b"played", "points", b"points", "rank", b"rank", "seed", b"seed", "share", b"share", "stage", b"stage", "status", b"status", "table_place", b"table_place", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share", "byes", b"byes", "club", b"club", "entrant_ids", b"entrant_ids", "lot", b"lot", "missed_share", b"missed_share", "name", b"name", "opponents_points", b"opponents_points", "penalty_points", b"penalty_points", "played", b"played", "played_in_all", b"played_in_all", "points", b"points", "rank", b"rank", "seed", b"seed", "share", b"share", "stage", b"stage", "status", b"status", "table_place", b"table_place", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__missed_share: _TypeAlias = _typing.Literal["missed_share"]  # noqa: Y015
     _WhichOneofArgType__missed_share: _TypeAlias = _typing.Literal["_missed_share", b"_missed_share"]  # noqa: Y015
@@ -484,6 +681,201 @@ class OrganiserAct(_message.Message):
     """Something that an organiser does to a tournament. Each stays on its public record."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Edit(_message.Message):
+        """Changes the tournament."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TOURNAMENT_FIELD_NUMBER: _builtins.int
+        FIELDS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def tournament(self) -> Global___Tournament:
+            """The new values."""
+
+        @_builtins.property
+        def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """The fields to take from it, such as `name`, `round_start_times`, `format.clock` or `format.stages`. A listed field
+            that is unset is cleared. Stages that have begun must be given as they are.
+            """
+
+        def __init__(
+            self,
+            *,
+            tournament: Global___Tournament | None = ...,
+            fields: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "tournament", b"tournament"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class EditEntrant(_message.Message):
+        """Changes an entrant's details. What is unset stays."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ENTRANT_ID_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
+        CLUB_FIELD_NUMBER: _builtins.int
+        TEAM_FIELD_NUMBER: _builtins.int
+        RATING_FIELD_NUMBER: _builtins.int
+        CLEAR_RATING_FIELD_NUMBER: _builtins.int
+        entrant_id: _builtins.int
+        """The entrant."""
+        name: _builtins.str
+        """The new name. The record says only that it changed, as for the club and the team."""
+        club: _builtins.str
+        """The new club."""
+        team: _builtins.str
+        """The new team."""
+        rating: _builtins.float
+        """The new rating."""
+        clear_rating: _builtins.bool
+        """Removes the rating."""
+        def __init__(
+            self,
+            *,
+            entrant_id: _builtins.int = ...,
+            name: _builtins.str | None = ...,
+            club: _builtins.str | None = ...,
+            team: _builtins.str | None = ...,
+            rating: _builtins.float | None = ...,
+            clear_rating: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_club", b"_club", "_name", b"_name", "_rating", b"_rating", "_team", b"_team", "club", b"club", "name", b"name", "rating", b"rating", "team", b"team"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_club", b"_club", "_name", b"_name", "_rating", b"_rating", "_team", b"_team", "clear_rating", b"clear_rating", "club", b"club", "entrant_id", b"entrant_id", "name", b"name", "rating", b"rating", "team", b"team"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        _WhichOneofReturnType__club: _TypeAlias = _typing.Literal["club"]  # noqa: Y015
+        _WhichOneofArgType__club: _TypeAlias = _typing.Literal["_club", b"_club"]  # noqa: Y015
+        _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+        _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+        _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+        _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+        _WhichOneofReturnType__team: _TypeAlias = _typing.Literal["team"]  # noqa: Y015
+        _WhichOneofArgType__team: _TypeAlias = _typing.Literal["_team", b"_team"]  # noqa: Y015
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__club) -> _WhichOneofReturnType__club | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+        @_typing.overload
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__team) -> _WhichOneofReturnType__team | None: ...
+
+    @_typing.final
+    class Announce(_message.Message):
+        """Tells every entrant something. Anyone may read it."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TEXT_FIELD_NUMBER: _builtins.int
+        text: _builtins.str
+        """At most 1,000 characters. Show it as text, never as markup."""
+        def __init__(
+            self,
+            *,
+            text: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Penalise(_message.Message):
+        """Takes points off an entrant, or in duplicate their team."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ENTRANT_ID_FIELD_NUMBER: _builtins.int
+        POINTS_FIELD_NUMBER: _builtins.int
+        entrant_id: _builtins.int
+        """The entrant."""
+        points: _builtins.float
+        """How many. A negative number gives earlier penalty points back."""
+        def __init__(
+            self,
+            *,
+            entrant_id: _builtins.int = ...,
+            points: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant_id", b"entrant_id", "points", b"points"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class KeepApart(_message.Message):
+        """Concerns the rounds that haven't been seated."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ENTRANT_IDS_FIELD_NUMBER: _builtins.int
+        LIFTED_FIELD_NUMBER: _builtins.int
+        lifted: _builtins.bool
+        """They may meet again."""
+        @_builtins.property
+        def entrant_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """Two entrants. The public record doesn't show who."""
+
+        def __init__(
+            self,
+            *,
+            entrant_ids: _abc.Iterable[_builtins.int] | None = ...,
+            lifted: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant_ids", b"entrant_ids", "lifted", b"lifted"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class OnAccount(_message.Message):
+        """An act that concerns an account."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ACCOUNT_ID_FIELD_NUMBER: _builtins.int
+        account_id: _builtins.str
+        """The id of an organiser's or a player's account."""
+        def __init__(
+            self,
+            *,
+            account_id: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class AnswerCall(_message.Message):
+        """Closes a player's call."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CALL_ID_FIELD_NUMBER: _builtins.int
+        call_id: _builtins.int
+        """The call."""
+        def __init__(
+            self,
+            *,
+            call_id: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
     class StartRound(_message.Message):
@@ -735,13 +1127,27 @@ class OrganiserAct(_message.Message):
     FINISH_FIELD_NUMBER: _builtins.int
     CANCEL_FIELD_NUMBER: _builtins.int
     ENTRANTS_ADDED_FIELD_NUMBER: _builtins.int
+    EDIT_FIELD_NUMBER: _builtins.int
+    EDIT_ENTRANT_FIELD_NUMBER: _builtins.int
+    REISSUE_CODE_FIELD_NUMBER: _builtins.int
+    APPROVE_FIELD_NUMBER: _builtins.int
+    REJECT_FIELD_NUMBER: _builtins.int
+    ANNOUNCE_FIELD_NUMBER: _builtins.int
+    PENALISE_FIELD_NUMBER: _builtins.int
+    KEEP_APART_FIELD_NUMBER: _builtins.int
+    ADD_ORGANISER_FIELD_NUMBER: _builtins.int
+    REMOVE_ORGANISER_FIELD_NUMBER: _builtins.int
+    ANSWER_CALL_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     ORGANISER_ID_FIELD_NUMBER: _builtins.int
     TIME_FIELD_NUMBER: _builtins.int
+    ORGANISER_NAME_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
     """Why, in at most 300 characters. Anyone may read it."""
     organiser_id: _builtins.str
     """Output only. Who did it."""
+    organiser_name: _builtins.str
+    """Output only. The name of whoever did it. Show it as text."""
     @_builtins.property
     def start_round(self) -> Global___OrganiserAct.StartRound:
         """Starts a round now."""
@@ -799,6 +1205,50 @@ class OrganiserAct(_message.Message):
         """Output only: the record of a call of `AddEntrants`."""
 
     @_builtins.property
+    def edit(self) -> Global___OrganiserAct.Edit:
+        """Changes the tournament."""
+
+    @_builtins.property
+    def edit_entrant(self) -> Global___OrganiserAct.EditEntrant:
+        """Changes an entrant's details."""
+
+    @_builtins.property
+    def reissue_code(self) -> Global___OrganiserAct.OnEntrant:
+        """Gives a place a new claim code, as for a lost device. Whoever claims it takes the place over."""
+
+    @_builtins.property
+    def approve(self) -> Global___OrganiserAct.OnEntrant:
+        """Lets in an entrant who waits for approval, or was rejected."""
+
+    @_builtins.property
+    def reject(self) -> Global___OrganiserAct.OnEntrant:
+        """Turns down an entrant who waits for approval."""
+
+    @_builtins.property
+    def announce(self) -> Global___OrganiserAct.Announce:
+        """Tells every entrant something."""
+
+    @_builtins.property
+    def penalise(self) -> Global___OrganiserAct.Penalise:
+        """Takes points off an entrant."""
+
+    @_builtins.property
+    def keep_apart(self) -> Global___OrganiserAct.KeepApart:
+        """Says that two entrants must not meet, or that they may again."""
+
+    @_builtins.property
+    def add_organiser(self) -> Global___OrganiserAct.OnAccount:
+        """Adds a co-organiser."""
+
+    @_builtins.property
+    def remove_organiser(self) -> Global___OrganiserAct.OnAccount:
+        """Removes one."""
+
+    @_builtins.property
+    def answer_call(self) -> Global___OrganiserAct.AnswerCall:
+        """Closes a player's call."""
+
+    @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """Output only. When."""
 
@@ -819,15 +1269,27 @@ class OrganiserAct(_message.Message):
         finish: Global___OrganiserAct.Finish | None = ...,
         cancel: Global___OrganiserAct.Cancel | None = ...,
         entrants_added: Global___OrganiserAct.EntrantsAdded | None = ...,
+        edit: Global___OrganiserAct.Edit | None = ...,
+        edit_entrant: Global___OrganiserAct.EditEntrant | None = ...,
+        reissue_code: Global___OrganiserAct.OnEntrant | None = ...,
+        approve: Global___OrganiserAct.OnEntrant | None = ...,
+        reject: Global___OrganiserAct.OnEntrant | None = ...,
+        announce: Global___OrganiserAct.Announce | None = ...,
+        penalise: Global___OrganiserAct.Penalise | None = ...,
+        keep_apart: Global___OrganiserAct.KeepApart | None = ...,
+        add_organiser: Global___OrganiserAct.OnAccount | None = ...,
+        remove_organiser: Global___OrganiserAct.OnAccount | None = ...,
+        answer_call: Global___OrganiserAct.AnswerCall | None = ...,
         reason: _builtins.str = ...,
         organiser_id: _builtins.str = ...,
         time: _timestamp_pb2.Timestamp | None = ...,
+        organiser_name: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cancel", b"cancel", "check_in", b"check_in", "correct", b"correct", "disqualify", b"disqualify", "entrants_added", b"entrants_added", "extend", b"extend", "finish", b"finish", "kind", b"kind", "no_show", b"no_show", "pause", b"pause", "reinstate", b"reinstate", "replay", b"replay", "resume", b"resume", "start_round", b"start_round", "time", b"time", "withdraw", b"withdraw"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["add_organiser", b"add_organiser", "announce", b"announce", "answer_call", b"answer_call", "approve", b"approve", "cancel", b"cancel", "check_in", b"check_in", "correct", b"correct", "disqualify", b"disqualify", "edit", b"edit", "edit_entrant", b"edit_entrant", "entrants_added", b"entrants_added", "extend", b"extend", "finish", b"finish", "keep_apart", b"keep_apart", "kind", b"kind", "no_show", b"no_show", "pause", b"pause", "penalise", b"penalise", "reinstate", b"reinstate", "reissue_code", b"reissue_code", "reject", b"reject", "remove_organiser", b"remove_organiser", "replay", b"replay", "resume", b"resume", "start_round", b"start_round", "time", b"time", "withdraw", b"withdraw"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cancel", b"cancel", "check_in", b"check_in", "correct", b"correct", "disqualify", b"disqualify", "entrants_added", b"entrants_added", "extend", b"extend", "finish", b"finish", "kind", b"kind", "no_show", b"no_show", "organiser_id", b"organiser_id", "pause", b"pause", "reason", b"reason", "reinstate", b"reinstate", "replay", b"replay", "resume", b"resume", "start_round", b"start_round", "time", b"time", "withdraw", b"withdraw"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["add_organiser", b"add_organiser", "announce", b"announce", "answer_call", b"answer_call", "approve", b"approve", "cancel", b"cancel", "check_in", b"check_in", "correct", b"correct", "disqualify", b"disqualify", "edit", b"edit", "edit_entrant", b"edit_entrant", "entrants_added", b"entrants_added", "extend", b"extend", "finish", b"finish", "keep_apart", b"keep_apart", "kind", b"kind", "no_show", b"no_show", "organiser_id", b"organiser_id", "organiser_name", b"organiser_name", "pause", b"pause", "penalise", b"penalise", "reason", b"reason", "reinstate", b"reinstate", "reissue_code", b"reissue_code", "reject", b"reject", "remove_organiser", b"remove_organiser", "replay", b"replay", "resume", b"resume", "start_round", b"start_round", "time", b"time", "withdraw", b"withdraw"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start_round", "pause", "resume", "extend", "replay", "correct", "check_in", "withdraw", "no_show", "disqualify", "reinstate", "finish", "cancel", "entrants_added"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start_round", "pause", "resume", "extend", "replay", "correct", "check_in", "withdraw", "no_show", "disqualify", "reinstate", "finish", "cancel", "entrants_added", "edit", "edit_entrant", "reissue_code", "approve", "reject", "announce", "penalise", "keep_apart", "add_organiser", "remove_organiser", "answer_call"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -225,6 +225,7 @@ class ListTournamentsRequest(_message.Message):
     ACTIVE_ONLY_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    ORGANISED_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     """Only this title's."""
     active_only: _builtins.bool
@@ -233,6 +234,8 @@ class ListTournamentsRequest(_message.Message):
     """Default 50."""
     page_token: _builtins.str
     """From the page before."""
+    organised: _builtins.bool
+    """Only those that the caller organises or co-organises."""
     def __init__(
         self,
         *,
@@ -240,10 +243,11 @@ class ListTournamentsRequest(_message.Message):
         active_only: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        organised: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_only", b"active_only", "page_size", b"page_size", "page_token", b"page_token", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_only", b"active_only", "organised", b"organised", "page_size", b"page_size", "page_token", b"page_token", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -658,22 +662,96 @@ class DirectTournamentResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TOURNAMENT_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    ENTRANT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> _tournament_pb2.Tournament:
         """As it stands."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the organiser may not have meant. Each is a sentence."""
+
+    @_builtins.property
+    def entrant(self) -> _tournament_pb2.Entrant:
+        """The entrant whom the act concerned, if any, with their claim code."""
 
     def __init__(
         self,
         *,
         tournament: _tournament_pb2.Tournament | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        entrant: _tournament_pb2.Entrant | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "tournament", b"tournament", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DirectTournamentResponse: _TypeAlias = DirectTournamentResponse  # noqa: Y015
+
+@_typing.final
+class CallOrganiserRequest(_message.Message):
+    """Calls an organiser. An entrant has one open call at a time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    tournament_id: _builtins.str
+    """The tournament."""
+    text: _builtins.str
+    """What it is about, in at most 300 characters. May be empty."""
+    player_id: _builtins.str
+    """For an app: the user who calls."""
+    request_id: _builtins.str
+    """A repeat with the same id changes nothing."""
+    match_id: _builtins.str
+    """The match that it is about, for an entrant who has several."""
+    def __init__(
+        self,
+        *,
+        tournament_id: _builtins.str = ...,
+        text: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        match_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "player_id", b"player_id", "request_id", b"request_id", "text", b"text", "tournament_id", b"tournament_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CallOrganiserRequest: _TypeAlias = CallOrganiserRequest  # noqa: Y015
+
+@_typing.final
+class CallOrganiserResponse(_message.Message):
+    """The open call."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CALL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def call(self) -> _tournament_pb2.OrganiserCall:
+        """The call."""
+
+    def __init__(
+        self,
+        *,
+        call: _tournament_pb2.OrganiserCall | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CallOrganiserResponse: _TypeAlias = CallOrganiserResponse  # noqa: Y015
 
 @_typing.final
 class ListOrganiserActsRequest(_message.Message):
@@ -824,22 +902,26 @@ class GetStandingsRequest(_message.Message):
     TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    STAGE_FIELD_NUMBER: _builtins.int
     tournament_id: _builtins.str
     """The tournament."""
     page_size: _builtins.int
     """Default 50."""
     page_token: _builtins.str
     """From the page before."""
+    stage: _builtins.int
+    """The standings as they were at the end of this stage, from 1, or are if it is being played. 0: the overall standings."""
     def __init__(
         self,
         *,
         tournament_id: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        stage: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "tournament_id", b"tournament_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "stage", b"stage", "tournament_id", b"tournament_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

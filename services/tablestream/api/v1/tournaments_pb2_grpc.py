@@ -3,6 +3,9 @@
 import grpc
 import warnings
 
+from tablestream.api.v1 import rosters_pb2 as tablestream_dot_api_dot_v1_dot_rosters__pb2
+from tablestream.api.v1 import tournament_export_pb2 as tablestream_dot_api_dot_v1_dot_tournament__export__pb2
+from tablestream.api.v1 import tournament_live_pb2 as tablestream_dot_api_dot_v1_dot_tournament__live__pb2
 from tablestream.api.v1 import tournaments_pb2 as tablestream_dot_api_dot_v1_dot_tournaments__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -109,6 +112,31 @@ class TournamentServiceStub:
                 '/tablestream.api.v1.TournamentService/WatchStandings',
                 request_serializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.WatchStandingsRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.WatchStandingsResponse.FromString,
+                _registered_method=True)
+        self.ExportTournament = channel.unary_unary(
+                '/tablestream.api.v1.TournamentService/ExportTournament',
+                request_serializer=tablestream_dot_api_dot_v1_dot_tournament__export__pb2.ExportTournamentRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_tournament__export__pb2.ExportTournamentResponse.FromString,
+                _registered_method=True)
+        self.PreviewRoster = channel.unary_unary(
+                '/tablestream.api.v1.TournamentService/PreviewRoster',
+                request_serializer=tablestream_dot_api_dot_v1_dot_rosters__pb2.PreviewRosterRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_rosters__pb2.PreviewRosterResponse.FromString,
+                _registered_method=True)
+        self.CallOrganiser = channel.unary_unary(
+                '/tablestream.api.v1.TournamentService/CallOrganiser',
+                request_serializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.CallOrganiserRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.CallOrganiserResponse.FromString,
+                _registered_method=True)
+        self.GetTournamentOverview = channel.unary_unary(
+                '/tablestream.api.v1.TournamentService/GetTournamentOverview',
+                request_serializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.GetTournamentOverviewRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.GetTournamentOverviewResponse.FromString,
+                _registered_method=True)
+        self.WatchMyTournaments = channel.unary_stream(
+                '/tablestream.api.v1.TournamentService/WatchMyTournaments',
+                request_serializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.WatchMyTournamentsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.WatchMyTournamentsResponse.FromString,
                 _registered_method=True)
 
 
@@ -222,6 +250,41 @@ class TournamentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportTournament(self, request, context):
+        """Reads every seat of every round, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PreviewRoster(self, request, context):
+        """Reads a spreadsheet as a roster, and stores nothing. For organisers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CallOrganiser(self, request, context):
+        """Calls an organiser to the caller's table. For entrants, and apps acting for their users.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTournamentOverview(self, request, context):
+        """Tells how the open tables are getting on, and who has called. For the tournament's organisers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchMyTournaments(self, request, context):
+        """Sends the caller's unfinished tournaments now, and again when one has news for them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_TournamentServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -299,6 +362,31 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.WatchStandings,
                     request_deserializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.WatchStandingsRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.WatchStandingsResponse.SerializeToString,
+            ),
+            'ExportTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportTournament,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_tournament__export__pb2.ExportTournamentRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_tournament__export__pb2.ExportTournamentResponse.SerializeToString,
+            ),
+            'PreviewRoster': grpc.unary_unary_rpc_method_handler(
+                    servicer.PreviewRoster,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_rosters__pb2.PreviewRosterRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_rosters__pb2.PreviewRosterResponse.SerializeToString,
+            ),
+            'CallOrganiser': grpc.unary_unary_rpc_method_handler(
+                    servicer.CallOrganiser,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.CallOrganiserRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_tournaments__pb2.CallOrganiserResponse.SerializeToString,
+            ),
+            'GetTournamentOverview': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTournamentOverview,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.GetTournamentOverviewRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.GetTournamentOverviewResponse.SerializeToString,
+            ),
+            'WatchMyTournaments': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchMyTournaments,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.WatchMyTournamentsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_tournament__live__pb2.WatchMyTournamentsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -707,6 +795,141 @@ class TournamentService:
             '/tablestream.api.v1.TournamentService/WatchStandings',
             tablestream_dot_api_dot_v1_dot_tournaments__pb2.WatchStandingsRequest.SerializeToString,
             tablestream_dot_api_dot_v1_dot_tournaments__pb2.WatchStandingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.TournamentService/ExportTournament',
+            tablestream_dot_api_dot_v1_dot_tournament__export__pb2.ExportTournamentRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_tournament__export__pb2.ExportTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PreviewRoster(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.TournamentService/PreviewRoster',
+            tablestream_dot_api_dot_v1_dot_rosters__pb2.PreviewRosterRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_rosters__pb2.PreviewRosterResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CallOrganiser(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.TournamentService/CallOrganiser',
+            tablestream_dot_api_dot_v1_dot_tournaments__pb2.CallOrganiserRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_tournaments__pb2.CallOrganiserResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTournamentOverview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.TournamentService/GetTournamentOverview',
+            tablestream_dot_api_dot_v1_dot_tournament__live__pb2.GetTournamentOverviewRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_tournament__live__pb2.GetTournamentOverviewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchMyTournaments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/tablestream.api.v1.TournamentService/WatchMyTournaments',
+            tablestream_dot_api_dot_v1_dot_tournament__live__pb2.WatchMyTournamentsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_tournament__live__pb2.WatchMyTournamentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

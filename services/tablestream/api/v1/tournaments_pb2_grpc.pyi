@@ -5,6 +5,9 @@ Tournaments, from sign-up to winner."""
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from tablestream.api.v1 import rosters_pb2 as _rosters_pb2
+from tablestream.api.v1 import tournament_export_pb2 as _tournament_export_pb2
+from tablestream.api.v1 import tournament_live_pb2 as _tournament_live_pb2
 from tablestream.api.v1 import tournaments_pb2 as _tournaments_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -65,6 +68,16 @@ class TournamentServiceStub:
     """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
     again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
     """
+    ExportTournament: _grpc.UnaryUnaryMultiCallable[_tournament_export_pb2.ExportTournamentRequest, _tournament_export_pb2.ExportTournamentResponse]
+    """Reads every seat of every round, a page at a time."""
+    PreviewRoster: _grpc.UnaryUnaryMultiCallable[_rosters_pb2.PreviewRosterRequest, _rosters_pb2.PreviewRosterResponse]
+    """Reads a spreadsheet as a roster, and stores nothing. For organisers."""
+    CallOrganiser: _grpc.UnaryUnaryMultiCallable[_tournaments_pb2.CallOrganiserRequest, _tournaments_pb2.CallOrganiserResponse]
+    """Calls an organiser to the caller's table. For entrants, and apps acting for their users."""
+    GetTournamentOverview: _grpc.UnaryUnaryMultiCallable[_tournament_live_pb2.GetTournamentOverviewRequest, _tournament_live_pb2.GetTournamentOverviewResponse]
+    """Tells how the open tables are getting on, and who has called. For the tournament's organisers."""
+    WatchMyTournaments: _grpc.UnaryStreamMultiCallable[_tournament_live_pb2.WatchMyTournamentsRequest, _tournament_live_pb2.WatchMyTournamentsResponse]
+    """Sends the caller's unfinished tournaments now, and again when one has news for them."""
 
 @_typing.type_check_only
 class TournamentServiceAsyncStub(TournamentServiceStub):
@@ -103,6 +116,16 @@ class TournamentServiceAsyncStub(TournamentServiceStub):
     """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
     again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
     """
+    ExportTournament: _aio.UnaryUnaryMultiCallable[_tournament_export_pb2.ExportTournamentRequest, _tournament_export_pb2.ExportTournamentResponse]  # type: ignore[assignment]
+    """Reads every seat of every round, a page at a time."""
+    PreviewRoster: _aio.UnaryUnaryMultiCallable[_rosters_pb2.PreviewRosterRequest, _rosters_pb2.PreviewRosterResponse]  # type: ignore[assignment]
+    """Reads a spreadsheet as a roster, and stores nothing. For organisers."""
+    CallOrganiser: _aio.UnaryUnaryMultiCallable[_tournaments_pb2.CallOrganiserRequest, _tournaments_pb2.CallOrganiserResponse]  # type: ignore[assignment]
+    """Calls an organiser to the caller's table. For entrants, and apps acting for their users."""
+    GetTournamentOverview: _aio.UnaryUnaryMultiCallable[_tournament_live_pb2.GetTournamentOverviewRequest, _tournament_live_pb2.GetTournamentOverviewResponse]  # type: ignore[assignment]
+    """Tells how the open tables are getting on, and who has called. For the tournament's organisers."""
+    WatchMyTournaments: _aio.UnaryStreamMultiCallable[_tournament_live_pb2.WatchMyTournamentsRequest, _tournament_live_pb2.WatchMyTournamentsResponse]  # type: ignore[assignment]
+    """Sends the caller's unfinished tournaments now, and again when one has news for them."""
 
 class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs tournaments. It answers where matchmaking does. Reading needs no token."""
@@ -228,5 +251,45 @@ class TournamentServiceServicer(metaclass=_abc_1.ABCMeta):
         """Sends the top of the standings now, and again after changes. Each message is whole, so to resume, just call
         again. It ends once the tournament is finished or cancelled. In a field of thousands, changes come seconds apart.
         """
+
+    @_abc_1.abstractmethod
+    def ExportTournament(
+        self,
+        request: _tournament_export_pb2.ExportTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_export_pb2.ExportTournamentResponse, _abc.Awaitable[_tournament_export_pb2.ExportTournamentResponse]]:
+        """Reads every seat of every round, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def PreviewRoster(
+        self,
+        request: _rosters_pb2.PreviewRosterRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_rosters_pb2.PreviewRosterResponse, _abc.Awaitable[_rosters_pb2.PreviewRosterResponse]]:
+        """Reads a spreadsheet as a roster, and stores nothing. For organisers."""
+
+    @_abc_1.abstractmethod
+    def CallOrganiser(
+        self,
+        request: _tournaments_pb2.CallOrganiserRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournaments_pb2.CallOrganiserResponse, _abc.Awaitable[_tournaments_pb2.CallOrganiserResponse]]:
+        """Calls an organiser to the caller's table. For entrants, and apps acting for their users."""
+
+    @_abc_1.abstractmethod
+    def GetTournamentOverview(
+        self,
+        request: _tournament_live_pb2.GetTournamentOverviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tournament_live_pb2.GetTournamentOverviewResponse, _abc.Awaitable[_tournament_live_pb2.GetTournamentOverviewResponse]]:
+        """Tells how the open tables are getting on, and who has called. For the tournament's organisers."""
+
+    @_abc_1.abstractmethod
+    def WatchMyTournaments(
+        self,
+        request: _tournament_live_pb2.WatchMyTournamentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_tournament_live_pb2.WatchMyTournamentsResponse], _abc.AsyncIterator[_tournament_live_pb2.WatchMyTournamentsResponse]]:
+        """Sends the caller's unfinished tournaments now, and again when one has news for them."""
 
 def add_TournamentServiceServicer_to_server(servicer: TournamentServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

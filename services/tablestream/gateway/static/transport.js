@@ -15,15 +15,16 @@ const PLAY_MODULE = "./transport/play.js";
 // `make protos` writes this from the protos' `idempotency_level`.
 const IDEMPOTENT = new Set([
   "AnnulResults", "BatchGetPlayers", "BatchGetRatings", "BlockPlayer", "CancelTicket", "CheckIn", "CloseTable",
-  "CreateWebhook", "DeletePlayer", "DeleteWebhook", "ExchangeUser", "ExportMatch", "ExportPlayerData", "GetCatalogue",
-  "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch", "GetPlayerStatistics", "GetRatingCurve", "GetReport",
-  "GetResult", "GetRound", "GetStandings", "GetTable", "GetTicket", "GetTournament", "JoinParty", "JoinTable",
-  "LeaveTable", "ListChatMessages", "ListClockClasses", "ListDeliveries", "ListEntrants", "ListEvents", "ListHalls",
-  "ListMutes", "ListOrganiserActs", "ListRepeatedWins", "ListReports", "ListResults", "ListSetAsideEntries",
-  "ListSilences", "ListTables", "ListTickets", "ListTitles", "ListTournamentPresets", "ListTournaments", "ListWebhooks",
-  "MutePlayer", "PingWebhook", "RecomputeRatings", "RefreshToken", "Rematch", "RemoveChatMessage", "RenamePlayer",
-  "ReplayEvents", "ReportChatMessage", "ResolveReport", "RevokeTokens", "RotateWebhookSecret", "SetBan", "SetSilence",
-  "StartTable", "UnblockPlayer", "UnmutePlayer", "UpdateWebhook", "Withdraw",
+  "CreateWebhook", "DeletePlayer", "DeleteWebhook", "ExchangeUser", "ExportMatch", "ExportPlayerData",
+  "ExportTournament", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch",
+  "GetPlayerStatistics", "GetRatingCurve", "GetReport", "GetResult", "GetRound", "GetStandings", "GetTable",
+  "GetTicket", "GetTournament", "GetTournamentOverview", "JoinParty", "JoinTable", "LeaveTable", "ListChatMessages",
+  "ListClockClasses", "ListDeliveries", "ListEntrants", "ListEvents", "ListHalls", "ListMutes", "ListOrganiserActs",
+  "ListRepeatedWins", "ListReports", "ListResults", "ListSetAsideEntries", "ListSilences", "ListTables", "ListTickets",
+  "ListTitles", "ListTournamentPresets", "ListTournaments", "ListWebhooks", "MutePlayer", "PingWebhook",
+  "PreviewRoster", "RecomputeRatings", "RefreshToken", "Rematch", "RemoveChatMessage", "RenamePlayer", "ReplayEvents",
+  "ReportChatMessage", "ResolveReport", "RevokeTokens", "RotateWebhookSecret", "SetBan", "SetSilence", "StartTable",
+  "UnblockPlayer", "UnmutePlayer", "UpdateWebhook", "Withdraw",
 ]);
 
 /** A refusal: a Connect `code` such as "not_found", a `reason` such as "STALE_DECISION", and its `metadata`. */

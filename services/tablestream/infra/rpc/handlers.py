@@ -68,7 +68,7 @@ class JoinedServicer:
 
     def __init__(self, *parts: object) -> None:
         for part in parts:
-            methods = [name for name, method in vars(type(part)).items() if hasattr(method, "rule")]
+            methods = [name for name in dir(type(part)) if hasattr(getattr(type(part), name, None), "rule")]
             vars(self).update({name: getattr(part, name) for name in methods})
 
 

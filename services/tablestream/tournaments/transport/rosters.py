@@ -1,0 +1,15 @@
+"""The preview of a roster."""
+
+from tablestream.infra.platform import Platform
+from tablestream.infra.ports import Players
+from tablestream.tournaments.settings import TournamentSettings
+from tablestream.tournaments.storage.log import TournamentLogs
+
+
+class RosterMethods:
+    """Implements a part of `TournamentService`."""
+
+    def __init__(
+        self, platform: Platform, settings: TournamentSettings, logs: TournamentLogs, players: Players
+    ) -> None:
+        self._logs = logs
