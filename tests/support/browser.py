@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import httpx
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tablestream.gateway.json_codec import to_json
@@ -178,6 +179,12 @@ class Visitor:
     def overflows(self):
         """Whether the page is wider than its window."""
         return self.page.evaluate("document.documentElement.scrollWidth") > self.page.viewport_size["width"]
+
+    def barriers(self):
+        """What axe finds on the page that is serious or critical, each as its rule and an element's markup."""
+        found = Axe().run(self.page).response["violations"]
+        grave = [rule for rule in found if rule["impact"] in ("serious", "critical")]
+        return [(rule["id"], node["html"]) for rule in grave for node in rule["nodes"]]
 
 
 async def visiting(http, work):

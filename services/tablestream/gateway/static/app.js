@@ -15,6 +15,8 @@ const ROUTES = new Map([
   ["match", ["./match/page.js"]],
   ["tournaments", ["./pages/tournaments.js", "#/tournaments"]],
   ["tournament", ["./pages/tournament.js", "#/tournaments"]],
+  ["series", ["./series/page.js", "#/tournaments"]],
+  ["organise", ["./organise/page.js", "#/tournaments"]],
   ["leaderboard", ["./pages/leaderboard.js", "#/leaderboard"]],
   ["hall", ["./pages/hall.js", "#/hall"]],
   ["player", ["./pages/player.js"]],
@@ -61,3 +63,5 @@ async function route() {
 
 addEventListener("hashchange", route);
 route();
+// The pages work without it, so a failure to fetch it is no reason to reload them.
+import("./live/notices.js").then((notices) => notices.start(), console.warn);
