@@ -65,7 +65,7 @@ def test_nothing_is_unsealed_or_shown_until_the_last_team_has_finished():
 def test_a_team_that_has_finished_under_seal_is_no_longer_playing():
     hall = pairs(2)
     hall.finish_sealed("cup-r1-t1")
-    assert {each for each in hall.state.entrants if views.open_match(hall.state, each)} == {3, 4}
+    assert {each for each in hall.state.entrants if views.open_matches(hall.state, each)} == {3, 4}
     hall.act(withdraw={"entrant_id": 1})
     hall.wait(86_400)
     assert not hall.state.table(1, 1).forfeited(0)

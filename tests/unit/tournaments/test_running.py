@@ -54,7 +54,7 @@ def test_a_round_is_seated_from_the_field_at_its_call_however_late_and_only_once
     call = folded(hall.log).call
     hall.settle()
     assert hall.tables() == started().tables()
-    assert [(e.match_id, e.seat) for e in hall.controls("resign")] == [progress.seat_of(hall.state, 3)[1:3]]
+    assert [(e.match_id, e.seat) for e in hall.controls("resign")] == [progress.seats_of(hall.state, 3)[0][1:3]]
     assert not hall.do(progress.store_seating, 1, seat_round(call.competition, call.stage, "s"))
 
 
@@ -261,7 +261,7 @@ def test_withdrawing_resigns_the_seat_unless_it_is_for_after_the_round():
     hall.do(entry.withdraw, hall.state.entrant(1), after_round=True)
     hall.do(entry.withdraw, hall.state.entrant(2))
     hall.settle()
-    assert [(e.match_id, e.seat) for e in hall.controls("resign")] == [progress.seat_of(hall.state, 2)[1:3]]
+    assert [(e.match_id, e.seat) for e in hall.controls("resign")] == [progress.seats_of(hall.state, 2)[0][1:3]]
     hall.play_round(leavers=[2])
     assert (seated(hall), hall.lines()[1].points) == (list(range(3, 9)), 13)
 
@@ -362,7 +362,7 @@ def check_counts(state):
         assert played.has_all_results() == all(table.result is not None for table in played.tables)
         assert awards(competition, played) == awards(competition, replace(played, matchpoints=None))
     tables = state.latest.tables if state.latest else []
-    assert state.table_of == {entrant: table.number for table in tables for entrant in table.entrants}
+    assert state.tables_of == {entrant: [table.number] for table in tables for entrant in table.entrants}
 
 
 @pytest.mark.parametrize("seed", range(24))

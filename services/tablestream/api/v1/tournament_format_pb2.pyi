@@ -257,6 +257,7 @@ class TournamentStage(_message.Message):
     ROUND_TIME_LIMIT_FIELD_NUMBER: _builtins.int
     MIN_GAMES_FIELD_NUMBER: _builtins.int
     SIMULTANEOUS_FIELD_NUMBER: _builtins.int
+    ROUND_ROBIN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """What it is called, in at most 40 characters. Default: its kind."""
     kind: Global___StageKind.ValueType
@@ -282,7 +283,13 @@ class TournamentStage(_message.Message):
     Default: 1, or 0 in the first stage.
     """
     simultaneous: _builtins.bool
-    """For heats on a slow clock: all the stage's matches start at once, as one round in which each entrant has `rounds` tables."""
+    """For heats on a slow clock: all the stage's matches start at once, as one round in which each entrant has `rounds` tables.
+    A round may have 5,000 tables. While the field would need more, the tournament's `obstacle` says so.
+    """
+    round_robin: _builtins.bool
+    """With `simultaneous`: everybody meets everybody, however many enter, and `rounds` says how often. At tables of two
+    that is exact and there are no byes; at larger ones some pairs meet more often. An entrant may have 50 tables.
+    """
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Options that differ from the format's in this stage."""
@@ -306,10 +313,11 @@ class TournamentStage(_message.Message):
         round_time_limit: _duration_pb2.Duration | None = ...,
         min_games: _builtins.int | None = ...,
         simultaneous: _builtins.bool = ...,
+        round_robin: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_min_games", b"_min_games", "min_games", b"min_games", "round_time_limit", b"round_time_limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_games", b"_min_games", "allow_repeats", b"allow_repeats", "cut", b"cut", "kind", b"kind", "min_games", b"min_games", "min_table_size", b"min_table_size", "name", b"name", "options", b"options", "reset_points", b"reset_points", "round_time_limit", b"round_time_limit", "rounds", b"rounds", "simultaneous", b"simultaneous", "table_size", b"table_size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_games", b"_min_games", "allow_repeats", b"allow_repeats", "cut", b"cut", "kind", b"kind", "min_games", b"min_games", "min_table_size", b"min_table_size", "name", b"name", "options", b"options", "reset_points", b"reset_points", "round_robin", b"round_robin", "round_time_limit", b"round_time_limit", "rounds", b"rounds", "simultaneous", b"simultaneous", "table_size", b"table_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__min_games: _TypeAlias = _typing.Literal["min_games"]  # noqa: Y015
     _WhichOneofArgType__min_games: _TypeAlias = _typing.Literal["_min_games", b"_min_games"]  # noqa: Y015

@@ -857,6 +857,7 @@ class GetRoundResponse(_message.Message):
     TABLES_FIELD_NUMBER: _builtins.int
     BYES_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     round: _builtins.int
     """From 1."""
     stage: _builtins.str
@@ -873,7 +874,11 @@ class GetRoundResponse(_message.Message):
 
     @_builtins.property
     def byes(self) -> _containers.RepeatedCompositeFieldContainer[_tournament_pb2.TournamentSeat]:
-        """Those who sit this round out. On the first page only."""
+        """Those who sit this round out; in a `simultaneous` stage, once for each bye. On the first page only."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For the tournament's organisers alone: a sentence for each of these tables that seats entrants who must not meet."""
 
     def __init__(
         self,
@@ -884,10 +889,11 @@ class GetRoundResponse(_message.Message):
         tables: _abc.Iterable[_tournament_pb2.TournamentTable] | None = ...,
         byes: _abc.Iterable[_tournament_pb2.TournamentSeat] | None = ...,
         next_page_token: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["byes", b"byes", "next_page_token", b"next_page_token", "round", b"round", "stage", b"stage", "start_time", b"start_time", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["byes", b"byes", "next_page_token", b"next_page_token", "round", b"round", "stage", b"stage", "start_time", b"start_time", "tables", b"tables", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -74,18 +74,19 @@ def _extend(change: Change, act: Act) -> None:
     state, extend = change.state, act.extend
     duration = check_duration("act.extend.duration", extend.duration, 1000, 30 * DAY_MS)
     change.refuse_if_over()
-    latest, number, seat = len(state.competition.rounds), extend.table, None
+    latest, number = len(state.competition.rounds), extend.table
     if extend.entrant_id:
-        where = progress.seat_of(state, state.entrant(extend.entrant_id).id)
-        if where is None or number not in (0, where.table):
+        seats = progress.seats_of(state, state.entrant(extend.entrant_id).id)
+        if not (wanted := [state.table(latest, seat.table) for seat in seats if number in (0, seat.table)]):
             raise TournamentReason.ENTRANT_NOT_IN("The entrant isn't at that table, or at any, in this round.")
-        number, seat = where.table, where.number
-    wanted = [state.table(latest, number)] if number else state.round(latest).tables
+    else:
+        wanted = [state.table(latest, number)] if number else state.round(latest).tables
     tables = [table for table in wanted if table.open and not table.time_called]
     if not tables:
         raise TournamentReason.ROUND_OVER("Only a table that is still playing, within its time limit, can be extended.")
     change.add(deadline_moved={"tables": [table.number for table in tables], "duration": duration})
     for table in tables:
+        seat = table.entrants.index(extend.entrant_id) if extend.entrant_id else None
         change.control(state.match_id(latest, table.number, table.replays), seat, extend={"duration": extend.duration})
 
 
@@ -171,9 +172,11 @@ def _reinstate(change: Change, act: Act) -> None:
 
 def _no_show(change: Change, act: Act) -> None:
     entrant = change.state.entrant(act.no_show.entrant_id)
-    if (seat := progress.seat_of(change.state, entrant.id)) is None:
+    if not (seats := progress.seats_of(change.state, entrant.id)):
         raise TournamentReason.ENTRANT_NOT_IN("The entrant has no seat in the latest round.")
-    progress.give_up_seat(change, seat, rule_forfeit=True)
+    # Of several tables, those that they have played to the end stand, unless there is no other.
+    for seat in [seat for seat in seats if seat.open] or seats:
+        progress.give_up_seat(change, seat, rule_forfeit=True)
     change.add(check_in_changed={"entrant_id": entrant.id, "checked_in": False})
 
 
@@ -181,8 +184,7 @@ def _disqualify(change: Change, act: Act) -> None:
     entrant = change.state.entrant(act.disqualify.entrant_id)
     if entrant.out != pb.ENTRANT_STATUS_DISQUALIFIED:
         change.add(status_changed={"entrant_id": entrant.id, "out": pb.ENTRANT_STATUS_DISQUALIFIED})
-        if (seat := progress.seat_of(change.state, entrant.id)) and seat.open:
-            progress.give_up_seat(change, seat, rule_forfeit=True)
+        progress.give_up_open_seats(change, entrant.id, rule_forfeit=True)
 
 
 def _finish(change: Change, _: Act) -> None:

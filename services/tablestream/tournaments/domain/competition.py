@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from tablestream.tournaments.domain.points import Award
 
 IN = pb.ENTRANT_STATUS_UNSPECIFIED
+NOT_ADMITTED = (pb.ENTRANT_STATUS_PENDING, pb.ENTRANT_STATUS_REJECTED)
+DIGITS = 6
+"""Sums of points are compared at this precision, so that a third and a sixth tie with a half."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +86,13 @@ class Round:
     stage: int
     tables: list[Table]
     byes: tuple[int, ...] = ()
+    """In a simultaneous stage, an entrant is here once for each of their byes."""
     seeds: tuple[int, ...] = ()
     """If the round began with a cut, or is a finals: the sides that are in its stage, best first."""
     later: Sequence[TournamentSeating] = ()
     start_time: int = 0
+    games: int = 1
+    """How many tables and byes each entrant has. It is more than one only in a simultaneous stage."""
     end_time: int | None = None
     unsealed: bool = False
     finished_count: int = 0
@@ -117,22 +123,26 @@ class Round:
 class Competition:
     """A tournament's format, entrants and rounds.
 
-    Entrants and tables are replaced rather than changed, so that a copy is cheap.
+    The format, entrants, tables and each entrant's penalties are replaced rather than changed, so that a copy is cheap.
     """
 
     format: TournamentFormat
     entrants: dict[int, Entrant] = field(default_factory=dict)
     rounds: list[Round] = field(default_factory=list)
+    penalties: dict[int, Mapping[int, float]] = field(default_factory=dict)
+    """By entrant, and then by the round with whose points they count."""
+    apart: dict[int, frozenset[int]] = field(default_factory=dict)
+    """By entrant: those whom they must not meet."""
 
     def copy(self) -> "Competition":
         """Return a copy that another thread may read while this one changes."""
         rounds = [replace(played, tables=list(played.tables)) for played in self.rounds]
-        return Competition(self.format, dict(self.entrants), rounds)
+        return Competition(self.format, dict(self.entrants), rounds, dict(self.penalties), dict(self.apart))
 
     @property
     def size(self) -> int:
         """What the work of ranking or seating it is proportional to."""
-        return len(self.entrants) * (len(self.rounds) + 1)
+        return len(self.entrants) * (sum(played.games for played in self.rounds) + 1)
 
     @property
     def team_size(self) -> int:
@@ -152,7 +162,9 @@ class Competition:
         """Return a side's status. A team is present only at full strength, and is disqualified with any member."""
         if not self.team_size:
             return members[0].status
-        statuses = [member.status for member in members if member.out != pb.ENTRANT_STATUS_WITHDRAWN]
+        if not (admitted := [member for member in members if member.out not in NOT_ADMITTED]):
+            return min(member.out for member in members)  # Pending, if any member is.
+        statuses = [member.status for member in admitted if member.out != pb.ENTRANT_STATUS_WITHDRAWN]
         if pb.ENTRANT_STATUS_DISQUALIFIED in statuses:
             return pb.ENTRANT_STATUS_DISQUALIFIED
         if statuses.count(pb.ENTRANT_STATUS_PRESENT) == self.team_size:
@@ -173,8 +185,38 @@ class Competition:
     def min_games(self, stage: int) -> int:
         """Return how many games a side needs to make a stage's cut."""
         wanted = self.format.stages[stage]
-        return min(wanted.min_games if wanted.HasField("min_games") else 1, len(self.rounds))
+        return min(wanted.min_games if wanted.HasField("min_games") else 1, sum(each.games for each in self.rounds))
 
     def survivors(self) -> frozenset[int] | None:
         """Return the sides that made the latest cut; None if there has been none."""
         return next((frozenset(played.seeds) for played in reversed(self.rounds) if played.seeds), None)
+
+    def penalise(self, entrant_id: int, points: float) -> None:
+        """Take points off in the last stage that an entrant has reached. A negative number gives back the latest."""
+        held = dict(self.penalties.get(entrant_id, {}))
+        if points > 0:
+            number = self._last_round_in(self.entrants[entrant_id].side)
+            held[number] = round(held.get(number, 0) + points, DIGITS)
+        for number in sorted(held, reverse=True) if points < 0 else ():
+            returned = min(held[number], -points)
+            held[number], points = round(held[number] - returned, DIGITS), points + returned
+        self.penalties[entrant_id] = held
+
+    def penalty_of(self, entrant_id: int) -> float:
+        """Return an entrant's penalty points, in all stages."""
+        return round(sum(self.penalties.get(entrant_id, {}).values()), DIGITS)
+
+    def keep_apart(self, one: int, other: int, *, lifted: bool = False) -> None:
+        """Note that two entrants must not meet, or that they may again."""
+        for mine, theirs in ((one, other), (other, one)):
+            others = self.apart.pop(mine, frozenset())
+            if others := others - {theirs} if lifted else others | {theirs}:
+                self.apart[mine] = others
+
+    def _last_round_in(self, side: int) -> int:
+        """Return the latest round from which no cut has kept a side, or 1 if there is none yet."""
+        number, made_the_cut = 1, True
+        for played in self.rounds:
+            made_the_cut = side in played.seeds if played.seeds else made_the_cut
+            number = played.number if made_the_cut else number
+        return number

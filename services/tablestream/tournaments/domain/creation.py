@@ -10,7 +10,7 @@ from tablestream.infra.errors import invalid
 from tablestream.infra.fields import DAY_MS, check_text
 from tablestream.rules.title import Title
 from tablestream.tournaments.domain.change import Change
-from tablestream.tournaments.domain.formats import complete_format
+from tablestream.tournaments.domain.formats import complete_format, round_count
 
 _FURTHEST_MS = 2 * 366 * DAY_MS
 _SLACK_MS = 60_000
@@ -36,7 +36,7 @@ def create(
         organiser_id=organiser_id,
     )
     setup.create_time.FromMilliseconds(change.now)
-    rounds = sum(stage.rounds for stage in setup.format.stages)
+    rounds = round_count(setup.format.stages)
     if not 2 <= setup.max_entrants <= most:
         raise invalid("max_entrants", f"must be from 2 to {most}")
     if not 0 <= setup.last_entry_round <= rounds:

@@ -15,7 +15,7 @@ from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import IN, Entrant
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.names import MAX_NAME, name_key, split_number
-from tablestream.tournaments.domain.progress import entry_closed, give_up_seat, seat_of
+from tablestream.tournaments.domain.progress import entry_closed, give_up_open_seats
 from tablestream.tournaments.domain.state import State
 
 MAX_RETURNS = 10
@@ -134,9 +134,9 @@ def withdraw(change: Change, entrant: Entrant, *, after_round: bool = False) -> 
         return
     change.refuse_if_over()
     change.add(status_changed={"entrant_id": entrant.id, "out": pb.ENTRANT_STATUS_WITHDRAWN})
-    if not after_round and (seat := seat_of(change.state, entrant.id)) and seat.open:
+    if not after_round:
         # The engine says whether a player left. So one who withdraws just after their last move keeps the result.
-        give_up_seat(change, seat, rule_forfeit=entrant.holder is None or not entrant.holder.player_id)
+        give_up_open_seats(change, entrant.id, rule_forfeit=entrant.holder is None or not entrant.holder.player_id)
 
 
 def reinstate(change: Change, entrant: Entrant) -> None:

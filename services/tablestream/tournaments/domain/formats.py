@@ -1,6 +1,7 @@
 """Checks a tournament's format, and fills in its defaults."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 
 from google.protobuf import json_format
@@ -107,6 +108,11 @@ def points_by_place(form: TournamentFormat, size: int) -> list[float]:
         if len(points.by_place) == size:
             return list(points.by_place)
     return [13 - 12 * place / max(1, size - 1) for place in range(size)]
+
+
+def round_count(stages: Iterable[TournamentStage]) -> int:
+    """Return how many rounds some stages have. A simultaneous stage is one round, however many games it has."""
+    return sum(1 if stage.simultaneous else stage.rounds for stage in stages)
 
 
 def time_limit_ms(form: TournamentFormat, stage: int) -> int:

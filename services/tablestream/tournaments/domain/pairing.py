@@ -88,6 +88,28 @@ def opens_with_cut(competition: Competition, stage: int) -> bool:
     return opens and competition.format.stages[stage].cut > 0
 
 
+def apart_warnings(competition: Competition, one: int, other: int) -> list[str]:
+    """Return a sentence for each way in which two entrants may meet although they are to be kept apart."""
+    if other not in competition.apart.get(one, ()):
+        return []
+    if competition.team_size:
+        side = competition.entrants[one].side
+        return ["They are in one team, and stay so."] if side and side == competition.entrants[other].side else []
+    tables = competition.rounds[-1].open_tables() if competition.rounds else []
+    warnings = [
+        f"They are both at table {table.number} now, which stays as it is."
+        for table in tables
+        if one in table.entrants and other in table.entrants
+    ]
+    stages, field = competition.format.stages, len(competition.survivors() or competition.entrants)
+    coming = stages_to_come(competition, field)
+    for number, stage in enumerate(stages):
+        field = min(field, stage.cut or field)
+        if number in coming and field <= stage.table_size:
+            warnings.append(f"The stage {stage.name!r} has a single table, so they meet if both play in it.")
+    return warnings
+
+
 def _rotated(members: Iterable[Entrant], turns: int) -> list[int]:
     """Return a team's members in this round's seat order. They take the first seat in turn."""
     team = [member.id for member in members if member.present]

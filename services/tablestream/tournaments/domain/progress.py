@@ -12,12 +12,12 @@ from tablestream.api.v1.scoring_pb2 import RecordedResult, RecordedSeat
 from tablestream.infra.result_policy import GONE
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import Entrant, Round, Table
-from tablestream.tournaments.domain.formats import time_limit_ms
+from tablestream.tournaments.domain.formats import round_count, time_limit_ms
 from tablestream.tournaments.domain.names import name_key
 from tablestream.tournaments.domain.pairing import opens_with_cut, stages_to_come
 from tablestream.tournaments.domain.state import State
 
-_OUT = (pb.ENTRANT_STATUS_WITHDRAWN, pb.ENTRANT_STATUS_DISQUALIFIED)
+_OUT = (pb.ENTRANT_STATUS_WITHDRAWN, pb.ENTRANT_STATUS_DISQUALIFIED, pb.ENTRANT_STATUS_REJECTED)
 
 
 class Seat(NamedTuple):
@@ -40,13 +40,14 @@ class Outlook(NamedTuple):
     """Whether too few are left for that round, even if they all check in."""
 
 
-def seat_of(state: State, entrant_id: int) -> Seat | None:
-    """Return an entrant's seat in the latest round that has tables."""
-    if (played := state.latest) is None or entrant_id not in state.table_of:
-        return None
-    table = state.table(played.number, state.table_of[entrant_id])
-    match_id = state.match_id(played.number, table.number, table.replays)
-    return Seat(table.number, match_id, table.entrants.index(entrant_id), table.open)
+def seats_of(state: State, entrant_id: int) -> list[Seat]:
+    """Return an entrant's seats in the latest round that has tables. Only a simultaneous stage gives several."""
+    latest, seats = len(state.competition.rounds), []
+    for number in state.tables_of.get(entrant_id, ()):
+        table = state.table(latest, number)
+        match_id = state.match_id(latest, number, table.replays)
+        seats.append(Seat(number, match_id, table.entrants.index(entrant_id), table.open))
+    return seats
 
 
 def outlook(state: State) -> Outlook:
@@ -84,7 +85,7 @@ def entry_closed(state: State) -> bool:
     stage = state.call.stage if state.call else competition.rounds[-1].stage
     if any(each.cut or each.kind == formats.STAGE_KIND_FINALS for each in stages[: stage + 1]):
         return True
-    return state.round_number >= sum(each.rounds for each in stages)
+    return state.round_number >= round_count(stages)
 
 
 def next_round_time(state: State) -> int | None:
@@ -192,6 +193,13 @@ def give_up_seat(change: Change, seat: Seat, *, rule_forfeit: bool) -> None:
         change.control(seat.match_id, seat.number, resign={})
     if rule_forfeit:
         change.add(forfeit_ruled={"match_id": seat.match_id, "seat": seat.number, "forfeited": True})
+
+
+def give_up_open_seats(change: Change, entrant_id: int, *, rule_forfeit: bool) -> None:
+    """Have an AI take an entrant's seat at every table that is still playing."""
+    for seat in seats_of(change.state, entrant_id):
+        if seat.open:
+            give_up_seat(change, seat, rule_forfeit=rule_forfeit)
 
 
 def unseal(change: Change, played: Round) -> None:

@@ -31,6 +31,8 @@ class Line:
     share: float
     opponents_points: float
     missed_share: float | None
+    penalty: float = 0
+    played_in_all: int = 0
     rank: int = 0
     seed: int = 0
     table_place: int = 0

@@ -56,8 +56,8 @@ class State:
         self.teams: dict[str, list[int]] = {}
         self.comings_and_goings: Counter[int] = Counter()
         self.headcount = Headcount()
-        self.table_of: dict[int, int] = {}
-        """Each entrant's table in the latest round that has tables."""
+        self.tables_of: dict[int, list[int]] = {}
+        """Each entrant's tables in the latest round that has tables."""
         self._matches: dict[str, tuple[int, int]] = {}
         self._members: dict[int, list[int]] = {}
         self._time = 0
@@ -181,17 +181,20 @@ class State:
 
     def _round_seated(self, event: Event.RoundSeated) -> Iterator[None]:
         assert self.call is not None
-        number, seating, tables, table_of = self.round_number, event.seating, [], {}
+        number, seating, tables, tables_of = self.round_number, event.seating, [], dict[int, list[int]]()
         for at, table in enumerate(seating.tables, 1):
             tables.append(Table(at, tuple(table.entrant_ids), event.deadline))
-            table_of.update(dict.fromkeys(tables[-1].entrants, at))
+            for entrant_id in tables[-1].entrants:
+                tables_of.setdefault(entrant_id, []).append(at)
             self._matches[self.match_id(number, at, 0)] = number, at
             yield
         played = Round(
             number, self.call.stage, tables, tuple(seating.byes), tuple(event.seeds), event.later, self._time
         )
+        for entrant_id in tables[0].entrants[:1] if tables else ():
+            played.games = len(tables_of[entrant_id]) + played.byes.count(entrant_id)
         self.competition.rounds.append(played)
-        self.table_of = table_of
+        self.tables_of = tables_of
         self.headcount.count_games(played.byes, 1)
         if played.seeds:
             self.headcount.cut_to(played.seeds)

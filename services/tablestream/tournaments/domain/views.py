@@ -1,6 +1,6 @@
 """Shows a tournament's state as the API's messages. No deal or seed passes through here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.tournaments.domain import progress
@@ -34,13 +34,12 @@ def summary(state: State) -> pb.Tournament:
     return shown
 
 
-def open_match(state: State, entrant_id: int) -> str:
-    """Return the match that an entrant is to play now, if any."""
-    where = progress.seat_of(state, entrant_id)
-    return where.match_id if where and where.open and not state.over else ""
+def open_matches(state: State, entrant_id: int) -> list[str]:
+    """Return the matches that an entrant is to play now."""
+    return [where.match_id for where in progress.seats_of(state, entrant_id) if where.open and not state.over]
 
 
-def entrant(held: Entrant, match_id: str = "", *, with_code: bool = False) -> pb.Entrant:
+def entrant(held: Entrant, match_ids: Sequence[str] = (), *, with_code: bool = False) -> pb.Entrant:
     """Return an entrant. A player who signed up has no name here: the caller looks it up in matchmaking."""
     return pb.Entrant(
         id=held.id,
@@ -52,7 +51,8 @@ def entrant(held: Entrant, match_id: str = "", *, with_code: bool = False) -> pb
         bot_level=held.holder.bot_level if held.holder else "",
         status=held.status,
         claim_code=written_code(held.claim_code) if with_code and held.holder is None else "",
-        match_id=match_id,
+        match_id=match_ids[0] if match_ids else "",
+        match_ids=match_ids,
     )
 
 
@@ -102,4 +102,6 @@ def standing(tournament: pb.Tournament, line: Line) -> pb.TournamentStanding:
         seed=line.seed,
         table_place=line.table_place,
         missed_share=line.missed_share,
+        penalty_points=line.penalty,
+        played_in_all=line.played_in_all,
     )

@@ -162,7 +162,7 @@ class TournamentQueries:
     ) -> list[pb.Entrant]:
         held = [state.entrant(entrant_id) for entrant_id in ids]
         shown = await sliced_map(
-            lambda each: views.entrant(each, views.open_match(state, each.id), with_code=with_codes), held
+            lambda each: views.entrant(each, views.open_matches(state, each.id), with_code=with_codes), held
         )
         await fill_in_names(log, self._players, list(zip(shown, held, strict=True)))
         return shown
