@@ -56,7 +56,8 @@ def test_the_limit_of_a_presets_stage_follows_the_clock_too():
 def test_no_preset_gets_a_warning_as_a_file_or_with_a_slow_clock_or_two_hours(title, name):
     assert format_warnings(complete_format(title, preset_format(title, name))) == []
     assert format_warnings(completed(name, title, clock=clock(DAY, 3 * DAY))) == []
-    assert format_warnings(completed(name, title, round_time_limit="7200s")) == []
+    slow = completed(name, title).stages[0].simultaneous
+    assert bool(format_warnings(completed(name, title, round_time_limit="7200s"))) == slow
 
 
 def test_each_limit_that_is_short_for_the_clock_gets_one_warning():

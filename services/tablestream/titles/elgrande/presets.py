@@ -48,4 +48,11 @@ PRESETS: dict[str, dict[str, object]] = {
         "roundTimeLimit": "3600s",
         "roundBreak": "120s",
     },
+    "league": {
+        "description": "Everybody meets everybody at tables of four. All matches start at once, with a day a turn.",
+        "stages": [{"kind": "STAGE_KIND_HEATS", "tableSize": 4, "simultaneous": True, "roundRobin": True}],
+        "options": _FULL,
+        "clock": {"allowance": "86400s", "bank": "259200s"},
+        "roundTimeLimit": "7776000s",
+    },
 }

@@ -17,7 +17,9 @@ def app_events(state: State, event: TournamentEvent) -> Iterator[list[AppEvent]]
             seated = event.round_seated
             for number, table in enumerate(seated.seating.tables, 1):
                 yield _at_table(state, table.entrant_ids, number, 0, seated.deadline)
-            for entrant_id in seated.seating.byes:
+            # In a simultaneous stage, whoever has a bye has tables too.
+            playing = {entrant_id for table in seated.seating.tables for entrant_id in table.entrant_ids}
+            for entrant_id in dict.fromkeys(bye for bye in seated.seating.byes if bye not in playing):
                 yield _told(state, entrant_id, EventType.ROUND_STARTED, round={"number": state.round_number})
         case "table_replayed":
             old = state.table(state.round_number, event.table_replayed.table)

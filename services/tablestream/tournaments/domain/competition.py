@@ -162,9 +162,7 @@ class Competition:
         """Return a side's status. A team is present only at full strength, and is disqualified with any member."""
         if not self.team_size:
             return members[0].status
-        if not (admitted := [member for member in members if member.out not in NOT_ADMITTED]):
-            return min(member.out for member in members)  # Pending, if any member is.
-        statuses = [member.status for member in admitted if member.out != pb.ENTRANT_STATUS_WITHDRAWN]
+        statuses = [member.status for member in members if member.out != pb.ENTRANT_STATUS_WITHDRAWN]
         if pb.ENTRANT_STATUS_DISQUALIFIED in statuses:
             return pb.ENTRANT_STATUS_DISQUALIFIED
         if statuses.count(pb.ENTRANT_STATUS_PRESENT) == self.team_size:

@@ -28,10 +28,13 @@ from tablestream.tournaments.domain.errors import TournamentReason
 
 MAX_STAGES = 10
 MAX_ROUNDS = 50
+MAX_TABLES = 5000
+"""In one round. It is what 10,000 entrants need at tables of two, so only a simultaneous stage can ask for more."""
 MAX_POINTS = 10_000
 MAX_TIME_LIMIT_MS = 365 * DAY_MS
 
 _MINUTE_MS = 60_000
+_SLOW_CLOCK_MS = 60 * _MINUTE_MS
 _TURNS = 20
 """About how many turns a seat has in a match. It weighs a clock's time for each turn against its bank."""
 
@@ -76,7 +79,8 @@ def complete_format(title: Title, given: TournamentFormat, preset: str = "") -> 
         raise invalid("format.stages", f"must have 1 to {MAX_STAGES} stages")
     for number, stage in enumerate(form.stages):
         _complete_stage(title, form, stage, f"format.stages[{number}]")
-        _complete_min_games(stage, sum(each.rounds for each in form.stages[:number]), f"format.stages[{number}]")
+        games_before = sum(MAX_ROUNDS if each.round_robin else each.rounds for each in form.stages[:number])
+        _complete_min_games(stage, games_before, f"format.stages[{number}]")
     if sum(stage.rounds for stage in form.stages) > MAX_ROUNDS:
         raise invalid("format.stages", f"must have at most {MAX_ROUNDS} rounds in all")
     if any(later >= earlier for earlier, later in pairwise(stage.cut for stage in form.stages if stage.cut)):
@@ -88,14 +92,20 @@ def complete_format(title: Title, given: TournamentFormat, preset: str = "") -> 
 
 
 def format_warnings(form: TournamentFormat) -> list[str]:
-    """Return a sentence for each time limit in a complete format that players could well reach by its clock."""
+    """Return a sentence for each time limit or stage in a complete format that doesn't suit its clock."""
     needed: dict[tuple[str, int], int] = {}
     for number, stage in enumerate(form.stages):
         whose = f" in the stage {stage.name!r}" if stage.HasField("round_time_limit") else ""
         limit, whole = time_limit_ms(form, number), stage.table_size * _seat_time_ms(form.clock)
         if limit < whole / 2:
             needed[whose, limit] = max(whole, needed.get((whose, limit), 0))
+    hurried = form.clock.allowance.ToMilliseconds() + form.clock.bank.ToMilliseconds() < _SLOW_CLOCK_MS
     return [
+        f"In the stage {stage.name!r} everybody plays all their matches at once, which needs a slow clock. "
+        "This one gives a turn less than an hour."
+        for stage in form.stages
+        if hurried and stage.simultaneous and (stage.round_robin or stage.rounds > 1)
+    ] + [
         f"A round's time limit{whose}, {_in_words(limit)}, is short for the clock, which lets a table take about "
         f"{_in_words(whole)}. At the limit, AI seats finish the open matches."
         for (whose, limit), whole in needed.items()
@@ -196,6 +206,10 @@ def _complete_stage(title: Title, form: TournamentFormat, stage: TournamentStage
     if stage.kind not in _NAMES or (stage.kind == STAGE_KIND_DUPLICATE) != teams:
         kinds = "duplicate, as the title is co-operative" if teams else "heats, Swiss or finals"
         raise invalid(f"{field}.kind", f"must be {kinds}")
+    if stage.simultaneous and stage.kind != STAGE_KIND_HEATS:
+        raise invalid(f"{field}.simultaneous", "is only for heats, whose tables don't depend on results")
+    if stage.round_robin and not stage.simultaneous:
+        raise invalid(f"{field}.round_robin", "needs `simultaneous`")
     stage.rounds = stage.rounds or 1
     if stage.rounds < 1 or (stage.kind == STAGE_KIND_FINALS and stage.rounds > 1):
         raise invalid(f"{field}.rounds", "must be at least 1, and in finals just 1")
@@ -209,7 +223,8 @@ def _complete_stage(title: Title, form: TournamentFormat, stage: TournamentStage
     if stage.cut and stage.cut < (least := 2 if teams else stage.min_table_size):
         raise invalid(f"{field}.cut", f"must be 0 or at least {least}")
     one_table = stage.kind == STAGE_KIND_FINALS and 0 < stage.cut <= stage.table_size
-    stage.name = check_text(f"{field}.name", stage.name or ("Final" if one_table else _NAMES[stage.kind]), 40)
+    usual_name = "Final" if one_table else "Round robin" if stage.round_robin else _NAMES[stage.kind]
+    stage.name = check_text(f"{field}.name", stage.name or usual_name, 40)
     if stage.HasField("round_time_limit"):
         check_duration(f"{field}.round_time_limit", stage.round_time_limit, 1000, MAX_TIME_LIMIT_MS)
     options = {**form.options, **stage.options}

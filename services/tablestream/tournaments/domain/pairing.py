@@ -1,16 +1,19 @@
 """Decides which stage comes next, who plays in its round, and where."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent, TournamentSeating
 from tablestream.api.v1 import tournament_format_pb2 as formats
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.tournaments.domain.competition import Competition, Entrant
+from tablestream.tournaments.domain.formats import MAX_ROUNDS, MAX_TABLES, round_count
 from tablestream.tournaments.domain.names import name_key
 from tablestream.tournaments.domain.standings import points_carried, standings
+from tablestream.tournaments.seating.apart import Apart, clashes
 from tablestream.tournaments.seating.heats import plan_heats
 from tablestream.tournaments.seating.history import History, Seating
+from tablestream.tournaments.seating.round_robin import at_once, fewest_games, plan_circle, plan_round_robin
 from tablestream.tournaments.seating.sizes import table_sizes
 from tablestream.tournaments.seating.snake import snake
 from tablestream.tournaments.seating.swiss import seat_swiss
@@ -26,12 +29,12 @@ def stages_to_come(competition: Competition, field: int) -> list[int]:
     stages = competition.format.stages
     current = competition.rounds[-1].stage if competition.rounds else -1
     done = sum(played.stage == current for played in competition.rounds)
-    coming = [current] * (stages[current].rounds - done) if done else []
+    coming = [current] * (round_count([stages[current]]) - done) if done else []
     for number in range(current + 1, len(stages)):
         stage = stages[number]
         next_cut = stages[number + 1].cut if number + 1 < len(stages) else 0
         if not (stage.kind == formats.STAGE_KIND_FINALS and 0 < field <= next_cut):
-            coming += [number] * stage.rounds
+            coming += [number] * round_count([stage])
     return coming
 
 
@@ -62,24 +65,47 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
 
     sizes = table_sizes(len(field), stage.table_size, stage.min_table_size)
     clubs = {side: name_key(sides[side][0].club) for side in field if sides[side][0].club}
-    apart = competition.format.keep_clubs_apart
+    clubs_first, playing = competition.format.keep_clubs_apart, set(field)
+    apart = {side: met for side, others in competition.apart.items() if side in playing and (met := others & playing)}
     if stage.kind == formats.STAGE_KIND_DUPLICATE:
         rounds = [Seating([_rotated(sides[side], number - 1) for side in field])]
     elif finals:
         byes = len(field) - sum(sizes)
-        rounds = [Seating(snake(field[byes:], len(sizes)), field[:byes])]
+        rounds = [Seating(snake(field[byes:], len(sizes), apart), field[:byes])]
     elif stage.kind == formats.STAGE_KIND_SWISS:
         points = points_carried(competition, stage_number)
         past, avoid = _history(competition), not stage.allow_repeats
-        rounds = [seat_swiss(field, points, sizes, rng, past, clubs if apart else {}, avoid, ratings)]
+        rounds = [seat_swiss(field, points, sizes, rng, past, clubs if clubs_first else {}, avoid, ratings, apart)]
+    elif stage.round_robin:
+        most = min(MAX_ROUNDS, MAX_TABLES // len(sizes))
+        rounds = [plan_round_robin(field, sizes, stage.rounds, most, rng, _history(competition), apart)]
+    elif stage.simultaneous:
+        past = _history(competition)
+        rounds = [_simultaneous(field, sizes, stage.rounds, rng, past, clubs, clubs_first, apart)]
     else:
         left = stage.rounds - sum(played.stage == stage_number for played in competition.rounds)
         rounds = _planned(competition, field) or plan_heats(
-            field, sizes, left, rng, _history(competition), clubs, apart
+            field, sizes, left, rng, _history(competition), clubs, clubs_first, apart
         )
     seated.seating.CopyFrom(_stored(rounds[0]))
     seated.later.extend(map(_stored, rounds[1:]))
     return seated
+
+
+def too_large(stage: formats.TournamentStage, field: int) -> str:
+    """Return a sentence if a stage would start too many matches at once, with so many entrants present."""
+    if not stage.simultaneous:
+        return ""
+    field = min(field, stage.cut or field)
+    sizes = table_sizes(field, stage.table_size, stage.min_table_size)
+    games = fewest_games(field, sizes, stage.rounds) if stage.round_robin else stage.rounds
+    if games > MAX_ROUNDS:
+        need = f"{games} tables for each of {field} entrants, and the most is {MAX_ROUNDS}"
+    elif games * len(sizes) > MAX_TABLES:
+        need = f"{games * len(sizes)} tables at once for {field} entrants, and the most is {MAX_TABLES}"
+    else:
+        return ""
+    return f"The stage {stage.name!r} would need {need}. Give it a cut, larger tables or fewer games."
 
 
 def opens_with_cut(competition: Competition, stage: int) -> bool:
@@ -107,7 +133,31 @@ def apart_warnings(competition: Competition, one: int, other: int) -> list[str]:
         field = min(field, stage.cut or field)
         if number in coming and field <= stage.table_size:
             warnings.append(f"The stage {stage.name!r} has a single table, so they meet if both play in it.")
+        elif number in coming and stage.round_robin and stage.table_size == 2:
+            warnings.append(f"In the stage {stage.name!r} each of them gets a bye in place of their match.")
     return warnings
+
+
+def _simultaneous(
+    field: Sequence[int],
+    sizes: Sequence[int],
+    games: int,
+    rng: Random,
+    past: History,
+    clubs: Mapping[int, str],
+    clubs_first: bool,
+    apart: Apart,
+) -> Seating:
+    """Return heats as one round. At tables of two, they begin with as many whole round robins as fit."""
+    rounds: list[Seating] = []
+    cycles = games // (len(field) - 1 + len(field) % 2)
+    if sizes[0] == 2 and cycles and not (apart or (clubs and clubs_first)):
+        rounds = plan_circle(field, cycles, rng, past)
+        for seating in rounds:
+            past.add(seating)
+    if left := games - len(rounds):
+        rounds += plan_heats(field, sizes, left, rng, past, clubs, clubs_first, apart)
+    return at_once(rounds)
 
 
 def _rotated(members: Iterable[Entrant], turns: int) -> list[int]:
@@ -121,9 +171,11 @@ def _history(competition: Competition) -> History:
 
 
 def _planned(competition: Competition, field: Sequence[int]) -> list[Seating]:
-    """Return the heats that were planned with the round before, if the field is still the same."""
+    """Return the heats that were planned with the round before, if the field is the same and no pair forbids them."""
     later = competition.rounds[-1].later if competition.rounds else ()
     rounds = [Seating([list(table.entrant_ids) for table in each.tables], list(each.byes)) for each in later]
+    if competition.apart and any(clashes(table, competition.apart) for each in rounds for table in each.tables):
+        return []
     return rounds if rounds and set(rounds[0].byes).union(*rounds[0].tables) == set(field) else []
 
 

@@ -1,6 +1,6 @@
 """What one round gives each side: places, points and what the tie-breaks are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from tablestream.tournaments.domain.formats import points_by_place
 
 
 class Award(NamedTuple):
-    """One side's outcome of one round."""
+    """One side's outcome of one game."""
 
     place: int = 0
     points: float = 0
@@ -25,8 +25,8 @@ class Award(NamedTuple):
     """Who made the decisions, for each of the side's players of whom that is known."""
 
 
-def awards(competition: Competition, played: Round, tables: Sequence[Table] | None = None) -> dict[int, Award]:
-    """Return what is known of a round, by side: at least of `tables`, if only some are wanted.
+def awards(competition: Competition, played: Round) -> dict[int, Award]:
+    """Return what is known of a round in which each side has one game, by side.
 
     A duplicate deal gives nothing until every team has finished it.
     """
@@ -34,10 +34,23 @@ def awards(competition: Competition, played: Round, tables: Sequence[Table] | No
         if played.matchpoints is None:
             played.matchpoints = _matchpoints(competition, played) if played.has_all_results() else {}
         return played.matchpoints
-    given = {side: _bye(competition, played, side) for side in played.byes}
-    for table in played.tables if tables is None else tables:
-        given.update(table_awards(competition, played, table))
-    return given
+    return dict(all_awards(competition, played))
+
+
+def all_awards(competition: Competition, played: Round) -> Iterator[tuple[int, Award]]:
+    """Yield a side and its award for each of a round's games that is known. A simultaneous stage has several a side."""
+    if competition.team_size:
+        yield from awards(competition, played).items()
+        return
+    for side in played.byes:
+        yield side, bye_award(competition, played, side)
+    for table in played.tables:
+        yield from table_awards(competition, played, table).items()
+
+
+def awards_at(competition: Competition, played: Round, table: Table) -> dict[int, Award]:
+    """Return the awards that may be shown of a table, by side. There may be other tables' too."""
+    return awards(competition, played) if competition.team_size else table_awards(competition, played, table)
 
 
 def table_awards(competition: Competition, played: Round, table: Table) -> dict[int, Award]:
@@ -57,7 +70,7 @@ def table_awards(competition: Competition, played: Round, table: Table) -> dict[
         if forfeits[seat]:
             given[side] = Award(place=size, forfeited=True, decisions=table.decisions(seat))
         elif table.result.aborted:
-            given[side] = _bye(competition, played, side)
+            given[side] = bye_award(competition, played, side)
         else:
             place, tied = places[seat], places.count(places[seat])
             given[side] = Award(
@@ -72,7 +85,8 @@ def table_awards(competition: Competition, played: Round, table: Table) -> dict[
     return given
 
 
-def _bye(competition: Competition, played: Round, side: int) -> Award:
+def bye_award(competition: Competition, played: Round, side: int) -> Award:
+    """Return what a bye gives."""
     form = competition.format
     full = form.stages[played.stage].table_size
     points = form.bye_points if form.HasField("bye_points") else fmean(points_by_place(form, full))

@@ -14,8 +14,9 @@ from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.competition import Entrant, Round, Table
 from tablestream.tournaments.domain.formats import round_count, time_limit_ms
 from tablestream.tournaments.domain.names import name_key
-from tablestream.tournaments.domain.pairing import opens_with_cut, stages_to_come
+from tablestream.tournaments.domain.pairing import opens_with_cut, stages_to_come, too_large
 from tablestream.tournaments.domain.state import State
+from tablestream.tournaments.seating.apart import part
 
 _OUT = (pb.ENTRANT_STATUS_WITHDRAWN, pb.ENTRANT_STATUS_DISQUALIFIED, pb.ENTRANT_STATUS_REJECTED)
 
@@ -35,7 +36,7 @@ class Outlook(NamedTuple):
     stages: list[int]
     """The stage of each round that hasn't been seated."""
     obstacle: str = ""
-    """If too few entrants are present for the next round, a sentence that says so."""
+    """If too few entrants are present for the next round, or too many, a sentence that says so."""
     hopeless: bool = False
     """Whether too few are left for that round, even if they all check in."""
 
@@ -69,7 +70,7 @@ def outlook(state: State) -> Outlook:
     needed = 2 if size else competition.format.stages[stages[0]].min_table_size
     present = field[pb.ENTRANT_STATUS_PRESENT] + new_teams
     if present >= needed:
-        return Outlook(stages)
+        return Outlook(stages, too_large(competition.format.stages[stages[0]], present))
     who = f"full teams of {size}" if size else "entrants"
     left = field.total() - sum(field[status] for status in _OUT)
     done = f"played {least} game{'s' * (least > 1)}" if least else "claimed their places"
@@ -153,8 +154,10 @@ def call_round(change: Change, stage: int) -> None:
     state, size = change.state, change.state.competition.team_size
     loose = sorted(_teamless(state), key=lambda entrant: entrant.lot)
     names = (name for number in count(1) if name_key(name := f"Team {number}") not in state.teams)
-    for start in range(0, len(loose) - size + 1, size) if size else ():
-        members = [entrant.id for entrant in loose[start : start + size]]
+    starts = range(0, len(loose) - size + 1, size) if size else ()
+    teams = [[entrant.id for entrant in loose[start : start + size]] for start in starts]
+    part(teams, state.competition.apart, lambda one, other: abs(state.entrants[one].lot - state.entrants[other].lot))
+    for members in teams:
         change.add(team_formed={"team": next(names), "entrant_ids": members})
     change.add(round_called={"stage": stage})
 
@@ -252,6 +255,7 @@ def record_results(
     """
     state = change.state
     latest = {result.match_id: result for result in sorted(results, key=lambda result: result.revision)}
+    ended = set[int]()
     for result in latest.values():
         if (found := state.find_match(result.match_id)) is None:
             continue
@@ -267,8 +271,11 @@ def record_results(
                 for seat in no_shows:
                     change.add(forfeit_ruled={"match_id": result.match_id, "seat": seat, "forfeited": True})
                 gone = [seat for seat, held in enumerate(result.seats) if _is_gone(held)]
-                for seat in (*gone, *no_shows):
-                    change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": False})
+                ended.add(table.number)
+                for entrant_id in (table.entrants[seat] for seat in (*gone, *no_shows)):
+                    # Of several tables, the last to end tells whether somebody has gone or only gave one game up.
+                    if not any(each.open and each.table not in ended for each in seats_of(state, entrant_id)):
+                        change.add(check_in_changed={"entrant_id": entrant_id, "checked_in": False})
 
 
 def record_errands(change: Change, done: Iterable[int], unstarted: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from random import Random
 
+from tablestream.tournaments.seating.apart import APART_COST, Apart, clashes, part
 from tablestream.tournaments.seating.designs import design
 from tablestream.tournaments.seating.history import History, Seating, pick_byes
 from tablestream.tournaments.seating.search import Search
@@ -23,25 +24,29 @@ def plan_heats(
     past: History | None = None,
     clubs: Mapping[int, str] | None = None,
     clubs_first: bool = False,
+    apart: Apart | None = None,
 ) -> list[Seating]:
     """Return `rounds` rounds to follow `past`, at tables of the given sizes, largest first.
 
     Even shares of byes and short tables come first, then few repeats, then club-mates apart. With `clubs_first`
-    the last two change places.
+    the last two change places. Keeping the pairs in `apart` from meeting comes before all but the byes.
     """
-    past, clubs = past or History(), clubs or {}
+    past, clubs, apart = past or History(), clubs or {}, apart or {}
     found: list[tuple[int, list[Seating]]] = []
     for start in _starts(field, sizes, rounds, past, rng):
-        if clubs_first and not past.rounds:
-            _part_club_mates(start, field, clubs, rng)
-        search = Search(start, past, clubs if clubs_first else {}, rng)
+        if not past.rounds:
+            _trade_schedules(start, field, clubs if clubs_first else {}, apart, rng)
+        search = Search(start, past, clubs if clubs_first else {}, apart, rng)
         effort = 0 if len(sizes) == 1 else min(_STEPS, 40 * len(field) * rounds)
         found.append(search.run(effort + 4 * min(search.cost, len(field) * rounds), patience=effort // 2))
         if found[-1][0] == 0:
             break
     _, best = min(found, key=lambda attempt: attempt[0])
     if not past.rounds:
-        _part_club_mates(best, field, clubs, rng)
+        _trade_schedules(best, field, clubs, apart, rng)
+    for seating in best if apart else ():
+        if any(clashes(table, apart) for table in seating.tables):
+            _part_at_any_price(seating, best, past, apart)
     spread_seats([table for seating in best for table in seating.tables], past)
     return best
 
@@ -82,26 +87,46 @@ def _dealt(field: Sequence[int], sizes: Sequence[int], rounds: int, past: Histor
     return dealt
 
 
-def _part_club_mates(rounds: list[Seating], field: Sequence[int], clubs: Mapping[int, str], rng: Random) -> None:
-    """Let people trade their whole schedules while that parts club-mates. It can add no repeat."""
-    if not clubs:
+def _part_at_any_price(seating: Seating, plan: Sequence[Seating], past: History, apart: Apart) -> None:
+    """Part the pairs that the search left together in one round, as it keeps short tables evenly spread."""
+    table_of = {person: table for table in seating.tables for person in table}
+    others = [{person: table for table in each.tables for person in table} for each in plan if each is not seating]
+
+    def repeats(person: int, instead_of: int) -> int:
+        company = set(table_of[instead_of]) - {instead_of}
+        planned = sum(len(company.intersection(tables.get(person, ()))) for tables in others)
+        return planned + sum(past.met.get(person, {}).get(other, 0) for other in company)
+
+    part(seating.tables, apart, lambda one, other: repeats(one, other) + repeats(other, one))
+
+
+def _trade_schedules(
+    rounds: list[Seating], field: Sequence[int], clubs: Mapping[int, str], apart: Apart, rng: Random
+) -> None:
+    """Let people trade their whole schedules while that parts club-mates and pairs. It can add no repeat."""
+    if not (clubs or apart):
         return
     met = History(rounds).met
     holder = {person: person for person in field}
 
-    def clashes(schedule: int, person: int, but: int) -> int:
-        club = clubs.get(person)
-        others = met[schedule].items() if club else ()
-        return sum(times for other, times in others if other != but and clubs.get(holder[other]) == club)
+    def cost(schedule: int, person: int, but: int) -> int:
+        club, others, total = clubs.get(person), met[schedule].items(), 0
+        if club:
+            total += sum(times for other, times in others if other != but and clubs.get(holder[other]) == club)
+        if foes := apart.get(person):
+            total += APART_COST * sum(times for other, times in others if other != but and holder[other] in foes)
+        return total
 
     for _ in range(max(3, 600 // len(field))):
         for mine in field:
-            if now := clashes(mine, holder[mine], mine):
+            if cost(mine, one := holder[mine], mine):
                 for theirs in rng.sample(field, min(len(field), 12)):
-                    before = now + clashes(theirs, holder[theirs], theirs)
-                    after = clashes(mine, holder[theirs], theirs) + clashes(theirs, holder[mine], mine)
-                    if clubs.get(holder[mine]) != clubs.get(holder[theirs]) and after <= before:
-                        holder[mine], holder[theirs] = holder[theirs], holder[mine]
+                    other = holder[theirs]
+                    if clubs.get(one) == clubs.get(other) and apart.get(one) == apart.get(other):
+                        continue
+                    before = cost(mine, one, theirs) + cost(theirs, other, mine)
+                    if cost(mine, other, theirs) + cost(theirs, one, mine) <= before:
+                        holder[mine], holder[theirs] = other, one
                         break
     for seating in rounds:
         seating.tables = [[holder[person] for person in table] for table in seating.tables]

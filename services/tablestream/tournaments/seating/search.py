@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
 
+from tablestream.tournaments.seating.apart import Apart, meeting_costs
 from tablestream.tournaments.seating.history import History, Seating
 
 CLUB_COST = 6
@@ -20,13 +21,16 @@ class Search:
     No swap makes short tables less evenly spread than they were, and byes stay as they are.
     """
 
-    def __init__(self, rounds: Sequence[Seating], past: History, clubs: Mapping[int, str], rng: Random) -> None:
+    def __init__(
+        self, rounds: Sequence[Seating], past: History, clubs: Mapping[int, str], apart: Apart, rng: Random
+    ) -> None:
         self._rounds = rounds
         self._clubs = clubs
         self._rng = rng
         self._people = [[person for table in seating.tables for person in table] for seating in rounds]
         self._table_of = [{person: table for table in seating.tables for person in table} for seating in rounds]
-        self._met = {person: dict(past.met.get(person, ())) for people in self._people for person in people}
+        costs = meeting_costs(past.met, apart)
+        self._met = {person: dict(costs.get(person, {})) for people in self._people for person in people}
         self._short = Counter(past.short)
         self._largest = max(map(len, rounds[0].tables))
         self._tabu: dict[tuple[int, int], int] = {}

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from random import Random
 
+from tablestream.tournaments.seating.apart import Apart, meeting_costs
 from tablestream.tournaments.seating.history import History, Seating, pick_byes
 from tablestream.tournaments.seating.search import CLUB_COST
 from tablestream.tournaments.seating.snake import snake
@@ -24,6 +25,7 @@ def seat_swiss(
     clubs: Mapping[int, str] | None = None,
     avoid_repeats: bool = True,
     ratings: Mapping[int, float] | None = None,
+    apart: Apart | None = None,
 ) -> Seating:
     """Return one round, top table first. Byes go to the lowest scores. `ratings` spread a first round's favourites."""
     order = rng.sample(field, len(field))
@@ -36,7 +38,7 @@ def seat_swiss(
     else:
         placed = _place_short_tables(order, sizes, past)
         tables = [order[end - size : end] for size, end in zip(placed, accumulate(placed), strict=True)]
-    _Repair(tables, points, past, clubs or {}, avoid_repeats).run()
+    _Repair(tables, points, past, clubs or {}, meeting_costs(past.met if avoid_repeats else {}, apart or {})).run()
     for table in tables:
         rng.shuffle(table)
         order_table(table, past)
@@ -59,7 +61,7 @@ def _place_short_tables(order: Sequence[int], sizes: Sequence[int], past: Histor
 
 
 class _Repair:
-    """Swaps people between nearby tables to undo repeats, club meetings and second short tables.
+    """Swaps people between nearby tables to undo forbidden meetings, repeats, club meetings and second short tables.
 
     Of the swaps that undo most, it takes the one between the closest scores.
     """
@@ -70,13 +72,13 @@ class _Repair:
         points: Mapping[int, float],
         past: History,
         clubs: Mapping[int, str],
-        avoid_repeats: bool,
+        meeting_costs: Mapping[int, Mapping[int, int]],
     ) -> None:
         self._tables = tables
         self._points = points
         self._past = past
         self._clubs = clubs
-        self._avoid_repeats = avoid_repeats
+        self._meeting_costs = meeting_costs
         self._largest = max(map(len, tables))
         self._fewest_short = min(past.short[person] for table in tables for person in table)
 
@@ -119,7 +121,7 @@ class _Repair:
 
     def _cost(self, person: int, table: Sequence[int], instead_of: int) -> int:
         cost = _SHORT_COST * (self._past.short[person] - self._fewest_short) if len(table) < self._largest else 0
-        met = self._past.met.get(person, {}) if self._avoid_repeats else {}
+        met = self._meeting_costs.get(person, {})
         club = self._clubs.get(person)
         for other in table:
             if other != instead_of:

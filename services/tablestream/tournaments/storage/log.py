@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -94,7 +95,8 @@ class TournamentLog:
         self._checked = float("-inf")
         self._lock = FailFastLock()
         self._summary: Tournament | None = None
-        self._ranking: Ranking | None = None
+        self._rankings: dict[int, Ranking] = {}
+        """The overall standings at 0, and those that were asked for by stage."""
         self._ranking_lock = asyncio.Lock()
 
     @property
@@ -139,16 +141,17 @@ class TournamentLog:
                 self._summary.name = self.id
         return self._summary
 
-    async def ranking(self, stale_seconds: float = 0) -> Ranking:
+    async def ranking(self, stale_seconds: float = 0, stage: int = 0) -> Ranking:
         """Return the standings. They are worked out once for all who ask, and in a large field off the event loop.
 
-        A caller who allows `stale_seconds` may get older ones still, the larger the tournament is.
+        A caller who allows `stale_seconds` may get older ones still, the larger the tournament is. With a `stage`, from
+        1, later stages are left out.
         """
         state = await self.read(stale_seconds)
         version, may_lag = state.version, stale_seconds > 0 and not state.over
 
         def known() -> Ranking | None:
-            last = self._ranking
+            last = self._rankings.get(stage)
             good = last and (last.tournament.version >= version or (may_lag and time.monotonic() < last.fresh_until))
             return last if good else None
 
@@ -160,8 +163,11 @@ class TournamentLog:
             if (ranking := known()) is None:
                 competition, shown = (await self.read(float("inf"))).competition.copy(), self.summary()
                 size = competition.size
-                lines = standings(competition) if size <= _RANKED_IN_PLACE else await in_thread(standings, competition)
-                ranking = self._ranking = Ranking(shown, lines, time.monotonic() + size / _RANKED_A_SECOND)
+                rank, kept = partial(standings, competition, stage), self._rankings
+                lines = rank() if size <= _RANKED_IN_PLACE else await in_thread(rank)
+                for old in [key for key, last in kept.items() if key and last.tournament.version < shown.version]:
+                    del kept[old]
+                ranking = kept[stage] = Ranking(shown, lines, time.monotonic() + size / _RANKED_A_SECOND)
             return ranking
 
     async def rest(self, version: int, until: int | None) -> None:
@@ -268,7 +274,7 @@ class TournamentLog:
     def _forget(self) -> None:
         self._state, self._tag, self._checked = State(), b"", float("-inf")
         self.names = NameIndex()
-        self._summary = self._ranking = None
+        self._summary, self._rankings = None, {}
 
 
 class TournamentLogs:

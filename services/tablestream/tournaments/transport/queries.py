@@ -1,14 +1,15 @@
 """The methods of `TournamentService` that anyone may call."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.infra.auth.callers import ANYONE, Caller, Role
-from tablestream.infra.errors import invalid
+from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.eventlog.paging import check_page_size, page_of
 from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.match_setup import known_title
@@ -20,9 +21,10 @@ from tablestream.tournaments.domain import views
 from tablestream.tournaments.domain.competition import Table
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import preset_format
-from tablestream.tournaments.domain.points import awards, table_awards
+from tablestream.tournaments.domain.points import awards_at, bye_award
 from tablestream.tournaments.domain.standings import Line
 from tablestream.tournaments.domain.state import State
+from tablestream.tournaments.seating.apart import clashes
 from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import Ranking, TournamentLog, TournamentLogs
 from tablestream.tournaments.transport.naming import fill_in_names
@@ -101,16 +103,15 @@ class TournamentQueries:
         return api.ListOrganiserActsResponse(acts=acts, next_page_token=token)
 
     @rpc(*ANYONE)
-    async def get_round(self, request: api.GetRoundRequest, _: Caller) -> api.GetRoundResponse:
+    async def get_round(self, request: api.GetRoundRequest, caller: Caller) -> api.GetRoundResponse:
         log = self._logs[request.tournament_id]
         state = await log.read()
         played = state.round(request.round or len(state.competition.rounds))
         tables, token = self._page(played.tables, request.page_size, request.page_token)
-        given = awards(state.competition, played, [])
+        given = {bye: bye_award(state.competition, played, bye) for bye in played.byes}
 
         def show(table: Table) -> pb.TournamentTable:
-            mine = given if state.competition.team_size else table_awards(state.competition, played, table)
-            return views.table(state, played, table, mine)
+            return views.table(state, played, table, awards_at(state.competition, played, table))
 
         response = api.GetRoundResponse(
             round=played.number,
@@ -122,12 +123,17 @@ class TournamentQueries:
         response.start_time.FromMilliseconds(played.start_time)
         seats = [*(seat for table in response.tables for seat in table.seats), *response.byes]
         await fill_in_names(log, self._players, [(seat, state.entrants[seat.entrant_id]) for seat in seats])
+        with suppress(Refusal):
+            check_organiser(state, caller)
+            response.warnings.extend(_forbidden_meetings(state, response.tables))
         return response
 
     @rpc(*ANYONE)
     async def get_standings(self, request: api.GetStandingsRequest, _: Caller) -> api.GetStandingsResponse:
         log = self._logs[request.tournament_id]
-        ranking = await log.ranking()
+        if request.stage:
+            _check_stage(await log.read(), request.stage)
+        ranking = await log.ranking(stage=request.stage)
         lines, token = self._page(ranking.lines, request.page_size, request.page_token)
         standings = await self._standings(log, ranking, lines)
         return api.GetStandingsResponse(tournament=ranking.tournament, standings=standings, next_page_token=token)
@@ -176,3 +182,18 @@ class TournamentQueries:
 
     def _page(self, items: Sequence[T], size: int, token: str) -> tuple[Sequence[T], str]:
         return page_of(items, check_page_size(size, self._max_page_size), token)
+
+
+def _check_stage(state: State, stage: int) -> None:
+    stages = state.setup.format.stages
+    if not 1 <= stage <= len(stages):
+        raise invalid("stage", f"must be from 1 to {len(stages)}, or 0 for the overall standings")
+    if stage - 1 > (current.stage if (current := state.call or state.latest) else 0):
+        raise TournamentReason.ROUND_NOT_FOUND(f"Stage {stage}, {stages[stage - 1].name!r}, hasn't begun.")
+
+
+def _forbidden_meetings(state: State, tables: Iterable[pb.TournamentTable]) -> Iterator[str]:
+    for table in tables if state.competition.apart else ():
+        names = {seat.entrant_id: seat.name for seat in table.seats if not table.finished}
+        for one, other in clashes(list(names), state.competition.apart):
+            yield f"{names[one]} and {names[other]} are to be kept apart, but are both at table {table.number}."
