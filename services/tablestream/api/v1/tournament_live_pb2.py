@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from tablestream.api.v1 import tournament_pb2 as tablestream_dot_api_dot_v1_dot_tournament__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(tablestream/api/v1/tournament_live.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#tablestream/api/v1/tournament.proto\"\x7f\n\x1cGetTournamentOverviewRequest\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\"\xbb\x01\n\x1dGetTournamentOverviewResponse\x12\x39\n\x06tables\x18\x01 \x03(\x0b\x32!.tablestream.api.v1.TableOverviewR\x06tables\x12\x37\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32!.tablestream.api.v1.OrganiserCallR\x05\x63\x61lls\x12&\n\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xa2\x02\n\rTableOverview\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x19\n\x08match_id\x18\x02 \x01(\tR\x07matchId\x12\x36\n\x05seats\x18\x03 \x03(\x0b\x32 .tablestream.api.v1.SeatOverviewR\x05seats\x12\x12\n\x04slow\x18\x04 \x01(\x08R\x04slow\x12\x18\n\x07version\x18\x05 \x01(\x05R\x07version\x12@\n\x0elast_move_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0clastMoveTime\x12\x36\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x08\x64\x65\x61\x64line\"\xac\x01\n\x0cSeatOverview\x12\x1d\n\nentrant_id\x18\x01 \x01(\x05R\tentrantId\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n\x06\x61\x62sent\x18\x03 \x01(\x08R\x06\x61\x62sent\x12\x18\n\x07\x61waited\x18\x04 \x01(\x08R\x07\x61waited\x12\x18\n\x07strikes\x18\x05 \x01(\x05R\x07strikes\x12\x1d\n\ntaken_over\x18\x06 \x01(\x08R\ttakenOver\"8\n\x19WatchMyTournamentsRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"`\n\x1aWatchMyTournamentsResponse\x12\x42\n\x0btournaments\x18\x01 \x03(\x0b\x32 .tablestream.api.v1.MyTournamentR\x0btournaments\"\x85\x01\n\x0cMyTournament\x12>\n\ntournament\x18\x01 \x01(\x0b\x32\x1e.tablestream.api.v1.TournamentR\ntournament\x12\x35\n\x07\x65ntrant\x18\x02 \x01(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x07\x65ntrantBZ\n\x12tablestream.api.v1B\x13TournamentLiveProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(tablestream/api/v1/tournament_live.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#tablestream/api/v1/tournament.proto\"\x7f\n\x1cGetTournamentOverviewRequest\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\"\xd1\x01\n\x1dGetTournamentOverviewResponse\x12\x39\n\x06tables\x18\x01 \x03(\x0b\x32!.tablestream.api.v1.TableOverviewR\x06tables\x12\x37\n\x05\x63\x61lls\x18\x02 \x03(\x0b\x32!.tablestream.api.v1.OrganiserCallR\x05\x63\x61lls\x12&\n\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\x12\x14\n\x05round\x18\x04 \x01(\x05R\x05round\"\xbc\x02\n\rTableOverview\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x19\n\x08match_id\x18\x02 \x01(\tR\x07matchId\x12\x36\n\x05seats\x18\x03 \x03(\x0b\x32 .tablestream.api.v1.SeatOverviewR\x05seats\x12\x12\n\x04slow\x18\x04 \x01(\x08R\x04slow\x12\x18\n\x07version\x18\x05 \x01(\x05R\x07version\x12@\n\x0elast_move_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0clastMoveTime\x12\x36\n\x08\x64\x65\x61\x64line\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x08\x64\x65\x61\x64line\x12\x18\n\x07unknown\x18\x08 \x01(\x08R\x07unknown\"\xdd\x01\n\x0cSeatOverview\x12\x1d\n\nentrant_id\x18\x01 \x01(\x05R\tentrantId\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n\x06\x61\x62sent\x18\x03 \x01(\x08R\x06\x61\x62sent\x12\x18\n\x07\x61waited\x18\x04 \x01(\x08R\x07\x61waited\x12\x18\n\x07strikes\x18\x05 \x01(\x05R\x07strikes\x12\x1d\n\ntaken_over\x18\x06 \x01(\x08R\ttakenOver\x12!\n\tconnected\x18\x07 \x01(\x08H\x00R\tconnected\x88\x01\x01\x42\x0c\n\n_connected\"8\n\x19WatchMyTournamentsRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"`\n\x1aWatchMyTournamentsResponse\x12\x42\n\x0btournaments\x18\x01 \x03(\x0b\x32 .tablestream.api.v1.MyTournamentR\x0btournaments\"\xbc\x01\n\x0cMyTournament\x12>\n\ntournament\x18\x01 \x01(\x0b\x32\x1e.tablestream.api.v1.TournamentR\ntournament\x12\x35\n\x07\x65ntrant\x18\x02 \x01(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x07\x65ntrant\x12\x35\n\x04\x63\x61ll\x18\x03 \x01(\x0b\x32!.tablestream.api.v1.OrganiserCallR\x04\x63\x61llBZ\n\x12tablestream.api.v1B\x13TournamentLiveProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETTOURNAMENTOVERVIEWREQUEST']._serialized_start=134
   _globals['_GETTOURNAMENTOVERVIEWREQUEST']._serialized_end=261
   _globals['_GETTOURNAMENTOVERVIEWRESPONSE']._serialized_start=264
-  _globals['_GETTOURNAMENTOVERVIEWRESPONSE']._serialized_end=451
-  _globals['_TABLEOVERVIEW']._serialized_start=454
-  _globals['_TABLEOVERVIEW']._serialized_end=744
-  _globals['_SEATOVERVIEW']._serialized_start=747
-  _globals['_SEATOVERVIEW']._serialized_end=919
-  _globals['_WATCHMYTOURNAMENTSREQUEST']._serialized_start=921
-  _globals['_WATCHMYTOURNAMENTSREQUEST']._serialized_end=977
-  _globals['_WATCHMYTOURNAMENTSRESPONSE']._serialized_start=979
-  _globals['_WATCHMYTOURNAMENTSRESPONSE']._serialized_end=1075
-  _globals['_MYTOURNAMENT']._serialized_start=1078
-  _globals['_MYTOURNAMENT']._serialized_end=1211
+  _globals['_GETTOURNAMENTOVERVIEWRESPONSE']._serialized_end=473
+  _globals['_TABLEOVERVIEW']._serialized_start=476
+  _globals['_TABLEOVERVIEW']._serialized_end=792
+  _globals['_SEATOVERVIEW']._serialized_start=795
+  _globals['_SEATOVERVIEW']._serialized_end=1016
+  _globals['_WATCHMYTOURNAMENTSREQUEST']._serialized_start=1018
+  _globals['_WATCHMYTOURNAMENTSREQUEST']._serialized_end=1074
+  _globals['_WATCHMYTOURNAMENTSRESPONSE']._serialized_start=1076
+  _globals['_WATCHMYTOURNAMENTSRESPONSE']._serialized_end=1172
+  _globals['_MYTOURNAMENT']._serialized_start=1175
+  _globals['_MYTOURNAMENT']._serialized_end=1363
 # @@protoc_insertion_point(module_scope)

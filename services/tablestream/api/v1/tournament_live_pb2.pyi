@@ -32,7 +32,7 @@ class GetTournamentOverviewRequest(_message.Message):
     tournament_id: _builtins.str
     """The tournament."""
     page_size: _builtins.int
-    """How many tables. Default 50."""
+    """How many tables. Default 50, and at most 100."""
     page_token: _builtins.str
     """From the page before."""
     def __init__(
@@ -52,15 +52,18 @@ Global___GetTournamentOverviewRequest: _TypeAlias = GetTournamentOverviewRequest
 
 @_typing.final
 class GetTournamentOverviewResponse(_message.Message):
-    """A page of the open tables."""
+    """A page of the open tables. What it says of a match may be 2 seconds old."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLES_FIELD_NUMBER: _builtins.int
     CALLS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    round: _builtins.int
+    """The round that the tables belong to. 0 before the first."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___TableOverview]:
         """By number."""
@@ -75,10 +78,11 @@ class GetTournamentOverviewResponse(_message.Message):
         tables: _abc.Iterable[Global___TableOverview] | None = ...,
         calls: _abc.Iterable[_tournament_pb2.OrganiserCall] | None = ...,
         next_page_token: _builtins.str = ...,
+        round: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "next_page_token", b"next_page_token", "tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "next_page_token", b"next_page_token", "round", b"round", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -97,14 +101,19 @@ class TableOverview(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     LAST_MOVE_TIME_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
+    UNKNOWN_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """The table."""
     match_id: _builtins.str
     """Its match."""
     slow: _builtins.bool
-    """It is well behind the round's other tables, or near its time limit."""
+    """It is in the last tenth of its time, or it is well behind: it has made under half as many versions as the median
+    table, or four in five of the round's tables have finished. Never during a pause.
+    """
     version: _builtins.int
-    """How many versions its match has. 0 while its engine doesn't answer."""
+    """How many versions its match has. 0 if `unknown`, and for a sealed match."""
+    unknown: _builtins.bool
+    """Its match is still being started, or its engine didn't answer in time. So nothing is known of its seats but their names."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatOverview]:
         """Its seats."""
@@ -127,10 +136,11 @@ class TableOverview(_message.Message):
         version: _builtins.int = ...,
         last_move_time: _timestamp_pb2.Timestamp | None = ...,
         deadline: _timestamp_pb2.Timestamp | None = ...,
+        unknown: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "last_move_time", b"last_move_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "last_move_time", b"last_move_time", "match_id", b"match_id", "number", b"number", "seats", b"seats", "slow", b"slow", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline", b"deadline", "last_move_time", b"last_move_time", "match_id", b"match_id", "number", b"number", "seats", b"seats", "slow", b"slow", "unknown", b"unknown", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -148,18 +158,25 @@ class SeatOverview(_message.Message):
     AWAITED_FIELD_NUMBER: _builtins.int
     STRIKES_FIELD_NUMBER: _builtins.int
     TAKEN_OVER_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
     entrant_id: _builtins.int
     """The entrant."""
     name: _builtins.str
     """Their name, as in `Entrant`."""
     absent: _builtins.bool
-    """Its player seems not to be there."""
+    """Its player seems not to be there: the seat is `taken_over`, or isn't `connected`, or has kept the table waiting for
+    two turns' time, or for half a turn's after a strike.
+    """
     awaited: _builtins.bool
-    """The match is waiting for it."""
+    """The match is waiting for it. Never said of a sealed match."""
     strikes: _builtins.int
     """How many turns it has let expire."""
     taken_over: _builtins.bool
     """An AI has taken it from its player."""
+    connected: _builtins.bool
+    """Its player has the match open. Unset where that means nothing: with an hour or more a turn, and for AI seats, bot
+    accounts and apps' users.
+    """
     def __init__(
         self,
         *,
@@ -169,12 +186,15 @@ class SeatOverview(_message.Message):
         awaited: _builtins.bool = ...,
         strikes: _builtins.int = ...,
         taken_over: _builtins.bool = ...,
+        connected: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_connected", b"_connected", "connected", b"connected"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "awaited", b"awaited", "entrant_id", b"entrant_id", "name", b"name", "strikes", b"strikes", "taken_over", b"taken_over"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_connected", b"_connected", "absent", b"absent", "awaited", b"awaited", "connected", b"connected", "entrant_id", b"entrant_id", "name", b"name", "strikes", b"strikes", "taken_over", b"taken_over"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__connected: _TypeAlias = _typing.Literal["connected"]  # noqa: Y015
+    _WhichOneofArgType__connected: _TypeAlias = _typing.Literal["_connected", b"_connected"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__connected) -> _WhichOneofReturnType__connected | None: ...
 
 Global___SeatOverview: _TypeAlias = SeatOverview  # noqa: Y015
 
@@ -202,7 +222,9 @@ Global___WatchMyTournamentsRequest: _TypeAlias = WatchMyTournamentsRequest  # no
 
 @_typing.final
 class WatchMyTournamentsResponse(_message.Message):
-    """All of the player's unfinished tournaments. The first response comes even if there are none."""
+    """All of the player's unfinished tournaments, up to the newest 50. The first response comes even if there are none.
+    Others' entries, results and calls are no news, so the counts in a `Tournament` are only as new as the response.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -232,6 +254,7 @@ class MyTournament(_message.Message):
 
     TOURNAMENT_FIELD_NUMBER: _builtins.int
     ENTRANT_FIELD_NUMBER: _builtins.int
+    CALL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tournament(self) -> _tournament_pb2.Tournament:
         """With its latest announcement, and the reason for a pause."""
@@ -240,15 +263,20 @@ class MyTournament(_message.Message):
     def entrant(self) -> _tournament_pb2.Entrant:
         """With the matches that they are to play."""
 
+    @_builtins.property
+    def call(self) -> _tournament_pb2.OrganiserCall:
+        """Their call for an organiser, until it is answered."""
+
     def __init__(
         self,
         *,
         tournament: _tournament_pb2.Tournament | None = ...,
         entrant: _tournament_pb2.Entrant | None = ...,
+        call: _tournament_pb2.OrganiserCall | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "tournament", b"tournament"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "entrant", b"entrant", "tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant", b"entrant", "tournament", b"tournament"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "entrant", b"entrant", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
