@@ -9,7 +9,7 @@ import { MATCHMAKING } from "../transport.js";
  * @param {string} text
  * @param {string} type
  */
-function download(name, text, type) {
+export function download(name, text, type) {
   const href = URL.createObjectURL(new Blob([text], { type }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

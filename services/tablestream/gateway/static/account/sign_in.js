@@ -2,6 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { field, link, named } from "../kit/widgets.js";
+import { signInToOrganise } from "../organise/identity.js";
 import { toast } from "../page.js";
 import { isDevice, stranger } from "../session.js";
 import { ApiError, MATCHMAKING } from "../transport.js";
@@ -50,6 +51,7 @@ export function signInForm(page) {
   const onsubmit = page.action(async (/** @type {{target: {secret: HTMLInputElement}}} */ { target }) => {
     const secret = target.secret.value.trim();
     // Only a credential has a dot.
+    if (secret.includes(".") && await signInToOrganise(secret)) return page.go("#/organise");
     if (await (secret.includes(".") ? withCredential(secret) : withCode(secret))) page.go("#/");
   });
   const input = { name: "secret", required: true, autocomplete: "off", autocapitalize: "off", spellcheck: "false" };

@@ -1,6 +1,7 @@
 // The list of tournaments.
 
 import { h } from "../kit/dom.js";
+import { zoned } from "../kit/times.js";
 import { empty, link, named, tags } from "../kit/widgets.js";
 import { counted } from "../kit/words.js";
 import { TOURNAMENTS } from "../transport.js";
@@ -24,17 +25,19 @@ export async function show(page) {
     h("li",
       h("div",
         h("strong", named(tournament.name)),
-        h("p", page.server.titles.find(({ id }) => id === tournament.title)?.name),
+        h("p", page.server.titles.find(({ id }) => id === tournament.title)?.name,
+          tournament.nextRoundTime && ` · ${zoned(tournament.nextRoundTime, tournament.timeZone)}`),
         tags(progress(tournament), counted(tournament.entrantCount, "entrant"), tournament.rosterOnly && "By invitation")),
       h("a.button", { href: link("tournament", tournament.id), "aria-label": `Open ${tournament.name}` }, "Open"));
   page.name("Tournaments");
   await paged(page, [TOURNAMENTS, "ListTournaments", {}], "tournaments", (tournaments, more) =>
     page.show(
-      h("h1", "Tournaments"),
+      h("header.inline", h("h1", "Tournaments"),
+        h("div.buttons", h("a.button", { href: "#/series" }, "Series and leagues"), h("a.button", { href: "#/organise" }, "Organise"))),
       h("section.panel",
         tournaments.length
           ? h("ul.rows", tournaments.map(row))
-          : empty("There are none yet. An organiser makes one with ", h("code", "tablestream tournament create"), "."),
+          : empty("There are none yet. To make one, choose Organise."),
         more),
     ));
 }

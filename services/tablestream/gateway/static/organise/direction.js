@@ -1,0 +1,110 @@
+// One event as its organiser directs it: its latest state, and the calls that read and change it.
+
+import { link } from "../kit/widgets.js";
+import { toast } from "../page.js";
+import { requestId } from "../transport.js";
+import { ask, textField } from "./fields.js";
+
+/** @typedef {import("./fields.js").Message} Message */
+/** @typedef {Parameters<typeof ask>[1]} Question */
+
+export class Direction {
+  /** @type {Set<string>} */
+  #underWay = new Set();
+  /** What the server said of the latest act, in sentences. @type {string[]} */
+  warnings = [];
+  /** Reads and draws whatever is shown. @type {() => Promise<unknown>} */
+  refresh = () => Promise.resolve();
+
+  /**
+   * @param {import("../page.js").Page} page
+   * @param {import("./identity.js").Desk} desk
+   * @param {Message} tournament
+   */
+  constructor(page, desk, tournament) {
+    this.page = page;
+    this.desk = desk;
+    this.tournament = tournament;
+    /** @type {Message} */
+    this.title = page.title(tournament.title);
+  }
+
+  /** Such as "SIGN_UP". */
+  get status() {
+    return /** @type {string} */ (this.tournament.status).replace("TOURNAMENT_STATUS_", "");
+  }
+
+  get over() {
+    return ["FINISHED", "CANCELLED"].includes(this.status);
+  }
+
+  /**
+   * Takes news of the tournament, unless later news overtook it.
+   * @param {Message} tournament
+   */
+  learn(tournament) {
+    if (tournament.version >= this.tournament.version) this.tournament = tournament;
+  }
+
+  /**
+   * @param {string} method
+   * @param {Message} request
+   */
+  call(method, request = {}) {
+    return this.desk.call(method, { tournamentId: this.tournament.id, ...request });
+  }
+
+  /**
+   * @param {string} method
+   * @param {string} listField
+   * @param {Message} request
+   */
+  whole(method, listField, request = {}) {
+    return this.desk.whole(method, listField, { tournamentId: this.tournament.id, ...request });
+  }
+
+  /** @returns {Promise<Message[]>} */
+  async entrants() {
+    return (await this.whole("ListEntrants", "entrants", { claimCodes: true })).entrants;
+  }
+
+  /** @param {Message} entrant */
+  claimAddress = ({ claimCode }) => link("tournament", this.tournament.id, claimCode);
+
+  /**
+   * @param {Message} act
+   * @param {string} done What to say once it is stored.
+   */
+  async direct(act, done = "") {
+    const answer = await this.call("DirectTournament", { act, requestId: requestId() });
+    this.learn(answer.tournament);
+    this.warnings = answer.warnings;
+    if (done) toast(done);
+    this.page.report(this.refresh());
+    return answer;
+  }
+
+  /**
+   * Does what needs no question. A second click is dropped, but not a click on the next person in the queue.
+   * @param {Message} act
+   * @param {string} done
+   */
+  quickly(act, done) {
+    const key = JSON.stringify(act);
+    if (this.#underWay.has(key)) return;
+    this.#underWay.add(key);
+    this.page.report(this.direct(act, done).finally(() => this.#underWay.delete(key)));
+  }
+
+  /**
+   * Asks first, with room for a reason.
+   * @param {Question} question
+   * @param {() => Message} act Reads the question's fields.
+   * @param {string} done
+   */
+  ask(question, act, done, reasonHelp = "Anybody can read it in the record.") {
+    const reason = textField("Reason, if any", "", { maxlength: 300 }, reasonHelp);
+    const fields = [...question.fields ?? [], reason];
+    ask(this.page, { ...question, fields }, () => this.direct({ ...act(), reason: reason.read() }, done));
+  }
+}
