@@ -5,7 +5,7 @@ from typing import Protocol
 
 from google.protobuf.message import Message
 
-from tablestream.api.v1.players_pb2 import Player
+from tablestream.api.v1.players_pb2 import Account, Player
 from tablestream.infra.auth.callers import Caller
 
 DELETED_NAME = "Deleted player"
@@ -17,6 +17,9 @@ class Players(Protocol):
 
     async def find(self, ids: Iterable[str]) -> dict[str, Player]:
         """Return the players that exist, by id."""
+
+    async def accounts(self, ids: Iterable[str]) -> dict[str, Account]:
+        """Return the accounts of any role that exist and haven't been deleted, by id."""
 
     async def acting(self, caller: Caller, player_id: str = "") -> Player:
         """Return the player that a call is made as, or refuse it."""

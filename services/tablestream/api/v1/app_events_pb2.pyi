@@ -169,7 +169,9 @@ class AppEvent(_message.Message):
     report_id: _builtins.str
     """With `chat.reported`: the report."""
     text: _builtins.str
-    """With `tournament.announcement`: the announcement. With `tournament.paused`: the reason. Show it as text."""
+    """With `tournament.announcement`: the announcement. With `tournament.paused`: the reason. Show it as text.
+    It is cut short, with an ellipsis, if its copies for all entrants would exceed 1 MB: `GetTournament` has it whole.
+    """
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When it happened."""

@@ -238,6 +238,66 @@ class PlayerTournamentData(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
+    class Organised(_message.Message):
+        """A tournament that they have helped to direct."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+        TOURNAMENT_NAME_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
+        ACTS_FIELD_NUMBER: _builtins.int
+        tournament_id: _builtins.str
+        """The tournament."""
+        tournament_name: _builtins.str
+        """Its name."""
+        name: _builtins.str
+        """Their name among its organisers. Empty if they are no longer one."""
+        @_builtins.property
+        def acts(self) -> _containers.RepeatedCompositeFieldContainer[_tournament_pb2.OrganiserAct]:
+            """The latest 1,000 acts that they did, or that added or removed them. `ListOrganiserActs` has all."""
+
+        def __init__(
+            self,
+            *,
+            tournament_id: _builtins.str = ...,
+            tournament_name: _builtins.str = ...,
+            name: _builtins.str = ...,
+            acts: _abc.Iterable[_tournament_pb2.OrganiserAct] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "name", b"name", "tournament_id", b"tournament_id", "tournament_name", b"tournament_name"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Call(_message.Message):
+        """One call for an organiser."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TOURNAMENT_ID_FIELD_NUMBER: _builtins.int
+        CALL_FIELD_NUMBER: _builtins.int
+        tournament_id: _builtins.str
+        """The tournament."""
+        @_builtins.property
+        def call(self) -> _tournament_pb2.OrganiserCall:
+            """The call."""
+
+        def __init__(
+            self,
+            *,
+            tournament_id: _builtins.str = ...,
+            call: _tournament_pb2.OrganiserCall | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "tournament_id", b"tournament_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class Entry(_message.Message):
         """One place."""
 
@@ -274,18 +334,30 @@ class PlayerTournamentData(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     ENTRIES_FIELD_NUMBER: _builtins.int
+    ORGANISED_FIELD_NUMBER: _builtins.int
+    CALLS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerTournamentData.Entry]:
         """Newest tournament first."""
+
+    @_builtins.property
+    def organised(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerTournamentData.Organised]:
+        """The tournaments that they co-organise or did, newest first."""
+
+    @_builtins.property
+    def calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerTournamentData.Call]:
+        """Their calls for an organiser, also from places that another account has taken over."""
 
     def __init__(
         self,
         *,
         entries: _abc.Iterable[Global___PlayerTournamentData.Entry] | None = ...,
+        organised: _abc.Iterable[Global___PlayerTournamentData.Organised] | None = ...,
+        calls: _abc.Iterable[Global___PlayerTournamentData.Call] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["calls", b"calls", "entries", b"entries", "organised", b"organised"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

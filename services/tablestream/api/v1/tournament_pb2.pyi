@@ -156,7 +156,7 @@ class Tournament(_message.Message):
     manual_rounds: _builtins.bool
     """Rounds that have no start time wait for the organiser."""
     organiser_id: _builtins.str
-    """Output only. Who created it. They and operators may direct it."""
+    """Output only. Who created it. They, co-organisers and operators may direct it."""
     status: Global___TournamentStatus.ValueType
     """Output only."""
     paused: _builtins.bool
@@ -168,7 +168,7 @@ class Tournament(_message.Message):
     stage: _builtins.str
     """Output only. The name of the latest round's stage."""
     entrant_count: _builtins.int
-    """Output only. All who have entered, less those who withdrew or were disqualified."""
+    """Output only. All who have entered, less those who withdrew, were disqualified or haven't been approved."""
     present_count: _builtins.int
     """Output only. Those of them who would be seated: they have claimed their place and are checked in."""
     table_count: _builtins.int
@@ -697,7 +697,8 @@ class OrganiserAct(_message.Message):
         @_builtins.property
         def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
             """The fields to take from it, such as `name`, `round_start_times`, `format.clock` or `format.stages`. A listed field
-            that is unset is cleared. Stages that have begun must be given as they are.
+            that is unset is cleared. Stages that have begun must be given as they are, but for their time limits, and the
+            start times of rounds that have started are ignored. The record lists only the fields that changed.
             """
 
         def __init__(
@@ -844,16 +845,20 @@ class OrganiserAct(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         ACCOUNT_ID_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
         account_id: _builtins.str
         """The id of an organiser's or a player's account."""
+        name: _builtins.str
+        """Output only. The account's name at that time. Show it as text."""
         def __init__(
             self,
             *,
             account_id: _builtins.str = ...,
+            name: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "name", b"name"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1238,11 +1243,11 @@ class OrganiserAct(_message.Message):
 
     @_builtins.property
     def add_organiser(self) -> Global___OrganiserAct.OnAccount:
-        """Adds a co-organiser."""
+        """Adds a co-organiser. Only the tournament's creator and operators may."""
 
     @_builtins.property
     def remove_organiser(self) -> Global___OrganiserAct.OnAccount:
-        """Removes one."""
+        """Removes one. A co-organiser may also remove themselves, and then only an operator can add them again."""
 
     @_builtins.property
     def answer_call(self) -> Global___OrganiserAct.AnswerCall:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from tablestream.api.store.v1.matchmaking_pb2 import StoredAccount
-from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_PLAYER, Player
+from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_PLAYER, Account, Player
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.long_work import sliced_map
 from tablestream.infra.redis.store import Store
-from tablestream.matchmaking.accounts.account import ACCOUNT, as_player
+from tablestream.matchmaking.accounts.account import ACCOUNT, as_account, as_player
 from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.storage.journal import Journal
 
@@ -27,6 +27,11 @@ class Players:
     async def in_good_standing(self, ids: Iterable[str]) -> dict[str, Player]:
         """Return players as `find` does, but for those who are banned or deleted."""
         return {each.stamp.id: as_player(each) for each in await self._read(ids) if not (each.banned or each.deleted)}
+
+    async def accounts(self, ids: Iterable[str]) -> dict[str, Account]:
+        """Return the accounts of any role that exist and haven't been deleted, by id."""
+        found = await self._accounts.get_many(dict.fromkeys(filter(None, ids)))
+        return {each.stamp.id: as_account(each) for each in found if not each.deleted}
 
     async def acting(self, caller: Caller, player_id: str = "", field: str = "player_id") -> Player:
         """Return the player that a call is made as: the caller, or the user of its own that an app names."""

@@ -1,45 +1,98 @@
 """Decides on what an organiser asks for, and puts it on record."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1.players_pb2 import Account
 from tablestream.api.v1.scoring_pb2 import CorrectResultRequest
 from tablestream.api.v1.tournament_pb2 import OrganiserAct as Act
 from tablestream.infra.errors import invalid
 from tablestream.infra.fields import DAY_MS, check_duration, check_text
 from tablestream.infra.result_policy import places_by
-from tablestream.tournaments.domain import entry, progress
+from tablestream.tournaments.domain import editing, entry, organisers, progress
 from tablestream.tournaments.domain.change import Change
-from tablestream.tournaments.domain.competition import Table
+from tablestream.tournaments.domain.competition import DIGITS, Table
 from tablestream.tournaments.domain.errors import TournamentReason
-from tablestream.tournaments.domain.formats import time_limit_ms
+from tablestream.tournaments.domain.formats import MAX_POINTS, format_warnings, time_limit_ms
+from tablestream.tournaments.domain.pairing import apart_warnings
+from tablestream.tournaments.domain.state import State
 
 MAX_ACTS = 50_000
 MAX_REPLAYS = 20
 MAX_CORRECTIONS = 50
 MAX_SCORE = 1_000_000
+MAX_KEPT_APART = 20
 
 
-def direct(change: Change, act: Act, organiser_id: str) -> None:
-    """Carry out an act. One that changes nothing, such as a second start of a round, leaves no record."""
+def direct(
+    change: Change,
+    act: Act,
+    organiser_id: str,
+    *,
+    name: str = "",
+    operator: bool = False,
+    account: Account | None = None,
+    most: int = 10_000,
+) -> None:
+    """Carry out an act. One that changes nothing, such as a second start of a round, leaves no record.
+
+    `name` is the organiser's. `account` is the one that `add_organiser` names, if it exists, and `most` is the server's
+    limit on entrants.
+    """
+    deciders: dict[str, Callable[[Change, Act], bool | None]] = {
+        **_ACTS,
+        "edit": lambda change, act: editing.edit(change, act.edit, most),
+        "add_organiser": partial(organisers.add, account=account, operator=operator),
+        "remove_organiser": partial(organisers.remove, operator=operator),
+    }
     kind = act.WhichOneof("kind")
-    if kind is None or kind not in _ACTS:
+    if kind is None or kind not in deciders:
         raise invalid("act", "must say what to do")
-    if len(change.state.acts) >= MAX_ACTS and kind != "cancel":
+    if len(change.state.acts) >= MAX_ACTS and kind not in ("cancel", "remove_organiser"):
         raise TournamentReason.TOO_MANY_CHANGES(f"A tournament's record holds {MAX_ACTS} acts.", limit=MAX_ACTS)
     noted = Act(reason=act.reason and check_text("act.reason", act.reason, 300), **{kind: getattr(act, kind)})
-    noted.organiser_id = organiser_id
-    _ACTS[kind](change, noted)
-    if change.entry.events:
-        put_on_record(change, noted, organiser_id)
+    noted.organiser_id, earlier = organiser_id, len(change.entry.events)
+    if deciders[kind](change, noted) or len(change.entry.events) > earlier:
+        put_on_record(change, noted, organiser_id, name)
 
 
-def put_on_record(change: Change, act: Act, organiser_id: str) -> None:
+def put_on_record(change: Change, act: Act, organiser_id: str, name: str = "") -> None:
     """Record who did what, and when."""
     recorded = change.add(organiser_acted=act).organiser_acted
     recorded.DiscardUnknownFields()
-    recorded.organiser_id = organiser_id
+    recorded.organiser_id, recorded.organiser_name = organiser_id, name
     recorded.time.FromMilliseconds(change.now)
+
+
+def entrant_named(act: Act) -> int:
+    """Return the id of the entrant whom an act concerns, or 0."""
+    kind = act.WhichOneof("kind")
+    return 0 if kind is None else getattr(getattr(act, kind), "entrant_id", 0)
+
+
+def warnings(state: State, act: Act) -> list[str]:
+    """Return what an organiser may not have meant by an act that has been carried out, in sentences."""
+    found = []
+    if act.HasField("keep_apart") and not act.keep_apart.lifted:
+        one, other = act.keep_apart.entrant_ids
+        found += apart_warnings(state.competition, one, other)
+    if act.HasField("reissue_code") and any(s.open for s in progress.seats_of(state, act.reissue_code.entrant_id)):
+        found.append(
+            "The match that is running stays with the account that began it. "
+            "Replay the table once the code has been used, or the new device plays from the next round."
+        )
+    edited = {path.partition(".")[0] for path in act.edit.fields}
+    if "format" in edited:
+        found += format_warnings(state.setup.format)
+        if state.status == pb.TOURNAMENT_STATUS_PLAYING:
+            found.append(
+                "The tables that are playing keep their clocks and time limits. Extend them to give more time."
+            )
+    waiting = state.headcount.entrants[pb.ENTRANT_STATUS_PENDING]
+    if "entry_requirements" in edited and waiting and not state.setup.entry_requirements.approval_required:
+        found.append(f"Those who signed up earlier still wait for approval: {waiting}.")
+    return found
 
 
 def _start_round(change: Change, act: Act) -> None:
@@ -61,13 +114,14 @@ def _start_round(change: Change, act: Act) -> None:
     progress.call_round(change, ahead.stages[0])
 
 
-def _pause_or_resume(change: Change, act: Act) -> None:
+def _pause_or_resume(change: Change, act: Act) -> bool:
     change.refuse_if_over()
     pausing = act.HasField("pause")
     if pausing != (change.state.paused_at is not None):
         change.add(pause_changed={"paused": pausing})
         for match_id in _open_matches(change):
             change.control(match_id, None, **{"pause" if pausing else "resume": {}})
+    return pausing and act.reason not in ("", change.state.pause_reason)  # A pause that goes on can get a new reason.
 
 
 def _extend(change: Change, act: Act) -> None:
@@ -187,6 +241,41 @@ def _disqualify(change: Change, act: Act) -> None:
         progress.give_up_open_seats(change, entrant.id, rule_forfeit=True)
 
 
+def _reissue_code(change: Change, act: Act) -> None:
+    entry.reissue_code(change, change.state.entrant(act.reissue_code.entrant_id))
+
+
+def _approve(change: Change, act: Act) -> None:
+    entry.approve(change, change.state.entrant(act.approve.entrant_id))
+
+
+def _reject(change: Change, act: Act) -> None:
+    entry.reject(change, change.state.entrant(act.reject.entrant_id))
+
+
+def _penalise(change: Change, act: Act) -> None:
+    entrant, points = change.state.entrant(act.penalise.entrant_id), round(act.penalise.points, DIGITS)
+    if not 0 < abs(points) <= MAX_POINTS:
+        raise invalid("act.penalise.points", f"must be a number up to {MAX_POINTS}, and not 0")
+    if -points > (held := change.state.competition.penalty_of(entrant.id)):
+        raise invalid("act.penalise.points", f"must not give back more than the entrant's {held:g} penalty points")
+    change.add(penalised={"entrant_id": entrant.id, "points": points})
+
+
+def _keep_apart(change: Change, act: Act) -> None:
+    state, wanted, apart = change.state, act.keep_apart, change.state.competition.apart
+    if len(wanted.entrant_ids) != 2 or len(set(wanted.entrant_ids)) != 2:
+        raise invalid("act.keep_apart.entrant_ids", "must name two entrants")
+    one, other = (state.entrant(entrant_id).id for entrant_id in wanted.entrant_ids)
+    change.refuse_if_over()
+    if (other in apart.get(one, ())) == wanted.lifted:
+        if not wanted.lifted and max(len(apart.get(each, ())) for each in (one, other)) >= MAX_KEPT_APART:
+            message = f"An entrant can be kept apart from {MAX_KEPT_APART} others."
+            raise TournamentReason.TOO_MANY_CHANGES(message, limit=MAX_KEPT_APART)
+        change.add(kept_apart={"entrant_ids": [one, other], "lifted": wanted.lifted})
+    wanted.ClearField("entrant_ids")  # The record is public.
+
+
 def _finish(change: Change, _: Act) -> None:
     state = change.state
     change.refuse_if_over()
@@ -218,7 +307,8 @@ def _check_back_in(change: Change, table: Table, seats: Iterable[int]) -> None:
             change.add(check_in_changed={"entrant_id": table.entrants[seat], "checked_in": True})
 
 
-_ACTS: dict[str, Callable[[Change, Act], None]] = {
+# Each may tidy the act for the record, and returns True if the act belongs there even without any event.
+_ACTS: dict[str, Callable[[Change, Act], bool | None]] = {
     "start_round": _start_round,
     "pause": _pause_or_resume,
     "resume": _pause_or_resume,
@@ -232,4 +322,12 @@ _ACTS: dict[str, Callable[[Change, Act], None]] = {
     "reinstate": _reinstate,
     "finish": _finish,
     "cancel": _cancel,
+    "edit_entrant": editing.edit_entrant,
+    "reissue_code": _reissue_code,
+    "approve": _approve,
+    "reject": _reject,
+    "announce": organisers.announce,
+    "penalise": _penalise,
+    "keep_apart": _keep_apart,
+    "answer_call": organisers.answer_call,
 }

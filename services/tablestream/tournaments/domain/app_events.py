@@ -5,9 +5,18 @@ from typing import Any
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent
 from tablestream.api.v1.app_events_pb2 import AppEvent
+from tablestream.api.v1.tournament_pb2 import ENTRANT_STATUS_REJECTED
 from tablestream.infra.app_events import EventType
 from tablestream.rules.splicing import time_fields
 from tablestream.tournaments.domain.state import State
+
+_TOLD = {
+    "announce": EventType.ANNOUNCEMENT,
+    "pause": EventType.TOURNAMENT_PAUSED,
+    "resume": EventType.TOURNAMENT_RESUMED,
+}
+_TEXT_BYTES = 1_000_000
+"""How much text the events of one act hold together. In a large field each has only the start of a long text."""
 
 
 def app_events(state: State, event: TournamentEvent) -> Iterator[list[AppEvent]]:
@@ -27,7 +36,19 @@ def app_events(state: State, event: TournamentEvent) -> Iterator[list[AppEvent]]
         case "ended":
             kind = EventType.TOURNAMENT_CANCELLED if event.ended.cancelled else EventType.TOURNAMENT_FINISHED
             for entrant_id in state.entrants:
-                yield _told(state, entrant_id, kind)
+                if state.entrants[entrant_id].out != ENTRANT_STATUS_REJECTED:
+                    yield _told(state, entrant_id, kind)
+        case "organiser_acted" if (told := _TOLD.get(event.organiser_acted.WhichOneof("kind") or "")) is not None:
+            act = event.organiser_acted
+            text = {"announce": act.announce.text, "pause": act.reason}.get(act.WhichOneof("kind") or "", "")
+            text = _shortened(text, _TEXT_BYTES // max(1, state.headcount.app_users))
+            for entrant in state.entrants.values():
+                yield [] if entrant.out else _told(state, entrant.id, told, text=text)
+
+
+def _shortened(text: str, most_bytes: int) -> str:
+    data = text.encode()
+    return text if len(data) <= most_bytes else data[: max(0, most_bytes - 3)].decode(errors="ignore") + "…"
 
 
 def _at_table(state: State, entrant_ids: Sequence[int], table: int, replays: int, deadline: int) -> list[AppEvent]:

@@ -28,7 +28,7 @@ class Entrant:
 
     id: int
     side: int
-    """0 in duplicate, until the entrant has a team."""
+    """0 until the entrant is admitted, and in duplicate until they have a team."""
     lot: int
     name: str = ""
     rating: float | None = None
@@ -38,6 +38,14 @@ class Entrant:
     claim_code: str = ""
     checked_in: bool = True
     out: pb.EntrantStatus.ValueType = IN
+    admitted: bool = True
+    """False while a sign-up lacks the approval that it needs. Meanwhile they have no side, and `team` is a wish."""
+    reissued: bool = False
+    """The claim code can be used although the place has a holder."""
+
+    @property
+    def claimable(self) -> bool:
+        return self.holder is None or self.reissued
 
     @property
     def status(self) -> pb.EntrantStatus.ValueType:

@@ -9,6 +9,8 @@ from tablestream.tournaments.domain.competition import Entrant
 
 Status: TypeAlias = pb.EntrantStatus.ValueType
 
+_IN_THE_FIELD = (pb.ENTRANT_STATUS_UNCLAIMED, pb.ENTRANT_STATUS_NOT_CHECKED_IN, pb.ENTRANT_STATUS_PRESENT)
+
 
 class Headcount:
     """How many have each status."""
@@ -20,6 +22,10 @@ class Headcount:
         """Of the sides that made the latest cut; None if there has been none."""
         self.teamless = 0
         """Entrants who are present, and need a team."""
+        self.unadmitted = 0
+        """Entrants who have asked for approval and never got it."""
+        self.app_users = 0
+        """Entrants in the field who are an app's users."""
         self._status_of: dict[int, Status] = {}
         self._surviving: frozenset[int] = frozenset()
         self._games: Counter[int] = Counter()
@@ -27,14 +33,15 @@ class Headcount:
 
     @property
     def remaining(self) -> int:
-        """How many entrants have neither withdrawn nor been disqualified."""
-        out = self.entrants[pb.ENTRANT_STATUS_WITHDRAWN] + self.entrants[pb.ENTRANT_STATUS_DISQUALIFIED]
-        return self.entrants.total() - out
+        """How many entrants hold a place in the field."""
+        return sum(self.entrants[status] for status in _IN_THE_FIELD)
 
     def count_entrant(self, entrant: Entrant, times: int) -> None:
         """Count an entrant, or with -1 take back how they were counted."""
         self.entrants[entrant.status] += times
         self.teamless += times * (entrant.present and not entrant.side)
+        self.unadmitted += times * (not entrant.admitted)
+        self.app_users += times * bool(not entrant.out and entrant.holder and entrant.holder.app_id)
 
     def count_side(self, side: int, status: Status) -> None:
         """Count a side under its present status."""
@@ -47,6 +54,12 @@ class Headcount:
                 counts[status] += 1
                 if before is not None:
                     counts[before] -= 1
+
+    def drop_side(self, side: int) -> None:
+        """Stop counting a side that has never been seated."""
+        status = self._status_of.pop(side)
+        self._by_games[0, status] -= 1
+        self.sides[status] -= 1
 
     def count_games(self, sides: Collection[int], times: int) -> None:
         """Count a game that these sides have played, or with -1 take one back."""

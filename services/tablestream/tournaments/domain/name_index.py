@@ -2,7 +2,7 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from tablestream.infra.look_alikes import draws_something, look_alike_key
 from tablestream.tournaments.domain.competition import Entrant
@@ -24,16 +24,19 @@ class LookAlikes:
 
     def put(self, number: int, name: str) -> None:
         """Note what somebody is called now."""
-        old_name, old_key = self._names.get(number, (None, ""))
-        if name == old_name:
+        if number in self._names and self._names[number][0] == name:
             return
-        if old_key:
-            self._counts[old_key] -= 1
-            if not self._counts[old_key]:
-                del self._counts[old_key]
+        self.drop(number)
         key = look_alike_key(name)
         self._names[number] = name, key
         self._counts[key] += 1
+
+    def drop(self, number: int) -> None:
+        """Forget somebody's name, if it is known."""
+        if key := self._names.pop(number, ("", ""))[1]:
+            self._counts[key] -= 1
+            if not self._counts[key]:
+                del self._counts[key]
 
     def shown(self, number: int, name: str) -> str:
         """Return a name as it is shown: with its number, if it could be taken for another's."""
@@ -57,20 +60,15 @@ class NameIndex:
         self.unknown: dict[int, Entrant] = {}
         """Entrants who signed up, and haven't been looked up yet."""
         self._looked_up: OrderedDict[int, tuple[Entrant, float]] = OrderedDict()
-        self._entrant_count = self._team_count = 0
+        self._entrant_count = self._change_count = 0
 
     def catching_up(self, state: State) -> Iterator[None]:
-        """Take in the entrants and teams that a state has gained, in short steps."""
-        for entrant_id in range(self._entrant_count + 1, len(state.entrants) + 1):
-            if name := state.entrants[entrant_id].name:
-                self.entrants.put(entrant_id, name)
-            else:
-                self.unknown[entrant_id] = state.entrants[entrant_id]
+        """Take in the entrants and teams that a state has gained or renamed, in short steps."""
+        newcomers = range(self._entrant_count + 1, len(state.entrants) + 1)
+        for entrant_id in chain(newcomers, state.name_changes[self._change_count :]):
+            self._note(state.entrants[entrant_id])
             yield
-        for first, *_ in islice(reversed(state.teams.values()), len(state.teams) - self._team_count):
-            self.teams.put(first, state.entrants[first].team)
-            yield
-        self._entrant_count, self._team_count = len(state.entrants), len(state.teams)
+        self._entrant_count, self._change_count = len(state.entrants), len(state.name_changes)
 
     def take_stale(self, now: float) -> list[Entrant]:
         """Return some of those whose names were looked up longest ago. The next caller gets others."""
@@ -82,9 +80,25 @@ class NameIndex:
 
     def learn(self, entrant: Entrant, name: str, now: float) -> None:
         """Note the name that an entrant's account has."""
-        self.entrants.put(entrant.id, name)
+        noted = self.unknown.get(entrant.id) or self._looked_up.get(entrant.id, (None, 0))[0]
+        if noted is not None and noted.holder == entrant.holder:  # The place may have changed during the look-up.
+            self.entrants.put(entrant.id, name)
+            self.unknown.pop(entrant.id, None)
+            self._touch(entrant, now)
+
+    def _note(self, entrant: Entrant) -> None:
         self.unknown.pop(entrant.id, None)
-        self._touch(entrant, now)
+        self._looked_up.pop(entrant.id, None)
+        if entrant.name:
+            self.entrants.put(entrant.id, entrant.name)
+        elif entrant.holder is not None:
+            self.unknown[entrant.id] = entrant
+        else:
+            self.entrants.drop(entrant.id)
+        if entrant.team and entrant.side == entrant.id:
+            self.teams.put(entrant.id, entrant.team)
+        else:
+            self.teams.drop(entrant.id)
 
     def _touch(self, entrant: Entrant, now: float) -> None:
         self._looked_up[entrant.id] = entrant, now

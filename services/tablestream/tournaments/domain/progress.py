@@ -274,7 +274,8 @@ def record_results(
                 ended.add(table.number)
                 for entrant_id in (table.entrants[seat] for seat in (*gone, *no_shows)):
                     # Of several tables, the last to end tells whether somebody has gone or only gave one game up.
-                    if not any(each.open and each.table not in ended for each in seats_of(state, entrant_id)):
+                    playing = any(each.open and each.table not in ended for each in seats_of(state, entrant_id))
+                    if not playing and state.holds_seat(entrant_id, result.match_id):
                         change.add(check_in_changed={"entrant_id": entrant_id, "checked_in": False})
 
 

@@ -19,6 +19,13 @@ def summary(state: State) -> pb.Tournament:
     shown.round = shown.round_count = state.round_number
     shown.entrant_count = state.headcount.remaining
     shown.present_count = state.headcount.entrants[pb.ENTRANT_STATUS_PRESENT]
+    shown.pending_count = state.headcount.entrants[pb.ENTRANT_STATUS_PENDING]
+    shown.open_call_count, shown.stages_begun = len(state.open_calls), state.stages_begun
+    shown.pause_reason = state.pause_reason
+    shown.ClearField("organisers")
+    shown.organisers.extend(pb.Organiser(id=account_id, name=name) for account_id, name in state.organisers.items())
+    if state.announcement is not None:
+        shown.announcement.CopyFrom(state.announcement)
     if state.call is not None:
         shown.stage = stages[state.call.stage].name
     elif played is not None:
@@ -36,7 +43,17 @@ def summary(state: State) -> pb.Tournament:
 
 def open_matches(state: State, entrant_id: int) -> list[str]:
     """Return the matches that an entrant is to play now."""
-    return [where.match_id for where in progress.seats_of(state, entrant_id) if where.open and not state.over]
+    seats = [] if state.over else progress.seats_of(state, entrant_id)
+    return [where.match_id for where in seats if where.open and state.holds_seat(entrant_id, where.match_id)]
+
+
+def entrant_now(state: State, held: Entrant, *, for_organiser: bool = False) -> pb.Entrant:
+    """Return an entrant with their matches and penalties, and for an organiser with what nobody else may read."""
+    shown = entrant(held, open_matches(state, held.id), with_code=for_organiser)
+    shown.penalty_points = state.competition.penalty_of(held.id)
+    if for_organiser:
+        shown.kept_apart_ids.extend(sorted(state.competition.apart.get(held.id, ())))
+    return shown
 
 
 def entrant(held: Entrant, match_ids: Sequence[str] = (), *, with_code: bool = False) -> pb.Entrant:
@@ -50,7 +67,7 @@ def entrant(held: Entrant, match_ids: Sequence[str] = (), *, with_code: bool = F
         player_id=held.holder.player_id if held.holder else "",
         bot_level=held.holder.bot_level if held.holder else "",
         status=held.status,
-        claim_code=written_code(held.claim_code) if with_code and held.holder is None else "",
+        claim_code=written_code(held.claim_code) if with_code and held.claimable else "",
         match_id=match_ids[0] if match_ids else "",
         match_ids=match_ids,
     )

@@ -7,7 +7,7 @@ import structlog
 from tablestream.api.store.v1.tournaments_pb2 import TournamentErrand
 from tablestream.api.v1 import scoring_pb2
 from tablestream.api.v1.engine_pb2 import CreateMatchRequest
-from tablestream.api.v1.match_pb2 import MatchInfo, MatchSeat
+from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.infra.errors import Code, CommonReason, Refusal
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.rpc.peers import Peers
@@ -33,8 +33,7 @@ def match_request(state: State, errand: TournamentErrand) -> CreateMatchRequest:
     """Return the request that starts a table's match. It is the same every time."""
     found = state.find_match(errand.match_id)
     assert found is not None
-    (played, table), form, deal = found, state.setup.format, errand.launch.deal
-    seats = [state.entrants[entrant_id].holder or MatchSeat() for entrant_id in table.entrants]
+    (played, _), (form, seats), deal = found, state.launch_terms(errand), errand.launch.deal
     match = MatchInfo(
         id=errand.match_id,
         title=state.setup.title,

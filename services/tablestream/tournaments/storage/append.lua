@@ -8,5 +8,5 @@ redis.call('ZADD', KEYS[2], 'LT', now_ms(), ARGV[5])
 if ARGV[6] ~= '' then
   redis.call('XADD', KEYS[4], '*', 'e', ARGV[6])
 end
-change_lists(KEYS[3], 7)
+change_lists(KEYS[3], ARGV[5], 7)
 return 1

@@ -19,6 +19,14 @@ def lists(store: Store) -> str:
     return store.key(_TAG, "lists")
 
 
+def news(store: Store) -> str:
+    """A sharded channel of `TOURNAMENT PLAYER...`: a tournament has changed, and these players are new to it.
+
+    It has the name of the lists, from which the scripts that publish on it take it.
+    """
+    return lists(store)
+
+
 def relisting(store: Store) -> str:
     """Exists from the start of a rebuild to its end, while the lists lack some tournaments."""
     return store.key(_TAG, "relisting")

@@ -1,10 +1,13 @@
 -- Changes the lists of tournaments. The arguments from `first` on are rows, each after a + or a -.
-local function change_lists(lists, first)
+-- It then publishes the tournament's id, and those of the players who are new to it, on a channel named as the lists.
+local function change_lists(lists, tournament, first)
+  local news = {tournament}
   for i = first, #ARGV do
-    if ARGV[i]:sub(1, 1) == '+' then
-      redis.call('ZADD', lists, 0, ARGV[i]:sub(2))
-    else
+    if ARGV[i]:sub(1, 1) ~= '+' then
       redis.call('ZREM', lists, ARGV[i]:sub(2))
+    elseif redis.call('ZADD', lists, 0, ARGV[i]:sub(2)) == 1 then
+      news[#news + 1] = ARGV[i]:match('^%+player:(%S+)')
     end
   end
+  redis.call('SPUBLISH', lists, table.concat(news, ' '))
 end

@@ -1,30 +1,115 @@
 """The lists of tournaments, newest first: rows in one sorted set, which follow from the logs."""
 
 import re
+from collections.abc import Iterator
 
+from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.eventlog.paging import cursor_in
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.storage import keys
 
 _CURSOR = re.compile(r"[0-9]{14}\.[A-Za-z0-9_-]{1,64}")
 _BATCH = 1000
+_MOST_ENTERED = 100
 _END_OF_TIME = 10**14 - 1
 
 
-def rows(setup: Tournament, *, active: bool) -> list[str]:
-    """Return every row that a tournament may have, after a + if it has it now and a - if not."""
-    place = f"{_END_OF_TIME - setup.create_time.ToMilliseconds():014d}.{setup.id}"
-    always = ["all:", f"all:{setup.title}"]
-    while_active = ["active:", f"active:{setup.title}", f"organiser:{setup.organiser_id}"]
-    sign = "+" if active else "-"
-    return [f"+{name} {place}" for name in always] + [f"{sign}{name} {place}" for name in while_active]
+def rows(state: State, *, active: bool) -> Iterator[str]:
+    """Yield every row that a tournament may have, after a + if it has it now and a - if not."""
+    setup, sign = state.setup, "+" if active else "-"
+    place = _place(setup)
+    yield from (f"+indexed: {place}", f"{sign}organiser:{setup.organiser_id} {place}")
+    for account_id in ("", *state.organisers):
+        yield from _listed(setup, account_id, "+", sign)
+    for player_id in state.by_player:
+        yield f"{sign}player:{player_id} {place}"
 
 
-async def page(store: Store, title: str, active_only: bool, size: int, token: str) -> tuple[list[str], str]:
-    """Return the ids on a page, and the next page's token."""
-    name = f"{'active' if active_only else 'all'}:{title}"
+def changed_rows(state: State, entry: TournamentEntry) -> Iterator[str]:
+    """Yield the rows that an entry changes, given the state before it. An empty one only marks a step of the work."""
+    if not state.version:
+        (state := State()).apply(entry)
+        yield from rows(state, active=True)
+        return
+    place, over = _place(state.setup), bool(state.over)
+    for event in entry.events:
+        kind = event.WhichOneof("kind")
+        if kind in ("entered", "claimed", "merged"):
+            place_id = event.merged.place_id or event.claimed.entrant_id
+            if place_id and (former := state.entrants[place_id].holder) is not None:
+                yield f"-player:{former.player_id} {place}"
+            if (player_id := event.entered.holder.player_id or event.claimed.holder.player_id) and not over:
+                yield f"+player:{player_id} {place}"
+        elif kind == "organiser_changed":
+            sign = "-" if event.organiser_changed.removed else "+"
+            yield from _listed(state.setup, event.organiser_changed.organiser.id, sign, "-" if over else sign)
+        # Each round writes them all again, since a replica of release 0.1.0 takes entries and lists no players.
+        elif kind in ("ended", "round_called") or (kind == "table_replayed" and over):
+            over = kind == "ended"
+            yield from rows(state, active=not over)
+        yield ""
+
+
+async def page(
+    store: Store, title: str, active_only: bool, size: int, token: str, organiser_id: str = ""
+) -> tuple[list[str], str]:
+    """Return the ids on a page, and the next page's token. With `organiser_id`, only those that they may direct."""
+    return await _page(store, _name("active" if active_only else "all", title, organiser_id), size, token)
+
+
+async def entered(store: Store, player_id: str) -> list[str]:
+    """Return a player's newest unfinished tournaments. One that release 0.1.0 has ended may still be among them."""
+    return (await _page(store, f"player:{player_id}", _MOST_ENTERED, ""))[0]
+
+
+async def organises_any(store: Store, account_id: str) -> bool:
+    """Return whether an account may direct some unfinished tournament."""
+    return bool((await page(store, "", True, 1, "", account_id))[0])
+
+
+async def unindexed(store: Store) -> list[str]:
+    """Return the tournaments that release 0.1.0 listed, which lack their players' and organisers' rows."""
+    if await _count(store, "all:") == await _count(store, "indexed:"):
+        return []
+    indexed = set(await _whole(store, "indexed:"))
+    return [tournament_id for tournament_id in await _whole(store, "all:") if tournament_id not in indexed]
+
+
+async def every_id(store: Store) -> list[str]:
+    """Return the ids of all tournaments, newest first."""
+    ids = await _whole(store, "all:")
+    if await store.redis.exists(keys.relisting(store)):
+        raise TournamentReason.TOURNAMENT_BUSY("The tournaments' lists are being rebuilt. Try again.")
+    return ids
+
+
+async def count_active(store: Store, organiser_id: str) -> int:
+    """Return how many unfinished tournaments an organiser has created."""
+    return await _count(store, f"organiser:{organiser_id}")
+
+
+def _place(setup: Tournament) -> str:
+    return f"{_END_OF_TIME - setup.create_time.ToMilliseconds():014d}.{setup.id}"
+
+
+def _name(which: str, title: str, organiser_id: str) -> str:
+    return f"{which}:{title}" + (organiser_id and f"@{organiser_id}")
+
+
+def _listed(setup: Tournament, organiser_id: str, sign: str, active_sign: str) -> Iterator[str]:
+    for title in ("", setup.title):
+        yield f"{sign}{_name('all', title, organiser_id)} {_place(setup)}"
+        yield f"{active_sign}{_name('active', title, organiser_id)} {_place(setup)}"
+
+
+async def _count(store: Store, name: str) -> int:
+    return int(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
+
+
+async def _page(store: Store, name: str, size: int, token: str) -> tuple[list[str], str]:
     found = await store.redis.zrangebylex(
         keys.lists(store), f"({name} {cursor_in(token, _CURSOR)}", f"({name}!", 0, size + 1
     )
@@ -32,19 +117,9 @@ async def page(store: Store, title: str, active_only: bool, size: int, token: st
     return [place.partition(".")[2] for place in places[:size]], places[size - 1] if len(places) > size else ""
 
 
-async def every_id(store: Store) -> list[str]:
-    """Return the ids of all tournaments, newest first."""
-    ids, token = await page(store, "", False, _BATCH, "")
+async def _whole(store: Store, name: str) -> list[str]:
+    ids, token = await _page(store, name, _BATCH, "")
     while token:
-        more, token = await page(store, "", False, _BATCH, token)
+        more, token = await _page(store, name, _BATCH, token)
         ids += more
-    if await store.redis.exists(keys.relisting(store)):
-        raise TournamentReason.TOURNAMENT_BUSY("The tournaments' lists are being rebuilt. Try again.")
     return ids
-
-
-async def count_active(store: Store, organiser_id: str) -> int:
-    """Return how many unfinished tournaments an organiser has."""
-    return int(
-        await store.redis.zlexcount(keys.lists(store), f"(organiser:{organiser_id} ", f"(organiser:{organiser_id}!")
-    )

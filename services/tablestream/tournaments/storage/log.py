@@ -40,6 +40,7 @@ _RELIST = Script(__file__, STREAMS_LUA, LEASES_LUA, "lists.lua", "relist.lua")
 _REWRITE = Script(__file__, STREAMS_LUA, "rewrite.lua")
 _PAGE = 200
 _CACHED_SUMMARIES = 5000
+_COMPLETING_SECONDS = 60
 _SYSTEM_CHANCE = secrets.SystemRandom()
 _EVENTS_IN_PLACE = 50
 """A decision that makes more events is made in a thread."""
@@ -179,24 +180,25 @@ class TournamentLog:
         """Write the tournament's rows in the indexes afresh."""
         while True:
             state = await self.read()
-            rows = lists.rows(state.setup, active=not state.over)
+            rows = lists.rows(state, active=not state.over)
             if await self._store.run(_RELIST, self._indexed(), [state.version, self._tag, self.id, *rows]):
                 return
 
     async def redact(self, player_id: str) -> None:
-        """Rewrite the log without an entrant's name and words, if it has any. It is the only change to past entries."""
+        """Rewrite the log without a player's name and words, if it has any. It is the only change to past entries."""
         async with self._lock:  # This replica's own appends would have the rewrite start again.
             retry = ConflictRetry(TournamentReason.TOURNAMENT_BUSY)
             while True:
                 await self._catch_up()
-                if not (replaced := await self._redacted(Redaction(self._state, self._state.entrant_of(player_id)))):
+                if not (replaced := await self._redacted(Redaction(self._state, player_id))):
                     return
                 # A new version has streams send the standings again. Every release knows this empty event.
                 (change := Change(self._state, self._now, _SYSTEM_CHANCE)).add(errands_done={})
                 arguments = (self._state.version, self._tag, new_tag(), change.entry.SerializeToString(), *replaced)
                 if await self._store.run(_REWRITE, [self._key], arguments):
-                    return
+                    break
                 await retry.pause()
+        await self.relist()  # Which tells those who follow the tournament.
 
     async def _redacted(self, redaction: Redaction) -> list[Argument]:
         replaced: list[Argument] = []
@@ -239,13 +241,7 @@ class TournamentLog:
                 return
 
     async def _append(self, entry: TournamentEntry) -> bool:
-        rows: list[str] = []
-        for number, event in enumerate(entry.events, 1):
-            if number % _PAGE == 0:
-                await checkpoint()
-            if (kind := event.WhichOneof("kind")) in ("created", "ended", "table_replayed"):
-                setup = event.created.tournament if kind == "created" else self._state.setup
-                rows = lists.rows(setup, active=kind != "ended")
+        rows = filter(None, await sliced_map(str, lists.changed_rows(self._state, entry)))
         steps = chain.from_iterable(app_events(self._state, event) for event in entry.events)
         for_apps = outbox_entry([*chain.from_iterable(await sliced_map(list, steps))])
         tag, data, touched = new_tag(), entry.SerializeToString(), [*self._indexed(), keys.app_outbox(self._store)]
@@ -291,6 +287,13 @@ class TournamentLogs:
     def __getitem__(self, tournament_id: str) -> TournamentLog:
         check_id("tournament_id", tournament_id)
         return self._logs.get_or_add(tournament_id, lambda: TournamentLog(self._store, tournament_id, self.changed.set))
+
+    async def complete_lists(self) -> None:
+        """Index the tournaments that release 0.1.0 has stored, for ever, since a replica of it may still be running."""
+        while True:
+            for tournament_id in await lists.unindexed(self._store):
+                await TournamentLog(self._store, tournament_id).relist()
+            await asyncio.sleep(_COMPLETING_SECONDS)
 
     async def summary(self, tournament_id: str) -> Tournament:
         """Return a tournament as the API shows it. Summaries outlast states, so a list needn't fold its logs again."""

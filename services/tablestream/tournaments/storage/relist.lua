@@ -4,5 +4,5 @@ if not ends_at(KEYS[1], ARGV[1], ARGV[2]) then
   return 0
 end
 redis.call('ZADD', KEYS[2], 'LT', now_ms(), ARGV[3])
-change_lists(KEYS[3], 4)
+change_lists(KEYS[3], ARGV[3], 4)
 return 1

@@ -12,7 +12,7 @@ from tablestream.tournaments.domain.competition import Entrant
 from tablestream.tournaments.domain.name_index import MAX_REFRESHED, NameIndex
 from tablestream.tournaments.storage.log import TournamentLog
 
-_Named: TypeAlias = tuple[pb.Entrant | pb.TournamentSeat | pb.TournamentStanding, Entrant]
+_Named: TypeAlias = tuple[pb.Entrant | pb.TournamentSeat | pb.TournamentStanding | pb.OrganiserCall, Entrant]
 
 _BATCH = 500
 
@@ -34,7 +34,7 @@ async def fill_in_names(log: TournamentLog, players: Players, pairs: Sequence[_N
             shown.name = index.teams.shown(held.side, held.team)
         else:
             shown.name = index.entrants.shown(held.id, held.name or looked_up[held.id])
-        if isinstance(shown, pb.Entrant) and held.team:
+        if isinstance(shown, pb.Entrant) and held.team and held.side:
             shown.team = index.teams.shown(held.side, held.team)
 
     await sliced_map(fill_in, pairs)

@@ -36,8 +36,9 @@ _OVER = (pb.TOURNAMENT_STATUS_FINISHED, pb.TOURNAMENT_STATUS_CANCELLED)
 
 
 def check_organiser(state: State, caller: Caller) -> None:
-    """Refuse anybody but the tournament's own organiser, operators and services."""
-    own = caller.role is Role.ORGANISER and caller.subject == state.setup.organiser_id
+    """Refuse anybody but the tournament's own organisers, operators and services."""
+    roles = (Role.ORGANISER,) if caller.subject == state.setup.organiser_id else (Role.ORGANISER, Role.PLAYER)
+    own = caller.role in roles and caller.subject in state.organisers
     if not own and caller.role not in (Role.OPERATOR, Role.SERVICE):
         raise TournamentReason.NOT_THE_ORGANISER()
 
@@ -67,10 +68,15 @@ class TournamentQueries:
         return api.GetTournamentResponse(tournament=await self._logs.summary(request.tournament_id))
 
     @rpc(*ANYONE)
-    async def list_tournaments(self, request: api.ListTournamentsRequest, _: Caller) -> api.ListTournamentsResponse:
+    async def list_tournaments(
+        self, request: api.ListTournamentsRequest, caller: Caller
+    ) -> api.ListTournamentsResponse:
+        if request.organised and caller.role is Role.ANONYMOUS:
+            raise invalid("organised", "must be left out by a caller who hasn't signed in")
         title = request.title and known_title(request.title).id
         size = check_page_size(request.page_size, self._max_page_size)
-        ids, token = await lists.page(self._store, title, request.active_only, size, request.page_token)
+        whose = caller.subject if request.organised else ""
+        ids, token = await lists.page(self._store, title, request.active_only, size, request.page_token, whose)
         return api.ListTournamentsResponse(
             tournaments=[await self._logs.summary(each) for each in ids], next_page_token=token
         )
@@ -91,7 +97,7 @@ class TournamentQueries:
             raise invalid("entrant_id", "must be given, or else `player_id` or a player's token")
         log = self._logs[request.tournament_id]
         state = await log.read()
-        entrant_id = request.entrant_id or state.entrant_of(request.player_id or caller.subject).id
+        entrant_id = state.entrant(request.entrant_id or state.entrant_of(request.player_id or caller.subject).id).id
         return api.GetEntrantResponse(entrant=(await self._entrants(log, state, [entrant_id]))[0])
 
     @rpc(*ANYONE)
@@ -166,10 +172,8 @@ class TournamentQueries:
     async def _entrants(
         self, log: TournamentLog, state: State, ids: Iterable[int], *, with_codes: bool = False
     ) -> list[pb.Entrant]:
-        held = [state.entrant(entrant_id) for entrant_id in ids]
-        shown = await sliced_map(
-            lambda each: views.entrant(each, views.open_matches(state, each.id), with_code=with_codes), held
-        )
+        held = [state.entrant(entrant_id) for entrant_id in ids if entrant_id not in state.merged]
+        shown = await sliced_map(partial(views.entrant_now, state, for_organiser=with_codes), held)
         await fill_in_names(log, self._players, list(zip(shown, held, strict=True)))
         return shown
 

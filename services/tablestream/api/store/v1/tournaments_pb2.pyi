@@ -109,6 +109,7 @@ class TournamentEvent(_message.Message):
         CLAIM_CODE_FIELD_NUMBER: _builtins.int
         LOT_FIELD_NUMBER: _builtins.int
         CHECKED_IN_FIELD_NUMBER: _builtins.int
+        PENDING_FIELD_NUMBER: _builtins.int
         entrant_id: _builtins.int
         """The entrant's id."""
         name: _builtins.str
@@ -125,6 +126,8 @@ class TournamentEvent(_message.Message):
         """The last tie-break."""
         checked_in: _builtins.bool
         """No check-in is needed."""
+        pending: _builtins.bool
+        """They wait for approval, and join their team only then."""
         @_builtins.property
         def holder(self) -> _match_pb2.MatchSeat:
             """Who plays. Unset until the place is claimed."""
@@ -141,14 +144,151 @@ class TournamentEvent(_message.Message):
             claim_code: _builtins.str = ...,
             lot: _builtins.int = ...,
             checked_in: _builtins.bool = ...,
+            pending: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "holder", b"holder", "rating", b"rating"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "checked_in", b"checked_in", "claim_code", b"claim_code", "club", b"club", "entrant_id", b"entrant_id", "holder", b"holder", "lot", b"lot", "name", b"name", "rating", b"rating", "team", b"team"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "checked_in", b"checked_in", "claim_code", b"claim_code", "club", b"club", "entrant_id", b"entrant_id", "holder", b"holder", "lot", b"lot", "name", b"name", "pending", b"pending", "rating", b"rating", "team", b"team"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
         _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
         def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+
+    @_typing.final
+    class Edited(_message.Message):
+        """The tournament's own facts changed."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        TOURNAMENT_FIELD_NUMBER: _builtins.int
+        FIELDS_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def tournament(self) -> _tournament_pb2.Tournament:
+            """The new values, with every default filled in."""
+
+        @_builtins.property
+        def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """The fields of `tournament` that are replaced, each as a whole."""
+
+        def __init__(
+            self,
+            *,
+            tournament: _tournament_pb2.Tournament | None = ...,
+            fields: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields", "tournament", b"tournament"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class CodeIssued(_message.Message):
+        """A place got a new claim code. Its holder, if any, keeps it until the code is used."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ENTRANT_ID_FIELD_NUMBER: _builtins.int
+        CLAIM_CODE_FIELD_NUMBER: _builtins.int
+        entrant_id: _builtins.int
+        """The entrant."""
+        claim_code: _builtins.str
+        """The code."""
+        def __init__(
+            self,
+            *,
+            entrant_id: _builtins.int = ...,
+            claim_code: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_code", b"claim_code", "entrant_id", b"entrant_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Merged(_message.Message):
+        """A player who had an entry claimed a place. One of the two, which has never been seated, is dropped."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ENTRANT_ID_FIELD_NUMBER: _builtins.int
+        PLACE_ID_FIELD_NUMBER: _builtins.int
+        ENTRY_KEPT_FIELD_NUMBER: _builtins.int
+        entrant_id: _builtins.int
+        """The player's own entry."""
+        place_id: _builtins.int
+        """The place on the roster."""
+        entry_kept: _builtins.bool
+        """The own entry is kept, and takes the place's details. Otherwise the place is kept."""
+        def __init__(
+            self,
+            *,
+            entrant_id: _builtins.int = ...,
+            place_id: _builtins.int = ...,
+            entry_kept: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["entrant_id", b"entrant_id", "entry_kept", b"entry_kept", "place_id", b"place_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class OrganiserChanged(_message.Message):
+        """A co-organiser came or went."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ORGANISER_FIELD_NUMBER: _builtins.int
+        REMOVED_FIELD_NUMBER: _builtins.int
+        STEPPED_DOWN_FIELD_NUMBER: _builtins.int
+        removed: _builtins.bool
+        """They went."""
+        stepped_down: _builtins.bool
+        """It was their own wish."""
+        @_builtins.property
+        def organiser(self) -> _tournament_pb2.Organiser:
+            """Who."""
+
+        def __init__(
+            self,
+            *,
+            organiser: _tournament_pb2.Organiser | None = ...,
+            removed: _builtins.bool = ...,
+            stepped_down: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["organiser", b"organiser"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["organiser", b"organiser", "removed", b"removed", "stepped_down", b"stepped_down"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class OrganiserCalled(_message.Message):
+        """A player called an organiser."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        CALL_FIELD_NUMBER: _builtins.int
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        """Whose words it has."""
+        @_builtins.property
+        def call(self) -> _tournament_pb2.OrganiserCall:
+            """The call, with no name."""
+
+        def __init__(
+            self,
+            *,
+            call: _tournament_pb2.OrganiserCall | None = ...,
+            player_id: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "player_id", b"player_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
     class Claimed(_message.Message):
@@ -162,7 +302,7 @@ class TournamentEvent(_message.Message):
         """The entrant."""
         @_builtins.property
         def holder(self) -> _match_pb2.MatchSeat:
-            """Who plays."""
+            """Who plays. Unset: its holder has left it for their own place."""
 
         def __init__(
             self,
@@ -211,7 +351,7 @@ class TournamentEvent(_message.Message):
         entrant_id: _builtins.int
         """The entrant."""
         out: _tournament_pb2.EntrantStatus.ValueType
-        """Withdrawn or disqualified. Unset: back in."""
+        """Withdrawn, disqualified, pending or rejected. Unset: in."""
         def __init__(
             self,
             *,
@@ -615,6 +755,15 @@ class TournamentEvent(_message.Message):
     ERRANDS_DONE_FIELD_NUMBER: _builtins.int
     TABLES_FINISHED_FIELD_NUMBER: _builtins.int
     DEAL_UNSEALED_FIELD_NUMBER: _builtins.int
+    EDITED_FIELD_NUMBER: _builtins.int
+    ENTRANT_EDITED_FIELD_NUMBER: _builtins.int
+    CODE_ISSUED_FIELD_NUMBER: _builtins.int
+    MERGED_FIELD_NUMBER: _builtins.int
+    PENALISED_FIELD_NUMBER: _builtins.int
+    KEPT_APART_FIELD_NUMBER: _builtins.int
+    ORGANISER_CHANGED_FIELD_NUMBER: _builtins.int
+    ORGANISER_CALLED_FIELD_NUMBER: _builtins.int
+    CALL_ANSWERED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def created(self) -> Global___TournamentEvent.Created:
         """Always the first."""
@@ -699,6 +848,42 @@ class TournamentEvent(_message.Message):
     def deal_unsealed(self) -> Global___TournamentEvent.DealUnsealed:
         """No team is playing the latest round's deal any more."""
 
+    @_builtins.property
+    def edited(self) -> Global___TournamentEvent.Edited:
+        """The tournament's own facts changed. With no fields, it only keeps release 0.1.0 from misreading the log."""
+
+    @_builtins.property
+    def entrant_edited(self) -> _tournament_pb2.OrganiserAct.EditEntrant:
+        """An entrant's details changed."""
+
+    @_builtins.property
+    def code_issued(self) -> Global___TournamentEvent.CodeIssued:
+        """A place got a new claim code."""
+
+    @_builtins.property
+    def merged(self) -> Global___TournamentEvent.Merged:
+        """Two entries were one person's."""
+
+    @_builtins.property
+    def penalised(self) -> _tournament_pb2.OrganiserAct.Penalise:
+        """An entrant lost points, or got them back."""
+
+    @_builtins.property
+    def kept_apart(self) -> _tournament_pb2.OrganiserAct.KeepApart:
+        """Two entrants must not meet, or may again."""
+
+    @_builtins.property
+    def organiser_changed(self) -> Global___TournamentEvent.OrganiserChanged:
+        """A co-organiser came or went."""
+
+    @_builtins.property
+    def organiser_called(self) -> Global___TournamentEvent.OrganiserCalled:
+        """A player called an organiser."""
+
+    @_builtins.property
+    def call_answered(self) -> _tournament_pb2.OrganiserAct.AnswerCall:
+        """A call was closed."""
+
     def __init__(
         self,
         *,
@@ -723,12 +908,21 @@ class TournamentEvent(_message.Message):
         errands_done: Global___TournamentEvent.ErrandsDone | None = ...,
         tables_finished: Global___TournamentEvent.TablesFinished | None = ...,
         deal_unsealed: Global___TournamentEvent.DealUnsealed | None = ...,
+        edited: Global___TournamentEvent.Edited | None = ...,
+        entrant_edited: _tournament_pb2.OrganiserAct.EditEntrant | None = ...,
+        code_issued: Global___TournamentEvent.CodeIssued | None = ...,
+        merged: Global___TournamentEvent.Merged | None = ...,
+        penalised: _tournament_pb2.OrganiserAct.Penalise | None = ...,
+        kept_apart: _tournament_pb2.OrganiserAct.KeepApart | None = ...,
+        organiser_changed: Global___TournamentEvent.OrganiserChanged | None = ...,
+        organiser_called: Global___TournamentEvent.OrganiserCalled | None = ...,
+        call_answered: _tournament_pb2.OrganiserAct.AnswerCall | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["check_in_changed", b"check_in_changed", "claimed", b"claimed", "created", b"created", "deadline_moved", b"deadline_moved", "deal_unsealed", b"deal_unsealed", "ended", b"ended", "entered", b"entered", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kind", b"kind", "organiser_acted", b"organiser_acted", "pause_changed", b"pause_changed", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "tables_finished", b"tables_finished", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call_answered", b"call_answered", "check_in_changed", b"check_in_changed", "claimed", b"claimed", "code_issued", b"code_issued", "created", b"created", "deadline_moved", b"deadline_moved", "deal_unsealed", b"deal_unsealed", "edited", b"edited", "ended", b"ended", "entered", b"entered", "entrant_edited", b"entrant_edited", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kept_apart", b"kept_apart", "kind", b"kind", "merged", b"merged", "organiser_acted", b"organiser_acted", "organiser_called", b"organiser_called", "organiser_changed", b"organiser_changed", "pause_changed", b"pause_changed", "penalised", b"penalised", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "tables_finished", b"tables_finished", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_in_changed", b"check_in_changed", "claimed", b"claimed", "created", b"created", "deadline_moved", b"deadline_moved", "deal_unsealed", b"deal_unsealed", "ended", b"ended", "entered", b"entered", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kind", b"kind", "organiser_acted", b"organiser_acted", "pause_changed", b"pause_changed", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "tables_finished", b"tables_finished", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_answered", b"call_answered", "check_in_changed", b"check_in_changed", "claimed", b"claimed", "code_issued", b"code_issued", "created", b"created", "deadline_moved", b"deadline_moved", "deal_unsealed", b"deal_unsealed", "edited", b"edited", "ended", b"ended", "entered", b"entered", "entrant_edited", b"entrant_edited", "errand_given", b"errand_given", "errands_done", b"errands_done", "forfeit_ruled", b"forfeit_ruled", "kept_apart", b"kept_apart", "kind", b"kind", "merged", b"merged", "organiser_acted", b"organiser_acted", "organiser_called", b"organiser_called", "organiser_changed", b"organiser_changed", "pause_changed", b"pause_changed", "penalised", b"penalised", "result_recorded", b"result_recorded", "round_called", b"round_called", "round_ended", b"round_ended", "round_seated", b"round_seated", "status_changed", b"status_changed", "table_replayed", b"table_replayed", "tables_finished", b"tables_finished", "team_formed", b"team_formed", "time_called", b"time_called"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "entered", "claimed", "check_in_changed", "status_changed", "team_formed", "round_called", "round_seated", "result_recorded", "forfeit_ruled", "table_replayed", "deadline_moved", "time_called", "round_ended", "pause_changed", "ended", "organiser_acted", "errand_given", "errands_done", "tables_finished", "deal_unsealed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["created", "entered", "claimed", "check_in_changed", "status_changed", "team_formed", "round_called", "round_seated", "result_recorded", "forfeit_ruled", "table_replayed", "deadline_moved", "time_called", "round_ended", "pause_changed", "ended", "organiser_acted", "errand_given", "errands_done", "tables_finished", "deal_unsealed", "edited", "entrant_edited", "code_issued", "merged", "penalised", "kept_apart", "organiser_changed", "organiser_called", "call_answered"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
