@@ -113,9 +113,8 @@ def test_the_organiser_is_told_when_the_encoding_is_a_guess(tmp_path, capsys, da
         ("name\nZoë\n".encode() + "Renée\n".encode("cp1252"), "Line 3 isn't UTF-8"),
         (b"\xef\xbb\xbfname\n" + "Renée\n".encode("cp1252"), "Line 2 isn't UTF-8"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "Line 1 isn't UTF-8"),
-        ("Ann\nBob\n", "header with a `name` column"),
+        ("Ann,1\nBob,2\n", "header with a `name` column"),
         ("name\n", "nobody below the header on line 1"),
-        (b"PK\x03\x04", "Save its sheet as CSV"),
     ],
 )
 def test_what_is_ambiguous_is_refused_with_its_line(data, message):

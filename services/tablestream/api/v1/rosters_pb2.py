@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from tablestream.api.v1 import tournament_pb2 as tablestream_dot_api_dot_v1_dot_tournament__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n tablestream/api/v1/rosters.proto\x12\x12tablestream.api.v1\x1a#tablestream/api/v1/tournament.proto\"\x83\x01\n\x14PreviewRosterRequest\x12\x12\n\x04\x66ile\x18\x01 \x01(\x0cR\x04\x66ile\x12\x1a\n\x08\x65ncoding\x18\x02 \x01(\tR\x08\x65ncoding\x12;\n\x07\x63olumns\x18\x03 \x01(\x0b\x32!.tablestream.api.v1.RosterColumnsR\x07\x63olumns\"c\n\rRosterColumns\x12\x12\n\x04name\x18\x01 \x03(\x05R\x04name\x12\x16\n\x06rating\x18\x02 \x01(\x05R\x06rating\x12\x12\n\x04\x63lub\x18\x03 \x01(\x05R\x04\x63lub\x12\x12\n\x04team\x18\x04 \x01(\x05R\x04team\"\x92\x02\n\x15PreviewRosterResponse\x12\x1a\n\x08headings\x18\x01 \x03(\tR\x08headings\x12;\n\x07\x63olumns\x18\x02 \x01(\x0b\x32!.tablestream.api.v1.RosterColumnsR\x07\x63olumns\x12\x37\n\x08\x65ntrants\x18\x03 \x03(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x08\x65ntrants\x12\x31\n\x04rows\x18\x04 \x03(\x0b\x32\x1d.tablestream.api.v1.RosterRowR\x04rows\x12\x1a\n\x08warnings\x18\x05 \x03(\tR\x08warnings\x12\x18\n\x07problem\x18\x06 \x01(\tR\x07problem\"5\n\tRosterRow\x12\x12\n\x04line\x18\x01 \x01(\x05R\x04line\x12\x14\n\x05\x63\x65lls\x18\x02 \x03(\tR\x05\x63\x65llsBS\n\x12tablestream.api.v1B\x0cRostersProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n tablestream/api/v1/rosters.proto\x12\x12tablestream.api.v1\x1a#tablestream/api/v1/tournament.proto\"\xcf\x01\n\x14PreviewRosterRequest\x12\x12\n\x04\x66ile\x18\x01 \x01(\x0cR\x04\x66ile\x12\x1a\n\x08\x65ncoding\x18\x02 \x01(\tR\x08\x65ncoding\x12;\n\x07\x63olumns\x18\x03 \x01(\x0b\x32!.tablestream.api.v1.RosterColumnsR\x07\x63olumns\x12\x14\n\x05sheet\x18\x04 \x01(\tR\x05sheet\x12$\n\x0bheader_line\x18\x05 \x01(\x05H\x00R\nheaderLine\x88\x01\x01\x42\x0e\n\x0c_header_line\"c\n\rRosterColumns\x12\x12\n\x04name\x18\x01 \x03(\x05R\x04name\x12\x16\n\x06rating\x18\x02 \x01(\x05R\x06rating\x12\x12\n\x04\x63lub\x18\x03 \x01(\x05R\x04\x63lub\x12\x12\n\x04team\x18\x04 \x01(\x05R\x04team\"\xe1\x02\n\x15PreviewRosterResponse\x12\x1a\n\x08headings\x18\x01 \x03(\tR\x08headings\x12;\n\x07\x63olumns\x18\x02 \x01(\x0b\x32!.tablestream.api.v1.RosterColumnsR\x07\x63olumns\x12\x37\n\x08\x65ntrants\x18\x03 \x03(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x08\x65ntrants\x12\x31\n\x04rows\x18\x04 \x03(\x0b\x32\x1d.tablestream.api.v1.RosterRowR\x04rows\x12\x1a\n\x08warnings\x18\x05 \x03(\tR\x08warnings\x12\x18\n\x07problem\x18\x06 \x01(\tR\x07problem\x12\x1f\n\x0bheader_line\x18\x07 \x01(\x05R\nheaderLine\x12\x16\n\x06sheets\x18\x08 \x03(\tR\x06sheets\x12\x14\n\x05sheet\x18\t \x01(\tR\x05sheet\"5\n\tRosterRow\x12\x12\n\x04line\x18\x01 \x01(\x05R\x04line\x12\x14\n\x05\x63\x65lls\x18\x02 \x03(\tR\x05\x63\x65llsBS\n\x12tablestream.api.v1B\x0cRostersProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,11 +34,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\014RostersProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
   _globals['_PREVIEWROSTERREQUEST']._serialized_start=94
-  _globals['_PREVIEWROSTERREQUEST']._serialized_end=225
-  _globals['_ROSTERCOLUMNS']._serialized_start=227
-  _globals['_ROSTERCOLUMNS']._serialized_end=326
-  _globals['_PREVIEWROSTERRESPONSE']._serialized_start=329
-  _globals['_PREVIEWROSTERRESPONSE']._serialized_end=603
-  _globals['_ROSTERROW']._serialized_start=605
-  _globals['_ROSTERROW']._serialized_end=658
+  _globals['_PREVIEWROSTERREQUEST']._serialized_end=301
+  _globals['_ROSTERCOLUMNS']._serialized_start=303
+  _globals['_ROSTERCOLUMNS']._serialized_end=402
+  _globals['_PREVIEWROSTERRESPONSE']._serialized_start=405
+  _globals['_PREVIEWROSTERRESPONSE']._serialized_end=758
+  _globals['_ROSTERROW']._serialized_start=760
+  _globals['_ROSTERROW']._serialized_end=813
 # @@protoc_insertion_point(module_scope)

@@ -28,10 +28,16 @@ class PreviewRosterRequest(_message.Message):
     FILE_FIELD_NUMBER: _builtins.int
     ENCODING_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    SHEET_FIELD_NUMBER: _builtins.int
+    HEADER_LINE_FIELD_NUMBER: _builtins.int
     file: _builtins.bytes
-    """A CSV, `.xlsx` or `.ods` file."""
+    """A CSV, `.xlsx`, `.xls` or `.ods` file. One that can't be read gets a `problem`, not an error."""
     encoding: _builtins.str
     """The encoding of a CSV file, such as `cp1250`. Empty: it is worked out."""
+    sheet: _builtins.str
+    """The name of a workbook's sheet. Empty: the first visible one that has a header."""
+    header_line: _builtins.int
+    """The line or row of the header, from 1, or 0 if there is none. Unset: it is looked for."""
     @_builtins.property
     def columns(self) -> Global___RosterColumns:
         """The columns to use. Unset: they are worked out from the headings."""
@@ -42,12 +48,16 @@ class PreviewRosterRequest(_message.Message):
         file: _builtins.bytes = ...,
         encoding: _builtins.str = ...,
         columns: Global___RosterColumns | None = ...,
+        sheet: _builtins.str = ...,
+        header_line: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_header_line", b"_header_line", "columns", b"columns", "header_line", b"header_line"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "encoding", b"encoding", "file", b"file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_header_line", b"_header_line", "columns", b"columns", "encoding", b"encoding", "file", b"file", "header_line", b"header_line", "sheet", b"sheet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__header_line: _TypeAlias = _typing.Literal["header_line"]  # noqa: Y015
+    _WhichOneofArgType__header_line: _TypeAlias = _typing.Literal["_header_line", b"_header_line"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__header_line) -> _WhichOneofReturnType__header_line | None: ...
 
 Global___PreviewRosterRequest: _TypeAlias = PreviewRosterRequest  # noqa: Y015
 
@@ -69,7 +79,7 @@ class RosterColumns(_message.Message):
     """The team."""
     @_builtins.property
     def name(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The name, or its parts in the order in which they are joined."""
+        """The name, or its parts in the order in which they are joined: 4 at most."""
 
     def __init__(
         self,
@@ -89,7 +99,7 @@ Global___RosterColumns: _TypeAlias = RosterColumns  # noqa: Y015
 
 @_typing.final
 class PreviewRosterResponse(_message.Message):
-    """What was read. Give `entrants` to `AddEntrants`."""
+    """What was read, in at most 200,000 cells. Give `entrants` to `AddEntrants`. Show all of it as text."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -99,8 +109,15 @@ class PreviewRosterResponse(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    HEADER_LINE_FIELD_NUMBER: _builtins.int
+    SHEETS_FIELD_NUMBER: _builtins.int
+    SHEET_FIELD_NUMBER: _builtins.int
     problem: _builtins.str
     """Why it can't be imported with these columns, if it can't."""
+    header_line: _builtins.int
+    """The line or row of the header. 0 if none was found."""
+    sheet: _builtins.str
+    """The one that was read."""
     @_builtins.property
     def headings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each column's heading. Empty texts if the file has no header."""
@@ -115,11 +132,15 @@ class PreviewRosterResponse(_message.Message):
 
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RosterRow]:
-        """The cells of each entrant's row, in the same order, for a mail merge. With a `problem`, those of the first rows."""
+        """The cells of each entrant's row, in the same order, for a mail merge. With a `problem`, those of the first 20 rows."""
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out. Each is a sentence."""
+
+    @_builtins.property
+    def sheets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of a workbook's visible sheets."""
 
     def __init__(
         self,
@@ -130,10 +151,13 @@ class PreviewRosterResponse(_message.Message):
         rows: _abc.Iterable[Global___RosterRow] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         problem: _builtins.str = ...,
+        header_line: _builtins.int = ...,
+        sheets: _abc.Iterable[_builtins.str] | None = ...,
+        sheet: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "entrants", b"entrants", "headings", b"headings", "problem", b"problem", "rows", b"rows", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "entrants", b"entrants", "header_line", b"header_line", "headings", b"headings", "problem", b"problem", "rows", b"rows", "sheet", b"sheet", "sheets", b"sheets", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,38 +1,34 @@
-"""Reads a roster as a spreadsheet saved it. What is ambiguous is refused with its line, never guessed."""
+"""Reads a roster as a spreadsheet saved it. What is ambiguous is refused with its line, and what is assumed is said."""
 
-import csv
-import io
-import re
-import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from tablestream.infra.errors import Refusal
 from tablestream.infra.fields import check_text
 from tablestream.tournaments.domain.names import MAX_NAME, name_key
-from tablestream.tournaments.rosters.text import BadRoster
+from tablestream.tournaments.rosters.body import MAX_ROWS, entrant_records
+from tablestream.tournaments.rosters.columns import DETAILS, Choice, ColumnFinder, Columns, label
+from tablestream.tournaments.rosters.header import HEADER_WITHIN, find_header, named_header
+from tablestream.tournaments.rosters.headings import heading_key
+from tablestream.tournaments.rosters.ratings import NOTHING, read_ratings
+from tablestream.tournaments.rosters.records import (
+    MAX_COLUMNS,
+    NO_SEPARATOR,
+    SEPARATORS,
+    Record,
+    csv_records,
+    first_records,
+)
+from tablestream.tournaments.rosters.text import BadRoster, check_size, decode_roster, is_workbook
+from tablestream.tournaments.rosters.workbook import TOO_LARGE, read_workbook
 
-MAX_ROWS = 50_000
+__all__ = ["MAX_ROWS", "Roster", "Row", "parse_roster", "read_file"]
 
-_COLUMNS = {
-    "name": ("name", "player name", "full name", "player", "entrant"),
-    "rating": ("rating", "elo"),
-    "club": ("club", "club name"),
-    "team": ("team", "team name"),
-}
-_SEPARATORS = ",;\t|"
-_NO_SEPARATOR = "\x1f"
-_HEADER_WITHIN = 50
-_RULE = re.compile(r"([`~=_*:-]{3,}(csv)?)?")
-"""An empty row, or one that is only a ruled line or a code fence."""
+MAX_NOTES = 20
+
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "average", "mean", "count"})
-_NOTHING = frozenset({"", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "null", "none", "nan", "unrated"})
-_NUMBERS = {
-    point: re.compile(
-        rf"[+-]?(([1-9]\d{{0,2}}([{group}]\d{{3}})+|\d+)([{point}]\d*)?|[{point}]\d+)(e[+-]?\d\d?)?", re.A
-    )
-    for point, group in (".,", ",.")
-}
+_CELLS = "\t"
+"""Stands for the separator of a workbook, whose cells come apart already."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,92 +42,131 @@ class Row:
     team: str = ""
 
 
-def parse_roster(text: str) -> list[Row]:
-    """Return every entrant, or raise `BadRoster`."""
-    separator, header_line, header = _find_header(text)
-    columns = _columns(header, header_line)
-    found: list[tuple[int, dict[str, str]]] = []
-    for line, cells in _rows(text, separator, after=header_line):
-        if _RULE.fullmatch("".join(cells)) or list(map(_heading, cells)) == list(map(_heading, header)):
-            continue
-        if any(cells[len(header) :]):
-            raise BadRoster(
-                f"Line {line} has more cells than the header on line {header_line}. "
-                f"Put a name that holds {separator!r} in double quotes."
-            )
-        found.append((line, {column: cells[at] if at < len(cells) else "" for column, at in columns.items()}))
-        if len(found) > MAX_ROWS:
-            raise BadRoster(f"Line {line}: a roster may have at most {MAX_ROWS} entrants.")
-    if not found:
-        raise BadRoster(f"There is nobody below the header on line {header_line}.")
-    if _heading((last := found[-1])[1]["name"]) in _TOTALS:
-        raise BadRoster(f"Line {last[0]} looks like a row of totals. Remove it, or if it is an entrant, move it up.")
-    ratings = _ratings([(line, cells.get("rating", "")) for line, cells in found], separator)
-    rows, seen = [], dict[str, int]()
-    for (line, values), rating in zip(found, ratings, strict=True):
-        name = _text(line, "name", values["name"])
-        if (first := seen.setdefault(name_key(name), line)) != line:
-            raise BadRoster(f"Line {line}: {name!r} is on line {first} too. Remove one, or tell them apart.")
-        club, team = (values.get(column, "") for column in ("club", "team"))
-        club, team = ("" if value.casefold() in _NOTHING else value for value in (club, team))
-        rows.append(Row(line, name, rating, club and _text(line, "club", club), team and _text(line, "team", team)))
-    return rows
+@dataclass(slots=True)
+class Roster:
+    """What was read from a file. With a `problem` there are no `rows`, and the rest is as far as the reading came."""
+
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    header_line: int = 0
+    headings: list[str] = field(default_factory=list)
+    columns: Columns = field(default_factory=Columns)
+    records: list[Record] = field(default_factory=list)
+    """The record of each of the `rows`."""
+    rows: list[Row] = field(default_factory=list)
+    guessed_encoding: str = ""
+    notes: list[str] = field(default_factory=list)
+    problem: BadRoster | None = None
+
+    def ignored(self) -> list[int]:
+        """Return the places of the columns that aren't used, though they have a heading or a value."""
+        filled = {at for record in self.records for at in record.filled()}
+        used = {*self.columns.name, *self.columns.details.values()}
+        return [at for at, heading in enumerate(self.headings) if (heading or at in filled) and at not in used]
 
 
-def _rows(text: str, separator: str, after: int = 0) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row below line `after`, with the line on which it starts."""
-    lines = io.StringIO(text, newline=None).readlines()[after:]
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), after + 1
+def read_file(data: bytes, choice: Choice) -> Roster:
+    """Read a CSV file or a workbook. This blocks, for some seconds at most."""
+    roster = Roster()
     try:
-        for cells in reader:
-            spanned = lines[line - after - 1 : reader.line_num]
-            if len(spanned) > 1 and "".join(spanned).count('"') % 2:
-                raise BadRoster(f"Line {line} opens a double quote that is never closed.")
-            yield line, [_tidy(cell) for cell in cells]
-            line = after + reader.line_num + 1
-    except csv.Error:
-        raise BadRoster(f"Line {line} can't be read. Check its double quotes.") from None
+        check_size(data)
+        if is_workbook(data):
+            _read_workbook(roster, data, choice)
+        elif choice.sheet:
+            raise BadRoster("This is a text file, which has no sheets to choose from.")
+        else:
+            text, roster.guessed_encoding = decode_roster(data, choice.encoding)
+            _read_text(roster, text, choice)
+    except BadRoster as problem:
+        roster.problem = problem.with_traceback(None)
+    if len(roster.notes) > MAX_NOTES:
+        roster.notes[MAX_NOTES - 1 :] = [f"There are {len(roster.notes) - MAX_NOTES + 1} more warnings."]
+    return roster
 
 
-def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """Return the separator, line and cells of the first line that names most columns. Above it may be a title."""
-    best: tuple[int, int, int] | None = None
-    found: tuple[str, int, list[str]] | None = None
-    for number, line in zip(range(1, _HEADER_WITHIN + 1), io.StringIO(text, newline=None), strict=False):
-        for separator in _SEPARATORS:
-            cells = next(_rows(line[:10_000], separator), (0, []))[1]
-            known = [column for column, names in _COLUMNS.items() if set(names) & set(map(_heading, cells))]
-            merit = len(known), -number, len(cells)
-            if "name" in known and (best is None or merit > best):
-                best, found = merit, (separator if len(cells) > 1 else _NO_SEPARATOR, number, cells)
-    if found is None:
+def parse_roster(text: str) -> list[Row]:
+    """Return every entrant of a CSV file's text, or raise `BadRoster`."""
+    _read_text(roster := Roster(), text, Choice())
+    return roster.rows
+
+
+def _read_text(roster: Roster, text: str, choice: Choice) -> None:
+    readings = {separator: first_records(text, separator, HEADER_WITHIN) for separator in SEPARATORS}
+    header = find_header(readings, choice.headings(), choice.header_line)
+    below = csv_records(text, header.separator, header.record.last_line if header.record else 0)
+    _take_records(roster, header.record, readings.get(header.separator, readings[","]), below)
+    for record in roster.records if header.record else ():
+        if header.record and record.filled()[-1] >= len(header.record.cells):
+            raise BadRoster(
+                f"Line {record.line} has more cells than the header on line {roster.header_line}. "
+                f"Put a name that holds {header.separator!r} in double quotes."
+            )
+    _take_entrants(roster, header.record, choice, point_is_likely=header.separator in (",", NO_SEPARATOR))
+
+
+def _read_workbook(roster: Roster, data: bytes, choice: Choice) -> None:
+    workbook = read_workbook(data, choice.sheet)
+    roster.sheets = workbook.names
+    filled = {name: records for name, records in workbook.sheets.items() if records}
+    headed = (name for name, r in filled.items() if named_header({_CELLS: r[:HEADER_WITHIN]}, choice.headings()))
+    first = next(headed, None)
+    if first is None and not choice.sheet and len(workbook.sheets) < len(workbook.names):
+        raise BadRoster(TOO_LARGE)  # The roster may be on a sheet that wasn't reached.
+    roster.sheet = first or next(iter(filled or workbook.sheets))
+    others = [name for name in workbook.names if name != roster.sheet and workbook.sheets.get(name) != []]
+    if others and not choice.sheet:
+        roster.notes.append(f"The sheet {roster.sheet!r} was read, and not {', '.join(map(repr, others))}.")
+    records = workbook.sheets[roster.sheet]
+    if wide := next((record for record in records if len(record.cells) > MAX_COLUMNS), None):
+        raise BadRoster(f"Line {wide.line}: a roster may have at most {MAX_COLUMNS} columns.")
+    header = find_header({_CELLS: records[:HEADER_WITHIN]}, choice.headings(), choice.header_line).record
+    _take_records(roster, header, records, (each for each in records if not header or each.line > header.line))
+    _take_entrants(roster, header, choice, point_is_likely=True)
+
+
+def _take_records(roster: Roster, header: Record | None, first: Sequence[Record], below: Iterable[Record]) -> None:
+    roster.header_line = header.line if header else 0
+    if above := [record.line for record in first if record.line < roster.header_line]:
+        lines = f"Line {above[0]} was" if len(above) == 1 else f"Lines {above[0]} to {above[-1]} were"
+        roster.notes.append(f"{lines} left out, above the header on line {roster.header_line}.")
+    roster.records = entrant_records(below, header, roster.notes)
+    width = max((each.filled()[-1] + 1 for each in (header, *roster.records) if each and each.filled()), default=0)
+    roster.headings = [header.cell(at) if header else "" for at in range(width)]
+    if not roster.records:
+        raise BadRoster(f"There is nobody below the header on line {header.line}." if header else "It is empty.")
+
+
+def _take_entrants(roster: Roster, header: Record | None, choice: Choice, *, point_is_likely: bool) -> None:
+    records, columns = roster.records, roster.columns
+    ColumnFinder(header, roster.headings, records).fill(columns, choice, roster.notes)
+    names = [" ".join(filter(None, map(record.cell, columns.name))) for record in records]
+    if header is None and choice.header_line is None:
+        roster.notes.append(f"No header was found, so {names[0][:60]!r} on line {records[0].line} is an entrant.")
+    if heading_key(names[-1]) in _TOTALS:
         raise BadRoster(
-            f"None of the first {_HEADER_WITHIN} lines is a header with a `name` column. Add one above the names."
+            f"Line {records[-1].line} looks like a row of totals. Remove it, or if it is an entrant, move it up."
         )
-    return found
-
-
-def _columns(header: Sequence[str], line: int) -> dict[str, int]:
-    headings, columns = [_heading(cell) for cell in header], {}
-    for column, names in _COLUMNS.items():
-        places = [at for at, heading in enumerate(headings) if heading == column]
-        places = places or [at for at, heading in enumerate(headings) if heading in names]
-        if len(places) > 1:
-            both = " and ".join(repr(header[at]) for at in places[:2])
-            raise BadRoster(f"Line {line}: both {both} could be the `{column}` column. Rename one.")
-        if places:
-            columns[column] = places[0]
-    return columns
-
-
-def _heading(cell: str) -> str:
-    return name_key(re.sub(r"\(.*\)|[_:*#-]", " ", cell))
-
-
-def _tidy(cell: str) -> str:
-    """Drop what spreadsheets add unseen, and the apostrophe with which they keep text from being a formula."""
-    cell = " ".join(cell.replace("\ufeff", "").replace("\u200b", "").split())
-    return cell[1:] if re.match(r"'[=+@-]", cell) else cell
+    ratings: Sequence[float | None] = [None] * len(records)
+    texts = {"club": [""] * len(records), "team": [""] * len(records)}
+    for kind in (kind for kind in DETAILS if kind in columns.details):
+        cells = [(record.line, record.cell(columns.details[kind])) for record in records]
+        try:
+            if kind == "rating":
+                ratings = read_ratings(cells, point_is_likely, roster.notes)
+            else:
+                texts[kind] = ["" if cell.casefold() in NOTHING else _text(line, kind, cell) for line, cell in cells]
+        except BadRoster as problem:
+            if kind not in columns.guessed:
+                raise
+            heading = label(roster.headings, columns.details.pop(kind))
+            roster.notes.append(f"{heading} wasn't used as the {kind}. {problem}")
+    rows, seen = [], dict[str, int]()
+    for record, typed, rating, club, team in zip(records, names, ratings, texts["club"], texts["team"], strict=True):
+        name = _text(record.line, "name", typed)
+        if (first := seen.setdefault(name_key(name), record.line)) != record.line:
+            raise BadRoster(f"Line {record.line}: {name!r} is on line {first} too. Remove one, or tell them apart.")
+        rows.append(Row(record.line, name, rating, club, team))
+    roster.rows = rows
 
 
 def _text(line: int, column: str, value: str) -> str:
@@ -139,30 +174,3 @@ def _text(line: int, column: str, value: str) -> str:
         return check_text(column, value, MAX_NAME)
     except Refusal as refusal:
         raise BadRoster(f"Line {line}: the {str(refusal).replace('`', '')}") from None
-
-
-def _ratings(cells: Sequence[tuple[int, str]], separator: str) -> list[float | None]:
-    """Read the column with a decimal point and with a decimal comma, and take the reading that fits all of it."""
-    readings = {point: [_number(cell, point) for _, cell in cells] for point in ".,"}
-    given = [at for at, (_, cell) in enumerate(cells) if cell.casefold() not in _NOTHING]
-    failures = {point: [at for at in given if values[at] is None] for point, values in readings.items()}
-    if all(failures.values()):
-        line, cell = cells[min(failures.values(), key=len)[0]]
-        raise BadRoster(f"Line {line}: the rating {cell[:40]!r} isn't a number like the others. Mend it, or clear it.")
-    if not any(failures.values()) and separator != ",":
-        for at in given:
-            if readings["."][at] != readings[","][at]:
-                one, other = sorted(filter(None, (readings["."][at], readings[","][at])))
-                raise BadRoster(
-                    f"Line {cells[at][0]}: the rating {cells[at][1]!r} could be {one:g} or {other:g}. "
-                    "Write it with no thousands separator, or with other than three decimals."
-                )
-    return readings["," if failures["."] else "."]
-
-
-def _number(cell: str, point: str) -> float | None:
-    plain = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").lower()
-    plain = re.sub(r"^'|(?<=\d)[ '’](?=\d{3})", "", plain)
-    if len(plain) > 30 or not _NUMBERS[point].fullmatch(plain):
-        return None
-    return float(plain.replace("," if point == "." else ".", "").replace(",", "."))
