@@ -1,8 +1,9 @@
 """Keeps apart the pairs who must not meet."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import TypeAlias
+from math import inf
+from typing import NamedTuple, TypeAlias
 
 Apart: TypeAlias = Mapping[int, Collection[int]]
 """By person: those whom they must not meet. Each pair is there both ways round."""
@@ -12,6 +13,18 @@ APART_COST = 10_000
 
 _REACH = 64
 """How many tables up and down a swap is looked for."""
+_DETOURS = 30
+
+
+class _Swap(NamedTuple):
+    """Two people who could change tables. The better swap sorts first."""
+
+    change: int
+    harm: float
+    person: int
+    partner: int
+    here: int
+    there: int
 
 
 def clashes(table: Sequence[int], apart: Apart) -> list[tuple[int, int]]:
@@ -25,28 +38,52 @@ def meeting_costs(met: Mapping[int, Mapping[int, int]], apart: Apart) -> dict[in
 
 
 def part(tables: Sequence[list[int]], apart: Apart, harm: Callable[[int, int], float]) -> None:
-    """Swap people between one round's tables, in place, for as long as a swap leaves fewer clashes.
+    """Swap people between one round's tables, in place, so that as few pairs as possible meet who must not.
 
-    Of the swaps that undo most, it takes the one whose two people give the least `harm`.
+    Of the swaps that undo most, it takes the one whose two people give the least `harm`. Where no single swap helps,
+    it tries some that only move a clash elsewhere, and takes them back if they lead to nothing.
     """
+    if not apart:
+        return
+    fewest, best, tried = inf, tables, set[tuple[int, int]]()
+
+    def make(swap: _Swap) -> None:
+        here, there = tables[swap.here], tables[swap.there]
+        here[here.index(swap.person)], there[there.index(swap.partner)] = swap.partner, swap.person
+        tried.update([(swap.person, swap.partner), (swap.partner, swap.person)])
+
+    def mend(at: int) -> bool:
+        swap = min(_swaps(tables, at, apart, harm), default=None)
+        if swap is None or swap.change >= 0:
+            return False
+        make(swap)
+        return True
+
+    for _ in range(_DETOURS):
+        while sum(map(mend, range(len(tables)))):
+            pass
+        if not (left := [at for at, table in enumerate(tables) for _ in clashes(table, apart)]):
+            return
+        if len(left) < fewest:
+            fewest, best = len(left), [list(table) for table in tables]
+        level = (swap for at in set(left) for swap in _swaps(tables, at, apart, harm) if not swap.change)
+        if (detour := min((swap for swap in level if (swap.person, swap.partner) not in tried), default=None)) is None:
+            break
+        make(detour)
+    for table, kept in zip(tables, best, strict=True):
+        table[:] = kept
+
+
+def _swaps(tables: Sequence[list[int]], at: int, apart: Apart, harm: Callable[[int, int], float]) -> Iterator[_Swap]:
+    """Yield the swaps that take somebody away from a clash at one table, and leave no more clashes in all."""
 
     def foes(person: int, table: Sequence[int], but: int) -> int:
         return sum(other in apart[person] for other in table if other != but) if person in apart else 0
 
-    def mend(at: int) -> bool:
-        here, swaps = tables[at], []
-        for seat, person in enumerate(here):
-            saved = foes(person, here, person)
-            for near in range(max(0, at - _REACH), min(len(tables), at + _REACH + 1)) if saved else ():
-                there = tables[near]
-                for their_seat, partner in enumerate(there if near != at else ()):
-                    change = foes(person, there, partner) + foes(partner, here, person)
-                    if (change := change - saved - foes(partner, there, partner)) < 0:
-                        swaps.append((change, harm(person, partner), seat, near, their_seat))
-        if swaps:
-            *_, seat, near, their_seat = min(swaps)
-            here[seat], tables[near][their_seat] = tables[near][their_seat], here[seat]
-        return bool(swaps)
-
-    while apart and sum(map(mend, range(len(tables)))):
-        pass
+    for person in tables[at]:
+        saved = foes(person, tables[at], person)
+        for near in range(max(0, at - _REACH), min(len(tables), at + _REACH + 1)) if saved else ():
+            for partner in tables[near] if near != at else ():
+                change = foes(person, tables[near], partner) + foes(partner, tables[at], person)
+                if (change := change - saved - foes(partner, tables[near], partner)) <= 0:
+                    yield _Swap(change, harm(person, partner), person, partner, at, near)

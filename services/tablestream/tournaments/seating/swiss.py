@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from random import Random
 
-from tablestream.tournaments.seating.apart import Apart, meeting_costs
+from tablestream.tournaments.seating.apart import Apart, meeting_costs, part
 from tablestream.tournaments.seating.history import History, Seating, pick_byes
 from tablestream.tournaments.seating.search import CLUB_COST
 from tablestream.tournaments.seating.snake import snake
@@ -39,6 +39,7 @@ def seat_swiss(
         placed = _place_short_tables(order, sizes, past)
         tables = [order[end - size : end] for size, end in zip(placed, accumulate(placed), strict=True)]
     _Repair(tables, points, past, clubs or {}, meeting_costs(past.met if avoid_repeats else {}, apart or {})).run()
+    part(tables, apart or {}, lambda one, other: abs(points.get(one, 0) - points.get(other, 0)))
     for table in tables:
         rng.shuffle(table)
         order_table(table, past)
