@@ -7,7 +7,6 @@ from random import Random
 import pytest
 
 from tablestream.tournaments.domain.pairing import apart_warnings
-from tablestream.tournaments.seating.apart import part
 from tablestream.tournaments.seating.heats import plan_heats
 from tablestream.tournaments.seating.history import History
 from tablestream.tournaments.seating.snake import snake
@@ -105,11 +104,9 @@ def test_semi_finals_part_a_pair_and_keep_the_seeds():
     assert (met(hall)[pair], hall.state.latest.seeds) == (0, plain.state.latest.seeds)
 
 
-def test_a_clash_that_no_single_swap_undoes_is_undone_by_two():
-    tables = [[1, 2], [3, 4], [5, 6]]
-    allowed = [(1, 3), (2, 5), (4, 6), (3, 4), (5, 6), (1, 6)]
-    part(tables, both_ways(*(set(combinations(range(1, 7), 2)) - set(allowed))), lambda *_: 0)
-    assert all(tuple(sorted(table)) in allowed for table in tables)
+def test_a_clash_that_no_single_swap_undoes_is_undone_by_several():
+    apart = both_ways((1, 2), (1, 3), (1, 4), (1, 6), (2, 6))
+    assert snake(range(1, 7), 3, apart) == [[1, 5], [3, 6], [2, 4]]
 
 
 def test_swaps_that_lead_to_nothing_are_taken_back():

@@ -66,7 +66,7 @@ def seat_round(competition: Competition, stage_number: int, seed: str) -> Tourna
     sizes = table_sizes(len(field), stage.table_size, stage.min_table_size)
     clubs = {side: name_key(sides[side][0].club) for side in field if sides[side][0].club}
     clubs_first, playing = competition.format.keep_clubs_apart, set(field)
-    apart = {side: met for side, others in competition.apart.items() if side in playing and (met := others & playing)}
+    apart = {side: foes for side, named in competition.apart.items() if side in playing and (foes := named & playing)}
     if stage.kind == formats.STAGE_KIND_DUPLICATE:
         rounds = [Seating([_rotated(sides[side], number - 1) for side in field])]
     elif finals:

@@ -192,7 +192,7 @@ def _check_stage(state: State, stage: int) -> None:
     stages = state.setup.format.stages
     if not 1 <= stage <= len(stages):
         raise invalid("stage", f"must be from 1 to {len(stages)}, or 0 for the overall standings")
-    if stage - 1 > (current.stage if (current := state.call or state.latest) else 0):
+    if stage > max(1, state.stages_begun):
         raise TournamentReason.ROUND_NOT_FOUND(f"Stage {stage}, {stages[stage - 1].name!r}, hasn't begun.")
 
 
