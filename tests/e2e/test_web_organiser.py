@@ -1,0 +1,324 @@
+"""An organiser with only a browser and a spreadsheet, in real Chromium, against `tablestream up`."""
+
+import csv
+import io
+import re
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import pytest
+from playwright.sync_api import expect
+
+from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.client import ApiError, Client
+from tablestream.runtime.operator import operator_settings
+from tests.support.browser import DESKTOP, PHONE, WebServer, wait_until
+from tests.third_title.install import installed
+
+pytestmark = pytest.mark.timeout(300)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+GIVEN = "Ana Bo Çelik Dara Émile Femi Gus Hana Ivo Jun Kai Lena Mo Nia Olle Pia Quim Rui Sol Tove Uma Vik"
+PEOPLE = [(name, ("Berg", "Okafor", "Silva", "Nováková")[n % 4]) for n, name in enumerate(GIVEN.split())]
+PEOPLE.append(("=Wim", MARKUP))
+YEAR = datetime.now(UTC).year + 1
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    server = WebServer(tmp_path_factory.mktemp("web"))
+    try:
+        server.start()
+        yield server
+    finally:
+        server.process.stop(30)
+
+
+@pytest.fixture
+def public(server):
+    with installed(), Client(operator_settings(server.data).address) as client:
+        yield client
+
+
+def signed_in(visitor, server):
+    request = {"role": "ACCOUNT_ROLE_ORGANISER", "displayName": "Games Club"}
+    credential = server.as_operator("v1.MatchmakingService/IssueCredential", request)["credential"]
+    visitor.open("organise").page.get_by_label("Organiser's credential").fill(credential)
+    visitor.press("Sign in")
+    visitor.press("New event", "link")
+    return visitor
+
+
+def fill(place, values):
+    for label, value in values.items():
+        control = place.get_by_label(re.compile(f"^{re.escape(label)}")).last
+        if value is True:
+            control.check()
+        elif control.evaluate("(node) => node.tagName") == "SELECT":
+            control.select_option(value)
+        else:
+            control.fill(value)
+
+
+def answer(visitor, buttons, yes, values=None):
+    """Press buttons that lead to a dialog, fill it in, and wait until the server has agreed."""
+    dialog = visitor.page.get_by_role("dialog")
+    visitor.press(buttons[0])
+    for button in buttons[1:]:
+        dialog.get_by_role("button", name=button).click()
+    fill(dialog, values or {})
+    dialog.get_by_role("button", name=yes, exact=True).click()
+    expect(dialog).to_have_count(0)
+
+
+def tab(visitor, name):
+    visitor.page.get_by_role("navigation", name="This event").get_by_role("link", name=name).click()
+    expect(visitor.page.locator(".tabs [aria-current]")).to_contain_text(name)
+
+
+def upload(visitor, rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    file = {"name": "answers.csv", "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+    visitor.page.get_by_label("Roster file").set_input_files(file)
+
+
+def downloaded(visitor, button):
+    with visitor.page.expect_download() as download:
+        visitor.press(button)
+    data = download.value.path().read_bytes()
+    assert data.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+def check(visitor):
+    assert (visitor.barriers(), visitor.overflows()) == ([], False)
+
+
+def play_round(public, event_id, number, players, ana):
+    """Play a round to its end: Ana in her browser, and the others through the API."""
+
+    def seated():
+        try:
+            return public.tournaments.GetRound(api.GetRoundRequest(tournament_id=event_id, round=number)).tables
+        except ApiError as error:
+            assert error.code.name == "NOT_FOUND"
+
+    def play(client, match_id):
+        while True:
+            try:
+                return client.match("lanterns", match_id).play(lambda *_: 0)
+            except ApiError as error:  # A table is announced a moment before its match is made.
+                assert error.code.name == "NOT_FOUND"
+
+    wait_until(ana.page, seated)
+    seats = {seat.name: table.match_id for table in seated() for seat in table.seats}
+    with ThreadPoolExecutor(len(players)) as pool:
+        playing = [pool.submit(play, client, seats[name]) for name, client in players.items() if name in seats]
+        if "Ana Berg" in seats:
+            ana.page.locator(f"#notices a[href$='{seats['Ana Berg']}']").click()
+            ana.page.wait_for_selector(".match .status:not(.over)")
+            ana.play_until()
+        for each in playing:
+            each.result()
+
+
+def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, public):
+    club, ana = signed_in(visit(DESKTOP | {"timezone_id": "UTC"}), server), visit(PHONE)
+    page = club.page
+    fill(page, {"Event name": "Spring Cup", "Time zone": "Europe/Berlin", "Round 1 starts": f"{YEAR}-05-17T19:00"})
+    fill(page, {"Who may enter": "roster", "Entrants must check in": True, "Rounds with no time": True})
+    page.get_by_label("Game", exact=True).select_option("lanterns")
+    page.get_by_text("Points, tie-breaks and the game's options").click()
+    fill(page, {"Rounds": "2", "Table size": "4", "Game option: rounds": "1", "Time for each turn": "10"})
+    club.press("Add a stage")
+    check(club)
+    club.press("Create the event")
+    expect(page.locator(".next")).to_contain_text(f"17 May {YEAR}, 17:00 UTC (19:00 in Europe/Berlin)")
+    event_id = page.url.split("/")[-2]
+
+    # The form's export, whose question about a club is one that only a person could recognise.
+    rows = [("1/3/2031 10:00", f"p{n}@example.org", *name, f"Town {n % 5}", f"+49 {n}") for n, name in enumerate(PEOPLE)]
+    upload(club, [("Timestamp", "Email Address", "First name", "Last name", "Home", "Phone"), *rows])
+    expect(page.locator(".used")).to_have_text("Used: First name (name), Last name (name).")
+    fill(page, {"Club column": "Home"})
+    expect(page.locator(".unused")).to_contain_text("Ignored: Timestamp, Email Address, Phone.")
+    check(club)
+    with page.expect_request("**/AddEntrants") as adding:
+        club.press("Add 23 entrants")
+    assert "example.org" not in adding.value.post_data
+    expect(page.locator(".entrant")).to_have_count(23)
+    expect(page.locator(".entrant strong").last).to_have_text(f"=Wim {MARKUP}")
+    page.reload()
+    letters = downloaded(club, "Download links for a mail merge")
+    assert [letter["Email Address"] for letter in letters] == [row[1] for row in rows]
+    assert (letters[-1]["name"], letters[-1]["Phone"]) == (f"'=Wim {MARKUP}", "'+49 22")
+
+    # People claim their places while the organiser types a postponement.
+    tab(club, "Settings")
+    fill(page, {"Round 1 starts": f"{YEAR}-05-24T19:30", "Reason for the change": "The hall is flooded"})
+    ana.page.goto(letters[0]["link"])
+    ana.press("Claim my place")
+    ana.press("Check in")
+    players = {}
+    for letter in letters[1:]:
+        client = public.with_token("")
+        client.register(letter["First name"])
+        claim = api.EnterTournamentRequest(tournament_id=event_id, claim_code=letter["code"])
+        players[name := client.tournaments.EnterTournament(claim).entrant.name] = client
+        if name != "Bo Okafor":
+            client.tournaments.CheckIn(api.CheckInRequest(tournament_id=event_id))
+    club.press("Save changes")
+    expect(page.locator(".next")).to_contain_text(f"24 May {YEAR}, 17:30 UTC (19:30 in Europe/Berlin)")
+    tab(club, "Overview")
+    expect(page.locator(".figure").first).to_have_text("22 of 23 ready to play")
+    check(club)
+    club.press("Check in Bo Okafor")
+    expect(page.locator(".figure").first).to_have_text("23 of 23 ready to play")
+    answer(club, ["Announce"], "Announce", {"Announcement": "We start early after all."})
+    expect(ana.page.locator("body")).to_contain_text("We start early after all.")
+
+    # Round 1: Bo never comes to his table, and somebody calls.
+    answer(club, ["Start round 1"], "Start")
+    expect(page.locator(".card")).to_have_count(6)
+    players["Dara Nováková"].tournaments.CallOrganiser(api.CallOrganiserRequest(tournament_id=event_id, text=MARKUP))
+    expect(page.locator(".calls p")).to_have_text(MARKUP)
+    check(club)
+    club.press("Mark as answered: Dara Nováková")
+    expect(page.locator(".calls")).to_have_count(0)
+    tab(club, "Entrants")
+    answer(club, ["More for Bo Okafor", "No-show"], "No-show", {"Reason": "Missed the train"})
+    del players["Bo Okafor"]
+    play_round(public, event_id, 1, players, ana)
+
+    # A score was wrong.
+    tab(club, "Tables")
+    expect(page.locator(".card li", has_text="Bo Okafor")).to_contain_text("Forfeited")
+    expect(page.get_by_role("button", name="Start round 2")).to_be_visible()
+    card = page.locator(".card", has_not_text="Bo Okafor").first
+    table, wronged = card.locator("h3").inner_text().lower(), card.locator("li bdi").last.inner_text()
+    answer(club, [f"Correct: {table}"], "Correct", {f"Score of {wronged}": "99"})
+    expect(card.locator(".first")).to_have_text(f"{wronged} 1st, 13 pt99")
+    check(club)
+
+    answer(club, ["Start round 2"], "Start")
+    play_round(public, event_id, 2, players, ana)
+    answer(club, ["Start round 3"], "Start")
+    play_round(public, event_id, 3, players, ana)
+    tab(club, "Standings")
+    expect(page.locator(".heading")).to_contain_text("Finished")
+    expect(page.locator("tbody tr").first.locator("td").nth(2)).to_have_text("3")
+    check(club)
+    standings, seats = downloaded(club, "Download standings"), downloaded(club, "Download all rounds")
+    assert [line["stage"] for line in standings] == ["Final"] * 4 + ["Heats"] * 19
+    assert [seat["round"] for seat in seats] == ["1"] * 23 + ["2"] * 22 + ["3"] * 4
+    assert [seat["name"] for seat in seats if seat["forfeited"] == "yes"] == ["Bo Okafor"]
+    fill(page, {"Stage": "1"})
+    expect(page.locator("tbody tr").first.locator("td").nth(2)).to_have_text("2")
+
+    tab(club, "Record")
+    check(club)
+    record = [(line["act"].split(":")[0], line["reason"]) for line in downloaded(club, "Download the record")]
+    assert record == [
+        ("added 23 entrants", ""),
+        ("changed the start times", "The hall is flooded"),
+        ("checked in Bo Okafor", ""),
+        ("announced “We start early after all.”", ""),
+        ("started round 1", ""),
+        ("answered a player's call", ""),
+        ("marked Bo Okafor as a no-show", "Missed the train"),
+        (f"corrected {table} of round 1", ""),
+        ("started round 2", ""),
+        ("started round 3", ""),
+    ]
+    expect(page.locator(".record p").first).to_have_text("Games Club started round 3.")
+
+
+def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone(visit, server, public):
+    club, cy = visit(), visit(PHONE).open("tournaments")
+    for visitor, name in ((club, "Olga"), (cy, "Cy")):
+        visitor.open().page.evaluate("async (name) => (await import('/session.js')).api.register(name)", name)
+    signed_in(club, server)
+    expect(club.page.locator("#account")).to_have_text("Olga")
+    fill(club.page, {"Event name": MARKUP, "I approve each entrant": True, "Most entrants": "99999"})
+    club.page.get_by_role("radio", name="WBC").check()
+    expect(club.page.get_by_label("Table size").first).to_have_value("5")
+    club.press("Create the event")
+    expect(club.page.locator("form > .problem")).to_contain_text("The most entrants must be from 2 to 10000")
+    fill(club.page, {"Most entrants": ""})
+    club.press("Create the event")
+    tab(club, "Settings")
+    event_id, page = club.page.url.split("/")[-2], cy.page
+
+    expect(cy.open(f"organise/{event_id}").page.locator(".warning")).to_contain_text("isn't signed in as one of")
+    fill(club.page, {"Co-organiser's id": cy.open("organise").page.locator(".account-id").inner_text()})
+    club.press("Add co-organiser")
+    expect(club.page.get_by_role("button", name="Remove Cy")).to_be_visible()
+    page.reload()
+    cy.press(f"Open {MARKUP}", "link")
+    for name in ("Dee", "Eli", "Flo"):
+        client = public.with_token("")
+        client.register(name)
+        client.tournaments.EnterTournament(api.EnterTournamentRequest(tournament_id=event_id))
+    cy.press("Approve Dee")
+    cy.press("Approve Flo")
+    answer(cy, ["More for Eli", "Reject"], "Reject")
+    tab(cy, "Entrants")
+    upload(cy, [("Name",), ("Dee",), ("Gil",)])
+    cy.press("Add 1 entrant")
+    answer(cy, ["Add one person"], "Add", {"Name": "Hal"})
+    answer(cy, ["Add bots"], "Add", {"How many": "1"})
+    answer(cy, ["More for Gil", "Edit details"], "Save", {"Name": "Gill", "Rating": "1500"})
+    answer(cy, ["More for Dee", "Keep apart"], "Keep apart", {"Must not meet": "Gill"})
+    expect(page.locator(".entrant", has_text="Rated 1500")).to_contain_text("Kept apart from Dee")
+    answer(cy, ["More for Dee", "Let meet again"], "Let them meet", {"May meet": "Gill"})
+    cy.press("More for Hal")
+    check(cy)
+    cy.press("New claim link")
+    cy.press("Make a new link")
+    expect(page.get_by_label("Claim link")).to_have_value(re.compile(f"#/tournament/{event_id}/.+"))
+    cy.press("Close")
+    answer(cy, ["More for Hal", "Withdraw"], "Withdraw")
+    answer(cy, ["More for Gill", "Disqualify"], "Disqualify")
+    expect(page.locator(".entrant", has_text="Gill")).to_contain_text("Disqualified")
+    answer(cy, ["More for Gill", "Reinstate"], "Reinstate")
+    answer(cy, ["Start round 1"], "Start")
+    answer(cy, ["Pause"], "Pause", {"Reason": "Lunch"})
+    expect(club.page.locator(".heading .warning").first).to_have_text("Paused. Lunch")
+    cy.press("Resume")
+    answer(cy, ["More for Dee", "Penalise"], "Penalise", {"Points": "2"})
+    tab(cy, "Tables")
+    answer(cy, ["Add time: table 1"], "Add time")
+    answer(cy, ["Play again: table 1"], "Play again")
+    tab(cy, "Settings")
+    expect(page.get_by_label("Table size").first).to_be_disabled()
+    fill(page, {"Time for each turn": "7", "Only the best": "4"})
+    cy.press("Save changes")
+    expect(page.locator("#toast")).to_have_text("The changes are saved.")
+    check(cy)
+    answer(cy, ["Call the event off"], "Call it off")
+    answer(club, ["Remove Cy"], "Remove")
+
+    tab(club, "Record")
+    assert [f"{line['organiser']} {line['act']}" for line in downloaded(club, "Download the record")] == [
+        "Games Club made Cy a co-organiser",
+        *("Cy approved Dee", "Cy approved Flo", "Cy rejected Eli", "Cy added Gill", "Cy added Hal", "Cy added Bot 1"),
+        *("Cy changed the details of Gill", "Cy kept two entrants apart", "Cy let two entrants meet again"),
+        *("Cy made a new claim link for Hal", "Cy withdrew Hal", "Cy disqualified Gill", "Cy reinstated Gill"),
+        *("Cy started round 1", "Cy paused the event", "Cy resumed the event", "Cy took 2 points off Dee"),
+        *("Cy gave table 1 10 minutes more", "Cy had table 1 of round 1 played again"),
+        *("Cy changed the stages and the clock", "Cy called the event off"),
+        "Games Club removed Cy as a co-organiser",
+    ]
+
+
+def test_a_time_is_read_on_the_clocks_of_its_zone(visit):
+    page = visit().open("tournaments").page
+    script = "(given) => import('/kit/times.js').then((times) => times.fromTyped(...given)).catch((e) => e.message)"
+    for typed, zone, read in [
+        ("2031-01-10T19:00", "Asia/Kathmandu", "2031-01-10T13:15:00.000Z"),
+        ("2031-10-26T02:30", "Europe/Berlin", "2031-10-26T00:30:00.000Z"),
+        ("2031-10-26T03:00", "Europe/Berlin", "2031-10-26T02:00:00.000Z"),
+    ]:
+        assert page.evaluate(script, [typed, zone]) == read
+    assert "the clocks go forward" in page.evaluate(script, ["2031-03-30T02:30", "Europe/Berlin"])
