@@ -51,7 +51,7 @@ def signed_in(visitor, server):
 
 def fill(place, values):
     for label, value in values.items():
-        control = place.get_by_label(re.compile(f"^{re.escape(label)}")).last
+        control = place.get_by_label(re.compile(f"^{re.escape(label)}")).filter(visible=True).last
         if value is True:
             control.check()
         elif control.evaluate("(node) => node.tagName") == "SELECT":
