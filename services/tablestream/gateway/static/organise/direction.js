@@ -8,13 +8,24 @@ import { ask, textField } from "./fields.js";
 /** @typedef {import("./fields.js").Message} Message */
 /** @typedef {Parameters<typeof ask>[1]} Question */
 
+const LEAST_PAUSE_MS = 300;
+
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export class Direction {
+  #reading = Promise.resolve();
+  #readingWaits = false;
+  #stale = false;
+  #pacing = false;
   /** @type {Set<string>} */
   #underWay = new Set();
   /** What the server said of the latest act, in sentences. @type {string[]} */
   warnings = [];
-  /** Reads and draws whatever is shown. @type {() => Promise<unknown>} */
-  refresh = () => Promise.resolve();
+  /** Draws what needs only `tournament`. */
+  redraw = () => {};
+  /** Reads and draws the rest. @type {() => Promise<unknown>} */
+  read = () => Promise.resolve();
 
   /**
    * @param {import("../page.js").Page} page
@@ -44,6 +55,34 @@ export class Direction {
    */
   learn(tournament) {
     if (tournament.version >= this.tournament.version) this.tournament = tournament;
+  }
+
+  /** Brings the page up to date. One reading runs at a time, and all who ask meanwhile share the next. */
+  refresh() {
+    this.redraw();
+    if (!this.#readingWaits) {
+      this.#readingWaits = true;
+      this.#reading = this.#reading.then(() => {
+        this.#readingWaits = false;
+        return this.page.report(this.read()).catch(reportError);
+      });
+    }
+    return this.#reading;
+  }
+
+  /** The same after a pause in proportion to the last reading's cost, however fast a large field makes news. */
+  async refreshSoon() {
+    this.redraw();
+    this.#stale = true;
+    if (this.#pacing) return;
+    this.#pacing = true;
+    while (this.#stale && !this.page.signal.aborted) {
+      this.#stale = false;
+      const began = performance.now();
+      await this.refresh();
+      await sleep(Math.max(LEAST_PAUSE_MS, 2 * (performance.now() - began)));
+    }
+    this.#pacing = false;
   }
 
   /**
@@ -80,7 +119,7 @@ export class Direction {
     this.learn(answer.tournament);
     this.warnings = answer.warnings;
     if (done) toast(done);
-    this.page.report(this.refresh());
+    await this.refresh();
     return answer;
   }
 

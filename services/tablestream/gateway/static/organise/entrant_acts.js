@@ -36,7 +36,7 @@ export const ownName = (name, id = "\\d+") => name.replace(new RegExp(` \\(#${id
 const PLAIN = {
   noShow: [
     "No-show",
-    "They forfeit this round, and a bot takes the seat. They play again once they check in.",
+    "They forfeit at every table that they have in this round, and a bot takes over. They play again once they check in.",
     "forfeits",
   ],
   withdraw: ["Withdraw", "They keep their points, and forfeit a match that they are playing.", "is withdrawn"],

@@ -76,7 +76,7 @@ function addPerson(event) {
   ask(event.page, { ...question, fields: [name, group, rating] }, async () => {
     const groupField = event.title.cooperative ? "team" : "club";
     await add(event, [{ name: name.read(), [groupField]: group.read(), rating: rating.read() }]);
-    event.page.report(event.refresh());
+    await event.refresh();
   });
 }
 
@@ -96,7 +96,7 @@ function addBots(event, taken) {
       if (!names.has(`bot ${number}`)) bots.push({ name: `Bot ${number}`, botLevel: level.read() });
     }
     await add(event, bots);
-    event.page.report(event.refresh());
+    await event.refresh();
   });
 }
 
@@ -118,7 +118,7 @@ export function entrantsTab(event) {
     const added = fresh.length ? await add(event, fresh) : [];
     const ids = entrants.map((entrant) => added[fresh.indexOf(entrant)]?.id ?? idsByName.get(nameKey(entrant.name)));
     others.keep(ids, sheet);
-    page.report(event.refresh());
+    await event.refresh();
   }, isEntered);
 
   function save() {

@@ -6,7 +6,7 @@ import { link, named, tabs, tags } from "../kit/widgets.js";
 import { counted } from "../kit/words.js";
 import { progress } from "../pages/tournaments.js";
 import { TOURNAMENTS } from "../transport.js";
-import { Direction } from "./direction.js";
+import { Direction, sleep } from "./direction.js";
 import { entrantsTab } from "./entrants.js";
 import { ask, textField } from "./fields.js";
 import { credentialForm, deskFor } from "./identity.js";
@@ -19,7 +19,6 @@ import { extend, tablesTab } from "./tables.js";
 /** @typedef {import("../page.js").Page} Page */
 /** @typedef {{node: Node, refresh: () => Promise<unknown>}} Tab */
 
-const LEAST_PAUSE_MS = 300;
 const POLL_MS = 3000;
 
 /** @type {[string, string, (event: Direction) => Tab | Promise<Tab>][]} */
@@ -34,9 +33,6 @@ const TABS = [
 
 /** What the server said of a new event, by its id, until its page has shown it. @type {Map<string, string[]>} */
 export const warnings = new Map();
-
-/** @param {number} milliseconds */
-const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** @param {Direction} event */
 function start(event) {
@@ -90,7 +86,12 @@ function heading(event) {
       ),
       h(
         "div.buttons",
-        waiting && !paused && h("button.primary", { onclick: () => start(event) }, `Start round ${round + 1}`),
+        waiting && !paused &&
+          h(
+            "button",
+            { class: !tournament.obstacle && "primary", onclick: () => start(event) },
+            `Start round ${round + 1}`,
+          ),
         !over && paused && h("button.primary", { onclick: resume }, "Resume"),
         !over && !paused && h("button", { onclick: () => pause(event) }, "Pause"),
         status === "PLAYING" && h("button", { onclick: () => extend(event, "every table") }, "Add time"),
@@ -147,31 +148,18 @@ export async function showEvent(page, tournamentId, shown = "") {
   const [head, links, tab] = [h("header.heading"), h("div"), await openTab(event)];
 
   function drawFrame() {
+    // This account has been removed as a co-organiser, or has signed out in another tab.
+    if (!page.signal.aborted && deskFor(page, event.tournament.organisers)?.id !== event.desk.id) {
+      return page.go("#/organise");
+    }
     const calls = event.tournament.openCallCount;
     page.name(`${calls ? `(${counted(calls, "call")}) ` : ""}${label} · ${event.tournament.name}`);
     patch(head, heading(event));
     patch(links, tabLinks(event, shown));
   }
 
-  // One reading at a time, with a pause in proportion to its cost, however fast a large field makes news.
-  let [stale, reading] = [false, false];
-  event.refresh = async () => {
-    drawFrame();
-    stale = true;
-    if (reading) return;
-    reading = true;
-    try {
-      while (stale && !page.signal.aborted) {
-        stale = false;
-        const began = performance.now();
-        await tab.refresh();
-        await sleep(Math.max(LEAST_PAUSE_MS, 2 * (performance.now() - began)));
-      }
-    } finally {
-      reading = false;
-    }
-  };
-
+  event.redraw = drawFrame;
+  event.read = tab.refresh;
   drawFrame();
   await tab.refresh();
   page.root.replaceChildren(head, links, tab.node);
@@ -181,7 +169,7 @@ export async function showEvent(page, tournamentId, shown = "") {
       if (news.tournament.version === seen) continue;
       seen = news.tournament.version;
       event.learn(news.tournament);
-      page.report(event.refresh());
+      event.refreshSoon();
     }
   }
 }

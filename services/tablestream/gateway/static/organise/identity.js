@@ -84,6 +84,7 @@ export class Desk {
     for (let pageToken = first.nextPageToken; pageToken;) {
       const next = await this.call(method, { ...request, pageSize: PAGE_SIZE, pageToken }, service);
       first[listField].push(...next[listField]);
+      first.warnings?.push(...next.warnings);
       pageToken = next.nextPageToken;
     }
     return first;

@@ -198,6 +198,6 @@ export function overviewTab(event) {
     draw();
   }
 
-  event.page.every(POLL_MS, () => event.over || event.page.report(event.refresh()));
+  event.page.every(POLL_MS, () => event.over || event.refreshSoon());
   return { node: h("div.stack", top, tablesPanel, peoplePanel, bottom), refresh };
 }

@@ -9,7 +9,7 @@ import { durationWords, fieldWords } from "./fields.js";
 import { finder } from "./finder.js";
 
 /** @typedef {import("./fields.js").Message} Message */
-/** @typedef {{entrant: (id: number) => string, account: (id: string) => string, zone: string}} Names */
+/** @typedef {{entrant: (id: number) => string, zone: string}} Names */
 
 const listed = (/** @type {string[]} */ words) => new Intl.ListFormat("en-GB").format(words);
 
@@ -71,8 +71,8 @@ const SENTENCES = {
     `added ${count === 1 ? entrant(firstEntrantId) : `${count} entrants`}`,
   edit: edited,
   announce: ({ text }) => `announced “${isolated(text)}”`,
-  addOrganiser: ({ accountId }, { account }) => `made ${account(accountId)} a co-organiser`,
-  removeOrganiser: ({ accountId }, { account }) => `removed ${account(accountId)} as a co-organiser`,
+  addOrganiser: ({ accountId, name }) => `made ${isolated(name || accountId)} a co-organiser`,
+  removeOrganiser: ({ accountId, name }) => `removed ${isolated(name || accountId)} as a co-organiser`,
   answerCall: () => "answered a player's call",
   finish: () => "finished the event",
   cancel: () => "called the event off",
@@ -104,17 +104,10 @@ export function recordTab(event) {
 
   async function refresh() {
     const [{ acts }, entrants] = await Promise.all([event.whole("ListOrganiserActs", "acts"), event.entrants()]);
-    const accounts = new Map([
-      .../** @type {Message[]} */ (acts).map((act) => /** @type {const} */ ([act.organiserId, act.organiserName])),
-      .../** @type {Message[]} */ (event.tournament.organisers).map((
-        { id, name },
-      ) => /** @type {const} */ ([id, name])),
-    ]);
     const entrantNames = new Map(entrants.map(({ id, name }) => [id, name]));
     /** @type {Names} */
     const names = {
       entrant: (id) => isolated(entrantNames.get(id) ?? `entrant ${id}`),
-      account: (id) => isolated(accounts.get(id) || `account ${id}`),
       zone: event.tournament.timeZone,
     };
     lines = /** @type {Message[]} */ (acts).map((act) => {
@@ -122,7 +115,7 @@ export function recordTab(event) {
       const what = kind ? SENTENCES[kind](act[kind], names) : "did something that this page can't tell";
       return {
         time: act.time,
-        who: act.organiserName || accounts.get(act.organiserId) || act.organiserId,
+        who: act.organiserName || act.organiserId,
         what,
         reason: act.reason,
       };

@@ -10,9 +10,10 @@ import { choiceField, form } from "./fields.js";
 
 // A request may have 4 MB, and base64 adds a third.
 const MAX_BYTES = 3_000_000;
-const ROWS_SHOWN = 8;
+const ROWS_SHOWN = 6;
+const HEADER_LINES = 20;
 const ENCODINGS = [
-  ["", "Work it out"],
+  ["", "Guess the alphabet"],
   ["utf-8", "Unicode (UTF-8)"],
   ["cp1252", "Western European"],
   ["mac_roman", "Western European, from a Mac"],
@@ -107,8 +108,10 @@ function findings(preview) {
     h("th", "Entrant"),
     columns.map(({ text, use }) => h("th", h("span.tag", { class: use && "good" }, use || "ignored"), named(text))),
   );
+  const refusal = problem ? h("p.problem", { role: "alert" }, problem) : null;
+  if (!columns.length) return refusal;
   return [
-    problem ? h("p.problem", { role: "alert" }, problem) : null,
+    refusal,
     h("p.used", h("strong", "Used: "), listed(columns.filter(({ use }) => use)), "."),
     h(
       "p.unused",
@@ -135,16 +138,18 @@ function findings(preview) {
  */
 export function rosterImport(page, desk, add, isEntered = () => false) {
   const [choices, found, buttons] = [h("div"), h("div.stack"), h("div.buttons")];
-  const chooser = h("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx,.ods" });
-  const encoding = choiceField("Alphabet, if names look wrong", ENCODINGS);
+  const chooser = h("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx,.xls,.ods" });
+  const encoding = choiceField("If names look wrong", ENCODINGS);
+  const layout = h("div.fields.many");
+  /** What the organiser has said of the file's `sheet` and `headerLine`. @type {Message} */
+  let told = {};
   /** @type {Message | null} */
   let preview = null;
   let latest = 0;
 
   function clear() {
     preview = null;
-    encoding.node.hidden = true;
-    for (const part of [choices, found, buttons]) part.replaceChildren();
+    for (const part of [layout, choices, found, buttons]) part.replaceChildren();
   }
 
   /** @param {Message} [columns] Unless they are given, the server works them out. */
@@ -154,10 +159,15 @@ export function rosterImport(page, desk, add, isEntered = () => false) {
     preview = null;
     patch(buttons);
     if (!file) return;
-    encoding.node.hidden = /\.(xlsx|ods)$/i.test(file.name);
+
     try {
       if (file.size > MAX_BYTES) throw new RangeError("That file has over 3 MB. Save just the sheet with the roster.");
-      const answer = await desk.call("PreviewRoster", { file: await base64(file), encoding: encoding.read(), columns });
+      const answer = await desk.call("PreviewRoster", {
+        file: await base64(file),
+        encoding: encoding.read(),
+        ...told,
+        columns,
+      });
       if (mine === latest) draw(preview = answer, !columns);
     } catch (error) {
       if (mine === latest) patch(found, h("p.problem", { role: "alert" }, /** @type {Error} */ (error).message));
@@ -172,7 +182,8 @@ export function rosterImport(page, desk, add, isEntered = () => false) {
     if (guessed) {
       const columns = columnFields(answer);
       columns.node.addEventListener("change", () => read(columns.read()));
-      choices.replaceChildren(columns.node);
+      if (answer.headings.length) choices.replaceChildren(columns.node);
+      drawLayout(answer);
     }
     const entered = answer.entrants.filter(isEntered).length;
     const fresh = answer.entrants.length - entered;
@@ -185,6 +196,28 @@ export function rosterImport(page, desk, add, isEntered = () => false) {
     );
   }
 
+  /** @param {Message} answer */
+  function drawLayout({ sheets, sheet, headerLine }) {
+    const which = choiceField("Sheet", sheets, sheet);
+    const lines = Array.from(
+      { length: Math.max(HEADER_LINES, headerLine) },
+      (_, index) => [index + 1, `Row ${index + 1}`],
+    );
+    const header = choiceField("Headings are in", [[0, "No row"], ...lines], headerLine);
+    /** @param {Message} choice */
+    function choose(choice) {
+      told = choice;
+      read();
+    }
+    which.input.onchange = () => choose({ sheet: which.read() });
+    header.input.onchange = () => choose({ sheet, headerLine: Number(header.read()) });
+    layout.replaceChildren(
+      ...sheets.length > 1 ? [which.node] : [],
+      header.node,
+      ...sheets.length ? [] : [encoding.node],
+    );
+  }
+
   async function submit() {
     if (!preview) return;
     await add(preview.entrants, sheetOf(preview));
@@ -194,15 +227,16 @@ export function rosterImport(page, desk, add, isEntered = () => false) {
 
   chooser.onchange = () => {
     encoding.input.value = "";
+    told = {};
     read();
   };
   encoding.input.onchange = () => read();
   clear();
-  const help = "CSV, .xlsx or .ods, such as the answers to a sign-up form. Nobody is added until you say so.";
+  const help = "CSV, .xlsx or .ods, such as the answers to a sign-up form.  A preview comes first.";
   return form(
     page,
     submit,
-    h("div.fields", field("Roster file", chooser, help), encoding.node),
+    h("div.fields", field("Roster file", chooser, help), layout),
     choices,
     found,
     buttons,

@@ -34,6 +34,10 @@ async function showForm(event, place) {
   place.replaceChildren(form(event.page, save, fields.node, buttons));
 }
 
+/** @param {Direction} event */
+const isCoOrganiser = ({ tournament, desk }) =>
+  tournament.organisers.slice(1).some((/** @type {Message} */ { id }) => id === desk.id);
+
 /**
  * @param {Direction} event
  * @param {Message} organiser
@@ -47,7 +51,8 @@ function organiserRow(event, { id, name }, index) {
     "li",
     { key: id },
     h("div", h("strong", named(name || id)), " ", tags(!index && "Made the event", id === event.desk.id && "You")),
-    index > 0 && h("button.small", { onclick, "aria-label": `Remove ${name}` }, "Remove"),
+    index > 0 && (id === event.desk.id || !isCoOrganiser(event)) &&
+      h("button.small", { onclick, "aria-label": `Remove ${name}` }, "Remove"),
   );
 }
 
@@ -86,6 +91,7 @@ export async function settingsTab(event) {
   await showForm(event, editing);
   function refresh() {
     editing.hidden = event.over;
+    adding.hidden = isCoOrganiser(event);
     patch(
       organisers,
       /** @type {Message[]} */ (event.tournament.organisers).map((each, i) => organiserRow(event, each, i)),

@@ -7,7 +7,7 @@ import { checkField, choiceField, durationField, numberField, textField } from "
 
 const MAX_STAGES = 10;
 const [HEATS, SWISS, FINALS, DUPLICATE] = ["HEATS", "SWISS", "FINALS", "DUPLICATE"].map((kind) => `STAGE_KIND_${kind}`);
-const KINDS = [[HEATS, "Heats: meet new people"], [SWISS, "Swiss: meet like scores"], [FINALS, "Finals: one round"]];
+const KINDS = [[HEATS, "Heats"], [SWISS, "Swiss"], [FINALS, "Finals"]];
 
 /**
  * The stages of a title that has no preset.
@@ -25,7 +25,7 @@ function stageForm(title, stage, begun, onclick) {
   const sizes = { min: title.minSeats, max: title.maxSeats, placeholder: "Automatic" };
   const parts = {
     name: textField("Stage name", stage.name, { maxlength: 40, placeholder: "Automatic" }),
-    kind: choiceField("Seating", title.cooperative ? [[DUPLICATE, "Teams play the same deals"]] : KINDS, stage.kind),
+    kind: choiceField("Seating", title.cooperative ? [[DUPLICATE, "Duplicate"]] : KINDS, stage.kind),
     rounds: numberField("Rounds", stage.rounds || 1, { min: 1, max: 50 }),
     tableSize: numberField(title.cooperative ? "Team size" : "Table size", stage.tableSize || undefined, sizes),
     cut: numberField("Only the best", stage.cut || undefined, { min: 2, placeholder: "Everybody" }),
@@ -35,6 +35,7 @@ function stageForm(title, stage, begun, onclick) {
     resetPoints: checkField("Points start again from nothing", stage.resetPoints),
     allowRepeats: checkField("People may meet again", stage.allowRepeats),
     simultaneous: checkField("All rounds are played at once, for slow clocks", stage.simultaneous),
+    roundRobin: checkField("Everybody meets everybody, once for each round", stage.roundRobin),
   };
   const node = h(
     "fieldset.stage",
@@ -43,9 +44,10 @@ function stageForm(title, stage, begun, onclick) {
     h("div.fields.many", [parts.name, parts.kind, parts.rounds, parts.tableSize, parts.cut].map(({ node }) => node)),
     h(
       "details",
+      { open: stage.simultaneous },
       h("summary", "More for this stage"),
       h("div.fields.many", parts.minTableSize.node, parts.minGames.node, parts.roundTimeLimit.node),
-      h("div.checks", parts.resetPoints.node, parts.allowRepeats.node, parts.simultaneous.node),
+      h("div.checks", parts.resetPoints.node, parts.allowRepeats.node, parts.simultaneous.node, parts.roundRobin.node),
     ),
     !begun && h("button.small.quiet.remove", { type: "button", onclick }, "Remove"),
   );
@@ -56,6 +58,7 @@ function stageForm(title, stage, begun, onclick) {
     parts.minGames.node.hidden = !parts.cut.read();
     parts.allowRepeats.node.hidden = kind !== SWISS;
     parts.simultaneous.node.hidden = kind !== HEATS;
+    parts.roundRobin.node.hidden = kind !== HEATS || !parts.simultaneous.read();
   }
   node.addEventListener("input", fit);
   fit();
@@ -109,7 +112,17 @@ export function stagesForm(title, stages, begun) {
 
   stages.forEach(add);
   return {
-    node: h("div.stack", list, h("div.buttons", more)),
+    node: h(
+      "div.stack",
+      h(
+        "p.note",
+        title.cooperative
+          ? "All teams play the same deals, one in each round."
+          : "In heats people meet new opponents. In Swiss rounds like scores sit together. Finals are one seeded round.",
+      ),
+      list,
+      h("div.buttons", more),
+    ),
     limits: () => [...rows].map(({ limit }) => limit),
     read: () => [...rows].map(({ read }) => read()),
   };

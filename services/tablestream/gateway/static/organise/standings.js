@@ -85,7 +85,7 @@ export function standingsTab(event) {
     const choices = [[0, "Overall"], ...begun.map(({ name }, index) => [index + 1, `Stage ${index + 1}: ${name}`])];
     const onchange = (/** @type {Message} */ { target }) => {
       stage = Number(target.value);
-      event.page.report(event.refresh());
+      event.refresh();
     };
     const staged = new Set(lines.map((line) => line.stage)).size > 1;
     const row = (/** @type {Message} */ line) => [

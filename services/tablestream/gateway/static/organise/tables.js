@@ -135,11 +135,11 @@ export function tablesTab(event) {
   function draw() {
     search.hidden = !played;
     if (!played) return patch(body, empty("No round has been seated yet."));
-    const { round, stage, byes } = played;
+    const { round, stage, byes, warnings } = played;
     const rounds = [[0, "The latest round"], ...range(1, event.tournament.round).map((n) => [n, `Round ${n}`])];
     const onchange = (/** @type {Message} */ { target }) => {
       chosen = Number(target.value);
-      event.page.report(event.refresh());
+      event.refresh();
     };
     const names = (/** @type {Message[]} */ seats) => seats.map(({ name }) => name);
     const { shown, more } = narrow(
@@ -153,6 +153,7 @@ export function tablesTab(event) {
     );
     patch(
       body,
+      h("div.stack", warnings.map((/** @type {string} */ text) => h("p.warning", text))),
       shown.length ? h("div.cards", shown.map((table) => tableCard(event, round, table))) : empty("None matches."),
       more,
       byes.length > 0 && h("p.note", "Byes: ", names(byes).map((name, index) => [index ? ", " : "", named(name)])),
