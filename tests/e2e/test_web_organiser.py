@@ -292,7 +292,7 @@ def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone
     answer(cy, ["Play again: table 1"], "Play again")
     tab(cy, "Settings")
     expect(page.get_by_label("Table size").first).to_be_disabled()
-    fill(page, {"Time for each turn": "7", "Only the best": "4"})
+    fill(page, {"Time for each turn": "7", "Only the best": "4", "Round 2 starts": f"{YEAR}-06-01T10:00"})
     cy.press("Save changes")
     expect(page.locator("#toast")).to_have_text("The changes are saved.")
     check(cy)
@@ -300,14 +300,14 @@ def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone
     answer(club, ["Remove Cy"], "Remove")
 
     tab(club, "Record")
-    assert [f"{line['organiser']} {line['act']}" for line in downloaded(club, "Download the record")] == [
+    assert [f"{line['organiser']} {line['act']}".split(":")[0] for line in downloaded(club, "Download the record")] == [
         "Games Club made Cy a co-organiser",
         *("Cy approved Dee", "Cy approved Flo", "Cy rejected Eli", "Cy added Gill", "Cy added Hal", "Cy added Bot 1"),
         *("Cy changed the details of Gill", "Cy kept two entrants apart", "Cy let two entrants meet again"),
         *("Cy made a new claim link for Hal", "Cy withdrew Hal", "Cy disqualified Gill", "Cy reinstated Gill"),
         *("Cy started round 1", "Cy paused the event", "Cy resumed the event", "Cy took 2 points off Dee"),
         *("Cy gave table 1 10 minutes more", "Cy had table 1 of round 1 played again"),
-        *("Cy changed the stages and the clock", "Cy called the event off"),
+        *("Cy changed the start times, the stages and the clock", "Cy called the event off"),
         "Games Club removed Cy as a co-organiser",
     ]
 

@@ -10,7 +10,7 @@ import { formatForm, same } from "./format_form.js";
 const MAX_ROUNDS = 50;
 
 /** @param {Message} given */
-function scheduleForm({ timeZone, roundStartTimes = [], round = 0, manualRounds }) {
+function scheduleForm({ timeZone, roundStartTimes = [], round = 0, manualRounds, createTime }) {
   const zone = zoneField(timeZone);
   /** @type {ReturnType<typeof timeField>[]} */
   const starts = [];
@@ -19,32 +19,28 @@ function scheduleForm({ timeZone, roundStartTimes = [], round = 0, manualRounds 
   const manual = checkField("Rounds with no time wait until I start them", manualRounds);
 
   function add() {
-    const number = starts.length + 1;
-    const help = number === 1 && !round ? "Leave it empty to start by hand." : "";
+    const number = round + starts.length + 1;
+    const help = number === 1 ? "Leave it empty to start by hand." : "";
     const start = timeField(`Round ${number} starts`, roundStartTimes[number - 1], timeZone, help);
-    start.input.disabled = number <= round;
     starts.push(start);
     list.append(start.node);
-    more.hidden = starts.length >= MAX_ROUNDS;
+    more.hidden = number >= MAX_ROUNDS;
     return start;
   }
 
   function times() {
     const all = starts.map(({ read }) => read(zone.read()));
-    const used = all.slice(0, all.findLastIndex(Boolean) + 1);
-    const gap = used.findIndex((time) => !time);
-    if (gap >= 0) throw new RangeError(`Round ${used.length} can have a start time only if round ${gap + 1} has one.`);
-    return used;
+    const coming = all.slice(0, all.findLastIndex(Boolean) + 1);
+    const gap = coming.findIndex((time) => !time);
+    if (gap >= 0) throw new RangeError(`Give round ${round + gap + 1} a start time too, since a later round has one.`);
+    // The list begins at round 1, though the server ignores what it says of rounds that have started.
+    const past = Array.from({ length: round }, (_, index) => roundStartTimes[index] ?? createTime);
+    return coming.length ? [...past, ...coming] : roundStartTimes.slice(0, round);
   }
 
-  do add(); while (starts.length < roundStartTimes.length);
-  // A list of times has no gaps, so it can't go on once a round has started without one.
-  const closed = round > roundStartTimes.length;
-  list.hidden = closed && !roundStartTimes.length;
-  more.hidden ||= closed;
-  const note = closed && h("p.note", "A round has started without a set time, so later rounds can't have one.");
+  do add(); while (round + starts.length < roundStartTimes.length);
   return {
-    node: panel("When", h("div.fields", zone.node), list, note, h("div.buttons", more), manual.node),
+    node: panel("When", h("div.fields", zone.node), list, h("div.buttons", more), manual.node),
     zone: zone.read,
     read: () => ({ timeZone: zone.read(), roundStartTimes: times(), manualRounds: manual.read() }),
   };

@@ -130,8 +130,7 @@ export function timeField(label, time, zone, help = "") {
   const first = zone || localZone();
   const shown = toTyped(time, isZone(first) ? first : "UTC");
   const { node, input } = textField(label, shown, { type: "datetime-local" }, help);
-  const read = (now = first) =>
-    input.disabled || (input.value === shown && now === first) ? time : fromTyped(input.value, now);
+  const read = (now = first) => input.value === shown && now === first ? time : fromTyped(input.value, now);
   return { node, input, read };
 }
 
