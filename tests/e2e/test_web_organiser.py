@@ -138,7 +138,9 @@ def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, pub
     event_id = page.url.split("/")[-2]
 
     # The form's export, whose question about a club is one that only a person could recognise.
-    rows = [("1/3/2031 10:00", f"p{n}@example.org", *name, f"Town {n % 5}", f"+49 {n}") for n, name in enumerate(PEOPLE)]
+    rows = [
+        ("1/3/2031 10:00", f"p{n}@example.org", *name, f"Town {n % 5}", f"+49 {n}") for n, name in enumerate(PEOPLE)
+    ]
     upload(club, [("Timestamp", "Email Address", "First name", "Last name", "Home", "Phone"), *rows])
     expect(page.locator(".used")).to_have_text("Used: First name (name), Last name (name).")
     fill(page, {"Club column": "Home"})
@@ -307,7 +309,7 @@ def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone
         *("Cy made a new claim link for Hal", "Cy withdrew Hal", "Cy disqualified Gill", "Cy reinstated Gill"),
         *("Cy started round 1", "Cy paused the event", "Cy resumed the event", "Cy took 2 points off Dee"),
         *("Cy gave table 1 10 minutes more", "Cy had table 1 of round 1 played again"),
-        *("Cy changed the start times, the stages and the clock", "Cy called the event off"),
+        *("Cy changed the stages, the clock and the start times", "Cy called the event off"),
         "Games Club removed Cy as a co-organiser",
     ]
 

@@ -182,7 +182,8 @@ class Visitor:
 
     def barriers(self):
         """What axe finds on the page that is serious or critical, each as its rule and an element's markup."""
-        found = Axe().run(self.page).response["violations"]
+        # Preloading would copy the stylesheets into the page, which its policy forbids.
+        found = Axe().run(self.page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
         grave = [rule for rule in found if rule["impact"] in ("serious", "critical")]
         return [(rule["id"], node["html"]) for rule in grave for node in rule["nodes"]]
 

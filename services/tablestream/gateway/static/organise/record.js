@@ -25,7 +25,9 @@ function edited({ fields, tournament }, { zone }) {
   const times = starts.map((/** @type {string} */ time, /** @type {number} */ i) =>
     `round ${i + 1} on ${zoned(time, zone)}`
   );
-  const what = listed(fields.map((/** @type {string} */ path) => fieldWords(path).replace(/^(?!the |a )/, "the ")));
+  // A format's description goes with its stages.
+  const paths = fields.filter((/** @type {string} */ path) => path !== "format.description" || fields.length === 1);
+  const what = listed(paths.map((/** @type {string} */ path) => fieldWords(path).replace(/^(?!the |a )/, "the ")));
   return `changed ${what}${times.length ? `: ${times.join("; ")}` : ""}`;
 }
 
