@@ -9,6 +9,7 @@ from tablestream.infra.redis.key_patterns import SHARED_KEYS
 from tablestream.matchmaking.storage import keys as matchmaking
 from tablestream.moderation.storage import keys as moderation
 from tablestream.scoring.storage import keys as scoring
+from tablestream.tournaments.series.storage import keys as series
 from tablestream.tournaments.storage import keys as tournaments
 
 
@@ -16,7 +17,8 @@ def _any_of(groups: Iterable[Iterable[str]]) -> re.Pattern[bytes]:
     return re.compile("|".join(pattern for group in groups for pattern in group).encode())
 
 
-_OWNERS = (SHARED_KEYS, *(keys.BACKUP_KEYS for keys in (apps, engine, matchmaking, moderation, scoring, tournaments)))
+_SERVICES = (apps, engine, matchmaking, moderation, scoring, series, tournaments)
+_OWNERS = (SHARED_KEYS, *(keys.BACKUP_KEYS for keys in _SERVICES))
 _LEFT_OUT = _any_of(owner.transient + owner.derived for owner in _OWNERS)
 _MADE_BY_STARTING = _any_of(owner.made_by_starting for owner in _OWNERS)
 _CONSUMED = _any_of(owner.consumed for owner in _OWNERS)

@@ -9,6 +9,7 @@ from tablestream.api.v1 import (
     queue_pb2,
     scoring_pb2,
     tables_pb2,
+    series_pb2,
     tournaments_pb2,
 )
 from tablestream.client.core import MATCHMAKING, BaseClient
@@ -23,11 +24,13 @@ if TYPE_CHECKING:
     from tablestream.api.v1.matchmaking_pb2_grpc import MatchmakingServiceAsyncStub, MatchmakingServiceStub
     from tablestream.api.v1.moderation_pb2_grpc import ModerationServiceAsyncStub, ModerationServiceStub
     from tablestream.api.v1.scoring_pb2_grpc import ScoringServiceAsyncStub, ScoringServiceStub
+    from tablestream.api.v1.series_pb2_grpc import SeriesServiceAsyncStub, SeriesServiceStub
     from tablestream.api.v1.tournaments_pb2_grpc import TournamentServiceAsyncStub, TournamentServiceStub
 
 _APPS = apps_pb2.DESCRIPTOR.services_by_name["AppService"]
 _MODERATION = moderation_pb2.DESCRIPTOR.services_by_name["ModerationService"]
 _SCORING = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]
+_SERIES = series_pb2.DESCRIPTOR.services_by_name["SeriesService"]
 _TOURNAMENTS = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
 
 
@@ -60,6 +63,11 @@ class AsyncClient(BaseClient):
     def tournaments(self) -> "TournamentServiceAsyncStub":
         """Tournaments."""
         return cast("TournamentServiceAsyncStub", Service(self._session, "matchmaking", _TOURNAMENTS))
+
+    @property
+    def series(self) -> "SeriesServiceAsyncStub":
+        """Recurring events and leagues."""
+        return cast("SeriesServiceAsyncStub", Service(self._session, "matchmaking", _SERIES))
 
     @property
     def apps(self) -> "AppServiceAsyncStub":
@@ -132,6 +140,11 @@ class Client(BaseClient):
     def tournaments(self) -> "TournamentServiceStub":
         """Tournaments."""
         return cast("TournamentServiceStub", Service(self._session, "matchmaking", _TOURNAMENTS))
+
+    @property
+    def series(self) -> "SeriesServiceStub":
+        """Recurring events and leagues."""
+        return cast("SeriesServiceStub", Service(self._session, "matchmaking", _SERIES))
 
     @property
     def apps(self) -> "AppServiceStub":

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
-from tablestream.api.v1 import apps_pb2, matchmaking_pb2, moderation_pb2, scoring_pb2, tournaments_pb2
+from tablestream.api.v1 import apps_pb2, matchmaking_pb2, moderation_pb2, scoring_pb2, series_pb2, tournaments_pb2
 from tablestream.rules.registry import all_titles
 
 _FOR_SERVICES = {"CreateMatch", "ReportDeliveries"}
 OPEN_TO_ALL = frozenset({
     "BatchGetPlayers", "BatchGetRatings", "ExportTournament",
     "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
-    "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetStandings", "GetTable", "GetTournament",
-    "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults", "ListTables", "ListTitles",
+    "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetSeason", "GetSeries", "GetStandings",
+    "GetTable", "GetTournament", "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults",
+    "ListSeries", "ListSeriesMembers", "ListTables", "ListTitles",
     "ListTournamentPresets", "ListTournaments", "RedeemSignInCode", "RefreshToken", "RegisterPlayer",
     "RevokeCredential", "RotateCredential", "WatchLobby", "WatchStandings", "WatchTable",
 })  # fmt: skip
@@ -21,7 +22,7 @@ OPEN_TO_ALL = frozenset({
 
 def public_services() -> list[tuple[str, ServiceDescriptor]]:
     """Return each service with its name, as `PeerSettings.address_of` takes it."""
-    together = (matchmaking_pb2, tournaments_pb2, apps_pb2, moderation_pb2)
+    together = (matchmaking_pb2, tournaments_pb2, series_pb2, apps_pb2, moderation_pb2)
     files = [*(("matchmaking", file) for file in together), ("scoring", scoring_pb2)]
     services = [(peer, service) for peer, file in files for service in file.DESCRIPTOR.services_by_name.values()]
     return services + [(title.id, title.wire.service) for title in all_titles()]

@@ -27,11 +27,12 @@ from tablestream.api.v1 import moderation_pb2 as tablestream_dot_api_dot_v1_dot_
 from tablestream.api.v1 import players_pb2 as tablestream_dot_api_dot_v1_dot_players__pb2
 from tablestream.api.v1 import queue_pb2 as tablestream_dot_api_dot_v1_dot_queue__pb2
 from tablestream.api.v1 import scoring_pb2 as tablestream_dot_api_dot_v1_dot_scoring__pb2
+from tablestream.api.v1 import series_pb2 as tablestream_dot_api_dot_v1_dot_series__pb2
 from tablestream.api.v1 import tables_pb2 as tablestream_dot_api_dot_v1_dot_tables__pb2
 from tablestream.api.v1 import tournament_pb2 as tablestream_dot_api_dot_v1_dot_tournament__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&tablestream/api/v1/personal_data.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#tablestream/api/v1/moderation.proto\x1a tablestream/api/v1/players.proto\x1a\x1etablestream/api/v1/queue.proto\x1a tablestream/api/v1/scoring.proto\x1a\x1ftablestream/api/v1/tables.proto\x1a#tablestream/api/v1/tournament.proto\"2\n\x13\x44\x65letePlayerRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"J\n\x14\x44\x65letePlayerResponse\x12\x32\n\x06player\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\"r\n\x17\x45xportPlayerDataRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\"\xac\x05\n\x18\x45xportPlayerDataResponse\x12&\n\x0fnext_page_token\x18\x01 \x01(\tR\rnextPageToken\x12\x32\n\x06player\x18\x02 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\x12;\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12;\n\x07\x63hanges\x18\x04 \x03(\x0b\x32!.tablestream.api.v1.AccountChangeR\x07\x63hanges\x12J\n\x13\x64\x65vice_expire_times\x18\x05 \x03(\x0b\x32\x1a.google.protobuf.TimestampR\x11\x64\x65viceExpireTimes\x12\x31\n\x06tables\x18\x06 \x03(\x0b\x32\x19.tablestream.api.v1.TableR\x06tables\x12\x34\n\x07tickets\x18\x07 \x03(\x0b\x32\x1a.tablestream.api.v1.TicketR\x07tickets\x12J\n\x0btournaments\x18\x08 \x01(\x0b\x32(.tablestream.api.v1.PlayerTournamentDataR\x0btournaments\x12\x36\n\x04\x63hat\x18\t \x01(\x0b\x32\".tablestream.api.v1.PlayerChatDataR\x04\x63hat\x12\x43\n\nstatistics\x18\n \x03(\x0b\x32#.tablestream.api.v1.TitleStatisticsR\nstatistics\x12<\n\x07results\x18\x0b \x03(\x0b\x32\".tablestream.api.v1.RecordedResultR\x07results\"\xfb\x01\n\rAccountChange\x12.\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04time\x12#\n\x0c\x64isplay_name\x18\x02 \x01(\tH\x00R\x0b\x64isplayName\x12\'\n\x0ehas_credential\x18\x03 \x01(\x08H\x00R\rhasCredential\x12\'\n\x0etokens_revoked\x18\x04 \x01(\x08H\x00R\rtokensRevoked\x12\x18\n\x06\x62\x61nned\x18\x05 \x01(\x08H\x00R\x06\x62\x61nned\x12!\n\x0bname_locked\x18\x06 \x01(\x08H\x00R\nnameLockedB\x06\n\x04kind\"\xc6\x05\n\x14PlayerTournamentData\x12H\n\x07\x65ntries\x18\x01 \x03(\x0b\x32..tablestream.api.v1.PlayerTournamentData.EntryR\x07\x65ntries\x12P\n\torganised\x18\x02 \x03(\x0b\x32\x32.tablestream.api.v1.PlayerTournamentData.OrganisedR\torganised\x12\x43\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32-.tablestream.api.v1.PlayerTournamentData.CallR\x05\x63\x61lls\x1a\xa3\x01\n\tOrganised\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\'\n\x0ftournament_name\x18\x02 \x01(\tR\x0etournamentName\x12\x12\n\x04name\x18\x03 \x01(\tR\x04name\x12\x34\n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32 .tablestream.api.v1.OrganiserActR\x04\x61\x63ts\x1a\x62\n\x04\x43\x61ll\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\x35\n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32!.tablestream.api.v1.OrganiserCallR\x04\x63\x61ll\x1a\xc2\x01\n\x05\x45ntry\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\'\n\x0ftournament_name\x18\x02 \x01(\tR\x0etournamentName\x12\x35\n\x07\x65ntrant\x18\x03 \x01(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x07\x65ntrant\x12\x34\n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32 .tablestream.api.v1.OrganiserActR\x04\x61\x63tsBX\n\x12tablestream.api.v1B\x11PersonalDataProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&tablestream/api/v1/personal_data.proto\x12\x12tablestream.api.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#tablestream/api/v1/moderation.proto\x1a tablestream/api/v1/players.proto\x1a\x1etablestream/api/v1/queue.proto\x1a tablestream/api/v1/scoring.proto\x1a\x1ftablestream/api/v1/series.proto\x1a\x1ftablestream/api/v1/tables.proto\x1a#tablestream/api/v1/tournament.proto\"2\n\x13\x44\x65letePlayerRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\"J\n\x14\x44\x65letePlayerResponse\x12\x32\n\x06player\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\"r\n\x17\x45xportPlayerDataRequest\x12\x1b\n\tplayer_id\x18\x01 \x01(\tR\x08playerId\x12\x1d\n\npage_token\x18\x02 \x01(\tR\tpageToken\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\"\xea\x05\n\x18\x45xportPlayerDataResponse\x12&\n\x0fnext_page_token\x18\x01 \x01(\tR\rnextPageToken\x12\x32\n\x06player\x18\x02 \x01(\x0b\x32\x1a.tablestream.api.v1.PlayerR\x06player\x12;\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12;\n\x07\x63hanges\x18\x04 \x03(\x0b\x32!.tablestream.api.v1.AccountChangeR\x07\x63hanges\x12J\n\x13\x64\x65vice_expire_times\x18\x05 \x03(\x0b\x32\x1a.google.protobuf.TimestampR\x11\x64\x65viceExpireTimes\x12\x31\n\x06tables\x18\x06 \x03(\x0b\x32\x19.tablestream.api.v1.TableR\x06tables\x12\x34\n\x07tickets\x18\x07 \x03(\x0b\x32\x1a.tablestream.api.v1.TicketR\x07tickets\x12J\n\x0btournaments\x18\x08 \x01(\x0b\x32(.tablestream.api.v1.PlayerTournamentDataR\x0btournaments\x12\x36\n\x04\x63hat\x18\t \x01(\x0b\x32\".tablestream.api.v1.PlayerChatDataR\x04\x63hat\x12\x43\n\nstatistics\x18\n \x03(\x0b\x32#.tablestream.api.v1.TitleStatisticsR\nstatistics\x12<\n\x07results\x18\x0b \x03(\x0b\x32\".tablestream.api.v1.RecordedResultR\x07results\x12<\n\x06series\x18\x0c \x01(\x0b\x32$.tablestream.api.v1.PlayerSeriesDataR\x06series\"\xfb\x01\n\rAccountChange\x12.\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04time\x12#\n\x0c\x64isplay_name\x18\x02 \x01(\tH\x00R\x0b\x64isplayName\x12\'\n\x0ehas_credential\x18\x03 \x01(\x08H\x00R\rhasCredential\x12\'\n\x0etokens_revoked\x18\x04 \x01(\x08H\x00R\rtokensRevoked\x12\x18\n\x06\x62\x61nned\x18\x05 \x01(\x08H\x00R\x06\x62\x61nned\x12!\n\x0bname_locked\x18\x06 \x01(\x08H\x00R\nnameLockedB\x06\n\x04kind\"\xc6\x05\n\x14PlayerTournamentData\x12H\n\x07\x65ntries\x18\x01 \x03(\x0b\x32..tablestream.api.v1.PlayerTournamentData.EntryR\x07\x65ntries\x12P\n\torganised\x18\x02 \x03(\x0b\x32\x32.tablestream.api.v1.PlayerTournamentData.OrganisedR\torganised\x12\x43\n\x05\x63\x61lls\x18\x03 \x03(\x0b\x32-.tablestream.api.v1.PlayerTournamentData.CallR\x05\x63\x61lls\x1a\xa3\x01\n\tOrganised\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\'\n\x0ftournament_name\x18\x02 \x01(\tR\x0etournamentName\x12\x12\n\x04name\x18\x03 \x01(\tR\x04name\x12\x34\n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32 .tablestream.api.v1.OrganiserActR\x04\x61\x63ts\x1a\x62\n\x04\x43\x61ll\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\x35\n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32!.tablestream.api.v1.OrganiserCallR\x04\x63\x61ll\x1a\xc2\x01\n\x05\x45ntry\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\'\n\x0ftournament_name\x18\x02 \x01(\tR\x0etournamentName\x12\x35\n\x07\x65ntrant\x18\x03 \x01(\x0b\x32\x1b.tablestream.api.v1.EntrantR\x07\x65ntrant\x12\x34\n\x04\x61\x63ts\x18\x04 \x03(\x0b\x32 .tablestream.api.v1.OrganiserActR\x04\x61\x63tsBX\n\x12tablestream.api.v1B\x11PersonalDataProtoP\x01Z\x18tablestream/api/v1;apiv1\xaa\x02\x12Tablestream.Api.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,22 +40,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablestream.api.v1.personal
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022tablestream.api.v1B\021PersonalDataProtoP\001Z\030tablestream/api/v1;apiv1\252\002\022Tablestream.Api.V1'
-  _globals['_DELETEPLAYERREQUEST']._serialized_start=302
-  _globals['_DELETEPLAYERREQUEST']._serialized_end=352
-  _globals['_DELETEPLAYERRESPONSE']._serialized_start=354
-  _globals['_DELETEPLAYERRESPONSE']._serialized_end=428
-  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_start=430
-  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_end=544
-  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_start=547
-  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_end=1231
-  _globals['_ACCOUNTCHANGE']._serialized_start=1234
-  _globals['_ACCOUNTCHANGE']._serialized_end=1485
-  _globals['_PLAYERTOURNAMENTDATA']._serialized_start=1488
-  _globals['_PLAYERTOURNAMENTDATA']._serialized_end=2198
-  _globals['_PLAYERTOURNAMENTDATA_ORGANISED']._serialized_start=1738
-  _globals['_PLAYERTOURNAMENTDATA_ORGANISED']._serialized_end=1901
-  _globals['_PLAYERTOURNAMENTDATA_CALL']._serialized_start=1903
-  _globals['_PLAYERTOURNAMENTDATA_CALL']._serialized_end=2001
-  _globals['_PLAYERTOURNAMENTDATA_ENTRY']._serialized_start=2004
-  _globals['_PLAYERTOURNAMENTDATA_ENTRY']._serialized_end=2198
+  _globals['_DELETEPLAYERREQUEST']._serialized_start=335
+  _globals['_DELETEPLAYERREQUEST']._serialized_end=385
+  _globals['_DELETEPLAYERRESPONSE']._serialized_start=387
+  _globals['_DELETEPLAYERRESPONSE']._serialized_end=461
+  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_start=463
+  _globals['_EXPORTPLAYERDATAREQUEST']._serialized_end=577
+  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_start=580
+  _globals['_EXPORTPLAYERDATARESPONSE']._serialized_end=1326
+  _globals['_ACCOUNTCHANGE']._serialized_start=1329
+  _globals['_ACCOUNTCHANGE']._serialized_end=1580
+  _globals['_PLAYERTOURNAMENTDATA']._serialized_start=1583
+  _globals['_PLAYERTOURNAMENTDATA']._serialized_end=2293
+  _globals['_PLAYERTOURNAMENTDATA_ORGANISED']._serialized_start=1833
+  _globals['_PLAYERTOURNAMENTDATA_ORGANISED']._serialized_end=1996
+  _globals['_PLAYERTOURNAMENTDATA_CALL']._serialized_start=1998
+  _globals['_PLAYERTOURNAMENTDATA_CALL']._serialized_end=2096
+  _globals['_PLAYERTOURNAMENTDATA_ENTRY']._serialized_start=2099
+  _globals['_PLAYERTOURNAMENTDATA_ENTRY']._serialized_end=2293
 # @@protoc_insertion_point(module_scope)

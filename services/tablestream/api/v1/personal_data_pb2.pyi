@@ -12,6 +12,7 @@ from tablestream.api.v1 import moderation_pb2 as _moderation_pb2
 from tablestream.api.v1 import players_pb2 as _players_pb2
 from tablestream.api.v1 import queue_pb2 as _queue_pb2
 from tablestream.api.v1 import scoring_pb2 as _scoring_pb2
+from tablestream.api.v1 import series_pb2 as _series_pb2
 from tablestream.api.v1 import tables_pb2 as _tables_pb2
 from tablestream.api.v1 import tournament_pb2 as _tournament_pb2
 import builtins as _builtins
@@ -118,6 +119,7 @@ class ExportPlayerDataResponse(_message.Message):
     CHAT_FIELD_NUMBER: _builtins.int
     STATISTICS_FIELD_NUMBER: _builtins.int
     RESULTS_FIELD_NUMBER: _builtins.int
+    SERIES_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
     @_builtins.property
@@ -162,6 +164,10 @@ class ExportPlayerDataResponse(_message.Message):
         each match's moves.
         """
 
+    @_builtins.property
+    def series(self) -> _series_pb2.PlayerSeriesData:
+        """Their places in series and leagues."""
+
     def __init__(
         self,
         *,
@@ -176,10 +182,11 @@ class ExportPlayerDataResponse(_message.Message):
         chat: _moderation_pb2.PlayerChatData | None = ...,
         statistics: _abc.Iterable[_scoring_pb2.TitleStatistics] | None = ...,
         results: _abc.Iterable[_scoring_pb2.RecordedResult] | None = ...,
+        series: _series_pb2.PlayerSeriesData | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "create_time", b"create_time", "player", b"player", "tournaments", b"tournaments"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["chat", b"chat", "create_time", b"create_time", "player", b"player", "series", b"series", "tournaments", b"tournaments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "chat", b"chat", "create_time", b"create_time", "device_expire_times", b"device_expire_times", "next_page_token", b"next_page_token", "player", b"player", "results", b"results", "statistics", b"statistics", "tables", b"tables", "tickets", b"tickets", "tournaments", b"tournaments"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "chat", b"chat", "create_time", b"create_time", "device_expire_times", b"device_expire_times", "next_page_token", b"next_page_token", "player", b"player", "results", b"results", "series", b"series", "statistics", b"statistics", "tables", b"tables", "tickets", b"tickets", "tournaments", b"tournaments"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@
 export const MATCHMAKING = "tablestream.api.v1.MatchmakingService";
 export const MODERATION = "tablestream.api.v1.ModerationService";
 export const TOURNAMENTS = "tablestream.api.v1.TournamentService";
+export const SERIES = "tablestream.api.v1.SeriesService";
 export const SCORING = "tablestream.api.v1.ScoringService";
 
 const ATTEMPT_MS = 30_000;
@@ -17,12 +18,13 @@ const IDEMPOTENT = new Set([
   "AnnulResults", "BatchGetPlayers", "BatchGetRatings", "BlockPlayer", "CancelTicket", "CheckIn", "CloseTable",
   "CreateWebhook", "DeletePlayer", "DeleteWebhook", "ExchangeUser", "ExportMatch", "ExportPlayerData",
   "ExportTournament", "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard", "GetMatch",
-  "GetPlayerStatistics", "GetRatingCurve", "GetReport", "GetResult", "GetRound", "GetStandings", "GetTable",
-  "GetTicket", "GetTournament", "GetTournamentOverview", "JoinParty", "JoinTable", "LeaveTable", "ListChatMessages",
-  "ListClockClasses", "ListDeliveries", "ListEntrants", "ListEvents", "ListHalls", "ListMutes", "ListOrganiserActs",
-  "ListRepeatedWins", "ListReports", "ListResults", "ListSetAsideEntries", "ListSilences", "ListTables", "ListTickets",
-  "ListTitles", "ListTournamentPresets", "ListTournaments", "ListWebhooks", "MutePlayer", "PingWebhook",
-  "PreviewRoster", "RecomputeRatings", "RefreshToken", "Rematch", "RemoveChatMessage", "RenamePlayer", "ReplayEvents",
+  "GetPlayerStatistics", "GetRatingCurve", "GetReport", "GetResult", "GetRound", "GetSeason", "GetSeries",
+  "GetStandings", "GetTable", "GetTicket", "GetTournament", "GetTournamentOverview", "JoinParty", "JoinSeries",
+  "JoinTable", "LeaveSeries", "LeaveTable", "ListChatMessages", "ListClockClasses", "ListDeliveries", "ListEntrants",
+  "ListEvents", "ListHalls", "ListMutes", "ListOrganiserActs", "ListRepeatedWins", "ListReports", "ListResults",
+  "ListSeries", "ListSeriesMembers", "ListSetAsideEntries", "ListSilences", "ListTables", "ListTickets", "ListTitles",
+  "ListTournamentPresets", "ListTournaments", "ListWebhooks", "MutePlayer", "PingWebhook", "PreviewRoster",
+  "RecomputeRatings", "RefreshToken", "Rematch", "RemoveChatMessage", "RenamePlayer", "ReplayEvents",
   "ReportChatMessage", "ResolveReport", "RevokeTokens", "RotateWebhookSecret", "SetBan", "SetSilence", "StartTable",
   "UnblockPlayer", "UnmutePlayer", "UpdateWebhook", "Withdraw",
 ]);

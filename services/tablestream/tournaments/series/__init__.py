@@ -1,0 +1,1 @@
+"""Recurring events and leagues, made of ordinary tournaments."""

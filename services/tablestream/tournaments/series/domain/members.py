@@ -1,0 +1,165 @@
+"""Decides who is in a series: rosters, joining, claims and leaving."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tablestream.api.store.v1.series_pb2 import SeriesEntry
+from tablestream.api.v1 import series_pb2 as pb
+from tablestream.api.v1.match_pb2 import MatchSeat
+from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
+from tablestream.api.v1.tournament_pb2 import Entrant
+from tablestream.infra.errors import invalid
+from tablestream.infra.ports import DELETED_NAME
+from tablestream.tournaments.domain.entry import MAX_RETURNS, new_code, written_code
+from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.domain.names import name_key
+from tablestream.tournaments.series.domain.errors import SeriesReason
+from tablestream.tournaments.series.domain.plan import MAX_MEMBERS
+from tablestream.tournaments.series.domain.state import IN, Member, SeriesChange, SeriesState
+
+MAX_EVER = 5 * MAX_MEMBERS
+"""Those who are out hold no place. But they are remembered, so there is a limit with them too."""
+
+
+def add_roster(change: SeriesChange, roster: Sequence[Entrant]) -> None:
+    """Add a roster that `check_roster` returned."""
+    state = change.state
+    change.refuse_if_closed()
+    _check_room(state, len(roster), new=True)
+    _check_teams(state, [given.team for given in roster])
+    names = {name_key(member.name) for member in state.members.values()}
+    for number, given in enumerate(roster):
+        if given.player_id or given.bot_level:
+            raise invalid(f"entrants[{number}]", "must have neither `player_id` nor `bot_level`: members claim a code")
+        if (key := name_key(given.name)) in names:
+            raise TournamentReason.DUPLICATE_ENTRANT(f"{given.name!r} is in the series already.", index=number)
+        names.add(key)
+        details = {"name": given.name, "club": given.club, "team": given.team, "claim_code": new_code(change.chance)}
+        joined = change.add(joined={"member_id": state.last_member_id + number + 1, **details}).joined
+        if given.HasField("rating"):
+            joined.rating = given.rating
+
+
+def join(change: SeriesChange, player: MatchSeat) -> None:
+    """Make a player a member, take one back, or note that one still wants to play."""
+    state = change.state
+    member = state.held_by(player.player_id)
+    if member is not None and member.active and (member.changes or not state.is_league):
+        return
+    change.refuse_if_closed()
+    if member is None:
+        if state.plan.template.roster_only:
+            raise TournamentReason.ROSTER_ONLY("This series is joined with a claim code from its organiser.")
+        if state.plan.template.entry_requirements.approval_required:
+            raise TournamentReason.ROSTER_ONLY("The organiser approves each entrant, so sign up for each event.")
+        _check_room(state, 1, new=True)
+        change.add(joined={"member_id": state.last_member_id + 1, "holder": player})
+    elif member.out == pb.SERIES_MEMBER_STATUS_REMOVED:
+        raise SeriesReason.MEMBER_REMOVED()
+    elif member.changes > 2 * MAX_RETURNS:
+        raise TournamentReason.TOO_MANY_CHANGES(
+            f"A member may come back {MAX_RETURNS} times from one event to the next.", limit=MAX_RETURNS
+        )
+    else:
+        _take_back(change, member)
+
+
+def claim(change: SeriesChange, player: MatchSeat, code: str) -> None:
+    """Give a player the place that has this code."""
+    state, typed = change.state, "".join(filter(str.isalnum, code[:100])).upper()
+    member = next((each for each in state.members.values() if typed and each.claim_code == typed), None)
+    own = state.held_by(player.player_id)
+    if member is None and own is not None and typed and typed == own.used_code:  # They followed their link again.
+        join(change, player)
+        return
+    change.refuse_if_closed()
+    if member is None:
+        raise TournamentReason.WRONG_CLAIM_CODE("No place in this series has this code. It may have been used.")
+    if pb.SERIES_MEMBER_STATUS_REMOVED in (member.out, own.out if own else IN):
+        raise SeriesReason.MEMBER_REMOVED()
+    if own is not None and own is not member and own.name:
+        raise TournamentReason.DUPLICATE_ENTRANT("This player has another place in the series.")
+    change.add(claimed={"member_id": member.id, "holder": player})
+    if member.out:
+        _take_back(change, member)
+
+
+def leave(change: SeriesChange, player_id: str) -> None:
+    """Take a player out of the tournaments that haven't started."""
+    if (member := change.state.held_by(player_id)) is None:
+        raise SeriesReason.MEMBER_NOT_FOUND("This player isn't a member of the series.")
+    if not member.out:
+        change.add(status_changed={"member_id": member.id, "out": pb.SERIES_MEMBER_STATUS_LEFT})
+
+
+def remove(change: SeriesChange, member: Member) -> None:
+    """Take a member out, until an organiser reinstates them."""
+    if member.out != pb.SERIES_MEMBER_STATUS_REMOVED:
+        change.add(status_changed={"member_id": member.id, "out": pb.SERIES_MEMBER_STATUS_REMOVED})
+
+
+def reinstate(change: SeriesChange, member: Member) -> None:
+    """Take back a member who was removed, or absent. Only they can take back their own leaving."""
+    change.refuse_if_closed()
+    if member.out == pb.SERIES_MEMBER_STATUS_LEFT or member.name == DELETED_NAME:
+        raise invalid("reinstate_member_id", "must not be a member who left. They can join again themselves")
+    if member.out:
+        _take_back(change, member)
+
+
+def reissue_code(change: SeriesChange, member: Member) -> None:
+    """Give a place a new code. Its holder keeps it until somebody claims that."""
+    change.refuse_if_closed()
+    change.add(code_issued={"member_id": member.id, "claim_code": new_code(change.chance)})
+
+
+def redact(entry: SeriesEntry, member_id: int) -> bool:
+    """Take a deleted player's details out of an entry, and return whether it changed."""
+    before = entry.SerializeToString(deterministic=True)
+    for event in entry.events:
+        if (joined := event.joined).member_id == member_id:
+            joined.name, joined.club, joined.claim_code = joined.name and DELETED_NAME, "", ""
+            entry.request_hash = b""  # It could confirm a guess at what the request said.
+        if event.code_issued.member_id == member_id:
+            event.code_issued.claim_code = ""
+    return entry.SerializeToString(deterministic=True) != before
+
+
+def show(member: Member, *, with_code: bool = False) -> pb.SeriesMember:
+    """Return a member. One who joined has no name here: the caller looks it up in matchmaking."""
+    return pb.SeriesMember(
+        id=member.id,
+        name=member.name,
+        rating=member.rating,
+        club=member.club,
+        team=member.team,
+        player_id=member.player_id,
+        status=member.status,
+        claim_code=written_code(member.claim_code) if with_code else "",
+        division=member.division,
+    )
+
+
+def _take_back(change: SeriesChange, member: Member) -> None:
+    if member.out:
+        _check_room(change.state, 1, new=False)
+        _check_teams(change.state, [member.team])
+    change.add(status_changed={"member_id": member.id, "out": IN})
+
+
+def _check_room(state: SeriesState, count: int, *, new: bool) -> None:
+    most, taken = state.plan.template.max_entrants, state.member_count
+    if taken + count > most:
+        raise SeriesReason.SERIES_FULL(
+            f"The series takes {most} members and has {taken}, so there is no room for {count} more.", limit=most
+        )
+    if new and state.last_member_id + count > MAX_EVER:
+        raise SeriesReason.SERIES_FULL(f"A series takes {MAX_EVER} members, with those who are out.", limit=MAX_EVER)
+
+
+def _check_teams(state: SeriesState, joining: Sequence[str]) -> None:
+    if (stage := state.plan.template.format.stages[0]).kind == STAGE_KIND_DUPLICATE:
+        teams = Counter(map(name_key, [*joining, *(each.team for each in state.members.values() if not each.out)]))
+        for team in filter(None, joining):
+            if teams[name_key(team)] > (size := stage.table_size):
+                raise TournamentReason.TEAM_FULL(f"The team {team!r} would have more than {size} members.", limit=size)

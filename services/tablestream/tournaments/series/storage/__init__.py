@@ -1,0 +1,1 @@
+"""Keeps series' logs, lists and due work in Redis."""
