@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tablestream.api.v1 import series_pb2 as pb
+from tablestream.api.v1.tournament_pb2 import OrganiserAct, Tournament
 from tablestream.api.v1.tournaments_pb2 import CreateTournamentRequest
 from tablestream.infra.errors import invalid
 from tablestream.infra.eventlog.idempotency import digest
@@ -19,9 +20,10 @@ MAX_OPENINGS = 1000
 GRACE_MS = 15 * 60_000
 """An event that the server missed by less than this is still made."""
 GIVE_UP_MS = DAY_MS // 2
-"""A tournament that is so far past its start, and still lacks a field, is cancelled."""
+"""A tournament whose next round is so late, for want of players, is ended."""
 
 _RETRY_MS = 30_000
+_LOOK_IN_MS = 3_600_000
 _FURTHEST_MS = 366 * DAY_MS
 
 
@@ -50,12 +52,21 @@ def opening_time(state: SeriesState) -> int | None:
     return max(start - state.plan.recurring.lead_time.ToMilliseconds(), state.scheduled_until)
 
 
-def wake_time(state: SeriesState, now: int) -> int | None:
-    """Return when there will next be something to do, if nothing else happens first."""
-    times = [time for each in state.openings if (time := each.opened.start_time + GIVE_UP_MS) > now]
+def wake_time(state: SeriesState, now: int, *, running: bool) -> int | None:
+    """Return when to look at the series next. `running` says whether a tournament of its isn't over."""
+    times = [now + _LOOK_IN_MS] if running else []
     if (due := opening_time(state)) is not None:
         times.append(due if due > now else now + _RETRY_MS)
     return min(times, default=None)
+
+
+def giving_up(tournament: Tournament, now: int) -> OrganiserAct | None:
+    """Return the act that ends a tournament which has long waited for players, so that it holds up no season."""
+    late = tournament.HasField("next_round_time") and tournament.next_round_time.ToMilliseconds() + GIVE_UP_MS <= now
+    if not (late and tournament.obstacle) or tournament.paused:
+        return None
+    reason = "Ended by its series, as too few players came."
+    return OrganiserAct(finish={}, reason=reason) if tournament.round else OrganiserAct(cancel={}, reason=reason)
 
 
 def obstacle(state: SeriesState, situation: Situation) -> str:

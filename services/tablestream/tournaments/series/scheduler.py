@@ -1,0 +1,84 @@
+"""Moves series along: opens what their schedules name, and has their tournaments made."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+import structlog
+
+from tablestream.infra.redis.failures import refusal_for
+from tablestream.tournaments.series.domain import openings
+from tablestream.tournaments.series.domain.errors import SeriesReason
+from tablestream.tournaments.series.domain.results import Outcome
+from tablestream.tournaments.series.domain.state import SeriesChange
+from tablestream.tournaments.series.reader import TournamentReader
+from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
+from tablestream.tournaments.series.writer import TournamentWriter
+
+_LEASE_MS = 10_000
+_TICK_SECONDS = 1
+_BREATH_SECONDS = 0.02
+_RETRY_SECONDS = 5
+_AT_ONCE = 8
+_WATCHED = 30
+"""How many of the latest openings are checked for tournaments that nobody came to."""
+
+_log = structlog.get_logger()
+
+
+class SeriesScheduler:
+    """Does the due work of series. Each replica has one.
+
+    An opening is stored with its tournaments' ids before any is made, so a kill or a second replica makes none twice.
+    """
+
+    def __init__(self, logs: SeriesLogs, reader: TournamentReader, writer: TournamentWriter) -> None:
+        self._logs = logs
+        self._reader = reader
+        self._writer = writer
+        self._name = secrets.token_hex(8)
+
+    async def run(self) -> None:
+        """Work on whatever is due, for ever."""
+        while True:
+            self._logs.changed.clear()
+            due = await self._logs.hold_due(self._name, _LEASE_MS, _AT_ONCE)
+            await asyncio.gather(*(self._visit(self._logs[series_id]) for series_id in due))
+            await asyncio.sleep(_BREATH_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0 if due else _TICK_SECONDS):
+                    await self._logs.changed.wait()
+
+    async def _visit(self, log: SeriesLog) -> None:
+        try:
+            await self._step(log)
+        except Exception as error:
+            reason = refusal_for(error).reason
+            gone = reason == SeriesReason.SERIES_NOT_FOUND.name
+            if not gone:
+                _log.warning("a series is held up", series_id=log.id, reason=reason)
+            try:
+                await log.rest(log.version, None if gone else log.now + 1000 * _RETRY_SECONDS)
+            except Exception:
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _step(self, log: SeriesLog) -> None:
+        """Do what is due. If that changes the log, the series stays due, and is looked at again."""
+        state = await log.read()
+        looked_at, now = state.version, log.now
+        if version := await self._writer.settle(state):
+
+            def note(change: SeriesChange) -> None:
+                change.add(settled=version)
+
+            await log.change(note)
+            return
+        watched = state.openings[-1 if state.is_league else -_WATCHED :]
+        running = [each for each in await self._reader.summaries(watched) if not Outcome(each, ()).over]
+        for tournament in running:
+            if openings.giving_up(tournament, now):
+                await self._writer.give_up(tournament)
+        if (due := openings.opening_time(state)) is not None and due <= now:
+            situation = await self._reader.situation(state)
+            await log.change(lambda change: openings.follow_schedule(change, situation))
+        await log.rest(looked_at, openings.wake_time(state, now, running=bool(running)))

@@ -1,0 +1,46 @@
+"""The lists of series, newest first: rows in one sorted set, which follow from the logs."""
+
+from tablestream.api.v1.series_pb2 import Series
+from tablestream.infra.eventlog.paging import cursor_in, token_for
+from tablestream.infra.redis.store import Store
+from tablestream.tournaments.series.storage import keys
+
+_END_OF_TIME = 10**14 - 1
+
+
+def rows(plan: Series) -> list[str]:
+    """Return every row that a series may have, after a + if it has it now and a - if not."""
+    place, sign = f"{_END_OF_TIME - plan.create_time.ToMilliseconds():014d}.{plan.id}", "-" if plan.ended else "+"
+    return [f"+all {place}", f"{sign}active {place}", f"{sign}organiser:{plan.organisers[0].id} {place}"]
+
+
+async def page(store: Store, active_only: bool, size: int, token: str) -> tuple[list[str], str]:
+    """Return the ids on a page, and the next page's token."""
+    name = "active" if active_only else "all"
+    after = cursor_in(token, scope := f"series {name}")
+    found = await store.redis.zrangebylex(keys.lists(store), f"({name} {after}", f"({name}!", 0, size + 1)
+    places = [row.decode().rpartition(" ")[2] for row in found]
+    more = token_for(places[size - 1], scope) if len(places) > size else ""
+    return [place.partition(".")[2] for place in places[:size]], more
+
+
+async def every_id(store: Store) -> list[str]:
+    """Return the ids of all series, newest first."""
+    ids, token = await page(store, False, 1000, "")
+    while token:
+        more, token = await page(store, False, 1000, token)
+        ids += more
+    return ids
+
+
+async def count_active(store: Store, organiser_id: str) -> int:
+    """Return how many of an organiser's series haven't ended."""
+    name = f"organiser:{organiser_id}"
+    return int(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
+
+
+async def drop_orphans(store: Store) -> None:
+    """Remove the rows of series that have no log."""
+    async for row, _ in store.redis.zscan_iter(keys.lists(store)):
+        if not await store.redis.exists(keys.log(store, row.decode().rpartition(".")[2])):
+            await store.redis.zrem(keys.lists(store), row)

@@ -1,0 +1,50 @@
+"""Exports and erases a player's places in series."""
+
+import asyncio
+from functools import partial
+
+from tablestream.api.v1.series_pb2 import PlayerSeriesData
+from tablestream.infra.redis.store import Store
+from tablestream.tournaments.series.domain import members, plan
+from tablestream.tournaments.series.domain.state import SeriesChange
+from tablestream.tournaments.series.storage import lists
+from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
+
+
+class PlayersMemberships:
+    """Finds a player's series by having Redis search every log, since no index lists them."""
+
+    def __init__(self, store: Store, logs: SeriesLogs) -> None:
+        self._store = store
+        self._logs = logs
+        self._exporting = asyncio.Lock()
+
+    async def export(self, player_id: str) -> PlayerSeriesData:
+        """Return each of a player's places."""
+        async with self._exporting:  # So that many callers together take no more of Redis's time than one.
+            logs = await self._mentioning(player_id)
+        data = PlayerSeriesData()
+        for log in logs:
+            state = await log.read()
+            member, organiser = state.held_by(player_id), any(each.id == player_id for each in state.plan.organisers)
+            if member or organiser:
+                shown = members.show(member) if member else None
+                data.memberships.add(series_id=log.id, series_name=state.plan.name, member=shown, organiser=organiser)
+        return data
+
+    async def erase(self, player_id: str) -> None:
+        """Take a player out of their series, and their details out of the logs."""
+
+        def leave(change: SeriesChange) -> None:
+            if change.state.held_by(player_id):
+                members.leave(change, player_id)
+            if change.state.plan.organisers[0].id != player_id:
+                plan.remove_organiser(change, player_id)
+
+        for log in await self._mentioning(player_id):
+            if member := (await log.change(leave)).held_by(player_id):
+                await log.rewrite(partial(members.redact, member_id=member.id))
+
+    async def _mentioning(self, player_id: str) -> list[SeriesLog]:
+        ids = await lists.every_id(self._store)
+        return [self._logs[each] for each in ids if await SeriesLog(self._store, each).mentions(player_id)]

@@ -1,0 +1,121 @@
+"""Makes a series' tournaments, and passes its changes on to them. Doing any of it again changes nothing."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.infra.errors import Refusal
+from tablestream.infra.match_setup import known_title
+from tablestream.infra.ports import Players
+from tablestream.tournaments.domain import acts, creation, entry, views
+from tablestream.tournaments.domain.change import Change
+from tablestream.tournaments.series.domain import openings
+from tablestream.tournaments.series.domain.state import Member, Opening, SeriesState
+from tablestream.tournaments.series.naming import named_organisers
+from tablestream.tournaments.storage.log import TournamentLogs
+
+_RECENT = 5
+"""How many of the latest openings hear of changes among the members."""
+_DIRECTED = 100
+"""How many of the latest tournaments hear of changes among the organisers."""
+
+
+class TournamentWriter:
+    """Carries out what a series' log has decided."""
+
+    def __init__(self, logs: TournamentLogs, players: Players, max_entrants: int) -> None:
+        self._logs = logs
+        self._players = players
+        self._max_entrants = max_entrants
+
+    async def settle(self, state: SeriesState) -> int:
+        """Bring the tournaments up to date with the series. Return the version that they reached, or 0 if they were."""
+        version, unmade, made = state.version, state.unmade, list(state.openings)
+        members, accounts = [state.members[each] for each in state.changed_members], list(state.changed_organisers)
+        if not (unmade or members or accounts):
+            return 0
+        organisers = await named_organisers(self._players, state.plan)
+        for opening in unmade:
+            await self._make(state, opening, organisers)
+        for opening in made[-_RECENT:]:
+            for tournament_id in opening.tournament_ids:
+                await self._update_members(state, tournament_id, members)
+        for tournament_id in [each for opening in made for each in opening.tournament_ids][-_DIRECTED:]:
+            for account_id in accounts:
+                await self._logs[tournament_id].change(partial(_update_organiser, organisers, account_id))
+        return version
+
+    async def give_up(self, tournament: pb.Tournament) -> None:
+        """End a tournament, if it has long waited for players."""
+
+        def decide(change: Change) -> None:
+            if act := openings.giving_up(views.summary(change.state), change.now):
+                acts.direct(change, act, tournament.organiser_id)
+
+        await self._logs[tournament.id].change(decide)
+
+    async def _make(self, state: SeriesState, opening: Opening, organisers: Sequence[pb.Organiser]) -> None:
+        title, (creator, *others) = known_title(opening.plan.template.title), organisers
+
+        def create(number: int, change: Change) -> None:
+            if not change.state.version:
+                request = openings.tournament_request(state, opening, number, change.now)
+                request.tournament.max_entrants = min(request.tournament.max_entrants, self._max_entrants)
+                creation.create(
+                    change,
+                    request,
+                    title,
+                    opening.tournament_ids[number],
+                    creator.id,
+                    self._max_entrants,
+                    organiser_name=creator.name,
+                    series_id=state.plan.id,
+                    co_organisers=others,
+                )
+
+        def seat(member_ids: Iterable[int], change: Change) -> None:
+            field = [member for each in member_ids if (member := state.members.get(each)) and member.active]
+            if change.state.status == pb.TOURNAMENT_STATUS_SIGN_UP:
+                _enter(change, field)
+
+        for number, field in enumerate(opening.opened.fields):
+            log = self._logs[field.tournament_id]
+            await log.change(partial(create, number), creating=True)
+            await log.change(partial(seat, field.member_ids or list(state.members)))
+
+    async def _update_members(self, state: SeriesState, tournament_id: str, members: Sequence[Member]) -> None:
+        def update(member: Member, held_by: Sequence[str], change: Change) -> None:
+            tournament, waiting = change.state, change.state.status == pb.TOURNAMENT_STATUS_SIGN_UP
+            own = tournament.entrants.get(tournament.by_player.get(member.player_id, 0))
+            former = next((tournament.entrant_of(each) for each in held_by if each in tournament.by_player), None)
+            if own is None and former is not None and member.holder is not None:
+                change.add(claimed={"entrant_id": former.id, "holder": member.holder})
+            elif own is None and waiting and member.active and not state.is_league:
+                _enter(change, [member])
+            elif own is not None and waiting and not member.active:
+                entry.withdraw(change, own)
+            elif own is not None and waiting and own.out == pb.ENTRANT_STATUS_WITHDRAWN:
+                with suppress(Refusal):  # The event has filled up meanwhile.
+                    entry.reinstate(change, own)
+
+        if members and not (await (log := self._logs[tournament_id]).read()).over:
+            for member in map(replace, members):
+                held_by = [player for player, held in state.by_player.items() if held == member.id]
+                await log.change(partial(update, member, held_by))
+
+
+def _enter(change: Change, members: Sequence[Member]) -> None:
+    places = [
+        (pb.Entrant(name=each.name, rating=each.rating, club=each.club, team=each.team), each.holder)
+        for each in members
+    ]
+    try:
+        entry.seat_members(change, places)
+    except Refusal:  # Others have filled the event, or a team. That must not hold up the series.
+        del change.entry.events[:]
+
+
+def _update_organiser(organisers: Sequence[pb.Organiser], account_id: str, change: Change) -> None:
+    pass
