@@ -14,6 +14,8 @@ from tablestream.tournaments.scheduler.outages import Outages
 from tablestream.tournaments.scheduler.outbound_calls import OutboundCalls
 from tablestream.tournaments.scheduler.results import Results
 from tablestream.tournaments.scheduler.scheduler import Scheduler
+from tablestream.tournaments.series import service as series
+from tablestream.tournaments.series.storage.log import rebuild as rebuild_series
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import keys
 from tablestream.tournaments.storage.log import TournamentLog, TournamentLogs
@@ -27,7 +29,7 @@ SERVICE = tournaments_pb2.DESCRIPTOR.services_by_name["TournamentService"]
 
 
 def build(platform: Platform, overrides: dict[str, Any], players: Players, launcher: Launcher) -> Service:
-    """Return `TournamentService` and its jobs."""
+    """Return `TournamentService`, `SeriesService` and their jobs."""
     settings = load(TournamentSettings, **overrides)
     logs = TournamentLogs(platform.store, settings.cached_tournaments)
     outages = {title.id: Outages(platform, title) for title in all_titles()}
@@ -35,7 +37,9 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     parts = (TournamentServicer, ExportMethods, RosterMethods, LiveMethods)
     servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts))
     jobs = [scheduler.run, Results(platform, logs).follow, *(each.follow for each in outages.values())]
-    return Service({SERVICE: servicer}, jobs, [PlayersEntries(platform.store, logs)])
+    # A deleted player leaves their series first, so that none enters them in a tournament afterwards.
+    own = Service({SERVICE: servicer}, jobs, [PlayersEntries(platform.store, logs)])
+    return series.build(platform, settings, logs, players) | own
 
 
 async def rebuild(store: Store) -> int:
@@ -48,4 +52,5 @@ async def rebuild(store: Store) -> int:
     for key in logs:
         await TournamentLog(store, key.removeprefix(prefix)).relist()
     await redis.delete(keys.relisting(store))
+    await rebuild_series(store)
     return len(logs)

@@ -12,7 +12,7 @@ from tablestream.infra.lru import LruCache
 from tablestream.infra.platform import Platform
 from tablestream.infra.ports import Players
 from tablestream.infra.rpc.handlers import rpc
-from tablestream.tournaments.domain.errors import TournamentReason
+from tablestream.tournaments.series.domain.plan import check_organiser
 from tablestream.tournaments.series.domain import league, members, openings
 from tablestream.tournaments.series.domain.errors import SeriesReason
 from tablestream.tournaments.series.domain.results import Outcome
@@ -24,14 +24,6 @@ from tablestream.tournaments.series.storage import lists
 from tablestream.tournaments.series.storage.log import SeriesLogs
 
 _CACHED_TABLES = 32
-
-
-def check_organiser(state: SeriesState, caller: Caller) -> None:
-    """Refuse anybody but the series' own organisers, operators and services."""
-    listed = any(each.id == caller.subject for each in state.plan.organisers)
-    own = listed and caller.role in (Role.ORGANISER, Role.PLAYER)
-    if not own and caller.role not in (Role.OPERATOR, Role.SERVICE):
-        raise TournamentReason.NOT_THE_ORGANISER("Only the series' own organisers may do this.")
 
 
 class SeriesQueries:

@@ -77,7 +77,7 @@ class SeriesScheduler:
         running = [each for each in await self._reader.summaries(watched) if not Outcome(each, ()).over]
         for tournament in running:
             if openings.giving_up(tournament, now):
-                await self._writer.give_up(tournament)
+                await self._writer.give_up(state.plan, tournament.id)
         if (due := openings.opening_time(state)) is not None and due <= now:
             situation = await self._reader.situation(state)
             await log.change(lambda change: openings.follow_schedule(change, situation))

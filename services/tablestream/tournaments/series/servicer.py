@@ -20,13 +20,17 @@ from tablestream.tournaments.domain.formats import format_warnings
 from tablestream.tournaments.series.domain import members, openings, plan
 from tablestream.tournaments.series.domain.errors import SeriesReason
 from tablestream.tournaments.series.domain.state import SeriesChange, SeriesState
-from tablestream.tournaments.series.queries import SeriesQueries, check_organiser
+from tablestream.tournaments.series.queries import SeriesQueries
+from tablestream.tournaments.series.domain.plan import check_organiser
+from tablestream.tournaments.domain.creation import needs_rating
+from tablestream.api.v1 import scoring_pb2
 from tablestream.tournaments.series.reader import TournamentReader
 from tablestream.tournaments.series.storage import lists
 from tablestream.tournaments.series.storage.log import SeriesLogs
 
 MAX_ACTIVE_SERIES = 20
 
+_SCORING = scoring_pb2.DESCRIPTOR.services_by_name["ScoringService"]
 _CREATORS = (Role.ORGANISER, Role.OPERATOR, Role.SERVICE)
 _DIRECTORS = (*_CREATORS, Role.PLAYER)
 """A player can be a co-organiser."""
@@ -57,6 +61,7 @@ class SeriesServicer(SeriesQueries):
     ) -> None:
         super().__init__(platform, logs, reader, players)
         self._max_entrants = max_entrants
+        self._peers = platform.peers
 
     @rpc(*_CREATORS)
     async def create_series(self, request: pb.CreateSeriesRequest, caller: Caller) -> pb.CreateSeriesResponse:
@@ -76,7 +81,7 @@ class SeriesServicer(SeriesQueries):
     async def direct_series(self, request: pb.DirectSeriesRequest, caller: Caller) -> pb.DirectSeriesResponse:
         log, kind = self._logs[request.series_id], request.WhichOneof("act")
         check_organiser(state := await log.read(), caller)
-        state = await log.change(_once(_receipt(request, caller), await self._decision(request, state)))
+        state = await log.change(_once(_receipt(request, caller), await self._decision(request, state, caller)))
         response = pb.DirectSeriesResponse(series=await self._summary(state))
         if kind == "edit":
             response.warnings.extend(format_warnings(state.plan.template.format))
@@ -99,13 +104,14 @@ class SeriesServicer(SeriesQueries):
     @rpc(*_PLAYERS)
     async def join_series(self, request: pb.JoinSeriesRequest, caller: Caller) -> pb.JoinSeriesResponse:
         log, player = self._logs[request.series_id], await self._players.acting(caller, request.player_id)
-        seat = seat_of(player)
+        seat, state = seat_of(player), await log.read()
+        rating = None if request.claim_code else await self._rating_if_needed(state, player.id)
 
         def decide(change: SeriesChange) -> None:
             if request.claim_code:
                 members.claim(change, seat, request.claim_code)
             else:
-                members.join(change, seat)
+                members.join(change, seat, rating)
 
         return pb.JoinSeriesResponse(member=await self._place(await log.change(decide), player.id))
 
@@ -115,10 +121,18 @@ class SeriesServicer(SeriesQueries):
         state = await log.change(lambda change: members.leave(change, player.id))
         return pb.LeaveSeriesResponse(member=await self._place(state, player.id))
 
+    async def _rating_if_needed(self, state: SeriesState, player_id: str) -> scoring_pb2.SkillRating | None:
+        template = state.plan.template
+        if not needs_rating(template.entry_requirements) or state.held_by(player_id):
+            return None
+        request = scoring_pb2.BatchGetRatingsRequest(title=template.title, player_ids=[player_id])
+        kind = scoring_pb2.BatchGetRatingsResponse
+        return (await self._peers.call("scoring", _SCORING, "BatchGetRatings", request, kind)).players[0].rating
+
     async def _place(self, state: SeriesState, player_id: str) -> pb.SeriesMember:
         return (await self._members([state.member(state.by_player[player_id])]))[0]
 
-    async def _decision(self, request: pb.DirectSeriesRequest, state: SeriesState) -> _Decision:
+    async def _decision(self, request: pb.DirectSeriesRequest, state: SeriesState, caller: Caller) -> _Decision:
         """Look up what an act needs to know, and return its decision."""
         match kind := request.WhichOneof("act"):
             case None:
@@ -133,8 +147,9 @@ class SeriesServicer(SeriesQueries):
                 return plan.end
             case "add_organiser_id":
                 account_id = check_id(kind, request.add_organiser_id)
-                return lambda change: plan.add_organiser(change, account_id)
+                account = (await self._players.accounts([account_id])).get(account_id)
+                return lambda change: plan.add_organiser(change, account, caller)
             case "remove_organiser_id":
-                return lambda change: plan.remove_organiser(change, request.remove_organiser_id)
+                return lambda change: plan.remove_organiser(change, request.remove_organiser_id, caller)
             case _:
                 return lambda change: _ON_A_MEMBER[kind](change, change.state.member(getattr(request, kind)))

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from tablestream.api.v1 import tournament_pb2 as pb
+from tablestream.api.v1.players_pb2 import Account
+from tablestream.api.v1.series_pb2 import Series
 from tablestream.infra.errors import Refusal
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.ports import Players
@@ -42,19 +44,20 @@ class TournamentWriter:
         for opening in made[-_RECENT:]:
             for tournament_id in opening.tournament_ids:
                 await self._update_members(state, tournament_id, members)
-        for tournament_id in [each for opening in made for each in opening.tournament_ids][-_DIRECTED:]:
-            for account_id in accounts:
-                await self._logs[tournament_id].change(partial(_update_organiser, organisers, account_id))
+        for account_id in accounts:
+            account = (await self._players.accounts([account_id])).get(account_id)
+            for tournament_id in [each for opening in made for each in opening.tournament_ids][-_DIRECTED:]:
+                await self._logs[tournament_id].change(partial(_update_organiser, state.plan, account_id, account))
         return version
 
-    async def give_up(self, tournament: pb.Tournament) -> None:
+    async def give_up(self, plan: Series, tournament_id: str) -> None:
         """End a tournament, if it has long waited for players."""
 
         def decide(change: Change) -> None:
             if act := openings.giving_up(views.summary(change.state), change.now):
-                acts.direct(change, act, tournament.organiser_id)
+                acts.direct(change, act, plan.id, name=plan.name)
 
-        await self._logs[tournament.id].change(decide)
+        await self._logs[tournament_id].change(decide)
 
     async def _make(self, state: SeriesState, opening: Opening, organisers: Sequence[pb.Organiser]) -> None:
         title, (creator, *others) = known_title(opening.plan.template.title), organisers
@@ -117,5 +120,8 @@ def _enter(change: Change, members: Sequence[Member]) -> None:
         del change.entry.events[:]
 
 
-def _update_organiser(organisers: Sequence[pb.Organiser], account_id: str, change: Change) -> None:
-    pass
+def _update_organiser(plan: Series, account_id: str, account: Account | None, change: Change) -> None:
+    kind = "add_organiser" if any(each.id == account_id for each in plan.organisers) else "remove_organiser"
+    with suppress(Refusal):  # The account has been banned or deleted, or the tournament has enough of its own.
+        act = pb.OrganiserAct(**{kind: pb.OrganiserAct.OnAccount(account_id=account_id)})  # type: ignore[arg-type]
+        acts.direct(change, act, plan.id, name=plan.name, operator=True, account=account)

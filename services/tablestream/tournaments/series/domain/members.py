@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from tablestream.api.store.v1.series_pb2 import SeriesEntry
 from tablestream.api.v1 import series_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
+from tablestream.api.v1.scoring_pb2 import SkillRating
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
 from tablestream.api.v1.tournament_pb2 import Entrant
 from tablestream.infra.errors import invalid
 from tablestream.infra.ports import DELETED_NAME
-from tablestream.tournaments.domain.entry import MAX_RETURNS, new_code, written_code
+from tablestream.tournaments.domain.entry import MAX_RETURNS, check_requirements, new_code, written_code
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.names import name_key
 from tablestream.tournaments.series.domain.errors import SeriesReason
@@ -40,8 +41,8 @@ def add_roster(change: SeriesChange, roster: Sequence[Entrant]) -> None:
             joined.rating = given.rating
 
 
-def join(change: SeriesChange, player: MatchSeat) -> None:
-    """Make a player a member, take one back, or note that one still wants to play."""
+def join(change: SeriesChange, player: MatchSeat, rating: SkillRating | None = None) -> None:
+    """Make a player a member, take one back, or note that one still wants to play. `rating` is theirs, if it matters."""
     state = change.state
     member = state.held_by(player.player_id)
     if member is not None and member.active and (member.changes or not state.is_league):
@@ -52,6 +53,7 @@ def join(change: SeriesChange, player: MatchSeat) -> None:
             raise TournamentReason.ROSTER_ONLY("This series is joined with a claim code from its organiser.")
         if state.plan.template.entry_requirements.approval_required:
             raise TournamentReason.ROSTER_ONLY("The organiser approves each entrant, so sign up for each event.")
+        check_requirements(state.plan.template.entry_requirements, player, rating)
         _check_room(state, 1, new=True)
         change.add(joined={"member_id": state.last_member_id + 1, "holder": player})
     elif member.out == pb.SERIES_MEMBER_STATUS_REMOVED:

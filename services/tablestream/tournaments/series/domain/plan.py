@@ -18,11 +18,14 @@ from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import MAX_POINTS, complete_format
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.series.domain.schedule import check_schedule
-from tablestream.tournaments.series.domain.state import SeriesChange
+from tablestream.tournaments.series.domain.state import SeriesChange, SeriesState
+from tablestream.tournaments.domain.organisers import MAX_CO_ORGANISERS
+from tablestream.infra.auth.callers import Caller, Role
+from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_ORGANISER, ACCOUNT_ROLE_PLAYER, Account
 
 MAX_MEMBERS = 1000
 MAX_DIVISIONS = 50
-MAX_ORGANISERS = 10
+OPERATORS = (Role.OPERATOR, Role.SERVICE)
 
 _MAX_NAME = 70
 """So that a tournament's name has room for its season and division."""
@@ -78,30 +81,50 @@ def end(change: SeriesChange) -> None:
         change.add(planned=change.state.plan).planned.ended = True
 
 
-def add_organiser(change: SeriesChange, account_id: str) -> None:
-    """Let an account direct the series and its tournaments."""
+def add_organiser(change: SeriesChange, account: Account | None, caller: Caller) -> None:
+    """Let an account direct the series and its tournaments. It isn't asked, but can step down for good."""
     organisers = change.state.plan.organisers
-    if all(each.id != account_id for each in organisers):
-        change.refuse_if_closed()
-        if len(organisers) > MAX_ORGANISERS:
-            raise TournamentReason.TOO_MANY_CHANGES(
-                f"A series may have {MAX_ORGANISERS} co-organisers.", limit=MAX_ORGANISERS
-            )
-        change.add(planned=change.state.plan).planned.organisers.add(id=account_id)
+    _check_creator(change, caller)
+    if account is None or account.role not in (ACCOUNT_ROLE_ORGANISER, ACCOUNT_ROLE_PLAYER) or account.banned:
+        raise invalid("add_organiser_id", "must be the id of an organiser or a player")
+    if any(each.id == account.id for each in organisers):
+        return
+    change.refuse_if_closed()
+    if account.id in change.state.stepped_down and caller.role not in OPERATORS:
+        raise TournamentReason.NOT_THE_ORGANISER("They have stepped down, so only an operator can add them again.")
+    if len(organisers) > (most := MAX_CO_ORGANISERS):
+        raise TournamentReason.TOO_MANY_CHANGES(f"A series can have {most} co-organisers.", limit=most)
+    change.add(planned=change.state.plan).planned.organisers.add(id=account.id)
 
 
-def remove_organiser(change: SeriesChange, account_id: str) -> None:
+def remove_organiser(change: SeriesChange, account_id: str, caller: Caller) -> None:
     """Take a co-organiser's rights away."""
     ids = [each.id for each in change.state.plan.organisers]
     if account_id == ids[0]:
         raise invalid("remove_organiser_id", "must not be the series' creator")
+    if account_id != caller.subject:
+        _check_creator(change, caller)
     if account_id in ids:
         del change.add(planned=change.state.plan).planned.organisers[ids.index(account_id)]
+        if account_id == caller.subject:
+            change.add(stepped_down=account_id)
+
+
+def check_organiser(state: SeriesState, caller: Caller) -> None:
+    """Refuse anybody but the series' own organisers, operators and services."""
+    listed = any(each.id == caller.subject for each in state.plan.organisers)
+    if not (listed and caller.role in (Role.ORGANISER, Role.PLAYER)) and caller.role not in OPERATORS:
+        raise TournamentReason.NOT_THE_ORGANISER("Only the series' own organisers may do this.")
 
 
 def fewest_to_play(plan: pb.Series) -> int:
     """Return the smallest field that can play the first round."""
     return plan.template.format.stages[0].min_table_size
+
+
+def _check_creator(change: SeriesChange, caller: Caller) -> None:
+    if caller.subject != change.state.plan.organisers[0].id and caller.role not in OPERATORS:
+        raise TournamentReason.NOT_THE_ORGANISER("Only the series' creator may add or remove co-organisers.")
 
 
 def _copy(plan: pb.Series) -> pb.Series:

@@ -86,6 +86,7 @@ class SeriesState:
         self.scheduled_until = 0
         """The schedule's next start is the first after this time."""
         self.requests: dict[bytes, Request] = {}
+        self.stepped_down: set[str] = set()
         self.settled = 0
         """The version up to which the tournaments have been told of everything."""
         self.changed_members: dict[int, int] = {}
@@ -178,6 +179,9 @@ class SeriesState:
 
     def _skipped_until(self, time: int) -> None:
         self.scheduled_until = time
+
+    def _stepped_down(self, account_id: str) -> None:
+        self.stepped_down.add(account_id)
 
     def _settled(self, version: int) -> None:
         self.settled = max(self.settled, version)

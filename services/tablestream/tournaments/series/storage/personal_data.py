@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from tablestream.api.v1.series_pb2 import PlayerSeriesData
+from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.series.domain import members, plan
 from tablestream.tournaments.series.domain.state import SeriesChange
@@ -39,7 +40,7 @@ class PlayersMemberships:
             if change.state.held_by(player_id):
                 members.leave(change, player_id)
             if change.state.plan.organisers[0].id != player_id:
-                plan.remove_organiser(change, player_id)
+                plan.remove_organiser(change, player_id, Caller(Role.PLAYER, player_id))
 
         for log in await self._mentioning(player_id):
             if member := (await log.change(leave)).held_by(player_id):

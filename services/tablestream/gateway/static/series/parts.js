@@ -1,0 +1,117 @@
+// What several pages say about a series.
+
+import { h } from "../kit/dom.js";
+import { zoned } from "../kit/times.js";
+import { link, named, tags } from "../kit/widgets.js";
+import { counted } from "../kit/words.js";
+import { progress } from "../pages/tournaments.js";
+import { scheduleWords } from "./schedule.js";
+
+/** @typedef {import("../organise/fields.js").Message} Message */
+/** @typedef {import("../page.js").Page} Page */
+
+/**
+ * A member's status without its prefix, such as "ACTIVE". Empty for somebody who has no place.
+ * @param {Message} [member]
+ */
+export const statusOf = (member) => String(member?.status ?? "").replace("SERIES_MEMBER_STATUS_", "");
+
+/**
+ * What the series makes one of at a time.
+ * @param {Message} series
+ */
+export const unit = (series) => series.league ? "season" : "event";
+
+/**
+ * @param {Page} page
+ * @param {Message} series
+ */
+export function outline(page, series) {
+  /** @type {Message[]} */
+  const titles = /** @type {Message} */ (/** @type {unknown} */ (page.server)).titles;
+  const game = titles.find(({ id }) => id === series.template.title)?.name;
+  return [
+    h("p.note", [game, !series.ended && scheduleWords(series)].filter(Boolean).join(" · ")),
+    tags(
+      series.league ? "League" : "Recurring",
+      series.ended ? "Ended" : series.season ? `Season ${series.season}` : "Not begun",
+      series.memberCount > 0 && counted(series.memberCount, "member"),
+      series.template.rosterOnly && "By invitation",
+    ),
+  ];
+}
+
+/**
+ * @param {Page} page
+ * @param {Message} series
+ * @param {unknown[]} buttons
+ */
+export const heading = (page, series, ...buttons) =>
+  h(
+    "header.inline",
+    h("div.title", h("h1", named(series.name)), outline(page, series)),
+    h("div.buttons", buttons),
+  );
+
+/**
+ * When the schedule starts what hasn't been made yet.
+ * @param {Message} series
+ */
+export function nextWords(series) {
+  const { nextStartTime, league, season, timeZone } = series;
+  if (!nextStartTime) return "";
+  const what = league ? `Season ${season + 1}` : series.eventCount ? "A further event" : "The first event";
+  if (league && Date.parse(nextStartTime) < Date.now()) return `${what} starts as soon as it can.`;
+  return `${what} starts on ${zoned(nextStartTime, timeZone)}.`;
+}
+
+/**
+ * A season's tournaments. Each is a link to the page that `route` names.
+ * @param {Message} series
+ * @param {Message[]} tournaments
+ * @param {string} route
+ */
+export function tournamentRows(series, tournaments, route) {
+  const rows = tournaments.map((tournament, index) => {
+    const name = `${series.league ? "Division" : "Event"} ${index + 1}`;
+    const [start] = tournament.roundStartTimes;
+    return h(
+      "li",
+      h(
+        "div",
+        h("strong", name),
+        start && !series.league ? h("p", zoned(start, tournament.timeZone)) : null,
+        h("div", tags(progress(/** @type {any} */ (tournament)), counted(tournament.entrantCount, "entrant"))),
+      ),
+      h("a.button.small", { href: link(route, tournament.id), "aria-label": `Open ${name.toLowerCase()}` }, "Open"),
+    );
+  });
+  return h("ul.rows", series.league ? rows : rows.reverse());
+}
+
+/**
+ * Keeps a page up to date. Of readings that overlap, only the latest is drawn.
+ * @template T
+ * @param {Page} page
+ * @param {() => Promise<T>} read
+ * @param {(found: T) => void} draw
+ * @param {(found: T) => boolean} [pending] Whether the server is about to have more, so that it is asked again soon.
+ */
+export function refresher(page, read, draw, pending = () => false) {
+  let latest = 0;
+  async function refresh(tries = 0) {
+    const mine = ++latest;
+    const found = await read();
+    if (mine !== latest) return;
+    draw(found);
+    if (pending(found) && tries < 10) setTimeout(() => page.signal.aborted || page.report(refresh(tries + 1)), 400);
+  }
+  page.every(10_000, () => page.report(refresh()));
+  return () => refresh();
+}
+
+/**
+ * Whether the latest season has tournaments that are decided on, and not yet made.
+ * @param {{series: Message, season: Message}} found
+ */
+export const beingMade = ({ series, season }) => series.season > 0 && !season.tournaments.length;

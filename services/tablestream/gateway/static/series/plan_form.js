@@ -1,0 +1,202 @@
+// The form that makes a series, and later changes it.
+
+import { h } from "../kit/dom.js";
+import { link, named, panel } from "../kit/widgets.js";
+import { checkField, choiceField, durationField, form, numberField, textField } from "../organise/fields.js";
+import { formatForm, same } from "../organise/format_form.js";
+import { deskFor, openDesk } from "../organise/identity.js";
+import { toast } from "../page.js";
+import { requestId, SERIES } from "../transport.js";
+import { scheduleForm } from "./schedule.js";
+
+/** @typedef {import("./parts.js").Message} Message */
+/** @typedef {import("../organise/identity.js").Desk} Desk */
+
+const LEAGUE_FORMAT = {
+  stages: [{ kind: "STAGE_KIND_HEATS", rounds: 4 }],
+  clock: { allowance: "86400s", bank: "259200s" },
+};
+
+/** @param {Record<string, {read: () => unknown}>} fields */
+const valuesOf = (fields) => Object.fromEntries(Object.entries(fields).map(([name, { read }]) => [name, read()]));
+
+/** @param {Message} given */
+function leagueForm(given = {}) {
+  const usual = { placeholder: "Automatic" };
+  const fields = {
+    divisionSize: numberField("Players in a division", given.divisionSize ?? 8, { min: 2, max: 50, required: true }),
+    promoted: numberField("Go up and down", given.promoted, { min: 0, ...usual }, "From each division, each season."),
+    minDivisionSize: numberField(
+      "Smallest division",
+      given.minDivisionSize,
+      { min: 2, ...usual },
+      "A smaller last one joins the one above.",
+    ),
+  };
+  const note = h("p.note", "With an hour or more for each turn, all of a season's heats start at once.");
+  const node = panel("Divisions", h("div.fields.many", Object.values(fields).map(({ node }) => node)), note);
+  return { node, read: () => ({ league: valuesOf(fields) }) };
+}
+
+/** @param {Message} given */
+function recurringForm(given = {}) {
+  const fields = {
+    seasonLength: numberField("Events in a season", given.seasonLength ?? 10, { min: 1, max: 60, required: true }),
+    bestResults: numberField("Best results that count", given.bestResults || undefined, { min: 1, placeholder: "All" }),
+    attendancePoints: numberField("Points for playing", given.attendancePoints ?? 0, { min: 0, step: "any" }),
+    leadTime: durationField("Sign-up opens before the start", given.leadTime ?? "604800s"),
+    checkInPeriod: durationField("Check-in opens before the start", given.checkInPeriod, { placeholder: "None" }),
+  };
+  const list = (given.points ?? [25, 18, 15, 12, 10, 8, 6, 4, 2, 1]).join(", ");
+  const points = textField("Points by final rank", list, { required: true }, "From first place on.");
+  const nodes = Object.values(fields).map(({ node }) => node);
+
+  function read() {
+    const byRank = points.read().split(/[\s,;]+/).filter(Boolean).map(Number);
+    if (!byRank.every(Number.isFinite)) throw new RangeError("Write points by final rank as numbers, as in 10, 6, 3.");
+    return { recurring: { ...valuesOf(fields), points: byRank } };
+  }
+  return {
+    node: panel("Season", h("div.fields.many", nodes.slice(0, 3)), points.node, h("div.fields", nodes.slice(3))),
+    read,
+  };
+}
+
+/** @param {Message} given */
+function entryForm({ entryRequirements: needs = {}, ...given } = {}) {
+  const ways = [["", "Anybody may join"], ["roster", "Only those I add"]];
+  const who = choiceField("Who may join", ways, given.rosterOnly ? "roster" : "");
+  const most = numberField("Most members", given.maxEntrants, { min: 2, max: 1000, placeholder: "Automatic" });
+  const any = { placeholder: "Any", step: "any" };
+  const required = {
+    minRating: numberField("Lowest rating", needs.minRating, any),
+    maxRating: numberField("Highest rating", needs.maxRating, any),
+    minRatedMatches: numberField("Fewest rated matches", needs.minRatedMatches || undefined, { ...any, step: 1 }),
+    noBotAccounts: checkField("No bot accounts", needs.noBotAccounts),
+  };
+  const open = h("div.fields.many", Object.values(required).map(({ node }) => node));
+  (who.input.onchange = () => open.hidden = Boolean(who.read()))();
+  return {
+    node: panel("Members", h("div.fields", who.node, most.node), open),
+    read: () => ({
+      rosterOnly: Boolean(who.read()),
+      maxEntrants: most.read(),
+      entryRequirements: { ...needs, ...valuesOf(required) },
+    }),
+  };
+}
+
+/**
+ * A league's format starts from heats on a slow clock, since the titles' presets are for one sitting.
+ * @param {import("../page.js").Page} page
+ * @param {Desk} desk
+ */
+async function newLeagueFormat(page, desk) {
+  /** @type {Message[]} */
+  const all = /** @type {Message} */ (/** @type {unknown} */ (page.server)).titles;
+  const titles = all.filter(({ cooperative }) => !cooperative);
+  /** @type {Message[]} */
+  const presets = (await desk.call("ListTournamentPresets")).presets;
+  const forms = Object.fromEntries(
+    await Promise.all(titles.map(async ({ id }) => {
+      const { options } = presets.find(({ title }) => title === id)?.format ?? {};
+      return [id, await formatForm(page, desk, { title: id, format: { ...LEAGUE_FORMAT, options } })];
+    })),
+  );
+  const game = choiceField("Game", titles.map(({ id, name }) => [id, name]));
+  const rest = h("div");
+  (game.input.onchange = () => rest.replaceChildren(forms[game.read()]?.node ?? ""))();
+  return { node: h("div.stack", panel("Game", h("div.fields", game.node)), rest), read: () => forms[game.read()].read() };
+}
+
+/**
+ * The paths of the fields that differ. Sending no others spares a co-organiser's changes.
+ * @param {Message} before
+ * @param {Message} after
+ * @returns {string[]}
+ */
+function changed(before, after) {
+  return Object.keys(after).filter((name) => !same(before[name], after[name])).flatMap((name) =>
+    ["template", "league", "recurring"].includes(name)
+      ? changed(before[name], after[name]).map((inner) => `${name}.${inner}`)
+      : name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
+  );
+}
+
+/**
+ * @param {import("../page.js").Page} page
+ * @param {string} seriesId Empty for a new one.
+ */
+export async function show(page, seriesId) {
+  const given = seriesId ? (await page.call(SERIES, "GetSeries", { seriesId })).series : null;
+  const desk = (given && deskFor(page, given.organisers)) ?? await openDesk(page);
+  const name = textField("Name", given?.name, { required: true, maxlength: 70 });
+  const about = { rows: 3, maxlength: 2000, placeholder: "What players should know" };
+  const description = textField("Description", given?.template.description, about);
+  const [schedule, entry] = [scheduleForm(given?.schedule, given?.timeZone), entryForm(given?.template)];
+  const edited = given && await formatForm(page, desk, given.template);
+  const kinds = [
+    {
+      label: ["Recurring event", "A tournament again and again, with a season table of each player's best results."],
+      rules: recurringForm(given?.recurring),
+      format: edited ?? await formatForm(page, desk),
+    },
+    {
+      label: ["League", "Divisions play a season each. The best go up, and the last go down."],
+      rules: leagueForm(given?.league),
+      format: edited ?? await newLeagueFormat(page, desk),
+    },
+  ];
+  let kind = kinds[given?.league ? 1 : 0];
+  const [rules, format] = [h("div", kind.rules.node), h("div", kind.format.node)];
+  const choices = kinds.map((each) => {
+    const onchange = () => {
+      kind = each;
+      rules.replaceChildren(kind.rules.node);
+      format.replaceChildren(kind.format.node);
+    };
+    const radio = h("input", { type: "radio", name: "kind", checked: each === kind, onchange });
+    return h("label.preset", radio, h("span", h("strong", each.label[0]), h("small", each.label[1])));
+  });
+
+  const read = () => ({
+    name: name.read(),
+    ...schedule.read(),
+    ...kind.rules.read(),
+    template: { description: description.read(), ...entry.read(), ...kind.format.read() },
+  });
+  const before = given && read();
+
+  async function save() {
+    const series = read();
+    const fields = given && changed(before, series);
+    const answer = !given
+      ? await desk.call("CreateSeries", { series, requestId: requestId() }, SERIES)
+      : fields.length
+      ? await desk.call("DirectSeries", { seriesId, edit: { series, fields }, requestId: requestId() }, SERIES)
+      : { series: given, warnings: [] };
+    if (answer.warnings.length) toast(answer.warnings.join(" "));
+    page.go(link("series", answer.series.id, "organise"), { replace: true });
+  }
+
+  page.root.classList.add("organise");
+  page.name(given ? `Edit ${given.name}` : "New series or league");
+  page.root.replaceChildren(
+    h("h1", given ? ["Edit ", named(given.name)] : "New series or league"),
+    form(
+      page,
+      save,
+      given && h("p.note", "Tournaments that have been made stay as they are: each can be edited on its own page."),
+      panel("About", !given && h("div.presets", { role: "radiogroup", "aria-label": "Kind" }, choices), name.node, description.node),
+      panel("When", schedule.node),
+      rules,
+      entry.node,
+      format,
+      h(
+        "div.panel.buttons.saving",
+        h("button.primary", given ? "Save" : "Create"),
+        h("a.button", { href: given ? link("series", seriesId, "organise") : "#/series" }, "Back"),
+      ),
+    ),
+  );
+}

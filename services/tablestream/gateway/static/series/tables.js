@@ -1,0 +1,90 @@
+// A league's divisions, and a recurring series' season table.
+
+import { h } from "../kit/dom.js";
+import { empty, grid, link, named, panel, playerLink } from "../kit/widgets.js";
+import { ordinal, rounded } from "../kit/words.js";
+import { progress } from "../pages/tournaments.js";
+import { myId } from "../session.js";
+import { statusOf } from "./parts.js";
+
+/** @typedef {import("./parts.js").Message} Message */
+
+const MOST_EVENT_COLUMNS = 12;
+
+/** @param {number} rank */
+const rankMark = (rank) => h("span.rank", { "data-rank": rank }, rank || "–");
+
+/** @param {Message} line */
+const who = ({ playerId, name }) => playerId ? playerLink({ playerId, displayName: name }) : named(name);
+
+/**
+ * @param {Message} line
+ * @param {number} division
+ * @param {boolean} ended Whether the series has no next season.
+ */
+function move({ nextDivision, absent, member }, division, ended) {
+  if (nextDivision === division || (ended && !nextDivision)) return null;
+  if (!nextDivision) {
+    return h("span.tag.move", absent ? "Absent" : statusOf(member) === "REMOVED" ? "Removed" : "Leaves");
+  }
+  const up = nextDivision < division;
+  return h("span.tag.move", { class: up ? "up" : "down" }, `${up ? "Up" : "Down"} to ${nextDivision}`);
+}
+
+/**
+ * @param {Message} series
+ * @param {Message} season
+ */
+export function divisions(series, season) {
+  const shown = season.divisions.map((/** @type {Message} */ { number, standings }, /** @type {number} */ index) => {
+    const tournament = season.tournaments[index];
+    // Until somebody has played, the order is only the lot's.
+    const begun = season.finished || standings.some((/** @type {Message} */ line) => line.played || line.absent);
+    const rows = standings.map((/** @type {Message} */ line) => [
+      rankMark(begun ? line.rank : 0),
+      h("div.inline", who(line.member), begun && move(line, number, series.ended)),
+      line.played,
+      rounded(line.points),
+    ]);
+    const own = (/** @type {number} */ row) => standings[row].member.playerId === myId();
+    return h(
+      "section.panel.division",
+      { "aria-label": `Division ${number}` },
+      h("div.inline", h("h2", `Division ${number}`), h("span.tag", progress(tournament))),
+      grid(["Rank", "Player", "#Played", "#Points"], rows, /** @type {any} */ (own)),
+      h("a", { href: link("tournament", tournament.id) }, `Matches of division ${number}`),
+    );
+  });
+  return h("div.columns", { class: shown.length === 1 && "single" }, shown);
+}
+
+/**
+ * @param {Message} season
+ * @param {unknown} more A button for further lines.
+ */
+export function seasonTable({ standings, tournaments, bestResults }, more) {
+  if (!standings.length) return panel("Season table", empty("It fills up as events finish."));
+  /** @type {number[]} */
+  const finished = tournaments.flatMap((/** @type {Message} */ { status }, /** @type {number} */ index) =>
+    status === "TOURNAMENT_STATUS_FINISHED" ? [index + 1] : []
+  );
+  const events = finished.slice(-MOST_EVENT_COLUMNS);
+  /** @param {Message} [result] */
+  const cell = (result) =>
+    result && h(result.counted ? "span" : "s.note", { title: `${ordinal(result.rank)} place` }, rounded(result.points));
+  const rows = standings.map((/** @type {Message} */ line) => [
+    rankMark(line.rank),
+    who(line),
+    ...events.map((number) => cell(line.results.find((/** @type {Message} */ { event }) => event === number))),
+    line.results.length,
+    h("strong", rounded(line.points)),
+  ]);
+  const own = (/** @type {number} */ row) => standings[row].playerId === myId();
+  const headings = ["Rank", "Player", ...events.map((number) => `~#E${number}`), "#Events", "#Points"];
+  return panel(
+    "Season table",
+    h("p.note", bestResults === 1 ? "Each player's best result counts." : (bestResults ? `Each player's best ${bestResults} results count.` : "Every result counts.")),
+    h("div.wide", grid(headings, rows, /** @type {any} */ (own))),
+    more,
+  );
+}
