@@ -8,8 +8,8 @@ from tablestream.api.v1 import (
     players_pb2,
     queue_pb2,
     scoring_pb2,
-    tables_pb2,
     series_pb2,
+    tables_pb2,
     tournaments_pb2,
 )
 from tablestream.client.core import MATCHMAKING, BaseClient

@@ -574,9 +574,9 @@ class DirectSeriesRequest(_message.Message):
     reissue_code_member_id: _builtins.int
     """Gives the member with this id a new claim code, as for a lost device. Whoever claims it takes the place over."""
     add_organiser_id: _builtins.str
-    """Makes the organiser's or player's account with this id a co-organiser."""
+    """Makes the organiser's or player's account with this id a co-organiser. For the series' creator."""
     remove_organiser_id: _builtins.str
-    """Removes a co-organiser."""
+    """Removes a co-organiser. For the series' creator, and for a co-organiser who steps down for good."""
     @_builtins.property
     def edit(self) -> Global___DirectSeriesRequest.Edit:
         """Changes the plan for the tournaments that haven't been made, and the rules of the latest season's table."""

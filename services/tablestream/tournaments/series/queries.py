@@ -12,9 +12,9 @@ from tablestream.infra.lru import LruCache
 from tablestream.infra.platform import Platform
 from tablestream.infra.ports import Players
 from tablestream.infra.rpc.handlers import rpc
-from tablestream.tournaments.series.domain.plan import check_organiser
 from tablestream.tournaments.series.domain import league, members, openings
 from tablestream.tournaments.series.domain.errors import SeriesReason
+from tablestream.tournaments.series.domain.plan import check_organiser
 from tablestream.tournaments.series.domain.results import Outcome
 from tablestream.tournaments.series.domain.season_table import season_table
 from tablestream.tournaments.series.domain.state import Member, Season, SeriesState

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from tablestream.api.v1 import scoring_pb2
 from tablestream.api.v1 import series_pb2 as pb
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import invalid
@@ -15,15 +16,14 @@ from tablestream.infra.platform import Platform
 from tablestream.infra.ports import Players
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
+from tablestream.tournaments.domain.creation import needs_rating
 from tablestream.tournaments.domain.entry import check_roster
 from tablestream.tournaments.domain.formats import format_warnings
 from tablestream.tournaments.series.domain import members, openings, plan
 from tablestream.tournaments.series.domain.errors import SeriesReason
+from tablestream.tournaments.series.domain.plan import check_organiser
 from tablestream.tournaments.series.domain.state import SeriesChange, SeriesState
 from tablestream.tournaments.series.queries import SeriesQueries
-from tablestream.tournaments.series.domain.plan import check_organiser
-from tablestream.tournaments.domain.creation import needs_rating
-from tablestream.api.v1 import scoring_pb2
 from tablestream.tournaments.series.reader import TournamentReader
 from tablestream.tournaments.series.storage import lists
 from tablestream.tournaments.series.storage.log import SeriesLogs

@@ -256,10 +256,13 @@ class SeriesEvent(_message.Message):
     OPENED_FIELD_NUMBER: _builtins.int
     SKIPPED_UNTIL_FIELD_NUMBER: _builtins.int
     SETTLED_FIELD_NUMBER: _builtins.int
+    STEPPED_DOWN_FIELD_NUMBER: _builtins.int
     skipped_until: _builtins.int
     """Start times up to this one were missed, and are passed over."""
     settled: _builtins.int
     """The tournaments have been told of all that happened up to this version."""
+    stepped_down: _builtins.str
+    """The co-organiser with this id removed themselves, and so can't be added again."""
     @_builtins.property
     def planned(self) -> _series_pb2.Series:
         """The whole plan, with its defaults, as it was created or edited. Always the first. Organisers have no names here."""
@@ -295,12 +298,13 @@ class SeriesEvent(_message.Message):
         opened: Global___SeriesEvent.Opened | None = ...,
         skipped_until: _builtins.int = ...,
         settled: _builtins.int = ...,
+        stepped_down: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed", "stepped_down", b"stepped_down"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed", "stepped_down", b"stepped_down"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["planned", "joined", "claimed", "status_changed", "code_issued", "opened", "skipped_until", "settled"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["planned", "joined", "claimed", "status_changed", "code_issued", "opened", "skipped_until", "settled", "stepped_down"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

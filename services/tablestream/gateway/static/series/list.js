@@ -22,7 +22,11 @@ export async function show(page) {
    */
   const draw = (all, more) =>
     page.show(
-      h("header.inline", h("h1", "Series and leagues"), h("a.button", { href: "#/series/new" }, "New series or league")),
+      h(
+        "header.inline",
+        h("h1", "Series and leagues"),
+        h("a.button", { href: "#/series/new" }, "New series or league"),
+      ),
       h("section.panel", all.length ? h("ul.rows", all.map(row)) : empty("There are none yet."), more),
     );
   page.name("Series and leagues");

@@ -24,7 +24,8 @@ const nameKey = (name) => name.replace(/ \(#\d+\)$/, "").normalize("NFKC").toLow
  * @param {string} text
  * @param {() => unknown} onclick
  */
-const small = (text, onclick, label = text) => h("button.small", { type: "button", onclick, "aria-label": label }, text);
+const small = (text, onclick, label = text) =>
+  h("button.small", { type: "button", onclick, "aria-label": label }, text);
 
 /**
  * @param {import("../page.js").Page} page
@@ -115,11 +116,19 @@ export async function show(page, seriesId) {
     return h(
       "li.member",
       { key: member.id },
-      h("div", h("strong", named(name)), " ", h("span.tag", { class: TONES[status] }, spoken(status)), h("small", named(details))),
+      h(
+        "div",
+        h("strong", named(name)),
+        " ",
+        h("span.tag", { class: TONES[status] }, spoken(status)),
+        h("small", named(details)),
+      ),
       !now.series.ended && h(
         "div.buttons",
         status === "REMOVED" ? small("Reinstate", reinstate, `Reinstate ${name}`) : [
-          member.claimCode ? copyLink(address(member), name) : small("New link", () => reissue(member), `New link for ${name}`),
+          member.claimCode
+            ? copyLink(address(member), name)
+            : small("New link", () => reissue(member), `New link for ${name}`),
           small("Remove", () => remove(member), `Remove ${name}`),
         ],
       ),
@@ -148,7 +157,8 @@ export async function show(page, seriesId) {
   }
 
   // The forms are built once, so that news from the server can't wipe what is being typed.
-  const isEntered = (/** @type {Message} */ { name }) => now.members.some((each) => nameKey(each.name) === nameKey(name));
+  const isEntered = (/** @type {Message} */ { name }) =>
+    now.members.some((each) => nameKey(each.name) === nameKey(name));
   const importer = rosterImport(page, desk, async (entrants, sheet) => {
     const fresh = entrants.filter((each) => !isEntered(each));
     const known = entrants.map((each) => now.members.find(({ name }) => nameKey(name) === nameKey(each.name)));
@@ -162,7 +172,11 @@ export async function show(page, seriesId) {
     single.input.value = "";
   };
   const [top, left, right] = [h("div.stack"), h("div.stack"), h("div.stack")];
-  const adding = panel("Add members", importer, h("div.other-ways", form(page, addOne, h("div.inline", single.node, h("button", "Add")))));
+  const adding = panel(
+    "Add members",
+    importer,
+    h("div.other-ways", form(page, addOne, h("div.inline", single.node, h("button", "Add")))),
+  );
 
   /** @param {Found} found */
   function draw(found) {
@@ -220,7 +234,12 @@ export async function show(page, seriesId) {
     );
   }
 
-  const refresh = refresher(page, read, draw, (found) => beingMade(found) || found.season.tournaments.length < expected);
+  const refresh = refresher(
+    page,
+    read,
+    draw,
+    (found) => beingMade(found) || found.season.tournaments.length < expected,
+  );
   await refresh();
   page.root.classList.add("organise");
   page.root.replaceChildren(top, h("div.columns.sided", h("div.stack", left, adding), right));

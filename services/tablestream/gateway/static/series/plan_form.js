@@ -106,7 +106,10 @@ async function newLeagueFormat(page, desk) {
   const game = choiceField("Game", titles.map(({ id, name }) => [id, name]));
   const rest = h("div");
   (game.input.onchange = () => rest.replaceChildren(forms[game.read()]?.node ?? ""))();
-  return { node: h("div.stack", panel("Game", h("div.fields", game.node)), rest), read: () => forms[game.read()].read() };
+  return {
+    node: h("div.stack", panel("Game", h("div.fields", game.node)), rest),
+    read: () => forms[game.read()].read(),
+  };
 }
 
 /**
@@ -187,7 +190,12 @@ export async function show(page, seriesId) {
       page,
       save,
       given && h("p.note", "Tournaments that have been made stay as they are: each can be edited on its own page."),
-      panel("About", !given && h("div.presets", { role: "radiogroup", "aria-label": "Kind" }, choices), name.node, description.node),
+      panel(
+        "About",
+        !given && h("div.presets", { role: "radiogroup", "aria-label": "Kind" }, choices),
+        name.node,
+        description.node,
+      ),
       panel("When", schedule.node),
       rules,
       entry.node,

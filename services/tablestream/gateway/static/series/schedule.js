@@ -65,7 +65,9 @@ export function scheduleForm(schedule = "", timeZone) {
   function fit() {
     const used = { daily: [time], weekly: [day, time], weekday: [week, day, time], date: [date, time], cron: [cron] };
     for (const part of parts) {
-      const shown = Object.entries(used).some(([name, fields]) => name === kind.read() && fields.includes(part));
+      const shown = Object.entries(used).some(([name, fields]) =>
+        name === kind.read() && fields.some((each) => each === part)
+      );
       part.node.hidden = part.input.disabled = !shown;
     }
   }

@@ -22,8 +22,12 @@ function rules({ league, recurring }) {
     return `A season has ${counted(recurring.seasonLength, "event")}. Each gives ${points}${extra}.`;
   }
   const { divisionSize, promoted } = league;
-  const moves = promoted === 1 ? "the best of each goes up and the last down" : `the best ${promoted} of each go up and the last ${promoted} down`;
-  return `Divisions have ${divisionSize} players.${promoted ? ` After a season, ${moves}.` : ""} Newcomers start at the bottom.`;
+  const moves = promoted === 1
+    ? "the best of each goes up and the last down"
+    : `the best ${promoted} of each go up and the last ${promoted} down`;
+  return `Divisions have ${divisionSize} players.${
+    promoted ? ` After a season, ${moves}.` : ""
+  } Newcomers start at the bottom.`;
 }
 
 /**
@@ -101,14 +105,18 @@ export async function show(page, seriesId, number, claimCode) {
       h(
         "div",
         h("p", h("strong", claimCode ? invitation : placeWords(series, member))),
-        missing && h("p", "You have forfeited every match so far. If it stays so, you are dropped unless you ask to stay."),
+        missing &&
+          h("p", "You have forfeited every match so far. If it stays so, you are dropped unless you ask to stay."),
         h("p.note", nextWords(series)),
       ),
       mayJoin && !claimCode && !api.session && nameField(),
       h(
         "div.buttons",
         (claimCode || mayJoin || missing) &&
-            h("button.primary", claimCode ? "Claim my place" : missing ? "Keep me in" : status ? "Join again" : "Join") ||
+            h(
+              "button.primary",
+              claimCode ? "Claim my place" : missing ? "Keep me in" : status ? "Join again" : "Join",
+            ) ||
           null,
         status === "ACTIVE" && !claimCode && h("button", { type: "button", onclick: leave(series) }, "Leave"),
       ),
@@ -144,7 +152,10 @@ export async function show(page, seriesId, number, claimCode) {
       ),
       !series.ended && place(found),
       series.season > 1 &&
-        tabs("Seasons", seasons.map((each) => [`Season ${each}`, link("series", seriesId, each), each === season.season])),
+        tabs(
+          "Seasons",
+          seasons.map((each) => [`Season ${each}`, link("series", seriesId, each), each === season.season]),
+        ),
       body,
       panel(
         "About",

@@ -83,7 +83,12 @@ export function seasonTable({ standings, tournaments, bestResults }, more) {
   const headings = ["Rank", "Player", ...events.map((number) => `~#E${number}`), "#Events", "#Points"];
   return panel(
     "Season table",
-    h("p.note", bestResults === 1 ? "Each player's best result counts." : (bestResults ? `Each player's best ${bestResults} results count.` : "Every result counts.")),
+    h(
+      "p.note",
+      bestResults === 1
+        ? "Each player's best result counts."
+        : (bestResults ? `Each player's best ${bestResults} results count.` : "Every result counts."),
+    ),
     h("div.wide", grid(headings, rows, /** @type {any} */ (own))),
     more,
   );

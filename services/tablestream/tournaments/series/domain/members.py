@@ -11,9 +11,11 @@ from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
 from tablestream.api.v1.tournament_pb2 import Entrant
 from tablestream.infra.errors import invalid
 from tablestream.infra.ports import DELETED_NAME
+from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.entry import MAX_RETURNS, check_requirements, new_code, written_code
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.names import name_key
+from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.series.domain.errors import SeriesReason
 from tablestream.tournaments.series.domain.plan import MAX_MEMBERS
 from tablestream.tournaments.series.domain.state import IN, Member, SeriesChange, SeriesState
@@ -35,14 +37,14 @@ def add_roster(change: SeriesChange, roster: Sequence[Entrant]) -> None:
         if (key := name_key(given.name)) in names:
             raise TournamentReason.DUPLICATE_ENTRANT(f"{given.name!r} is in the series already.", index=number)
         names.add(key)
-        details = {"name": given.name, "club": given.club, "team": given.team, "claim_code": new_code(change.chance)}
+        details = {"name": given.name, "club": given.club, "team": given.team, "claim_code": _new_code(change)}
         joined = change.add(joined={"member_id": state.last_member_id + number + 1, **details}).joined
         if given.HasField("rating"):
             joined.rating = given.rating
 
 
 def join(change: SeriesChange, player: MatchSeat, rating: SkillRating | None = None) -> None:
-    """Make a player a member, take one back, or note that one still wants to play. `rating` is theirs, if it matters."""
+    """Make a player a member, take one back, or note that one still wants to play."""
     state = change.state
     member = state.held_by(player.player_id)
     if member is not None and member.active and (member.changes or not state.is_league):
@@ -112,7 +114,7 @@ def reinstate(change: SeriesChange, member: Member) -> None:
 def reissue_code(change: SeriesChange, member: Member) -> None:
     """Give a place a new code. Its holder keeps it until somebody claims that."""
     change.refuse_if_closed()
-    change.add(code_issued={"member_id": member.id, "claim_code": new_code(change.chance)})
+    change.add(code_issued={"member_id": member.id, "claim_code": _new_code(change)})
 
 
 def redact(entry: SeriesEntry, member_id: int) -> bool:
@@ -140,6 +142,10 @@ def show(member: Member, *, with_code: bool = False) -> pb.SeriesMember:
         claim_code=written_code(member.claim_code) if with_code else "",
         division=member.division,
     )
+
+
+def _new_code(change: SeriesChange) -> str:
+    return new_code(Change(State(), change.now, change.chance))
 
 
 def _take_back(change: SeriesChange, member: Member) -> None:

@@ -65,8 +65,9 @@ def giving_up(tournament: Tournament, now: int) -> OrganiserAct | None:
     late = tournament.HasField("next_round_time") and tournament.next_round_time.ToMilliseconds() + GIVE_UP_MS <= now
     if not (late and tournament.obstacle) or tournament.paused:
         return None
-    reason = "Ended by its series, as too few players came."
-    return OrganiserAct(finish={}, reason=reason) if tournament.round else OrganiserAct(cancel={}, reason=reason)
+    act = OrganiserAct(reason="Too few players came.")
+    (act.finish if tournament.round else act.cancel).SetInParent()
+    return act
 
 
 def obstacle(state: SeriesState, situation: Situation) -> str:
@@ -135,7 +136,10 @@ def tournament_request(state: SeriesState, opening: Opening, field: int, now: in
         made.check_in_required = plan.recurring.HasField("check_in_period")
     if opened.start_time:
         made.round_start_times.add().FromMilliseconds(max(opened.start_time, now))
-        if made.check_in_required and (opens := opened.start_time - plan.recurring.check_in_period.ToMilliseconds()) > now:
+        if (
+            made.check_in_required
+            and (opens := opened.start_time - plan.recurring.check_in_period.ToMilliseconds()) > now
+        ):
             made.check_in_time.FromMilliseconds(opens)
     return request
 

@@ -6,9 +6,11 @@ from random import Random
 from google.protobuf.field_mask_pb2 import FieldMask
 
 from tablestream.api.v1 import series_pb2 as pb
+from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_ORGANISER, ACCOUNT_ROLE_PLAYER, Account
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_HEATS
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.api.v1.tournaments_pb2 import CreateTournamentRequest
+from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import invalid
 from tablestream.infra.fields import DAY_MS, check_duration, check_text
 from tablestream.rules.title import Title
@@ -16,12 +18,10 @@ from tablestream.tournaments.domain import creation
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import MAX_POINTS, complete_format
+from tablestream.tournaments.domain.organisers import MAX_CO_ORGANISERS
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.series.domain.schedule import check_schedule
 from tablestream.tournaments.series.domain.state import SeriesChange, SeriesState
-from tablestream.tournaments.domain.organisers import MAX_CO_ORGANISERS
-from tablestream.infra.auth.callers import Caller, Role
-from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_ORGANISER, ACCOUNT_ROLE_PLAYER, Account
 
 MAX_MEMBERS = 1000
 MAX_DIVISIONS = 50
@@ -182,10 +182,12 @@ def _template_of(tournament: Tournament) -> Tournament:
 
 
 def _complete_recurring(given: pb.RecurringRules) -> pb.RecurringRules:
-    rules = pb.RecurringRules(season_length=10, lead_time={"seconds": 7 * DAY_MS // 1000})
-    if given.HasField("lead_time"):
-        rules.ClearField("lead_time")
+    rules = pb.RecurringRules(
+        season_length=10,
+    )
     rules.MergeFrom(given)
+    if not rules.HasField("lead_time"):
+        rules.lead_time.FromMilliseconds(7 * DAY_MS)
     rules.DiscardUnknownFields()
     rules.points[:] = list(given.points or _POINTS)
     if not 1 <= rules.season_length <= _MAX_SEASON_LENGTH:
@@ -193,7 +195,9 @@ def _complete_recurring(given: pb.RecurringRules) -> pb.RecurringRules:
     if not 0 <= rules.best_results <= rules.season_length:
         raise invalid("recurring.best_results", f"must be from 0 to the `season_length`, {rules.season_length}")
     if len(rules.points) > _MAX_RANKS or not all(a >= b for a, b in pairwise([MAX_POINTS, *rules.points, 0])):
-        raise invalid("recurring.points", f"must be at most {_MAX_RANKS} numbers from 0 to {MAX_POINTS} that never rise")
+        raise invalid(
+            "recurring.points", f"must be at most {_MAX_RANKS} numbers from 0 to {MAX_POINTS} that never rise"
+        )
     if not 0 <= rules.attendance_points <= MAX_POINTS:
         raise invalid("recurring.attendance_points", f"must be from 0 to {MAX_POINTS}")
     check_duration("recurring.lead_time", rules.lead_time, _MINUTE_MS, 60 * DAY_MS)

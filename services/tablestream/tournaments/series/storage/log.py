@@ -133,7 +133,7 @@ class SeriesLog:
     async def _append(self, entry: SeriesEntry) -> bool:
         rows = [row for event in entry.events if event.HasField("planned") for row in lists.rows(event.planned)]
         tag, data = new_tag(), entry.SerializeToString()
-        arguments = (self._state.version, self._tag, tag, data, self.id, "", *rows)
+        arguments: list[Argument] = [self._state.version, self._tag, tag, data, self.id, "", *rows]
         if not await self._store.run(_APPEND, self._indexed, arguments):
             return False
         self._changed()
