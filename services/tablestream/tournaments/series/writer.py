@@ -89,24 +89,34 @@ class TournamentWriter:
             await log.change(partial(seat, field.member_ids or list(state.members)))
 
     async def _update_members(self, state: SeriesState, tournament_id: str, members: Sequence[Member]) -> None:
-        def update(member: Member, held_by: Sequence[str], change: Change) -> None:
-            tournament, waiting = change.state, change.state.status == pb.TOURNAMENT_STATUS_SIGN_UP
-            own = tournament.entrants.get(tournament.by_player.get(member.player_id, 0))
-            former = next((tournament.entrant_of(each) for each in held_by if each in tournament.by_player), None)
-            if own is None and former is not None and member.holder is not None:
-                change.add(claimed={"entrant_id": former.id, "holder": member.holder})
-            elif own is None and waiting and member.active and not state.is_league:
-                _enter(change, [member])
-            elif own is not None and waiting and not member.active:
-                entry.withdraw(change, own)
-            elif own is not None and waiting and own.out == pb.ENTRANT_STATUS_WITHDRAWN:
-                with suppress(Refusal):  # The event has filled up meanwhile.
-                    entry.reinstate(change, own)
-
         if members and not (await (log := self._logs[tournament_id]).read()).over:
-            for member in map(replace, members):
-                held_by = [player for player, held in state.by_player.items() if held == member.id]
-                await log.change(partial(update, member, held_by))
+            for member in members:
+                holders = [player for player, held in state.by_player.items() if held == member.id]
+                await log.change(partial(_hand_over, replace(member), holders))
+                await log.change(partial(_follow, replace(member), state.is_league))
+
+
+def _hand_over(member: Member, holders: Sequence[str], change: Change) -> None:
+    """Give a member's place in a tournament to whoever has taken over their place in the series."""
+    places = change.state.by_player
+    former = next((places[each] for each in holders if each in places), None)
+    if former is not None and member.player_id not in places:
+        change.add(claimed={"entrant_id": former, "holder": member.holder})
+
+
+def _follow(member: Member, field_is_fixed: bool, change: Change) -> None:
+    """Put a member into a tournament that hasn't started, or take them out."""
+    state = change.state
+    if state.status != pb.TOURNAMENT_STATUS_SIGN_UP:
+        return
+    if (own := state.entrants.get(state.by_player.get(member.player_id, 0))) is None:
+        if member.active and not field_is_fixed:
+            _enter(change, [member])
+    elif not member.active:
+        entry.withdraw(change, own)
+    elif own.out == pb.ENTRANT_STATUS_WITHDRAWN:
+        with suppress(Refusal):  # The event has filled up meanwhile.
+            entry.reinstate(change, own)
 
 
 def _enter(change: Change, members: Sequence[Member]) -> None:

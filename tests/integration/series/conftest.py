@@ -1,0 +1,3 @@
+from tests.integration.tournaments.conftest import third_title, venue
+
+__all__ = ["third_title", "venue"]

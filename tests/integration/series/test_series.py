@@ -1,0 +1,151 @@
+"""Series through the SDK, on real services."""
+
+import asyncio
+from dataclasses import dataclass
+
+from google.protobuf.json_format import ParseDict
+
+from tablestream.api.v1 import personal_data_pb2, players_pb2
+from tablestream.api.v1 import series_pb2 as pb
+from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.api.v1.tournament_pb2 import ENTRANT_STATUS_PRESENT
+from tablestream.client import AsyncClient
+from tablestream.infra.auth.callers import Role
+from tablestream.tournaments.series.writer import TournamentWriter
+from tablestream.tournaments.service import rebuild
+from tests.integration.backup.stores import back_up, bring_back, contents, sibling
+from tests.integration.tournaments.venue import Venue, refused
+from tests.support.stack import eventually
+
+FORMAT = {"stages": [{"kind": "STAGE_KIND_HEATS", "table_size": 2}], "options": {"rounds": "1"}, "rated": True}
+
+
+@dataclass
+class Desk:
+    venue: Venue
+    id: str = ""
+
+    async def create(self, template=None, request_id="", **series):
+        series |= {"name": "Club", "template": {"title": "lanterns", "format": FORMAT, **(template or {})}}
+        request = ParseDict({"series": series, "request_id": request_id}, pb.CreateSeriesRequest())
+        self.id = (await self.venue.organiser.series.CreateSeries(request)).series.id
+        return self.id
+
+    def direct(self, by=None, **act):
+        return (by or self.venue.organiser).series.DirectSeries(pb.DirectSeriesRequest(series_id=self.id, **act))
+
+    async def add(self, *names):
+        request = pb.AddSeriesMembersRequest(series_id=self.id, entrants=[{"name": n, "club": n} for n in names])
+        return [member.claim_code for member in (await self.venue.organiser.series.AddSeriesMembers(request)).members]
+
+    async def join(self, client, code=""):
+        return (await client.series.JoinSeries(pb.JoinSeriesRequest(series_id=self.id, claim_code=code))).member
+
+    async def season(self, until=lambda season: season.tournaments):
+        async def read():
+            season = await self.venue.public.series.GetSeason(pb.GetSeasonRequest(series_id=self.id))
+            return until(season) and season
+
+        season = await eventually(read)
+        self.venue.id, self.venue.title = season.tournaments[-1].id, "lanterns"
+        return season
+
+    async def field(self, *wanted):
+        """Wait until the latest tournament has these names and players, other than the withdrawn."""
+
+        async def read():
+            listed = await self.venue.public.tournaments.ListEntrants(
+                api.ListEntrantsRequest(tournament_id=self.venue.id)
+            )
+            present = [each for each in listed.entrants if each.status == ENTRANT_STATUS_PRESENT]
+            return [(each.name, each.player_id) for each in present] == list(wanted)
+
+        await eventually(read)
+
+
+async def test_a_scheduled_event_follows_its_members_and_organisers_and_fills_the_table(stack, venue):
+    await stack.start("matchmaking", "scoring", "lanterns")
+    desk, plan = Desk(venue), {"schedule": "0 3 1 * *", "recurring": {"lead_time": f"{40 * 86400}s"}}
+    assert await desk.create({"roster_only": True}, "r", **plan) == await desk.create(
+        {"roster_only": True}, "r", **plan
+    )
+    (event,) = (await desk.season()).tournaments
+    assert (event.series_id, event.round_start_times[0].ToDatetime().day) == (desk.id, 1)
+
+    codes = await desk.add("Secret Ann", "Bob")
+    ann, bob, phone = [await venue.player(name) for name in ("a", "b", "c")]
+    assert await refused(desk.join(ann)) == "ROSTER_ONLY"
+    assert await refused(desk.direct(ann, end={})) == "NOT_THE_ORGANISER"
+    with_codes = pb.ListSeriesMembersRequest(series_id=desk.id, claim_codes=True)
+    assert await refused(ann.series.ListSeriesMembers(with_codes)) == "NOT_THE_ORGANISER"
+    public = await ann.series.ListSeriesMembers(pb.ListSeriesMembersRequest(series_id=desk.id))
+    assert [member.claim_code for member in public.members] == ["", ""]
+    ann_id, bob_id = [(await desk.join(who, code)).player_id for who, code in zip((ann, bob), codes, strict=True)]
+    await desk.field(("Secret Ann", ann_id), ("Bob", bob_id))
+    await bob.series.LeaveSeries(pb.LeaveSeriesRequest(series_id=desk.id))
+    await desk.field(("Secret Ann", ann_id))
+    phone_id = (await desk.join(phone, (await desk.direct(reissue_code_member_id=2)).member.claim_code)).player_id
+    await desk.field(("Secret Ann", ann_id), ("Bob", phone_id))
+
+    await desk.direct(add_organiser_id=bob_id)
+    await desk.season(lambda season: len(season.tournaments[0].organisers) == 2)
+    await venue.act(by=bob, start_round={"round": 1})
+    (table,) = await venue.tables(1)
+    await venue.play(table, {1: ann, 2: phone})
+    await desk.season(lambda season: season.standings)
+    for winner, name in ((1, "Secret Ann"), (2, "Bob")):
+        scores = [50 if seat.entrant_id == winner else 1 for seat in table.seats]
+        await venue.act(correct={"round": 1, "table": 1, "scores": scores})
+        await desk.season(
+            lambda season, name=name: (season.standings[0].name, season.standings[0].points) == (name, 25)
+        )
+    await desk.direct(bob, remove_organiser_id=bob_id)
+    await desk.season(lambda season: len(season.tournaments[0].organisers) == 1)
+    assert await refused(desk.direct(add_organiser_id=bob_id)) == "NOT_THE_ORGANISER"
+
+    exported = await ann.matchmaking.ExportPlayerData(personal_data_pb2.ExportPlayerDataRequest())
+    assert [each.member.name for each in exported.series.memberships] == ["Secret Ann"]
+    await ann.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=ann_id))
+    await desk.season(lambda season: season.standings[1].name == "Deleted player")
+    assert "Secret Ann" not in repr(await contents(stack, "{series}:*"))
+
+
+async def test_a_season_is_made_once_through_a_failure_a_restore_a_rebuild_and_two_replicas(
+    stack, venue, tmp_path, monkeypatch
+):
+    async def dies_half_way(self, state, opening, organisers):
+        first = type(opening.opened)(season=1, start_time=opening.opened.start_time, fields=opening.opened.fields[:1])
+        await make(self, state, opening._replace(opened=first), organisers)
+        await asyncio.Event().wait()
+
+    await stack.start("matchmaking")
+    desk, make = Desk(venue), TournamentWriter._make
+    await desk.create(league={"division_size": 2})
+    operator = venue.public.with_token(stack.token(Role.OPERATOR))
+    issue = players_pb2.IssueCredentialRequest(role=players_pb2.ACCOUNT_ROLE_APP, display_name="Site")
+    app = venue.public.with_credential((await operator.matchmaking.IssueCredential(issue)).credential)
+    for number in range(4):
+        user = await app.matchmaking.ExchangeUser(
+            players_pb2.ExchangeUserRequest(user_id=f"u{number}", display_name="U")
+        )
+        await app.series.JoinSeries(pb.JoinSeriesRequest(series_id=desk.id, player_id=user.player.id))
+    with monkeypatch.context() as patched:
+        patched.setattr(TournamentWriter, "_make", dies_half_way)
+        for _ in range(2):
+            await desk.direct(start_next={"number": 1})
+        await eventually(lambda: contents(stack, "{tournaments}:log:*"))
+    await back_up(stack, tmp_path / "saved")
+    await bring_back(target := await sibling(stack), tmp_path / "saved")
+    store = await target.store()
+    await store.redis.delete(store.key("series", "lists"), store.key("series", "due"))
+    await rebuild(store)
+
+    await asyncio.gather(target.start("matchmaking"), target.replica("matchmaking"))
+    async with AsyncClient(target.address) as public:
+        desk.venue = Venue(target, public, public)
+        season = await desk.season()
+        listed = (await public.tournaments.ListTournaments(api.ListTournamentsRequest())).tournaments
+        assert sorted((each.id, each.entrant_count) for each in listed) == sorted((t.id, 2) for t in season.tournaments)
+        names = [sorted(line.member.name for line in division.standings) for division in season.divisions]
+        assert names == [["U (#1)", "U (#2)"], ["U (#3)", "U (#4)"]]
+        assert [each.id for each in (await public.series.ListSeries(pb.ListSeriesRequest())).series] == [desk.id]
