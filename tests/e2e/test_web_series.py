@@ -70,7 +70,7 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     label("Repeats").select_option("weekday")
     label("Time zone").select_option("Europe/Berlin")
     look(host, "new-recurring")
-    host.page.get_by_role("radio", name="League").check()
+    host.page.get_by_role("radio", name="League Divisions").check()
     label("Players in a division").fill("2")
     label("Who may join").select_option("roster")
     label("Game", exact=True).select_option("lanterns")
