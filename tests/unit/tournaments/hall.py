@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 from google.protobuf.json_format import ParseDict
+from google.protobuf.timestamp_pb2 import Timestamp
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1 import match_pb2, scoring_pb2
@@ -15,10 +16,15 @@ from tablestream.rules.registry import load_title
 from tablestream.tournaments.domain import acts, creation, entry, progress
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.pairing import seat_round
+from tablestream.tournaments.domain.redaction import Redaction
 from tablestream.tournaments.domain.standings import standings
 from tablestream.tournaments.domain.state import State
 
 START = 2_000_000_000_000
+
+
+def at(seconds):
+    return Timestamp(seconds=START // 1000 + seconds).ToJsonString()
 
 
 def stage(kind, rounds=1, size=4, **more):
@@ -64,8 +70,31 @@ class Hall:
         self.do(entry.add_roster, entry.check_roster([pb.Entrant(**each) for each in entrants], 10_000), {})
 
     def act(self, **kind):
-        self.do(acts.direct, ParseDict(kind, pb.OrganiserAct()), "org")
+        self.act_as("org", kind)
+
+    def act_as(self, organiser_id, act, **more):
+        self.do(acts.direct, ParseDict(act, pb.OrganiserAct()), organiser_id, **more)
         self.settle()
+
+    def edit(self, *fields, **values):
+        self.act(edit={"tournament": values, "fields": list(fields or values)})
+
+    def claim(self, number, entrant_id):
+        return self.do(entry.claim, player(number), self.state.entrant(entrant_id).claim_code)
+
+    def folded(self):
+        state = State()
+        for data in self.log:
+            state.apply(TournamentEntry.FromString(data))
+        return state
+
+    def redact(self, player_id):
+        """Return how many entries changed."""
+        entries = [TournamentEntry.FromString(data) for data in self.log]
+        changed = sum(map(Redaction(self.state, player_id).apply, entries))
+        self.log = [each.SerializeToString() for each in entries]
+        self.state = self.folded()
+        return changed
 
     def start(self):
         self.act(start_round={"round": self.state.round_number + 1})
