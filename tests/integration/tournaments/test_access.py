@@ -1,3 +1,5 @@
+from google.protobuf.message_factory import GetMessageClass
+
 from tablestream.api.v1 import players_pb2
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.client import ApiError
@@ -7,11 +9,16 @@ from tests.integration.tournaments.venue import creation, refused
 from tests.unit.tournaments.hall import stage
 
 ORGANISERS = {Role.ORGANISER, Role.OPERATOR, Role.SERVICE}
+CO_ORGANISERS = {*ORGANISERS, Role.PLAYER}
 PLAYERS = {Role.PLAYER, Role.APP}
 WRITERS = {
     "CreateTournament": ORGANISERS,
-    "AddEntrants": ORGANISERS,
-    "DirectTournament": ORGANISERS,
+    "AddEntrants": CO_ORGANISERS,
+    "DirectTournament": CO_ORGANISERS,
+    "PreviewRoster": CO_ORGANISERS,
+    "GetTournamentOverview": CO_ORGANISERS,
+    "CallOrganiser": PLAYERS,
+    "WatchMyTournaments": PLAYERS,
     "EnterTournament": PLAYERS,
     "CheckIn": PLAYERS,
     "Withdraw": PLAYERS,
@@ -24,7 +31,7 @@ async def test_every_method_lets_in_just_its_roles(stack, venue):
         admitted = set()
         for role in Role:
             client = venue.public.with_token("" if role is Role.ANONYMOUS else stack.token(role))
-            call = getattr(client.tournaments, method.name)(getattr(api, method.input_type.name)())
+            call = getattr(client.tournaments, method.name)(GetMessageClass(method.input_type)())
             try:
                 await (anext(call) if method.server_streaming else call)
             except ApiError as error:

@@ -74,7 +74,13 @@ def test_who_signed_up_before_finding_their_code_gets_the_rosters_place():
     hall.act(penalise={"entrant_id": 1, "points": 2})
     assert [hall.claim(1, 3) for _ in range(2)] == [1, 0]
     shown = views.entrant_now(hall.state, hall.state.entrant_of("p1"), for_organiser=True)
-    assert (shown.id, shown.name, shown.penalty_points, shown.kept_apart_ids, shown.claim_code) == (3, "Ann", 2, [2], "")
+    assert (shown.id, shown.name, shown.penalty_points, shown.kept_apart_ids, shown.claim_code) == (
+        3,
+        "Ann",
+        2,
+        [2],
+        "",
+    )
     assert sorted(hall.order()) == [2, 3]
     assert "now entrant 3" in str(refused(hall.act, reinstate={"entrant_id": 1}))
 

@@ -84,7 +84,9 @@ def test_only_stages_that_have_not_begun_can_change():
     longer = {"stages": [stage("swiss", 2), stage("finals", cut=4)]}
     assert refused(hall.edit, "format.stages", format=longer).reason == "ALREADY_PLAYED"
     assert refused(hall.edit, "format.bye_points", format={"bye_points": 1}).reason == "ALREADY_PLAYED"
-    hall.edit("format.stages", format={"stages": [stage("swiss", round_time_limit="60s"), stage("finals", 1, 5, cut=5)]})
+    hall.edit(
+        "format.stages", format={"stages": [stage("swiss", round_time_limit="60s"), stage("finals", 1, 5, cut=5)]}
+    )
     hall.play_round()
     assert [len(table) for table in hall.tables()] == [5]
     hall.play_round()

@@ -101,7 +101,9 @@ def test_penalty_points_come_off_and_no_more_can_be_given_back():
     hall.act(penalise={"entrant_id": 1, "points": -1})
     assert hall.order()[:2] == [2, 1]
     for points in (-5.5, 0, "NaN", "Infinity"):
-        assert refused(hall.act, penalise={"entrant_id": 1, "points": points}).metadata["field"] == "act.penalise.points"
+        assert (
+            refused(hall.act, penalise={"entrant_id": 1, "points": points}).metadata["field"] == "act.penalise.points"
+        )
 
 
 def test_only_organisers_see_who_is_kept_apart():

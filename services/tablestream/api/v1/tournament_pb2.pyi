@@ -176,7 +176,9 @@ class Tournament(_message.Message):
     open_table_count: _builtins.int
     """Output only. Those of them that have no result yet."""
     obstacle: _builtins.str
-    """Output only. Why the next round can't start, as a sentence. Empty if it can, or one is being played."""
+    """Output only. Why the next round can't start, as a sentence: too few are present, or too many for a `simultaneous`
+    stage. Empty if it can, or one is being played.
+    """
     version: _builtins.int
     """Output only. Goes up with every change."""
     description: _builtins.str
@@ -617,7 +619,7 @@ class TournamentStanding(_message.Message):
     stage: _builtins.str
     """The last stage reached. The figures below are those of that stage, with what was carried into it."""
     played: _builtins.int
-    """Rounds with a result, byes included."""
+    """Rounds with a result, byes included. In a `simultaneous` stage, each table and each bye counts."""
     byes: _builtins.int
     """Rounds that were byes."""
     points: _builtins.float
@@ -944,7 +946,7 @@ class OrganiserAct(_message.Message):
         table: _builtins.int
         """Only this table of the latest round. 0: all."""
         entrant_id: _builtins.int
-        """Only this entrant's bank, and their table's time limit."""
+        """Only this entrant's bank, and their table's time limit. Of several tables, all that are playing, or `table`."""
         @_builtins.property
         def duration(self) -> _duration_pb2.Duration:
             """From 1 second to 30 days."""
@@ -1187,7 +1189,9 @@ class OrganiserAct(_message.Message):
 
     @_builtins.property
     def no_show(self) -> Global___OrganiserAct.OnEntrant:
-        """Has an entrant forfeit the latest round, and check in again before the next. An AI takes the seat."""
+        """Has an entrant forfeit the latest round, and check in again before the next. An AI takes the seat.
+        In a `simultaneous` stage they forfeit the tables that are still playing.
+        """
 
     @_builtins.property
     def disqualify(self) -> Global___OrganiserAct.OnEntrant:

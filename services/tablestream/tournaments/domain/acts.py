@@ -74,7 +74,7 @@ def entrant_named(act: Act) -> int:
 def warnings(state: State, act: Act) -> list[str]:
     """Return what an organiser may not have meant by an act that has been carried out, in sentences."""
     found = []
-    if act.HasField("keep_apart") and not act.keep_apart.lifted:
+    if len(act.keep_apart.entrant_ids) == 2 and not act.keep_apart.lifted:
         one, other = act.keep_apart.entrant_ids
         found += apart_warnings(state.competition, one, other)
     if act.HasField("reissue_code") and any(s.open for s in progress.seats_of(state, act.reissue_code.entrant_id)):
@@ -228,8 +228,8 @@ def _no_show(change: Change, act: Act) -> None:
     entrant = change.state.entrant(act.no_show.entrant_id)
     if not (seats := progress.seats_of(change.state, entrant.id)):
         raise TournamentReason.ENTRANT_NOT_IN("The entrant has no seat in the latest round.")
-    # Of several tables, those that they have played to the end stand, unless there is no other.
-    for seat in [seat for seat in seats if seat.open] or seats:
+    # Of several tables, those that they have played to the end stand.
+    for seat in seats if len(seats) == 1 else [seat for seat in seats if seat.open]:
         progress.give_up_seat(change, seat, rule_forfeit=True)
     change.add(check_in_changed={"entrant_id": entrant.id, "checked_in": False})
 

@@ -129,7 +129,7 @@ class State:
 
     @property
     def announcement(self) -> pb.OrganiserAct | None:
-        """The latest one, unless a deletion has taken its words."""
+        """The latest one that a deletion hasn't emptied."""
         return self.announcements[-1] if self.announcements else None
 
     def has_been_seated(self, entrant_id: int) -> bool:
@@ -409,6 +409,8 @@ class State:
     def _organiser_acted(self, act: pb.OrganiserAct) -> None:
         self.acts.append(act)
         self.act_counts[act.WhichOneof("kind") or ""] += 1
+        if act.organiser_name and act.organiser_id in self.organisers:
+            self.organisers[act.organiser_id] = act.organiser_name  # Release 0.1.0 stored none, and names change.
         if act.announce.text:
             self.announcements.append(act)
         elif act.HasField("pause"):

@@ -60,6 +60,11 @@ async def page(
     return await _page(store, _name("active" if active_only else "all", title, organiser_id), size, token)
 
 
+def token_after(setup: Tournament) -> str:
+    """Return the token of a page that starts after this tournament."""
+    return _place(setup)
+
+
 async def entered(store: Store, player_id: str) -> list[str]:
     """Return a player's newest unfinished tournaments. One that release 0.1.0 has ended may still be among them."""
     return (await _page(store, f"player:{player_id}", _MOST_ENTERED, ""))[0]

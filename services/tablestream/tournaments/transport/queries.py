@@ -32,6 +32,7 @@ from tablestream.tournaments.transport.naming import fill_in_names
 T = TypeVar("T")
 
 _WATCH_SECONDS = 0.25
+_PAGE_BYTES = 1_000_000
 _OVER = (pb.TOURNAMENT_STATUS_FINISHED, pb.TOURNAMENT_STATUS_CANCELLED)
 
 
@@ -77,9 +78,14 @@ class TournamentQueries:
         size = check_page_size(request.page_size, self._max_page_size)
         whose = caller.subject if request.organised else ""
         ids, token = await lists.page(self._store, title, request.active_only, size, request.page_token, whose)
-        return api.ListTournamentsResponse(
-            tournaments=[await self._logs.summary(each) for each in ids], next_page_token=token
-        )
+        response, room = api.ListTournamentsResponse(next_page_token=token), _PAGE_BYTES
+        for tournament_id in ids:
+            if room < 0:  # Long descriptions mustn't make a page too large for a client.
+                response.next_page_token = lists.token_after(response.tournaments[-1])
+                break
+            response.tournaments.append(shown := await self._logs.summary(tournament_id))
+            room -= shown.ByteSize()
+        return response
 
     @rpc(*ANYONE)
     async def list_entrants(self, request: api.ListEntrantsRequest, caller: Caller) -> api.ListEntrantsResponse:

@@ -184,7 +184,7 @@ class TournamentServicer(TournamentQueries):
 
     async def _name_of(self, caller: Caller) -> str:
         account = (await self._players.accounts([caller.subject])).get(caller.subject)
-        return account.display_name if account else ""
+        return account.display_name if account else caller.role.title()
 
     async def _rating_if_needed(self, state: State, player_id: str) -> scoring_pb2.SkillRating | None:
         entrant = state.entrants.get(state.by_player.get(player_id, 0))
