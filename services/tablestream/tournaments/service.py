@@ -34,9 +34,10 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     logs = TournamentLogs(platform.store, settings.cached_tournaments)
     outages = {title.id: Outages(platform, title) for title in all_titles()}
     scheduler = Scheduler(platform.store, platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
-    parts = (TournamentServicer, ExportMethods, RosterMethods, LiveMethods)
-    servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts))
-    jobs = [scheduler.run, Results(platform, logs).follow, *(each.follow for each in outages.values())]
+    live = LiveMethods(platform, settings, logs, players)
+    parts = (TournamentServicer, ExportMethods, RosterMethods)
+    servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts), live)
+    jobs = [scheduler.run, live.follow, Results(platform, logs).follow, *(each.follow for each in outages.values())]
     # A deleted player leaves their series first, so that none enters them in a tournament afterwards.
     own = Service({SERVICE: servicer}, jobs, [PlayersEntries(platform.store, logs)])
     return series.build(platform, settings, logs, players) | own

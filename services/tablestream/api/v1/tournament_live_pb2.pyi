@@ -222,7 +222,7 @@ Global___WatchMyTournamentsRequest: _TypeAlias = WatchMyTournamentsRequest  # no
 
 @_typing.final
 class WatchMyTournamentsResponse(_message.Message):
-    """All of the player's unfinished tournaments, up to the newest 50. The first response comes even if there are none.
+    """All of the player's unfinished tournaments, up to the newest 100. The first response comes even if there are none.
     Others' entries, results and calls are no news, so the counts in a `Tournament` are only as new as the response.
     """
 

@@ -4,21 +4,25 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tablestream.api.v1 import engine_pb2
+from tablestream.api.v1.tournaments_pb2 import CallOrganiserRequest
 from tablestream.cli.spreadsheet import printable
 from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.display import RECENT_LINES, Display
 from tablestream.cli.terminal.glossary import explain
 from tablestream.cli.terminal.keyboard import Line, interactive, keyboard
 from tablestream.cli.terminal.screen import ALERT, Screen
+from tablestream.cli.terminal.tournament_news import tournament_news
 from tablestream.cli.terminal.ways_out import CALL_OFF
 from tablestream.client import ApiError, Client, Match, Update
 
 _ASKING = {"always": "ASKING_ALWAYS", "harm": "ASKING_BEFORE_HARM", "never": "ASKING_NEVER"}
 _MAX_DIGITS = 6
 _WAKE_SECONDS = 0.2
+_Item: TypeAlias = Update | engine_pb2.Notice | Line | str | Exception
+"""What the loop takes. A text is a tournament's news."""
 
 
 class Command(NamedTuple):
@@ -44,7 +48,7 @@ class Sitting:
         self._screen = Screen()
         names = wording.seat_names(snapshot.match, known)
         self._display = Display(self._screen, match.title, snapshot, names, playing=playing)
-        self._inbox: queue.SimpleQueue[Update | engine_pb2.Notice | Line | Exception] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[_Item] = queue.SimpleQueue()
         self._own_version = 0
         """The version that the last command made. Until it has come, the options in hand are out of date."""
         self._leaving = False
@@ -70,6 +74,9 @@ class Sitting:
             Command("help", "show this list", self._help, True),
             Command("quit", "leave without resigning", self._quit, True),
         ]
+        self._tournament_id = snapshot.match.tournament_id if playing else ""
+        if self._tournament_id:
+            self._commands.insert(-2, Command("call [TEXT]", "call the tournament's organiser", self._call_organiser))
 
     @property
     def over(self) -> bool:
@@ -87,6 +94,8 @@ class Sitting:
         display.open()
         if not self.over:
             threading.Thread(target=self._follow, args=(display.update.version,), daemon=True).start()
+            if self._tournament_id:
+                threading.Thread(target=self._follow_tournament, daemon=True).start()
             with keyboard(self._inbox.put, lambda: f" {display.status()}") as ask_for_a_line:
                 while not (self.over or self._leaving):
                     if self._inbox.empty() and display.update.version >= self._own_version:
@@ -104,7 +113,11 @@ class Sitting:
         except Exception as error:
             self._inbox.put(error)
 
-    def _next(self) -> Update | engine_pb2.Notice | Line | Exception:
+    def _follow_tournament(self) -> None:
+        for sentence in tournament_news(self._client, self._tournament_id):
+            self._inbox.put(sentence)
+
+    def _next(self) -> _Item:
         # A signal that lands on another thread, or just before the wait, is handled only once this one wakes.
         while True:
             if self._inbox.empty() and self._display.update.version >= self._own_version:
@@ -112,12 +125,14 @@ class Sitting:
             with suppress(queue.Empty):
                 return self._inbox.get(timeout=_WAKE_SECONDS)
 
-    def _take(self, item: Update | engine_pb2.Notice | Line | Exception) -> None:
+    def _take(self, item: _Item) -> None:
         if isinstance(item, Exception):
             raise item
         if isinstance(item, Line):
             self._obey(item)
             item.done()
+        elif isinstance(item, str):
+            self._screen.say(item, ALERT)
         elif isinstance(item, engine_pb2.Notice):
             watching = item.HasField("chat") and not item.chat.HasField("seat")
             self._display.notice(item, self._spectator(item.chat.player_id) if watching else "")
@@ -216,6 +231,11 @@ class Sitting:
             )
         else:
             display.show_hint(self._match.hint())
+
+    def _call_organiser(self, text: str) -> None:
+        request = CallOrganiserRequest(tournament_id=self._tournament_id, match_id=self._match.id, text=printable(text))
+        self._client.tournaments.CallOrganiser(request)
+        self._screen.say("The organiser has been called. Your clock keeps running.")
 
     def _undo(self, _: str) -> None:
         self._sent(self._match.undo())
