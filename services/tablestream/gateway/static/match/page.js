@@ -3,6 +3,7 @@
 import { h, patch } from "../kit/dom.js";
 import { confirmed, link, select, tags } from "../kit/widgets.js";
 import { clockWords, optionWords } from "../kit/words.js";
+import { AtTable, onceStarted } from "../live/at_table.js";
 import { api, asPlayer, myId } from "../session.js";
 import "../transport/play.js"; // If only the transport asked for it, one failed fetch would leave this tab on Connect.
 import { loadBoard } from "./board.js";
@@ -26,7 +27,7 @@ export async function show(page, titleId, matchId, seat) {
   const [board, { catalogue }, { match, update, history }] = await Promise.all([
     loadBoard(title.id),
     page.call(title.service, "GetCatalogue"),
-    asPlayer(() => page.call(title.service, "GetMatch", { ...request, historyAfterVersion: 0, narrate: true })),
+    onceStarted(page, matchId, () => asPlayer(() => page.call(title.service, "GetMatch", { ...request, historyAfterVersion: 0, narrate: true }))),
   ]);
   const seats = new Seats(page, match);
   await Promise.all([seats.learn(match.seats.map(({ playerId }) => playerId)), page.report(seats.learnEntrants())]);
@@ -51,6 +52,7 @@ class MatchScreen {
     this.chat = new Chat(page, seats, (text) => this.command({ control: { chat: { text } } }));
     this.rematch = new Rematch(page, match.tableId, () => this.draw());
     this.waysOut = new WaysOut(seats, (control) => this.move({ control }));
+    this.atTable = new AtTable(page, match, () => this.update && patch(this.footer, this.settings()));
     this.boardNode = h("section.board", { "aria-label": "The board" });
     this.asking = h("div.asking");
     this.panel = h("section.prompt", { "aria-label": "The move" }, this.asking);
@@ -109,6 +111,7 @@ class MatchScreen {
 
   accept(update) {
     this.update = update;
+    this.atTable.note(update);
     if (update.version >= this.awaiting || update.reset) this.awaiting = 0;
     const fresh = new Choices(update.decisions, {
       send: (option) => this.move({ decisionId: option.decisionId, optionIndex: option.index }),
@@ -219,6 +222,7 @@ class MatchScreen {
       !own && !update.result && h("span.note", "You are watching."),
       playing && this.board.hasWindows && select("asking", ASKING, own.asking, { "aria-label": "When to ask whether I step in", onchange }),
       match.tournamentId !== "" && !update.result && h("a.button.small.quiet", { href: link("tournament", match.tournamentId) }, "Standings"),
+      own && this.atTable.callButton(),
       playing && (own.canCallOff ? this.waysOut.callOffButton() : h("button.small.quiet", { onclick: resign }, "Resign")),
     ];
   }

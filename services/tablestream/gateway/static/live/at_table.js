@@ -1,0 +1,105 @@
+// A tournament's part of a match's page: waiting for the match to start, and calling the organiser.
+
+import { h } from "../kit/dom.js";
+import { empty, field } from "../kit/widgets.js";
+import { requestId, TOURNAMENTS } from "../transport.js";
+import { isOver, onPlaces, places } from "./places.js";
+import { markSeen } from "./seen.js";
+
+/** @typedef {import("../page.js").Page} Page */
+
+const SET_UP_MS = 120_000;
+
+/**
+ * Returns what `read` does. A round's tables are told before their matches are started, which takes a while in a large field.
+ * @template T
+ * @param {Page} page
+ * @param {string} matchId
+ * @param {() => Promise<T>} read
+ */
+export async function onceStarted(page, matchId, read) {
+  const tournamentId = matchId?.match(/^(tour.+)-r\d+-t\d+(-replay\d+)?$/)?.[1];
+  for (const giveUp = Date.now() + SET_UP_MS;;) {
+    try {
+      return await read();
+    } catch (error) {
+      const missing = /** @type {{code?: string}} */ (error).code === "not_found";
+      if (!missing || !tournamentId || Date.now() > giveUp) throw error;
+      const own = await page.call(TOURNAMENTS, "GetEntrant", { tournamentId }).catch(() => null);
+      if (!own?.entrant.matchIds.includes(matchId)) throw error;
+    }
+    page.show(empty("Your table is being set up…"));
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+  }
+}
+
+export class AtTable {
+  #page;
+  #match;
+
+  /**
+   * @param {Page} page
+   * @param {{id: string, tournamentId: string}} match
+   * @param {() => void} redraw
+   */
+  constructor(page, match, redraw) {
+    this.#page = page;
+    this.#match = match;
+    if (match.tournamentId) onPlaces(redraw, page.signal);
+  }
+
+  /**
+   * Lets the notices know whether the viewer is playing, and so mustn't be taken elsewhere.
+   * @param {{seat?: number, result?: object, seats: {occupancy: string}[]}} update
+   */
+  note({ seat, result, seats }) {
+    const playing = seat !== undefined && !result && /PLAYER|TIMED_OUT/.test(seats[seat].occupancy);
+    this.#page.root.dataset.playing = playing;
+    if (seat === undefined || !this.#match.tournamentId) return;
+    markSeen(`${playing ? "visited" : "left"} ${this.#match.id}`);
+  }
+
+  /** The button, or what says that a call is waiting. It stays after the match, whose result may be the matter. */
+  callButton() {
+    const place = places().find(({ tournament }) => tournament.id === this.#match.tournamentId);
+    if (!place || isOver(place.tournament)) return null;
+    if (place.call) return h("span.calling", { role: "status" }, "The organiser has been called");
+    return h("button.small.quiet", { onclick: () => this.#ask() }, "Call the organiser");
+  }
+
+  #ask() {
+    const { id: matchId, tournamentId } = this.#match;
+    const [page, input] = [this.#page, h("input", { maxlength: 300, autocomplete: "off" })];
+    const onsubmit = page.action(() => {
+      dialog.close();
+      return page.call(TOURNAMENTS, "CallOrganiser", {
+        tournamentId,
+        matchId,
+        text: input.value.trim(),
+        requestId: requestId(),
+      });
+    });
+    const dialog = h(
+      "dialog.call",
+      { "aria-label": "Call the organiser", onclose: () => dialog.remove() },
+      h(
+        "form",
+        { onsubmit },
+        h("h2", "Call the organiser"),
+        field(
+          "What is it about?",
+          input,
+          "You can leave this empty. Only the organisers read it. Your clock keeps running.",
+        ),
+        h(
+          "div.buttons",
+          h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+          h("button.primary", "Call"),
+        ),
+      ),
+    );
+    page.signal.addEventListener("abort", () => dialog.close());
+    document.body.append(dialog);
+    dialog.showModal();
+  }
+}

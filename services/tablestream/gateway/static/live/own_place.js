@@ -1,0 +1,232 @@
+// The visitor's own place on a tournament's page: claiming it, signing up, checking in, and the way to their tables.
+
+import { h } from "../kit/dom.js";
+import { zoned } from "../kit/times.js";
+import { confirmed, field, link, named } from "../kit/widgets.js";
+import { counted } from "../kit/words.js";
+import { api, asPlayer, explain, myId, nameField } from "../session.js";
+import { MATCHMAKING, requestId, TOURNAMENTS } from "../transport.js";
+import { followNow, isOver } from "./places.js";
+import { hasSeen, markSeen } from "./seen.js";
+
+/**
+ * @typedef {import("./places.js").Entrant} Entrant
+ * @typedef {{minRating?: number, maxRating?: number, minRatedMatches: number, noBotAccounts: boolean, approvalRequired: boolean}} Requirements
+ * @typedef {{rosterOnly: boolean, lastEntryRound: number, roundCount: number, entryRequirements?: Requirements}} Entry
+ * @typedef {import("./places.js").Tournament & Entry} Tournament
+ */
+
+export class OwnPlace {
+  #page;
+  #tournamentId;
+  #refresh;
+  #code = "";
+  #problem = "";
+
+  /**
+   * @param {import("../page.js").Page} page
+   * @param {string} tournamentId
+   * @param {string | undefined} code From a claim link. It is kept in this tab, so that a reload doesn't lose it.
+   * @param {() => Promise<void>} refresh
+   */
+  constructor(page, tournamentId, code, refresh) {
+    this.#page = page;
+    this.#tournamentId = tournamentId;
+    this.#refresh = refresh;
+    // Out of the address bar, since people pass the page's address on.
+    if (code) history.replaceState(null, "", link("tournament", tournamentId));
+    this.#keep(code);
+  }
+
+  /**
+   * @param {Tournament} tournament
+   * @param {Entrant | null} entrant
+   */
+  draw(tournament, entrant) {
+    if (isOver(tournament)) return null;
+    // People come back by the link in their mail.
+    const claiming = this.#code && !(entrant && hasSeen(`claimed ${this.#code}`));
+    const isIn = entrant && entrant.status !== "ENTRANT_STATUS_WITHDRAWN";
+    return [
+      claiming ? this.#claim() : isIn ? this.#place(tournament, entrant) : this.#signUp(tournament, entrant),
+      this.#problem ? h("p.problem", { role: "alert" }, this.#problem) : null,
+    ];
+  }
+
+  /** @param {string} [code] */
+  #keep(code) {
+    const key = `tablestream.claim.${this.#tournamentId}`;
+    this.#code = code ?? "";
+    try {
+      sessionStorage.setItem(key, this.#code = code ?? sessionStorage.getItem(key) ?? "");
+    } catch {
+      // With storage switched off, it lasts as long as the page.
+    }
+  }
+
+  /**
+   * Returns a handler whose refusal stays on the page, since it may say what to do instead.
+   * @param {(event: Event) => unknown} work
+   */
+  #action(work) {
+    return this.#page.action(async (/** @type {Event} */ event) => {
+      this.#problem = "";
+      try {
+        await work(event);
+      } catch (error) {
+        if (/** @type {Error} */ (error).name !== "ApiError") throw error;
+        this.#problem = explain(error);
+      }
+      await this.#refresh();
+    });
+  }
+
+  /** @param {string} method */
+  #send(method, request = {}) {
+    return this.#page.call(TOURNAMENTS, method, { tournamentId: this.#tournamentId, ...request });
+  }
+
+  /** @param {{claimCode?: string}} request */
+  async #enter(request) {
+    const { entrant } = await asPlayer(() => this.#send("EnterTournament", { ...request, requestId: requestId() }));
+    if (request.claimCode) markSeen(`claimed ${request.claimCode}`);
+    this.#keep("");
+    followNow();
+    // A newcomer has typed no name, and the roster has one. If that is refused, they stay a guest.
+    if (!/^Guest \d+$/.test(api.session.name) || entrant.name === api.session.name || !request.claimCode) return;
+    const renamed = await this.#page.call(MATCHMAKING, "RenamePlayer", { displayName: entrant.name }).catch(() => null);
+    if (renamed) api.keep({ ...api.session, name: renamed.player.displayName });
+  }
+
+  #submit() {
+    return this.#action((event) =>
+      this.#enter(Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target))))
+    );
+  }
+
+  #claim() {
+    return h(
+      "section.panel.inline.claim",
+      h(
+        "div",
+        h("h2", "A place is kept for you"),
+        myId() ? h("p", "You will play it as ", h("strong", named(api.session.name)), ", who is signed in here.") : h(
+          "p",
+          "Claim it on the device that you will play on. If you have an account, ",
+          h("a", { href: "#/account" }, "sign in"),
+          " first.",
+        ),
+      ),
+      h(
+        "div.buttons",
+        h("button.primary", { onclick: this.#action(() => this.#enter({ claimCode: this.#code })) }, "Claim my place"),
+        h("button.quiet", { onclick: this.#action(() => this.#keep("")) }, "Not now"),
+      ),
+    );
+  }
+
+  /**
+   * @param {Tournament} tournament
+   * @param {Entrant} entrant
+   */
+  #place(tournament, { name, status, matchIds }) {
+    const out = /DISQUALIFIED|REJECTED/.test(status);
+    const opens = tournament.round === 0 && api.now() < Date.parse(tournament.checkInTime ?? "") &&
+      tournament.checkInTime;
+    const more = {
+      ENTRANT_STATUS_PENDING: "The organiser has yet to approve your entry.",
+      ENTRANT_STATUS_NOT_CHECKED_IN: opens
+        ? `Check-in opens ${zoned(opens, tournament.timeZone)}.`
+        : "Check in to get a seat.",
+      ENTRANT_STATUS_PRESENT: !matchIds.length &&
+        "Keep this site open, on any page, and it tells you when your table is ready.",
+    }[status];
+    const words = {
+      ENTRANT_STATUS_DISQUALIFIED: "You have been disqualified.",
+      ENTRANT_STATUS_REJECTED: "The organiser has turned your entry down.",
+      ENTRANT_STATUS_PENDING: ["You have signed up as ", h("strong", named(name)), "."],
+    }[status] ?? ["You are entered as ", h("strong", named(name)), "."];
+    const withdraw = async () =>
+      (await confirmed("Withdraw from the rounds to come?", "Withdraw")) &&
+      this.#send("Withdraw", { afterRound: true });
+    const table = (/** @type {string} */ id) =>
+      h(
+        "a.button.primary",
+        { href: link("match", tournament.title, id) },
+        matchIds.length > 1 ? `Table ${id.match(/-t(\d+)(-replay\d+)?$/)?.[1]}` : "Go to your table",
+      );
+    return h(
+      "section.panel",
+      h(
+        "div.inline",
+        h("div", { role: "status" }, h("p", words), more ? h("p.note", more) : null),
+        h(
+          "div.buttons",
+          matchIds.map(table),
+          status === "ENTRANT_STATUS_NOT_CHECKED_IN" && !opens &&
+            h("button.primary", { onclick: this.#action(() => this.#send("CheckIn")) }, "Check in"),
+          !out && h("button", { onclick: this.#action(withdraw) }, "Withdraw"),
+        ),
+      ),
+      status !== "ENTRANT_STATUS_DISQUALIFIED" && !matchIds.length &&
+        h(
+          "details",
+          { key: name },
+          h("summary", "I have a claim code"),
+          h("form.inline", { onsubmit: this.#submit() }, codeField(true), h("button", "Claim")),
+        ),
+    );
+  }
+
+  /**
+   * @param {Tournament} tournament
+   * @param {Entrant | null} withdrawn
+   */
+  #signUp(tournament, withdrawn) {
+    const { round, lastEntryRound, roundCount, rosterOnly } = tournament;
+    // A code works to the end, since it may be for a new device.
+    const byCode = (rosterOnly && !withdrawn) || (round > 0 && round >= (lastEntryRound || roundCount));
+    const side = this.#page.title(tournament.title).cooperative ? "Team" : "Club";
+    const needs = byCode ? "" : requirements(tournament.entryRequirements);
+    return h(
+      "details.panel",
+      { open: round === 0 },
+      h(
+        "summary",
+        byCode ? "Enter with a claim code" : withdrawn ? "You have withdrawn. Enter again" : "Enter this tournament",
+      ),
+      needs ? h("p.needs", needs) : null,
+      h(
+        "form.inline",
+        { onsubmit: this.#submit() },
+        nameField(),
+        !byCode && field(`${side}, if any`, h("input", { name: side.toLowerCase() })),
+        codeField(byCode),
+        h("button.primary", "Enter"),
+      ),
+    );
+  }
+}
+
+/** @param {boolean} required */
+const codeField = (required) =>
+  field(
+    required ? "Claim code" : "Claim code, if any",
+    h("input", { name: "claimCode", required, autocomplete: "off", autocapitalize: "characters", spellcheck: "false" }),
+  );
+
+/** @param {Requirements} [given] */
+function requirements(given) {
+  if (!given) return "";
+  const { minRating: least, maxRating: most, minRatedMatches: matches } = given;
+  const bounds = [least !== undefined && `at least ${least}`, most !== undefined && `at most ${most}`].filter(Boolean);
+  const needs = [
+    bounds.length && `a rating of ${bounds.join(" and ")}`,
+    matches && `${counted(matches, "rated game")} played`,
+  ].filter(Boolean);
+  return [
+    needs.length && `To sign up you need ${needs.join(", and ")}.`,
+    given.noBotAccounts && "Bot accounts can't enter.",
+    given.approvalRequired && "The organiser approves each entry.",
+  ].filter(Boolean).join(" ");
+}
