@@ -7,6 +7,7 @@ import pytest
 from tablestream.infra.archive import Archive
 from tests.integration.archive.matches import TITLE, archived, finished, place_of, reaches
 from tests.integration.backup.stores import command, sibling
+from tests.integration.matchmaking.club import Club
 from tests.support.s3 import BUCKET, S3Server
 from tests.support.stack import eventually, refusal
 
@@ -88,3 +89,21 @@ async def test_play_goes_on_while_the_server_hangs_or_is_gone(stack, bucket, s3,
 
 async def is_archived(stack, match):
     return await place_of(stack, match) == "archive"
+
+
+async def test_a_bucket_keeps_a_deletion_for_a_restore(stack, bucket):
+    club = Club(stack)
+    await stack.start("matchmaking", TITLE)
+    ada = await club.player()
+    await eventually(lambda: bucket.list("removals/since").collect())
+    await command(stack, "backup", "saved.backup")
+    await ada.DeletePlayer(player_id=ada.id)
+
+    async def copied():
+        return any(ada.id in each["path"] for each in await bucket.list("removals").collect_async())
+
+    await eventually(copied)
+    target = await sibling(stack)
+    done = await command(target, "restore", "saved.backup", archive_url=stack.settings["archive_url"])
+    assert ("deletions (1)" in done.stdout, "WARNING" in done.stderr) == (True, False), done.stderr
+    assert (await command(stack, "verify-archive")).returncode == 0

@@ -9,8 +9,8 @@ from tablestream.backup.removals import LaterRemovals
 from tablestream.backup.restore import restore
 from tablestream.errors import PlainError
 from tests.integration.backup.stores import back_up, command, connected, contents, sibling
-from tests.integration.matchmaking.club import Club
-from tests.integration.personal_data.traces import in_redis, leave_traces
+from tests.integration.matchmaking.club import TITLE, Club
+from tests.integration.personal_data.traces import in_redis, leave_traces, start_match
 from tests.support.stack import eventually, refusal
 
 
@@ -90,3 +90,30 @@ async def test_a_source_that_cant_be_read_stops_the_restore_before_it_writes(clu
             with reading(file) as saved, pytest.raises(PlainError, match=message):
                 await restore(store, saved, removals=LaterRemovals([str(tmp_path / name)]))
     assert not await contents(target)
+
+
+async def test_an_apps_leaderboard_comes_back_without_those_who_were_banned_later(club, tmp_path):
+    await club.open("scoring")
+    app = await club.account("APP")
+    ada, bob, cy = await club.user(app, "ada"), await club.user(app, "bob"), await club.player()
+    for host, guest in ((ada, cy), (bob, cy)):
+        await club.play_out((await start_match(host, guest)).match_id, [host, guest])
+
+    async def board(asker):
+        return {each.player_id for each in (await asker.GetLeaderboard(title=TITLE, app_id=app.id)).players}
+
+    async def both_ranked():
+        return await board(app) == {ada.id, bob.id}
+
+    await eventually(both_ranked)
+    await back_up(club.stack, file := tmp_path / "saved.backup")
+    await app.SetBan(account_id=bob.id, banned=True)
+    (listed := tmp_path / "removals.txt").write_text((await command(club.stack, "list-removals")).stdout)
+
+    async with connected(target := await sibling(club.stack)) as store:
+        with reading(file) as saved:
+            await restore(store, saved, removals=LaterRemovals([str(listed)]))
+
+    restored = app.via(await Club(target).open("scoring"))
+    assert await board(restored) == {ada.id}
+    assert (await restored.ListResults(app_id=app.id)).total_size == 2
