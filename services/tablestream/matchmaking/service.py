@@ -20,7 +20,6 @@ from tablestream.matchmaking.accounts.servicer import AccountMethods, SignInMeth
 from tablestream.matchmaking.accounts.settings import AccountSettings
 from tablestream.matchmaking.limits import Limits
 from tablestream.matchmaking.matches.launcher import Launcher
-from tablestream.matchmaking.matches.resigning import resign_everywhere
 from tablestream.matchmaking.matches.servicer import MyMatchesMethods
 from tablestream.matchmaking.queue.matcher import Matcher
 from tablestream.matchmaking.queue.metrics import QueueMetrics
@@ -69,7 +68,7 @@ def build(platform: Platform, overrides: dict[str, Any], beside: Callable[[Playe
         devices.erase,
         unseat,
         PlayersTables(store).erase,
-        partial(resign_everywhere, platform.peers, launcher),
+        launcher.resign_everywhere,
     ]
     erasure = Erasure(store, account_settings, accounts, [*erasers, *(each.erase for each in neighbours.personal_data)])
     sections: list[Section] = [PlayersTables(store).export, partial(export_tickets, tickets.journal)]

@@ -22,7 +22,7 @@ from tablestream.matchmaking.tables.table import TABLE
 from tablestream.runtime.embedded.redis_server import EmbeddedRedis
 from tablestream.runtime.maintenance import rebuild_indexes
 from tests.integration.backup.stores import contents
-from tests.integration.matchmaking.club import OPEN, TITLE, Club, cooperative_title
+from tests.integration.matchmaking.club import OPEN, STARTED, STARTING, TITLE, Club, cooperative_title
 from tests.integration.personal_data.traces import (
     among,
     in_archive,
@@ -295,3 +295,18 @@ async def test_every_node_with_an_append_only_file_rewrites_it(club):
     await eventually(lambda: rewrite_append_only_files(store))
     rewritten = [new["aof_rewrites"] > old["aof_rewrites"] for old, new in zip(before, await states(), strict=True)]
     assert rewritten == [bool(old["aof_enabled"]) for old in before]
+
+
+async def test_a_match_that_starts_only_after_the_deletion_doesnt_wait_for_the_player_either(club):
+    club.stack.settings["start_retry_seconds"] = 0.1
+    port = club.stack.place(TITLE)
+    await club.stack.start("matchmaking")
+    ada, bob = await club.players(2)
+    assert (table := await start_match(ada, bob)).state == STARTING
+
+    await ada.DeletePlayer(player_id=ada.id)
+    await erased(club, ada.id)
+    await club.stack.replica(TITLE, port=port)
+
+    seats = (await club.match((await bob.until(table, STARTED)).match_id)).update.seats
+    assert [seat.occupancy for seat in seats] == [match_pb2.OCCUPANCY_RESIGNED, match_pb2.OCCUPANCY_PLAYER]

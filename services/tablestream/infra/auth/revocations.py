@@ -50,8 +50,12 @@ class Revocations:
         """Refuse a player who is banned or was lately deleted, such as one for whom an app acts."""
         if player_id in self._banned:
             raise CommonReason.BANNED()
-        if player_id in self._generations and self._generations[player_id][0] == DELETED:
+        if self.lately_deleted(player_id):
             raise CommonReason.PLAYER_DELETED()
+
+    def lately_deleted(self, player_id: str) -> bool:
+        """Return whether a player has been deleted. That is remembered for longer than any token lasts."""
+        return player_id in self._generations and self._generations[player_id][0] == DELETED
 
     @contextmanager
     def on_ban(self, player_id: str, end: Callable[[Refusal], None]) -> Iterator[None]:

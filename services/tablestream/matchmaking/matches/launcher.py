@@ -9,6 +9,7 @@ from tablestream.api.v1.match_pb2 import MATCH_STATUS_FINISHED, MatchInfo
 from tablestream.infra.errors import Code, Refusal
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.platform import Platform
+from tablestream.matchmaking.matches.resigning import resign
 from tablestream.matchmaking.storage import keys
 from tablestream.matchmaking.storage.journal import Journal
 from tablestream.matchmaking.storage.kind import Kind, due_in
@@ -33,6 +34,7 @@ class Launcher:
 
     def __init__(self, platform: Platform, check_seconds: float = 600) -> None:
         self._peers = platform.peers
+        self._revocations = platform.revocations
         self._check_seconds = check_seconds
         self.listings = Journal(platform.store, LISTING)
         self.on_finished: list[Callable[[MatchInfo], Awaitable[None]]] = []
@@ -46,7 +48,13 @@ class Launcher:
         match = (await self._peers.create_match(known_title(request.match.title), request, host_id)).match
         event = ListingEvent(listed=match, stamp=due_in(min(_FIRST_CHECK_SECONDS, self._check_seconds)))
         await self.listings.append(LISTING.blank(match.id), [event])
+        # A deletion finds only the matches that are listed, and this one may have waited long for its engine.
+        await resign(self._peers, [match], self._revocations.lately_deleted)
         return match
+
+    async def resign_everywhere(self, player_id: str) -> None:
+        """Resign a deleted player's seats in all their running matches."""
+        await resign(self._peers, await self.running(player_id), lambda each: each == player_id)
 
     async def running(self, player_id: str) -> list[MatchInfo]:
         """Return a player's matches that aren't known to be over, oldest first."""
