@@ -281,3 +281,16 @@ async def test_a_blocked_player_cant_challenge_offer_a_rematch_or_join_and_isnt_
     assert await reason(bob.join(hosted)) == await reason(ada.join(earlier)) == "JOIN_REFUSED"
     assert await invitations(ada) == []
     assert not (await ada.WatchMyMatches(include_invitations=True).read()).invitations.tables
+
+
+async def test_invitations_that_a_block_hides_give_way_to_a_new_challenge(club):
+    await club.open(max_invitations=3)
+    ada, blocked, blocker, friend, newcomer = await club.players(5)
+    *hidden, kept = [await challenge(host, ada) for host in (blocked, blocker, friend)]
+    await ada.BlockPlayer(target_id=blocked.id)
+    await blocker.BlockPlayer(target_id=ada.id)
+
+    new = await challenge(newcomer, ada)
+
+    assert await invitations(ada) == [new.id, kept.id]
+    assert [(await club.operator.read(table)).state for table in hidden] == [CLOSED, CLOSED]

@@ -39,8 +39,13 @@ class Invitations:
 
     async def unblocked(self, player_id: str, tables: Sequence[Table]) -> list[Table]:
         """Leave out the invitations that were sent before a block."""
-        pairs = await self._blocks.between([player_id, *(table.host_id for table in tables)])
-        return [table for table in tables if frozenset((player_id, table.host_id)) not in pairs]
+        blocked = await self.blocked_among(player_id, (table.host_id for table in tables))
+        return [table for table in tables if table.host_id not in blocked]
+
+    async def blocked_among(self, player_id: str, host_ids: Iterable[str]) -> set[str]:
+        """Return those of the hosts who have blocked a player, or whom the player has blocked."""
+        pairs = await self._blocks.between([player_id, *host_ids])
+        return {other for pair in pairs if player_id in pair for other in pair - {player_id}}
 
 
 def challenge_caps(

@@ -105,6 +105,8 @@ class TableMethods:
         await self._limits.count_change(caller)
         if any(invitee.app_id != host_id for invitee in invitees):
             await self._inviting.take(host_id)
+        for invitee in invitees:
+            await self._tables.make_room(invitee.player_id, self._invitations)
         if request.HasField("fork"):
             # The host pays now: the engine may do the work after this call has gone, or when another takes a seat.
             spend(FORK_SECONDS + len(request.fork.export) * _SECONDS_AN_UPLOADED_BYTE)

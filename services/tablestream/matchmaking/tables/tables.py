@@ -115,14 +115,20 @@ class Tables:
 
     async def remove(self, account_id: str) -> None:
         """Take somebody away from all their open tables, and decline their invitations."""
-
-        def leave(table: StoredTable) -> list[TableEvent]:
-            return seating.leave(table, account_id) if table.state == OPEN else []
-
         for index in (keys.live_of(account_id), keys.invited(account_id)):
             for table in await self.journal.get_many(await self.journal.ids(index)):
                 if table.state == OPEN:
-                    await self.change(table.stamp.id, leave)
+                    await self._leave(table.stamp.id, account_id)
+
+    async def make_room(self, player_id: str, invitations: Invitations) -> None:
+        """If a player can get no more invitations, decline those that a block hides, since the player can't."""
+        if await self.journal.count(keys.invited(player_id)) >= self._settings.max_invitations:
+            newest = await self.journal.newest(keys.invited(player_id), None, 2 * self._settings.max_invitations)
+            tables = await self.journal.get_many(table_id for _, table_id in newest)
+            blocked = await invitations.blocked_among(player_id, (table.host_id for table in tables))
+            for table in tables:
+                if table.host_id in blocked and player_id in invited_ids(table):
+                    await self._leave(table.stamp.id, player_id)
 
     async def start(self, table: StoredTable) -> StoredTable:
         """Make a full table's match, or record the engine's refusal. While the engine is down, nothing changes."""
@@ -206,6 +212,9 @@ class Tables:
         if holds_upload(before) and not holds_upload(after):
             commit.add("DEL", self.journal.keys.upload(after.stamp.id))
         return after
+
+    async def _leave(self, table_id: str, account_id: str) -> None:
+        await self.change(table_id, lambda table: seating.leave(table, account_id) if table.state == OPEN else [])
 
     def _wait(self, table: StoredTable) -> float:
         """Return the seconds until a table expires, is started again or is forgotten."""
