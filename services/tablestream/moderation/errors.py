@@ -22,5 +22,5 @@ class ModerationReason(Reason):
     TOO_MANY_REPORTS = (
         Code.RESOURCE_EXHAUSTED,
         Retry.LATER,
-        "The player, or the server, has as many reports from the last 31 days as the metadata's `limit`.",
+        "The player, or all with the same app, have made as many reports in 31 days as the metadata's `limit`.",
     )

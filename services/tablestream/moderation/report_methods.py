@@ -69,7 +69,7 @@ class ReportMethods:
                 create_time=time_fields(int(time.time() * 1000)),
                 app_ids=sorted({match.app_id, *(each.app_id for each in people)} - {""}),
             )
-            await self._reports.add(report)
+            await self._reports.add(report, reporter.app_id)
         return api.ReportChatMessageResponse(report=for_reporter(report))
 
     @rpc(Role.APP, Role.OPERATOR)

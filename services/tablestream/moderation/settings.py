@@ -13,4 +13,6 @@ class ModerationSettings(SettingsGroup):
     max_reports_per_player: int = Field(
         100, ge=1, le=1000, description="The reports that a player may make in 31 days."
     )
-    max_reports: int = Field(50_000, ge=1, description="The reports that the server takes in 31 days.")
+    max_reports: int = Field(
+        50_000, ge=1, description="The same for each app's users together, and for all players of no app."
+    )

@@ -69,7 +69,7 @@ async def test_each_app_and_the_operators_resolve_a_report_for_themselves(scene)
     assert (await refusal(site.ResolveReport(report_id=ids[0]))).metadata["field"] == "outcome"
 
 
-async def test_reports_are_limited_for_each_player_for_the_server_and_in_their_rate(club):
+async def test_reports_are_limited_for_each_player_for_all_together_and_in_their_rate(club):
     scene = await Scene.open(club, max_reports_per_player=2, max_reports=3, reports_per_hour=0.01)
     first, second, third = [await scene.say(scene.ada, text) for text in "abc"]
     for reporter, message in ((scene.bo, first), (scene.bo, second), (scene.cy, first)):
@@ -80,3 +80,14 @@ async def test_reports_are_limited_for_each_player_for_the_server_and_in_their_r
 
     assert [each.reason for each in own] == ["TOO_MANY_REPORTS"] * 8 + ["RATE_LIMITED"]
     assert (own[0].metadata["limit"], shared.reason, shared.metadata["limit"]) == ("2", "TOO_MANY_REPORTS", "3")
+
+
+async def test_one_apps_users_cant_use_up_the_reports_of_others(club):
+    scene = await Scene.open(club, max_reports=1)
+    first, second = [await scene.say(scene.bo, text) for text in "ab"]
+    await scene.ada.ReportChatMessage(**first)
+
+    assert (await refusal(scene.ada.ReportChatMessage(**second))).reason == "TOO_MANY_REPORTS"
+    for reporter in (scene.cy, await club.user(scene.host, "di")):
+        await reporter.ReportChatMessage(**second)
+    assert len((await club.operator.ListReports()).reports) == 3

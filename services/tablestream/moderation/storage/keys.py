@@ -38,6 +38,11 @@ def reports_by(store: Store, player_id: str) -> str:
     return store.key(_TAG, "reports-by", player_id)
 
 
+def reports_from(store: Store, app_id: str) -> str:
+    """An index of the reports that an app's users have made, or with no app's id all other players."""
+    return store.key(_TAG, "reports-from", app_id or "players")
+
+
 def reports_of(store: Store, player_id: str) -> str:
     """An index of the reports of a player's messages."""
     return store.key(_TAG, "reports-of", player_id)

@@ -45,9 +45,9 @@ class Reports:
 
     def __init__(self, store: Store, settings: ModerationSettings) -> None:
         self._store = store
-        self._limits = {b"player": settings.max_reports_per_player, b"server": settings.max_reports}
+        self._limits = {b"player": settings.max_reports_per_player, b"app": settings.max_reports}
 
-    async def add(self, report: Report) -> None:
+    async def add(self, report: Report, reporters_app_id: str) -> None:
         """Store a report and post `chat.reported` to its apps, unless one with its id is there."""
         store, author_id = self._store, report.message.player_id
         bare = Report()
@@ -70,17 +70,19 @@ class Reports:
             keys.erased(store, author_id),
             keys.erased(store, report.reporter_id),
             keys.reports_by(store, report.reporter_id),
+            keys.reports_from(store, reporters_app_id),
             *(keys.inbox(store, each, open_only=open_only) for each in moderators for open_only in (False, True)),
             keys.reports_of(store, author_id),
         ]
         content = (bare.SerializeToString(), report.message.text, report.reason)
-        keeping = (cursor_of(report), _oldest_kept(), KEPT_SECONDS, self._limits[b"player"], self._limits[b"server"])
+        keeping = (cursor_of(report), _oldest_kept(), KEPT_SECONDS, self._limits[b"player"], self._limits[b"app"])
         refused = await store.run(_REPORT, names, (*content, *keeping, FIELD, outbox_entry(events)))
         if refused == b"erased":
             raise ModerationReason.MESSAGE_NOT_FOUND()
         if refused:
-            limit, who = self._limits[refused], "A player may make" if refused == b"player" else "This server takes"
-            raise ModerationReason.TOO_MANY_REPORTS(f"{who} at most {limit} reports in 31 days.", limit=limit)
+            limit, many = self._limits[refused], "An app's users" if reporters_app_id else "This server's own players"
+            who = "A player" if refused == b"player" else many
+            raise ModerationReason.TOO_MANY_REPORTS(f"{who} may make at most {limit} reports in 31 days.", limit=limit)
 
     async def find(self, report_id: str) -> Report | None:
         """Return a report, whole."""
