@@ -33,7 +33,7 @@ def test_two_people_challenge_each_other_and_answer_in_the_lobby_and_after_the_m
     invitations = bo.page.locator(".invitations li")
 
     def challenge():
-        ana.open(f"new/elgrande/{ticket['playerIds'][0]}")
+        ana.open(f"player/{ticket['playerIds'][0]}").press("Challenge", "link")
         ana.page.get_by_label("Your name").fill(NAME)
         ana.page.locator("select[name=clock]").select_option("by mail")
         ana.page.get_by_label("No chat").check()

@@ -19,7 +19,7 @@ class MatchmakingReason(Reason):
     NOT_HOST = Code.PERMISSION_DENIED, Retry.NO, "Only the table's host may do this."
     NOT_AT_TABLE = Code.PERMISSION_DENIED, Retry.NO, "Only the table's players may do this."
     REMOVED_FROM_TABLE = Code.PERMISSION_DENIED, Retry.NO, "The host has removed this player from the table."
-    INVITATION_REFUSED = Code.FAILED_PRECONDITION, Retry.NO, "A player who is named can't be invited."
+    INVITATION_REFUSED = Code.FAILED_PRECONDITION, Retry.NO, "One of the players can't be invited."
     JOIN_REFUSED = Code.PERMISSION_DENIED, Retry.NO, "The player can't join this table."
     TOO_MANY_INVITATIONS = Code.RESOURCE_EXHAUSTED, Retry.LATER, "As many invitations wait as the metadata's `limit`."
     CANNOT_BE_RATED = (
