@@ -302,7 +302,8 @@ async def test_a_match_that_starts_only_after_the_deletion_doesnt_wait_for_the_p
     port = club.stack.place(TITLE)
     await club.stack.start("matchmaking")
     ada, bob = await club.players(2)
-    assert (table := await start_match(ada, bob)).state == STARTING
+    table = await start_match(ada, bob)
+    assert table.state == STARTING
 
     await ada.DeletePlayer(player_id=ada.id)
     await erased(club, ada.id)
