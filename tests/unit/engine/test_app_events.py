@@ -2,7 +2,9 @@ from random import Random
 
 import pytest
 
+from tablestream.api.v1.control_pb2 import Control
 from tablestream.api.v1.match_pb2 import MatchInfo
+from tablestream.engine.domain import controls
 from tablestream.engine.domain.app_events import app_events
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.domain.pending import PendingVersion
@@ -47,3 +49,17 @@ def test_a_site_that_looks_only_after_an_event_or_its_users_move_knows_every_que
         assert {seat: deadlines[seat] for seat in known} == {seat: clocks[seat].deadline_ms for seat in known}
         moves += 1
     assert 20 < events < moves
+
+
+@pytest.mark.parametrize("title", all_titles(), ids=lambda title: title.id)
+def test_no_question_is_told_that_a_default_move_is_about_to_answer(title):
+    pending, overdue = next(versions(title, 1, {"allowance": {"seconds": 86_400}, "max_strikes": 10})), 0
+    while pending.state.result is None and not any(each.bot_level for each in pending.state.occupants):
+        now = min(each.deadline_ms for each in pending.state.seats if each.deadline_ms)
+        pending = PendingVersion(pending.state, now, 1000)
+        controls.carry_out(pending, controls.CONTROLS["expire"], Control(expire={}), None, "")
+        pending.finish()
+        overdue += any(each.deadline_ms == now for each in pending.state.seats)
+        told = [each.turn for each in app_events(pending) if each.type == "turn.changed"]
+        assert all(each.deadline.ToMilliseconds() > now for each in told)
+    assert overdue

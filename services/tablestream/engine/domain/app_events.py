@@ -52,9 +52,10 @@ def _turn_events(pending: PendingVersion, seat: int) -> Iterator[AppEvent]:
     old, new = before.seats[seat], state.seats[seat]
     moved = abs(new.deadline_ms - old.deadline_ms) >= _LEAST_CHANGE_MS or new.window != old.window
     asked_anew = new.asked_version != old.asked_version and not (command.player_id and command.seat == seat)
+    overdue = 0 < new.deadline_ms <= pending.now  # Default moves are finishing the turn, a version each.
     if now and (not was or state.epoch != before.epoch):
         yield _for_seat(state, seat, EventType.TURN_STARTED, turn=_awaited(state, seat))
-    elif now and (moved or asked_anew):
+    elif now and (moved or asked_anew) and not overdue:
         yield _for_seat(state, seat, EventType.TURN_CHANGED, turn=_awaited(state, seat))
     elif was and not now:
         yield _for_seat(state, seat, EventType.TURN_ENDED)
