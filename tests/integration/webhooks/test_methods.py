@@ -21,6 +21,13 @@ async def reason(call):
     return (await refusal(call)).reason
 
 
+async def next_task(club):
+    """Take a task from the queue, as a worker would."""
+    async with Redis.from_url(club.stack.settings["broker_url"]) as broker:
+        queue = f"{club.stack.settings['key_prefix']}:broker:webhooks"
+        return json.loads(base64.b64decode(json.loads(await eventually(lambda: broker.rpop(queue)))["body"]))[1]
+
+
 async def test_a_repeat_gets_the_same_secret_and_an_app_has_only_so_many_webhooks(club):
     await club.open(max_webhooks=2)
     app = await club.account("APP")
@@ -90,11 +97,8 @@ async def test_a_task_holds_no_secret_and_its_token_reports_on_its_own_batch_onc
     app = await club.account("APP")
     made = await app.CreateWebhook(url=URL)
     await happen(club, app, *"aab")
-    broker = await club.stack.exits.enter_async_context(Redis.from_url(club.stack.settings["broker_url"]))
-    queue = f"{club.stack.settings['key_prefix']}:broker:webhooks"
-    body = base64.b64decode(json.loads(await eventually(lambda: broker.rpop(queue)))["body"])
-    assert made.secret.removeprefix("whsec_").encode() not in body
-    task = json.loads(body)[1]
+    task = await next_task(club)
+    assert made.secret.removeprefix("whsec_") not in str(task)
     assert [len(each) for each in task["sequences"]] == [2, 1]
 
     report = AppServiceStub(replica.channel).ReportDeliveries
@@ -107,3 +111,23 @@ async def test_a_task_holds_no_secret_and_its_token_reports_on_its_own_batch_onc
 
     skipped = await app.ReplayEvents(webhook_id=made.webhook.id, after_position=(await app.events())[-1].position)
     assert skipped.webhook.waiting_count == 0
+
+
+async def test_what_the_old_url_answers_after_a_move_neither_disables_nor_delays_the_new_one(club):
+    replica = await club.open(webhook_retry_seconds=3600)
+    app = await club.account("APP")
+    webhook_id = (await app.CreateWebhook(url=URL)).webhook.id
+    await happen(club, app, "a")
+
+    async def state_after_410(task):
+        attempt = {"message_id": task["sequences"][0][0]["id"], "outcome": api.DELIVERY_OUTCOME_REFUSED}
+        request = api.ReportDeliveriesRequest(attempts=[attempt | {"status_code": 410}])
+        await AppServiceStub(replica.channel).ReportDeliveries(request, metadata=bearer(task["token"]))
+        return (await app.ListWebhooks()).webhooks[0].state
+
+    old = await next_task(club)
+    await app.UpdateWebhook(webhook_id=webhook_id, url=URL + "/new")
+    assert await state_after_410(old) == api.WEBHOOK_STATE_ENABLED
+    new = await next_task(club)
+    assert (new["url"], new["sequences"][0][0]["id"]) == (URL + "/new", old["sequences"][0][0]["id"])
+    assert await state_after_410(new) == api.WEBHOOK_STATE_GONE

@@ -123,6 +123,7 @@ class Dispatcher:
         # A third of the lease is for starting requests, a third for the last of them, and a third for the report.
         lease_ms = round(3000 * self._settings.webhook_timeout_seconds)
         webhook.batch_id, webhook.lease_ends_ms = (secrets.token_hex(8), now + lease_ms) if sequences else ("", 0)
+        webhook.url_changed = False
         if not loaded.changed:
             return
         saved = await self._webhooks.save(loaded, schedule.next_due(webhook), displaced)

@@ -129,12 +129,15 @@ def record(
         entry = _entry(webhook, event, now, attempt.outcome)
         entry.attempt, entry.status_code = event.failures + 1, attempt.status_code
         entry.duration.FromMilliseconds(attempt.duration_ms)
-        if attempt.outcome != api.DELIVERY_OUTCOME_ACCEPTED and _retries(webhook, event, now, policy):
-            entry.retry_time.FromMilliseconds(event.due_ms)
+        failed = attempt.outcome != api.DELIVERY_OUTCOME_ACCEPTED
+        if failed and (webhook.url_changed or _retries(webhook, event, now, policy)):
+            entry.retry_time.FromMilliseconds(max(event.due_ms, now))
         else:
             done.add(event.position)
         entries.append(entry)
     drop(webhook, done)
+    if webhook.url_changed:
+        return entries  # How the old URL answers says nothing about the new one.
     if any(entry.outcome == api.DELIVERY_OUTCOME_ACCEPTED for entry in entries):
         webhook.accepted_ms, webhook.failing_since_ms = now, 0
     elif entries:

@@ -98,7 +98,8 @@ class WebhookMethods:
             await self._check_url(request.url)
 
         def update(webhook: StoredWebhook, now: int) -> None:
-            webhook.url = request.url or webhook.url
+            if request.url not in ("", webhook.url):
+                webhook.url, webhook.url_changed = request.url, True
             if request.HasField("filter"):
                 webhook.event_types[:] = event_types
                 schedule.drop_if(webhook, lambda each: not schedule.wants(webhook, each.type))

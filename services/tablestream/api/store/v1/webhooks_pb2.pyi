@@ -46,6 +46,7 @@ class StoredWebhook(_message.Message):
     ACCEPTED_MS_FIELD_NUMBER: _builtins.int
     FAILING_SINCE_MS_FIELD_NUMBER: _builtins.int
     LOGGED_FIELD_NUMBER: _builtins.int
+    URL_CHANGED_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this record's format."""
     id: _builtins.str
@@ -82,6 +83,8 @@ class StoredWebhook(_message.Message):
     """When the first attempt since then failed, or 0."""
     logged: _builtins.int
     """How many attempts have been logged."""
+    url_changed: _builtins.bool
+    """The URL has changed since the latest batch was sent."""
     @_builtins.property
     def event_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its filter."""
@@ -113,10 +116,11 @@ class StoredWebhook(_message.Message):
         accepted_ms: _builtins.int = ...,
         failing_since_ms: _builtins.int = ...,
         logged: _builtins.int = ...,
+        url_changed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted_ms", b"accepted_ms", "app_id", b"app_id", "batch_id", b"batch_id", "created_ms", b"created_ms", "creation", b"creation", "event_types", b"event_types", "failing_since_ms", b"failing_since_ms", "format_version", b"format_version", "id", b"id", "lease_ends_ms", b"lease_ends_ms", "logged", b"logged", "position", b"position", "previous_secret", b"previous_secret", "previous_secret_until_ms", b"previous_secret_until_ms", "rotation", b"rotation", "rotation_key", b"rotation_key", "secret", b"secret", "state", b"state", "url", b"url", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted_ms", b"accepted_ms", "app_id", b"app_id", "batch_id", b"batch_id", "created_ms", b"created_ms", "creation", b"creation", "event_types", b"event_types", "failing_since_ms", b"failing_since_ms", "format_version", b"format_version", "id", b"id", "lease_ends_ms", b"lease_ends_ms", "logged", b"logged", "position", b"position", "previous_secret", b"previous_secret", "previous_secret_until_ms", b"previous_secret_until_ms", "rotation", b"rotation", "rotation_key", b"rotation_key", "secret", b"secret", "state", b"state", "url", b"url", "url_changed", b"url_changed", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
