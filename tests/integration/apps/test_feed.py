@@ -143,13 +143,24 @@ async def test_events_wait_while_matchmaking_is_away_and_a_relay_that_dies_midwa
     assert told[-1][0] == "match.finished"
 
 
-async def test_a_deadline_is_warned_of_once_and_then_the_timeout_and_the_take_over_are_told(club):
-    await club.open(deadline_warning_share=0.95)
+async def test_a_deadline_is_warned_of_once_though_two_replicas_relay(club):
+    await club.open(deadline_warning_share=0.9999)
+    await club.stack.replica("matchmaking", deadline_warning_share=0.9999)
     app, *users = await site(club)
-    match_id = await start(app, *users, seconds=3, max_strikes=1)
+    match_id = await start(app, *users, seconds=1000)
     turn, warning = (await app.told("turn.started"))[0], (await app.told("turn.deadline_near"))[0]
     assert (warning.player_id, warning.turn) == (turn.player_id, turn.turn)
-    assert warning.time.ToMilliseconds() == turn.turn.deadline.ToMilliseconds() - 2850
+    assert warning.time.ToMilliseconds() == turn.turn.deadline.ToMilliseconds() - 999_900
+    await control(club, match_id, pause={})
+    await app.told("match.paused", 2)
+    assert [each for each in await app.events("turn.deadline_near") if each.player_id == turn.player_id] == [warning]
+
+
+async def test_a_timeout_a_take_over_and_a_reclaim_are_told(club):
+    await club.open()
+    app, *users = await site(club)
+    match_id = await start(app, *users, seconds=1, max_strikes=1)
+    turn = (await app.told("turn.started"))[0]
 
     async def expired():
         try:
@@ -164,13 +175,9 @@ async def test_a_deadline_is_warned_of_once_and_then_the_timeout_and_the_take_ov
     assert taken.occupancy == match_pb2.OCCUPANCY_TIMED_OUT
     await control(club, match_id, users[turn.seats[0]].token, reclaim={})
     await app.told("seat.reclaimed")
-    assert [each.type for each in await app.events() if each.player_id == turn.player_id][:5] == [
-        "match.started",
-        "turn.started",
-        "turn.deadline_near",
-        "turn.timed_out",
-        "seat.taken_over",
-    ]
+    events = await app.events("turn.started", "turn.timed_out", "seat.taken_over")
+    told = [each.type for each in events if each.player_id == turn.player_id]
+    assert told[:3] == ["turn.started", "turn.timed_out", "seat.taken_over"]
 
 
 async def test_a_turn_that_is_answered_or_paused_leaves_no_warning_and_more_time_is_told(club):
