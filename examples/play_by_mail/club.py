@@ -19,8 +19,17 @@ NOTICES = {
     "invitation.declined": "Your challenge was declined.",
     "invitation.withdrawn": "An invitation to you has been withdrawn.",
     "turn.timed_out": "Your time ran out, and a move was made for you.",
-    "seat.taken_over": "An AI now plays your seat. Reply `reclaim` to take it back.",
+    "seat.taken_over": "An AI now plays your seat.",
 }
+
+
+def _outcome(result: dict[str, Any], seat: int) -> str:
+    """A place says little by itself: a team that loses is first too, and so is everybody in a match just begun."""
+    if result["endReason"] == "END_REASON_ABORTED":
+        return "The match was called off, and counts for nothing."
+    verdict = "You won" if seat in result["countedWinners"] else "You didn't win"
+    scores = result["countedScores"]
+    return f"{verdict}. Your score is {scores[seat]}, and the best is {max(scores)}."
 
 
 class Club:
@@ -50,24 +59,25 @@ class Club:
             text = f"{inviter} invites you to {self._api.titles[title]['name']}. Reply `accept` or `decline`."
             self._send(key, address, f"An invitation [{event['tableId']}]", text)
         elif kind == "match.finished":
-            result, seat = event["result"], event["seats"][0]
-            text = f"You came in place {result['countedPlaces'][seat]}. The scores: {result['countedScores']}"
+            text = _outcome(event["result"], event["seats"][0])
             self._send(key, address, f"The match is over [{title} {match_id}]", text)
         elif kind == "player.deleted":
             self._db.execute("DELETE FROM members WHERE player_id = ?", [player_id])
         elif kind in NOTICES:
-            self._send(key, address, "News" + f" [{title} {match_id}]" * bool(match_id), NOTICES[kind])
+            way_back = " Reply `reclaim` to take it back." * (event.get("occupancy") == "OCCUPANCY_TIMED_OUT")
+            self._send(key, address, "News" + f" [{title} {match_id}]" * bool(match_id), NOTICES[kind] + way_back)
 
     def on_mail(self, message_id: str, address: str, subject: str, text: str) -> None:
         """Carry out the first line of a mail. The same mail can come again, so its id is the request id."""
         key = hashlib.sha256(f"{address} {message_id}".encode()).hexdigest()
         about = found[1].split() if (found := re.search(r"\[(.*)\]", subject)) else []
+        verb, *rest = text.strip().partition("\n")[0].split() or [""]
         try:
-            answer = self._obey(key, address, text.strip().partition("\n")[0].split(), about)
+            answer = self._obey(key, address, [verb.lower(), *rest], about)  # A phone starts a line with a capital.
         except Refused as refusal:
             answer = f"That didn't work: {refusal}"
         if answer:
-            self._send(key, address, f"Re: {subject}", answer)
+            self._send(key, address, f"Re: {subject.removeprefix('Re: ')}", answer)
 
     def _obey(self, key: str, address: str, words: list[str], about: list[str]) -> str:
         call, engine = self._api.call, self._api.engine
@@ -123,7 +133,7 @@ class Club:
         """Leave a mail for a mail server to pick up. The same key gives the same file, so a repeat adds none."""
         mail = EmailMessage()
         mail["To"], mail["Subject"] = address, " ".join(subject.split())
-        mail.set_content(text)
+        mail.set_content(text, cte="8bit")  # So that the file reads as it is, with `cat`.
         path = self._outbox / hashlib.sha256(f"{address} {key}".encode()).hexdigest()[:32]
         path.write_bytes(mail.as_bytes())
         path.replace(path.with_suffix(".eml"))

@@ -32,7 +32,11 @@ def handler(club: Club, webhook: Webhook) -> type[BaseHTTPRequestHandler]:
         def do_POST(self) -> None:
             try:
                 status = self._take(self.rfile.read(min(int(self.headers["content-length"]), MAX_BODY_BYTES)))
-            except (WebhookVerificationError, Refused, KeyError, TypeError, ValueError):
+            except Refused as refusal:
+                # A repeat would be refused too, and meanwhile hold up the match's later events.
+                self.log_error("dropped an event: %s", refusal.reason)
+                status = 204
+            except (WebhookVerificationError, KeyError, TypeError, ValueError):
                 status = 400
             except OSError:
                 status = 503

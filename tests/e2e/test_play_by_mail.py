@@ -6,14 +6,19 @@ import json
 import os
 import re
 import secrets
+import sqlite3
 import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from standardwebhooks import Webhook
 
+from tablestream.api.v1.control_pb2 import Control
 from tablestream.api.v1.players_pb2 import ACCOUNT_ROLE_APP, IssueCredentialRequest
 from tablestream.api.v1.tables_pb2 import JoinTableRequest
 from tablestream.client import Client
@@ -46,9 +51,12 @@ class Site:
         env = os.environ | {"TABLESTREAM_CREDENTIAL": self.credential}
         self.process = Child("the site", [*map(str, command), "--data", str(folder)], folder / "site.log", env=env)
 
-    def post(self, path, body):
+    def post(self, path, body, headers=()):
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{self.port}{path}", json.dumps(body).encode(), dict(headers)
+        )
         try:
-            return urllib.request.urlopen(f"http://127.0.0.1:{self.port}{path}", json.dumps(body).encode()).status
+            return urllib.request.urlopen(request).status
         except OSError as error:
             return getattr(error, "code", None)
 
@@ -124,12 +132,13 @@ def test_a_match_is_played_to_its_end_by_mail_though_each_side_is_restarted(site
     other = site.read("The match is over")
     assert moves > 5
     assert {mail["To"], other["To"]} == {ADA, BEN}
-    assert f"Re: {repeated['subject']}" not in [each["Subject"] for each in site.unread]
+    assert repeated["subject"] not in [each["Subject"] for each in site.unread]
+    assert mail.get_content().startswith("You didn't win. ")
 
 
 def test_a_member_declines_gets_a_link_to_the_web_table_and_leaves(site):
     site.write(ADA, f"challenge elgrande {BEN}")
-    site.write(BEN, "decline", site.read("An invitation", BEN)["Subject"])
+    site.write(BEN, "Decline", site.read("An invitation", BEN)["Subject"])
     assert "declined" in site.read("News", ADA).get_content()
     site.write(ADA, f"challenge chess {BEN}", "Chess")
     assert site.read("Re: Chess").get_content().startswith("That didn't work: ")
@@ -142,6 +151,15 @@ def test_a_member_declines_gets_a_link_to_the_web_table_and_leaves(site):
         return f"{BEN} is no member" in site.read("Re: Again").get_content()
 
     until(forgotten)
+
+
+def test_a_match_that_the_site_aborts_is_told_as_such(site):
+    site.write(ADA, f"challenge elgrande {BEN}")
+    site.write(BEN, "accept", site.read("An invitation", BEN)["Subject"])
+    match_id = re.search(r"m_\w+", site.read("Your turn")["Subject"])[0]
+    with Client(site.stack.address, credential=site.credential) as app:
+        app.match("elgrande", match_id).control(Control(end={"abort": True}))
+    assert "called off" in site.read("The match is over", ADA).get_content()
 
 
 def test_the_app_authors_guide_runs_as_printed(site):
@@ -164,5 +182,12 @@ def test_the_guide_lists_every_type_of_event():
     assert set(re.findall(r"`([a-z]+\.[a-z_]+)`", table)) == set(EventType)
 
 
-def test_a_webhook_that_tablestream_did_not_sign_is_refused(site):
-    assert site.post("/webhook", {"type": "player.deleted", "data": {"type": "player.deleted"}}) == 400
+def test_an_unsigned_event_is_refused_and_one_that_a_repeat_would_not_help_is_taken(site):
+    with closing(sqlite3.connect(site.folder / "members.db")) as members:
+        (player_id,) = members.execute("SELECT player_id FROM members").fetchone()
+    body = {"data": {"type": "turn.started", "playerId": player_id, "title": "lotr", "matchId": "lost-in-a-restore"}}
+    assert site.post("/webhook", body) == 400
+    now = datetime.now(UTC)
+    signature = Webhook((site.folder / "secret").read_text()).sign("id", now, json.dumps(body))
+    headers = {"webhook-id": "id", "webhook-timestamp": str(int(now.timestamp())), "webhook-signature": signature}
+    assert site.post("/webhook", body, headers) == 204
