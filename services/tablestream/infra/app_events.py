@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from tablestream.api.store.v1.apps_pb2 import PostedAppEvents
 from tablestream.api.v1.app_events_pb2 import AppEvent
+from tablestream.api.v1.match_pb2 import MatchInfo
 
 APP_EVENTS_FORMAT = 1
 
@@ -38,6 +39,17 @@ class EventType(StrEnum):
     PLAYER_UNBANNED = "player.unbanned"
     PLAYER_DELETED = "player.deleted"
     SERVER_RESTORED = "server.restored"
+
+
+def recipients(match: MatchInfo) -> dict[tuple[str, str], list[int]]:
+    """Return the seats of each app's user in a match. The app that made it is told itself if it has no user there."""
+    users: dict[tuple[str, str], list[int]] = {}
+    for number, seat in enumerate(match.seats):
+        if seat.app_id:
+            users.setdefault((seat.app_id, seat.player_id), []).append(number)
+    if match.app_id and all(app_id != match.app_id for app_id, _ in users):
+        users[match.app_id, ""] = []
+    return users
 
 
 def outbox_entry(events: Sequence[AppEvent]) -> bytes:

@@ -9,7 +9,7 @@ from tablestream.api.v1.engine_pb2 import Awaited
 from tablestream.engine.domain.endings import take_over_time_ms
 from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.state import MatchState
-from tablestream.infra.app_events import EventType
+from tablestream.infra.app_events import EventType, recipients
 from tablestream.rules.splicing import time_fields
 
 _LEAST_CHANGE_MS = 1000
@@ -78,13 +78,7 @@ def _awaited(state: MatchState, seat: int) -> Awaited:
 
 
 def _for_all(state: MatchState, kind: EventType, **detail: Any) -> Iterator[AppEvent]:
-    users: dict[tuple[str, str], list[int]] = {}
-    for seat, app_id in enumerate(state.apps):
-        if app_id:
-            users.setdefault((app_id, state.players[seat]), []).append(seat)
-    if state.info.app_id and state.info.app_id not in state.apps:
-        users[state.info.app_id, ""] = []
-    for (app_id, player_id), seats in users.items():
+    for (app_id, player_id), seats in recipients(state.info).items():
         yield _event(state, kind, app_id=app_id, player_id=player_id, seats=seats, **detail)
 
 
