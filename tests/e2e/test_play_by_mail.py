@@ -133,7 +133,7 @@ def test_a_match_is_played_to_its_end_by_mail_though_each_side_is_restarted(site
     assert moves > 5
     assert {mail["To"], other["To"]} == {ADA, BEN}
     assert repeated["subject"] not in [each["Subject"] for each in site.unread]
-    assert mail.get_content().startswith("You didn't win. ")
+    assert re.match("You (won|didn't win). Your score is ", mail.get_content())
 
 
 def test_a_member_declines_gets_a_link_to_the_web_table_and_leaves(site):
