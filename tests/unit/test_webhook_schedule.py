@@ -1,5 +1,7 @@
 """A webhook's order and retries over days, on a clock of the test's own."""
 
+from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -8,6 +10,7 @@ from tablestream.api.store.v1.webhooks_pb2 import StoredWebhook
 from tablestream.api.v1 import webhooks_pb2 as api
 from tablestream.api.v1.app_events_pb2 import AppEvent
 from tablestream.apps.webhooks import schedule
+from tablestream.infra.app_events import OVERLOADED
 
 SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000
 POLICY = schedule.RetryPolicy(5 * SECOND, 3 * DAY)
@@ -16,8 +19,8 @@ POLICY = schedule.RetryPolicy(5 * SECOND, 3 * DAY)
 class Site:
     """Plays the feed, the dispatcher, a worker and the receiver, which takes the positions that it `accepts`."""
 
-    def __init__(self, accepts):
-        self.accepts = accepts
+    def __init__(self, accepts, refusal=500):
+        self.accepts, self.refusal = accepts, refusal
         self.webhook = StoredWebhook(app_id="a", state=api.WEBHOOK_STATE_ENABLED)
         self.now, self.feed, self.log = 1, [], []
 
@@ -29,9 +32,9 @@ class Site:
         ends, webhook = self.now + duration, self.webhook
         while self.now < ends and webhook.state == api.WEBHOOK_STATE_ENABLED:
             self.log += schedule.read(webhook, self.feed[webhook.position :][: schedule.room(webhook)], self.now)
-            if attempts := [
-                each for batch in schedule.next_batch(webhook, self.now, 100) for each in self._send(batch)
-            ]:
+            if self.now >= webhook.lease_ends_ms:
+                webhook.lease_ends_ms = 0
+            if not webhook.lease_ends_ms and (attempts := [*self._send()]):
                 self.now += 10
                 self.log += schedule.record(webhook, attempts, self.now, POLICY)
                 self.now += 1
@@ -40,14 +43,18 @@ class Site:
                 assert due > self.now
                 self.now = min(due, ends)
 
-    def _send(self, sequence):
-        for each in sequence:
-            outcome = api.DELIVERY_OUTCOME_ACCEPTED if self.accepts(each.position) else api.DELIVERY_OUTCOME_REFUSED
-            yield api.ReportDeliveriesRequest.Attempt(
-                message_id=schedule.message_id(self.webhook, each), outcome=outcome
-            )
-            if outcome != api.DELIVERY_OUTCOME_ACCEPTED:
-                return
+    def _send(self):
+        for sequence in schedule.next_batch(self.webhook, self.now, 100):
+            for each in sequence:
+                attempt = partial(
+                    api.ReportDeliveriesRequest.Attempt, message_id=schedule.message_id(self.webhook, each)
+                )
+                if not self.accepts(each.position):
+                    yield attempt(outcome=api.DELIVERY_OUTCOME_REFUSED, status_code=self.refusal)
+                    if self.refusal in OVERLOADED:
+                        return
+                    break
+                yield attempt(outcome=api.DELIVERY_OUTCOME_ACCEPTED, status_code=204)
 
     @property
     def accepted(self):
@@ -135,3 +142,43 @@ def test_a_webhook_that_is_full_and_has_failed_for_days_is_disabled_and_keeps_it
     site.wait(MINUTE)
     assert site.webhook.state == api.WEBHOOK_STATE_ABANDONED
     assert len(site.webhook.waiting) == site.webhook.position == schedule.MAX_WAITING
+
+
+@pytest.mark.parametrize("outage", [0, HOUR])
+@pytest.mark.parametrize("refusal", [429, 503])
+def test_a_receiver_that_takes_one_event_a_second_gets_all_of_a_backlog(refusal, outage, monkeypatch):
+    monkeypatch.setattr(schedule, "MAX_WAITING", 50)
+    monkeypatch.setattr(schedule, "_RESERVED", 10)
+    site, seconds = Site(lambda _: False, 502), Counter()
+
+    def first_in_its_second(_):
+        seconds[site.now // SECOND] += 1
+        return seconds[site.now // SECOND] == 1
+
+    site.happens(*map(str, range(150)))
+    site.wait(outage)
+    site.accepts, site.refusal = first_in_its_second, refusal
+    site.wait(2 * outage + 10 * MINUTE)
+    assert len(site.accepted) == len(site.feed)
+
+
+def test_an_event_that_always_overloads_a_receiver_which_takes_others_is_given_up_too():
+    site = Site(lambda position: position != 1, 503)
+    for _ in range(4):
+        site.happens("a")
+        site.wait(DAY + HOUR)
+    site.happens("a")
+    site.wait(2 * HOUR)
+    assert (site.accepted, len(site.webhook.waiting)) == ([2, 3, 4, 5], 0)
+
+
+def test_a_receiver_that_is_back_for_a_moment_in_an_outage_of_days_loses_nothing():
+    site = Site(lambda _: False, 502)
+    site.happens(*"abc")
+    for back_for in ({1}, set()):
+        site.wait(4 * DAY)
+        site.accepts = back_for.__contains__
+        site.wait(2 * HOUR)
+    site.accepts = lambda _: True
+    site.wait(HOUR)
+    assert site.accepted == [1, 2, 3]

@@ -9,6 +9,9 @@ from tablestream.api.v1.match_pb2 import MatchInfo
 
 APP_EVENTS_FORMAT = 1
 
+OVERLOADED = (429, 502, 503, 504)
+"""The answers by which a webhook's receiver, or its proxy, asks for fewer requests. One of them ends a batch."""
+
 
 class EventType(StrEnum):
     """The values of `AppEvent.type`, which are public."""

@@ -131,3 +131,18 @@ async def test_what_the_old_url_answers_after_a_move_neither_disables_nor_delays
     new = await next_task(club)
     assert (new["url"], new["sequences"][0][0]["id"]) == (URL + "/new", old["sequences"][0][0]["id"])
     assert await state_after_410(new) == api.WEBHOOK_STATE_GONE
+
+
+async def test_a_webhook_goes_on_by_itself_after_its_receiver_was_overloaded(club):
+    replica = await club.open()
+    app = await club.account("APP")
+    webhook_id = (await app.CreateWebhook(url=URL)).webhook.id
+    ping = await app.PingWebhook(webhook_id=webhook_id)
+    token = (await next_task(club))["token"]
+    await happen(club, app, "a")
+    attempt = {"message_id": ping.message_id, "outcome": api.DELIVERY_OUTCOME_REFUSED, "status_code": 429}
+    request = api.ReportDeliveriesRequest(attempts=[attempt])
+    await AppServiceStub(replica.channel).ReportDeliveries(request, metadata=bearer(token))
+    task, (refused,) = await next_task(club), await log(app, webhook_id)
+    assert '"matchId":"a"' in task["sequences"][0][0]["body"]
+    assert task["timestamp"] > refused.time.seconds

@@ -52,6 +52,11 @@ async def test_a_sequence_stops_at_a_failure_and_the_others_go_on_over_the_same_
         assert await post(site.url, start_in=-1) == []
 
 
+async def test_a_receiver_that_is_overloaded_is_spared_the_rest_of_the_batch():
+    async with receiving(lambda request: 429 if request.id == "b" else 200) as site:
+        assert await post(site.url, "a", "b", "c") == [(ACCEPTED, 200), (REFUSED, 429)]
+
+
 @pytest.mark.parametrize(
     ("answer", "seconds", "expected"),
     [

@@ -118,7 +118,9 @@ class Dispatcher:
         lost, events = bool(webhook.batch_id), await self._unread(webhook, now)
         displaced = schedule.read(webhook, events, now)
         # After a loss there may be no worker at all, so the broker is filled with as little as will find that out.
-        batch = schedule.next_batch(webhook, now, 1 if lost else BATCH)
+        # A receiver that was overloaded and took nothing will probably end this batch at its first requests too.
+        most = self._settings.webhook_connections if webhook.lease_ends_ms and webhook.failing_since_ms else BATCH
+        batch = schedule.next_batch(webhook, now, 1 if lost else most)
         sequences = await self._messages(webhook, batch, {event.position: event for event in events}, now)
         # A third of the lease is for starting requests, a third for the last of them, and a third for the report.
         lease_ms = round(3000 * self._settings.webhook_timeout_seconds)

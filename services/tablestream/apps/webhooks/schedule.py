@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tablestream.api.store.v1.webhooks_pb2 import StoredWebhook, WaitingEvent
 from tablestream.api.v1 import webhooks_pb2 as api
 from tablestream.api.v1.app_events_pb2 import AppEvent
-from tablestream.infra.app_events import EventType
+from tablestream.infra.app_events import OVERLOADED, EventType
 from tablestream.rules.splicing import time_fields
 
 PING = "webhook.ping"
@@ -27,6 +27,7 @@ HOLDING_FAILURES = 5
 _RESERVED = 100
 """Of that room, this much is kept until all that waits has long failed. New events then show if the receiver is up."""
 _LONGEST_PAUSE_MS = 3_600_000
+_OVERLOAD_PAUSE_MS = 1000
 _GONE = 410
 
 
@@ -49,8 +50,8 @@ def wants(webhook: StoredWebhook, event_type: str) -> bool:
 
 
 def room(webhook: StoredWebhook) -> int:
-    """Return how many more events can wait, if those that are set aside make way."""
-    queues = [queue for queue in _queues(webhook) if not queue[0].set_aside]
+    """Return how many more events can wait, if those that the receiver keeps refusing make way."""
+    queues = [queue for queue in _queues(webhook) if not _makes_way(queue[0])]
     stuck = queues and all(queue[0].failures >= HOLDING_FAILURES for queue in queues)
     return max(0, MAX_WAITING - (0 if stuck else _RESERVED) - sum(map(len, queues)))
 
@@ -61,7 +62,7 @@ def read(webhook: StoredWebhook, events: Iterable[AppEvent], now: int) -> list[a
         webhook.position = event.position
         if wants(webhook, event.type):
             add(webhook, event, now)
-    displaced = [each for each in webhook.waiting if each.set_aside][: max(0, len(webhook.waiting) - MAX_WAITING)]
+    displaced = [each for each in webhook.waiting if _makes_way(each)][: max(0, len(webhook.waiting) - MAX_WAITING)]
     entries = [_entry(webhook, each, now, api.DELIVERY_OUTCOME_DISPLACED) for each in displaced]
     drop(webhook, {each.position for each in displaced})
     return entries
@@ -112,7 +113,7 @@ def next_due(webhook: StoredWebhook) -> int | None:
     """Return when there is next something to do for a webhook, unless its feed grows."""
     if webhook.state != api.WEBHOOK_STATE_ENABLED:
         return None
-    if webhook.batch_id:
+    if webhook.lease_ends_ms:
         return webhook.lease_ends_ms
     return min((_queue_due(webhook, queue) for queue in _queues(webhook)), default=None)
 
@@ -130,6 +131,7 @@ def record(
         entry.attempt, entry.status_code = event.failures + 1, attempt.status_code
         entry.duration.FromMilliseconds(attempt.duration_ms)
         failed = attempt.outcome != api.DELIVERY_OUTCOME_ACCEPTED
+        event.unheard = attempt.outcome != api.DELIVERY_OUTCOME_REFUSED or attempt.status_code in OVERLOADED
         if failed and (webhook.url_changed or _retries(webhook, event, now, policy)):
             entry.retry_time.FromMilliseconds(max(event.due_ms, now))
         else:
@@ -138,6 +140,8 @@ def record(
     drop(webhook, done)
     if webhook.url_changed:
         return entries  # How the old URL answers says nothing about the new one.
+    if any(entry.status_code in OVERLOADED for entry in entries):
+        webhook.lease_ends_ms = now + min(_OVERLOAD_PAUSE_MS, policy.first_pause_ms)
     if any(entry.outcome == api.DELIVERY_OUTCOME_ACCEPTED for entry in entries):
         webhook.accepted_ms, webhook.failing_since_ms = now, 0
     elif entries:
@@ -152,12 +156,17 @@ def record(
 
 def _retries(webhook: StoredWebhook, event: WaitingEvent, now: int, policy: RetryPolicy) -> bool:
     """Count a failure, and return whether the event is to be tried again."""
-    at_fault = _is_suspect(webhook, event)
-    event.set_aside |= at_fault
+    if _is_suspect(webhook, event):
+        event.set_aside, event.first_failed_ms = True, now  # The days of an outage don't count against it.
+    at_fault = event.set_aside and (not event.unheard or webhook.accepted_ms >= event.last_failed_ms)
     event.due_ms = now + min(policy.first_pause_ms << min(event.failures, 30), _LONGEST_PAUSE_MS)
     event.failures += 1
     event.first_failed_ms, event.last_failed_ms = event.first_failed_ms or now, now
-    return event.type != PING and not (event.set_aside and now - event.first_failed_ms >= policy.give_up_ms)
+    return event.type != PING and not (at_fault and now - event.first_failed_ms >= policy.give_up_ms)
+
+
+def _makes_way(event: WaitingEvent) -> bool:
+    return event.set_aside and not event.unheard
 
 
 def _is_suspect(webhook: StoredWebhook, event: WaitingEvent) -> bool:

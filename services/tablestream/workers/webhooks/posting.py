@@ -12,6 +12,7 @@ import httpcore
 
 from tablestream.api.v1 import webhooks_pb2 as api
 from tablestream.infra import egress
+from tablestream.infra.app_events import OVERLOADED
 from tablestream.infra.tasks import SignedMessage, WebhookBatch
 from tablestream.workers.webhooks.connections import GuardedNetwork, TlsFailed
 
@@ -25,16 +26,18 @@ _BROKEN = (httpcore.NetworkError, httpcore.ProtocolError, OSError)
 
 async def post_batch(batch: WebhookBatch, tls: ssl.SSLContext) -> list[api.ReportDeliveriesRequest.Attempt]:
     """Return an attempt for each message that was tried."""
-    attempts, sequences = [], iter(batch.sequences)
+    attempts, sequences, overloaded = [], iter(batch.sequences), False
     network = GuardedNetwork([ip_network(each) for each in batch.allowed_networks])
 
     async def post_in_turn() -> None:
+        nonlocal overloaded
         async with httpcore.AsyncConnectionPool(tls, max_connections=2, network_backend=network) as pool:
             for sequence in sequences:
                 for message in sequence:
-                    if time.time() > batch.start_by:
+                    if overloaded or time.time() > batch.start_by:
                         return
                     attempts.append(attempt := await _attempt(pool, batch, message))
+                    overloaded |= attempt.status_code in OVERLOADED
                     if attempt.outcome != api.DELIVERY_OUTCOME_ACCEPTED:
                         break
 

@@ -76,7 +76,7 @@ class StoredWebhook(_message.Message):
     batch_id: _builtins.str
     """The batch that a worker has, if any."""
     lease_ends_ms: _builtins.int
-    """When that batch counts as lost."""
+    """When that batch counts as lost. With no batch: until when an overloaded receiver is left alone."""
     accepted_ms: _builtins.int
     """When the receiver last accepted an event."""
     failing_since_ms: _builtins.int
@@ -141,6 +141,7 @@ class WaitingEvent(_message.Message):
     LAST_FAILED_MS_FIELD_NUMBER: _builtins.int
     SET_ASIDE_FIELD_NUMBER: _builtins.int
     NOTICE_FIELD_NUMBER: _builtins.int
+    UNHEARD_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """Its position in the feed. For a notice: a random negative number."""
     type: _builtins.str
@@ -152,11 +153,13 @@ class WaitingEvent(_message.Message):
     failures: _builtins.int
     """How many attempts have failed."""
     first_failed_ms: _builtins.int
-    """When the first did."""
+    """When the first did, or when it was set aside."""
     last_failed_ms: _builtins.int
     """When the latest did."""
     set_aside: _builtins.bool
     """The receiver refuses this event while it accepts others, so none waits for it."""
+    unheard: _builtins.bool
+    """The latest attempt got no answer, or one that says the receiver is overloaded. It may not be the event's fault."""
     @_builtins.property
     def notice(self) -> _app_events_pb2.AppEvent:
         """The event itself, if it is about the webhook, and so isn't in the feed."""
@@ -173,10 +176,11 @@ class WaitingEvent(_message.Message):
         last_failed_ms: _builtins.int = ...,
         set_aside: _builtins.bool = ...,
         notice: _app_events_pb2.AppEvent | None = ...,
+        unheard: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["notice", b"notice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_ms", b"due_ms", "failures", b"failures", "first_failed_ms", b"first_failed_ms", "last_failed_ms", b"last_failed_ms", "notice", b"notice", "position", b"position", "set_aside", b"set_aside", "subject", b"subject", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_ms", b"due_ms", "failures", b"failures", "first_failed_ms", b"first_failed_ms", "last_failed_ms", b"last_failed_ms", "notice", b"notice", "position", b"position", "set_aside", b"set_aside", "subject", b"subject", "type", b"type", "unheard", b"unheard"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
