@@ -9,7 +9,11 @@ from tablestream.errors import PlainError
 def test_a_file_in_the_current_folder_is_found_however_it_is_named(tmp_path):
     for name in ("old/a.backup", "./old/a.backup", str(tmp_path / "old" / "a.backup")):
         assert inside_container(["restore", name], tmp_path) == ["restore", "/here/old/a.backup"]
-    for untouched in (["backup", "a.backup", "--max-pause", "2"], ["issue", "app", "/r/boardgames"]):
+    for untouched in (
+        ["backup", "a.backup", "--max-pause", "2"],
+        ["issue", "app", "/r/boardgames"],
+        ["restore", "a.backup", "--removals", "s3://old/archive"],
+    ):
         assert inside_container(untouched, tmp_path) == untouched
 
 

@@ -26,7 +26,7 @@ async def http(stack, gateway):
     return await gateway()
 
 
-async def test_every_method_that_a_service_serves_is_there_but_play_and_create_match(stack, gateway):
+async def test_every_method_that_a_service_serves_is_there_but_play_and_the_internal_ones(stack, gateway):
     replica = await stack.start("matchmaking", "scoring", *title_ids())
     http = await gateway()
     served = [method for each in replica.running.services for kind in each.servicers for method in kind.methods]
@@ -39,8 +39,8 @@ async def test_every_method_that_a_service_serves_is_there_but_play_and_create_m
                 continue
             flags, data = await anext(frames(response))
             assert flags == 0 or b"grpc-status: 14" not in data, method.name
-    assert missing == {"Play", "CreateMatch"}
-    assert len(served) - 2 * len(title_ids()) == len(list(public_methods()))
+    assert missing == {"Play", "CreateMatch", "ReportDeliveries"}
+    assert len(served) - 2 * len(title_ids()) - 1 == len(list(public_methods()))
 
 
 async def test_a_move_is_made_in_json_and_reaches_an_open_stream(http):

@@ -29,7 +29,10 @@ async def test_reflection_lists_every_service_and_describes_it_with_all_that_it_
 
     names = {service.name for service in (await ask(list_services="")).list_services_response.service}
     assert names == {
-        *(f"tablestream.api.v1.{name}Service" for name in ("Matchmaking", "Tournament", "Scoring")),
+        *(
+            f"tablestream.api.v1.{name}Service"
+            for name in ("Matchmaking", "Tournament", "App", "Moderation", "Scoring")
+        ),
         *(title.wire.service.full_name for title in titles),
         "grpc.health.v1.Health",
         "grpc.reflection.v1.ServerReflection",
