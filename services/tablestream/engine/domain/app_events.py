@@ -9,7 +9,7 @@ from tablestream.api.v1.engine_pb2 import Awaited
 from tablestream.engine.domain.endings import take_over_time_ms
 from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.state import MatchState
-from tablestream.infra.app_events import EventType
+from tablestream.infra.app_events import EventType, recipients
 from tablestream.rules.splicing import time_fields
 
 _LEAST_CHANGE_MS = 1000
@@ -52,9 +52,10 @@ def _turn_events(pending: PendingVersion, seat: int) -> Iterator[AppEvent]:
     old, new = before.seats[seat], state.seats[seat]
     moved = abs(new.deadline_ms - old.deadline_ms) >= _LEAST_CHANGE_MS or new.window != old.window
     asked_anew = new.asked_version != old.asked_version and not (command.player_id and command.seat == seat)
+    overdue = 0 < new.deadline_ms <= pending.now  # Default moves are finishing the turn, a version each.
     if now and (not was or state.epoch != before.epoch):
         yield _for_seat(state, seat, EventType.TURN_STARTED, turn=_awaited(state, seat))
-    elif now and (moved or asked_anew):
+    elif now and (moved or asked_anew) and not overdue:
         yield _for_seat(state, seat, EventType.TURN_CHANGED, turn=_awaited(state, seat))
     elif was and not now:
         yield _for_seat(state, seat, EventType.TURN_ENDED)
@@ -77,13 +78,7 @@ def _awaited(state: MatchState, seat: int) -> Awaited:
 
 
 def _for_all(state: MatchState, kind: EventType, **detail: Any) -> Iterator[AppEvent]:
-    users: dict[tuple[str, str], list[int]] = {}
-    for seat, app_id in enumerate(state.apps):
-        if app_id:
-            users.setdefault((app_id, state.players[seat]), []).append(seat)
-    if state.info.app_id and state.info.app_id not in state.apps:
-        users[state.info.app_id, ""] = []
-    for (app_id, player_id), seats in users.items():
+    for (app_id, player_id), seats in recipients(state.info).items():
         yield _event(state, kind, app_id=app_id, player_id=player_id, seats=seats, **detail)
 
 

@@ -46,6 +46,7 @@ class StoredWebhook(_message.Message):
     ACCEPTED_MS_FIELD_NUMBER: _builtins.int
     FAILING_SINCE_MS_FIELD_NUMBER: _builtins.int
     LOGGED_FIELD_NUMBER: _builtins.int
+    URL_CHANGED_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this record's format."""
     id: _builtins.str
@@ -75,13 +76,15 @@ class StoredWebhook(_message.Message):
     batch_id: _builtins.str
     """The batch that a worker has, if any."""
     lease_ends_ms: _builtins.int
-    """When that batch counts as lost."""
+    """When that batch counts as lost. With no batch: until when an overloaded receiver is left alone."""
     accepted_ms: _builtins.int
     """When the receiver last accepted an event."""
     failing_since_ms: _builtins.int
     """When the first attempt since then failed, or 0."""
     logged: _builtins.int
     """How many attempts have been logged."""
+    url_changed: _builtins.bool
+    """The URL has changed since the latest batch was sent."""
     @_builtins.property
     def event_types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its filter."""
@@ -113,10 +116,11 @@ class StoredWebhook(_message.Message):
         accepted_ms: _builtins.int = ...,
         failing_since_ms: _builtins.int = ...,
         logged: _builtins.int = ...,
+        url_changed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted_ms", b"accepted_ms", "app_id", b"app_id", "batch_id", b"batch_id", "created_ms", b"created_ms", "creation", b"creation", "event_types", b"event_types", "failing_since_ms", b"failing_since_ms", "format_version", b"format_version", "id", b"id", "lease_ends_ms", b"lease_ends_ms", "logged", b"logged", "position", b"position", "previous_secret", b"previous_secret", "previous_secret_until_ms", b"previous_secret_until_ms", "rotation", b"rotation", "rotation_key", b"rotation_key", "secret", b"secret", "state", b"state", "url", b"url", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted_ms", b"accepted_ms", "app_id", b"app_id", "batch_id", b"batch_id", "created_ms", b"created_ms", "creation", b"creation", "event_types", b"event_types", "failing_since_ms", b"failing_since_ms", "format_version", b"format_version", "id", b"id", "lease_ends_ms", b"lease_ends_ms", "logged", b"logged", "position", b"position", "previous_secret", b"previous_secret", "previous_secret_until_ms", b"previous_secret_until_ms", "rotation", b"rotation", "rotation_key", b"rotation_key", "secret", b"secret", "state", b"state", "url", b"url", "url_changed", b"url_changed", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -137,6 +141,7 @@ class WaitingEvent(_message.Message):
     LAST_FAILED_MS_FIELD_NUMBER: _builtins.int
     SET_ASIDE_FIELD_NUMBER: _builtins.int
     NOTICE_FIELD_NUMBER: _builtins.int
+    UNHEARD_FIELD_NUMBER: _builtins.int
     position: _builtins.int
     """Its position in the feed. For a notice: a random negative number."""
     type: _builtins.str
@@ -148,11 +153,13 @@ class WaitingEvent(_message.Message):
     failures: _builtins.int
     """How many attempts have failed."""
     first_failed_ms: _builtins.int
-    """When the first did."""
+    """When the first did, or when it was set aside."""
     last_failed_ms: _builtins.int
     """When the latest did."""
     set_aside: _builtins.bool
     """The receiver refuses this event while it accepts others, so none waits for it."""
+    unheard: _builtins.bool
+    """The latest attempt got no answer, or one that says the receiver is overloaded. It may not be the event's fault."""
     @_builtins.property
     def notice(self) -> _app_events_pb2.AppEvent:
         """The event itself, if it is about the webhook, and so isn't in the feed."""
@@ -169,10 +176,11 @@ class WaitingEvent(_message.Message):
         last_failed_ms: _builtins.int = ...,
         set_aside: _builtins.bool = ...,
         notice: _app_events_pb2.AppEvent | None = ...,
+        unheard: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["notice", b"notice"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_ms", b"due_ms", "failures", b"failures", "first_failed_ms", b"first_failed_ms", "last_failed_ms", b"last_failed_ms", "notice", b"notice", "position", b"position", "set_aside", b"set_aside", "subject", b"subject", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_ms", b"due_ms", "failures", b"failures", "first_failed_ms", b"first_failed_ms", "last_failed_ms", b"last_failed_ms", "notice", b"notice", "position", b"position", "set_aside", b"set_aside", "subject", b"subject", "type", b"type", "unheard", b"unheard"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
