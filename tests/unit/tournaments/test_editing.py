@@ -13,7 +13,7 @@ YEAR = 365 * 86_400
 
 def test_a_postponed_round_starts_at_its_new_time_and_not_before():
     hall = Hall(4, stage("swiss", 2), round_start_times=[at(60)])
-    hall.edit(round_start_times=[at(600)])
+    hall.edit(roundStartTimes=[at(600)])
     assert progress.wake_time(hall.state, hall.now) == START + 600_000
     hall.wait(599)
     assert hall.state.round_number == 0

@@ -701,6 +701,7 @@ class OrganiserAct(_message.Message):
             """The fields to take from it, such as `name`, `round_start_times`, `format.clock` or `format.stages`. A listed field
             that is unset is cleared. Stages that have begun must be given as they are, but for their time limits, and the
             start times of rounds that have started are ignored. The record lists only the fields that changed.
+            JSON's spelling, such as `roundStartTimes`, is taken too.
             """
 
         def __init__(

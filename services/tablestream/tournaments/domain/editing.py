@@ -1,6 +1,7 @@
 """Decides on an organiser's changes to a tournament's own facts, and to an entrant's details."""
 
 import math
+import re
 
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
@@ -45,6 +46,8 @@ _FIXED_AT_THE_START = ("points", "bye_points", "tie_breaks", "options", "rated")
 def edit(change: Change, wanted: Act.Edit, most: int) -> None:
     """Change a tournament, and leave in `wanted` only what did change. `most` is the server's limit on entrants."""
     state, before = change.state, change.state.setup
+    # One who sends JSON is likely to spell the fields as it does.
+    wanted.fields[:] = [re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", path[:60]) for path in wanted.fields]
     after = _edited(before, wanted)
     if set(wanted.fields) - set(_WORDS):
         change.refuse_if_over()
