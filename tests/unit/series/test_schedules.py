@@ -106,7 +106,8 @@ def test_a_plan_that_cannot_work_is_refused(given, field):
 
 
 def test_an_edit_takes_only_the_listed_fields_and_keeps_the_kind_and_title():
-    office = Office(league={"division_size": 8, "promoted": 0})
+    office = Office(league={"division_size": 8, "promoted": 0}, preset="heats")
+    assert Office(league={}).state.plan.template.format.stages[0].round_robin
     assert not office.state.plan.template.format.stages[0].simultaneous
     slow = {"format": {"clock": {"allowance": "86400s"}}}
     office.edit("league.promoted", "template.format.clock", name="Other", template=slow)

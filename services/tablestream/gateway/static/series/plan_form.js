@@ -87,7 +87,7 @@ function entryForm({ entryRequirements: needs = {}, ...given } = {}) {
 }
 
 /**
- * A league's format starts from heats on a slow clock, since the titles' presets are for one sitting.
+ * A league's format starts from the title's preset of that name, or else from heats on a slow clock.
  * @param {import("../page.js").Page} page
  * @param {Desk} desk
  */
@@ -99,8 +99,8 @@ async function newLeagueFormat(page, desk) {
   const presets = (await desk.call("ListTournamentPresets")).presets;
   const forms = Object.fromEntries(
     await Promise.all(titles.map(async ({ id }) => {
-      const { options } = presets.find(({ title }) => title === id)?.format ?? {};
-      return [id, await formatForm(page, desk, { title: id, format: { ...LEAGUE_FORMAT, options } })];
+      const preset = presets.find(({ title, name }) => title === id && name === "league");
+      return [id, await formatForm(page, desk, { title: id, format: preset?.format ?? LEAGUE_FORMAT })];
     })),
   );
   const game = choiceField("Game", titles.map(({ id, name }) => [id, name]));

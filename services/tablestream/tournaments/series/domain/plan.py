@@ -31,6 +31,7 @@ _MAX_NAME = 70
 """So that a tournament's name has room for its season and division."""
 _MAX_SEASON_LENGTH = 60
 _MAX_DIVISION_SIZE = 50
+_LEAGUE_PRESET = "league"
 _MAX_RANKS = 200
 _POINTS = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
 _MINUTE_MS = 60_000
@@ -164,7 +165,9 @@ def _complete_template(given: pb.Series, preset: str, title: Title, now: int, mo
             raise invalid("league", f"needs a competitive title. {title.name} can have a recurring series")
         if request.tournament.entry_requirements.approval_required:
             raise invalid("template.entry_requirements.approval_required", "can't be set in a league: use a roster")
-        if not preset and not form.stages:
+        if not preset and not form.stages and _LEAGUE_PRESET in title.tournament_presets:
+            preset = _LEAGUE_PRESET
+        elif not preset and not form.stages:
             form.stages.add(kind=STAGE_KIND_HEATS, rounds=4)
         form.CopyFrom(complete_format(title, form, preset))
         request.preset = ""
