@@ -38,6 +38,7 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     parts = (TournamentServicer, ExportMethods, RosterMethods)
     servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts), live)
     jobs = [scheduler.run, live.follow, Results(platform, logs).follow, *(each.follow for each in outages.values())]
+    jobs.append(logs.complete_lists)
     # A deleted player leaves their series first, so that none enters them in a tournament afterwards.
     own = Service({SERVICE: servicer}, jobs, [PlayersEntries(platform.store, logs)])
     return series.build(platform, settings, logs, players) | own

@@ -301,7 +301,8 @@ class CreateSeriesRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     preset: _builtins.str
     """The preset that the template's format starts from, as in `CreateTournamentRequest`. With neither this nor stages,
-    a league plays 4 heats. A league's heats are `simultaneous` if the clock allows an hour or more for a turn.
+    a league takes the title's `league` preset, or else 4 heats. A league's heats are
+    `simultaneous` if the clock allows an hour or more for a turn.
     """
     request_id: _builtins.str
     """A repeat with the same id returns the same series."""
