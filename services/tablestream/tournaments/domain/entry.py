@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from random import Random
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEvent as Event
 from tablestream.api.v1 import tournament_pb2 as pb
@@ -195,7 +196,7 @@ def reissue_code(change: Change, entrant: Entrant) -> None:
         raise invalid("act.reissue_code.entrant_id", "must not be an AI entrant")
     if entrant.out:
         raise _why_out(entrant)
-    change.add(code_issued={"entrant_id": entrant.id, "claim_code": new_code(change)})
+    change.add(code_issued={"entrant_id": entrant.id, "claim_code": new_code(change.chance)})
 
 
 def check_in(change: Change, entrant: Entrant, *, by_organiser: bool = False) -> None:
@@ -273,10 +274,10 @@ def _unasked(state: State, player: MatchSeat | None, field: str) -> MatchSeat:
     return player
 
 
-def new_code(change: Change) -> str:
+def new_code(chance: Random) -> str:
     """Return a random claim code."""
     base = len(_CODE_LETTERS)
-    number = change.chance.randrange(base**_CODE_LENGTH)
+    number = chance.randrange(base**_CODE_LENGTH)
     return "".join(_CODE_LETTERS[number // base**place % base] for place in range(_CODE_LENGTH))
 
 
@@ -288,7 +289,7 @@ def _add_place(change: Change, entrant_id: int, given: pb.Entrant, team: str, ho
     if level := given.bot_level or (holder and holder.bot_level):
         entered.holder.bot_level, entered.checked_in = level, True
     elif holder is None:
-        entered.claim_code = new_code(change)
+        entered.claim_code = new_code(change.chance)
     else:
         entered.holder.CopyFrom(holder)
 

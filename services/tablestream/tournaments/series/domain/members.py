@@ -11,11 +11,9 @@ from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
 from tablestream.api.v1.tournament_pb2 import Entrant
 from tablestream.infra.errors import invalid
 from tablestream.infra.ports import DELETED_NAME
-from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.entry import MAX_RETURNS, check_requirements, new_code, written_code
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.names import name_key
-from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.series.domain.errors import SeriesReason
 from tablestream.tournaments.series.domain.plan import MAX_MEMBERS
 from tablestream.tournaments.series.domain.state import IN, Member, SeriesChange, SeriesState
@@ -37,7 +35,7 @@ def add_roster(change: SeriesChange, roster: Sequence[Entrant]) -> None:
         if (key := name_key(given.name)) in names:
             raise TournamentReason.DUPLICATE_ENTRANT(f"{given.name!r} is in the series already.", index=number)
         names.add(key)
-        details = {"name": given.name, "club": given.club, "team": given.team, "claim_code": _new_code(change)}
+        details = {"name": given.name, "club": given.club, "team": given.team, "claim_code": new_code(change.chance)}
         joined = change.add(joined={"member_id": state.last_member_id + number + 1, **details}).joined
         if given.HasField("rating"):
             joined.rating = given.rating
@@ -114,7 +112,7 @@ def reinstate(change: SeriesChange, member: Member) -> None:
 def reissue_code(change: SeriesChange, member: Member) -> None:
     """Give a place a new code. Its holder keeps it until somebody claims that."""
     change.refuse_if_closed()
-    change.add(code_issued={"member_id": member.id, "claim_code": _new_code(change)})
+    change.add(code_issued={"member_id": member.id, "claim_code": new_code(change.chance)})
 
 
 def redact(entry: SeriesEntry, member_id: int) -> bool:
@@ -142,10 +140,6 @@ def show(member: Member, *, with_code: bool = False) -> pb.SeriesMember:
         claim_code=written_code(member.claim_code) if with_code else "",
         division=member.division,
     )
-
-
-def _new_code(change: SeriesChange) -> str:
-    return new_code(Change(State(), change.now, change.chance))
 
 
 def _take_back(change: SeriesChange, member: Member) -> None:
