@@ -24,6 +24,9 @@ export const STATUSES = {
 /** @param {Message} entrant */
 export const statusOf = ({ status }) => /** @type {string} */ (status).replace("ENTRANT_STATUS_", "");
 
+/** @param {Message} entrant */
+export const awaitsClaim = (entrant) => entrant.claimCode && !["WITHDRAWN", "DISQUALIFIED"].includes(statusOf(entrant));
+
 /**
  * The name without the number that tells it from a look-alike.
  * @param {string} name
@@ -153,7 +156,7 @@ function showActs(event, entrant, everybody) {
   const acts = [
     ["Edit details", () => edit(event, entrant)],
     going && entered && !entrant.botLevel && ["New claim link", () => reissue(event, entrant)],
-    going && entered && ["Keep apart from…", () => keepApart(event, entrant, everybody, false)],
+    going && entered && ["Keep apart…", () => keepApart(event, entrant, everybody, false)],
     going && entrant.keptApartIds.length > 0 && ["Let meet again…", () => keepApart(event, entrant, everybody, true)],
     entrant.matchId && ["Add time", () => extend(event, entrant.name, { entrantId: entrant.id })],
     going && entered && event.tournament.round > 0 && !entrant.botLevel && plain("noShow"),
@@ -175,7 +178,7 @@ function showActs(event, entrant, everybody) {
  * @param {Message[]} everybody
  */
 export function entrantRow(event, entrant, everybody) {
-  const { id, name, club, team, rating, botLevel, penaltyPoints, keptApartIds, claimCode } = entrant;
+  const { id, name, club, team, rating, botLevel, penaltyPoints, keptApartIds } = entrant;
   const status = statusOf(entrant);
   const [words, colour] = STATUSES[status] ?? [status, ""];
   const quick = (/** @type {string} */ label, /** @type {string} */ kind, /** @type {string} */ done) => {
@@ -198,7 +201,7 @@ export function entrantRow(event, entrant, everybody) {
     h("span.tag", { class: colour }, words),
     h(
       "div.buttons",
-      claimCode && !event.over ? copyLink(event.claimAddress(entrant), name) : null,
+      awaitsClaim(entrant) && !event.over ? copyLink(event.claimAddress(entrant), name) : null,
       status === "NOT_CHECKED_IN" && quick("Check in", "checkIn", "is checked in"),
       status === "PENDING" && quick("Approve", "approve", "is approved"),
       h(

@@ -7,9 +7,10 @@ import { toast } from "../page.js";
 import { requestId } from "../transport.js";
 import { copy, fullLink, saveLinks } from "./claim_links.js";
 import { saveCsv } from "./csv.js";
-import { entrantRow, ownName, STATUSES, statusOf } from "./entrant_acts.js";
+import { awaitsClaim, entrantRow, ownName, STATUSES, statusOf } from "./entrant_acts.js";
 import { ask, choiceField, numberField, textField } from "./fields.js";
 import { finder } from "./finder.js";
+import { ROSTER_KEY } from "./identity.js";
 import { rosterImport } from "./roster.js";
 
 /** @typedef {import("./fields.js").Message} Message */
@@ -26,7 +27,7 @@ class OtherColumns {
 
   /** @param {string} tournamentId */
   constructor(tournamentId) {
-    this.#key = `tablestream.roster.${tournamentId}`;
+    this.#key = ROSTER_KEY + tournamentId;
     try {
       this.#cells = JSON.parse(sessionStorage.getItem(this.#key) ?? "{}");
     } catch {
@@ -129,7 +130,7 @@ export function entrantsTab(event) {
   }
 
   function linksPanel() {
-    const waiting = everybody.filter(({ claimCode }) => claimCode);
+    const waiting = everybody.filter(awaitsClaim);
     if (!waiting.length || event.over) return null;
     const sheet = others.sheet(waiting);
     const onclick = () => saveLinks(event.tournament.name, waiting, event.claimAddress, sheet);
@@ -141,7 +142,7 @@ export function entrantsTab(event) {
         "p.note",
         sheet.headings.length
           ? `The file also has: ${sheet.headings.join(", ")}. This browser forgets those when you close the tab.`
-          : "To have the roster's other columns in the file, such as e-mail addresses, choose the roster again above.",
+          : "To have the roster's other columns in the file, such as e-mail addresses, choose the roster file again.",
       ),
     );
   }

@@ -9,6 +9,8 @@ import { form, textField } from "./fields.js";
 /** @typedef {import("./fields.js").Message} Message */
 
 const KEY = "tablestream.organiser.v1";
+/** With an event's id, where this tab keeps its roster's other columns. */
+export const ROSTER_KEY = "tablestream.roster.";
 const OPERATOR = "ACCOUNT_ROLE_OPERATOR";
 const PAGE_SIZE = 200;
 
@@ -127,7 +129,10 @@ export async function signInToOrganise(credential) {
   return true;
 }
 
-export const signOut = () => organiser.keep(null);
+export function signOut() {
+  organiser.keep(null);
+  for (const key of Object.keys(sessionStorage)) if (key.startsWith(ROSTER_KEY)) sessionStorage.removeItem(key);
+}
 
 /**
  * @param {Page} page

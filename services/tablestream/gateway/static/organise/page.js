@@ -130,7 +130,7 @@ async function showHome(page, wanted = STEP) {
         "div.buttons",
         h("a.button.primary", { href: "#/organise/new" }, "New event"),
         h("a.button", { href: "#/series/new" }, "New series or league"),
-        h("a.button.quiet", { href: "#/series" }, "All series"),
+        h("a.button", { href: "#/series" }, "All series"),
       ),
     ),
     h(

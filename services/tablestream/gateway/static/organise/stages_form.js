@@ -39,7 +39,6 @@ function stageForm(title, stage, begun, onclick) {
   };
   const node = h(
     "fieldset.stage",
-    { disabled: begun },
     h("legend"),
     h("div.fields.many", [parts.name, parts.kind, parts.rounds, parts.tableSize, parts.cut].map(({ node }) => node)),
     h(
@@ -51,6 +50,7 @@ function stageForm(title, stage, begun, onclick) {
     ),
     !begun && h("button.small.quiet.remove", { type: "button", onclick }, "Remove"),
   );
+  for (const part of Object.values(parts)) part.input.disabled = begun && part !== parts.roundTimeLimit;
   function fit() {
     const kind = parts.kind.read();
     parts.rounds.node.hidden = kind === FINALS;
