@@ -22,6 +22,11 @@ GIVEN = "Ana Bo Çelik Dara Émile Femi Gus Hana Ivo Jun Kai Lena Mo Nia Olle Pi
 PEOPLE = [(name, ("Berg", "Okafor", "Silva", "Nováková")[n % 4]) for n, name in enumerate(GIVEN.split())]
 PEOPLE.append(("=Wim", MARKUP))
 YEAR = datetime.now(UTC).year + 1
+# Follows the notice of a table, unless the page has gone there by itself.
+GO_TO_TABLE = """(id) => {
+  if (location.hash.endsWith(id)) return true;
+  document.querySelector(`#notices a[href$="${id}"]`)?.click();
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +100,7 @@ def check(visitor):
     assert (visitor.barriers(), visitor.overflows()) == ([], False)
 
 
-def play_round(public, event_id, number, players, ana):
+def play_round(public, event_id, number, players, ana, meanwhile=lambda: None):
     """Play a round to its end: Ana in her browser, and the others through the API."""
 
     def seated():
@@ -113,14 +118,17 @@ def play_round(public, event_id, number, players, ana):
 
     wait_until(ana.page, seated)
     seats = {seat.name: table.match_id for table in seated() for seat in table.seats}
-    with ThreadPoolExecutor(len(players)) as pool:
-        playing = [pool.submit(play, client, seats[name]) for name, client in players.items() if name in seats]
-        if "Ana Berg" in seats:
-            ana.page.locator(f"#notices a[href$='{seats['Ana Berg']}']").click()
-            ana.page.wait_for_selector(".match .status:not(.over)")
-            ana.play_until()
-        for each in playing:
-            each.result()
+    pool = ThreadPoolExecutor(len(players))
+    playing = [pool.submit(play, client, seats[name]) for name, client in players.items() if name in seats]
+    pool.shutdown(wait=False)  # If the test fails, closing the client ends them.
+    if "Ana Berg" in seats:
+        wait_until(ana.page, lambda: ana.page.evaluate(GO_TO_TABLE, seats["Ana Berg"]))
+        ana.page.wait_for_selector(".match .status:not(.over)")
+        ana.start_playing()
+    meanwhile()
+    ana.finish_playing()
+    for each in playing:
+        each.result()
 
 
 def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, public):
@@ -180,18 +188,21 @@ def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, pub
     answer(club, ["Announce"], "Announce", {"Announcement": "We start early after all."})
     expect(ana.page.locator("body")).to_contain_text("We start early after all.")
 
-    # Round 1: Bo never comes to his table, and somebody calls.
-    answer(club, ["Start round 1"], "Start")
-    expect(page.locator(".card")).to_have_count(6)
-    players["Dara Nováková"].tournaments.CallOrganiser(api.CallOrganiserRequest(tournament_id=event_id, text=MARKUP))
-    expect(page.locator(".calls p")).to_have_text(MARKUP)
-    check(club)
-    club.press("Mark as answered: Dara Nováková")
-    expect(page.locator(".calls")).to_have_count(0)
-    tab(club, "Entrants")
-    answer(club, ["More for Bo Okafor", "No-show"], "No-show", {"Reason": "Missed the train"})
+    def deal_with_an_absence():
+        expect(page.locator(".figure").first).to_have_text("5 of 6 tables finished")
+        expect(page.locator(".card header")).to_contain_text("Slow")
+        expect(page.locator(".card li", has_text="Absent")).to_contain_text(["Bo Okafor"])
+        caller = next(name for name in page.locator(".card bdi").all_inner_texts() if name in players)
+        players[caller].tournaments.CallOrganiser(api.CallOrganiserRequest(tournament_id=event_id, text="Where's Bo?"))
+        expect(page.locator(".calls p")).to_have_text("Where's Bo?")
+        check(club)
+        club.press(f"Mark as answered: {caller}")
+        expect(page.locator(".calls")).to_have_count(0)
+        answer(club, ["No-show: Bo Okafor"], "No-show", {"Reason": "Missed the train"})
+
     del players["Bo Okafor"]
-    play_round(public, event_id, 1, players, ana)
+    answer(club, ["Start round 1"], "Start")
+    play_round(public, event_id, 1, players, ana, deal_with_an_absence)
 
     # A score was wrong.
     tab(club, "Tables")
@@ -200,7 +211,8 @@ def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, pub
     card = page.locator(".card", has_not_text="Bo Okafor").first
     table, wronged = card.locator("h3").inner_text().lower(), card.locator("li bdi").last.inner_text()
     answer(club, [f"Correct: {table}"], "Correct", {f"Score of {wronged}": "99"})
-    expect(card.locator(".first")).to_have_text(f"{wronged} 1st, 13 pt99")
+    expect(card.locator(".first")).to_have_text([f"{wronged} 1st, 13 pt99"])
+    expect(card.locator("header")).to_contain_text("Corrected")
     check(club)
 
     answer(club, ["Start round 2"], "Start")
