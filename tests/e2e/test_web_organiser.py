@@ -45,10 +45,13 @@ def public(server):
         yield client
 
 
-def signed_in(visitor, server):
+def credential(server):
     request = {"role": "ACCOUNT_ROLE_ORGANISER", "displayName": "Games Club"}
-    credential = server.as_operator("v1.MatchmakingService/IssueCredential", request)["credential"]
-    visitor.open("organise").page.get_by_label("Organiser's credential").fill(credential)
+    return server.as_operator("v1.MatchmakingService/IssueCredential", request)["credential"]
+
+
+def signed_in(visitor, server):
+    visitor.open("organise").page.get_by_label("Organiser's credential").fill(credential(server))
     visitor.press("Sign in")
     visitor.press("New event", "link")
     return visitor
@@ -190,6 +193,7 @@ def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, pub
 
     def deal_with_an_absence():
         expect(page.locator(".figure").first).to_have_text("5 of 6 tables finished")
+        expect(page.locator(".card")).to_have_count(1)
         expect(page.locator(".card header")).to_contain_text("Slow")
         expect(page.locator(".card li", has_text="Absent")).to_contain_text(["Bo Okafor"])
         caller = next(name for name in page.locator(".card bdi").all_inner_texts() if name in players)
@@ -246,6 +250,13 @@ def test_an_event_of_23_runs_from_a_forms_export_to_the_final(visit, server, pub
         ("started round 3", ""),
     ]
     expect(page.locator(".record p").first).to_have_text("Games Club started round 3.")
+
+    tab(club, "Tables")
+    fill(page, {"Round": "1"})
+    expect(page.locator(".card")).to_have_count(6)
+    table = page.locator(".card", has_text="Forfeited").locator("h3").inner_text().lower()
+    answer(club, [f"Correct: {table}"], "Correct", {"Lift the forfeit of Bo Okafor": True})
+    expect(page.locator(".card", has_text="Forfeited")).to_have_count(0)
 
 
 def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone(visit, server, public):
@@ -324,6 +335,30 @@ def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone
         *("Cy changed the stages, the clock and the start times", "Cy called the event off"),
         "Games Club removed Cy as a co-organiser",
     ]
+
+
+def test_an_organiser_signs_in_on_the_account_page_and_finishes_a_rehearsal_early(visit, server):
+    club = visit().open("account")
+    page = club.page
+    page.get_by_label("Code or credential").fill(credential(server))
+    club.press("Sign in")
+    club.press("New event", "link")
+    page.get_by_label("Game", exact=True).select_option("lanterns")
+    page.get_by_text("Points, tie-breaks and the game's options").click()
+    fill(page, {"Event name": "Rehearsal", "Rounds with no time": True, "Game option: rounds": "1"})
+    club.press("Create the event")
+    answer(club, ["Add bots"], "Add", {"How many": "2", "Level": "random"})
+    answer(club, ["Start round 1"], "Start")
+    tab(club, "Tables")
+    answer(club, ["Play every table again"], "Play again")
+    expect(page.locator(".card .tags")).to_have_text("ReplayedFinished")
+    tab(club, "Settings")
+    answer(club, ["Finish now"], "Finish")
+    club.press("Your events", "link")
+    expect(page.locator(".rows > li", has_text="Rehearsal")).to_contain_text("Finished")
+    club.confirm("Sign out as organiser", "Sign out")
+    expect(page.get_by_label("Organiser's credential")).to_be_visible()
+    assert "credential" not in page.evaluate("JSON.stringify(localStorage)")
 
 
 def test_a_time_is_read_on_the_clocks_of_its_zone(visit):

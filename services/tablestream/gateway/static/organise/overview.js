@@ -179,7 +179,7 @@ export function overviewTab(event) {
       bottom,
       announcement && panel(
         "Latest announcement",
-        h("p.lines", named(announcement.announce.text)),
+        h("p.announced", named(announcement.announce.text)),
         h("small", named(announcement.organiserName), ", ", zoned(announcement.time, timeZone)),
       ),
     );

@@ -13,7 +13,7 @@ const MAX_BYTES = 3_000_000;
 const ROWS_SHOWN = 6;
 const HEADER_LINES = 20;
 const ENCODINGS = [
-  ["", "Guess the alphabet"],
+  ["", "Automatic"],
   ["utf-8", "Unicode (UTF-8)"],
   ["cp1252", "Western European"],
   ["mac_roman", "Western European, from a Mac"],
@@ -139,7 +139,7 @@ function findings(preview) {
 export function rosterImport(page, desk, add, isEntered = () => false) {
   const [choices, found, buttons] = [h("div"), h("div.stack"), h("div.buttons")];
   const chooser = h("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx,.xls,.ods" });
-  const encoding = choiceField("If names look wrong", ENCODINGS);
+  const encoding = choiceField("Alphabet", ENCODINGS);
   const layout = h("div.fields.many");
   /** What the organiser has said of the file's `sheet` and `headerLine`. @type {Message} */
   let told = {};
