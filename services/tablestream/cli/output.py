@@ -17,6 +17,12 @@ def say(line: str) -> None:
     print(printable(line).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    """Print a server's warnings to standard error."""
+    for warning in warnings:
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
+
+
 def to_dict(message: Message) -> dict[str, Any]:
     """Return a message as JSON's values, with the field names of its proto."""
     return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)

@@ -58,6 +58,11 @@ def to_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     return out.getvalue()
 
 
+def to_csv_file(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Return a file for a spreadsheet to open. Without a byte order mark, Excel garbles all but ASCII."""
+    return to_csv(header, rows).replace("\n", "\r\n").encode("utf-8-sig")
+
+
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Write CSV to standard output, in UTF-8 whatever the locale."""
     sys.stdout.flush()

@@ -35,6 +35,11 @@ def known_level(level: str) -> str:
         raise CommonReason.INVALID_SETUP(str(error)) from None
 
 
+def default_window_seconds(clock: pb.Clock) -> int:
+    """Return the window of a clock that was given none."""
+    return max(DEFAULT_WINDOW_SECONDS, clock.allowance.seconds // _WINDOWS_A_TURN)
+
+
 def complete_settings(title: Title, seat_count: int, match: match_pb2.MatchInfo) -> None:
     """Check a match's options, clock, spectating and pace, and fill in their defaults."""
     try:
@@ -52,7 +57,7 @@ def _complete_clock(clock: match_pb2.Clock) -> None:
     if check_duration("clock.bank", clock.bank, 0, MAX_CLOCK_MS) and not clock.HasField("allowance"):
         raise invalid("clock.bank", "needs a `clock.allowance`")
     if not clock.HasField("window"):
-        clock.window.seconds = max(DEFAULT_WINDOW_SECONDS, clock.allowance.seconds // _WINDOWS_A_TURN)
+        clock.window.seconds = default_window_seconds(clock)
     check_duration("clock.window", clock.window, 100, MAX_CLOCK_MS)
     clock.max_strikes = clock.max_strikes or DEFAULT_MAX_STRIKES
     if not 1 <= clock.max_strikes <= 100:

@@ -13,7 +13,8 @@ LINES = [pb.TournamentStanding(missed_share=1 / 3), pb.TournamentStanding(missed
 
 def test_the_missed_share_follows_the_released_columns_of_the_standings():
     header, rows = standing_rows(TOURNAMENT, LINES, whole=True)
-    assert (header[-3:], [row[-1] for row in rows]) == (["lot", "status", "missed_share"], [0.3333, 0, None])
+    assert header[-5:] == ["lot", "status", "missed_share", "penalty_points", "played_in_all"]
+    assert [row[-3] for row in rows] == [0.3333, 0, None]
 
 
 def test_people_are_shown_percentages_once_anybody_has_missed_a_decision():

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from tablestream.cli.tournament import app, parsing
 from tablestream.errors import PlainError
+from tablestream.tournaments.rosters.columns import Choice
 from tablestream.tournaments.rosters.roster import parse_roster
 from tablestream.tournaments.rosters.text import BadRoster, decode_roster
 
@@ -91,7 +92,7 @@ def test_a_wrong_encoding_is_refused(encoding, message):
 )
 def test_the_organiser_is_told_when_the_encoding_is_a_guess(tmp_path, capsys, data, encoding, warned):
     (tmp_path / "roster.csv").write_bytes(data)
-    parsing.read_roster(tmp_path / "roster.csv", encoding)
+    parsing.read_roster(tmp_path / "roster.csv", Choice(encoding=encoding))
     assert ("If names look wrong, give --encoding" in capsys.readouterr().err) == warned
 
 

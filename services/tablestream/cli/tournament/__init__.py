@@ -4,16 +4,26 @@ from collections.abc import Callable
 
 import typer
 
-from tablestream.cli.tournament import create, demo, organiser, plan, registration, reports
+from tablestream.cli.tournament import create, demo, edit, floor, organiser, plan, registration, reports, roll
 
 app = typer.Typer(help="Run a tournament, or take part in one.")
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "With no server": [demo.demo, plan.plan, create.presets],
-    "Setting up": [create.create, registration.import_, registration.add, registration.codes],
-    "Taking part": [registration.enter, registration.check_in, registration.withdraw],
-    "Following": [reports.list_, reports.show, reports.entrants, reports.tables, reports.standings, reports.record],
+    "Setting up": [create.create, edit.edit, roll.organisers],
+    "Entrants": [
+        *(registration.import_, registration.add, registration.codes),
+        *(roll.new_code, roll.approve, roll.reject, roll.keep_apart),
+    ],
+    "Taking part": [registration.enter, registration.check_in, floor.call, registration.withdraw],
+    "Following": [
+        *(reports.list_, reports.show, reports.entrants, reports.tables),
+        *(reports.standings, reports.export, reports.record),
+    ],
     "Directing": [
+        floor.overview,
+        floor.answer,
+        floor.announce,
         organiser.start,
         organiser.pause,
         organiser.resume,
@@ -21,6 +31,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         organiser.replay,
         organiser.correct,
         organiser.no_show,
+        organiser.penalise,
         organiser.disqualify,
         organiser.reinstate,
         organiser.finish,

@@ -12,6 +12,7 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import connect
 from tablestream.cli.options import check_text
+from tablestream.cli.output import warn
 from tablestream.cli.paging import items, pages
 from tablestream.client import Client
 from tablestream.errors import PlainError
@@ -73,11 +74,17 @@ class TournamentHandle:
         whole.next_page_token = ""
         return whole
 
-    def direct(self, reason: str, **kind: Any) -> pb.Tournament:
-        """Do an `OrganiserAct`, whose kind is the keyword, and return the tournament after it."""
+    def act(self, reason: str, **kind: Any) -> api.DirectTournamentResponse:
+        """Do an `OrganiserAct`, whose kind is the keyword, and print the server's warnings."""
         check_text(reason=reason)
         request = api.DirectTournamentRequest(tournament_id=self.id, act=pb.OrganiserAct(reason=reason, **kind))
-        return self.client.tournaments.DirectTournament(request).tournament
+        response = self.client.tournaments.DirectTournament(request)
+        warn(response.warnings)
+        return response
+
+    def direct(self, reason: str, **kind: Any) -> pb.Tournament:
+        """Do an act, and return the tournament after it."""
+        return self.act(reason, **kind).tournament
 
 
 def own_name(entrant: pb.Entrant) -> str:

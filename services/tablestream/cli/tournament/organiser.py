@@ -12,8 +12,8 @@ from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
 from tablestream.cli.connection import Credential, Server
 from tablestream.cli.output import say
 from tablestream.cli.paging import MAX_ITEMS
-from tablestream.cli.tournament import formatting, parsing
-from tablestream.cli.tournament.lookup import Data, Reason, TournamentHandle, Which, Who, as_organiser, opened
+from tablestream.cli.tournament import formatting, parsing, zones
+from tablestream.cli.tournament.lookup import Data, Reason, TournamentHandle, Which, Who, as_organiser, opened, own_name
 from tablestream.cli.tournament.registration import act_on
 from tablestream.cli.tournament.reports import print_round
 from tablestream.errors import PlainError
@@ -38,7 +38,7 @@ def start(
         number = round_number or handle.tournament.round + 1
         handle.direct(reason, start_round={"round": number})
         _wait("The round has started, but isn't seated yet.", lambda: _seated(handle))
-        print_round(handle.round(number))
+        print_round(handle.round(number), zones.of(handle.tournament))
         if absent := handle.tournament.entrant_count - handle.tournament.present_count:
             say(f"Not seated: {counted(absent, 'entrant')} who didn't claim a place or check in.")
 
@@ -125,6 +125,23 @@ def no_show(
         say("They forfeit this round, and are seated again once they check in.")
 
 
+def penalise(
+    which: Which,
+    who: Who,
+    points: Annotated[float, typer.Argument(min=0, help="How many points.")],
+    give_back: Annotated[bool, typer.Option("--give-back", help="Return earlier penalty points instead.")] = False,
+    reason: Reason = "",
+    server: Server = None,
+    credential: Credential = None,
+    data: Data = None,
+) -> None:
+    """Take points off an entrant, or in duplicate off their team."""
+    with opened(as_organiser(server, data, credential), which) as handle:
+        penalty = {"entrant_id": handle.entrant(who).id, "points": -points if give_back else points}
+        entrant = handle.act(reason, penalise=penalty).entrant
+    say(f"Penalty points of {own_name(entrant)} (#{entrant.id}): {entrant.penalty_points:g}.")
+
+
 def disqualify(
     which: Which, who: Who, reason: Reason = "", server: Server = None, credential: Credential = None, data: Data = None
 ) -> None:
@@ -175,7 +192,9 @@ def _table(handle: TournamentHandle, round_number: int, number: int) -> pb.Tourn
 def _print_table(handle: TournamentHandle, round_number: int, number: int | None) -> None:
     played = handle.round(round_number)
     tables = [table for table in played.tables if number in (None, table.number)]
-    print_round(api.GetRoundResponse(round=played.round, stage=played.stage, tables=tables))
+    print_round(
+        api.GetRoundResponse(round=played.round, stage=played.stage, tables=tables), zones.of(handle.tournament)
+    )
 
 
 def _wait(otherwise: str, done: Callable[[], bool]) -> None:

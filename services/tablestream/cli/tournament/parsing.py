@@ -2,22 +2,35 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from tablestream.cli.options import in_panel, is_utf8
+from tablestream.cli.spreadsheet import printable
+from tablestream.cli.tournament import zones
 from tablestream.errors import PlainError
-from tablestream.tournaments.rosters.roster import Row, parse_roster
-from tablestream.tournaments.rosters.text import MAX_BYTES, BadRoster, decode_roster
+from tablestream.tournaments.rosters import roster as rosters
+from tablestream.tournaments.rosters.columns import DETAILS, BadColumns, Choice, label
+from tablestream.tournaments.rosters.text import MAX_BYTES, BadRoster
 
-Roster = Annotated[
-    Path, typer.Argument(help="A CSV file with a `name` column, and optionally `rating`, `club` and `team`; - to pipe.")
+_reading = partial(in_panel, "Reading the roster")
+
+Roster = Annotated[Path, typer.Argument(help="A CSV, .xlsx or .ods file with a column of names; - to pipe.")]
+Encoding = Annotated[str | None, _reading("The roster's encoding, such as cp1250. Seldom needed.")]
+NameColumn = Annotated[
+    list[str] | None, _reading("The names, by heading or number. Repeat it to join parts.", metavar="COLUMN")
 ]
-Encoding = Annotated[str | None, typer.Option(help="The roster's encoding, such as cp1250. Seldom needed.")]
+DetailColumn = Annotated[str | None, _reading("By heading or number, or 0 for none.", metavar="COLUMN")]
+Sheet = Annotated[str, _reading("A workbook's sheet. Default: the first with a header.", metavar="NAME")]
+HeaderLine = Annotated[int | None, _reading("The header's line, or 0 if there is none.", min=0, metavar="N")]
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,6}(?:\.\d{1,3})?) ?(d(?:ays?)?|h(?:ours?)?|m(?:in(?:utes?|s)?)?|s(?:ec(?:onds?|s)?)?) ?"
@@ -34,17 +47,43 @@ def read_file(path: Path) -> bytes:
         raise PlainError(f"Can't read {path}: {error.strerror}.") from None
 
 
-def read_roster(path: Path, encoding: str | None) -> list[Row]:
-    """Return a roster's entrants."""
-    try:
-        text, guess = decode_roster(read_file(path), encoding)
-        if guess:  # Said before parsing, since a wrong guess may be why that fails.
-            print(
-                f"{path} isn't UTF-8, and was read as {guess}. If names look wrong, give --encoding.", file=sys.stderr
-            )
-        return parse_roster(text)
-    except BadRoster as error:
-        raise BadRoster(f"{path}: {error}") from None
+def choice(
+    encoding: str | None,
+    sheet: str,
+    header_line: int | None,
+    name: Sequence[str] | None,
+    rating: str | None,
+    club: str | None,
+    team: str | None,
+) -> Choice:
+    """Return what the flags say about reading a roster."""
+    details = {kind: typed for kind, typed in zip(DETAILS, (rating, club, team), strict=True) if typed is not None}
+    if not all(map(is_utf8, (encoding, sheet, *(name or ()), *details.values()))):
+        raise PlainError("The name of a column, a sheet or an encoding isn't valid UTF-8.")
+    return Choice(name or (), details, header_line, sheet, encoding)
+
+
+def read_roster(path: Path, chosen: Choice) -> rosters.Roster:
+    """Return a roster, and say on standard error how it was read."""
+    roster = rosters.read_file(read_file(path), chosen)
+    lines = [f"{path}: {note}" for note in roster.notes]
+    if guess := roster.guessed_encoding:  # Said even with a problem, since a wrong guess may be its cause.
+        lines.insert(0, f"{path} isn't UTF-8, and was read as {guess}. If names look wrong, give --encoding.")
+    if roster.columns.name:
+        lines.append(f"{path}: {_columns_used(roster)}")
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+    if roster.problem is not None:
+        flags = " Columns are chosen with --name-column, --rating-column, --club-column and --team-column."
+        raise BadRoster(printable(f"{path}: {roster.problem}{flags * isinstance(roster.problem, BadColumns)}"))
+    return roster
+
+
+def _columns_used(roster: rosters.Roster) -> str:
+    used = [f"name from {' + '.join(label(roster.headings, at) for at in roster.columns.name)}"]
+    used += [f"{kind} from {label(roster.headings, at)}" for kind, at in roster.columns.details.items()]
+    ignored = ", ".join(label(roster.headings, at) for at in roster.ignored())
+    return f"Took {', '.join(used)}. Ignored {ignored or 'no column'}."
 
 
 def duration(flag: str, typed: str) -> Duration:
@@ -57,13 +96,14 @@ def duration(flag: str, typed: str) -> Duration:
     return length
 
 
-def timestamp(flag: str, typed: str) -> Timestamp:
-    """Read a date and time. One with no offset is in this machine's time zone."""
+def timestamp(flag: str, typed: str, zone: ZoneInfo | None = None) -> Timestamp:
+    """Read a date and time. One with no offset is in the `zone`, or else in this machine's."""
     time = Timestamp()
     try:
         if ":" not in typed:
             raise ValueError
-        time.FromDatetime(datetime.fromisoformat(typed.strip()).astimezone())
+        moment = datetime.fromisoformat(typed.strip())
+        time.FromDatetime(moment if moment.tzinfo else zones.placed(flag, moment, zone))
     except (ValueError, OverflowError):
         raise PlainError(
             f"Write {flag} as in '2031-05-17 19:00' or 2031-05-17T19:00+02:00, not {typed[:40]!r}."

@@ -10,7 +10,7 @@ import typer
 from tablestream.cli.options import AsCsv, AsJson, check_text
 from tablestream.cli.output import one_format, say
 from tablestream.cli.spreadsheet import print_csv, printable
-from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
+from tablestream.cli.tournament import parsing
 from tablestream.errors import PlainError
 from tablestream.rules.phrases import counted
 from tablestream.tournaments.domain.formats import MAX_ROUNDS
@@ -25,7 +25,7 @@ MAX_SEATS = 200_000
 
 
 def plan(
-    roster: Roster,
+    roster: parsing.Roster,
     table_size: Annotated[int, typer.Option(min=2, max=MAX_TABLE_SIZE, help="The preferred size of a table.")] = 4,
     rounds: Annotated[int, typer.Option(min=1, max=MAX_ROUNDS, help="How many rounds.")] = 3,
     seed: Annotated[str | None, typer.Option(help="Any text. The same seed and roster give the same plan.")] = None,
@@ -33,7 +33,13 @@ def plan(
     clubs_apart: Annotated[
         bool, typer.Option("--clubs-apart", help="Keep club-mates apart, even where others must then meet again.")
     ] = False,
-    encoding: Encoding = None,
+    name_column: parsing.NameColumn = None,
+    rating_column: parsing.DetailColumn = None,
+    club_column: parsing.DetailColumn = None,
+    team_column: parsing.DetailColumn = None,
+    sheet: parsing.Sheet = "",
+    header_line: parsing.HeaderLine = None,
+    encoding: parsing.Encoding = None,
     as_csv: AsCsv = False,
     as_json: AsJson = False,
 ) -> None:
@@ -42,7 +48,8 @@ def plan(
     check_text(seed=seed)
     if min_table_size > table_size:
         raise PlainError(f"--min-table-size can't be more than --table-size, which is {table_size}.")
-    rows = dict(enumerate(read_roster(roster, encoding), 1))
+    chosen = parsing.choice(encoding, sheet, header_line, name_column, rating_column, club_column, team_column)
+    rows = dict(enumerate(parsing.read_roster(roster, chosen).rows, 1))
     if not (sizes := table_sizes(len(rows), table_size, min_table_size)):
         raise PlainError(f"{roster} has {counted(len(rows), 'entrant')}, and a table needs {min_table_size}.")
     if len(rows) * rounds > MAX_SEATS:

@@ -1,8 +1,9 @@
 """The commands by which people get into a tournament, and out of it."""
 
-import sys
 from collections.abc import Sequence
+from dataclasses import astuple
 from itertools import count, islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,9 +13,9 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.cli.connection import Credential, Name, Server
 from tablestream.cli.options import AsCsv, AsJson, check_text
-from tablestream.cli.output import one_format, print_rows, say
-from tablestream.cli.spreadsheet import print_table
-from tablestream.cli.tournament import formatting
+from tablestream.cli.output import one_format, print_rows, say, warn
+from tablestream.cli.tournament import formatting, parsing
+from tablestream.cli.tournament.claim_links import Carried, CodeSheet, Links, Web, carried, sheet_file, web_address
 from tablestream.cli.tournament.lookup import (
     Data,
     Reason,
@@ -25,7 +26,6 @@ from tablestream.cli.tournament.lookup import (
     opened,
     own_name,
 )
-from tablestream.cli.tournament.parsing import Encoding, Roster, read_roster
 from tablestream.client import ApiError
 from tablestream.errors import PlainError
 from tablestream.rules.phrases import counted
@@ -38,8 +38,17 @@ Other = Annotated[str | None, typer.Option("--entrant", help="As the organiser: 
 
 def import_(
     which: Which,
-    roster: Roster,
-    encoding: Encoding = None,
+    roster: parsing.Roster,
+    links: Links = None,
+    web: Web = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show who would be added, and add nobody.")] = False,
+    name_column: parsing.NameColumn = None,
+    rating_column: parsing.DetailColumn = None,
+    club_column: parsing.DetailColumn = None,
+    team_column: parsing.DetailColumn = None,
+    sheet: parsing.Sheet = "",
+    header_line: parsing.HeaderLine = None,
+    encoding: parsing.Encoding = None,
     as_csv: AsCsv = False,
     as_json: AsJson = False,
     server: Server = None,
@@ -48,17 +57,23 @@ def import_(
 ) -> None:
     """Add a roster, whole or not at all, and print each entrant's claim code."""
     one_format(as_csv, as_json)
-    rows = read_roster(roster, encoding)
-    entrants = [pb.Entrant(name=row.name, rating=row.rating, club=row.club, team=row.team) for row in rows]
-    with opened(as_organiser(server, data, credential), which) as handle:
+    chosen = parsing.choice(encoding, sheet, header_line, name_column, rating_column, club_column, team_column)
+    read = parsing.read_roster(roster, chosen)
+    entrants = [pb.Entrant(name=row.name, rating=row.rating, club=row.club, team=row.team) for row in read.rows]
+    if dry_run:
+        header = ("line", "name", "rating", "club", "team")
+        print_rows(header, map(astuple, read.rows), api.ListEntrantsResponse(entrants=entrants), as_csv, as_json)
+        return
+    address = web_address(web, server, data, needed=links is not None)
+    with sheet_file(links, roster) as file, opened(as_organiser(server, data, credential), which) as handle:
         try:
             added = _add(handle, entrants)
         except ApiError as error:
             if "index" not in error.metadata:
                 raise
-            line = rows[int(error.metadata["index"])].line
+            line = read.rows[int(error.metadata["index"])].line
             raise PlainError(f"{roster}: Line {line}: {error} Nobody was added.") from None
-    _print_codes(handle, added, as_csv, as_json)
+        CodeSheet(address, carried(read), file, as_csv, as_json).put(handle.id, added)
 
 
 def add(
@@ -66,6 +81,8 @@ def add(
     name: Annotated[str | None, typer.Argument(help="The entrant's name.")] = None,
     club: Club = "",
     team: Team = "",
+    rating: Annotated[float | None, typer.Option(help="The entrant's rating, for seeding.")] = None,
+    web: Web = None,
     bots: Annotated[int, typer.Option(min=0, max=50_000, help="Add so many AI entrants instead.")] = 0,
     level: Annotated[str, typer.Option(help="Their level.")] = DEFAULT_LEVEL,
     server: Server = None,
@@ -76,9 +93,10 @@ def add(
     if (name is None) == (not bots):
         raise PlainError("Give either a name or --bots.")
     check_text(name=name, club=club, team=team, level=level)
+    sheet = CodeSheet(web_address(web, server, data))
     with opened(as_organiser(server, data, credential), which) as handle:
         if name is not None:
-            _print_codes(handle, _add(handle, [pb.Entrant(name=name, club=club, team=team)]), False, False)
+            sheet.put(handle.id, _add(handle, [pb.Entrant(name=name, rating=rating, club=club, team=team)]))
         else:
             add_bots(handle, bots, level, club, team)
             say(f"Added {counted(bots, 'AI entrant')}.")
@@ -93,6 +111,16 @@ def add_bots(handle: TournamentHandle, bots: int, level: str, club: str = "", te
 
 def codes(
     which: Which,
+    links: Links = None,
+    web: Web = None,
+    roster: Annotated[Path | None, typer.Option(help="Add this roster's other columns, matched by name.")] = None,
+    name_column: parsing.NameColumn = None,
+    rating_column: parsing.DetailColumn = None,
+    club_column: parsing.DetailColumn = None,
+    team_column: parsing.DetailColumn = None,
+    sheet: parsing.Sheet = "",
+    header_line: parsing.HeaderLine = None,
+    encoding: parsing.Encoding = None,
     as_csv: AsCsv = False,
     as_json: AsJson = False,
     server: Server = None,
@@ -101,8 +129,14 @@ def codes(
 ) -> None:
     """Print the claim codes that haven't been used."""
     one_format(as_csv, as_json)
-    with opened(as_organiser(server, data, credential), which) as handle:
-        _print_codes(handle, [each for each in handle.entrants(claim_codes=True) if each.claim_code], as_csv, as_json)
+    chosen = parsing.choice(encoding, sheet, header_line, name_column, rating_column, club_column, team_column)
+    others = carried(parsing.read_roster(roster, chosen)) if roster else Carried()
+    address = web_address(web, server, data, needed=links is not None)
+    with sheet_file(links, roster) as file, opened(as_organiser(server, data, credential), which) as handle:
+        unused = [each for each in handle.entrants(claim_codes=True) if each.claim_code]
+        strangers = [each.name for each in unused if roster and name_key(own_name(each)) not in others.cells]
+        warn([f"Not in {roster}, so with empty columns: {'; '.join(strangers[:20])}."] * bool(strangers))
+        CodeSheet(address, others, file, as_csv, as_json).put(handle.id, unused)
 
 
 def enter(
@@ -164,7 +198,11 @@ def withdraw(
 
 def act_on(handle: TournamentHandle, kind: str, who: str, reason: str) -> None:
     """Do something to an entrant as the organiser, and tell how they stand then."""
-    entrant_id = handle.entrant(who).id
+    act_on_id(handle, kind, handle.entrant(who).id, reason)
+
+
+def act_on_id(handle: TournamentHandle, kind: str, entrant_id: int, reason: str) -> None:
+    """The same, for an entrant who has been looked up."""
     handle.direct(reason, **{kind: {"entrant_id": entrant_id}})
     request = api.GetEntrantRequest(tournament_id=handle.id, entrant_id=entrant_id)
     entrant = handle.client.tournaments.GetEntrant(request).entrant
@@ -181,16 +219,7 @@ def _tell(handle: TournamentHandle, entrant: pb.Entrant) -> None:
     say(f"{own_name(entrant)} is entrant #{entrant.id} in {handle.tournament.name}, and is {status}.")
     if entrant.status == pb.ENTRANT_STATUS_NOT_CHECKED_IN:
         say(f"To be seated: tablestream tournament check-in {handle.id}")
+    elif entrant.status == pb.ENTRANT_STATUS_PENDING:
+        say("An organiser has to approve the entry first.")
     elif entrant.status == pb.ENTRANT_STATUS_PRESENT:
         say(f"{'Your match has started' if entrant.match_id else 'When a round starts'}: tablestream play --resume")
-
-
-def _print_codes(handle: TournamentHandle, entrants: Sequence[pb.Entrant], as_csv: bool, as_json: bool) -> None:
-    header, rows = ("entrant", "name", "code"), [(each.id, each.name, each.claim_code) for each in entrants]
-    if as_csv or as_json:
-        print_rows(header, rows, api.ListEntrantsResponse(entrants=entrants), as_csv, as_json)
-    elif not rows:
-        say("Every place has been claimed.")
-    else:
-        print_table(header, rows)
-        print(f"Each claims their place with: tablestream tournament enter {handle.id} --code CODE", file=sys.stderr)

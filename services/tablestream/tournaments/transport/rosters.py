@@ -6,7 +6,7 @@ import time
 from tablestream.api.v1 import rosters_pb2 as api
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.auth.rate_limits import RateLimit
-from tablestream.infra.errors import invalid
+from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.load.budget import spend
 from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.load.priority import Priority
@@ -18,6 +18,7 @@ from tablestream.tournaments.rosters.columns import DETAILS, MAX_NAME_PARTS, Cho
 from tablestream.tournaments.rosters.roster import Roster, read_file
 from tablestream.tournaments.rosters.text import is_workbook
 from tablestream.tournaments.settings import TournamentSettings
+from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import TournamentLogs
 
 MAX_CELLS = 200_000
@@ -31,6 +32,7 @@ class RosterMethods:
     def __init__(
         self, platform: Platform, settings: TournamentSettings, logs: TournamentLogs, players: Players
     ) -> None:
+        self._store = platform.store
         self._max_entrants = settings.max_entrants
         self._rate = RateLimit(platform.store, "previews of rosters", PREVIEWS_PER_SECOND, PREVIEW_BURST)
         # One at a time bounds the memory, and leaves a thread for other long work.
@@ -40,6 +42,8 @@ class RosterMethods:
     async def preview_roster(self, request: api.PreviewRosterRequest, caller: Caller) -> api.PreviewRosterResponse:
         choice = _choice(request)
         await self._rate.take(caller.subject)
+        if caller.role is Role.PLAYER and not await lists.organises_any(self._store, caller.subject):
+            raise CommonReason.ROLE_NOT_ALLOWED("A player may preview a roster only as a tournament's co-organiser.")
         async with self._reading:
             started = time.monotonic()
             try:
