@@ -35,7 +35,7 @@ def known_level(level: str) -> str:
         raise CommonReason.INVALID_SETUP(str(error)) from None
 
 
-def default_window_seconds(clock: pb.Clock) -> int:
+def default_window_seconds(clock: match_pb2.Clock) -> int:
     """Return the window of a clock that was given none."""
     return max(DEFAULT_WINDOW_SECONDS, clock.allowance.seconds // _WINDOWS_A_TURN)
 

@@ -85,7 +85,7 @@ def link(web: str, tournament_id: str, code: str) -> str:
 
 @contextmanager
 def sheet_file(path: Path | None, roster: Path | None = None) -> Iterator[BinaryIO | None]:
-    """Open a file to write, if one was asked for, before anything is changed. It is replaced only if the block ends well."""
+    """Open a file to write, if one was named, before anything is changed. It is kept only if the block ends well."""
     with ExitStack() as stack:
         try:
             is_roster = path and roster and path.resolve() == roster.resolve()

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -32,6 +32,7 @@ DetailColumn = Annotated[str | None, _reading("By heading or number, or 0 for no
 Sheet = Annotated[str, _reading("A workbook's sheet. Default: the first with a header.", metavar="NAME")]
 HeaderLine = Annotated[int | None, _reading("The header's line, or 0 if there is none.", min=0, metavar="N")]
 
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,6}(?:\.\d{1,3})?) ?(d(?:ays?)?|h(?:ours?)?|m(?:in(?:utes?|s)?)?|s(?:ec(?:onds?|s)?)?) ?"
 
@@ -102,13 +103,24 @@ def timestamp(flag: str, typed: str, zone: ZoneInfo | None = None) -> Timestamp:
     try:
         if ":" not in typed:
             raise ValueError
-        moment = datetime.fromisoformat(typed.strip())
+        moment = _coming(typed, datetime.now(UTC).astimezone(zone)) or datetime.fromisoformat(typed.strip())
         time.FromDatetime(moment if moment.tzinfo else zones.placed(flag, moment, zone))
     except (ValueError, OverflowError):
         raise PlainError(
-            f"Write {flag} as in '2031-05-17 19:00' or 2031-05-17T19:00+02:00, not {typed[:40]!r}."
+            f"Write {flag} as in 'Saturday 19:00', '2031-05-17 19:00' or 2031-05-17T19:00+02:00, not {typed[:40]!r}."
         ) from None
     return time
+
+
+def _coming(typed: str, now: datetime) -> datetime | None:
+    """Return what a clock shows at a time such as `today 19:00`, or the next that is `Saturday 19:00`."""
+    if not (found := re.fullmatch(r"([a-z]{3,9}),? +(\d\d?):(\d\d)", typed.strip().lower(), re.ASCII)):
+        return None
+    day, today = found[1], now.replace(hour=int(found[2]), minute=int(found[3]), second=0, microsecond=0, tzinfo=None)
+    if day in ("today", "tomorrow"):
+        return today + timedelta(days=day == "tomorrow")
+    week = (today + timedelta(days=ahead) for ahead in range(8))
+    return next((t for t in week if _WEEKDAYS[t.weekday()].startswith(day) and t > now.replace(tzinfo=None)), None)
 
 
 def numbers(flag: str, typed: str, *, whole: bool) -> list[float]:
