@@ -78,8 +78,12 @@ def to_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], title: str =
     for column, name in enumerate(header):
         numbers = all(type(row[column]) in (int, float) for row in body if row[column] is not None)
         table.add_column(Text(printable(name)), justify="right" if numbers else "left", overflow="fold")
-    for row in body:
-        table.add_row(*(Text(printable(_shown(cell))) for cell in row))
+    texts = [[Text(printable(_shown(cell))) for cell in row] for row in body]
+    for cells in texts:
+        table.add_row(*cells)
+    widths = [max(cell.cell_len for cell in column) for column in zip(map(Text, header), *texts, strict=False)]
+    if sum(widths) + 3 * len(widths) + 1 > Console().width:  # Close up the columns before folding any name.
+        table.padding = 0
     return table
 
 

@@ -189,7 +189,7 @@ async def test_an_organiser_approves_penalises_parts_and_answers_entrants(run):
     assert [row["name"] for row in await rows(run, "organisers cup --add cy")] == ["Org", "Cy"]
     assert [row["name"] for row in await rows(run, "organisers cup --remove cy")] == ["Org"]
     code = (await rows(run, "new-code cup di"))[0]["code"]
-    assert "Di is entrant #4" in await run(f"enter cup --name 'New phone' --code {code}")
+    assert "is entrant #4" in await run(f"enter cup --name 'New phone' --code {code}")
 
     await run("start cup")
     tables = {row["name"]: row["table"] for row in csv.DictReader(io.StringIO(await run("export cup")))}

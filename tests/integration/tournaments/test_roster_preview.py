@@ -33,6 +33,14 @@ async def test_a_roster_is_previewed_with_the_columns_found_or_chosen(stack, ven
     with pytest.raises(ApiError, match="token"):
         await preview(b"Eva", venue.public)
 
+    player = venue.public.with_token("")
+    account = await player.register("Helper")
+    with pytest.raises(ApiError, match="only as a tournament's co-organiser"):
+        await preview(b"Eva", player)
+    await venue.create({"kind": "STAGE_KIND_HEATS"})
+    await venue.act(add_organiser={"account_id": account.id})
+    assert (await preview(b"Eva", player)).entrants[0].name == "Eva"
+
 
 async def test_previews_are_limited_in_rate(stack, venue, monkeypatch):
     monkeypatch.setattr(rosters, "PREVIEW_BURST", 1)
