@@ -316,8 +316,7 @@ def test_a_tournament_is_entered_played_and_followed_live(visit, server):
 
     server.as_operator("v1.TournamentService/DirectTournament", {**which, "act": {"startRound": {"round": 1}}})
     expect(onlooker.page.locator(".pairing")).to_have_count(2)
-    ana.press("Go to your table", "link")
-    ana.page.wait_for_selector(".match")
+    ana.page.wait_for_selector(".match")  # The page goes there by itself.
     ana.play_until()
     expect(onlooker.page.locator(".heading")).to_contain_text("Finished")
     standings = server.as_operator("v1.TournamentService/GetStandings", which)["standings"]

@@ -90,8 +90,11 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
             tab.close()
 
         expect(bob.page.get_by_role("button", name="Check in")).to_have_count(0)
+        for each in (ann, bob):
+            each.open("new/lanterns").page.wait_for_selector("select[name=pace]", state="attached")
         cup.act(startRound={"round": 1})
         expect(notice(ann, "urgent")).to_contain_text("Your table is ready")
+        assert "Taking you there" not in notice(ann, "urgent").inner_text(), "a form would be lost"
         for each in (ann, bob):
             each.press("Go to your table", "link")
             each.page.wait_for_selector(".match")
@@ -114,7 +117,7 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
             each.call("v1.TournamentService", "EnterTournament", {"tournamentId": other.id})
         other.act(startRound={"round": 1})
         expect(notice(ann, "urgent")).to_contain_text("Side event")
-        expect(notice(ann, "urgent")).not_to_contain_text("Taking you there")
+        assert "Taking you there" not in notice(ann, "urgent").inner_text()
         other.act(cancel={})
         expect(notice(ann, "end")).to_contain_text("cancelled")
 
@@ -126,6 +129,7 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
         cup.act(penalise={"entrantId": 2, "points": 1.5})
         expect(bob.page.locator(".grid .own")).to_contain_text("Penalty 1.5")
         assert bob.barriers() == []
+        bob.open("account")
         cup.act(startRound={"round": 2})
         expect(notice(ann, "urgent")).to_contain_text("Taking you there")
         ann.context.clock.fast_forward(10_000)
@@ -144,6 +148,17 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
         expect(laptop.page.locator(".announcements .words")).to_have_text(["Last round", MARKUP])
         laptop.page.evaluate("async () => (await import('/session.js')).forget()")
         expect(notice(laptop, "announcement")).to_have_count(0)
+
+        # A league's tables all open at once, and on a slow clock nobody is hurried.
+        heats = {"kind": "STAGE_KIND_HEATS", "tableSize": 2, "rounds": 2, "simultaneous": True}
+        league = Event(bob.url, headers, name="League", format={"stages": [heats], "clock": {"allowance": "86400s"}})
+        cup.act(cancel={})
+        bob.open(f"tournament/{league.id}").press("Enter")
+        league.call("AddEntrants", entrants=[{"name": f"Bot {n}", "botLevel": "random"} for n in range(3)])
+        expect(bob.page.locator(".grid tbody tr")).to_have_count(4)
+        league.act(startRound={"round": 1})
+        expect(bob.page.locator("#notices .table:not(.urgent)")).to_contain_text("2 tables are ready for you")
+        expect(bob.page.locator(".own-place a.primary")).to_have_count(2)
         assert ann.problems + laptop.problems == []
 
     await visiting(await gateway(), story)

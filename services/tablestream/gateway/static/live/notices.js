@@ -43,9 +43,7 @@ function draw() {
     .flatMap((place) => noticesOf(place, api.now(), page === "match" ? second : ""))
     .sort((one, other) => ORDER.indexOf(one.kind) - ORDER.indexOf(other.kind));
   countDown(notices.find(({ urgent }) => urgent), page);
-  // A tournament's own page has these at its top.
-  const isOnPage = (/** @type {Notice} */ { kind, tournament }) =>
-    page === "tournament" && first === tournament.id && ["check-in", "pause", "end"].includes(kind);
+  const isOnPage = (/** @type {Notice} */ { kind, tournament }) => kind === "end" && first === tournament.id;
   patch(bar, notices.filter((notice) => !isOnPage(notice)).map(noticeNode));
   const titled = notices.find((notice) => notice.kind !== "end");
   const wanted = titled ? `(!) ${titled.heading} · ` : "";
@@ -75,15 +73,16 @@ function countDown(notice, page) {
 /** @param {Notice} notice */
 function noticeNode(notice) {
   const { kind, key, tournament, heading, text } = notice;
+  const own = link("tournament", tournament.id);
   const counting = leaving && notice.matchIds?.includes(leaving.matchId) ? leaving : null;
   // What holds up a match at a sitting stays in view for as long as it is true.
   const stays = notice.urgent || (kind === "pause" && isLive(tournament));
   return h(
     "div.notice",
-    { key, class: [kind, notice.urgent && "urgent"] },
+    { key, class: [kind, notice.urgent && "urgent", location.hash === own && "here"] },
     h(
       "div",
-      h("p", h("strong", heading), " ", h("a", { href: link("tournament", tournament.id) }, named(tournament.name))),
+      h("p", h("strong", heading), " ", h("a", { href: own }, named(tournament.name))),
       text ? h("p.words", { dir: "auto", tabindex: text.length > 150 && 0 }, text) : null,
       counting &&
         h(

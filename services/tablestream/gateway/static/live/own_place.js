@@ -94,7 +94,9 @@ export class OwnPlace {
     followNow();
     // A newcomer has typed no name, and the roster has one. If that is refused, they stay a guest.
     if (!/^Guest \d+$/.test(api.session.name) || entrant.name === api.session.name || !request.claimCode) return;
-    const renamed = await this.#page.call(MATCHMAKING, "RenamePlayer", { displayName: entrant.name }).catch(() => null);
+    const renamed = await this.#page.call(MATCHMAKING, "RenamePlayer", {
+      displayName: entrant.name.replace(/ \(#\d+\)$/, ""),
+    }).catch(() => null);
     if (renamed) api.keep({ ...api.session, name: renamed.player.displayName });
   }
 
@@ -139,7 +141,7 @@ export class OwnPlace {
         ? `Check-in opens ${zoned(opens, tournament.timeZone)}.`
         : "Check in to get a seat.",
       ENTRANT_STATUS_PRESENT: !matchIds.length &&
-        "Keep this site open, on any page, and it tells you when your table is ready.",
+        "Keep this site open. Any page of it tells you when you have a table.",
     }[status];
     const words = {
       ENTRANT_STATUS_DISQUALIFIED: "You have been disqualified.",
@@ -222,7 +224,7 @@ function requirements(given) {
   const bounds = [least !== undefined && `at least ${least}`, most !== undefined && `at most ${most}`].filter(Boolean);
   const needs = [
     bounds.length && `a rating of ${bounds.join(" and ")}`,
-    matches && `${counted(matches, "rated game")} played`,
+    matches && `to have played ${counted(matches, "rated game")}`,
   ].filter(Boolean);
   return [
     needs.length && `To sign up you need ${needs.join(", and ")}.`,

@@ -56,7 +56,8 @@ export function followNow() {
     changes.dispatchEvent(new Event("change"));
   }
   if (!playerId) return;
-  tabs.postMessage({ playerId, claimed: claimed = Date.now() + Math.random() });
+  claimed = Math.max(Date.now(), claimed + 1) + Math.random();
+  tabs.postMessage({ playerId, claimed, hidden: document.hidden });
   follow((leading = new AbortController()).signal);
 }
 
@@ -68,7 +69,8 @@ export function startFollowing() {
     else if (data.left) followNow();
     else if (data.claimed > claimed) {
       leading?.abort();
-      leading = null;
+      [leading, claimed] = [null, data.claimed];
+      if (data.hidden && !document.hidden) followNow();
     }
   };
   // A phone freezes hidden tabs, so the one in view leads.

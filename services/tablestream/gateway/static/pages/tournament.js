@@ -62,6 +62,7 @@ export async function show(page, tournamentId, code) {
 
   function draw() {
     const { tournament, standings, entrant, round } = state;
+    const note = `${tournament.format.description} ${tournament.round > 0 ? tournament.obstacle : ""}`.trim();
     page.name(tournament.name);
     patch(head,
       h("div.inline",
@@ -71,7 +72,7 @@ export async function show(page, tournamentId, code) {
           organises(tournament) && h("a.button.small", { href: link("organise", tournamentId) }, "Organise"))),
       tags(title.name, progress(tournament), tournament.stage, counted(tournament.entrantCount, "entrant"),
         clockWords(tournament.format.clock), tournament.format.rated && "Rated"),
-      h("p.note", tournament.format.description, " ", tournament.round > 0 && tournament.obstacle),
+      note ? h("p.note", note) : null,
       tournament.paused && h("div.paused", { role: "status" },
         h("strong", "Paused. Matches and clocks wait."), h("p.words", { dir: "auto" }, tournament.pauseReason)));
     patch(own, place.draw(tournament, entrant));
@@ -79,8 +80,9 @@ export async function show(page, tournamentId, code) {
     const stages = tournament.format.stages.slice(0, tournament.stagesBegun).map(({ name }, index) => [index + 1, name]);
     patch(ranking,
       stages.length > 1 && h("div.stage-choice",
-        select("stage", [[0, "Overall"], ...stages], state.stage, { "aria-label": "Stage", onchange: chooseStage })),
-      standings.length ? standingsGrid(standings, entrant) : empty(state.stage ? "This stage was skipped." : "Nobody has entered yet."),
+        select("stage", [[0, "Overall"], ...stages], state.stage, { "aria-label": "Stage", onchange: chooseStage }),
+        !state.stage && h("small", "Points and wins are those of the last stage that each reached.")),
+      standings.length ? standingsGrid(standings, entrant, !state.stage) : empty(state.stage ? "This stage was skipped." : "Nobody has entered yet."),
       state.nextPageToken ? more("standings") : null);
     if (!round) return patch(tables, empty("No round has been seated yet."));
     const rounds = [[0, "The latest round"], ...range(1, tournament.round).map((number) => [number, `Round ${number}`])];
@@ -104,23 +106,21 @@ export async function show(page, tournamentId, code) {
   });
 }
 
-function standingsGrid(standings, entrant) {
+function standingsGrid(standings, entrant, overall) {
   const staged = new Set(standings.map((line) => line.stage)).size > 1;
-  const inAll = standings.some((line) => line.playedInAll > line.played);
   const row = (line) => [
     h("span.rank", { "data-rank": line.played && line.rank }, line.rank || "–"),
     [named(line.name), " ", tags(line.club, staged && line.stage,
       line.status !== "ENTRANT_STATUS_PRESENT" && spoken(line.status, "ENTRANT_STATUS_")),
       line.penaltyPoints ? [" ", h("span.tags", h("span.tag.penalty", `Penalty ${rounded(line.penaltyPoints)}`))] : null],
-    line.played,
-    ...(inAll ? [line.playedInAll] : []),
+    overall ? line.playedInAll : line.played,
     h("strong", rounded(line.points)),
     rounded(line.wins),
     line.share.toFixed(1),
     line.missedShare === undefined ? "–" : percent(line.missedShare),
   ];
   const own = (index) => standings[index].entrantIds.includes(entrant?.id);
-  return grid(["Rank", "Name", ...(inAll ? ["~#In stage", "~#In all"] : ["~#Played"]), "#Points", "#Wins", "~#Share", "#Missed"], standings.map(row), own);
+  return grid(["Rank", "Name", "~#Played", "#Points", "#Wins", "~#Share", "#Missed"], standings.map(row), own);
 }
 
 function pairing(title, table, entrant) {
