@@ -25,6 +25,7 @@ COMMANDS = {
     "leaderboard": "commands.leaderboard:leaderboard",
     "hall-of-fame": "commands.leaderboard:hall_of_fame",
     "tournament": "tournament:app",
+    "series": "series:app",
     "bench": "commands.bench:bench",
     "serve": "commands.serve:app",
     "worker": "commands.worker:worker",

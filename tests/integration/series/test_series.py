@@ -103,11 +103,14 @@ async def test_a_scheduled_event_follows_its_members_and_organisers_and_fills_th
     await desk.season(lambda season: len(season.tournaments[0].organisers) == 1)
     assert await refused(desk.direct(add_organiser_id=bob_id)) == "NOT_THE_ORGANISER"
 
+    ann = await venue.player("d")
+    ann_id = (await desk.join(ann, (await desk.direct(reissue_code_member_id=1)).member.claim_code)).player_id
+    await desk.direct(edit_member={"entrant_id": 1, "club": "Secret Ann's club"})
     exported = await ann.matchmaking.ExportPlayerData(personal_data_pb2.ExportPlayerDataRequest())
     assert [each.member.name for each in exported.series.memberships] == ["Secret Ann"]
     await ann.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=ann_id))
     await desk.season(lambda season: season.standings[1].name == "Deleted player")
-    assert "Secret Ann" not in repr(await contents(stack, "{series}:*"))
+    assert "Secret Ann" not in repr([await contents(stack, f"{{{tag}}}:*") for tag in ("series", "tournaments")])
 
 
 async def test_a_season_is_made_once_through_a_failure_a_restore_a_rebuild_and_two_replicas(

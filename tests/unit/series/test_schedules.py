@@ -4,8 +4,9 @@ from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.tournaments.series.domain import openings, plan
 from tablestream.tournaments.series.domain.schedule import first_after
 from tests.unit.series.office import Office, at, play
-from tests.unit.tournaments.hall import refused
+from tests.unit.tournaments.hall import refused, stage
 
+ALL_PLAY_ALL = stage("heats", 1, 2, simultaneous=True, round_robin=True)
 TUESDAYS = {"schedule": "30 19 * * TUE", "time_zone": "europe/berlin"}
 
 
@@ -98,6 +99,7 @@ def test_a_tournament_that_long_waits_for_players_is_ended(hours, more, kind):
         ({"recurring": {"attendance_points": "NaN"}}, "recurring.attendance_points"),
         ({"recurring": {"best_results": 11}}, "recurring.best_results"),
         ({"league": {"division_size": 4, "promoted": 3}}, "league.promoted"),
+        ({"league": {"division_size": 50}, "template": {"format": {"stages": [ALL_PLAY_ALL]}}}, "league.division_size"),
         ({"league": {}, "template": {"title": "lotr"}}, "league"),
     ],
 )

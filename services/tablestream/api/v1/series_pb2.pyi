@@ -564,6 +564,7 @@ class DirectSeriesRequest(_message.Message):
     REISSUE_CODE_MEMBER_ID_FIELD_NUMBER: _builtins.int
     ADD_ORGANISER_ID_FIELD_NUMBER: _builtins.int
     REMOVE_ORGANISER_ID_FIELD_NUMBER: _builtins.int
+    EDIT_MEMBER_FIELD_NUMBER: _builtins.int
     series_id: _builtins.str
     """The series."""
     request_id: _builtins.str
@@ -590,6 +591,10 @@ class DirectSeriesRequest(_message.Message):
     def end(self) -> Global___DirectSeriesRequest.End:
         """Ends the series for good. The tournaments that it has made go on."""
 
+    @_builtins.property
+    def edit_member(self) -> _tournament_pb2.OrganiserAct.EditEntrant:
+        """Changes a member's details, for the tournaments that haven't been made. Its `entrant_id` is the member's id."""
+
     def __init__(
         self,
         *,
@@ -603,12 +608,13 @@ class DirectSeriesRequest(_message.Message):
         reissue_code_member_id: _builtins.int = ...,
         add_organiser_id: _builtins.str = ...,
         remove_organiser_id: _builtins.str = ...,
+        edit_member: _tournament_pb2.OrganiserAct.EditEntrant | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_organiser_id", b"add_organiser_id", "edit", b"edit", "end", b"end", "reinstate_member_id", b"reinstate_member_id", "reissue_code_member_id", b"reissue_code_member_id", "remove_member_id", b"remove_member_id", "remove_organiser_id", b"remove_organiser_id", "start_next", b"start_next"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_organiser_id", b"add_organiser_id", "edit", b"edit", "edit_member", b"edit_member", "end", b"end", "reinstate_member_id", b"reinstate_member_id", "reissue_code_member_id", b"reissue_code_member_id", "remove_member_id", b"remove_member_id", "remove_organiser_id", b"remove_organiser_id", "start_next", b"start_next"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_organiser_id", b"add_organiser_id", "edit", b"edit", "end", b"end", "reinstate_member_id", b"reinstate_member_id", "reissue_code_member_id", b"reissue_code_member_id", "remove_member_id", b"remove_member_id", "remove_organiser_id", b"remove_organiser_id", "request_id", b"request_id", "series_id", b"series_id", "start_next", b"start_next"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "add_organiser_id", b"add_organiser_id", "edit", b"edit", "edit_member", b"edit_member", "end", b"end", "reinstate_member_id", b"reinstate_member_id", "reissue_code_member_id", b"reissue_code_member_id", "remove_member_id", b"remove_member_id", "remove_organiser_id", b"remove_organiser_id", "request_id", b"request_id", "series_id", b"series_id", "start_next", b"start_next"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_act: _TypeAlias = _typing.Literal["edit", "start_next", "end", "remove_member_id", "reinstate_member_id", "reissue_code_member_id", "add_organiser_id", "remove_organiser_id"]  # noqa: Y015
+    _WhichOneofReturnType_act: _TypeAlias = _typing.Literal["edit", "start_next", "end", "remove_member_id", "reinstate_member_id", "reissue_code_member_id", "add_organiser_id", "remove_organiser_id", "edit_member"]  # noqa: Y015
     _WhichOneofArgType_act: _TypeAlias = _typing.Literal["act", b"act"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_act) -> _WhichOneofReturnType_act | None: ...
 

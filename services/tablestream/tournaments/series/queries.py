@@ -88,6 +88,9 @@ class SeriesQueries:
         response.standings.extend(table[at] for at in places)
         lines = zip(response.standings, places, strict=True)
         numbers = [(line, state.by_player.get(line.player_id, state.last_member_id + at + 1)) for line, at in lines]
+        for line in response.standings:
+            if member := state.held_by(line.player_id):
+                line.name = member.name or line.name
         await fill_in_names(self._players, numbers)
         return response
 

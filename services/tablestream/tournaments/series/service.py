@@ -21,4 +21,4 @@ def build(platform: Platform, settings: TournamentSettings, tournaments: Tournam
     reader = TournamentReader(platform.store, tournaments, settings.max_active_tournaments)
     scheduler = SeriesScheduler(logs, reader, TournamentWriter(tournaments, players, settings.max_entrants))
     servicer = SeriesServicer(platform, logs, reader, players, settings.max_entrants)
-    return Service({SERVICE: servicer}, [scheduler.run], [PlayersMemberships(platform.store, logs)])
+    return Service({SERVICE: servicer}, [scheduler.run], [PlayersMemberships(platform.store, logs, tournaments)])

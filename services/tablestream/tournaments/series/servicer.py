@@ -85,8 +85,10 @@ class SeriesServicer(SeriesQueries):
         response = pb.DirectSeriesResponse(series=await self._summary(state))
         if kind == "edit":
             response.warnings.extend(format_warnings(state.plan.template.format))
-        elif kind in _ON_A_MEMBER:
-            response.member.CopyFrom((await self._members([state.member(getattr(request, kind))], with_codes=True))[0])
+        elif member := state.members.get(
+            getattr(request, kind) if kind in _ON_A_MEMBER else request.edit_member.entrant_id
+        ):
+            response.member.CopyFrom((await self._members([member], with_codes=True))[0])
         return response
 
     @rpc(*_DIRECTORS, max_bytes=MAX_UPLOAD_BYTES, priority=Priority.BULK)
@@ -143,6 +145,8 @@ class SeriesServicer(SeriesQueries):
             case "start_next":
                 situation = await self._reader.situation(state)
                 return lambda change: openings.start_next(change, request.start_next, situation)
+            case "edit_member":
+                return lambda change: members.edit(change, request.edit_member)
             case "end":
                 return plan.end
             case "add_organiser_id":

@@ -26,7 +26,7 @@ from tablestream.api.v1 import match_pb2 as tablestream_dot_api_dot_v1_dot_match
 from tablestream.api.v1 import series_pb2 as tablestream_dot_api_dot_v1_dot_series__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%tablestream/api/store/v1/series.proto\x12\x18tablestream.api.store.v1\x1a\x1etablestream/api/v1/match.proto\x1a\x1ftablestream/api/v1/series.proto\"\xcb\x01\n\x0bSeriesEntry\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x12\n\x04time\x18\x02 \x01(\x03R\x04time\x12\x1f\n\x0brequest_key\x18\x03 \x01(\x0cR\nrequestKey\x12!\n\x0crequest_hash\x18\x04 \x01(\x0cR\x0brequestHash\x12=\n\x06\x65vents\x18\x05 \x03(\x0b\x32%.tablestream.api.store.v1.SeriesEventR\x06\x65vents\"\xa8\n\n\x0bSeriesEvent\x12\x36\n\x07planned\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.SeriesH\x00R\x07planned\x12\x46\n\x06joined\x18\x02 \x01(\x0b\x32,.tablestream.api.store.v1.SeriesEvent.JoinedH\x00R\x06joined\x12I\n\x07\x63laimed\x18\x03 \x01(\x0b\x32-.tablestream.api.store.v1.SeriesEvent.ClaimedH\x00R\x07\x63laimed\x12\\\n\x0estatus_changed\x18\x04 \x01(\x0b\x32\x33.tablestream.api.store.v1.SeriesEvent.StatusChangedH\x00R\rstatusChanged\x12S\n\x0b\x63ode_issued\x18\x05 \x01(\x0b\x32\x30.tablestream.api.store.v1.SeriesEvent.CodeIssuedH\x00R\ncodeIssued\x12\x46\n\x06opened\x18\x06 \x01(\x0b\x32,.tablestream.api.store.v1.SeriesEvent.OpenedH\x00R\x06opened\x12%\n\rskipped_until\x18\x07 \x01(\x03H\x00R\x0cskippedUntil\x12\x1a\n\x07settled\x18\x08 \x01(\x05H\x00R\x07settled\x12#\n\x0cstepped_down\x18\t \x01(\tH\x00R\x0bsteppedDown\x1a\xdf\x01\n\x06Joined\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n\x06rating\x18\x03 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x12\n\x04\x63lub\x18\x04 \x01(\tR\x04\x63lub\x12\x12\n\x04team\x18\x05 \x01(\tR\x04team\x12\x35\n\x06holder\x18\x06 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchSeatR\x06holder\x12\x1d\n\nclaim_code\x18\x07 \x01(\tR\tclaimCodeB\t\n\x07_rating\x1a]\n\x07\x43laimed\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x35\n\x06holder\x18\x02 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchSeatR\x06holder\x1a\x66\n\rStatusChanged\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x38\n\x03out\x18\x02 \x01(\x0e\x32&.tablestream.api.v1.SeriesMemberStatusR\x03out\x1aH\n\nCodeIssued\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x1d\n\nclaim_code\x18\x02 \x01(\tR\tclaimCode\x1a\xa2\x01\n\x06Opened\x12\x16\n\x06season\x18\x01 \x01(\x05R\x06season\x12\x1d\n\nstart_time\x18\x02 \x01(\x03R\tstartTime\x12\x1c\n\tscheduled\x18\x03 \x01(\x08R\tscheduled\x12\x43\n\x06\x66ields\x18\x04 \x03(\x0b\x32+.tablestream.api.store.v1.SeriesEvent.FieldR\x06\x66ields\x1aK\n\x05\x46ield\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\x1d\n\nmember_ids\x18\x02 \x03(\x05R\tmemberIdsB\x06\n\x04kindBf\n\x18tablestream.api.store.v1B\x0bSeriesProtoP\x01Z tablestream/api/store/v1;storev1\xaa\x02\x18Tablestream.Api.Store.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n%tablestream/api/store/v1/series.proto\x12\x18tablestream.api.store.v1\x1a\x1etablestream/api/v1/match.proto\x1a\x1ftablestream/api/v1/series.proto\"\xcb\x01\n\x0bSeriesEntry\x12%\n\x0e\x66ormat_version\x18\x01 \x01(\x05R\rformatVersion\x12\x12\n\x04time\x18\x02 \x01(\x03R\x04time\x12\x1f\n\x0brequest_key\x18\x03 \x01(\x0cR\nrequestKey\x12!\n\x0crequest_hash\x18\x04 \x01(\x0cR\x0brequestHash\x12=\n\x06\x65vents\x18\x05 \x03(\x0b\x32%.tablestream.api.store.v1.SeriesEventR\x06\x65vents\"\xfd\n\n\x0bSeriesEvent\x12\x36\n\x07planned\x18\x01 \x01(\x0b\x32\x1a.tablestream.api.v1.SeriesH\x00R\x07planned\x12\x46\n\x06joined\x18\x02 \x01(\x0b\x32,.tablestream.api.store.v1.SeriesEvent.JoinedH\x00R\x06joined\x12I\n\x07\x63laimed\x18\x03 \x01(\x0b\x32-.tablestream.api.store.v1.SeriesEvent.ClaimedH\x00R\x07\x63laimed\x12\\\n\x0estatus_changed\x18\x04 \x01(\x0b\x32\x33.tablestream.api.store.v1.SeriesEvent.StatusChangedH\x00R\rstatusChanged\x12S\n\x0b\x63ode_issued\x18\x05 \x01(\x0b\x32\x30.tablestream.api.store.v1.SeriesEvent.CodeIssuedH\x00R\ncodeIssued\x12\x46\n\x06opened\x18\x06 \x01(\x0b\x32,.tablestream.api.store.v1.SeriesEvent.OpenedH\x00R\x06opened\x12%\n\rskipped_until\x18\x07 \x01(\x03H\x00R\x0cskippedUntil\x12\x1a\n\x07settled\x18\x08 \x01(\x05H\x00R\x07settled\x12#\n\x0cstepped_down\x18\t \x01(\tH\x00R\x0bsteppedDown\x12S\n\rmember_edited\x18\n \x01(\x0b\x32,.tablestream.api.store.v1.SeriesEvent.JoinedH\x00R\x0cmemberEdited\x1a\xdf\x01\n\x06Joined\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n\x06rating\x18\x03 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x12\n\x04\x63lub\x18\x04 \x01(\tR\x04\x63lub\x12\x12\n\x04team\x18\x05 \x01(\tR\x04team\x12\x35\n\x06holder\x18\x06 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchSeatR\x06holder\x12\x1d\n\nclaim_code\x18\x07 \x01(\tR\tclaimCodeB\t\n\x07_rating\x1a]\n\x07\x43laimed\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x35\n\x06holder\x18\x02 \x01(\x0b\x32\x1d.tablestream.api.v1.MatchSeatR\x06holder\x1a\x66\n\rStatusChanged\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x38\n\x03out\x18\x02 \x01(\x0e\x32&.tablestream.api.v1.SeriesMemberStatusR\x03out\x1aH\n\nCodeIssued\x12\x1b\n\tmember_id\x18\x01 \x01(\x05R\x08memberId\x12\x1d\n\nclaim_code\x18\x02 \x01(\tR\tclaimCode\x1a\xa2\x01\n\x06Opened\x12\x16\n\x06season\x18\x01 \x01(\x05R\x06season\x12\x1d\n\nstart_time\x18\x02 \x01(\x03R\tstartTime\x12\x1c\n\tscheduled\x18\x03 \x01(\x08R\tscheduled\x12\x43\n\x06\x66ields\x18\x04 \x03(\x0b\x32+.tablestream.api.store.v1.SeriesEvent.FieldR\x06\x66ields\x1aK\n\x05\x46ield\x12#\n\rtournament_id\x18\x01 \x01(\tR\x0ctournamentId\x12\x1d\n\nmember_ids\x18\x02 \x03(\x05R\tmemberIdsB\x06\n\x04kindBf\n\x18tablestream.api.store.v1B\x0bSeriesProtoP\x01Z tablestream/api/store/v1;storev1\xaa\x02\x18Tablestream.Api.Store.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,17 +37,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SERIESENTRY']._serialized_start=133
   _globals['_SERIESENTRY']._serialized_end=336
   _globals['_SERIESEVENT']._serialized_start=339
-  _globals['_SERIESEVENT']._serialized_end=1659
-  _globals['_SERIESEVENT_JOINED']._serialized_start=913
-  _globals['_SERIESEVENT_JOINED']._serialized_end=1136
-  _globals['_SERIESEVENT_CLAIMED']._serialized_start=1138
-  _globals['_SERIESEVENT_CLAIMED']._serialized_end=1231
-  _globals['_SERIESEVENT_STATUSCHANGED']._serialized_start=1233
-  _globals['_SERIESEVENT_STATUSCHANGED']._serialized_end=1335
-  _globals['_SERIESEVENT_CODEISSUED']._serialized_start=1337
-  _globals['_SERIESEVENT_CODEISSUED']._serialized_end=1409
-  _globals['_SERIESEVENT_OPENED']._serialized_start=1412
-  _globals['_SERIESEVENT_OPENED']._serialized_end=1574
-  _globals['_SERIESEVENT_FIELD']._serialized_start=1576
-  _globals['_SERIESEVENT_FIELD']._serialized_end=1651
+  _globals['_SERIESEVENT']._serialized_end=1744
+  _globals['_SERIESEVENT_JOINED']._serialized_start=998
+  _globals['_SERIESEVENT_JOINED']._serialized_end=1221
+  _globals['_SERIESEVENT_CLAIMED']._serialized_start=1223
+  _globals['_SERIESEVENT_CLAIMED']._serialized_end=1316
+  _globals['_SERIESEVENT_STATUSCHANGED']._serialized_start=1318
+  _globals['_SERIESEVENT_STATUSCHANGED']._serialized_end=1420
+  _globals['_SERIESEVENT_CODEISSUED']._serialized_start=1422
+  _globals['_SERIESEVENT_CODEISSUED']._serialized_end=1494
+  _globals['_SERIESEVENT_OPENED']._serialized_start=1497
+  _globals['_SERIESEVENT_OPENED']._serialized_end=1659
+  _globals['_SERIESEVENT_FIELD']._serialized_start=1661
+  _globals['_SERIESEVENT_FIELD']._serialized_end=1736
 # @@protoc_insertion_point(module_scope)

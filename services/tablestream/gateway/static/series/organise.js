@@ -4,7 +4,7 @@ import { h, patch } from "../kit/dom.js";
 import { empty, link, named, panel } from "../kit/widgets.js";
 import { capital, counted, spoken } from "../kit/words.js";
 import { copy, copyLink, fullLink, saveLinks } from "../organise/claim_links.js";
-import { ask, checkField, form, showDialog, textField, timeField } from "../organise/fields.js";
+import { ask, checkField, form, numberField, showDialog, textField, timeField } from "../organise/fields.js";
 import { deskFor, openDesk } from "../organise/identity.js";
 import { rosterImport } from "../organise/roster.js";
 import { toast } from "../page.js";
@@ -18,7 +18,10 @@ import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, uni
 const TONES = { ACTIVE: "good", UNCLAIMED: "warn", REMOVED: "bad" };
 
 /** @param {string} name */
-const nameKey = (name) => name.replace(/ \(#\d+\)$/, "").normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+const plainName = (name) => name.replace(/ \(#\d+\)$/, "");
+
+/** @param {string} name */
+const nameKey = (name) => plainName(name).normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 
 /**
  * @param {string} text
@@ -109,6 +112,32 @@ export async function show(page, seriesId) {
   }
 
   /** @param {Message} member */
+  function edit(member) {
+    const fields = {
+      name: textField("Name", plainName(member.name), { required: true, maxlength: 64 }),
+      club: textField("Club", member.club, { maxlength: 64 }),
+      team: textField("Team", member.team, { maxlength: 64 }),
+      rating: numberField("Rating", member.rating, { step: "any" }),
+    };
+    fields.team.node.hidden = !page.title(now.series.template.title).cooperative;
+    const text = "It holds for the tournaments that haven't been made.";
+    ask(page, { heading: ["Edit ", named(member.name)], text, fields: Object.values(fields), yes: "Save" }, () => {
+      const [name, club, team, rating] = Object.values(fields).map(({ read }) => read());
+      const renamed = name === plainName(member.name) ? undefined : name;
+      const details = { name: renamed, club, team, rating, clearRating: rating === undefined };
+      return direct({ editMember: { entrantId: member.id, ...details } });
+    });
+  }
+
+  /** @param {Message} member */
+  function more(member) {
+    /** @type {[string, (member: Message) => void][]} */
+    const acts = [["Edit", edit], ["New link", reissue], ["Remove", remove], ["Back", () => {}]];
+    const buttons = acts.map(([text, act]) => h("button", { onclick: () => (dialog.close(), act(member)) }, text));
+    const dialog = showDialog(page, named(member.name), h("div.menu", buttons));
+  }
+
+  /** @param {Message} member */
   function memberRow(member) {
     const [status, { name, club, team, division }] = [statusOf(member), member];
     const reinstate = page.action(() => direct({ reinstateMemberId: member.id }));
@@ -126,10 +155,8 @@ export async function show(page, seriesId) {
       !now.series.ended && h(
         "div.buttons",
         status === "REMOVED" ? small("Reinstate", reinstate, `Reinstate ${name}`) : [
-          member.claimCode
-            ? copyLink(address(member), name)
-            : small("New link", () => reissue(member), `New link for ${name}`),
-          small("Remove", () => remove(member), `Remove ${name}`),
+          member.claimCode ? copyLink(address(member), name) : null,
+          small("Manage", () => more(member), `Manage ${name}`),
         ],
       ),
     );
@@ -175,7 +202,7 @@ export async function show(page, seriesId) {
   const adding = panel(
     "Add members",
     importer,
-    h("div.other-ways", form(page, addOne, h("div.inline", single.node, h("button", "Add")))),
+    h("div.other-ways", form(page, addOne, h("div.inline.adding", single.node, h("button", "Add")))),
   );
 
   /** @param {Found} found */
@@ -202,7 +229,7 @@ export async function show(page, seriesId) {
         h(
           "div.buttons",
           !series.obstacle && h("button.primary", { onclick: startNext }, startWords(series)),
-          h("button.quiet", { onclick: end }, "End the series"),
+          h("button", { onclick: end }, "End the series"),
         ),
       ),
     );

@@ -66,7 +66,11 @@ function recurringForm(given = {}) {
 function entryForm({ entryRequirements: needs = {}, ...given } = {}) {
   const ways = [["", "Anybody may join"], ["roster", "Only those I add"]];
   const who = choiceField("Who may join", ways, given.rosterOnly ? "roster" : "");
-  const most = numberField("Most members", given.maxEntrants, { min: 2, max: 1000, placeholder: "Automatic" });
+  const most = numberField("Most members or entrants", given.maxEntrants, {
+    min: 2,
+    max: 1000,
+    placeholder: "Automatic",
+  });
   const any = { placeholder: "Any", step: "any" };
   const required = {
     minRating: numberField("Lowest rating", needs.minRating, any),

@@ -5,13 +5,22 @@ import { confirmed, empty, link, named, panel, tabs } from "../kit/widgets.js";
 import { counted } from "../kit/words.js";
 import { deskFor } from "../organise/identity.js";
 import { api, asPlayer, nameField } from "../session.js";
-import { SERIES } from "../transport.js";
+import { MATCHMAKING, SERIES } from "../transport.js";
 import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, unit } from "./parts.js";
 import { divisions, seasonTable } from "./tables.js";
 
 /** @typedef {import("./parts.js").Message} Message */
 
 const PAGE_SIZE = 100;
+
+/**
+ * Names a new player as the roster does. If an account can't have that name, they stay a guest.
+ * @param {string} displayName
+ */
+async function takeName(displayName) {
+  const renamed = await api.call(MATCHMAKING, "RenamePlayer", { displayName }).catch(() => null);
+  if (renamed) api.keep({ ...api.session, name: renamed.player.displayName });
+}
 
 /** @param {Message} series */
 function rules({ league, recurring }) {
@@ -76,7 +85,9 @@ export async function show(page, seriesId, number, claimCode) {
   }
 
   const join = page.action(async () => {
-    await asPlayer(() => page.call(SERIES, "JoinSeries", { seriesId, claimCode }));
+    const isNew = !api.session;
+    const { member } = await asPlayer(() => page.call(SERIES, "JoinSeries", { seriesId, claimCode }));
+    if (isNew && claimCode) await takeName(member.name);
     if (claimCode) page.go(link("series", seriesId), { replace: true });
     else await refresh();
   });

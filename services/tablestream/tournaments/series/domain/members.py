@@ -1,19 +1,21 @@
 """Decides who is in a series: rosters, joining, claims and leaving."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
-from tablestream.api.store.v1.series_pb2 import SeriesEntry
+from tablestream.api.store.v1.series_pb2 import SeriesEntry, SeriesEvent
 from tablestream.api.v1 import series_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.api.v1.scoring_pb2 import SkillRating
 from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_DUPLICATE
-from tablestream.api.v1.tournament_pb2 import Entrant
+from tablestream.api.v1.tournament_pb2 import Entrant, OrganiserAct
 from tablestream.infra.errors import invalid
+from tablestream.infra.fields import check_text
 from tablestream.infra.ports import DELETED_NAME
 from tablestream.tournaments.domain.entry import MAX_RETURNS, check_requirements, new_code, written_code
 from tablestream.tournaments.domain.errors import TournamentReason
-from tablestream.tournaments.domain.names import name_key
+from tablestream.tournaments.domain.names import MAX_NAME, name_key
 from tablestream.tournaments.series.domain.errors import SeriesReason
 from tablestream.tournaments.series.domain.plan import MAX_MEMBERS
 from tablestream.tournaments.series.domain.state import IN, Member, SeriesChange, SeriesState
@@ -79,7 +81,7 @@ def claim(change: SeriesChange, player: MatchSeat, code: str) -> None:
         raise TournamentReason.WRONG_CLAIM_CODE("No place in this series has this code. It may have been used.")
     if pb.SERIES_MEMBER_STATUS_REMOVED in (member.out, own.out if own else IN):
         raise SeriesReason.MEMBER_REMOVED()
-    if own is not None and own is not member and own.name:
+    if own is not None and own is not member and own.name and own.used_code:
         raise TournamentReason.DUPLICATE_ENTRANT("This player has another place in the series.")
     change.add(claimed={"member_id": member.id, "holder": player})
     if member.out:
@@ -109,6 +111,24 @@ def reinstate(change: SeriesChange, member: Member) -> None:
         _take_back(change, member)
 
 
+def edit(change: SeriesChange, asked: OrganiserAct.EditEntrant) -> None:
+    """Change a member's details. What is unset stays."""
+    state, member = change.state, change.state.member(asked.entrant_id)
+    change.refuse_if_closed()
+    if not math.isfinite(asked.rating) or (asked.clear_rating and asked.HasField("rating")):
+        raise invalid("edit_member.rating", "must be a number, or left out with `clear_rating`")
+    rating = asked.rating if asked.HasField("rating") else None if asked.clear_rating else member.rating
+    after = SeriesEvent.Joined(member_id=member.id, name=member.name, club=member.club, team=member.team, rating=rating)
+    for field, text in ((field.name, value) for field, value in asked.ListFields() if isinstance(value, str)):
+        setattr(after, field, check_text(f"edit_member.{field}", text, MAX_NAME) if text or field == "name" else "")
+    key = name_key(after.name)
+    if asked.name and any(each is not member and name_key(each.name) == key for each in state.members.values()):
+        raise TournamentReason.DUPLICATE_ENTRANT(f"{after.name!r} is in the series already.")
+    if name_key(after.team) != name_key(member.team):
+        _check_teams(state, [after.team])
+    change.add(member_edited=after)
+
+
 def reissue_code(change: SeriesChange, member: Member) -> None:
     """Give a place a new code. Its holder keeps it until somebody claims that."""
     change.refuse_if_closed()
@@ -119,7 +139,7 @@ def redact(entry: SeriesEntry, member_id: int) -> bool:
     """Take a deleted player's details out of an entry, and return whether it changed."""
     before = entry.SerializeToString(deterministic=True)
     for event in entry.events:
-        if (joined := event.joined).member_id == member_id:
+        if (joined := event.joined if event.HasField("joined") else event.member_edited).member_id == member_id:
             joined.name, joined.club, joined.claim_code = joined.name and DELETED_NAME, "", ""
             entry.request_hash = b""  # It could confirm a guess at what the request said.
         if event.code_issued.member_id == member_id:

@@ -19,6 +19,7 @@ from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.domain.formats import MAX_POINTS, complete_format
 from tablestream.tournaments.domain.organisers import MAX_CO_ORGANISERS
+from tablestream.tournaments.domain.pairing import too_large
 from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.series.domain.schedule import check_schedule
 from tablestream.tournaments.series.domain.state import SeriesChange, SeriesState
@@ -148,6 +149,9 @@ def _complete(given: pb.Series, preset: str, title: Title, now: int, most: int) 
     plan.template.CopyFrom(_complete_template(given, preset, title, now, most))
     if given.HasField("league"):
         plan.league.CopyFrom(_complete_league(given.league, fewest_to_play(plan)))
+        largest = plan.league.division_size + plan.league.min_division_size - 1
+        if why := next(filter(None, (too_large(stage, largest) for stage in plan.template.format.stages)), ""):
+            raise invalid("league.division_size", f"is too large for the format. {why.removesuffix('.')}")
         plan.template.max_entrants = min(plan.template.max_entrants, MAX_DIVISIONS * plan.league.division_size)
     else:
         plan.recurring.CopyFrom(_complete_recurring(given.recurring))

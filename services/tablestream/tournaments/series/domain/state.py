@@ -149,6 +149,11 @@ class SeriesState:
         if event.HasField("holder"):
             self._hand_over(member, event.holder)
 
+    def _member_edited(self, event: Event.Joined) -> None:
+        member = self.members[event.member_id]
+        member.name, member.club, member.team = event.name, event.club, event.team
+        member.rating = event.rating if event.HasField("rating") else None
+
     def _claimed(self, event: Event.Claimed) -> None:
         member = self.members[event.member_id]
         # They joined before they found their code. The roster's place goes on from where that one stands.

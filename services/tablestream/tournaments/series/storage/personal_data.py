@@ -7,17 +7,19 @@ from tablestream.api.v1.series_pb2 import PlayerSeriesData
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.series.domain import members, plan
-from tablestream.tournaments.series.domain.state import SeriesChange
+from tablestream.tournaments.series.domain.state import Member, SeriesChange, SeriesState
 from tablestream.tournaments.series.storage import lists
 from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
+from tablestream.tournaments.storage.log import TournamentLogs
 
 
 class PlayersMemberships:
     """Finds a player's series by having Redis search every log, since no index lists them."""
 
-    def __init__(self, store: Store, logs: SeriesLogs) -> None:
+    def __init__(self, store: Store, logs: SeriesLogs, tournaments: TournamentLogs) -> None:
         self._store = store
         self._logs = logs
+        self._tournaments = tournaments
         self._exporting = asyncio.Lock()
 
     async def export(self, player_id: str) -> PlayerSeriesData:
@@ -43,8 +45,22 @@ class PlayersMemberships:
                 plan.remove_organiser(change, player_id, Caller(Role.PLAYER, player_id))
 
         for log in await self._mentioning(player_id):
-            if member := (await log.change(leave)).held_by(player_id):
+            if member := (state := await log.change(leave)).held_by(player_id):
+                await self._redact_earlier_accounts(state, member)
                 await log.rewrite(partial(members.redact, member_id=member.id))
+
+    async def _redact_earlier_accounts(self, state: SeriesState, member: Member) -> None:
+        """After a lost device, past tournaments have the member's roster name under another account."""
+        earlier = [each for each, held in state.by_player.items() if held == member.id and each != member.player_id]
+        made = [
+            each for opening in state.openings if opening.version <= state.settled for each in opening.tournament_ids
+        ]
+        for tournament_id in made if earlier else ():
+            tournament = await (log := self._tournaments[tournament_id]).read()
+            for player_id in [
+                each for each in earlier if each in tournament.by_player and tournament.entrant_of(each).name
+            ]:
+                await log.redact(player_id)
 
     async def _mentioning(self, player_id: str) -> list[SeriesLog]:
         ids = await lists.every_id(self._store)
