@@ -47,7 +47,7 @@ class SeriesQueries:
             response.member.CopyFrom((await self._members([member]))[0])
         return response
 
-    @rpc(*ANYONE)
+    @rpc(*ANYONE, priority=Priority.BULK)
     async def list_series(self, request: pb.ListSeriesRequest, _: Caller) -> pb.ListSeriesResponse:
         size = check_page_size(request.page_size, self._max_page_size)
         ids, token = await lists.page(self._store, request.active_only, size, request.page_token)

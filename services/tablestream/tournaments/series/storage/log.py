@@ -12,6 +12,7 @@ from tablestream.infra.eventlog.streams import FIELD, STREAMS_LUA, new_tag, read
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.budget import spend
 from tablestream.infra.load.long_work import checkpoint
+from tablestream.infra.load.scheduler import lower_priority
 from tablestream.infra.lru import LruCache
 from tablestream.infra.redis.locks import FailFastLock
 from tablestream.infra.redis.store import Argument, Script, Store
@@ -68,6 +69,8 @@ class SeriesLog:
 
     async def change(self, decide: Callable[[SeriesChange], None], *, creating: bool = False) -> SeriesState:
         """Store what `decide` makes of the latest state, and return the state after it. It may be called twice."""
+        if not self.exists and await self._store.redis.xlen(self._key) > _PAGE:
+            await lower_priority()  # A long log is to be folded.
         async with self._lock:
             retry = ConflictRetry(SeriesReason.SERIES_BUSY)
             while True:
