@@ -1,7 +1,6 @@
 """Two seasons of a small league in real Chromium. The organiser types no command, and members claim once."""
 
 import csv
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,7 +10,7 @@ from playwright.sync_api import expect
 
 from tablestream.client import ApiError, Client
 from tablestream.runtime.operator import operator_settings
-from tests.support.browser import DESKTOP, PHONE, WebServer, wait_until
+from tests.support.browser import PHONE, WebServer, wait_until
 from tests.third_title.install import installed
 
 pytestmark = pytest.mark.timeout(600)
@@ -30,17 +29,6 @@ def server(browser, tmp_path_factory):
             yield server
     finally:
         server.process.stop(30)
-
-
-def look(visitor, name):
-    if folder := os.environ.get("SHOTS"):
-        size = visitor.page.viewport_size
-        for kind, device in (("d", DESKTOP), ("p", PHONE)):
-            visitor.page.set_viewport_size(device["viewport"])
-            visitor.page.screenshot(path=f"{folder}/{name}-{kind}.png", full_page=True)
-            assert not visitor.overflows()
-        assert not visitor.barriers()
-        visitor.page.set_viewport_size(size)
 
 
 def play(client, match_id):
@@ -69,7 +57,6 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     label("Name", exact=True).fill("Lantern League")
     label("Repeats").select_option("weekday")
     label("Time zone").select_option("Europe/Berlin")
-    look(host, "new-recurring")
     host.page.get_by_role("radio", name="League Divisions").check()
     label("Players in a division").fill("2")
     label("Who may join").select_option("roster")
@@ -78,7 +65,6 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     label("Table size").fill("2")
     host.page.get_by_text("Points, tie-breaks and the game's options").click()
     label("Game option: rounds").select_option("1")
-    look(host, "new-league")
     host.press("Create")
     expect(host.page.get_by_text("The first Tuesday of each month at 19:00, Europe/Berlin time")).to_be_visible()
     which = {"seriesId": host.page.url.split("/")[-2]}
@@ -124,11 +110,10 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     ana = members["Ana"]
     for row in rows[:4]:
         claim(row)
+    expect(ana.page.locator("#account")).to_have_text("Ana")
     (champion, relegated), (promoted, last) = first = play_season(1)
     assert [set(each) for each in first] == [{"Ana", "<b>Bo</b>"}, {"Cy", "Di"}]
     expect(ana.page.locator(".move")).to_have_text(["Down to 2", "Up to 1"])
-    look(ana, "season1")
-    look(host, "organise")
 
     claim(rows[4])
     members[last].confirm("Leave", "Leave")
@@ -138,11 +123,9 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     expect(ana.page.locator(".move")).to_have_text(["Down to 2", "Up to 1", "Leaves"])
     assert not ana.overflows()
     assert not ana.barriers()
-    look(ana, "season1-later")
 
     host.press("Edit", "link")
     label("Repeats").select_option("")
-    look(host, "edit")
     host.press("Save")
     expect(host.page.get_by_text("There is no schedule, so you start each season.")).to_be_visible()
     assert not host.barriers()

@@ -152,3 +152,21 @@ async def test_a_season_is_made_once_through_a_failure_a_restore_a_rebuild_and_t
         names = [sorted(line.member.name for line in division.standings) for division in season.divisions]
         assert names == [["U (#1)", "U (#2)"], ["U (#3)", "U (#4)"]]
         assert [each.id for each in (await public.series.ListSeries(pb.ListSeriesRequest())).series] == [desk.id]
+
+
+async def test_a_season_lasts_until_its_last_event_is_over_and_one_that_nobody_came_to_is_cancelled(
+    stack, venue, monkeypatch
+):
+    await stack.start("matchmaking")
+    desk = Desk(venue)
+    await desk.create({"roster_only": True}, recurring={"season_length": 1})
+    for number in (1, 2):
+        await desk.direct(start_next={"number": number})
+    assert (await desk.season()).season == 1
+    monkeypatch.setattr("tablestream.tournaments.series.domain.openings.GIVE_UP_MS", 0)
+    await desk.direct(end={})
+    await desk.season(lambda season: season.season == 2 and season.finished)
+    (act,) = (
+        await venue.public.tournaments.ListOrganiserActs(api.ListOrganiserActsRequest(tournament_id=venue.id))
+    ).acts
+    assert (act.WhichOneof("kind"), act.organiser_name) == ("cancel", "Club")

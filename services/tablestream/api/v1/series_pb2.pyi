@@ -891,7 +891,9 @@ class GetSeasonRequest(_message.Message):
     series_id: _builtins.str
     """The series."""
     season: _builtins.int
-    """From 1. 0: the latest, which is empty before the first has begun."""
+    """From 1. 0: the present one, which is empty before the first has begun. That is the latest, unless the one before
+    it still has an event that isn't over.
+    """
     page_size: _builtins.int
     """How many lines of a recurring series' table. Default 50."""
     page_token: _builtins.str

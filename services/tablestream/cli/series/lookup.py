@@ -49,11 +49,12 @@ class SeriesHandle:
         return found[0]
 
     def season(self, number: int) -> pb.GetSeasonResponse:
-        """Return a season with its whole table. 0 is the latest."""
-        request = pb.GetSeasonRequest(series_id=self.id, season=number or self.series.season)
-        whole: pb.GetSeasonResponse
-        whole, *later = pages(self.client.series.GetSeason, request)
-        whole.standings.extend(line for page in later for line in page.standings)
+        """Return a season with its whole table. 0 is the present one."""
+        request = pb.GetSeasonRequest(series_id=self.id, season=number)
+        found = pages(self.client.series.GetSeason, request)
+        whole: pb.GetSeasonResponse = next(found)
+        request.season = whole.season
+        whole.standings.extend([line for page in found for line in page.standings])
         whole.next_page_token = ""
         return whole
 

@@ -32,7 +32,7 @@ def start(
         asked = {"number": handle.series.event_count + 1, "start_time": time, "new_season": new_season}
         series = handle.direct(start_next=asked).series
     made = f"season {series.season}" if series.HasField("league") else f"an event of season {series.season}"
-    say(f"Opened {made}. Its tournaments: tablestream series events {series.id}")
+    say(f"Opened {made}. Its tournaments: tablestream series events {series.id} --season {series.season}")
     waits = not series.template.roster_only or series.recurring.HasField("check_in_period")
     if waits and not at and not series.HasField("league"):
         say("It waits for `tablestream tournament start`.")

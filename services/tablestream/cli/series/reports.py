@@ -16,7 +16,8 @@ from tablestream.cli.tournament import formatting, zones
 from tablestream.cli.tournament.lookup import Data, as_reader
 
 Season = Annotated[
-    int, typer.Option(min=0, max=MAX_ITEMS, metavar="N", help="The season. Default: the latest.", show_default=False)
+    int,
+    typer.Option(min=0, max=MAX_ITEMS, metavar="N", help="The season. Default: the present one.", show_default=False),
 ]
 
 

@@ -69,7 +69,8 @@ class SeriesQueries:
     @rpc(*ANYONE, priority=Priority.BULK)
     async def get_season(self, request: pb.GetSeasonRequest, _: Caller) -> pb.GetSeasonResponse:
         state = await self._logs[request.series_id].read()
-        size, number = check_page_size(request.page_size, self._max_page_size), request.season or len(state.seasons)
+        size = check_page_size(request.page_size, self._max_page_size)
+        number = request.season or await self._present_season(state)
         if not 0 <= number <= len(state.seasons):
             raise SeriesReason.SEASON_NOT_FOUND(f"Season {number} hasn't begun.")
         if not number:
@@ -93,6 +94,14 @@ class SeriesQueries:
                 line.name = member.name or line.name
         await fill_in_names(self._players, numbers)
         return response
+
+    async def _present_season(self, state: SeriesState) -> int:
+        """The next season's first event can be made before the last of this one has been played."""
+        latest = len(state.seasons)
+        if latest < 2 or state.is_league:
+            return latest
+        last = [opening for opening in state.seasons[-2].openings[-1:] if opening.version <= state.settled]
+        return latest - any(not Outcome(each, ()).over for each in await self._reader.summaries(last))
 
     async def _table(
         self, state: SeriesState, number: int, tournaments: Sequence[Tournament]

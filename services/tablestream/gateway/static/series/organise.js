@@ -9,10 +9,10 @@ import { deskFor, openDesk } from "../organise/identity.js";
 import { rosterImport } from "../organise/roster.js";
 import { toast } from "../page.js";
 import { requestId, SERIES } from "../transport.js";
-import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, unit } from "./parts.js";
+import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, unit, upcoming } from "./parts.js";
 
 /** @typedef {import("./parts.js").Message} Message */
-/** @typedef {{series: Message, season: Message, members: Message[]}} Found */
+/** @typedef {{series: Message, season: Message, ending?: Message, members: Message[]}} Found */
 
 /** @type {Record<string, string>} */
 const TONES = { ACTIVE: "good", UNCLAIMED: "warn", REMOVED: "bad" };
@@ -48,7 +48,10 @@ export async function show(page, seriesId) {
       desk.call("GetSeason", { seriesId, pageSize: 1 }, SERIES),
       desk.all("ListSeriesMembers", "members", { seriesId, claimCodes: true }, SERIES),
     ]);
-    return { series, season, members };
+    // The next season's first event can be made while the last of this one is being played.
+    if (season.season >= series.season) return { series, season, members };
+    const latest = await desk.call("GetSeason", { seriesId, season: series.season, pageSize: 1 }, SERIES);
+    return { series, season: latest, ending: season, members };
   }
 
   /** @param {Message} act */
@@ -86,7 +89,12 @@ export async function show(page, seriesId) {
   }
 
   /** @param {Message} series */
-  const startWords = (series) => series.league ? `Start season ${series.season + 1}` : "Start the next event";
+  const startWords = (series) =>
+    series.league
+      ? `Start season ${series.season + 1}`
+      : upcoming(now.season)
+      ? "Add an extra event"
+      : "Start the next event";
 
   function end() {
     const text = "It makes no more tournaments, for good. Those that it has made go on, and its tables stay.";
@@ -207,7 +215,7 @@ export async function show(page, seriesId) {
 
   /** @param {Found} found */
   function draw(found) {
-    const { series, season, members } = now = found;
+    const { series, season, ending, members } = now = found;
     const unclaimed = members.filter(({ claimCode }) => claimCode);
     page.name(`Organise ${series.name}`);
     adding.hidden = series.ended;
@@ -223,7 +231,7 @@ export async function show(page, seriesId) {
         "section.panel.place",
         h(
           "div",
-          h("p", h("strong", nextWords(series) || `There is no schedule, so you start each ${unit(series)}.`)),
+          h("p", h("strong", nextWords(series, season) || `There is no schedule, so you start each ${unit(series)}.`)),
           h("p.note", series.obstacle),
         ),
         h(
@@ -249,6 +257,7 @@ export async function show(page, seriesId) {
     );
     patch(
       right,
+      ending && panel(`Season ${ending.season}`, tournamentRows(series, ending.tournaments, "organise")),
       panel(
         series.season ? `Season ${series.season}` : `${capital(unit(series))}s`,
         season.tournaments.length ? tournamentRows(series, season.tournaments, "organise") : empty("None yet."),

@@ -54,13 +54,27 @@ export const heading = (page, series, ...buttons) =>
   );
 
 /**
- * When the schedule starts what hasn't been made yet.
- * @param {Message} series
+ * A season's first tournament that hasn't started.
+ * @param {Message} season
+ * @returns {Message | undefined}
  */
-export function nextWords(series) {
+export const upcoming = ({ tournaments }) =>
+  tournaments.find((/** @type {Message} */ { status }) => status === "TOURNAMENT_STATUS_SIGN_UP");
+
+/**
+ * When the next event or season starts.
+ * @param {Message} series
+ * @param {Message} shown A season.
+ */
+export function nextWords(series, shown) {
   const { nextStartTime, league, season, timeZone } = series;
-  if (!nextStartTime) return "";
-  const what = league ? `Season ${season + 1}` : series.eventCount ? "A further event" : "The first event";
+  const start = upcoming(shown)?.nextRoundTime;
+  if (start && Date.parse(start) > Date.now()) {
+    return `${league ? `Season ${season}` : "The next event"} starts on ${zoned(start, timeZone)}.`;
+  }
+  // The latest season may have an earlier event than the schedule's next.
+  if (!nextStartTime || (!league && shown.season !== season)) return "";
+  const what = league ? `Season ${season + 1}` : `The ${series.eventCount ? "next" : "first"} event`;
   if (league && Date.parse(nextStartTime) < Date.now()) return `${what} starts as soon as it can.`;
   return `${what} starts on ${zoned(nextStartTime, timeZone)}.`;
 }

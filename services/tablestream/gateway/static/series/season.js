@@ -25,10 +25,11 @@ async function takeName(displayName) {
 /** @param {Message} series */
 function rules({ league, recurring }) {
   if (!league) {
-    const [first, ...rest] = recurring.points;
-    const points = [`${first} points for first place`, ...rest.slice(0, 9)].join(", ") + (rest.length > 9 ? "…" : "");
+    const points = recurring.points.slice(0, 10).join(", ") + (recurring.points.length > 10 ? " and so on" : "");
     const extra = recurring.attendancePoints ? `, and ${recurring.attendancePoints} for playing` : "";
-    return `A season has ${counted(recurring.seasonLength, "event")}. Each gives ${points}${extra}.`;
+    return `A season has ${
+      counted(recurring.seasonLength, "event")
+    }. By final rank, each gives these points: ${points}${extra}.`;
   }
   const { divisionSize, promoted } = league;
   const moves = promoted === 1
@@ -118,7 +119,7 @@ export async function show(page, seriesId, number, claimCode) {
         h("p", h("strong", claimCode ? invitation : placeWords(series, member))),
         missing &&
           h("p", "You have forfeited every match so far. If it stays so, you are dropped unless you ask to stay."),
-        h("p.note", nextWords(series)),
+        h("p.note", nextWords(series, season)),
       ),
       mayJoin && !claimCode && !api.session && nameField(),
       h(
@@ -170,7 +171,7 @@ export async function show(page, seriesId, number, claimCode) {
       body,
       panel(
         "About",
-        series.template.description ? h("p.lines", { dir: "auto" }, series.template.description) : null,
+        series.template.description ? h("p.about", { dir: "auto" }, series.template.description) : null,
         h("p", rules(series)),
       ),
     );
