@@ -1,5 +1,5 @@
 from tablestream.api.v1 import series_pb2 as pb
-from tablestream.api.v1.tournament_pb2 import Entrant
+from tablestream.api.v1.tournament_pb2 import Entrant, OrganiserAct
 from tablestream.tournaments.series.domain import members
 from tablestream.tournaments.series.domain.season_table import season_table
 from tests.unit.series.office import Office, event, outcome, play
@@ -94,6 +94,16 @@ def test_a_roster_is_ordered_by_rating_and_a_place_is_kept_through_a_late_or_a_n
     office.do(members.claim, player(9), office.state.member(4).claim_code)
     assert office.state.held_by("p4") is None
     assert finish(office) == [[9, 1], [3, 2]]
+
+
+def test_an_edit_of_a_member_changes_only_what_it_gives():
+    office, edit = Office(), OrganiserAct.EditEntrant
+    office.do(members.add_roster, [Entrant(name="Ann", club="Cork", rating=1), Entrant(name="Bob")])
+    office.do(members.edit, edit(entrant_id=1, name=" Anne ", clear_rating=True))
+    edited = office.state.member(1)
+    assert (edited.name, edited.club, edited.rating) == ("Anne", "Cork", None)
+    assert refused(office.do, members.edit, edit(entrant_id=1, name="bob")).reason == "DUPLICATE_ENTRANT"
+    assert refused(office.do, members.edit, edit(entrant_id=1, name="")).reason == "INVALID_FIELD"
 
 
 def test_joining_has_its_rules():

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from tablestream.api.v1 import series_pb2 as pb
-from tablestream.api.v1.tournament_format_pb2 import TournamentFormat
+from tablestream.api.v1.tournament_format_pb2 import STAGE_KIND_HEATS, TournamentFormat, TournamentStage
 from tablestream.api.v1.tournaments_pb2 import ListTournamentPresetsRequest
 from tablestream.cli.connection import Credential, Server
 from tablestream.cli.options import AsJson, TitleOptions, check_text, in_panel
@@ -131,7 +131,7 @@ def create(
             preset = _league_preset(client, title)
         changes = _format_flags(context.params)
         if league and not (preset or format_file):  # The title's first preset would have a cut.
-            changes.apply(form := TournamentFormat(stages=[{"kind": "STAGE_KIND_HEATS", "rounds": 4}]))
+            changes.apply(form := TournamentFormat(stages=[TournamentStage(kind=STAGE_KIND_HEATS, rounds=4)]))
         else:
             preset, form = chosen_format(client, title, preset, format_file, changes)
         series.template.format.CopyFrom(form)

@@ -18,7 +18,7 @@ from tablestream.tournaments.series.writer import TournamentWriter
 _LEASE_MS = 10_000
 _TICK_SECONDS = 1
 _BREATH_SECONDS = 0.02
-_RETRY_SECONDS = 5
+_RETRY_MS = 5000
 _AT_ONCE = 8
 _WATCHED = 30
 """How many of the latest openings are checked for tournaments that nobody came to."""
@@ -57,10 +57,9 @@ class SeriesScheduler:
             gone = reason == SeriesReason.SERIES_NOT_FOUND.name
             if not gone:
                 _log.warning("a series is held up", series_id=log.id, reason=reason)
-            try:
-                await log.rest(log.version, None if gone else log.now + 1000 * _RETRY_SECONDS)
-            except Exception:
-                await asyncio.sleep(_RETRY_SECONDS)
+            with suppress(Exception):
+                await log.rest(log.version, None if gone else log.now + _RETRY_MS)
+            await asyncio.sleep(_TICK_SECONDS)  # A log that can't be read can't be put off, and stays due.
 
     async def _step(self, log: SeriesLog) -> None:
         """Do what is due. If that changes the log, the series stays due, and is looked at again."""
