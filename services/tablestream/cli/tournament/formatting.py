@@ -69,7 +69,8 @@ def summary(tournament: pb.Tournament, zone: ZoneInfo | None) -> list[str]:
     lines = [f"{tournament.name} ({tournament.id}): {progress(tournament)}"]
     lines += [f"  {line}" for line in terms(tournament, zone)]
     if tournament.HasField("next_round_time"):
-        lines.append(f"Round {tournament.round + 1} starts at {local_time(tournament.next_round_time, zone)}.")
+        number, time = tournament.round + 1, local_time(tournament.next_round_time, zone)
+        lines = [line for line in lines if line != f"  Round {number}: {time}"] + [f"Round {number} starts at {time}."]
     elif tournament.status in (pb.TOURNAMENT_STATUS_SIGN_UP, pb.TOURNAMENT_STATUS_BETWEEN_ROUNDS):
         lines.append(f"Round {tournament.round + 1} starts when the organiser says.")
     if tournament.pause_reason:

@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from tablestream.tournaments.domain.names import name_key
-from tablestream.tournaments.rosters.headings import NAME_KINDS, Fit, meaning
+from tablestream.tournaments.rosters.headings import NAME_KINDS, Fit, heading_key, meaning
 from tablestream.tournaments.rosters.records import NO_SEPARATOR, Record, tidy
 from tablestream.tournaments.rosters.text import BadRoster
 
 HEADER_WITHIN = 50
+
+_ROLES = ("player", "entrant", "participant", "competitor", "attendee")
+"""Headings for names that are also answers to a form's questions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +28,11 @@ class _Candidate:
     separator: str
     record: Record
     name_at: int
-    merit: tuple[int, ...]
+    chosen: int
+    """How many of the headings that the organiser typed it has."""
+    kinds: int
+    sure: bool
+    """Its heading for names is a usual one, and not a phrase that could be a title."""
 
 
 def find_header(readings: Mapping[str, Sequence[Record]], typed: Collection[str], line: int | None) -> Header:
@@ -51,7 +58,7 @@ def named_header(readings: Mapping[str, Sequence[Record]], typed: Collection[str
     candidates = [c for key, records in readings.items() for record in records if (c := _candidate(key, record, keys))]
     best = None
     for each in sorted(candidates, key=lambda c: (c.record.line, -len(c.record.cells))):
-        if best is None or (each.merit > best.merit and not _is_entrant(each.record, best, readings[best.separator])):
+        if best is None or (_outranks(each, best) and not _is_entrant(each, best, readings[best.separator])):
             best = each
     return Header(best.separator if len(best.record.cells) > 1 else NO_SEPARATOR, best.record) if best else None
 
@@ -63,15 +70,29 @@ def _candidate(separator: str, record: Record, typed: Collection[str]) -> _Candi
     if not names and not chosen:
         return None
     sure = any(known[at].fit > Fit.LOOSE for at in names)
-    merit = len(chosen), len({found.kind for found in known.values()}), sure, 0 if sure else len(record.filled())
-    return _Candidate(separator, record, (names or chosen)[0], merit)
+    kinds = {found.kind for found in known.values()}
+    return _Candidate(separator, record, (names or chosen)[0], len(chosen), len(kinds), sure)
 
 
-def _is_entrant(record: Record, header: _Candidate, records: Sequence[Record]) -> bool:
+def _outranks(later: _Candidate, earlier: _Candidate) -> bool:
+    wider = len(later.record.filled()) > len(earlier.record.filled())
+    if later.chosen != earlier.chosen:
+        return later.chosen > earlier.chosen
+    if later.sure:
+        return not earlier.sure or later.kinds > earlier.kinds
+    return wider and later.kinds >= earlier.kinds + earlier.sure
+
+
+def _is_entrant(later: _Candidate, header: _Candidate, records: Sequence[Record]) -> bool:
     """Return whether a record goes on from a header with a person's name, whatever answers its other cells hold."""
+    record = later.record
+    if later.separator != header.separator:
+        return False
+    if not header.sure and (_holds_data(header.record) or heading_key(record.cells[later.name_at]) not in _ROLES):
+        return False
     between = [each for each in records if header.record.line <= each.line < record.line]
     unbroken = sum(each.last_line - each.line + 1 for each in between) == record.line - header.record.line
-    name, fits = record.cell(header.name_at), len(record.filled()) <= len(header.record.filled())
+    name, fits = record.cell(header.name_at), set(record.filled()) <= set(header.record.filled())
     return bool(between) and unbroken and fits and bool(name) and meaning(name) is None
 
 

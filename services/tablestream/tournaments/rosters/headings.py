@@ -38,13 +38,13 @@ _PLAIN_NAME = "name|nom|nombre|nome|naam"
 # These are matched once the words of `_FILLER` are gone, so "What is your name?" is "name".
 _LOOSE = {
     "name": rf"{_PLAIN_NAME}|(full |real |complete )?names?|(player|entrant|participant|competitor|attendee)s?"
-    r"( (full )?names?)?|name (player|entrant|participant)|first (name )?last name|name surname|who|spieler(in)?"
+    r"( (full )?names?)?|name (player|entrant|participant)|first (name )?last name|name surname|spieler(in)?"
     r"|teilnehmer(in)?|vor und nachname|joueur|nom complet|jugador|nombre (completo|y apellidos?)|nome completo",
     "given": r"((player|attendee) |name )?(first|given|christian|fore) ?names?|(name )?first|vorname|prénom|prenom"
     r"|voornaam|primeiro nome",
     "family": r"((player|attendee) |name )?(last|family|sur) ?names?|(name )?last|nachname|familienname|nom de famille"
     r"|apellidos?|cognome|sobrenome|apelido|achternaam",
-    "alias": r"(\w+ )?(nick ?name|user ?name|display name|screen name|handle)|nick|alias",
+    "alias": r"(\w+ )?(nick ?name|user ?name|display name|screen name|handle)|alias",
     "rating": r"(\w+ )?(rating|elo)|elo (score|points|zahl)|rtg|wertung",
     "club": r"(home |local |games? |gaming |board game )?club( name)?|name club|verein|clube",
     "team": r"team( name)?|name team|teamname|mannschaft|[ée]quipe|equipo|equipa|squadra",

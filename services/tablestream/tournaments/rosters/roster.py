@@ -162,6 +162,8 @@ def _take_entrants(roster: Roster, header: Record | None, choice: Choice, *, poi
             roster.notes.append(f"{heading} wasn't used as the {kind}. {problem}")
     rows, seen = [], dict[str, int]()
     for record, typed, rating, club, team in zip(records, names, ratings, texts["club"], texts["team"], strict=True):
+        if not typed:
+            raise BadRoster(f"Line {record.line}: the name must not be empty. Fill it in, or delete that row.")
         name = _text(record.line, "name", typed)
         if (first := seen.setdefault(name_key(name), record.line)) != record.line:
             raise BadRoster(f"Line {record.line}: {name!r} is on line {first} too. Remove one, or tell them apart.")
