@@ -159,6 +159,10 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
         league.act(startRound={"round": 1})
         expect(bob.page.locator("#notices .table:not(.urgent)")).to_contain_text("2 tables are ready for you")
         expect(bob.page.locator(".own-place a.primary")).to_have_count(2)
+        bob.page.locator(".own-place a.primary").first.click()
+        bob.page.wait_for_selector(".match")
+        (table,) = [each for each in league.call("GetTournamentOverview")["tables"] if each["matchId"] == bob.match_id]
+        assert (table["unknown"], [seat.get("connected") for seat in table["seats"]]) == (False, [None, None])
         assert ann.problems + laptop.problems == []
 
     await visiting(await gateway(), story)
