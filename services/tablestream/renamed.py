@@ -226,7 +226,7 @@ RENAMED: dict[str, str] = {
     "matchmaking.tournaments.standings": "tournaments.domain.standings",
     "matchmaking.tournaments.state": "tournaments.domain.state",
     "matchmaking.tournaments.views": "tournaments.domain.views",
-    "matchmaking.tournaments.views:open_matches": "tournaments.domain.views:open_match",
+    "matchmaking.tournaments.progress:seat_of": "tournaments.domain.progress:seats_of",
     "matchmaking.tournaments.views:standings": "tournaments.domain.views:standing",
     "scoring.careers": "scoring.domain.careers",
     "scoring.corrections": "scoring.domain.corrections",

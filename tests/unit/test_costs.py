@@ -28,6 +28,10 @@ from tablestream.moderation.mute_methods import MuteMethods
 from tablestream.moderation.report_methods import ReportMethods
 from tablestream.rules.registry import all_titles
 from tablestream.scoring.servicer import ScoringServicer
+from tablestream.tournaments.series.servicer import SeriesServicer
+from tablestream.tournaments.transport.exports import ExportMethods
+from tablestream.tournaments.transport.live import LiveMethods
+from tablestream.tournaments.transport.rosters import RosterMethods
 from tablestream.tournaments.transport.servicer import TournamentServicer
 
 PAGE = Path(__file__).parents[2] / "docs" / "costs.md"
@@ -44,7 +48,8 @@ SERVICERS = {
     ],
     "AppService": [FeedMethods, WebhookMethods],
     "ModerationService": [ChatMethods, MuteMethods, ReportMethods],
-    "TournamentService": [TournamentServicer],
+    "TournamentService": [TournamentServicer, ExportMethods, RosterMethods, LiveMethods],
+    "SeriesService": [SeriesServicer],
     "ScoringService": [ScoringServicer],
     "Health": [HealthServicer],
     "ServerReflection": [ReflectionServicer],

@@ -36,6 +36,7 @@ async def subject(stack, monkeypatch):
 
     # A webhook's URL is never looked up, and with no worker nothing is sent to it.
     monkeypatch.setattr("tablestream.infra.egress.look_up", no_such_name)
+    monkeypatch.setattr("tablestream.tournaments.transport.rosters.PREVIEW_BURST", 1_000_000)
     stack.settings |= dict.fromkeys(LIMITS, 1_000_000) | {"webhook_allowed_networks": "127.0.0.1"}
     subject = Subject(stack)
     await subject.start(["matchmaking", "scoring", *title_ids()], monkeypatch)

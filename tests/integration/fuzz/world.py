@@ -3,6 +3,8 @@
 import base64
 import secrets
 
+from google.protobuf.json_format import MessageToDict
+
 from tablestream.infra.auth.callers import Role
 from tablestream.rules.registry import all_titles
 from tests.support.stack import bearer
@@ -47,6 +49,7 @@ async def furnish(subject):
     for name in ("GetTicket", "WatchTicket"):
         await call(host, name, ticket_id=ticket.id)
     await call(host, "ListTickets")
+    await _series(subject, title, organiser, people)
     await _seldom_reached(subject, title, operator, third)
     return [*callers, await _site(subject, title, app_id, app, user)]
 
@@ -168,4 +171,47 @@ async def _tournament(subject, title, organiser, people):
     await call(guest, "EnterTournament", **cup)
     await call(host, "CheckIn", **cup)
     await call(organiser, "DirectTournament", **cup, act={"check_in": {"entrant_id": 2}, "reason": "Present"})
-    await call(organiser, "DirectTournament", **cup, act={"start_round": {"round": 1}})
+    await call(host, "CallOrganiser", **cup, text="Where do I sit?")
+    edit = {
+        "name": "Open",
+        "description": "Welcome",
+        "time_zone": "Europe/Berlin",
+        "format": MessageToDict(preset.format),
+    }
+    edit["entry_requirements"] = {"no_bot_accounts": True}
+    for act in (
+        {"answer_call": {"call_id": 1}},
+        {"edit": {"tournament": edit, "fields": list(edit)}},
+        {"edit_entrant": {"entrant_id": 1, "name": "Adele", "club": "South", "rating": 1400}},
+        {"reissue_code": {"entrant_id": 1}},
+        {"announce": {"text": "Lunch is at one"}},
+        {"penalise": {"entrant_id": 2, "points": 1}},
+        {"add_organiser": {"account_id": list(people)[1]}},
+        {"start_round": {"round": 1}},
+    ):
+        await call(organiser, "DirectTournament", **cup, act=act)
+    await call(organiser, "ListTournaments", organised=True)
+    await call(organiser, "PreviewRoster", file=base64.b64encode(b"Name,Club\nAnn,Cork\n").decode())
+    await call(organiser, "GetTournamentOverview", **cup)
+    await call(host, "WatchMyTournaments")
+    await call((), "ExportTournament", **cup)
+    await call((), "GetStandings", **cup, stage=1)
+
+
+async def _series(subject, title, organiser, people):
+    call, (host, guest, _) = subject.call, people.values()
+    rules = {"season_length": 5, "best_results": 2, "points": [5, 3], "lead_time": "3600s", "check_in_period": "600s"}
+    plan = {"name": "Club", "template": {"title": title.id}, "time_zone": "Europe/Berlin", "recurring": rules}
+    club = {"series_id": (await call(organiser, "CreateSeries", series=plan)).series.id}
+    added = await call(
+        organiser, "AddSeriesMembers", **club, entrants=[{"name": "Ada", "rating": 1500, "club": "North"}]
+    )
+    await call(host, "JoinSeries", **club, claim_code=added.members[0].claim_code)
+    await call(guest, "JoinSeries", **club)
+    await call(guest, "LeaveSeries", **club)
+    await call(organiser, "DirectSeries", **club, edit={"series": {"name": "Night"}, "fields": ["name"]})
+    await call(organiser, "DirectSeries", **club, edit_member={"entrant_id": 1, "club": "South"})
+    await call(organiser, "ListSeriesMembers", **club, claim_codes=True, page_size=1)
+    await call((), "GetSeries", **club)
+    await call((), "GetSeason", **club)
+    await call((), "ListSeries", active_only=True)

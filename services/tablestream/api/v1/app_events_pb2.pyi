@@ -25,8 +25,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class AppEvent(_message.Message):
-    """Something that happened to one of an app's users, or at a table that the app made. It holds ids, and never a name,
-    a word of chat or a secret of the game.
+    """Something that happened to one of an app's users, or at a table that the app made. It holds ids and organisers'
+    announcements, and never a player's name, a word of chat or a secret of the game.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
