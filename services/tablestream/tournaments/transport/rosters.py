@@ -17,6 +17,7 @@ from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.tournaments.rosters.columns import DETAILS, MAX_NAME_PARTS, Choice
 from tablestream.tournaments.rosters.roster import Roster, read_file
 from tablestream.tournaments.rosters.text import is_workbook
+from tablestream.tournaments.series.storage.lists import co_organises_any
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import TournamentLogs
@@ -42,8 +43,11 @@ class RosterMethods:
     async def preview_roster(self, request: api.PreviewRosterRequest, caller: Caller) -> api.PreviewRosterResponse:
         choice = _choice(request)
         await self._rate.take(caller.subject)
-        if caller.role is Role.PLAYER and not await lists.organises_any(self._store, caller.subject):
-            raise CommonReason.ROLE_NOT_ALLOWED("A player may preview a roster only as a tournament's co-organiser.")
+        if caller.role is Role.PLAYER and not (
+            await lists.organises_any(self._store, caller.subject)
+            or await co_organises_any(self._store, caller.subject)
+        ):
+            raise CommonReason.ROLE_NOT_ALLOWED("A player may preview a roster only as a co-organiser.")
         async with self._reading:
             started = time.monotonic()
             try:

@@ -8,10 +8,12 @@ from tablestream.tournaments.series.storage import keys
 _END_OF_TIME = 10**14 - 1
 
 
-def rows(plan: Series) -> list[str]:
-    """Return every row that a series may have, after a + if it has it now and a - if not."""
+def rows(plan: Series, before: Series | None = None) -> list[str]:
+    """Return every row that a series may have, or had with the plan `before`: after a + if it has it now, else a -."""
     place, sign = f"{_END_OF_TIME - plan.create_time.ToMilliseconds():014d}.{plan.id}", "-" if plan.ended else "+"
-    return [f"+all {place}", f"{sign}active {place}", f"{sign}organiser:{plan.organisers[0].id} {place}"]
+    signs = {each.id: "-" for each in (before or plan).organisers[1:]} | {each.id: sign for each in plan.organisers[1:]}
+    shared = [f"{held}co-organiser:{account_id} {place}" for account_id, held in signs.items()]
+    return [f"+all {place}", f"{sign}active {place}", f"{sign}organiser:{plan.organisers[0].id} {place}", *shared]
 
 
 async def page(store: Store, active_only: bool, size: int, token: str) -> tuple[list[str], str]:
@@ -37,6 +39,12 @@ async def count_active(store: Store, organiser_id: str) -> int:
     """Return how many of an organiser's series haven't ended."""
     name = f"organiser:{organiser_id}"
     return int(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
+
+
+async def co_organises_any(store: Store, account_id: str) -> bool:
+    """Return whether an account is a co-organiser of some series that hasn't ended."""
+    name = f"co-organiser:{account_id}"
+    return bool(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
 
 
 async def drop_orphans(store: Store) -> None:

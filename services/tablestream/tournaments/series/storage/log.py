@@ -134,7 +134,8 @@ class SeriesLog:
                 return
 
     async def _append(self, entry: SeriesEntry) -> bool:
-        rows = [row for event in entry.events if event.HasField("planned") for row in lists.rows(event.planned)]
+        plans = [event.planned for event in entry.events if event.HasField("planned")]
+        rows = [row for plan in plans for row in lists.rows(plan, self._state.plan)]
         tag, data = new_tag(), entry.SerializeToString()
         arguments: list[Argument] = [self._state.version, self._tag, tag, data, self.id, "", *rows]
         if not await self._store.run(_APPEND, self._indexed, arguments):
