@@ -104,6 +104,8 @@ def sign_up(change: Change, player: MatchSeat, club: str, team: str, rating: Ski
     change.refuse_if_over()
     if entrant is not None and entrant.out != pb.ENTRANT_STATUS_WITHDRAWN:
         raise _why_out(entrant)
+    if entrant is not None and entrant.id in state.barred:
+        raise TournamentReason.ENTRY_REJECTED("An organiser has removed this player from the series.")
     admitted = entrant is not None and entrant.admitted
     if not admitted and state.setup.roster_only:
         raise TournamentReason.ROSTER_ONLY()

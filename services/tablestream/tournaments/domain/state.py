@@ -90,6 +90,8 @@ class State:
         self.merged: dict[int, int] = {}
         """The entries that were dropped as duplicates, each with the one that was kept."""
         self.comings_and_goings: Counter[int] = Counter()
+        self.barred: set[int] = set()
+        """Entrants whom the tournament's series has withdrawn, and who can't take themselves back."""
         self.headcount = Headcount()
         self.tables_of: dict[int, list[int]] = {}
         """Each entrant's tables in the latest round that has tables."""
@@ -327,6 +329,7 @@ class State:
     def _status_changed(self, event: Event.StatusChanged) -> None:
         self._change_entrant(event.entrant_id, out=event.out)
         self.comings_and_goings[event.entrant_id] += 1
+        self.barred.discard(event.entrant_id)
         if event.out == IN and not (entrant := self.entrants[event.entrant_id]).admitted:
             self._change_entrant(entrant.id, admitted=True, side=0 if self.competition.team_size else entrant.id)
             if entrant.team:
@@ -415,6 +418,8 @@ class State:
             self.announcements.append(act)
         elif act.HasField("pause"):
             self.pause_reason = act.reason
+        elif act.HasField("withdraw") and act.organiser_id == self.setup.series_id:
+            self.barred.add(act.withdraw.entrant_id)
 
     def _errand_given(self, errand: TournamentErrand) -> None:
         self.errands[errand.id] = errand, self._time

@@ -7,7 +7,7 @@ from functools import partial
 
 from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.players_pb2 import Account
-from tablestream.api.v1.series_pb2 import Series
+from tablestream.api.v1.series_pb2 import SERIES_MEMBER_STATUS_REMOVED, Series
 from tablestream.infra.errors import Refusal
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.ports import Players
@@ -19,7 +19,7 @@ from tablestream.tournaments.series.naming import named_organisers
 from tablestream.tournaments.storage.log import TournamentLogs
 
 _RECENT = 5
-"""How many of the latest openings hear of changes among the members."""
+"""How many of the latest events hear of changes among the members. Of a league's seasons, only one is unfinished."""
 _DIRECTED = 100
 """How many of the latest tournaments hear of changes among the organisers."""
 
@@ -41,9 +41,13 @@ class TournamentWriter:
         organisers = await named_organisers(self._players, state.plan)
         for opening in unmade:
             await self._make(state, opening, organisers)
-        for opening in made[-_RECENT:]:
+        holders: dict[int, list[str]] = {member.id: [] for member in members}
+        for player_id, member_id in state.by_player.items():
+            holders.get(member_id, []).append(player_id)
+        changed = [(replace(member), holders[member.id]) for member in members]
+        for opening in made[-1 if state.is_league else -_RECENT :] if changed else ():
             for tournament_id in opening.tournament_ids:
-                await self._update_members(state, tournament_id, members)
+                await self._update_members(state.plan, tournament_id, changed)
         for account_id in accounts:
             account = (await self._players.accounts([account_id])).get(account_id)
             for tournament_id in [each for opening in made for each in opening.tournament_ids][-_DIRECTED:]:
@@ -88,12 +92,16 @@ class TournamentWriter:
             await log.change(partial(create, number), creating=True)
             await log.change(partial(seat, field.member_ids or list(state.members)))
 
-    async def _update_members(self, state: SeriesState, tournament_id: str, members: Sequence[Member]) -> None:
-        if members and not (await (log := self._logs[tournament_id]).read()).over:
-            for member in members:
-                holders = [player for player, held in state.by_player.items() if held == member.id]
-                await log.change(partial(_hand_over, replace(member), holders))
-                await log.change(partial(_follow, replace(member), state.is_league))
+    async def _update_members(
+        self, plan: Series, tournament_id: str, changed: Sequence[tuple[Member, Sequence[str]]]
+    ) -> None:
+        """`changed` has members, each with all the players who have held their place."""
+        tournament = await (log := self._logs[tournament_id]).read()
+        takes_newcomers = tournament.status == pb.TOURNAMENT_STATUS_SIGN_UP and not plan.HasField("league")
+        for member, holders in () if tournament.over else changed:
+            if takes_newcomers or any(each in tournament.by_player for each in holders):
+                await log.change(partial(_hand_over, member, holders))
+                await log.change(partial(_follow, member, plan))
 
 
 def _hand_over(member: Member, holders: Sequence[str], change: Change) -> None:
@@ -104,16 +112,21 @@ def _hand_over(member: Member, holders: Sequence[str], change: Change) -> None:
         change.add(claimed={"entrant_id": former, "holder": member.holder})
 
 
-def _follow(member: Member, field_is_fixed: bool, change: Change) -> None:
+def _follow(member: Member, plan: Series, change: Change) -> None:
     """Put a member into a tournament that hasn't started, or take them out."""
     state = change.state
     if state.status != pb.TOURNAMENT_STATUS_SIGN_UP:
         return
     if (own := state.entrants.get(state.by_player.get(member.player_id, 0))) is None:
-        if member.active and not field_is_fixed:
+        if member.active and not plan.HasField("league"):
             _enter(change, [member])
     elif not member.active:
         entry.withdraw(change, own)
+        if member.out == SERIES_MEMBER_STATUS_REMOVED and own.id not in state.barred:
+            act = pb.OrganiserAct(
+                withdraw=pb.OrganiserAct.OnEntrant(entrant_id=own.id), reason="Removed from the series."
+            )
+            acts.put_on_record(change, act, plan.id, plan.name)
     elif own.out == pb.ENTRANT_STATUS_WITHDRAWN:
         with suppress(Refusal):  # The event has filled up meanwhile.
             entry.reinstate(change, own)
