@@ -13,7 +13,7 @@ OPEN_TO_ALL = frozenset({
     "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
     "GetPlayerStatistics", "GetRatingCurve", "GetResult", "GetRound", "GetSeason", "GetSeries", "GetStandings",
     "GetTable", "GetTournament", "ListClockClasses", "ListEntrants", "ListHalls", "ListOrganiserActs", "ListResults",
-    "ListSeries", "ListSeriesMembers", "ListTables", "ListTitles",
+    "ListSeries", "ListSeriesActs", "ListSeriesMembers", "ListTables", "ListTitles",
     "ListTournamentPresets", "ListTournaments", "RedeemSignInCode", "RefreshToken", "RegisterPlayer",
     "RevokeCredential", "RotateCredential", "WatchLobby", "WatchStandings", "WatchTable",
 })  # fmt: skip

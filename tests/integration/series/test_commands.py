@@ -63,4 +63,10 @@ async def test_the_guide_runs_and_a_league_starts_on_the_command_line(stack, ven
     with pytest.raises(PlainError, match="Season 1 is still being played"):
         await run("start 'Club League'")
     await run("end 'Club League'")
+    record = await rows("record 'Club League'")
+    assert {row["organiser"] for row in record} == {"Org"}
+    assert [row["act"] for row in record if not row["act"].startswith("edited")] == [
+        "created the series", "added Ann and 2 more", "made event or season 1", "removed Cy", "reinstated Cy",
+        "ended the series",
+    ]  # fmt: skip
     assert [row["name"] for row in await rows("list --active")] == ["Tuesday Night"]

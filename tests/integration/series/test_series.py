@@ -1,6 +1,7 @@
 """Series through the SDK, on real services."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 
 from google.protobuf.json_format import ParseDict
@@ -8,6 +9,7 @@ from google.protobuf.json_format import ParseDict
 from tablestream.api.v1 import personal_data_pb2, players_pb2
 from tablestream.api.v1 import series_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.api.v1.rosters_pb2 import PreviewRosterRequest
 from tablestream.api.v1.tournament_pb2 import ENTRANT_STATUS_PRESENT
 from tablestream.client import AsyncClient
 from tablestream.infra.auth.callers import Role
@@ -170,3 +172,71 @@ async def test_a_season_lasts_until_its_last_event_is_over_and_one_that_nobody_c
         await venue.public.tournaments.ListOrganiserActs(api.ListOrganiserActsRequest(tournament_id=venue.id))
     ).acts
     assert (act.WhichOneof("kind"), act.organiser_name) == ("cancel", "Club")
+
+
+async def test_a_removal_and_a_leaving_are_each_undone_only_by_whoever_did_it(stack, venue):
+    await stack.start("matchmaking", "scoring")
+    desk, ann, helper = Desk(venue), await venue.player("a"), await venue.player("Quixotic")
+    await desk.create({"roster_only": True})
+    ann_id = (await desk.join(ann, *await desk.add("Ann"))).player_id
+    await desk.direct(start_next={"number": 1, "start_time": {"seconds": int(time.time()) + 86400}})
+    await desk.season()
+    await desk.field(("Ann", ann_id))
+    helper_id = (await helper.matchmaking.ExportPlayerData(personal_data_pb2.ExportPlayerDataRequest())).player.id
+    await desk.direct(add_organiser_id=helper_id)
+    await desk.direct(helper, remove_member_id=1)
+    await desk.field()
+    assert await refused(venue.enter(ann)) == "ENTRY_REJECTED"
+
+    await ann.series.LeaveSeries(pb.LeaveSeriesRequest(series_id=desk.id))
+    assert await refused(desk.join(ann)) == "MEMBER_REMOVED"
+    assert (await desk.direct(reinstate_member_id=1)).member.status == pb.SERIES_MEMBER_STATUS_LEFT
+    await desk.join(ann)
+    await desk.field(("Ann", ann_id))
+
+    exported = await helper.matchmaking.ExportPlayerData(personal_data_pb2.ExportPlayerDataRequest())
+    assert [act.kind for act in exported.series.memberships[0].acts] == ["add_organiser", "remove"]
+    for name in ("Quixotic", "Deleted player"):
+        acts = (await venue.public.series.ListSeriesActs(pb.ListSeriesActsRequest(series_id=desk.id))).acts
+        assert (acts[3].co_organiser.name, acts[4].organiser.name, acts[4].member_id) == (name, name, 1)
+        if name == "Quixotic":
+            await helper.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=helper_id))
+
+
+async def test_a_deletion_reaches_the_place_that_a_member_had_before_they_found_their_code(stack, venue):
+    await stack.start("matchmaking")
+    desk, ann = Desk(venue), await venue.player("a")
+    await desk.create()
+    (code,) = await desk.add("Ann")
+    await desk.direct(edit_member={"entrant_id": (await desk.join(ann)).id, "name": "Secret", "club": "Secret"})
+    ann_id = (await desk.join(ann, code)).player_id
+    await ann.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=ann_id))
+    assert "Secret" not in repr(await contents(stack, "{series}:*"))
+
+
+async def test_entry_to_a_series_and_its_event_goes_by_the_ratings_that_scoring_has(stack, venue):
+    await stack.start("matchmaking", "scoring", "lanterns")
+    await venue.create(*FORMAT["stages"], form={"rated": True})
+    players, newcomer = await venue.sign_up(2), await venue.player("New")
+    await venue.act(start_round={"round": 1})
+    await venue.play((await venue.tables(1))[0], players)
+    await venue.finished(1)
+
+    desk = Desk(venue)
+    await desk.create({"entry_requirements": {"min_rated_matches": 1}})
+    await desk.direct(start_next={"number": 1})
+    await desk.season()
+    assert await refused(desk.join(newcomer)) == await refused(venue.enter(newcomer)) == "ENTRY_REQUIREMENTS_NOT_MET"
+    assert (await desk.join(players[1])).status == pb.SERIES_MEMBER_STATUS_ACTIVE
+    assert (await venue.enter(players[2])).status == ENTRANT_STATUS_PRESENT
+
+
+async def test_a_player_may_preview_a_roster_while_they_co_organise_a_series(stack, venue):
+    await stack.start("matchmaking")
+    desk, helper, request = Desk(venue), await venue.player("a"), PreviewRosterRequest(file=b"Name\nAnn\n")
+    await desk.create()
+    helper_id = (await desk.join(helper)).player_id
+    await desk.direct(add_organiser_id=helper_id)
+    assert [each.name for each in (await helper.tournaments.PreviewRoster(request)).entrants] == ["Ann"]
+    await desk.direct(remove_organiser_id=helper_id)
+    assert await refused(helper.tournaments.PreviewRoster(request)) == "ROLE_NOT_ALLOWED"

@@ -775,6 +775,120 @@ class ListSeriesMembersResponse(_message.Message):
 Global___ListSeriesMembersResponse: _TypeAlias = ListSeriesMembersResponse  # noqa: Y015
 
 @_typing.final
+class SeriesAct(_message.Message):
+    """Something that an organiser did to a series."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TIME_FIELD_NUMBER: _builtins.int
+    ORGANISER_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    MEMBER_ID_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    CO_ORGANISER_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """`create`, `add_members`, or the name of the act in `DirectSeriesRequest` without `_id` or `_member_id`, such as
+    `edit`, `start_next`, `remove` or `add_organiser`.
+    """
+    member_id: _builtins.int
+    """The member whom it concerned, or the first who was added."""
+    number: _builtins.int
+    """How many members were added, or the number of the event or season that was made."""
+    @_builtins.property
+    def time(self) -> _timestamp_pb2.Timestamp:
+        """When."""
+
+    @_builtins.property
+    def organiser(self) -> _tournament_pb2.Organiser:
+        """Who did it, with the name that their account has now."""
+
+    @_builtins.property
+    def co_organiser(self) -> _tournament_pb2.Organiser:
+        """The co-organiser who was added or removed."""
+
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The fields that an edit listed."""
+
+    def __init__(
+        self,
+        *,
+        time: _timestamp_pb2.Timestamp | None = ...,
+        organiser: _tournament_pb2.Organiser | None = ...,
+        kind: _builtins.str = ...,
+        member_id: _builtins.int = ...,
+        number: _builtins.int = ...,
+        co_organiser: _tournament_pb2.Organiser | None = ...,
+        fields: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["co_organiser", b"co_organiser", "organiser", b"organiser", "time", b"time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["co_organiser", b"co_organiser", "fields", b"fields", "kind", b"kind", "member_id", b"member_id", "number", b"number", "organiser", b"organiser", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SeriesAct: _TypeAlias = SeriesAct  # noqa: Y015
+
+@_typing.final
+class ListSeriesActsRequest(_message.Message):
+    """Lists a series' record."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SERIES_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    series_id: _builtins.str
+    """The series."""
+    page_size: _builtins.int
+    """Default 50."""
+    page_token: _builtins.str
+    """From the page before."""
+    def __init__(
+        self,
+        *,
+        series_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size", "page_token", b"page_token", "series_id", b"series_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSeriesActsRequest: _TypeAlias = ListSeriesActsRequest  # noqa: Y015
+
+@_typing.final
+class ListSeriesActsResponse(_message.Message):
+    """A page of a series' record."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACTS_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def acts(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeriesAct]:
+        """Oldest first. An act that changed nothing isn't there."""
+
+    def __init__(
+        self,
+        *,
+        acts: _abc.Iterable[Global___SeriesAct] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListSeriesActsResponse: _TypeAlias = ListSeriesActsResponse  # noqa: Y015
+
+@_typing.final
 class JoinSeriesRequest(_message.Message):
     """Joins a series. A league's member who is missing a season says by this that they want to play the next."""
 
@@ -1130,6 +1244,7 @@ class PlayerSeriesData(_message.Message):
         SERIES_NAME_FIELD_NUMBER: _builtins.int
         MEMBER_FIELD_NUMBER: _builtins.int
         ORGANISER_FIELD_NUMBER: _builtins.int
+        ACTS_FIELD_NUMBER: _builtins.int
         series_id: _builtins.str
         """The series."""
         series_name: _builtins.str
@@ -1140,6 +1255,10 @@ class PlayerSeriesData(_message.Message):
         def member(self) -> Global___SeriesMember:
             """The place, if they have or had one. It has a `name` only if that is from a roster."""
 
+        @_builtins.property
+        def acts(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeriesAct]:
+            """The latest 1,000 acts that they did as a co-organiser, or that made them one or none. They have no names."""
+
         def __init__(
             self,
             *,
@@ -1147,10 +1266,11 @@ class PlayerSeriesData(_message.Message):
             series_name: _builtins.str = ...,
             member: Global___SeriesMember | None = ...,
             organiser: _builtins.bool = ...,
+            acts: _abc.Iterable[Global___SeriesAct] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["member", b"member"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["member", b"member", "organiser", b"organiser", "series_id", b"series_id", "series_name", b"series_name"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["acts", b"acts", "member", b"member", "organiser", b"organiser", "series_id", b"series_id", "series_name", b"series_name"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -65,6 +65,11 @@ class SeriesServiceStub:
                 request_serializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesMembersRequest.SerializeToString,
                 response_deserializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesMembersResponse.FromString,
                 _registered_method=True)
+        self.ListSeriesActs = channel.unary_unary(
+                '/tablestream.api.v1.SeriesService/ListSeriesActs',
+                request_serializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesActsRequest.SerializeToString,
+                response_deserializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesActsResponse.FromString,
+                _registered_method=True)
         self.JoinSeries = channel.unary_unary(
                 '/tablestream.api.v1.SeriesService/JoinSeries',
                 request_serializer=tablestream_dot_api_dot_v1_dot_series__pb2.JoinSeriesRequest.SerializeToString,
@@ -128,6 +133,13 @@ class SeriesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListSeriesActs(self, request, context):
+        """Lists what the series' organisers have done, oldest first. Each tournament has a record of its own.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def JoinSeries(self, request, context):
         """Makes a player a member, who is then entered in each event or season. For players, and apps acting for their users.
         """
@@ -181,6 +193,11 @@ def add_SeriesServiceServicer_to_server(servicer, server):
                     servicer.ListSeriesMembers,
                     request_deserializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesMembersRequest.FromString,
                     response_serializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesMembersResponse.SerializeToString,
+            ),
+            'ListSeriesActs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSeriesActs,
+                    request_deserializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesActsRequest.FromString,
+                    response_serializer=tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesActsResponse.SerializeToString,
             ),
             'JoinSeries': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinSeries,
@@ -361,6 +378,33 @@ class SeriesService:
             '/tablestream.api.v1.SeriesService/ListSeriesMembers',
             tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesMembersRequest.SerializeToString,
             tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesMembersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSeriesActs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablestream.api.v1.SeriesService/ListSeriesActs',
+            tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesActsRequest.SerializeToString,
+            tablestream_dot_api_dot_v1_dot_series__pb2.ListSeriesActsResponse.FromString,
             options,
             channel_credentials,
             insecure,

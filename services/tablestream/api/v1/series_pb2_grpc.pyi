@@ -45,6 +45,8 @@ class SeriesServiceStub:
     """Adds a roster, whole or not at all. For the series' organisers."""
     ListSeriesMembers: _grpc.UnaryUnaryMultiCallable[_series_pb2.ListSeriesMembersRequest, _series_pb2.ListSeriesMembersResponse]
     """Lists the members, in order of joining."""
+    ListSeriesActs: _grpc.UnaryUnaryMultiCallable[_series_pb2.ListSeriesActsRequest, _series_pb2.ListSeriesActsResponse]
+    """Lists what the series' organisers have done, oldest first. Each tournament has a record of its own."""
     JoinSeries: _grpc.UnaryUnaryMultiCallable[_series_pb2.JoinSeriesRequest, _series_pb2.JoinSeriesResponse]
     """Makes a player a member, who is then entered in each event or season. For players, and apps acting for their users."""
     LeaveSeries: _grpc.UnaryUnaryMultiCallable[_series_pb2.LeaveSeriesRequest, _series_pb2.LeaveSeriesResponse]
@@ -69,6 +71,8 @@ class SeriesServiceAsyncStub(SeriesServiceStub):
     """Adds a roster, whole or not at all. For the series' organisers."""
     ListSeriesMembers: _aio.UnaryUnaryMultiCallable[_series_pb2.ListSeriesMembersRequest, _series_pb2.ListSeriesMembersResponse]  # type: ignore[assignment]
     """Lists the members, in order of joining."""
+    ListSeriesActs: _aio.UnaryUnaryMultiCallable[_series_pb2.ListSeriesActsRequest, _series_pb2.ListSeriesActsResponse]  # type: ignore[assignment]
+    """Lists what the series' organisers have done, oldest first. Each tournament has a record of its own."""
     JoinSeries: _aio.UnaryUnaryMultiCallable[_series_pb2.JoinSeriesRequest, _series_pb2.JoinSeriesResponse]  # type: ignore[assignment]
     """Makes a player a member, who is then entered in each event or season. For players, and apps acting for their users."""
     LeaveSeries: _aio.UnaryUnaryMultiCallable[_series_pb2.LeaveSeriesRequest, _series_pb2.LeaveSeriesResponse]  # type: ignore[assignment]
@@ -126,6 +130,14 @@ class SeriesServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_series_pb2.ListSeriesMembersResponse, _abc.Awaitable[_series_pb2.ListSeriesMembersResponse]]:
         """Lists the members, in order of joining."""
+
+    @_abc_1.abstractmethod
+    def ListSeriesActs(
+        self,
+        request: _series_pb2.ListSeriesActsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_series_pb2.ListSeriesActsResponse, _abc.Awaitable[_series_pb2.ListSeriesActsResponse]]:
+        """Lists what the series' organisers have done, oldest first. Each tournament has a record of its own."""
 
     @_abc_1.abstractmethod
     def JoinSeries(

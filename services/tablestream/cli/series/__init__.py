@@ -11,7 +11,7 @@ app = typer.Typer(help="Run a recurring event or a league, or take part in one."
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Setting up": [plan.create, plan.edit, members.import_, members.add, members.codes],
     "Taking part": [members.join, members.leave],
-    "Following": [reports.list_, reports.show, reports.members, reports.events, reports.table],
+    "Following": [reports.list_, reports.show, reports.members, reports.events, reports.table, reports.record],
     "Directing": [
         organiser.start,
         organiser.edit_member,

@@ -129,6 +129,20 @@ def table(
     print_rows(header, rows, found, as_csv, as_json, _title(handle.series, found))
 
 
+def record(
+    which: Which, as_csv: AsCsv = False, as_json: AsJson = False, server: Server = None, data: Data = None
+) -> None:
+    """List what the series' organisers have done, and who did it."""
+    with opened(as_reader(server, data), which) as handle:
+        acts = items(handle.client.series.ListSeriesActs, pb.ListSeriesActsRequest(series_id=handle.id), "acts")
+        names, zone = {each.id: each.name for each in handle.members()}, zones.named(handle.series.time_zone)
+    rows = [
+        (formatting.local_time(act.time, zone), act.organiser.name or act.organiser.id, wording.act(act, names))
+        for act in acts
+    ]
+    print_rows(("time", "organiser", "act"), rows, pb.ListSeriesActsResponse(acts=acts), as_csv, as_json)
+
+
 def _title(series: pb.Series, season: pb.GetSeasonResponse) -> str:
     return f"{series.name}: " + (
         f"season {season.season}{', finished' * season.finished}" if season.season else "not begun"

@@ -65,3 +65,22 @@ def _rules(series: pb.Series) -> list[str]:
         f"Points by final rank: {', '.join(f'{each:g}' for each in rules.points)}{extra}",
         f"Sign-up opens {formatting.duration(rules.lead_time)} before the start{check_in}",
     ]
+
+
+def act(done: pb.SeriesAct, names: dict[int, str]) -> str:
+    """Return what an organiser did. `names` has the members' names by their ids."""
+    member, account = names.get(done.member_id, f"#{done.member_id}"), done.co_organiser.name or done.co_organiser.id
+    sentences = {
+        "create": "created the series",
+        "edit": f"edited {', '.join(done.fields)}",
+        "start_next": f"made event or season {done.number}",
+        "end": "ended the series",
+        "add_members": f"added {member}" + (f" and {done.number - 1} more" if done.number > 1 else ""),
+        "remove": f"removed {member}",
+        "reinstate": f"reinstated {member}",
+        "reissue_code": f"issued a new code for {member}",
+        "edit_member": f"edited the details of {member}",
+        "add_organiser": f"made {account} a co-organiser",
+        "remove_organiser": f"removed {account} as a co-organiser",
+    }
+    return sentences.get(done.kind, done.kind)

@@ -22,9 +22,9 @@ const IDEMPOTENT = new Set([
   "GetStandings", "GetTable", "GetTicket", "GetTournament", "GetTournamentOverview", "JoinParty", "JoinSeries",
   "JoinTable", "LeaveSeries", "LeaveTable", "ListChatMessages", "ListClockClasses", "ListDeliveries", "ListEntrants",
   "ListEvents", "ListHalls", "ListMutes", "ListOrganiserActs", "ListRepeatedWins", "ListReports", "ListResults",
-  "ListSeries", "ListSeriesMembers", "ListSetAsideEntries", "ListSilences", "ListTables", "ListTickets", "ListTitles",
-  "ListTournamentPresets", "ListTournaments", "ListWebhooks", "MutePlayer", "PingWebhook", "PreviewRoster",
-  "RecomputeRatings", "RefreshToken", "Rematch", "RemoveChatMessage", "RenamePlayer", "ReplayEvents",
+  "ListSeries", "ListSeriesActs", "ListSeriesMembers", "ListSetAsideEntries", "ListSilences", "ListTables",
+  "ListTickets", "ListTitles", "ListTournamentPresets", "ListTournaments", "ListWebhooks", "MutePlayer", "PingWebhook",
+  "PreviewRoster", "RecomputeRatings", "RefreshToken", "Rematch", "RemoveChatMessage", "RenamePlayer", "ReplayEvents",
   "ReportChatMessage", "ResolveReport", "RevokeTokens", "RotateWebhookSecret", "SetBan", "SetSilence", "StartTable",
   "UnblockPlayer", "UnmutePlayer", "UpdateWebhook", "Withdraw",
 ]);

@@ -66,6 +66,19 @@ class SeriesQueries:
         shown = await self._members(page, with_codes=request.claim_codes)
         return pb.ListSeriesMembersResponse(members=shown, next_page_token=token)
 
+    @rpc(*ANYONE)
+    async def list_series_acts(self, request: pb.ListSeriesActsRequest, _: Caller) -> pb.ListSeriesActsResponse:
+        state = await self._logs[request.series_id].read()
+        page, token = page_of(state.acts, check_page_size(request.page_size, self._max_page_size), request.page_token)
+        response = pb.ListSeriesActsResponse(acts=page, next_page_token=token)
+        named = [each for act in response.acts for each in (act.organiser, act.co_organiser) if each.id]
+        ids = {each.id for each in named}
+        # Only the first has organisers, and only the second has deleted players.
+        accounts, players = await self._players.accounts(ids), await self._players.find(ids)
+        for each in named:
+            each.name = found.display_name if (found := accounts.get(each.id) or players.get(each.id)) else ""
+        return response
+
     @rpc(*ANYONE, priority=Priority.BULK)
     async def get_season(self, request: pb.GetSeasonRequest, _: Caller) -> pb.GetSeasonResponse:
         state = await self._logs[request.series_id].read()

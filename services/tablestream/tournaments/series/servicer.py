@@ -53,6 +53,32 @@ def _once(receipt: Receipt, decide: _Decision) -> _Decision:
     return lambda change: None if change.repeats(receipt) else decide(change)
 
 
+def _directed(caller: Caller, act: pb.SeriesAct, decide: _Decision) -> _Decision:
+    """Return a decision that only an organiser may make, and that goes on the record."""
+
+    def recorded(change: SeriesChange) -> None:
+        check_organiser(change.state, caller)  # Their rights may have been taken away meanwhile.
+        decide(change)
+        if act.kind == "add_members":
+            act.member_id = change.state.last_member_id + 1
+        change.put_on_record(act, caller.subject)
+
+    return recorded
+
+
+def _act_of(request: pb.DirectSeriesRequest) -> pb.SeriesAct:
+    kind = request.WhichOneof("act") or ""
+    act = pb.SeriesAct(
+        kind=kind.removesuffix("_member_id").removesuffix("_id"),
+        member_id=getattr(request, kind) if kind in _ON_A_MEMBER else request.edit_member.entrant_id,
+        number=request.start_next.number,
+        fields=request.edit.fields,
+    )
+    if account_id := request.add_organiser_id or request.remove_organiser_id:
+        act.co_organiser.id = account_id
+    return act
+
+
 class SeriesServicer(SeriesQueries):
     """Implements `SeriesService`: the methods that change a series, and the queries that it inherits."""
 
@@ -73,21 +99,21 @@ class SeriesServicer(SeriesQueries):
             if active >= (most := MAX_ACTIVE_SERIES):
                 raise SeriesReason.TOO_MANY_SERIES(f"An organiser may run {most} series. End one first.", limit=most)
             plan.create(change, request, title, log.id, caller.subject, self._max_entrants)
+            change.put_on_record(pb.SeriesAct(kind="create"), caller.subject)
 
         created = await self._summary(await log.change(_once(_receipt(request, caller), decide), creating=True))
         return pb.CreateSeriesResponse(series=created, warnings=format_warnings(created.template.format))
 
     @rpc(*_DIRECTORS)
     async def direct_series(self, request: pb.DirectSeriesRequest, caller: Caller) -> pb.DirectSeriesResponse:
-        log, kind = self._logs[request.series_id], request.WhichOneof("act")
+        log, act = self._logs[request.series_id], _act_of(request)
         check_organiser(state := await log.read(), caller)
-        state = await log.change(_once(_receipt(request, caller), await self._decision(request, state, caller)))
+        decide = _directed(caller, act, await self._decision(request, state, caller))
+        state = await log.change(_once(_receipt(request, caller), decide))
         response = pb.DirectSeriesResponse(series=await self._summary(state))
-        if kind == "edit":
+        if act.kind == "edit":
             response.warnings.extend(format_warnings(state.plan.template.format))
-        elif member := state.members.get(
-            getattr(request, kind) if kind in _ON_A_MEMBER else request.edit_member.entrant_id
-        ):
+        elif member := state.members.get(act.member_id):
             response.member.CopyFrom((await self._members([member], with_codes=True))[0])
         return response
 
@@ -98,7 +124,9 @@ class SeriesServicer(SeriesQueries):
         log, receipt = self._logs[request.series_id], _receipt(request, caller)
         check_organiser(await log.read(), caller)
         roster = await in_thread(check_roster, request.entrants, plan.MAX_MEMBERS)
-        state = await log.change(_once(receipt, lambda change: members.add_roster(change, roster)))
+        act = pb.SeriesAct(kind="add_members", number=len(roster))
+        decide = _directed(caller, act, lambda change: members.add_roster(change, roster))
+        state = await log.change(_once(receipt, decide))
         end = state.last_member_id + 1
         ids = state.requests[receipt.key].added if receipt.key else range(end - len(roster), end)
         return pb.AddSeriesMembersResponse(members=await self._members([*map(state.member, ids)], with_codes=True))

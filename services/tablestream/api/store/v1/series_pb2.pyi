@@ -258,6 +258,7 @@ class SeriesEvent(_message.Message):
     SETTLED_FIELD_NUMBER: _builtins.int
     STEPPED_DOWN_FIELD_NUMBER: _builtins.int
     MEMBER_EDITED_FIELD_NUMBER: _builtins.int
+    ACTED_FIELD_NUMBER: _builtins.int
     skipped_until: _builtins.int
     """Start times up to this one were missed, and are passed over."""
     settled: _builtins.int
@@ -292,6 +293,10 @@ class SeriesEvent(_message.Message):
     def member_edited(self) -> Global___SeriesEvent.Joined:
         """A member's name, rating, club and team, after an edit."""
 
+    @_builtins.property
+    def acted(self) -> _series_pb2.SeriesAct:
+        """The entry's other events were an organiser's doing. It has no names."""
+
     def __init__(
         self,
         *,
@@ -305,12 +310,13 @@ class SeriesEvent(_message.Message):
         settled: _builtins.int = ...,
         stepped_down: _builtins.str = ...,
         member_edited: Global___SeriesEvent.Joined | None = ...,
+        acted: _series_pb2.SeriesAct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "member_edited", b"member_edited", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed", "stepped_down", b"stepped_down"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["acted", b"acted", "claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "member_edited", b"member_edited", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed", "stepped_down", b"stepped_down"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "member_edited", b"member_edited", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed", "stepped_down", b"stepped_down"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acted", b"acted", "claimed", b"claimed", "code_issued", b"code_issued", "joined", b"joined", "kind", b"kind", "member_edited", b"member_edited", "opened", b"opened", "planned", b"planned", "settled", b"settled", "skipped_until", b"skipped_until", "status_changed", b"status_changed", "stepped_down", b"stepped_down"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["planned", "joined", "claimed", "status_changed", "code_issued", "opened", "skipped_until", "settled", "stepped_down", "member_edited"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["planned", "joined", "claimed", "status_changed", "code_issued", "opened", "skipped_until", "settled", "stepped_down", "member_edited", "acted"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

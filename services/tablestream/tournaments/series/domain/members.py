@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from tablestream.api.store.v1.series_pb2 import SeriesEntry, SeriesEvent
 from tablestream.api.v1 import series_pb2 as pb
@@ -92,8 +92,10 @@ def leave(change: SeriesChange, player_id: str) -> None:
     """Take a player out of the tournaments that haven't started."""
     if (member := change.state.held_by(player_id)) is None:
         raise SeriesReason.MEMBER_NOT_FOUND("This player isn't a member of the series.")
-    if not member.out:
+    if not member.has_left:
         change.add(status_changed={"member_id": member.id, "out": pb.SERIES_MEMBER_STATUS_LEFT})
+        if member.out == pb.SERIES_MEMBER_STATUS_REMOVED:  # Leaving is no way out of that.
+            change.add(status_changed={"member_id": member.id, "out": member.out})
 
 
 def remove(change: SeriesChange, member: Member) -> None:
@@ -107,7 +109,9 @@ def reinstate(change: SeriesChange, member: Member) -> None:
     change.refuse_if_closed()
     if member.out == pb.SERIES_MEMBER_STATUS_LEFT or member.name == DELETED_NAME:
         raise invalid("reinstate_member_id", "must not be a member who left. They can join again themselves")
-    if member.out:
+    if member.has_left:
+        change.add(status_changed={"member_id": member.id, "out": pb.SERIES_MEMBER_STATUS_LEFT})
+    elif member.out:
         _take_back(change, member)
 
 
@@ -135,14 +139,14 @@ def reissue_code(change: SeriesChange, member: Member) -> None:
     change.add(code_issued={"member_id": member.id, "claim_code": new_code(change.chance)})
 
 
-def redact(entry: SeriesEntry, member_id: int) -> bool:
+def redact(entry: SeriesEntry, member_ids: Collection[int]) -> bool:
     """Take a deleted player's details out of an entry, and return whether it changed."""
     before = entry.SerializeToString(deterministic=True)
     for event in entry.events:
-        if (joined := event.joined if event.HasField("joined") else event.member_edited).member_id == member_id:
+        if (joined := event.joined if event.HasField("joined") else event.member_edited).member_id in member_ids:
             joined.name, joined.club, joined.claim_code = joined.name and DELETED_NAME, "", ""
             entry.request_hash = b""  # It could confirm a guess at what the request said.
-        if event.code_issued.member_id == member_id:
+        if event.code_issued.member_id in member_ids:
             event.code_issued.claim_code = ""
     return entry.SerializeToString(deterministic=True) != before
 

@@ -33,6 +33,10 @@ class Member:
     claim_code: str = ""
     used_code: str = ""
     out: pb.SeriesMemberStatus.ValueType = IN
+    has_left: bool = False
+    """Their own last word was to leave, whatever an organiser has done since."""
+    merged_ids: tuple[int, ...] = ()
+    """The places that they had before they claimed this one."""
     division: int = 0
     changes: int = 0
     """How often they have acted, or been acted on, since the latest opening."""
@@ -87,6 +91,7 @@ class SeriesState:
         """The schedule's next start is the first after this time."""
         self.requests: dict[bytes, Request] = {}
         self.stepped_down: set[str] = set()
+        self.acts: list[pb.SeriesAct] = []
         self.settled = 0
         """The version up to which the tournaments have been told of everything."""
         self.changed_members: dict[int, int] = {}
@@ -159,14 +164,17 @@ class SeriesState:
         # They joined before they found their code. The roster's place goes on from where that one stands.
         if (other := self.held_by(event.holder.player_id)) and other is not member:
             member.division = member.division or other.division
+            member.merged_ids += (other.id, *other.merged_ids)
             self.by_player |= {player: member.id for player, held in self.by_player.items() if held == other.id}
             self.changed_members.pop(self.members.pop(other.id).id, None)
-        member.used_code, member.claim_code = member.claim_code, ""
+        member.used_code, member.claim_code, member.has_left = member.claim_code, "", False
         self._hand_over(member, event.holder)
 
     def _status_changed(self, event: Event.StatusChanged) -> None:
-        self.members[event.member_id].out = event.out
-        self._touch(self.members[event.member_id])
+        (member := self.members[event.member_id]).out = event.out
+        if event.out != pb.SERIES_MEMBER_STATUS_REMOVED:
+            member.has_left = event.out == pb.SERIES_MEMBER_STATUS_LEFT
+        self._touch(member)
 
     def _code_issued(self, event: Event.CodeIssued) -> None:
         self.members[event.member_id].claim_code = event.claim_code
@@ -187,6 +195,9 @@ class SeriesState:
 
     def _stepped_down(self, account_id: str) -> None:
         self.stepped_down.add(account_id)
+
+    def _acted(self, act: pb.SeriesAct) -> None:
+        self.acts.append(act)
 
     def _settled(self, version: int) -> None:
         self.settled = max(self.settled, version)
@@ -215,6 +226,13 @@ class SeriesChange:
     def add(self, **kind: Any) -> Event:
         """Add an event, given as the field of `SeriesEvent` that it is."""
         return self.entry.events.add(**kind)
+
+    def put_on_record(self, act: pb.SeriesAct, organiser_id: str) -> None:
+        """Record who made this change, unless it changes nothing."""
+        if self.entry.events:
+            recorded = self.add(acted=act).acted
+            recorded.organiser.id = organiser_id
+            recorded.time.FromMilliseconds(self.now)
 
     def repeats(self, receipt: Receipt) -> bool:
         """Return whether this request has been carried out. If not, it is noted with this change."""

@@ -12,6 +12,8 @@ from tablestream.tournaments.series.storage import lists
 from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
 from tablestream.tournaments.storage.log import TournamentLogs
 
+_MOST_ACTS = 1000
+
 
 class PlayersMemberships:
     """Finds a player's series by having Redis search every log, since no index lists them."""
@@ -30,9 +32,12 @@ class PlayersMemberships:
         for log in logs:
             state = await log.read()
             member, organiser = state.held_by(player_id), any(each.id == player_id for each in state.plan.organisers)
-            if member or organiser:
+            acts = [act for act in state.acts if player_id in (act.organiser.id, act.co_organiser.id)][-_MOST_ACTS:]
+            if member or organiser or acts:
                 shown = members.show(member) if member else None
-                data.memberships.add(series_id=log.id, series_name=state.plan.name, member=shown, organiser=organiser)
+                data.memberships.add(
+                    series_id=log.id, series_name=state.plan.name, member=shown, organiser=organiser, acts=acts
+                )
         return data
 
     async def erase(self, player_id: str) -> None:
@@ -47,7 +52,7 @@ class PlayersMemberships:
         for log in await self._mentioning(player_id):
             if member := (state := await log.change(leave)).held_by(player_id):
                 await self._redact_earlier_accounts(state, member)
-                await log.rewrite(partial(members.redact, member_id=member.id))
+                await log.rewrite(partial(members.redact, member_ids={member.id, *member.merged_ids}))
 
     async def _redact_earlier_accounts(self, state: SeriesState, member: Member) -> None:
         """After a lost device, past tournaments have the member's roster name under another account."""
