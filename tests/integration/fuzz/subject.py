@@ -23,11 +23,18 @@ HANG_SECONDS = 30
 _NEVER = {"INTERNAL", "UNKNOWN", "DEADLINE_EXCEEDED", "UNAVAILABLE", "DATA_LOSS", "CANCELLED"}
 _LONGEST_SENTENCE = 600
 _BOOKKEEPING = re.compile(rb":(rate:|presence:|heartbeat$|fence$)|^\{talk\}")
-_READING_JOBS = ("News.follow", "Lobby.relay", "Feed.follow", "News.doubt", "MatchService.sweep")
+_READING_JOBS = (
+    "News.follow",
+    "Lobby.relay",
+    "Feed.follow",
+    "News.doubt",
+    "MatchService.sweep",
+    "PresenceTracker.announce",
+)
 
 
 class Subject:
-    """It runs no background job that writes, so that every write belongs to a request."""
+    """It runs no background job that writes more than presence, so that every write belongs to a request."""
 
     def __init__(self, stack):
         self.stack = stack

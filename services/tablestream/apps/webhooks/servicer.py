@@ -1,6 +1,7 @@
 """The methods by which an app looks after its webhooks, and the one by which a worker reports."""
 
 import asyncio
+import difflib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from ipaddress import ip_network
@@ -252,7 +253,9 @@ class WebhookMethods:
 
 def _event_types(field: str, names: Sequence[str]) -> list[str]:
     if unknown := set(names).difference(EventType):
-        raise invalid(field, f"has the unknown type {min(unknown)[:40]!a}. The types are {', '.join(EventType)}")
+        shown = min(unknown)[:40]
+        (nearest,) = difflib.get_close_matches(shown, EventType, 1, cutoff=0)
+        raise invalid(field, f"has the unknown type {shown!a}. The nearest is `{nearest}`")
     return sorted(set(names))
 
 

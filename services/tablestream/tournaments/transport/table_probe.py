@@ -19,6 +19,7 @@ from tablestream.rules.title import Title
 
 FRESH_SECONDS = 2.0
 _WAIT_SECONDS = 5
+_PRESENCE_SECONDS = 4
 _CALLS_AT_ONCE = 8
 _REMEMBERED = 5000
 _CALL_SECONDS = 0.001
@@ -71,13 +72,16 @@ class TableProbe:
         stream = watch(request, metadata=self._peers.headers(match_id=match_id))
         update, connected = None, None
         try:
-            async for data in stream:
-                response = WatchResponse.FromString(data)
-                update = _bare(response.updates[-1]) if response.updates else update
-                for notice in response.notices:
-                    connected = frozenset(notice.presence.seats) if notice.HasField("presence") else connected
-                if update is not None and connected is not None:
-                    break
+            async with asyncio.timeout(_PRESENCE_SECONDS):
+                async for data in stream:
+                    response = WatchResponse.FromString(data)
+                    update = _bare(response.updates[-1]) if response.updates else update
+                    for notice in response.notices:
+                        connected = frozenset(notice.presence.seats) if notice.HasField("presence") else connected
+                    if update is not None and connected is not None:
+                        break
+        except TimeoutError:
+            pass  # Presence takes a write, which a full Redis refuses. The rest is still worth showing.
         finally:
             stream.cancel()
         return None if update is None else Sighting(update, connected)
