@@ -182,7 +182,8 @@ def act_sentence(act: pb.OrganiserAct, names: Mapping[int, str]) -> str:
             tables = f"table {detail.table}" if detail.table else "all tables"
             return f"extend by {duration(detail.duration)}: {who if entrant_id else tables}"
         case "edit":
-            return f"edit: {', '.join(field.rpartition('.')[2].replace('_', ' ') for field in detail.fields)}"
+            paths = (field.replace("format.description", "format description") for field in detail.fields)
+            return f"edit: {', '.join(path.rpartition('.')[2].replace('_', ' ') for path in paths)}"
         case "edit_entrant":
             changed = [name for name in ("name", "club", "team", "rating") if detail.HasField(name)]
             return f"edit {who}: {', '.join(changed + ['rating'] * detail.clear_rating)}"
