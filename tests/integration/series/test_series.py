@@ -240,3 +240,17 @@ async def test_a_player_may_preview_a_roster_while_they_co_organise_a_series(sta
     assert [each.name for each in (await helper.tournaments.PreviewRoster(request)).entrants] == ["Ann"]
     await desk.direct(remove_organiser_id=helper_id)
     assert await refused(helper.tournaments.PreviewRoster(request)) == "ROLE_NOT_ALLOWED"
+
+
+async def test_a_removed_co_organiser_loses_the_older_tournaments_too(stack, venue, monkeypatch):
+    monkeypatch.setattr("tablestream.tournaments.series.writer._DIRECTED", 1)
+    await stack.start("matchmaking")
+    desk = Desk(venue)
+    await desk.create()
+    helper_id = (await desk.join(await venue.player("a"))).player_id
+    await desk.direct(add_organiser_id=helper_id)
+    for number in (1, 2):
+        await desk.direct(start_next={"number": number})
+    await desk.season(lambda season: [len(each.organisers) for each in season.tournaments] == [2, 2])
+    await desk.direct(remove_organiser_id=helper_id)
+    await desk.season(lambda season: [len(each.organisers) for each in season.tournaments] == [1, 1])

@@ -19,6 +19,7 @@ def build(platform: Platform, settings: TournamentSettings, tournaments: Tournam
     """Return `SeriesService`, its job, and its share of players' data."""
     logs = SeriesLogs(platform.store)
     reader = TournamentReader(platform.store, tournaments, settings.max_active_tournaments)
-    scheduler = SeriesScheduler(logs, reader, TournamentWriter(tournaments, players, settings.max_entrants))
+    writer = TournamentWriter(platform.store, tournaments, players, settings.max_entrants)
+    scheduler = SeriesScheduler(logs, reader, writer)
     servicer = SeriesServicer(platform, logs, reader, players, settings.max_entrants)
     return Service({SERVICE: servicer}, [scheduler.run], [PlayersMemberships(platform.store, logs, tournaments)])

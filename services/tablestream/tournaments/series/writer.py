@@ -11,23 +11,26 @@ from tablestream.api.v1.series_pb2 import SERIES_MEMBER_STATUS_REMOVED, Series
 from tablestream.infra.errors import Refusal
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.ports import Players
+from tablestream.infra.redis.store import Store
 from tablestream.tournaments.domain import acts, creation, entry, views
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.series.domain import openings
 from tablestream.tournaments.series.domain.state import Member, Opening, SeriesState
 from tablestream.tournaments.series.naming import named_organisers
+from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import TournamentLogs
 
 _RECENT = 5
 """How many of the latest events hear of changes among the members. Of a league's seasons, only one is unfinished."""
 _DIRECTED = 100
-"""How many of the latest tournaments hear of changes among the organisers."""
+"""How many of the latest tournaments get a new co-organiser. A removal reaches all."""
 
 
 class TournamentWriter:
     """Carries out what a series' log has decided."""
 
-    def __init__(self, logs: TournamentLogs, players: Players, max_entrants: int) -> None:
+    def __init__(self, store: Store, logs: TournamentLogs, players: Players, max_entrants: int) -> None:
+        self._store = store
         self._logs = logs
         self._players = players
         self._max_entrants = max_entrants
@@ -50,7 +53,9 @@ class TournamentWriter:
                 await self._update_members(state.plan, tournament_id, changed)
         for account_id in accounts:
             account = (await self._players.accounts([account_id])).get(account_id)
-            for tournament_id in [each for opening in made for each in opening.tournament_ids][-_DIRECTED:]:
+            ids = [each for opening in made for each in opening.tournament_ids]
+            held = await lists.directed_by(self._store, account_id) if len(ids) > _DIRECTED else []
+            for tournament_id in sorted(set(ids).intersection(held).union(ids[-_DIRECTED:])):
                 await self._logs[tournament_id].change(partial(_update_organiser, state.plan, account_id, account))
         return version
 

@@ -91,6 +91,11 @@ async def every_id(store: Store) -> list[str]:
     return ids
 
 
+async def directed_by(store: Store, account_id: str) -> list[str]:
+    """Return all the tournaments that an account may direct."""
+    return await _whole(store, _name("all", "", account_id))
+
+
 async def count_active(store: Store, organiser_id: str) -> int:
     """Return how many unfinished tournaments an organiser has created."""
     return await _count(store, f"organiser:{organiser_id}")
