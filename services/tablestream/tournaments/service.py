@@ -1,5 +1,6 @@
 """Puts the tournament service together."""
 
+from functools import partial
 from typing import Any
 
 from tablestream.api.v1 import tournaments_pb2
@@ -15,6 +16,7 @@ from tablestream.tournaments.scheduler.outbound_calls import OutboundCalls
 from tablestream.tournaments.scheduler.results import Results
 from tablestream.tournaments.scheduler.scheduler import Scheduler
 from tablestream.tournaments.series import service as series
+from tablestream.tournaments.series.storage.lists import co_organises_any
 from tablestream.tournaments.series.storage.log import rebuild as rebuild_series
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import keys
@@ -35,8 +37,9 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     outages = {title.id: Outages(platform, title) for title in all_titles()}
     scheduler = Scheduler(platform.store, platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
     live = LiveMethods(platform, settings, logs, players)
-    parts = (TournamentServicer, ExportMethods, RosterMethods)
-    servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts), live)
+    rosters = RosterMethods(platform, settings, partial(co_organises_any, platform.store))
+    parts = (TournamentServicer, ExportMethods)
+    servicer = JoinedServicer(*(part(platform, settings, logs, players) for part in parts), rosters, live)
     jobs = [scheduler.run, live.follow, Results(platform, logs).follow, *(each.follow for each in outages.values())]
     jobs.append(logs.complete_lists)
     # A deleted player leaves their series first, so that none enters them in a tournament afterwards.

@@ -35,7 +35,7 @@ async def test_a_roster_is_previewed_with_the_columns_found_or_chosen(stack, ven
 
     player = venue.public.with_token("")
     account = await player.register("Helper")
-    with pytest.raises(ApiError, match="only as a tournament's co-organiser"):
+    with pytest.raises(ApiError, match="only as a co-organiser"):
         await preview(b"Eva", player)
     await venue.create({"kind": "STAGE_KIND_HEATS"})
     await venue.act(add_organiser={"account_id": account.id})

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 
 from tablestream.api.v1 import rosters_pb2 as api
 from tablestream.infra.auth.callers import Caller, Role
@@ -11,16 +12,13 @@ from tablestream.infra.load.budget import spend
 from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.platform import Platform
-from tablestream.infra.ports import Players
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
 from tablestream.tournaments.rosters.columns import DETAILS, MAX_NAME_PARTS, Choice
 from tablestream.tournaments.rosters.roster import Roster, read_file
 from tablestream.tournaments.rosters.text import is_workbook
-from tablestream.tournaments.series.storage.lists import co_organises_any
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import lists
-from tablestream.tournaments.storage.log import TournamentLogs
 
 MAX_CELLS = 200_000
 SAMPLE_ROWS = 20
@@ -31,9 +29,10 @@ class RosterMethods:
     """Implements a part of `TournamentService`."""
 
     def __init__(
-        self, platform: Platform, settings: TournamentSettings, logs: TournamentLogs, players: Players
+        self, platform: Platform, settings: TournamentSettings, co_organises_series: Callable[[str], Awaitable[bool]]
     ) -> None:
         self._store = platform.store
+        self._co_organises_series = co_organises_series
         self._max_entrants = settings.max_entrants
         self._rate = RateLimit(platform.store, "previews of rosters", PREVIEWS_PER_SECOND, PREVIEW_BURST)
         # One at a time bounds the memory, and leaves a thread for other long work.
@@ -44,8 +43,7 @@ class RosterMethods:
         choice = _choice(request)
         await self._rate.take(caller.subject)
         if caller.role is Role.PLAYER and not (
-            await lists.organises_any(self._store, caller.subject)
-            or await co_organises_any(self._store, caller.subject)
+            await lists.organises_any(self._store, caller.subject) or await self._co_organises_series(caller.subject)
         ):
             raise CommonReason.ROLE_NOT_ALLOWED("A player may preview a roster only as a co-organiser.")
         async with self._reading:
