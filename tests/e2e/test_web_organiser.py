@@ -346,7 +346,13 @@ def test_an_organiser_signs_in_on_the_account_page_and_finishes_a_rehearsal_earl
     page.get_by_label("Game", exact=True).select_option("lanterns")
     page.get_by_text("Points, tie-breaks and the game's options").click()
     fill(page, {"Event name": "Rehearsal", "Rounds with no time": True, "Game option: rounds": "1"})
-    club.press("Create the event")
+    page.get_by_text("Advanced", exact=True).click()
+    fill(page, {"Spectators see moves late": "2", "Seconds that a bot": "0.01", "Pairing seed": "spring"})
+    with page.expect_response("**/CreateTournament") as creating:
+        club.press("Create the event")
+    made = creating.value.json()["tournament"]["format"]
+    assert (made["spectating"]["delay"], made["botPace"]) == ("120s", "0.010s")
+    assert creating.value.request.post_data_json["pairingSeed"] == "spring"
     answer(club, ["Add bots"], "Add", {"How many": "2", "Level": "random"})
     answer(club, ["Start round 1"], "Start")
     tab(club, "Tables")

@@ -70,12 +70,36 @@ function scoringForm(title, { points = [], tieBreaks = Object.keys(TIE_BREAKS), 
 }
 
 /**
+ * @param {Message} format
+ * @param {Node[]} more
+ */
+function advancedForm({ spectating = {}, botPace }, more) {
+  const closed = checkField("No spectators", spectating.forbidden);
+  const delay = durationField("Spectators see moves late by", spectating.delay, { placeholder: "No delay" });
+  const seconds = { min: 0, max: 60, step: 0.001, placeholder: "No wait" };
+  const pace = numberField("Seconds that a bot waits to move", botPace && parseFloat(botPace), seconds);
+  (closed.input.onchange = () => delay.node.hidden = closed.read())();
+  return {
+    node: h(
+      "details.panel",
+      h("summary", "Advanced"),
+      h("div.stack", closed.node, h("div.fields.many", delay.node, pace.node, more)),
+    ),
+    read: () => ({
+      spectating: { forbidden: closed.read(), delay: closed.read() || delay.read() === "0s" ? undefined : delay.read() },
+      botPace: pace.read() === undefined ? undefined : `${pace.read()}s`,
+    }),
+  };
+}
+
+/**
  * @param {Message} title
  * @param {Message} format
  * @param {number} stagesBegun
  * @param {boolean} fromPreset
+ * @param {Node[]} more
  */
-function detailsForm(title, format, stagesBegun, fromPreset) {
+function detailsForm(title, format, stagesBegun, fromPreset, more = []) {
   const { clock = { allowance: "60s", bank: "300s" } } = format;
   const stages = stagesForm(title, format.stages, stagesBegun);
   const turn = durationField("Time for each turn", clock.allowance, { required: true });
@@ -93,6 +117,7 @@ function detailsForm(title, format, stagesBegun, fromPreset) {
     ),
   }));
   const scoring = scoringForm(title, format);
+  const advanced = advancedForm(format, more);
   const firstOptions = options.map(({ read }) => read());
 
   // A preset's limits were meant for its own clock. Given none, the server fits one to the new clock.
@@ -119,6 +144,7 @@ function detailsForm(title, format, stagesBegun, fromPreset) {
       ...Object.fromEntries(options.filter(({ read }, i) => read() !== firstOptions[i]).map((o) => [o.name, o.read()])),
     },
     ...scoring.read(),
+    ...advanced.read(),
   });
   const nodes = [
     panel("Stages", stages.node),
@@ -129,6 +155,7 @@ function detailsForm(title, format, stagesBegun, fromPreset) {
       h("summary", "Points, tie-breaks and the game's options"),
       h("div.stack", scoring.node, h("div.fields", options.map(({ node }) => node))),
     ),
+    advanced.node,
   ];
   return { nodes, read };
 }
@@ -137,9 +164,10 @@ function detailsForm(title, format, stagesBegun, fromPreset) {
  * @param {import("../page.js").Page} page
  * @param {import("./identity.js").Desk} desk
  * @param {Message} [given] The `title`, `format` and `stagesBegun` of what is being edited.
+ * @param {Node[]} more Fields of the caller's own for the advanced section of a new format.
  * @returns {Promise<{node: HTMLElement, read: () => {title: string, format: Message}}>}
  */
-export async function formatForm(page, desk, given) {
+export async function formatForm(page, desk, given, more = []) {
   if (given) {
     const { nodes, read } = detailsForm(page.title(given.title), given.format, given.stagesBegun ?? 0, false);
     return { node: h("div.stack", nodes), read: () => ({ title: given.title, format: read() }) };
@@ -155,7 +183,7 @@ export async function formatForm(page, desk, given) {
 
   /** @param {Message} format */
   function startFrom(format) {
-    const details = detailsForm(page.title(game.read()), format, 0, true);
+    const details = detailsForm(page.title(game.read()), format, 0, true, more);
     rest.replaceChildren(...details.nodes);
     read = details.read;
   }

@@ -34,7 +34,8 @@ async function showNew(page) {
   const desk = await openDesk(page);
   const fields = await eventForm(page, desk);
   async function create() {
-    const made = await desk.call("CreateTournament", { tournament: fields.read(), requestId: requestId() });
+    const request = { tournament: fields.read(), pairingSeed: fields.pairingSeed(), requestId: requestId() };
+    const made = await desk.call("CreateTournament", request);
     warnings.set(made.tournament.id, made.warnings);
     page.go(link("organise", made.tournament.id, "entrants"), { replace: true });
   }
