@@ -2,7 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { panel } from "../kit/widgets.js";
-import { checkField, choiceField, numberField, textField, timeField, zoneField } from "./fields.js";
+import { checkField, choiceField, numberField, textField, timeField, valuesOf, zoneField } from "./fields.js";
 import { formatForm, same } from "./format_form.js";
 
 /** @typedef {import("./fields.js").Message} Message */
@@ -47,6 +47,21 @@ function scheduleForm({ timeZone, roundStartTimes = [], round = 0, manualRounds,
 }
 
 /**
+ * What signing up can depend on, in an event and in a series alike.
+ * @param {Message} needs
+ */
+export function requirementFields(needs) {
+  const any = { placeholder: "Any", step: "any" };
+  const whole = { ...any, min: 0, step: 1 };
+  return {
+    minRating: numberField("Lowest rating", needs.minRating, any),
+    maxRating: numberField("Highest rating", needs.maxRating, any),
+    minRatedMatches: numberField("Fewest rated matches", needs.minRatedMatches || undefined, whole),
+    noBotAccounts: checkField("No bot accounts", needs.noBotAccounts),
+  };
+}
+
+/**
  * @param {Message} given
  * @param {() => string} zone
  */
@@ -56,20 +71,12 @@ function entryForm({ entryRequirements: needs = {}, ...given }, zone) {
   const most = numberField("Most entrants", given.maxEntrants, { min: 2, placeholder: "No limit" });
   const checkIn = checkField("Entrants must check in to be seated", given.checkInRequired);
   const opens = timeField("Check-in opens", given.checkInTime, given.timeZone, "Leave it empty to open at once.");
-  const any = { placeholder: "Any", step: "any" };
   const last = numberField("Sign-up closes at round", given.lastEntryRound || undefined, {
     min: 1,
     placeholder: "The cut",
   });
   const required = {
-    minRating: numberField("Lowest rating", needs.minRating, any),
-    maxRating: numberField("Highest rating", needs.maxRating, any),
-    minRatedMatches: numberField("Fewest rated matches", needs.minRatedMatches || undefined, {
-      ...any,
-      min: 0,
-      step: 1,
-    }),
-    noBotAccounts: checkField("No bot accounts", needs.noBotAccounts),
+    ...requirementFields(needs),
     approvalRequired: checkField("I approve each entrant", needs.approvalRequired),
   };
   const signUp = h(
@@ -90,7 +97,7 @@ function entryForm({ entryRequirements: needs = {}, ...given }, zone) {
     lastEntryRound: last.read(),
     checkInRequired: checkIn.read(),
     checkInTime: checkIn.read() ? opens.read(zone()) : undefined,
-    entryRequirements: Object.fromEntries(Object.entries(required).map(([name, { read }]) => [name, read()])),
+    entryRequirements: valuesOf(required),
   });
   return { node, read };
 }
@@ -123,12 +130,13 @@ export async function eventForm(page, desk, tournament) {
  * The paths of the fields that differ, as an edit names them. Sending no others spares a co-organiser's changes.
  * @param {Message} before
  * @param {Message} after
+ * @param {string[]} nested The fields whose parts are named one by one.
  * @returns {string[]}
  */
-export function changedFields(before, after) {
+export function changedFields(before, after, nested = ["format"]) {
   return Object.keys(after).filter((name) => !same(before[name], after[name])).flatMap((name) =>
-    name === "format"
-      ? changedFields(before.format, after.format).map((inner) => `format.${inner}`)
+    nested.includes(name)
+      ? changedFields(before[name], after[name], []).map((inner) => `${name}.${inner}`)
       : name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
   );
 }

@@ -2,8 +2,9 @@
 
 import { h } from "../kit/dom.js";
 import { link, named, panel } from "../kit/widgets.js";
-import { checkField, choiceField, durationField, form, numberField, textField } from "../organise/fields.js";
-import { formatForm, same } from "../organise/format_form.js";
+import { changedFields, requirementFields } from "../organise/event_form.js";
+import { choiceField, durationField, form, numberField, textField, valuesOf } from "../organise/fields.js";
+import { formatForm } from "../organise/format_form.js";
 import { deskFor, openDesk } from "../organise/identity.js";
 import { toast } from "../page.js";
 import { requestId, SERIES } from "../transport.js";
@@ -16,9 +17,6 @@ const LEAGUE_FORMAT = {
   stages: [{ kind: "STAGE_KIND_HEATS", rounds: 4 }],
   clock: { allowance: "86400s", bank: "259200s" },
 };
-
-/** @param {Record<string, {read: () => unknown}>} fields */
-const valuesOf = (fields) => Object.fromEntries(Object.entries(fields).map(([name, { read }]) => [name, read()]));
 
 /** @param {Message} given */
 function leagueForm(given = {}) {
@@ -71,13 +69,7 @@ function entryForm({ entryRequirements: needs = {}, ...given } = {}) {
     max: 1000,
     placeholder: "Automatic",
   });
-  const any = { placeholder: "Any", step: "any" };
-  const required = {
-    minRating: numberField("Lowest rating", needs.minRating, any),
-    maxRating: numberField("Highest rating", needs.maxRating, any),
-    minRatedMatches: numberField("Fewest rated matches", needs.minRatedMatches || undefined, { ...any, step: 1 }),
-    noBotAccounts: checkField("No bot accounts", needs.noBotAccounts),
-  };
+  const required = requirementFields(needs);
   const open = h("div.fields.many", Object.values(required).map(({ node }) => node));
   (who.input.onchange = () => open.hidden = Boolean(who.read()))();
   return {
@@ -114,20 +106,6 @@ async function newLeagueFormat(page, desk) {
     node: h("div.stack", panel("Game", h("div.fields", game.node)), rest),
     read: () => forms[game.read()].read(),
   };
-}
-
-/**
- * The paths of the fields that differ. Sending no others spares a co-organiser's changes.
- * @param {Message} before
- * @param {Message} after
- * @returns {string[]}
- */
-function changed(before, after) {
-  return Object.keys(after).filter((name) => !same(before[name], after[name])).flatMap((name) =>
-    ["template", "league", "recurring"].includes(name)
-      ? changed(before[name], after[name]).map((inner) => `${name}.${inner}`)
-      : name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)
-  );
 }
 
 /**
@@ -176,7 +154,7 @@ export async function show(page, seriesId) {
 
   async function save() {
     const series = read();
-    const fields = given && changed(before, series);
+    const fields = given && changedFields(before, series, ["template", "league", "recurring"]);
     const answer = !given
       ? await desk.call("CreateSeries", { series, requestId: requestId() }, SERIES)
       : fields.length
