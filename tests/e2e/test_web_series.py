@@ -80,6 +80,7 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     def claim(row):
         (member := members[row["name"]]).page.goto(row["link"])
         expect(member.page.get_by_text("This link holds a place for you")).to_be_visible()
+        assert row["code"] not in member.page.url
         member.press("Claim my place")
         expect(member.page.locator(".place")).to_contain_text(f"on, as {row['name']}.")
 
@@ -111,6 +112,9 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     for row in rows[:4]:
         claim(row)
     expect(ana.page.locator("#account")).to_have_text("Ana")
+    ana.open("series").page.wait_for_selector(".rows")
+    ana.page.goto(rows[0]["link"])
+    expect(ana.page.locator(".place")).to_contain_text("on, as Ana.")
     (champion, relegated), (promoted, last) = first = play_season(1)
     assert [set(each) for each in first] == [{"Ana", "<b>Bo</b>"}, {"Cy", "Di"}]
     expect(ana.page.locator(".move")).to_have_text(["Down to 2", "Up to 1"])

@@ -5,9 +5,9 @@ import { zoned } from "../kit/times.js";
 import { confirmed, field, link, named } from "../kit/widgets.js";
 import { counted } from "../kit/words.js";
 import { api, asPlayer, explain, myId, nameField } from "../session.js";
-import { MATCHMAKING, requestId, TOURNAMENTS } from "../transport.js";
+import { requestId, TOURNAMENTS } from "../transport.js";
+import { Claim } from "./claim.js";
 import { followNow, isOver } from "./places.js";
-import { hasSeen, markSeen } from "./seen.js";
 
 /**
  * @typedef {import("./places.js").Entrant} Entrant
@@ -20,22 +20,20 @@ export class OwnPlace {
   #page;
   #tournamentId;
   #refresh;
-  #code = "";
+  #invitation;
   #problem = "";
 
   /**
    * @param {import("../page.js").Page} page
    * @param {string} tournamentId
-   * @param {string | undefined} code From a claim link. It is kept in this tab, so that a reload doesn't lose it.
+   * @param {string | undefined} code From a claim link.
    * @param {() => Promise<void>} refresh
    */
   constructor(page, tournamentId, code, refresh) {
     this.#page = page;
     this.#tournamentId = tournamentId;
     this.#refresh = refresh;
-    // Out of the address bar, since people pass the page's address on.
-    if (code) history.replaceState(null, "", link("tournament", tournamentId));
-    this.#keep(code);
+    this.#invitation = new Claim(page, link("tournament", tournamentId), code);
   }
 
   /**
@@ -44,24 +42,12 @@ export class OwnPlace {
    */
   draw(tournament, entrant) {
     if (isOver(tournament)) return null;
-    // People come back by the link in their mail.
-    const claiming = this.#code && !(entrant && hasSeen(`claimed ${this.#code}`));
+    const claiming = this.#invitation.isOpen(entrant);
     const isIn = entrant && entrant.status !== "ENTRANT_STATUS_WITHDRAWN";
     return [
       claiming ? this.#claim() : isIn ? this.#place(tournament, entrant) : this.#signUp(tournament, entrant),
       this.#problem ? h("p.problem", { role: "alert" }, this.#problem) : null,
     ];
-  }
-
-  /** @param {string} [code] */
-  #keep(code) {
-    const key = `tablestream.claim.${this.#tournamentId}`;
-    this.#code = code ?? "";
-    try {
-      sessionStorage.setItem(key, this.#code = code ?? sessionStorage.getItem(key) ?? "");
-    } catch {
-      // With storage switched off, it lasts as long as the page.
-    }
   }
 
   /**
@@ -89,15 +75,9 @@ export class OwnPlace {
   /** @param {{claimCode?: string}} request */
   async #enter(request) {
     const { entrant } = await asPlayer(() => this.#send("EnterTournament", { ...request, requestId: requestId() }));
-    if (request.claimCode) markSeen(`claimed ${request.claimCode}`);
-    this.#keep("");
+    this.#invitation.drop();
     followNow();
-    // A newcomer has typed no name, and the roster has one. If that is refused, they stay a guest.
-    if (!/^Guest \d+$/.test(api.session.name) || entrant.name === api.session.name || !request.claimCode) return;
-    const renamed = await this.#page.call(MATCHMAKING, "RenamePlayer", {
-      displayName: entrant.name.replace(/ \(#\d+\)$/, ""),
-    }).catch(() => null);
-    if (renamed) api.keep({ ...api.session, name: renamed.player.displayName });
+    if (request.claimCode) await this.#invitation.used(request.claimCode, entrant.name);
   }
 
   #submit() {
@@ -121,8 +101,8 @@ export class OwnPlace {
       ),
       h(
         "div.buttons",
-        h("button.primary", { onclick: this.#action(() => this.#enter({ claimCode: this.#code })) }, "Claim my place"),
-        h("button.quiet", { onclick: this.#action(() => this.#keep("")) }, "Not now"),
+        h("button.primary", { onclick: this.#action(() => this.#enter({ claimCode: this.#invitation.code })) }, "Claim my place"),
+        h("button.quiet", { onclick: this.#action(() => this.#invitation.drop()) }, "Not now"),
       ),
     );
   }

@@ -3,24 +3,17 @@
 import { h } from "../kit/dom.js";
 import { confirmed, empty, link, named, panel, tabs } from "../kit/widgets.js";
 import { counted } from "../kit/words.js";
+import { Claim } from "../live/claim.js";
+import { followNow } from "../live/places.js";
 import { deskFor } from "../organise/identity.js";
 import { api, asPlayer, nameField } from "../session.js";
-import { MATCHMAKING, SERIES } from "../transport.js";
+import { SERIES } from "../transport.js";
 import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, unit } from "./parts.js";
 import { divisions, seasonTable } from "./tables.js";
 
 /** @typedef {import("./parts.js").Message} Message */
 
 const PAGE_SIZE = 100;
-
-/**
- * Names a new player as the roster does. If an account can't have that name, they stay a guest.
- * @param {string} displayName
- */
-async function takeName(displayName) {
-  const renamed = await api.call(MATCHMAKING, "RenamePlayer", { displayName }).catch(() => null);
-  if (renamed) api.keep({ ...api.session, name: renamed.player.displayName });
-}
 
 /** @param {Message} series */
 function rules({ league, recurring }) {
@@ -69,9 +62,10 @@ function placeWords(series, member) {
  * @param {import("../page.js").Page} page
  * @param {string} seriesId
  * @param {number} number The season. 0: the latest.
- * @param {string} claimCode
+ * @param {string} code From a claim link.
  */
-export async function show(page, seriesId, number, claimCode) {
+export async function show(page, seriesId, number, code) {
+  const claim = new Claim(page, link("series", seriesId), code);
   let pages = 1;
 
   async function read() {
@@ -85,12 +79,18 @@ export async function show(page, seriesId, number, claimCode) {
     return { series, member, season };
   }
 
-  const join = page.action(async () => {
-    const isNew = !api.session;
-    const { member } = await asPlayer(() => page.call(SERIES, "JoinSeries", { seriesId, claimCode }));
-    if (isNew && claimCode) await takeName(member.name);
-    if (claimCode) page.go(link("series", seriesId), { replace: true });
-    else await refresh();
+  /** @param {string} claimCode */
+  const join = (claimCode) =>
+    page.action(async () => {
+      const { member } = await asPlayer(() => page.call(SERIES, "JoinSeries", { seriesId, claimCode }));
+      if (claimCode) await claim.used(claimCode, member.name);
+      followNow();
+      await refresh();
+    });
+
+  const notNow = page.action(() => {
+    claim.drop();
+    return refresh();
   });
 
   /** @param {Message} series */
@@ -105,6 +105,7 @@ export async function show(page, seriesId, number, claimCode) {
   /** @param {{series: Message, member?: Message, season: Message}} found */
   function place({ series, member, season }) {
     const status = statusOf(member);
+    const claimCode = claim.isOpen(member) ? claim.code : "";
     const { rosterOnly, entryRequirements } = series.template;
     const mayJoin = status ? ["LEFT", "ABSENT"].includes(status) : !rosterOnly && !entryRequirements?.approvalRequired;
     const missing = status === "ACTIVE" && season.season === series.season &&
@@ -113,7 +114,7 @@ export async function show(page, seriesId, number, claimCode) {
     const invitation = `This link holds a place for you. Claim it once, and you are entered in every ${unit(series)}.`;
     return h(
       "form.panel.place",
-      { onsubmit: join, class: claimCode && "invited" },
+      { onsubmit: join(claimCode), class: claimCode && "invited" },
       h(
         "div",
         h("p", h("strong", claimCode ? invitation : placeWords(series, member))),
@@ -130,6 +131,7 @@ export async function show(page, seriesId, number, claimCode) {
               claimCode ? "Claim my place" : missing ? "Keep me in" : status ? "Join again" : "Join",
             ) ||
           null,
+        claimCode ? h("button.quiet", { type: "button", onclick: notNow }, "Not now") : null,
         status === "ACTIVE" && !claimCode && h("button", { type: "button", onclick: leave(series) }, "Leave"),
       ),
     );
