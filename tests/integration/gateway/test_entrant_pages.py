@@ -90,12 +90,12 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
             tab.close()
 
         expect(bob.page.get_by_role("button", name="Check in")).to_have_count(0)
-        for each in (ann, bob):
-            each.open("new/lanterns").page.wait_for_selector("select[name=pace]", state="attached")
+        ann.open("new/lanterns").page.wait_for_selector("select[name=pace]", state="attached")
+        bob.open("series/new").page.wait_for_selector(".page.organise form")
         cup.act(startRound={"round": 1})
-        expect(notice(ann, "urgent")).to_contain_text("Your table is ready")
-        assert "Taking you there" not in notice(ann, "urgent").inner_text(), "a form would be lost"
         for each in (ann, bob):
+            expect(notice(each, "urgent")).to_contain_text("Your table is ready")
+            assert "Taking you there" not in notice(each, "urgent").inner_text(), "a form would be lost"
             each.press("Go to your table", "link")
             each.page.wait_for_selector(".match")
         ann.press("Call the organiser")

@@ -59,7 +59,9 @@ function draw() {
  */
 function countDown(notice, page) {
   const matchId = notice?.matchIds?.[0] ?? "";
-  const idle = page === "match" ? document.querySelector(".match[data-playing=false]") : READING.includes(page);
+  // A series has its organiser's forms under the same address as its tables.
+  const reading = READING.includes(page) && !document.querySelector(".page.organise");
+  const idle = page === "match" ? document.querySelector(".match[data-playing=false]") : reading;
   const field = document.activeElement;
   const typing = (field instanceof HTMLInputElement && field.type === "text" && field.value) ||
     document.querySelector("dialog[open]");
@@ -104,7 +106,7 @@ function noticeNode(notice) {
 /** @param {Notice} notice */
 function action({ kind, tournament, matchIds = [] }) {
   const own = link("tournament", tournament.id);
-  if (kind === "end") return h("a.button", { href: own }, "Final standings");
+  if (kind === "end") return h("a.button", { href: own }, tournament.status.endsWith("CANCELLED") ? "Open" : "Final standings");
   if (matchIds.length > 1) return h("a.button.primary", { href: own }, "See your tables");
   if (matchIds.length) {
     return h("a.button.primary", { href: link("match", tournament.title, matchIds[0]) }, "Go to your table");
