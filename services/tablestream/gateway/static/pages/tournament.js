@@ -120,7 +120,7 @@ function standingsGrid(standings, entrant, overall) {
     line.missedShare === undefined ? "–" : percent(line.missedShare),
   ];
   const own = (index) => standings[index].entrantIds.includes(entrant?.id);
-  return grid(["Rank", "Name", "~#Played", "#Points", "#Wins", "~#Share", "#Missed"], standings.map(row), own);
+  return grid(["Rank", "Name", "#Played", "#Points", "~#Wins", "~#Share", "#Missed"], standings.map(row), own);
 }
 
 function pairing(title, table, entrant) {
