@@ -9,7 +9,7 @@ import { deskFor } from "../organise/identity.js";
 import { api, asPlayer, nameField } from "../session.js";
 import { SERIES } from "../transport.js";
 import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, unit } from "./parts.js";
-import { divisions, seasonTable } from "./tables.js";
+import { divisions, saveTable, seasonTable } from "./tables.js";
 
 /** @typedef {import("./parts.js").Message} Message */
 
@@ -68,11 +68,11 @@ export async function show(page, seriesId, number, code) {
   const claim = new Claim(page, link("series", seriesId), code);
   let pages = 1;
 
-  async function read() {
+  async function read(most = pages) {
     const ask = (pageToken = "") =>
       page.call(SERIES, "GetSeason", { seriesId, season: number, pageSize: PAGE_SIZE, pageToken });
     const [{ series, member }, season] = await Promise.all([page.call(SERIES, "GetSeries", { seriesId }), ask()]);
-    for (let count = 1; count < pages && season.nextPageToken; count++) {
+    for (let count = 1; count < most && season.nextPageToken; count++) {
       const { standings, nextPageToken } = await ask(season.nextPageToken);
       Object.assign(season, { standings: [...season.standings, ...standings], nextPageToken });
     }
@@ -87,6 +87,11 @@ export async function show(page, seriesId, number, code) {
       followNow();
       await refresh();
     });
+
+  const download = page.action(async () => {
+    const { series, season } = await read(Infinity);
+    saveTable(series, season);
+  });
 
   const notNow = page.action(() => {
     claim.drop();
@@ -171,6 +176,8 @@ export async function show(page, seriesId, number, code) {
           seasons.map((each) => [`Season ${each}`, link("series", seriesId, each), each === season.season]),
         ),
       body,
+      season.standings.length + season.divisions.length > 0 &&
+        h("div.buttons", h("button.small", { onclick: download }, "Download the table")),
       panel(
         "About",
         series.template.description ? h("p.about", { dir: "auto" }, series.template.description) : null,

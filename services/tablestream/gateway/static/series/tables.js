@@ -3,6 +3,7 @@
 import { h } from "../kit/dom.js";
 import { empty, grid, link, named, panel, playerLink } from "../kit/widgets.js";
 import { ordinal, rounded } from "../kit/words.js";
+import { saveCsv } from "../organise/csv.js";
 import { progress } from "../pages/tournaments.js";
 import { myId } from "../session.js";
 import { statusOf } from "./parts.js";
@@ -92,4 +93,27 @@ export function seasonTable({ standings, tournaments, bestResults }, more) {
     h("div.wide", grid(headings, rows, /** @type {any} */ (own))),
     more,
   );
+}
+
+/**
+ * Downloads a season's divisions or table, with the columns of `tablestream series table --csv`.
+ * @param {Message} series
+ * @param {Message} season
+ */
+export function saveTable(series, season) {
+  const name = `${series.name} season ${season.season}`;
+  if (series.league) {
+    const rows = /** @type {Message[]} */ (season.divisions).flatMap(({ number, standings }) =>
+      /** @type {Message[]} */ (standings).map(({ rank, member, played, points, nextDivision }) => {
+        return [number, rank || undefined, member.name, played, points, nextDivision || undefined];
+      })
+    );
+    return saveCsv(name, ["division", "rank", "name", "played", "points", "next_division"], rows);
+  }
+  const events = /** @type {Message[]} */ (season.tournaments).map((_, index) => index + 1);
+  const rows = /** @type {Message[]} */ (season.standings).map(({ rank, name, points, results }) => {
+    const each = events.map((number) => /** @type {Message[]} */ (results).find(({ event }) => event === number)?.points);
+    return [rank, name, points, results.length, ...each];
+  });
+  saveCsv(name, ["rank", "name", "points", "events", ...events.map((number) => `event_${number}`)], rows);
 }
