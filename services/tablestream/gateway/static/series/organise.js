@@ -5,11 +5,10 @@ import { empty, link, named, panel } from "../kit/widgets.js";
 import { capital, counted, spoken } from "../kit/words.js";
 import { copy, copyLink, fullLink, saveLinks } from "../organise/claim_links.js";
 import { ask, checkField, form, numberField, showDialog, textField, timeField } from "../organise/fields.js";
-import { deskFor, openDesk } from "../organise/identity.js";
 import { rosterImport } from "../organise/roster.js";
 import { toast } from "../page.js";
 import { requestId, SERIES } from "../transport.js";
-import { beingMade, heading, nextWords, refresher, statusOf, tournamentRows, unit, upcoming } from "./parts.js";
+import { beingMade, heading, nextWords, refresher, seriesDesk, statusOf, tournamentRows, unit, upcoming } from "./parts.js";
 
 /** @typedef {import("./parts.js").Message} Message */
 /** @typedef {{series: Message, season: Message, ending?: Message, members: Message[]}} Found */
@@ -36,7 +35,7 @@ const small = (text, onclick, label = text) =>
  */
 export async function show(page, seriesId) {
   const { series: first } = await page.call(SERIES, "GetSeries", { seriesId });
-  const desk = deskFor(page, first.organisers) ?? await openDesk(page);
+  const desk = await seriesDesk(page, first);
   const address = (/** @type {Message} */ { claimCode }) => link("series", seriesId, "claim", claimCode);
   /** @type {Found} */
   let now;
@@ -170,8 +169,10 @@ export async function show(page, seriesId) {
     );
   }
 
+  const isCoOrganiser = () => now.series.organisers.slice(1).some((/** @type {Message} */ { id }) => id === desk.id);
+
   function addOrganiser() {
-    const account = textField("Account id", "", { required: true }, "They find it on their own Organise page.");
+    const account = textField("Account id", "", { required: true }, "They find it under Your events.");
     const text = "They can direct the series and all its tournaments.";
     const question = { heading: "Add a co-organiser", text, fields: [account], yes: "Add" };
     ask(page, question, () => direct({ addOrganiserId: account.read() }));
@@ -188,7 +189,7 @@ export async function show(page, seriesId) {
       return own ? page.go(link("series", seriesId)) : refresh();
     });
     const button = own ? small("Step down", drop) : small("Remove", drop, `Remove organiser ${name}`);
-    return h("li", named(name || "The operator"), index ? button : h("span.tag", "Creator"));
+    return h("li", named(name || "The operator"), index ? (own || !isCoOrganiser()) && button : h("span.tag", "Creator"));
   }
 
   // The forms are built once, so that news from the server can't wipe what is being typed.
@@ -265,7 +266,7 @@ export async function show(page, seriesId) {
       panel(
         "Organisers",
         h("ul.rows", series.organisers.map(organiserRow)),
-        !series.ended && h("div.buttons", small("Add a co-organiser", addOrganiser)),
+        !series.ended && !isCoOrganiser() && h("div.buttons", small("Add a co-organiser", addOrganiser)),
       ),
     );
   }
@@ -277,6 +278,5 @@ export async function show(page, seriesId) {
     (found) => beingMade(found) || found.season.tournaments.length < expected,
   );
   await refresh();
-  page.root.classList.add("organise");
   page.root.replaceChildren(top, h("div.columns.sided", h("div.stack", left, adding), right));
 }

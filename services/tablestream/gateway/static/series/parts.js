@@ -4,6 +4,7 @@ import { h } from "../kit/dom.js";
 import { zoned } from "../kit/times.js";
 import { link, named, tags } from "../kit/widgets.js";
 import { counted } from "../kit/words.js";
+import { deskFor, openDesk } from "../organise/identity.js";
 import { progress } from "../pages/tournaments.js";
 import { scheduleWords } from "./schedule.js";
 
@@ -21,6 +22,19 @@ export const statusOf = (member) => String(member?.status ?? "").replace("SERIES
  * @param {Message} series
  */
 export const unit = (series) => series.league ? "season" : "event";
+
+/**
+ * The desk of one of the series' organisers, for which the visitor is asked to sign in if need be.
+ * @param {Page} page
+ * @param {Message} series
+ */
+export async function seriesDesk(page, { organisers }) {
+  if (!deskFor(page, organisers)) await openDesk(page);
+  const desk = deskFor(page, organisers);
+  if (!desk) throw new Error("This browser isn't signed in as one of this series' organisers.");
+  page.root.classList.add("organise");
+  return desk;
+}
 
 /**
  * @param {Page} page

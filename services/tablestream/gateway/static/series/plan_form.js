@@ -5,9 +5,10 @@ import { link, named, panel } from "../kit/widgets.js";
 import { changedFields, requirementFields } from "../organise/event_form.js";
 import { choiceField, durationField, form, numberField, textField, valuesOf } from "../organise/fields.js";
 import { formatForm } from "../organise/format_form.js";
-import { deskFor, openDesk } from "../organise/identity.js";
+import { openDesk } from "../organise/identity.js";
 import { toast } from "../page.js";
 import { requestId, SERIES } from "../transport.js";
+import { seriesDesk } from "./parts.js";
 import { scheduleForm } from "./schedule.js";
 
 /** @typedef {import("./parts.js").Message} Message */
@@ -114,7 +115,7 @@ async function newLeagueFormat(page, desk) {
  */
 export async function show(page, seriesId) {
   const given = seriesId ? (await page.call(SERIES, "GetSeries", { seriesId })).series : null;
-  const desk = (given && deskFor(page, given.organisers)) ?? await openDesk(page);
+  const desk = await (given ? seriesDesk(page, given) : openDesk(page));
   const name = textField("Name", given?.name, { required: true, maxlength: 70 });
   const about = { rows: 3, maxlength: 2000, placeholder: "What players should know" };
   const description = textField("Description", given?.template.description, about);
@@ -164,7 +165,6 @@ export async function show(page, seriesId) {
     page.go(link("series", answer.series.id, "organise"), { replace: true });
   }
 
-  page.root.classList.add("organise");
   page.name(given ? `Edit ${given.name}` : "New series or league");
   page.root.replaceChildren(
     h("h1", given ? ["Edit ", named(given.name)] : "New series or league"),
