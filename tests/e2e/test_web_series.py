@@ -89,7 +89,9 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
         host.page.reload()
         host.press(f"Start season {number}")
         host.press("Start")
-        expect(host.page.get_by_role("link", name="Open division 2")).to_be_visible()
+        # The last season has a second division too.
+        season = host.page.locator(".panel", has=host.page.get_by_role("heading", name=f"Season {number}"))
+        expect(season.get_by_role("link", name="Open division 2")).to_be_visible()
         seats = []
         for tournament in server.as_operator(f"{SERIES}/GetSeason", which)["tournaments"]:
             asked = {"tournamentId": tournament["id"]}
