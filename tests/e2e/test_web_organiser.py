@@ -1,4 +1,4 @@
-"""An organiser with only a browser and a spreadsheet, in real Chromium, against `tablestream up`."""
+"""Events and series, run with only a browser and a spreadsheet, in real Chromium, against one `tablestream up`."""
 
 import csv
 import io
@@ -10,18 +10,23 @@ import pytest
 from playwright.sync_api import expect
 
 from tablestream.api.v1 import tournaments_pb2 as api
+from tablestream.api.v1.series_pb2 import JoinSeriesRequest, LeaveSeriesRequest
 from tablestream.client import ApiError, Client
 from tablestream.runtime.operator import operator_settings
 from tests.support.browser import DESKTOP, PHONE, WebServer, wait_until
 from tests.third_title.install import installed
+from tests.unit.tournaments.workbooks import ods
 
-pytestmark = pytest.mark.timeout(300)
+pytestmark = pytest.mark.timeout(600)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 GIVEN = "Ana Bo Çelik Dara Émile Femi Gus Hana Ivo Jun Kai Lena Mo Nia Olle Pia Quim Rui Sol Tove Uma Vik"
 PEOPLE = [(name, ("Berg", "Okafor", "Silva", "Nováková")[n % 4]) for n, name in enumerate(GIVEN.split())]
 PEOPLE.append(("=Wim", MARKUP))
 YEAR = datetime.now(UTC).year + 1
+SERIES, TOURNAMENTS = "v1.SeriesService", "v1.TournamentService"
+TOKEN = "async () => (await import('/session.js')).api.session.token"
+ROSTER = "Name,Rating,E-mail\nAna,1800,a@example.org\n<b>Bo</b>,1700,b@example.org\nCy,1600,\nDi,1500,\nEd,1400,\n"
 # Follows the notice of a table, unless the page has gone there by itself.
 GO_TO_TABLE = """(id) => {
   if (location.hash.endsWith(id)) return true;
@@ -103,6 +108,14 @@ def check(visitor):
     assert (visitor.barriers(), visitor.overflows()) == ([], False)
 
 
+def play(client, match_id):
+    while True:
+        try:
+            return client.match("lanterns", match_id).play(lambda *_: 0)
+        except ApiError as error:  # A table is announced a moment before its match is made.
+            assert error.code.name == "NOT_FOUND"
+
+
 def play_round(public, event_id, number, players, ana, meanwhile=lambda: None):
     """Play a round to its end: Ana in her browser, and the others through the API."""
 
@@ -111,13 +124,6 @@ def play_round(public, event_id, number, players, ana, meanwhile=lambda: None):
             return public.tournaments.GetRound(api.GetRoundRequest(tournament_id=event_id, round=number)).tables
         except ApiError as error:
             assert error.code.name == "NOT_FOUND"
-
-    def play(client, match_id):
-        while True:
-            try:
-                return client.match("lanterns", match_id).play(lambda *_: 0)
-            except ApiError as error:  # A table is announced a moment before its match is made.
-                assert error.code.name == "NOT_FOUND"
 
     wait_until(ana.page, seated)
     seats = {seat.name: table.match_id for table in seated() for seat in table.seats}
@@ -380,3 +386,178 @@ def test_a_time_is_read_on_the_clocks_of_its_zone(visit):
     ]:
         assert page.evaluate(script, [typed, zone]) == read
     assert "the clocks go forward" in page.evaluate(script, ["2031-03-30T02:30", "Europe/Berlin"])
+
+
+def divisions(visitor):
+    shown = visitor.page.locator(".division").all()
+    return [division.locator("tbody bdi").all_text_contents() for division in shown]
+
+
+def with_new_series(host, server):
+    host.open("series").press("New series or league", "link")
+    host.page.get_by_label("Organiser's credential").fill(credential(server))
+    host.press("Sign in")
+    return host
+
+
+def choose_short_matches(host, rounds):
+    label = host.page.get_by_label
+    label("Who may join").select_option("roster")
+    label("Game", exact=True).select_option("lanterns")
+    label("Rounds", exact=True).fill(str(rounds))
+    label("Table size").fill("2")
+    host.page.get_by_text("Points, tie-breaks and the game's options").click()
+    label("Game option: rounds").select_option("1")
+
+
+def joined(public, which, row):
+    """Claim a place in a series with no browser, and return the player's client."""
+    client = public.with_token("")
+    client.register("Member")
+    client.series.JoinSeries(JoinSeriesRequest(series_id=which["seriesId"], claim_code=row["code"]))
+    return client
+
+
+def play_all(server, host, tournaments, players):
+    """Play every match of these tournaments at once, and return how many seats there were."""
+
+    def tables_of(asked):
+        playing = server.as_operator(f"{TOURNAMENTS}/GetTournament", asked)["tournament"].get("tableCount")
+        return playing and server.as_operator(f"{TOURNAMENTS}/GetRound", asked)["tables"]
+
+    seats = []
+    for tournament in tournaments:
+        asked = {"tournamentId": tournament["id"]}
+        wait_until(host.page, lambda asked=asked: tables_of(asked))
+        seats += [(seat["name"], table["matchId"]) for table in tables_of(asked) for seat in table["seats"]]
+    pool = ThreadPoolExecutor(len(seats))
+    playing = [pool.submit(play, players[name], match_id) for name, match_id in seats]
+    pool.shutdown(wait=False)
+    for each in playing:
+        each.result()
+    return len(seats)
+
+
+def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server, public, tmp_path):
+    host = with_new_series(visit(), server)
+    label = host.page.get_by_label
+    label("Name", exact=True).fill("Lantern League")
+    label("Repeats").select_option("weekday")
+    label("Time zone").select_option("Europe/Berlin")
+    host.page.get_by_role("radio", name="League Divisions").check()
+    label("Players in a division").fill("2")
+    choose_short_matches(host, 2)
+    host.press("Create")
+    expect(host.page.get_by_text("The first Tuesday of each month at 19:00, Europe/Berlin time")).to_be_visible()
+    which = {"seriesId": host.page.url.split("/")[-2]}
+
+    (tmp_path / "roster.csv").write_text(ROSTER)
+    host.page.locator("input[type=file]").set_input_files(tmp_path / "roster.csv")
+    rows = downloaded(host, "Add 5 entrants")
+    assert rows[0]["E-mail"] == "a@example.org"
+    members, players = {name: visit(PHONE) for name in ("Ana", "Ed")}, {}
+
+    def claim(row):
+        if row["name"] not in members:
+            players[row["name"]] = joined(public, which, row)
+            return
+        (member := members[row["name"]]).page.goto(row["link"])
+        expect(member.page.get_by_text("This link holds a place for you")).to_be_visible()
+        assert row["code"] not in member.page.url
+        member.press("Claim my place")
+        expect(member.page.locator(".place")).to_contain_text(f"on, as {row['name']}.")
+        players[row["name"]] = public.with_token(member.page.evaluate(TOKEN))
+
+    def play_season(number):
+        """Start a season, play all its matches at once, and return its divisions in their final order."""
+        if number > 1:
+            host.page.reload()  # Sooner than the page reads the series again.
+        host.press(f"Start season {number}")
+        host.press("Start")
+        # The last season has a second division too.
+        season = host.page.locator(".panel", has=host.page.get_by_role("heading", name=f"Season {number}"))
+        expect(season.get_by_role("link", name="Open division 2")).to_be_visible()
+        assert play_all(server, host, server.as_operator(f"{SERIES}/GetSeason", which)["tournaments"], players) == 8
+        wait_until(host.page, lambda: server.as_operator(f"{SERIES}/GetSeason", which).get("finished"))
+        ana.page.reload()
+        expect(ana.page.locator(".division .tag", has_text="Finished")).to_have_count(2)
+        return divisions(ana)
+
+    ana = members["Ana"]
+    for row in rows[:4]:
+        claim(row)
+    expect(ana.page.locator("#account")).to_have_text("Ana")
+    ana.open("series").page.wait_for_selector(".rows")
+    ana.page.goto(rows[0]["link"])
+    expect(ana.page.locator(".place")).to_contain_text("on, as Ana.")
+    (champion, relegated), (promoted, last) = first = play_season(1)
+    assert [set(each) for each in first] == [{"Ana", "<b>Bo</b>"}, {"Cy", "Di"}]
+    expect(ana.page.locator(".move")).to_have_text(["Down to 2", "Up to 1"])
+
+    claim(rows[4])
+    members["Ed"].confirm("Leave", "Leave")
+    members["Ed"].press("Join again")
+    expect(members["Ed"].page.locator(".place")).to_contain_text("on, as Ed.")
+    players[last].series.LeaveSeries(LeaveSeriesRequest(series_id=which["seriesId"]))
+    assert [set(each) for each in play_season(2)] == [{champion, promoted}, {relegated, "Ed"}]
+    ana.press("Season 1", "link")
+    expect(ana.page.locator(".move")).to_have_text(["Down to 2", "Up to 1", "Leaves"])
+    lines = [(line["division"], line["name"], line["next_division"]) for line in downloaded(ana, "Download the table")]
+    assert lines == [("1", champion, "1"), ("1", relegated, "2"), ("2", promoted, "1"), ("2", last, "")]
+    assert not ana.overflows()
+    assert not ana.barriers()
+
+    host.press("Edit", "link")
+    label("Repeats").select_option("")
+    host.press("Save")
+    expect(host.page.get_by_text("There is no schedule, so you start each season.")).to_be_visible()
+    assert not host.barriers()
+    host.press("End the series")
+    host.press("End it")
+    expect(host.page.locator(".title .tags")).to_contain_text("Ended")
+
+
+def test_a_recurring_event_counts_each_players_best_result(visit, server, public):
+    host, ana = with_new_series(visit(), server), visit(PHONE)
+    host.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    label = host.page.get_by_label
+    label("Name", exact=True).fill("Tuesday Night")
+    label("Best results that count").fill("1")
+    choose_short_matches(host, 1)
+    host.press("Create")
+    book = ods({"Answers": [["Given name", "Family name"], ["Ana", "Berg"], ["Bo", "Okafor"]]})
+    label("Roster file").set_input_files({"name": "roster.ods", "mimeType": "application/zip", "buffer": book})
+    rows = downloaded(host, "Add 2 entrants")
+    which = {"seriesId": host.page.url.split("/")[-2]}
+    host.press("Copy link for Ana Berg")
+    expect(host.page.locator("#toast")).to_contain_text("copied")
+    assert host.page.evaluate("navigator.clipboard.readText()") == rows[0]["link"]
+    ana.page.goto(rows[0]["link"])
+    ana.press("Claim my place")
+    expect(ana.page.locator(".place")).to_contain_text("You are entered in each event, as Ana Berg.")
+    players = {"Ana Berg": public.with_token(ana.page.evaluate(TOKEN)), "Bo Okafor": joined(public, which, rows[1])}
+    ana.open("account")  # No countdown takes her from here to a table.
+
+    def events():
+        return server.as_operator(f"{SERIES}/GetSeason", which)["tournaments"]
+
+    for number in (1, 2):
+        if number > 1:
+            host.page.reload()  # Sooner than the page reads the series again.
+        host.press("Start the next event")
+        host.press("Start")
+        expect(host.page.get_by_role("link", name=f"Open event {number}")).to_be_visible()
+        assert play_all(server, host, events()[-1:], players) == 2
+        wait_until(host.page, lambda: events()[-1]["status"] == "TOURNAMENT_STATUS_FINISHED")
+    ana.open(f"tournament/{events()[0]['id']}")
+    expect(ana.page.get_by_role("columnheader", name="Played")).to_be_visible()
+    assert not ana.overflows()
+    ana.press("Season table and other events", "link")
+    expect(ana.page.locator("tbody s")).to_have_count(2)
+    assert (ana.barriers(), ana.overflows()) == ([], False)
+    lines = downloaded(ana, "Download the table")
+    assert sorted(line["name"] for line in lines) == sorted(players)
+    assert [int(line["points"]) for line in lines] == [max(int(line[f"event_{n}"]) for n in (1, 2)) for line in lines]
+    host.open(f"tournament/{events()[0]['id']}").press("Organise", "link")
+    host.press("Its series", "link")
+    expect(host.page.get_by_role("button", name="Manage Bo Okafor")).to_be_visible()
