@@ -106,7 +106,9 @@ function noticeNode(notice) {
 /** @param {Notice} notice */
 function action({ kind, tournament, matchIds = [] }) {
   const own = link("tournament", tournament.id);
-  if (kind === "end") return h("a.button", { href: own }, tournament.status.endsWith("CANCELLED") ? "Open" : "Final standings");
+  if (kind === "end") {
+    return h("a.button", { href: own }, tournament.status.endsWith("CANCELLED") ? "Open" : "Final standings");
+  }
   if (matchIds.length > 1) return h("a.button.primary", { href: own }, "See your tables");
   if (matchIds.length) {
     return h("a.button.primary", { href: link("match", tournament.title, matchIds[0]) }, "Go to your table");

@@ -101,7 +101,11 @@ export class OwnPlace {
       ),
       h(
         "div.buttons",
-        h("button.primary", { onclick: this.#action(() => this.#enter({ claimCode: this.#invitation.code })) }, "Claim my place"),
+        h(
+          "button.primary",
+          { onclick: this.#action(() => this.#enter({ claimCode: this.#invitation.code })) },
+          "Claim my place",
+        ),
         h("button.quiet", { onclick: this.#action(() => this.#invitation.drop()) }, "Not now"),
       ),
     );

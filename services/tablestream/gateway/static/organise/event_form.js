@@ -111,7 +111,12 @@ export async function eventForm(page, desk, tournament) {
   const name = textField("Event name", tournament?.name, { required: true, maxlength: 100 });
   const about = { rows: 3, maxlength: 2000, placeholder: "What entrants should know" };
   const description = textField("Description", tournament?.description, about);
-  const seed = textField("Pairing seed", "", { maxlength: 128, placeholder: "Random" }, "Fixes the seating, but no deal.");
+  const seed = textField(
+    "Pairing seed",
+    "",
+    { maxlength: 128, placeholder: "Random" },
+    "Fixes the seating, but no deal.",
+  );
   const format = await formatForm(page, desk, tournament, [seed.node]);
   const schedule = scheduleForm(tournament ?? {});
   const entry = entryForm(tournament ?? {}, schedule.zone);

@@ -82,7 +82,8 @@ export function choiceField(label, choices, chosen, help = "") {
 }
 
 /** @param {Record<string, {read: () => unknown}>} fields */
-export const valuesOf = (fields) => Object.fromEntries(Object.entries(fields).map(([name, { read }]) => [name, read()]));
+export const valuesOf = (fields) =>
+  Object.fromEntries(Object.entries(fields).map(([name, { read }]) => [name, read()]));
 
 /** @param {number} seconds */
 const unitOf = (seconds) => (seconds ? UNITS.findLast(([size]) => seconds % size === 0) : UNITS[1]) ?? UNITS[0];

@@ -86,7 +86,10 @@ function advancedForm({ spectating = {}, botPace }, more) {
       h("div.stack", closed.node, h("div.fields.many", delay.node, pace.node, more)),
     ),
     read: () => ({
-      spectating: { forbidden: closed.read(), delay: closed.read() || delay.read() === "0s" ? undefined : delay.read() },
+      spectating: {
+        forbidden: closed.read(),
+        delay: closed.read() || delay.read() === "0s" ? undefined : delay.read(),
+      },
       botPace: pace.read() === undefined ? undefined : `${pace.read()}s`,
     }),
   };

@@ -8,7 +8,17 @@ import { ask, checkField, form, numberField, showDialog, textField, timeField } 
 import { rosterImport } from "../organise/roster.js";
 import { toast } from "../page.js";
 import { requestId, SERIES } from "../transport.js";
-import { beingMade, heading, nextWords, refresher, seriesDesk, statusOf, tournamentRows, unit, upcoming } from "./parts.js";
+import {
+  beingMade,
+  heading,
+  nextWords,
+  refresher,
+  seriesDesk,
+  statusOf,
+  tournamentRows,
+  unit,
+  upcoming,
+} from "./parts.js";
 
 /** @typedef {import("./parts.js").Message} Message */
 /** @typedef {{series: Message, season: Message, ending?: Message, members: Message[]}} Found */
@@ -189,7 +199,11 @@ export async function show(page, seriesId) {
       return own ? page.go(link("series", seriesId)) : refresh();
     });
     const button = own ? small("Step down", drop) : small("Remove", drop, `Remove organiser ${name}`);
-    return h("li", named(name || "The operator"), index ? (own || !isCoOrganiser()) && button : h("span.tag", "Creator"));
+    return h(
+      "li",
+      named(name || "The operator"),
+      index ? (own || !isCoOrganiser()) && button : h("span.tag", "Creator"),
+    );
   }
 
   // The forms are built once, so that news from the server can't wipe what is being typed.

@@ -150,16 +150,18 @@ export async function show(page, seriesId, number, code) {
     const more = season.nextPageToken
       ? h("button.more", { onclick: page.action(() => (pages++, refresh())) }, "Show more")
       : null;
+    const saving = h("div.buttons", h("button.small", { onclick: download }, "Download the table"));
     const body = !season.tournaments.length
       ? h("section.panel", empty(series.season ? "The season is being set up…" : "The first season hasn't begun."))
       : series.league
       ? [
         !season.finished && !series.ended && h("p.note", "Moves between divisions are shown as things stand."),
         divisions(series, season),
+        saving,
       ]
       : h(
         "div.columns.table-first",
-        seasonTable(season, more),
+        seasonTable(season, [more, saving]),
         panel("Events", tournamentRows(series, season.tournaments, "tournament")),
       );
     page.name(series.name);
@@ -176,8 +178,6 @@ export async function show(page, seriesId, number, code) {
           seasons.map((each) => [`Season ${each}`, link("series", seriesId, each), each === season.season]),
         ),
       body,
-      season.standings.length + season.divisions.length > 0 &&
-        h("div.buttons", h("button.small", { onclick: download }, "Download the table")),
       panel(
         "About",
         series.template.description ? h("p.about", { dir: "auto" }, series.template.description) : null,

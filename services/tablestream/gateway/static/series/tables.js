@@ -61,7 +61,7 @@ export function divisions(series, season) {
 
 /**
  * @param {Message} season
- * @param {unknown} more A button for further lines.
+ * @param {unknown} more The buttons under it.
  */
 export function seasonTable({ standings, tournaments, bestResults }, more) {
   if (!standings.length) return panel("Season table", empty("It fills up as events finish."));
@@ -112,7 +112,9 @@ export function saveTable(series, season) {
   }
   const events = /** @type {Message[]} */ (season.tournaments).map((_, index) => index + 1);
   const rows = /** @type {Message[]} */ (season.standings).map(({ rank, name, points, results }) => {
-    const each = events.map((number) => /** @type {Message[]} */ (results).find(({ event }) => event === number)?.points);
+    const each = events.map((number) =>
+      /** @type {Message[]} */ (results).find(({ event }) => event === number)?.points
+    );
     return [rank, name, points, results.length, ...each];
   });
   saveCsv(name, ["rank", "name", "points", "events", ...events.map((number) => `event_${number}`)], rows);
