@@ -291,6 +291,7 @@ def test_a_player_who_is_made_a_co_organiser_takes_every_other_action_on_a_phone
         client = public.with_token("")
         client.register(name)
         client.tournaments.EnterTournament(api.EnterTournamentRequest(tournament_id=event_id))
+    expect(page.get_by_role("button", name="Approve")).to_have_count(3)  # Until then rows move under the pointer.
     for name in ("Dee", "Flo"):
         cy.press(f"Approve {name}")
         expect(page.get_by_role("button", name=f"Approve {name}")).to_have_count(0)
