@@ -59,7 +59,7 @@ export class Briefing {
         h("p.words", { dir: "auto" }, announce.text),
         h("small", organiserName ? [named(organiserName), " · "] : null, zoned(time)),
       );
-    const readAll = this.#page.action(async () => {
+    const readAll = async () => {
       const found = [];
       let pageToken = "";
       do {
@@ -73,13 +73,13 @@ export class Briefing {
       } while (pageToken);
       this.#all = found.filter(({ time }) => Date.parse(time) <= Date.parse(latest.time)).reverse();
       this.#redraw();
-    });
+    };
     return panel(
       "Announcements",
       h("ul.announcements", (this.#all ?? [latest]).map(item)),
       this.#all
         ? this.#all.length === 1 && h("p.note", "There are no earlier ones.")
-        : h("button.small", { onclick: readAll }, "Show earlier ones"),
+        : h("button.small", { onclick: () => this.#page.report(readAll()) }, "Show earlier ones"),
     );
   }
 }

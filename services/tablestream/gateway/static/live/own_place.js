@@ -22,6 +22,8 @@ export class OwnPlace {
   #refresh;
   #invitation;
   #problem = "";
+  /** @type {Set<string>} */
+  #underWay = new Set();
 
   /**
    * @param {import("../page.js").Page} page
@@ -52,10 +54,12 @@ export class OwnPlace {
 
   /**
    * Returns a handler whose refusal stays on the page, since it may say what to do instead.
+   * A second click is dropped, but not a click on the next step, which news can show before this one has ended.
+   * @param {string} step
    * @param {(event: Event) => unknown} work
    */
-  #action(work) {
-    return this.#page.action(async (/** @type {Event} */ event) => {
+  #action(step, work) {
+    const run = async (/** @type {Event} */ event) => {
       this.#problem = "";
       try {
         await work(event);
@@ -64,7 +68,13 @@ export class OwnPlace {
         this.#problem = explain(error);
       }
       await this.#refresh();
-    });
+    };
+    return (/** @type {Event} */ event) => {
+      event.preventDefault();
+      if (this.#underWay.has(step)) return;
+      this.#underWay.add(step);
+      this.#page.report(run(event).finally(() => this.#underWay.delete(step)));
+    };
   }
 
   /** @param {string} method */
@@ -81,8 +91,9 @@ export class OwnPlace {
   }
 
   #submit() {
-    return this.#action((event) =>
-      this.#enter(Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target))))
+    return this.#action(
+      "enter",
+      (event) => this.#enter(Object.fromEntries(new FormData(/** @type {HTMLFormElement} */ (event.target)))),
     );
   }
 
@@ -103,10 +114,10 @@ export class OwnPlace {
         "div.buttons",
         h(
           "button.primary",
-          { onclick: this.#action(() => this.#enter({ claimCode: this.#invitation.code })) },
+          { onclick: this.#action("enter", () => this.#enter({ claimCode: this.#invitation.code })) },
           "Claim my place",
         ),
-        h("button.quiet", { onclick: this.#action(() => this.#invitation.drop()) }, "Not now"),
+        h("button.quiet", { onclick: this.#action("not now", () => this.#invitation.drop()) }, "Not now"),
       ),
     );
   }
@@ -150,8 +161,8 @@ export class OwnPlace {
           "div.buttons",
           matchIds.map(table),
           status === "ENTRANT_STATUS_NOT_CHECKED_IN" && !opens &&
-            h("button.primary", { onclick: this.#action(() => this.#send("CheckIn")) }, "Check in"),
-          !out && h("button", { onclick: this.#action(withdraw) }, "Withdraw"),
+            h("button.primary", { onclick: this.#action("check in", () => this.#send("CheckIn")) }, "Check in"),
+          !out && h("button", { onclick: this.#action("withdraw", withdraw) }, "Withdraw"),
         ),
       ),
       status !== "ENTRANT_STATUS_DISQUALIFIED" && !matchIds.length &&
