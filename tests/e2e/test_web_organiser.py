@@ -513,6 +513,11 @@ def test_a_league_plays_two_seasons_with_promotion_and_relegation(visit, server,
     host.press("Save")
     expect(host.page.get_by_text("There is no schedule, so you start each season.")).to_be_visible()
     assert not host.barriers()
+    host.press("Who did what")
+    expect(host.page.locator(".record p")).to_contain_text(
+        ["changed the settings", "made season 2", "added Ana and 4 more"]
+    )
+    host.press("Close")
     host.press("End the series")
     host.press("End it")
     expect(host.page.locator(".title .tags")).to_contain_text("Ended")

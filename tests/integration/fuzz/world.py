@@ -212,6 +212,7 @@ async def _series(subject, title, organiser, people):
     await call(organiser, "DirectSeries", **club, edit={"series": {"name": "Night"}, "fields": ["name"]})
     await call(organiser, "DirectSeries", **club, edit_member={"entrant_id": 1, "club": "South"})
     await call(organiser, "ListSeriesMembers", **club, claim_codes=True, page_size=1)
+    await call((), "ListSeriesActs", **club, page_size=1)
     await call((), "GetSeries", **club)
     await call((), "GetSeason", **club)
     await call((), "ListSeries", active_only=True)

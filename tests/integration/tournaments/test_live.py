@@ -7,6 +7,7 @@ from tablestream.api.v1 import tournament_pb2 as pb
 from tablestream.api.v1.tournaments_pb2 import CallOrganiserRequest, ListEntrantsRequest
 from tablestream.cli.terminal.tournament_news import tournament_news
 from tablestream.client import AsyncClient, Client
+from tablestream.engine.application.presence import PresenceTracker
 from tablestream.infra.rpc.peers import Peers
 from tablestream.tournaments.storage import keys
 from tablestream.tournaments.transport import entrant_news, table_probe
@@ -139,6 +140,13 @@ async def test_the_overview_shows_organisers_who_is_away_and_who_has_called(venu
     assert not any("match_id" in each for each in asked)
 
     monkeypatch.setattr(table_probe, "FRESH_SECONDS", 0)
+    monkeypatch.setattr(table_probe, "_PRESENCE_SECONDS", 0.3)
+    monkeypatch.setattr(PresenceTracker, "_show", lambda *_: None)
+
+    async def shown_without_presence():
+        return [table.version for table in (await overview()).tables] == [1, 1]
+
+    await eventually(shown_without_presence)
     await engine.stop()
     tables = (await overview()).tables
     assert [(table.unknown, table.seats[1].absent) for table in tables] == [(True, False)] * 2

@@ -19,6 +19,7 @@ import {
   unit,
   upcoming,
 } from "./parts.js";
+import { showRecord } from "./record.js";
 
 /** @typedef {import("./parts.js").Message} Message */
 /** @typedef {{series: Message, season: Message, ending?: Message, members: Message[]}} Found */
@@ -179,6 +180,10 @@ export async function show(page, seriesId) {
     );
   }
 
+  const record = page.action(async () =>
+    showRecord(page, now, await desk.all("ListSeriesActs", "acts", { seriesId }, SERIES))
+  );
+
   const isCoOrganiser = () => now.series.organisers.slice(1).some((/** @type {Message} */ { id }) => id === desk.id);
 
   function addOrganiser() {
@@ -280,7 +285,11 @@ export async function show(page, seriesId) {
       panel(
         "Organisers",
         h("ul.rows", series.organisers.map(organiserRow)),
-        !series.ended && !isCoOrganiser() && h("div.buttons", small("Add a co-organiser", addOrganiser)),
+        h(
+          "div.buttons",
+          !series.ended && !isCoOrganiser() && small("Add a co-organiser", addOrganiser),
+          small("Who did what", record),
+        ),
       ),
     );
   }
