@@ -27,7 +27,7 @@ define sync
 	$(UV) sync --quiet --frozen --compile-bytecode --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run up down image test test-cluster test-stack chaos bench lint format protos reference example
+.PHONY: help install demo run up down image test test-cluster test-stack test-bench chaos bench lint format protos reference example
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -60,6 +60,9 @@ test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster 
 
 test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
 	TABLESTREAM_TEST_STACK=1 $(BIN)/pytest tests/e2e/test_compose.py $(ARGS)
+
+test-bench: $(DEV) ## Test the benchmark's longer measures too, on a quiet machine (ARGS)
+	TABLESTREAM_TEST_BENCH=1 $(BIN)/pytest tests/e2e/test_bench.py $(ARGS)
 
 bench: $(RUNTIME) ## Measure what a move costs, which takes a quiet machine some minutes (ARGS)
 	@exec $(BIN)/tablestream bench $(ARGS)

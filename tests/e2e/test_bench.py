@@ -1,11 +1,18 @@
 """The benchmark runs, at a size too small to mean anything."""
 
 import json
+import os
 import subprocess
 import sys
 
+import pytest
+
 from tablestream.bench.flood import FLOODS
 from tablestream.bench.loads import percentile
+
+takes_minutes = pytest.mark.skipif(
+    not os.environ.get("TABLESTREAM_TEST_BENCH"), reason="it keeps every core busy: run `make test-bench`"
+)
 
 
 def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_path):
@@ -23,6 +30,7 @@ def test_the_benchmark_plays_real_matches_beside_the_floor_and_reports_both(tmp_
     assert all(figures[f"{row}_of_floor"] > 0 for row in rows)
 
 
+@takes_minutes
 def test_the_benchmark_plays_below_capacity_and_plays_matches_to_their_compaction(tmp_path):
     command = [sys.executable, "-m", "tablestream", "bench", "--only", "partial-load", "--only", "whole-matches"]
     command += ["--json", "--pairs", "1", "--matches", "2", "--moves", "5"]
@@ -37,6 +45,7 @@ def test_the_benchmark_plays_below_capacity_and_plays_matches_to_their_compactio
         assert figures[f"{path}_tenth_moves_per_second"] < figures[f"{path}_half_moves_per_second"]
 
 
+@takes_minutes
 def test_the_benchmark_overloads_kills_and_floods_a_server_with_real_calls(tmp_path):
     command = [sys.executable, "-m", "tablestream", "bench", "--only", "overload", "--only", "neighbours", "--json"]
     # A match has some 250 moves. With only a few, the first path can play them all, and leave the next none.

@@ -8,7 +8,7 @@ import pytest
 
 from tablestream.engine.storage.keys import Keys
 from tests.support.matches import EngineClient, kinds
-from tests.support.stack import open_stack, refusal
+from tests.support.stack import eventually, open_stack, refusal
 
 
 async def test_five_disks_sent_at_once_through_two_replicas_all_land(stack):
@@ -190,6 +190,11 @@ async def test_acknowledged_moves_outlive_redis_and_play_resumes_by_itself(priva
         error = await refusal(match.act(seat, decision, request_id="r"))
         await asyncio.to_thread(private_redis.start if fault == "kill" else private_redis.unpause)
 
+        async def engine_reads_again():
+            """A call that joins a read from before the restart would share its failure."""
+            return not isinstance((await asyncio.gather(match.get(seat), return_exceptions=True))[0], Exception)
+
+        await eventually(engine_reads_again)
         assert error.code == grpc.StatusCode.UNAVAILABLE
         assert await match.act(seat, decision, request_id="r") == 3
         assert [update.version for update in await match.history()] == [1, 2, 3]

@@ -239,7 +239,7 @@ async def test_a_player_may_preview_a_roster_while_they_co_organise_a_series(sta
     await desk.direct(add_organiser_id=helper_id)
     assert [each.name for each in (await helper.tournaments.PreviewRoster(request)).entrants] == ["Ann"]
     await desk.direct(remove_organiser_id=helper_id)
-    assert await refused(helper.tournaments.PreviewRoster(request)) == "ROLE_NOT_ALLOWED"
+    assert await refused(helper.tournaments.PreviewRoster(request)) == "NOT_THE_ORGANISER"
 
 
 async def test_a_removed_co_organiser_loses_the_older_tournaments_too(stack, venue, monkeypatch):

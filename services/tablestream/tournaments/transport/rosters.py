@@ -7,13 +7,14 @@ from collections.abc import Awaitable, Callable
 from tablestream.api.v1 import rosters_pb2 as api
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.auth.rate_limits import RateLimit
-from tablestream.infra.errors import CommonReason, invalid
+from tablestream.infra.errors import invalid
 from tablestream.infra.load.budget import spend
 from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.platform import Platform
 from tablestream.infra.rpc.handlers import rpc
 from tablestream.infra.rpc.server import MAX_UPLOAD_BYTES
+from tablestream.tournaments.domain.errors import TournamentReason
 from tablestream.tournaments.rosters.columns import DETAILS, MAX_NAME_PARTS, Choice
 from tablestream.tournaments.rosters.roster import Roster, read_file
 from tablestream.tournaments.rosters.text import is_workbook
@@ -45,7 +46,7 @@ class RosterMethods:
         if caller.role is Role.PLAYER and not (
             await lists.organises_any(self._store, caller.subject) or await self._co_organises_series(caller.subject)
         ):
-            raise CommonReason.ROLE_NOT_ALLOWED("A player may preview a roster only as a co-organiser.")
+            raise TournamentReason.NOT_THE_ORGANISER("A player may preview a roster only as a co-organiser.")
         async with self._reading:
             started = time.monotonic()
             try:
