@@ -116,7 +116,7 @@ class Visitor:
         self.context.set_default_timeout(PATIENCE_MS)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(error.stack or error.message))
-        self.page.on("requestfailed", lambda asked: print(asked.failure, asked.url))  # Shown if the test fails.
+        self.context.on("requestfailed", lambda asked: print(asked.failure, asked.url))  # Shown if the test fails.
         self.page.on("console", lambda line: "Content Security Policy" in line.text and self.problems.append(line.text))
         self.page.on("request", lambda asked: asked.url.startswith(url) or self.problems.append(asked.url))
 
