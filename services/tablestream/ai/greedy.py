@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from tablestream.rules import Action, Decision, Knowledge
+from tablestream.rules.tactics import Skill
 from tablestream.rules.title import Title
 
 
@@ -23,3 +24,16 @@ class GreedyBot:
         if is_forced(decisions):
             return decisions[0].options[0]
         return self._tactics.greedy(self._imagine(recall(), rng), decisions, rng)
+
+
+class AmateurBot(GreedyBot):
+    """Plays a title that has tactics, with a person's oversights."""
+
+    def __init__(self, title: Title, skill: Skill) -> None:
+        super().__init__(title)
+        self._skill = skill
+
+    def choose(self, decisions: Sequence[Decision], recall: Callable[[], Knowledge], rng: Random) -> Action:
+        if is_forced(decisions):
+            return decisions[0].options[0]
+        return self._tactics.amateur(self._imagine(recall(), rng), decisions, rng, self._skill)

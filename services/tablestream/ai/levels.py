@@ -1,13 +1,15 @@
 """The levels of AI seat, and what one is given to decide with."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 from typing import Protocol
 
-from tablestream.ai.greedy import GreedyBot
+from tablestream.ai.greedy import AmateurBot, GreedyBot
 from tablestream.ai.search import SearchBot
 from tablestream.errors import PlainError
 from tablestream.rules import Action, Decision, Knowledge
+from tablestream.rules.tactics import Skill
 from tablestream.rules.title import Title
 
 
@@ -36,7 +38,12 @@ class RandomBot:
         return options[int(rng.random() * len(options))]
 
 
-LEVELS: dict[str, Callable[[Title], Bot]] = {"random": RandomBot, "greedy": GreedyBot, "search": SearchBot}
+LEVELS: dict[str, Callable[[Title], Bot]] = {
+    "random": RandomBot,
+    **{skill.value: partial(AmateurBot, skill=skill) for skill in Skill},
+    "greedy": GreedyBot,
+    "search": SearchBot,
+}
 DEFAULT_LEVEL = "greedy"
 MAX_EFFORT = 1000
 
@@ -57,7 +64,7 @@ def make_bot(level: str, title: Title, *, effort: float = 1.0, seconds: float | 
     kind = LEVELS[check_level(level)]
     if not 0 <= effort <= MAX_EFFORT:
         raise ValueError(f"An AI seat's effort is from 0 to {MAX_EFFORT}, not {effort}.")
-    if title.tactics is None and kind in (GreedyBot, SearchBot):
+    if title.tactics is None and level in (*Skill, "greedy", "search"):
         return RandomBot(title)
     if kind is SearchBot:
         return SearchBot(title, effort, seconds) if effort else GreedyBot(title)

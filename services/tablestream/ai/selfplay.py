@@ -26,13 +26,17 @@ class Played(NamedTuple):
     events: list[Event]
 
 
-def play_game(title: Title, setup: Setup, bots: Sequence[Bot], seed: str) -> Played:
-    """Play a game to its end. `bots` go by seat, and `seed` decides the deal and the bots' own luck."""
+def play_game(title: Title, setup: Setup, bots: Sequence[Bot], seed: str, people: Sequence[int] = ()) -> Played:
+    """Play a game to its end. `bots` go by seat, and `seed` decides the deal and the bots' own luck.
+
+    The bots are told that the seats in `people` are held by players.
+    """
     full_seed = seed_from_text(seed)
     game, events = title.new_game(setup, SeededChance(full_seed))
     moves: list[tuple[Seat, Action]] = []
+    held = tuple(map(Seat, people))
     players = [
-        (bot.choose, _memory(game, events, Seat(seat)), Random(f"{seed}/{seat}"), type(bot) is RandomBot)
+        (bot.choose, _memory(game, events, Seat(seat), held), Random(f"{seed}/{seat}"), type(bot) is RandomBot)
         for seat, bot in enumerate(bots)
     ]
     for _ in range(MAX_DECISIONS):
@@ -54,11 +58,11 @@ def play_game(title: Title, setup: Setup, bots: Sequence[Bot], seed: str) -> Pla
     raise BadPlay(f"Game {seed!r} hadn't ended after {MAX_DECISIONS:,} decisions.")
 
 
-def _memory(game: Game, events: list[Event], seat: Seat) -> Callable[[], Knowledge]:
+def _memory(game: Game, events: list[Event], seat: Seat, people: tuple[Seat, ...]) -> Callable[[], Knowledge]:
     seen: list[Event] = []
 
     def recall() -> Knowledge:
         seen.extend([redact(event, seat) for event in events[len(seen) :]])
-        return game.knowledge(seat, tuple(seen))
+        return game.knowledge(seat, tuple(seen), people)
 
     return recall

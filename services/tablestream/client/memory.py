@@ -21,6 +21,7 @@ class Memory:
 
     def __init__(self, title: Title) -> None:
         self._wire = title.wire
+        self._defaults = {option.name: option.default for option in title.traits.options}
         self._info: match_pb2.MatchInfo | None = None
         self._events: list[list[Event]] = []
         """By version, from 1, with no gap. A version that was undone is empty."""
@@ -82,12 +83,15 @@ class Memory:
                 "Call the match's `recall` with it."
             )
         return Knowledge(
-            setup=Setup(len(self._info.seats), dict(self._info.options)),
+            setup=Setup(
+                len(self._info.seats), self._defaults | dict(self._info.options), self._info.rules_version or 1
+            ),
             seat=Seat(update.seat),
             view=self._wire.views.from_message(update.view),
             events=list(chain.from_iterable(self._events)),
             awaited=tuple(Seat(awaited.seat) for awaited in update.awaited),
             asking=tuple(Asking(seat.asking or Asking.BEFORE_HARM) for seat in update.seats),
+            people=tuple(Seat(number) for number, seat in enumerate(update.seats) if not seat.bot_level),
         )
 
     def decisions(self) -> list[Decision]:

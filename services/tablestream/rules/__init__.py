@@ -6,12 +6,14 @@ title's rules to its protos and to the platform.
 
 from tablestream.rules.chance import Chance, FastChance, SeededChance
 from tablestream.rules.game import Asking, Decision, Game, Knowledge, Outcome
-from tablestream.rules.traits import BadSetup, Leak, Setup, TableOption, Traits
+from tablestream.rules.traits import ONLY_OPTION, AutoAnswer, BadSetup, Leak, Setup, TableOption, Traits
 from tablestream.rules.values import Action, Event, Frame, Question, Seat, SecretEvent, Value, View, Viewer, redact
 
 __all__ = [
+    "ONLY_OPTION",
     "Action",
     "Asking",
+    "AutoAnswer",
     "BadSetup",
     "Chance",
     "Decision",

@@ -1,7 +1,7 @@
 """The state machine that a title implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from random import Random
 from typing import Self
@@ -9,7 +9,7 @@ from typing import Self
 import msgspec
 
 from tablestream.rules.chance import Chance
-from tablestream.rules.traits import Setup
+from tablestream.rules.traits import ONLY_OPTION, Setup
 from tablestream.rules.values import Action, Event, Frame, Question, Seat, Value, View, Viewer
 
 
@@ -19,6 +19,7 @@ class Asking(IntEnum):
     ALWAYS = 1
     BEFORE_HARM = 2
     NEVER = 3
+    WHEN_IT_MATTERS = 4
 
 
 class Decision(msgspec.Struct, frozen=True, gc=False):
@@ -57,6 +58,8 @@ class Knowledge(msgspec.Struct, frozen=True):
     """Every event so far, as redacted for this seat."""
     awaited: tuple[Seat, ...]
     asking: tuple[Asking, ...]
+    people: tuple[Seat, ...] = ()
+    """The seats that players hold, rather than AI levels."""
 
 
 class Game(ABC):
@@ -86,6 +89,14 @@ class Game(ABC):
     def optional(self, seat: Seat) -> Decision | None:
         """Return what `seat` may do now unasked, if anything. It shares no action with the seat's required decision."""
         return None
+
+    def auto_answer(self, decision: Decision, wanted: Collection[str]) -> Action | None:
+        """Return the answer to a required decision that its seat wants given for it, or None if it must be asked.
+
+        `wanted` has names from the title's `Traits.auto_answers`. Everybody can tell an answer that came at once, so
+        whether there is one, and what it shows, may depend on a secret only as far as the title's `leaks` permit.
+        """
+        return decision.options[0] if len(decision.options) == 1 and ONLY_OPTION.name in wanted else None
 
     @abstractmethod
     def act(self, seat: Seat, action: Action) -> list[Event]:
@@ -146,10 +157,10 @@ class Game(ABC):
         public = self.public_view()
         return public if viewer is None else msgspec.structs.replace(public, own=self.own_view(viewer))
 
-    def knowledge(self, seat: Seat, seen: Sequence[Event]) -> Knowledge:
+    def knowledge(self, seat: Seat, seen: Sequence[Event], people: tuple[Seat, ...] = ()) -> Knowledge:
         """Return all that a seat has been shown. `seen` is every event so far, already redacted for it."""
         awaited = tuple(decision.seat for decision in self.required())
-        return Knowledge(self.setup, seat, self.view(seat), seen, awaited, self.asking)
+        return Knowledge(self.setup, seat, self.view(seat), seen, awaited, self.asking, people)
 
     def decisions(self, seat: Seat) -> list[Decision]:
         """Return the seat's open decisions: the required one, then the optional one."""

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from enum import StrEnum
 from itertools import count
 from random import Random
 from typing import Any, Protocol, TypeAlias
@@ -11,6 +12,13 @@ from tablestream.rules.values import Action, Seat
 
 Ratings: TypeAlias = dict[Action, float]
 """Options with their heuristic values, higher for better. The first of the best is the one to take."""
+
+
+class Skill(StrEnum):
+    """The levels below `greedy`, by name."""
+
+    BEGINNER = "beginner"
+    CASUAL = "casual"
 
 
 class Tactics(Protocol):
@@ -28,6 +36,14 @@ class Tactics(Protocol):
     @abstractmethod
     def evaluate(self, game: Any, seat: Seat) -> float:
         """Return how good the position is for a seat, from 0 to 1. It may be over."""
+
+    def amateur(self, game: Any, decisions: Sequence[Decision], rng: Random, skill: Skill) -> Action:
+        """Choose as a person of this skill would, with their oversights."""
+        return self.greedy(game, decisions, rng)
+
+    def reason(self, game: Any, decisions: Sequence[Decision], action: Action) -> str:
+        """Return a sentence that says why an option is good, with `{0}` for the name of seat 0; or ""."""
+        return ""
 
     def candidates(self, game: Any, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
         """Return the few options that are worth trying out, the likeliest first. A lone one is taken at once."""

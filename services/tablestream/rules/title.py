@@ -53,6 +53,13 @@ class Title:
     """Ready tournament formats by name, each in the JSON form of `tablestream.api.v1.TournamentFormat`."""
     web_folder: Path | None = None
     """Holds `board.js` and `board.css`, which draw it on the web table. Without them it is played from a list."""
+    older_rules_versions: frozenset[int] = frozenset()
+    """Those that `game` still plays, by `Setup.predates`. A match that began under any other goes on by the newest."""
+
+    def rules_version_for(self, setup: Setup) -> int:
+        """Return the version of the rules by which a game is played."""
+        began = setup.rules_version
+        return began if began is not None and began in self.older_rules_versions else self.rules_version
 
     def new_game(self, setup: Setup, chance: Chance) -> tuple[Game, list[Event]]:
         """Return a game at its first decision, and the events that set it up."""

@@ -17,6 +17,12 @@ class Setup:
 
     seats: int
     options: Mapping[str, str]
+    rules_version: int | None = None
+    """The version of the title's rules under which the game began. None is the newest."""
+
+    def predates(self, rules_version: int) -> bool:
+        """Return whether the game began before this version of the rules, and so goes on without its changes."""
+        return self.rules_version is not None and self.rules_version < rules_version
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,17 @@ class TableOption:
     """Results under different values aren't comparable, so the Hall of Fame keeps a list for each."""
     min_seats: Mapping[str, int] = field(default_factory=dict)
     """Choices that need at least so many seats."""
+
+
+@dataclass(frozen=True, slots=True)
+class AutoAnswer:
+    """A kind of question that a seat may have answered for it: see `Game.auto_answer`."""
+
+    name: str
+    description: str
+
+
+ONLY_OPTION = AutoAnswer("only_option", "Answer for me when there is only one thing that I can do.")
 
 
 class Leak(Enum):
@@ -48,6 +65,7 @@ class Traits:
     seat_counts: range
     options: tuple[TableOption, ...] = ()
     leaks: frozenset[Leak] = frozenset()
+    auto_answers: tuple[AutoAnswer, ...] = ()
 
     def setup(self, seats: int, options: Mapping[str, str] | None = None) -> Setup:
         """Check a seat count and options, and fill in the defaults."""

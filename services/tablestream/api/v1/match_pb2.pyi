@@ -161,6 +161,7 @@ class MatchInfo(_message.Message):
     MAX_SILENCE_FIELD_NUMBER: _builtins.int
     APP_ID_FIELD_NUMBER: _builtins.int
     CHAT_FORBIDDEN_FIELD_NUMBER: _builtins.int
+    RULES_VERSION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """1 to 64 letters, digits, `-` or `_`."""
     title: _builtins.str
@@ -189,6 +190,10 @@ class MatchInfo(_message.Message):
     """The app that made the match, if any. It may read the match, and pause, extend or end it."""
     chat_forbidden: _builtins.bool
     """Nobody may chat at this match."""
+    rules_version: _builtins.int
+    """Output only. The version of the title's rules under which the match began, or for a fork, the match that it was
+    taken from. It is played to its end under those. Where it is unset, it is 1.
+    """
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchSeat]:
         """Who started in each seat. Seats count from 0 and run clockwise."""
@@ -246,10 +251,11 @@ class MatchInfo(_message.Message):
         max_silence: _duration_pb2.Duration | None = ...,
         app_id: _builtins.str = ...,
         chat_forbidden: _builtins.bool = ...,
+        rules_version: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "app_id", b"app_id", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "app_id", b"app_id", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "rules_version", b"rules_version", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__leaver_share: _TypeAlias = _typing.Literal["leaver_share"]  # noqa: Y015
     _WhichOneofArgType__leaver_share: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share"]  # noqa: Y015

@@ -92,6 +92,7 @@ class MatchCreator:
         if len(request.seed) not in (0, SEED_BYTES):
             raise invalid("seed", f"must be {SEED_BYTES} bytes")
         seed = request.seed
+        info.rules_version = self._title.rules_version if origin is None else origin.match.rules_version or 1
         if origin is not None:
             if len(info.seats) != len(origin.match.seats):
                 raise invalid("fork", f"is of a match with {len(origin.match.seats)} seats, not {len(info.seats)}")

@@ -17,7 +17,7 @@ from tablestream.infra.auth.rate_limits import RateLimit
 from tablestream.infra.errors import Refusal
 from tablestream.infra.load.long_work import in_thread, sliced
 from tablestream.infra.redis.store import Store
-from tablestream.rules import Viewer, redact
+from tablestream.rules import Seat, Viewer, redact
 
 _LEVEL = "greedy"
 _BURST = 10
@@ -40,7 +40,8 @@ class Hints:
         standing = history.standing_entries(stored.record.entry for stored in await live.entries(state.version))
         read = state.encoding.read_event
         seen = [redact(read(event), seat) async for entry in sliced(standing) for event in entry.events]
-        knowledge = state.game.knowledge(seat, seen)
+        people = tuple(Seat(number) for number, occupant in enumerate(state.occupants) if not occupant.bot_level)
+        knowledge = state.game.knowledge(seat, seen, people)
         bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
         action = await in_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
         chosen = next(listing for listing in listings if action in listing.decision.options)

@@ -60,7 +60,7 @@ def serialise(
     entry = [
         _version(state.version),
         _time(state.time_ms),
-        _rules_version(encoding.title.rules_version),
+        _rules_version(encoding.title.rules_version_for(state.game.setup)),
         *map(encoding.entry_event, state.events),
         *map(encoding.entry_frame, state.game.agenda),
     ]

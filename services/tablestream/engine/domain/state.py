@@ -102,6 +102,7 @@ class MatchState(Struct, kw_only=True, eq=False):
         limits, chance = Limits.of(info), SeededChance(seed)
         # An option that the title gained after the match was stored has its default.
         options = {option.name: option.default for option in encoding.title.traits.options} | dict(info.options)
+        game = encoding.title.game(Setup(len(info.seats), options, info.rules_version or 1), chance)
         state = cls(
             encoding=encoding,
             info=info,
@@ -112,11 +113,15 @@ class MatchState(Struct, kw_only=True, eq=False):
             apps=tuple(seat.app_id for seat in info.seats),
             limits=limits,
             chance=chance,
-            game=encoding.title.game(Setup(len(info.seats), options), chance),
+            game=game,
             seats=[SeatState(seat, bank_ms=limits.bank) for seat in range(len(info.seats))],
             occupants=tuple(
-                Occupant(match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER, seat.bot_level)
-                for seat in info.seats
+                Occupant(
+                    match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER,
+                    seat.bot_level,
+                    asking=asking,
+                )
+                for seat, asking in zip(info.seats, game.asking, strict=True)
             ),
             attendance=Attendance.empty(len(info.seats)),
             has_bots=any(seat.bot_level for seat in info.seats),

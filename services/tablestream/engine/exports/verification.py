@@ -1,6 +1,6 @@
 """Checks an export by playing its commands again from its seed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from google.protobuf.message import DecodeError
 
@@ -91,9 +91,9 @@ class _Replay:
         self._wire = title.wire
         self._export = export
         self._match = export.match
-        self._game: Game = title.game(
-            title.traits.setup(len(self._match.seats), self._match.options), SeededChance(export.seed)
-        )
+        setup = title.traits.setup(len(self._match.seats), self._match.options)
+        setup = replace(setup, rules_version=self._match.rules_version or 1)
+        self._game: Game = title.game(setup, SeededChance(export.seed))
         self._cooperative = title.traits.cooperative
         self._scores_at_relief: tuple[int, ...] = ()
         self._undo: list[tuple[int, int, Game]] = []

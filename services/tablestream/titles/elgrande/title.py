@@ -13,7 +13,8 @@ from tablestream.titles.elgrande.wire import WIRE
 TITLE = Title(
     id="elgrande",
     name="El Grande",
-    rules_version=1,
+    rules_version=2,
+    older_rules_versions=frozenset({1}),
     traits=TRAITS,
     game=ElGrande,
     wire=WIRE,

@@ -5,6 +5,7 @@ from random import Random
 from typing import Self
 
 from tablestream.rules import (
+    ONLY_OPTION,
     Action,
     Asking,
     Chance,
@@ -45,8 +46,16 @@ TRAITS = Traits(
             ("off", "on"),
             "off",
         ),
+        TableOption(
+            "rules",
+            "Strict: the Ring must be used in each scenario, and whoever can pay to leave a safe haven must.",
+            ("standard", "strict"),
+            "standard",
+            ranks_apart=True,
+        ),
     ),
     leaks=frozenset({Leak.WINDOW_SEATS}),
+    auto_answers=(ONLY_OPTION,),
 )
 
 
@@ -94,18 +103,22 @@ class LotrGame(GameState):
         return own_view(self.table, seat)
 
     def copy(self) -> Self:
-        return self._assemble(self.setup, self.chance.copy(), self.table.copy(), self.agenda, self.asking)
+        return self._assemble(self.setup, self.chance.copy(), self.table.copy(), self.agenda, self.asking, self.people)
 
     def redeal(self, viewer: Viewer, rng: Random) -> Self:
         view = self.view(viewer)
         assert isinstance(view, View)
-        return self._assemble(self.setup, FastChance(rng), guess_table(view, rng), self.agenda, self.asking)
+        return self._assemble(
+            self.setup, FastChance(rng), guess_table(view, rng), self.agenda, self.asking, self.people
+        )
 
     @classmethod
     def imagine(cls, knowledge: Knowledge, rng: Random) -> Self:
         view = knowledge.view
         assert isinstance(view, View)
-        return cls._assemble(knowledge.setup, FastChance(rng), guess_table(view, rng), view.agenda, knowledge.asking)
+        return cls._assemble(
+            knowledge.setup, FastChance(rng), guess_table(view, rng), view.agenda, knowledge.asking, knowledge.people
+        )
 
     def reshuffle(self) -> list[Event]:
         self._shuffle_piles()
@@ -128,10 +141,16 @@ class LotrGame(GameState):
 
     @classmethod
     def _assemble(
-        cls, setup: Setup, chance: Chance, table: Table, frames: Sequence[Frame], asking: tuple[Asking, ...]
+        cls,
+        setup: Setup,
+        chance: Chance,
+        table: Table,
+        frames: Sequence[Frame],
+        asking: tuple[Asking, ...],
+        people: tuple[Seat, ...],
     ) -> Self:
         # Not through `__init__`, which would lay out an empty table only to have it replaced.
         game = cls.__new__(cls)
         game.setup, game.chance, game.table, game.asking = setup, chance, table, asking
-        game.agenda, game.emitted = list(frames), []
+        game.agenda, game.emitted, game.people = list(frames), [], people
         return game

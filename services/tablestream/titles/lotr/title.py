@@ -13,7 +13,8 @@ from tablestream.titles.lotr.wire import WIRE
 TITLE = Title(
     id="lotr",
     name="Lord of the Rings",
-    rules_version=1,
+    rules_version=2,
+    older_rules_versions=frozenset({1}),
     traits=TRAITS,
     game=LotrGame,
     wire=WIRE,

@@ -8,7 +8,7 @@ from tablestream.rules import Action, Decision, Question, Seat
 from tablestream.rules.tactics import Ratings, Tactics
 from tablestream.titles.elgrande import questions
 from tablestream.titles.elgrande.game import ElGrande
-from tablestream.titles.elgrande.tactics import dialling, moving, supply, turns, vetoing
+from tablestream.titles.elgrande.tactics import dialling, moving, reasons, supply, turns, vetoing
 from tablestream.titles.elgrande.tactics.outlook import Outlook
 from tablestream.titles.elgrande.tactics.weights import Weights
 
@@ -66,6 +66,9 @@ class ElGrandeTactics(Tactics):
         own = totals.pop(seat)
         chance = 1 / (1 + sum(exp(min(50, (other - own) / scale)) for other in totals))
         return 0.8 * chance + 0.1 * (1 + tanh((own - max(totals)) / _GREAT_LEAD))
+
+    def reason(self, game: ElGrande, decisions: Sequence[Decision], action: Action) -> str:
+        return reasons.reason(game, decisions, action)
 
     def candidates(self, game: ElGrande, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
         decision = decisions[0]

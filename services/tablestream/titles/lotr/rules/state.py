@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from tablestream.rules import Chance, Event, Game, Setup
+from tablestream.rules import Chance, Event, Game, Seat, Setup
 from tablestream.titles.lotr.events import GameEnded
 from tablestream.titles.lotr.pieces import Ending
 from tablestream.titles.lotr.rules.folding import FOLDS
@@ -16,12 +16,14 @@ class GameState(Game):
     is a stack, so what is added last happens first.
     """
 
-    __slots__ = ("emitted", "table")
+    __slots__ = ("emitted", "people", "table")
 
     def __init__(self, setup: Setup, chance: Chance) -> None:
         super().__init__(setup, chance)
         self.table = Table.empty(setup.seats)
         self.emitted: list[Event] = []
+        self.people: tuple[Seat, ...] = ()
+        """In an imagined game, the seats that players hold. Only the tactics read it."""
 
     def apply(self, event: Event) -> None:
         FOLDS[type(event)](self.table, event)

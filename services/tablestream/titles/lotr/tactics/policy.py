@@ -9,7 +9,7 @@ from tablestream.titles.lotr import questions as qu
 from tablestream.titles.lotr.frames import CardPhase, Payment, TilePhase
 from tablestream.titles.lotr.pieces import Ending
 from tablestream.titles.lotr.rules.state import GameState
-from tablestream.titles.lotr.tactics import aid, evaluation, giving, paying, turns
+from tablestream.titles.lotr.tactics import aid, evaluation, giving, paying, reasons, turns
 from tablestream.titles.lotr.tactics.observation import observe
 from tablestream.titles.lotr.tactics.outlook import Outlook
 
@@ -35,6 +35,9 @@ class LotrTactics(Tactics):
         if game.table.ending is None:
             return evaluation.value(outlook)
         return evaluation.won(outlook) if game.table.ending is Ending.RING_DESTROYED else evaluation.lost(outlook)
+
+    def reason(self, game: GameState, decisions: Sequence[Decision], action: Action) -> str:
+        return reasons.reason(game, decisions, action)
 
     def candidates(self, game: GameState, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
         ratings = _rate(game, decisions)
