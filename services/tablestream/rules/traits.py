@@ -37,6 +37,8 @@ class TableOption:
     """Results under different values aren't comparable, so the Hall of Fame keeps a list for each."""
     min_seats: Mapping[str, int] = field(default_factory=dict)
     """Choices that need at least so many seats."""
+    since_rules_version: int = 1
+    """The version of the rules that added it. Its default is how the versions before that play."""
 
 
 @dataclass(frozen=True, slots=True)

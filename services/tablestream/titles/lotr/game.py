@@ -52,6 +52,7 @@ TRAITS = Traits(
             ("standard", "strict"),
             "standard",
             ranks_apart=True,
+            since_rules_version=2,
         ),
     ),
     leaks=frozenset({Leak.WINDOW_SEATS}),
