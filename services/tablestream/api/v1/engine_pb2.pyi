@@ -188,19 +188,23 @@ class Hint(_message.Message):
 
     DECISION_ID_FIELD_NUMBER: _builtins.int
     OPTION_INDEX_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     decision_id: _builtins.str
     """One of the update's decisions."""
     option_index: _builtins.int
     """One of its options."""
+    reason: _builtins.str
+    """Why, as a sentence in English, with `{0}` for the name of seat 0, and so on. Empty if the title gives no reasons."""
     def __init__(
         self,
         *,
         decision_id: _builtins.str = ...,
         option_index: _builtins.int = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision_id", b"decision_id", "option_index", b"option_index"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decision_id", b"decision_id", "option_index", b"option_index", "reason", b"reason"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

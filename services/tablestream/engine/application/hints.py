@@ -3,7 +3,7 @@
 from functools import partial
 from random import Random
 
-from tablestream.ai.levels import make_bot
+from tablestream.ai.advice import advise
 from tablestream.api.v1.engine_pb2 import Hint
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
@@ -19,7 +19,6 @@ from tablestream.infra.load.long_work import in_thread, sliced
 from tablestream.infra.redis.store import Store
 from tablestream.rules import Seat, Viewer, redact
 
-_LEVEL = "greedy"
 _BURST = 10
 
 
@@ -42,10 +41,10 @@ class Hints:
         seen = [redact(read(event), seat) async for entry in sliced(standing) for event in entry.events]
         people = tuple(Seat(number) for number, occupant in enumerate(state.occupants) if not occupant.bot_level)
         knowledge = state.game.knowledge(seat, seen, people)
-        bot, decisions = make_bot(_LEVEL, state.encoding.title), [listing.decision for listing in listings]
-        action = await in_thread(bot.choose, decisions, lambda: knowledge, Random(listings[0].id))
+        decisions = [listing.decision for listing in listings]
+        action, reason = await in_thread(advise, state.encoding.title, knowledge, decisions, Random(listings[0].id))
         chosen = next(listing for listing in listings if action in listing.decision.options)
-        return Hint(decision_id=chosen.id, option_index=chosen.decision.options.index(action))
+        return Hint(decision_id=chosen.id, option_index=chosen.decision.options.index(action), reason=reason)
 
 
 async def record_hint(commands: CommandHandler, live: LiveMatch, seat: int) -> None:
