@@ -90,7 +90,7 @@ class Memory:
             view=self._wire.views.from_message(update.view),
             events=list(chain.from_iterable(self._events)),
             awaited=tuple(Seat(awaited.seat) for awaited in update.awaited),
-            asking=tuple(Asking(seat.asking or Asking.BEFORE_HARM) for seat in update.seats),
+            asking=tuple(Asking(seat.asking_setting or seat.asking or Asking.BEFORE_HARM) for seat in update.seats),
             people=tuple(Seat(number) for number, seat in enumerate(update.seats) if not seat.bot_level),
         )
 

@@ -14,7 +14,7 @@ from tablestream.rules.values import Action, Event, Frame, Question, Seat, Value
 
 
 class Asking(IntEnum):
-    """In which windows a seat wants to be asked."""
+    """In which windows a seat wants to be asked. Only a game that starts with `WHEN_IT_MATTERS` is ever given it."""
 
     ALWAYS = 1
     BEFORE_HARM = 2

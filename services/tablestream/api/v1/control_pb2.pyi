@@ -28,8 +28,12 @@ class _AskingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Asking.ValueTy
     ASKING_UNSPECIFIED: _Asking.ValueType  # 0
     ASKING_ALWAYS: _Asking.ValueType  # 1
     ASKING_BEFORE_HARM: _Asking.ValueType  # 2
-    """Only where something bad is about to happen. The default."""
+    """Only where something bad is about to happen."""
     ASKING_NEVER: _Asking.ValueType  # 3
+    ASKING_WHEN_IT_MATTERS: _Asking.ValueType  # 4
+    """Only before serious harm, as the title defines it. The default where a match's rules have it. Where they don't, it is
+    taken as `ASKING_BEFORE_HARM`, which is then the default.
+    """
 
 class Asking(_Asking, metaclass=_AskingEnumTypeWrapper):
     """In which windows a seat is asked. A window is a short chance to play a card out of turn."""
@@ -37,8 +41,12 @@ class Asking(_Asking, metaclass=_AskingEnumTypeWrapper):
 ASKING_UNSPECIFIED: Asking.ValueType  # 0
 ASKING_ALWAYS: Asking.ValueType  # 1
 ASKING_BEFORE_HARM: Asking.ValueType  # 2
-"""Only where something bad is about to happen. The default."""
+"""Only where something bad is about to happen."""
 ASKING_NEVER: Asking.ValueType  # 3
+ASKING_WHEN_IT_MATTERS: Asking.ValueType  # 4
+"""Only before serious harm, as the title defines it. The default where a match's rules have it. Where they don't, it is
+taken as `ASKING_BEFORE_HARM`, which is then the default.
+"""
 Global___Asking: _TypeAlias = Asking  # noqa: Y015
 
 @_typing.final

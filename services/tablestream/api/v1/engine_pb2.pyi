@@ -435,6 +435,8 @@ class SeatStatus(_message.Message):
     CAN_CALL_OFF_FIELD_NUMBER: _builtins.int
     CAN_CLAIM_WALKOVER_FIELD_NUMBER: _builtins.int
     CAN_RESUME_FIELD_NUMBER: _builtins.int
+    ASKING_SETTING_FIELD_NUMBER: _builtins.int
+    AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
     occupancy: _match_pb2.Occupancy.ValueType
     """Who plays it."""
     bot_level: _builtins.str
@@ -442,7 +444,7 @@ class SeatStatus(_message.Message):
     strikes: _builtins.int
     """How many turns it has let expire since its player last sat down."""
     asking: _control_pb2.Asking.ValueType
-    """In which windows it is asked."""
+    """`asking_setting` for clients of Tablestream 0.1: `ASKING_WHEN_IT_MATTERS` shows here as `ASKING_BEFORE_HARM`."""
     can_undo: _builtins.bool
     """It can take its last move back now."""
     ranked_apart: _builtins.bool
@@ -457,9 +459,15 @@ class SeatStatus(_message.Message):
     """Its player can send `claim_walkover` now."""
     can_resume: _builtins.bool
     """Its player can send `resume` now: an app has paused a match that seats others than its own users."""
+    asking_setting: _control_pb2.Asking.ValueType
+    """In which windows it is asked."""
     @_builtins.property
     def bank(self) -> _duration_pb2.Duration:
         """What was left of its bank when it last answered. Unset with no clock."""
+
+    @_builtins.property
+    def auto_answers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of the match's `auto_answers` that are on for it."""
 
     def __init__(
         self,
@@ -475,10 +483,12 @@ class SeatStatus(_message.Message):
         can_call_off: _builtins.bool = ...,
         can_claim_walkover: _builtins.bool = ...,
         can_resume: _builtins.bool = ...,
+        asking_setting: _control_pb2.Asking.ValueType = ...,
+        auto_answers: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_resume", b"can_resume", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "asking_setting", b"asking_setting", "auto_answers", b"auto_answers", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_resume", b"can_resume", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -18,7 +18,12 @@ from tablestream.cli.terminal.tournament_news import tournament_news
 from tablestream.cli.terminal.ways_out import CALL_OFF
 from tablestream.client import ApiError, Client, Match, Update
 
-_ASKING = {"always": "ASKING_ALWAYS", "harm": "ASKING_BEFORE_HARM", "never": "ASKING_NEVER"}
+_ASKING = {
+    "always": "ASKING_ALWAYS",
+    "harm": "ASKING_BEFORE_HARM",
+    "matters": "ASKING_WHEN_IT_MATTERS",
+    "never": "ASKING_NEVER",
+}
 _MAX_DIGITS = 6
 _WAKE_SECONDS = 0.2
 _Item: TypeAlias = Update | engine_pb2.Notice | Line | str | Exception

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tablestream.ai.levels import DEFAULT_LEVEL
 from tablestream.api.v1 import match_pb2
-from tablestream.api.v1.control_pb2 import Control
+from tablestream.api.v1.control_pb2 import ASKING_BEFORE_HARM, ASKING_WHEN_IT_MATTERS, Control
 from tablestream.engine.domain import endings
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.errors import EngineReason
@@ -56,7 +56,12 @@ def _reclaim(pending: PendingVersion, control: Control, seat: int | None) -> Non
 
 def _preferences(pending: PendingVersion, control: Control, seat: int | None) -> None:
     if control.preferences.asking not in map(int, Asking):
-        raise invalid("control.preferences.asking", "must be ASKING_ALWAYS, ASKING_BEFORE_HARM or ASKING_NEVER")
+        raise invalid(
+            "control.preferences.asking", f"must be one of {', '.join(f'ASKING_{each.name}' for each in Asking)}"
+        )
+    if control.preferences.asking == ASKING_WHEN_IT_MATTERS and not pending.state.knows_what_matters:
+        # Neither such rules nor a replica of release 0.1.0, which may serve them, could read it in the log.
+        control.preferences.asking = ASKING_BEFORE_HARM
     pending.emit(preferences_changed={"seat": _one_seat(seat), "asking": control.preferences.asking})
 
 

@@ -73,6 +73,8 @@ class MatchState(Struct, kw_only=True, eq=False):
     attendance: Attendance
     has_bots: bool
     hints_forbidden: bool
+    knows_what_matters: bool
+    """The match's rules have `Asking.WHEN_IT_MATTERS`, which they show by starting with it."""
     ranked_apart: bool = False
     """The Hall of Fame won't rank this team among the unaided."""
     paused: bool = False
@@ -126,6 +128,7 @@ class MatchState(Struct, kw_only=True, eq=False):
             attendance=Attendance.empty(len(info.seats)),
             has_bots=any(seat.bot_level for seat in info.seats),
             hints_forbidden=info.rated or bool(info.tournament_id),
+            knows_what_matters=Asking.WHEN_IT_MATTERS in game.asking,
             sealed=info.sealed,
         )
         state._foretell_hall()

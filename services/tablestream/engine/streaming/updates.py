@@ -11,13 +11,15 @@ from tablestream.engine.domain import endings, house
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.seats import Occupant, SeatState
 from tablestream.engine.domain.state import MatchState
-from tablestream.rules import Event, SecretEvent, View, Viewer, redact
+from tablestream.rules import Asking, Event, SecretEvent, View, Viewer, redact
 from tablestream.rules.memo import remembering
 from tablestream.rules.splicing import bytes_field, bytes_head, number_field, text_field, time_field, time_fields
 
 _RESET = Update(reset=True).SerializeToString()
 _RUNNING = Update(status=match_pb2.MATCH_STATUS_RUNNING).SerializeToString()
 _WINDOW = Awaited(window=True).SerializeToString()
+_RELEASED_ASKING = {Asking.WHEN_IT_MATTERS: Asking.BEFORE_HARM}
+"""The SDK and the workers of release 0.1.0 raise on a value of `SeatStatus.asking` that they don't know."""
 _update_head = bytes_head(1)  # Where every response has it.
 _match_id = text_field(Update.MATCH_ID_FIELD_NUMBER)
 _version = number_field(Update.VERSION_FIELD_NUMBER)
@@ -161,7 +163,8 @@ def _seat_statuses(
             bot_level=occupant.bot_level,
             bank=None if banks is None else time_fields(banks[seat]),
             strikes=occupant.strikes,
-            asking=control_pb2.Asking.ValueType(occupant.asking),
+            asking=control_pb2.Asking.ValueType(_RELEASED_ASKING.get(occupant.asking, occupant.asking)),
+            asking_setting=control_pb2.Asking.ValueType(occupant.asking),
             can_undo=seat == undoer,
             ranked_apart=ranked_apart,
             hints_forbidden=hints_forbidden,

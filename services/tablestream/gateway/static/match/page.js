@@ -19,7 +19,7 @@ import { Seats, tick } from "./seats.js";
 import { WaysOut } from "./ways_out.js";
 
 const LATE_MS = 5000;
-const ASKING = [["ASKING_ALWAYS", "Ask me always"], ["ASKING_BEFORE_HARM", "Ask me before harm"], ["ASKING_NEVER", "Never ask me"]];
+const ASKING = [["ASKING_ALWAYS", "Ask me always"], ["ASKING_BEFORE_HARM", "Ask me before harm"], ["ASKING_WHEN_IT_MATTERS", "Ask me when it matters"], ["ASKING_NEVER", "Never ask me"]];
 
 export async function show(page, titleId, matchId, seat) {
   const title = page.title(titleId);
@@ -220,7 +220,7 @@ class MatchScreen {
     const onchange = ({ target }) => this.page.report(this.command({ control: { preferences: { asking: target.value } } }));
     return [
       !own && !update.result && h("span.note", "You are watching."),
-      playing && this.board.hasWindows && select("asking", ASKING, own.asking, { "aria-label": "When to ask whether I step in", onchange }),
+      playing && this.board.hasWindows && select("asking", ASKING, own.askingSetting, { "aria-label": "When to ask whether I step in", onchange }),
       match.tournamentId !== "" && !update.result && h("a.button.small.quiet", { href: link("tournament", match.tournamentId) }, "Standings"),
       own && this.atTable.callButton(),
       playing && (own.canCallOff ? this.waysOut.callOffButton() : h("button.small.quiet", { onclick: resign }, "Resign")),
