@@ -52,9 +52,14 @@ async def test_no_match_is_archived_while_a_replica_runs_that_could_not_read_it(
         await eventually(partial(has_changed, score, await score()))
     assert "release 0.1.0 is running" in (await command(stack, "archive")).stderr
     assert (await match.get()).HasField("result")
+    engine = EngineClient(stack, TITLE)
+    assert (await engine.create()).info.rules_version == 1
+    strict = await engine.create(options={"rules": "strict"})
+    assert (await refusal(strict.on(old).get())).reason == "FORMAT_TOO_NEW"
 
     old.kill()
     await reaches(stack, "archive", match)
+    assert (await engine.create()).info.rules_version == 2
     again = await released(stack, RELEASES[0], "engine", "--title", TITLE)
     assert (await refusal(match.on(again).get())).reason == "FORMAT_TOO_NEW"
 

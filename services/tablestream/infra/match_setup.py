@@ -1,11 +1,13 @@
 """What the services must agree on about a match: its seats, its settings and the format of its result."""
 
+from collections.abc import Mapping
+
 from tablestream.ai.levels import UnknownLevel, check_level
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.players_pb2 import Player
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.fields import DAY_MS, check_duration
-from tablestream.rules import BadSetup
+from tablestream.rules import BadSetup, Traits
 from tablestream.rules.registry import UnknownTitle, load_title
 from tablestream.rules.title import Title
 
@@ -40,12 +42,29 @@ def default_window_seconds(clock: match_pb2.Clock) -> int:
     return max(DEFAULT_WINDOW_SECONDS, clock.allowance.seconds // _WINDOWS_A_TURN)
 
 
+def recorded_options(traits: Traits, options: Mapping[str, str]) -> dict[str, str]:
+    """Return options as they are stored and shown: without those of later rules that are at their defaults.
+
+    So what is set up today equals what was set up before the option existed, and an older replica can read it.
+    """
+    implied = {(option.name, option.default) for option in traits.options if option.since_rules_version > 1}
+    return {name: value for name, value in options.items() if (name, value) not in implied}
+
+
+def rules_version_needed(traits: Traits, options: Mapping[str, str]) -> int:
+    """Return the oldest version of the rules that can play with these options."""
+    chosen = [option for option in traits.options if options.get(option.name, option.default) != option.default]
+    return max([option.since_rules_version for option in chosen], default=1)
+
+
 def complete_settings(title: Title, seat_count: int, match: match_pb2.MatchInfo) -> None:
     """Check a match's options, clock, spectating and pace, and fill in their defaults."""
     try:
-        match.options.update(title.traits.setup(seat_count, match.options).options)
+        options = recorded_options(title.traits, title.traits.setup(seat_count, match.options).options)
     except BadSetup as error:
         raise CommonReason.INVALID_SETUP(str(error)) from None
+    match.options.clear()
+    match.options.update(options)
     _complete_clock(match.clock)
     check_duration("spectating.delay", match.spectating.delay, 0, DAY_MS)
     check_duration("bot_pace", match.bot_pace, 0, 60_000)

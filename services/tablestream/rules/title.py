@@ -1,10 +1,11 @@
 """Everything that the platform knows about one game."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.rules.chance import Chance
 from tablestream.rules.game import Game
 from tablestream.rules.narrow import position_text
@@ -60,6 +61,11 @@ class Title:
         """Return the version of the rules by which a game is played."""
         began = setup.rules_version
         return began if began is not None and began in self.older_rules_versions else self.rules_version
+
+    def setup_of(self, match: MatchInfo) -> Setup:
+        """Return a match's set-up: every option, and the version of the rules by which it is played here."""
+        setup = replace(self.traits.setup(len(match.seats), match.options), rules_version=match.rules_version or 1)
+        return replace(setup, rules_version=self.rules_version_for(setup))
 
     def new_game(self, setup: Setup, chance: Chance) -> tuple[Game, list[Event]]:
         """Return a game at its first decision, and the events that set it up."""

@@ -10,7 +10,7 @@ import pytest
 
 from tablestream.api.store.v1.match_log_pb2 import MatchArchive
 from tablestream.engine.exports.files import read_export, untyped_export
-from tablestream.engine.exports.verification import OtherRules, verify
+from tablestream.engine.exports.verification import verify
 from tablestream.engine.storage.keys import Keys
 from tablestream.rules.registry import load_title, title_ids
 from tests.support.matches import EngineClient, MatchDriver, kinds
@@ -57,10 +57,7 @@ async def test_finished_matches_and_their_exports_open_whole(stack, folder, tmp_
         assert await match.export() == export
         assert (await match.get(0)).result == export.result
         assert len(await match.watch(0, after_version=0).rest()) == len(export.entries)
-        try:
-            assert verify(title, untyped_export(export)).versions == len(export.entries)
-        except OtherRules:
-            assert export.entries[0].rules_version < title.rules_version
+        assert verify(title, untyped_export(export)).versions == len(export.entries)
 
 
 @each_folder
@@ -83,6 +80,8 @@ async def test_running_matches_stopped_in_each_frame_play_to_their_end(stack, fo
             except grpc.aio.AioRpcError as error:
                 assert refusal_in(error).reason == "NOT_DUE"
 
-        assert frames <= set(kinds((await match.export()).entries[version - 1].agenda))
+        entries = (await match.export()).entries
+        assert frames <= set(kinds(entries[version - 1].agenda))
+        assert {entry.rules_version for entry in entries} == {int(folder.name.rpartition("-")[2])}
 
     await asyncio.gather(*(play_on(*stop, frames) for stop, frames in frames_at.items()))

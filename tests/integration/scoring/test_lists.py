@@ -1,5 +1,6 @@
 """Leaderboards, the Hall of Fame, histories, curves and statistics."""
 
+import csv
 import random
 
 import pytest
@@ -146,6 +147,20 @@ async def test_the_hall_of_fame_keeps_difficulties_sizes_bots_and_chosen_seeds_a
         (api.HALL_CATEGORY_WITH_BOTS, {"difficulty": "easy"}, 2, [5]),
         (api.HALL_CATEGORY_CHOSEN_SEED, {"difficulty": "easy"}, 2, [6]),
     ]
+
+
+async def test_strict_rules_rank_apart_and_standard_ones_share_the_lists_of_older_matches(scoring):
+    options = [{"sauron": "12"}, {"sauron": "12", "rules": "standard"}, {"sauron": "12", "rules": "strict"}]
+    reports = [voyage("a b", score, options=chosen) for score, chosen in enumerate(options)]
+    for report in reports:
+        report.match.title = "lotr"
+    await scoring.record(*reports)
+
+    halls = (await scoring.call("ListHalls", title="lotr")).halls
+    assert [(hall.options, hall.total_size) for hall in halls] == [(options[0], 2), (options[2], 1)]
+    for rules, scores in (("standard", ["1", "0"]), ("strict", ["2"])):
+        listed = await scoring.command("hall-of-fame", "lotr", "--csv", "--option", f"rules={rules}")
+        assert [row["score"] for row in csv.DictReader(listed.splitlines())] == scores
 
 
 async def test_a_page_is_cut_to_the_limit_and_its_token_fits_no_other_list(league):

@@ -168,6 +168,22 @@ def test_a_fork_from_a_start_that_breaks_the_rules_later_is_false_and_no_crash()
         verify(title, export)
 
 
+def test_a_forgery_that_names_older_rules_which_we_still_play_is_called_false(export):
+    version = an_extra_point(export)
+    export.entries[version - 1].rules_version = 1
+
+    with pytest.raises(Falsified, match=f"^Version {version} is wrong"):
+        verify(TITLE, untyped_export(export))
+
+
+def test_an_option_that_is_newer_than_the_rules_is_impossible():
+    title = load_title("lotr")
+    info = MatchInfo(id="m", seats=[{"player_id": "p"}] * 2, options={"rules": "strict"}, rules_version=1)
+
+    with pytest.raises(Falsified, match="newer than its rules"):
+        verify(title, OfflineMatch(title, info, bytes(32), 0).export())
+
+
 def test_other_rules_matter_only_where_they_differ(export):
     for entry in export.entries:
         entry.rules_version += 1

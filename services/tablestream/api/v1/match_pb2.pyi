@@ -200,7 +200,9 @@ class MatchInfo(_message.Message):
 
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The title's options. The engine fills in those left out."""
+        """The title's options. The engine fills in those left out. But one that a later version of the rules added, such as
+        `rules`, is there only where it isn't at its default.
+        """
 
     @_builtins.property
     def clock(self) -> Global___Clock:

@@ -204,7 +204,7 @@ class Ticket(_message.Message):
 
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The title's options, with their defaults."""
+        """The title's options, with their defaults as in `MatchInfo.options`."""
 
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -1335,7 +1335,9 @@ class Hall(_message.Message):
     """How many entries it has."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The values of those options under which results aren't comparable, such as a difficulty."""
+        """The values of those options under which results aren't comparable, such as a difficulty. As in
+        `MatchInfo.options`, one that is missing has its default.
+        """
 
     def __init__(
         self,

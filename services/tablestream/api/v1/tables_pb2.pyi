@@ -323,7 +323,7 @@ class Table(_message.Message):
 
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The title's options, with their defaults. A fork's are known once it has started."""
+        """The title's options, with their defaults as in `MatchInfo.options`. A fork's are known once it has started."""
 
     @_builtins.property
     def clock(self) -> _match_pb2.Clock:

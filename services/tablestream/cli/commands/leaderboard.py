@@ -114,17 +114,17 @@ def _lists_wanted(
     client: Client, title: str, players: int | None, options: dict[str, str], category: Category | None
 ) -> list[api.GetHallOfFameRequest]:
     halls = client.scoring.ListHalls(api.ListHallsRequest(title=title)).halls
+    wanted = options
     if seat_count := players or (options and max((hall.seat_count for hall in halls), default=0)):
         # The server names a mistyped option or size, which here would only match nothing.
-        client.scoring.GetHallOfFame(
-            api.GetHallOfFameRequest(title=title, seat_count=seat_count, options=options, page_size=1)
-        )
+        request = api.GetHallOfFameRequest(title=title, seat_count=seat_count, options=options, page_size=1)
+        wanted = dict(client.scoring.GetHallOfFame(request).hall.options)
     return [
         api.GetHallOfFameRequest(title=title, seat_count=hall.seat_count, options=hall.options, category=hall.category)
         for hall in halls
         if players in (None, hall.seat_count)
         and category in (None, _CATEGORIES.get(hall.category))
-        and all(options.get(name, value) == value for name, value in hall.options.items())
+        and all(hall.options.get(name) == wanted.get(name) for name in options)
     ]
 
 

@@ -40,7 +40,7 @@ def moments(title: Title, export: Any) -> list[Moment]:
     """Fold an export's events. No rule is run, so it opens after the rules have been corrected too."""
     if not 0 < len(export.entries) <= MAX_VERSIONS:
         raise PlainError(f"An export has 1 to {MAX_VERSIONS} versions; this one has {len(export.entries)}.")
-    game = title.game(title.traits.setup(len(export.match.seats), export.match.options), FastChance(Random(0)))
+    game = title.game(title.setup_of(export.match), FastChance(Random(0)))
     folded: list[Moment] = []
     for entry in export.entries:
         events = wording.events_of(title, entry)

@@ -26,7 +26,7 @@ from tablestream.infra.errors import Refusal, invalid
 from tablestream.infra.eventlog.idempotency import Receipt
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.long_work import in_thread
-from tablestream.infra.match_setup import complete_settings, known_level
+from tablestream.infra.match_setup import complete_settings, known_level, rules_version_needed
 from tablestream.infra.result_policy import is_fair_to_rate
 from tablestream.rules import Event
 from tablestream.rules.chance import SEED_BYTES, seed_hash
@@ -55,6 +55,7 @@ class MatchCreator:
         while (existing := await self._existing(match_id, content)) is None:
             origin = await self._origin(request.fork, request.match.app_id) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
+            info.rules_version = await self._rules_version(info, origin)
             live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [], history.Snapshots())
             begin = partial(self._begin, origin, request.fork, host_id)
             if await self._commands.attempt(live, begin, Receipt(_REQUEST_KEY, content), caught_up=True):
@@ -92,7 +93,6 @@ class MatchCreator:
         if len(request.seed) not in (0, SEED_BYTES):
             raise invalid("seed", f"must be {SEED_BYTES} bytes")
         seed = request.seed
-        info.rules_version = self._title.rules_version if origin is None else origin.match.rules_version or 1
         if origin is not None:
             if len(info.seats) != len(origin.match.seats):
                 raise invalid("fork", f"is of a match with {len(origin.match.seats)} seats, not {len(info.seats)}")
@@ -111,6 +111,16 @@ class MatchCreator:
         info.seed_hash = seed_hash(info.id, seed)
         info.rated = info.rated and is_fair_to_rate(info, cooperative=self._title.traits.cooperative)
         return info, seed
+
+    async def _rules_version(self, info: match_pb2.MatchInfo, origin: MatchExport | None) -> int:
+        """Return the newest version; but the first, if it will do, while a replica runs that has no other."""
+        title, channels = self._title, self._log.channels
+        if origin is not None:
+            return title.rules_version_for(title.setup_of(origin.match))
+        first_will_do = 1 in title.older_rules_versions and rules_version_needed(title.traits, info.options) == 1
+        if first_will_do and await channels.has_legacy() and await channels.has_legacy(afresh=True):
+            return 1
+        return title.rules_version
 
     def _complete_policy(self, info: match_pb2.MatchInfo) -> None:
         if not info.HasField("leaver_share"):

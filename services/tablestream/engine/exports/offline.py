@@ -23,6 +23,7 @@ class OfflineMatch:
 
     def __init__(self, title: Title, info: MatchInfo, seed: bytes, now: int) -> None:
         info.title, info.seed_chosen, info.seed_hash = title.id, True, seed_hash(info.id, seed)
+        info.rules_version = info.rules_version or title.rules_version
         complete_settings(title, len(info.seats), info)
         self.now = now
         self.state = MatchState.empty(Encoding(title), info, seed)

@@ -1,6 +1,6 @@
 """Checks an export by playing its commands again from its seed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from google.protobuf.message import DecodeError
 
@@ -10,6 +10,7 @@ from tablestream.engine.domain.pending import can_be_undone
 from tablestream.engine.exports.files import EXPORT_FORMAT
 from tablestream.errors import PlainError
 from tablestream.infra.errors import check_format
+from tablestream.infra.match_setup import rules_version_needed
 from tablestream.infra.result_policy import verdict
 from tablestream.rules import Asking, BadSetup, Event, Game, Seat, SeededChance
 from tablestream.rules.chance import SEED_BYTES, seed_hash
@@ -32,7 +33,7 @@ class Falsified(Unverified):
 
 
 class OtherRules(Unverified):
-    """The match was played under another version of the rules, and this release's rules play it differently."""
+    """The match was played under a version of the rules that this release lacks, and ours play it differently."""
 
     def __init__(self, version: int, theirs: int, ours: int) -> None:
         super().__init__(
@@ -76,7 +77,10 @@ def verify(title: Title, export: MatchExport) -> Verified:
             # A fork's start is taken as given, and a false one can break the rules in any way, at any later move.
             if not (isinstance(error, _Mismatch | ValueError | DecodeError) or match.HasField("fork")):
                 raise
-            if 0 < entry.rules_version != title.rules_version:
+            if entry.rules_version > 0 and entry.rules_version not in (
+                title.rules_version,
+                *title.older_rules_versions,
+            ):
                 raise OtherRules(version, entry.rules_version, title.rules_version) from None
             raise Falsified(version, str(error) if isinstance(error, _Mismatch) else "it can't be read") from None
     if replay.result is None:
@@ -91,8 +95,9 @@ class _Replay:
         self._wire = title.wire
         self._export = export
         self._match = export.match
-        setup = title.traits.setup(len(self._match.seats), self._match.options)
-        setup = replace(setup, rules_version=self._match.rules_version or 1)
+        setup = title.setup_of(self._match)
+        if title.rules_version_for(setup) < rules_version_needed(title.traits, setup.options):
+            raise BadSetup("One of its options is newer than its rules.")
         self._game: Game = title.game(setup, SeededChance(export.seed))
         self._cooperative = title.traits.cooperative
         self._scores_at_relief: tuple[int, ...] = ()

@@ -4,7 +4,7 @@ from tablestream.api.store.v1.matchmaking_pb2 import TicketWish
 from tablestream.api.v1.queue_pb2 import CreateTicketRequest
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.eventlog.idempotency import fingerprint
-from tablestream.infra.match_setup import known_title
+from tablestream.infra.match_setup import known_title, recorded_options
 from tablestream.matchmaking.errors import MatchmakingReason
 from tablestream.matchmaking.identifiers import new_code
 from tablestream.matchmaking.queue.clocks import CLOCK_CLASSES, DEFAULT_CLOCK_CLASS
@@ -35,7 +35,7 @@ def wish_of(request: CreateTicketRequest) -> TicketWish:
         clock_class=request.clock_class or DEFAULT_CLOCK_CLASS,
         rated=request.rated,
         allow_bots=request.allow_bots,
-        options=setups[0].options,
+        options=recorded_options(traits, setups[0].options),
         party_size=party_size,
         party_code=new_code() if party_size > named else "",
         fingerprint=fingerprint(request),

@@ -44,8 +44,10 @@ def read_report(data: bytes) -> LedgerEntry:
 
 
 def hall_options(traits: Traits, options: Mapping[str, str]) -> dict[str, str]:
-    """Return what names a list of the Hall of Fame, from a value for every option."""
-    return {o.name: options[o.name] for o in traits.options if o.ranks_apart and options[o.name] != o.default}
+    """Return what names a list of the Hall of Fame: the options that divide the lists, where not at their defaults."""
+    return {
+        o.name: options[o.name] for o in traits.options if o.ranks_apart and options.get(o.name, o.default) != o.default
+    }
 
 
 def is_rated(entry: LedgerEntry) -> bool:

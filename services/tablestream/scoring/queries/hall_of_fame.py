@@ -4,6 +4,7 @@ from itertools import product
 
 from tablestream.api.v1 import scoring_pb2 as api
 from tablestream.infra.errors import CommonReason, invalid
+from tablestream.infra.match_setup import recorded_options
 from tablestream.rules import BadSetup
 from tablestream.rules.title import Title
 from tablestream.scoring.domain import rows
@@ -30,7 +31,7 @@ class HallOfFame:
         _check_cooperative(title)
         choices = [[(o.name, choice) for choice in o.choices] for o in title.traits.options if o.ranks_apart]
         halls = [
-            api.Hall(options=dict(options), seat_count=seat_count, category=category)
+            api.Hall(options=recorded_options(title.traits, dict(options)), seat_count=seat_count, category=category)
             for category, options, seat_count in product(_CATEGORIES, product(*choices), title.traits.seat_counts)
         ]
         names = [_name(title, hall, app_id) for hall in halls]
@@ -49,7 +50,9 @@ class HallOfFame:
         except BadSetup as error:
             raise CommonReason.INVALID_SETUP(str(error)) from None
         options = {option.name: chosen[option.name] for option in title.traits.options if option.ranks_apart}
-        hall = api.Hall(options=options, seat_count=request.seat_count, category=category)
+        hall = api.Hall(
+            options=recorded_options(title.traits, options), seat_count=request.seat_count, category=category
+        )
         page = await self._lists.page(_name(title, hall, request.app_id), size, request.page_token)
         hall.total_size = page.total
         entries = [
