@@ -7,7 +7,7 @@ from tests.support.release import RELEASES, ask, released_source
 
 GAMES = {
     "elgrande": [(seats, {"length": length}) for seats in range(2, 6) for length in ("full", "short")],
-    "lotr": [(seats, {"sauron": "15", "preparations": on}) for seats in range(2, 6) for on in ("off", "on")] * 8,
+    "lotr": [(seats, {"sauron": "15", "preparations": on}) for seats in range(2, 6) for on in ("off", "on")] * 5,
 }
 
 

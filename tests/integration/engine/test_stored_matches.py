@@ -59,6 +59,10 @@ async def test_finished_matches_and_their_exports_open_whole(stack, folder, tmp_
         assert len(await match.watch(0, after_version=0).rest()) == len(export.entries)
         assert verify(title, untyped_export(export)).versions == len(export.entries)
 
+        fork = {"export": export.SerializeToString(), "version": len(export.entries) // 2}
+        forked = await match.engine.create(len(export.match.seats), fork=fork)
+        assert forked.info.rules_version == export.entries[0].rules_version
+
 
 @each_folder
 async def test_running_matches_stopped_in_each_frame_play_to_their_end(stack, folder):
