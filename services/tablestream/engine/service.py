@@ -6,6 +6,7 @@ from typing import Any
 import structlog
 
 from tablestream.engine.application.match_service import MatchService
+from tablestream.engine.application.removals import RemovalKeeper
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.transport.servicer import EngineServicer
 from tablestream.infra.config.settings import load
@@ -28,8 +29,8 @@ def build(platform: Platform, title: Title, overrides: dict[str, Any]) -> Servic
         service.presence.stay_alive,
         platform.ingress.watch,
     ]
-    if platform.settings.archive_url is not None:
-        jobs.append(service.archiver.run)
+    if service.archive is not None:
+        jobs += [service.archiver.run, RemovalKeeper(platform.store, service.archive).run]
         platform.metrics.probes.append(service.archiver.measure)
     else:
         _log.info("finished matches stay in Redis, since TABLESTREAM_ARCHIVE_URL isn't set", title=title.id)

@@ -57,12 +57,8 @@ def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> S
 
         return scoring.build(platform, overrides)
     from tablestream.engine import service as engine
-    from tablestream.engine.application.removals import RemovalKeeper
-    from tablestream.infra.archive import Archive
 
-    archive = Archive.of(platform.settings)
-    keeping = Service({}, [RemovalKeeper(platform.store, archive).run] if archive else [])
-    return engine.build(platform, load_title(name), overrides) | keeping
+    return engine.build(platform, load_title(name), overrides)
 
 
 @asynccontextmanager

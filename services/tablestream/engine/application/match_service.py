@@ -43,7 +43,8 @@ class MatchService:
         self.settings = settings
         self.keys = Keys(store, title.id)
         encoding = Encoding(title)
-        log = MatchLog(store, self.keys, settings.append_interval_seconds, Archive.of(platform.settings))
+        self.archive = Archive.of(platform.settings)
+        log = MatchLog(store, self.keys, settings.append_interval_seconds, self.archive)
         self.archiver = Archiver(log, title.id, settings, platform.settings, platform.metrics)
         self.heartbeats = heartbeats(store, self.keys, settings, platform.ingress, platform.scheduler.lag)
         self.matches = MatchCache(encoding, log, settings.cached_matches)
