@@ -1,10 +1,13 @@
 """The `Game` of El Grande, and its seat counts and table options."""
 
+from collections.abc import Collection
 from random import Random
 from typing import Self
 
 from tablestream.rules import (
+    ONLY_OPTION,
     Action,
+    AutoAnswer,
     Chance,
     Decision,
     Event,
@@ -20,11 +23,14 @@ from tablestream.rules import (
     Viewer,
 )
 from tablestream.titles.elgrande.board import ROUNDS
+from tablestream.titles.elgrande.questions import HowManyToCourt
 from tablestream.titles.elgrande.rules import agenda, determinization, invariants, rounds, scoring
 from tablestream.titles.elgrande.rules.folding import FOLDS
 from tablestream.titles.elgrande.rules.state import GameState
 from tablestream.titles.elgrande.rules.table import Table
 from tablestream.titles.elgrande.view import ElGrandeView, OwnView, public_view
+
+FULL_INTAKE = AutoAnswer("full_intake", "Always bring as many caballeros as I may from the province to my court.")
 
 TRAITS = Traits(
     cooperative=False,
@@ -38,7 +44,18 @@ TRAITS = Traits(
             "random",
             min_seats={"2": 3, "3": 4, "4": 5},
         ),
+        TableOption(
+            "rules",
+            "Strict: you must take and place as many caballeros as your cards say, and everybody dials at a general "
+            "scoring.",
+            ("standard", "strict"),
+            "standard",
+        ),
+        TableOption(
+            "veto", "Off: the two Veto cards are left out, so nobody waits for their holders.", ("on", "off"), "on"
+        ),
     ),
+    auto_answers=(ONLY_OPTION, FULL_INTAKE),
 )
 
 
@@ -49,7 +66,7 @@ class ElGrande(Game):
 
     def __init__(self, setup: Setup, chance: Chance, table: Table | None = None) -> None:
         super().__init__(setup, chance)
-        self.table = Table.empty(setup.seats) if table is None else table
+        self.table = Table.empty(setup) if table is None else table
         # Running on to a decision works out its options, so `required` needn't while the same frame is on top.
         self._decisions: tuple[Decision, ...] = ()
         self._decisions_frame: Frame | None = None
@@ -67,6 +84,13 @@ class ElGrande(Game):
         if frame is not self._decisions_frame:
             self._decisions, self._decisions_frame = agenda.awaited(self._state()), frame
         return self._decisions
+
+    def auto_answer(self, decision: Decision, wanted: Collection[str]) -> Action | None:
+        if type(decision.question) is HowManyToCourt and FULL_INTAKE.name in wanted:
+            return decision.options[0]
+        # Only a power card is ever asked for with one option, and only from a hand that everybody can work out:
+        # whoever has taken a card back holds at least six, of which the others can rule out four.
+        return super().auto_answer(decision, wanted)
 
     def act(self, seat: Seat, action: Action) -> list[Event]:
         state = GameState(self.setup, self.table, self.agenda)

@@ -34,6 +34,8 @@ class WhereToPlace(Question, frozen=True):
     left: int
     may_defer: bool
     """The special action may go first instead."""
+    compulsory: bool = False
+    """All that are left must be placed, as under `rules=strict`."""
 
 
 class WhetherToUse(Question, frozen=True):

@@ -917,19 +917,23 @@ class WhereToPlace(_message.Message):
 
     LEFT_FIELD_NUMBER: _builtins.int
     MAY_DEFER_FIELD_NUMBER: _builtins.int
+    COMPULSORY_FIELD_NUMBER: _builtins.int
     left: _builtins.int
     """How many more at most."""
     may_defer: _builtins.bool
     """The special action may go first instead."""
+    compulsory: _builtins.bool
+    """All that are left must be placed, as under `rules=strict`, so `stop_placing` isn't offered."""
     def __init__(
         self,
         *,
         left: _builtins.int = ...,
         may_defer: _builtins.bool = ...,
+        compulsory: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["left", b"left", "may_defer", b"may_defer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compulsory", b"compulsory", "left", b"left", "may_defer", b"may_defer"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

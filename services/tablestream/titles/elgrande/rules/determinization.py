@@ -40,7 +40,7 @@ def known_table(knowledge: Knowledge) -> Table:
     view = knowledge.view
     assert isinstance(view, ElGrandeView)
     assert view.own is not None
-    table = Table.empty(len(view.players))
+    table = Table.empty(knowledge.setup)
     table.round, table.turn, table.start_player, table.actor = view.round, view.turn, view.start_player, view.actor
     table.king, table.offer, table.vetoes, table.allowing_rest = view.king, view.offer, view.vetoes, view.allowing_rest
     table.caballeros.update({region.region: region.caballeros for region in view.regions})

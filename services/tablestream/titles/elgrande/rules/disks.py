@@ -82,13 +82,14 @@ def _show(game: GameState) -> tuple[Disk, ...]:
 
 
 def _out_of_castillo(table: Table, frame: Dialling, seat: Seat) -> list[Area]:
-    return list(OPEN_REGIONS[table.king]) if table.caballeros[CASTILLO][seat] else []
+    return list(OPEN_REGIONS[table.king])
 
 
 def _general_scoring(game: GameState, frame: Dialling) -> None:
     scoring.score_castillo(game)
     for disk in _show(game):
-        game.emit(CaballerosMoved(disk.seat, CASTILLO, disk.region, game.table.caballeros[CASTILLO][disk.seat]))
+        if count := game.table.caballeros[CASTILLO][disk.seat]:
+            game.emit(CaballerosMoved(disk.seat, CASTILLO, disk.region, count))
     scoring.score_regions(game, REGIONS)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from tablestream.rules import Decision, Frame, Setup
 from tablestream.titles.elgrande.board import CABALLEROS, CASTILLO, LAST_ROUND, POWER_CARDS, ROUNDS
-from tablestream.titles.elgrande.cards import STACKS
 from tablestream.titles.elgrande.frames import Dialling
+from tablestream.titles.elgrande.rules import variants
 from tablestream.titles.elgrande.rules.table import Table
 
 
@@ -25,11 +25,11 @@ def check(setup: Setup, table: Table, agenda: Sequence[Frame], decisions: Sequen
     _require(CASTILLO not in only_in_regions, "The King, a Grande, a scoreboard or a disk is on the Castillo.")
     _require(min(table.scores) >= 0, "A score is negative.")
 
-    rounds = ROUNDS[setup.options["length"]]
+    rounds, stacks = ROUNDS[setup.options["length"]], variants.stacks(setup)
     _require(table.round in rounds, f"This game has no round {table.round}.")
     for stack, cards in table.stacks.items():
-        _require(len(cards) == len(STACKS[stack]) - rounds.index(table.round) - 1, f"Stack {stack} is the wrong size.")
-        _require(Counter(cards) <= Counter(STACKS[stack]), f"Stack {stack} holds a card too many.")
+        _require(len(cards) == len(stacks[stack]) - rounds.index(table.round) - 1, f"Stack {stack} is the wrong size.")
+        _require(Counter(cards) <= Counter(stacks[stack]), f"Stack {stack} holds a card too many.")
     _require(all(veto.last_round >= table.round for veto in table.vetoes), "A Veto has outlived its last round.")
 
     _require(not any(table.disks) or any(type(frame) is Dialling for frame in agenda), "A disk was never shown.")

@@ -5,6 +5,7 @@ from tablestream.titles.elgrande import events
 from tablestream.titles.elgrande.actions import PlayPowerCard
 from tablestream.titles.elgrande.board import (
     CABALLEROS,
+    CASTILLO,
     LAST_ROUND,
     POWER_CARDS,
     REGIONS,
@@ -17,6 +18,7 @@ from tablestream.titles.elgrande.frames import AdvancingRound, PlayingPowerCard,
 from tablestream.titles.elgrande.questions import WhichPowerCard
 from tablestream.titles.elgrande.rules import disks, scoring, turns
 from tablestream.titles.elgrande.rules.state import GameState
+from tablestream.titles.elgrande.rules.variants import is_strict
 
 _PLAY = {value: PlayPowerCard(value) for value in POWER_CARDS}
 
@@ -90,4 +92,5 @@ def _end_round(game: GameState) -> None:
     game.agenda.append(AdvancingRound())
     if table.round in SCORING_ROUNDS:
         game.emit(events.GeneralScoringBegan(table.round))
-        disks.begin(game, table.seats)
+        inside, strict = table.caballeros[CASTILLO], is_strict(game.setup)
+        disks.begin(game, [seat for seat in table.seats if strict or inside[seat]])

@@ -4,7 +4,7 @@ from typing import Self
 
 import msgspec
 
-from tablestream.rules import Seat, Value
+from tablestream.rules import Seat, Setup, Value
 from tablestream.titles.elgrande.board import (
     OPEN_REGIONS,
     POWER_CARDS,
@@ -14,7 +14,8 @@ from tablestream.titles.elgrande.board import (
     Scoreboard,
     Values,
 )
-from tablestream.titles.elgrande.cards import STACKS, Card
+from tablestream.titles.elgrande.cards import Card
+from tablestream.titles.elgrande.rules import variants
 
 
 class Veto(Value, frozen=True):
@@ -49,7 +50,7 @@ class Table(msgspec.Struct, kw_only=True, gc=False):
     """Each value played and, negated, each taken back. It bounds what the others can believe about a hand."""
 
     stacks: dict[int, tuple[Card, ...]]
-    """The cards not yet turned up, top first. With 11 a stack and 9 rounds, none that goes under comes up again."""
+    """The cards not yet turned up, top first. A stack lasts all 9 rounds, so none that goes under comes up again."""
     offer: tuple[Card, ...] = ()
     action_cards: list[Card | None]
     """The card that each seat took this round."""
@@ -59,8 +60,9 @@ class Table(msgspec.Struct, kw_only=True, gc=False):
     """The holders of a Veto who have let the rest of this turn's special action pass."""
 
     @classmethod
-    def empty(cls, seats: int) -> Self:
+    def empty(cls, setup: Setup) -> Self:
         """Return the table as it is before any event."""
+        seats = setup.seats
         return cls(
             seats=tuple(map(Seat, range(seats))),
             grandes=[Area.NEW_CASTILE] * seats,
@@ -73,7 +75,7 @@ class Table(msgspec.Struct, kw_only=True, gc=False):
             hands=[tuple(POWER_CARDS)] * seats,
             power_cards=[None] * seats,
             power_histories=[()] * seats,
-            stacks=dict(STACKS),
+            stacks=variants.stacks(setup),
             action_cards=[None] * seats,
         )
 

@@ -11,6 +11,7 @@ from tablestream.titles.elgrande.frames import Placing, TakingActionCard, Taking
 from tablestream.titles.elgrande.questions import WhereToPlace, WhichActionCard
 from tablestream.titles.elgrande.rules import specials, veto
 from tablestream.titles.elgrande.rules.state import GameState
+from tablestream.titles.elgrande.rules.variants import is_strict
 
 _TAKE = {card: TakeActionCard(card) for card in Card}
 _VETO = Card.VETO
@@ -37,7 +38,8 @@ def take_action_card(game: GameState, frame: TakingActionCard, seat: Seat, actio
     if card == _VETO:
         veto.keep(game, seat)
         game.agenda.append(Placing(seat, limit))
-    elif game.table.courts[seat]:
+    elif game.table.courts[seat] or (card is Card.TAKE_TWO and is_strict(game.setup)):
+        # Where placing is compulsory, the order decides whether the two stay in a court that is empty now.
         game.agenda += (specials.offer(seat, card), Placing(seat, limit, True))
     else:
         # With nothing to place yet, there is no order to choose.
@@ -47,14 +49,16 @@ def take_action_card(game: GameState, frame: TakingActionCard, seat: Seat, actio
 def ask_placement(game: GameState, frame: Placing) -> tuple[Decision, ...]:
     table, seat = game.table, frame.seat
     may_defer = frame.may_defer and specials.possible(table, game.agenda[-2])
-    return _placement(seat, table.king, min(frame.left, table.courts[seat]), may_defer)
+    return _placement(seat, table.king, min(frame.left, table.courts[seat]), may_defer, is_strict(game.setup))
 
 
 @cache
-def _placement(seat: Seat, king: Area, left: int, may_defer: bool) -> tuple[Decision, ...]:
+def _placement(seat: Seat, king: Area, left: int, may_defer: bool, strict: bool) -> tuple[Decision, ...]:
     options: list[Action] = [PlaceCaballero(area) for area in (*NEIGHBOURS[king], CASTILLO) if left]
     if may_defer:
         options.append(UseSpecialActionFirst())
+    if strict and left:
+        return (Decision(seat, WhereToPlace(left, may_defer, compulsory=True), tuple(options)),)
     return (Decision(seat, WhereToPlace(left, may_defer), (*options, StopPlacing()), len(options)),)
 
 

@@ -86,7 +86,7 @@ _gain = lru_cache(maxsize=1 << 15)(gain)
 
 def _extra_placement(outlook: Outlook, limit: int) -> Placement:
     areas = (*OPEN_REGIONS[outlook.table.king], CASTILLO)
-    return plan(outlook, areas, limit, outlook.models, outlook.board, outlook.court)
+    return plan(outlook, areas, limit, outlook.models, outlook.board, outlook.court, extra=True)
 
 
 def expected_gain(outlook: Outlook, card: Card) -> float:

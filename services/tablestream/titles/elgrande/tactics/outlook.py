@@ -17,6 +17,7 @@ from tablestream.titles.elgrande.board import (
 )
 from tablestream.titles.elgrande.cards import Card
 from tablestream.titles.elgrande.game import ElGrande
+from tablestream.titles.elgrande.rules.variants import is_strict
 from tablestream.titles.elgrande.tactics.evaluation import (
     AreaModel,
     King,
@@ -65,6 +66,11 @@ class Outlook:
         later = copy(self)
         later.board, later.court = board, court
         return later
+
+    @property
+    def must_place(self) -> bool:
+        """Whether a turn's placement has to be made in full."""
+        return is_strict(self.game.setup)
 
     def gain(self, area: Area, owner: Seat, by: int) -> float:
         """Return what adding or removing some of one player's caballeros is worth."""

@@ -27,6 +27,10 @@ def _explained(which: Card, done: int = 0) -> str:
 
 
 def _where_to_place(question: questions.WhereToPlace) -> str:
+    if not question.left:
+        return "Your court is empty. Do you end the placement now, or use the special action and place what it brings?"
+    if question.may_defer and question.compulsory:
+        return f"You must place {caballeros(question.left)}, before or after the special action. What comes first?"
     if question.may_defer:
         return f"You may place {caballeros(question.left)}, before or after the special action. What comes first?"
     return f"You have {caballeros(question.left)} left to place. Where does the next go?"
