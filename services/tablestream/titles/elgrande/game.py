@@ -50,9 +50,14 @@ TRAITS = Traits(
             "scoring.",
             ("standard", "strict"),
             "standard",
+            since_rules_version=2,
         ),
         TableOption(
-            "veto", "Off: the two Veto cards are left out, so nobody waits for their holders.", ("on", "off"), "on"
+            "veto",
+            "Off: the two Veto cards are left out, so nobody waits for their holders.",
+            ("on", "off"),
+            "on",
+            since_rules_version=2,
         ),
     ),
     auto_answers=(ONLY_OPTION, FULL_INTAKE),
