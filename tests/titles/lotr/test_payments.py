@@ -19,7 +19,7 @@ def test_pledges_are_locked_and_go_back_if_the_group_falls_short():
     scene = Scene(tiles=[Tile.SUNDIAL_ITEMS], hands=hands, tokens=tokens, shields={SAM: 1}, positions={SAM: 1})
     scene.turn_up().pay(FRODO, Card.ELESSAR).do(FRODO, ac.PledgeToken(Token.SUN))
     assert scene.options(FRODO, (ac.PlayYellowCard, ac.DiscardCard)) == []
-    scene.decline(SAM)
+    scene.decline(SAM, SAM)
     assert (scene.hand(FRODO), scene.tokens(FRODO), scene.table.events_passed) == ([Card.ELESSAR], [Token.SUN], 1)
 
 

@@ -13,6 +13,8 @@ class PlayCard(Action, frozen=True):
 
     card: Card
     line: Symbol
+    stop_after: int | None = None
+    """With `rules=strict`, it stops short after so many spaces. None if all of its symbols count."""
 
 
 class DrawCards(Action, frozen=True):
@@ -87,10 +89,6 @@ class PlayYellowCard(Action, frozen=True):
     """Who benefits. Unset for the Staff, which helps everybody."""
 
 
-class CallGandalf(Action, frozen=True):
-    """Pays 5 shields, so that the active player picks a Gandalf card."""
-
-
 class UseGandalfCard(Action, frozen=True):
     """Picks a Gandalf card."""
 
@@ -99,6 +97,13 @@ class UseGandalfCard(Action, frozen=True):
     """Who benefits from Foresight, Healing or Persistence."""
     line: Symbol | None = None
     """The line that Guidance moves. Unset if it goes towards a payment."""
+
+
+class CallGandalf(Action, frozen=True):
+    """Pays 5 shields, so that the active player picks a Gandalf card."""
+
+    hope: UseGandalfCard | None = None
+    """The pick that the caller hopes for, which everybody sees. Calls with one are in the optional decision."""
 
 
 class PutOnRing(Action, frozen=True):

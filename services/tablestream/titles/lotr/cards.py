@@ -85,3 +85,5 @@ HOBBIT_CARDS = frozenset(HOBBIT_DECK)
 YELLOW_CARDS = frozenset(row.card for row in _ROWS if row.colour is _YELLOW)
 ROLL_AFTER_USE = frozenset({Card.GOLLUM})
 """The cards whose symbols cost their user a roll."""
+GANDALF_PRICE = 5
+"""In shields, for each of his cards."""

@@ -31,6 +31,8 @@ class Terms(NamedTuple):
     unmet: Consequence = NONE
     may_refuse: Callable[[Table, Seat], bool] = lambda table, seat: True
     """Where this is false, a seat that doesn't pay is eliminated."""
+    strict_toll: bool = False
+    """Under `rules=strict`, whoever can pay must."""
 
 
 def _complete(*lines: Symbol) -> Condition:
@@ -116,9 +118,13 @@ TERMS = {
     # Safe havens
     Challenge.PREPARATIONS: Terms("Preparations", _BEARER, Cost(rolls=1), met=then.shares_cards),
     Challenge.LEAVING_BAG_END: Terms("Leaving Bag End", _ONE, Cost((_HIDE, _HIDE)), unmet=sauron(1)),
-    Challenge.LEAVING_RIVENDELL: Terms("Leaving Rivendell", _EACH, Cost((_FRIEND,)), unmet=then.rolls),
+    Challenge.LEAVING_RIVENDELL: Terms(
+        "Leaving Rivendell", _EACH, Cost((_FRIEND,)), unmet=then.rolls, strict_toll=True,
+    ),
     Challenge.REST_IN_LOTHLORIEN: Terms("Rest in Lothlórien", _EACH, Cost(shields=2), met=then.rests),
-    Challenge.LEAVING_LOTHLORIEN: Terms("Leaving Lothlórien", _EACH, Cost((_WILD,)), unmet=then.rolls),
+    Challenge.LEAVING_LOTHLORIEN: Terms(
+        "Leaving Lothlórien", _EACH, Cost((_WILD,)), unmet=then.rolls, strict_toll=True,
+    ),
 
     # The die's card face, and Mordor's third and fourth events
     Challenge.FORCED_DISCARD: Terms("Forced discard", _AFFECTED, Cost(cards=2), may_refuse=lambda table, seat: False),

@@ -5,6 +5,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from tablestream.rules import Event, Seat, SecretEvent, Viewer
+from tablestream.titles.lotr.actions import UseGandalfCard
 from tablestream.titles.lotr.pieces import Card, Challenge, Ending, Face, GandalfCard, Location, Symbol, Tile, Token
 
 
@@ -162,6 +163,8 @@ class CardPlayed(Event, frozen=True):
     seat: Seat
     card: Card
     line: Symbol
+    stop_after: int | None = None
+    """With `rules=strict`, it stopped short after so many spaces. None if all of its symbols counted."""
 
 
 class YellowCardPlayed(Event, frozen=True):
@@ -353,6 +356,8 @@ class GandalfCalled(Event, frozen=True):
     seat: Seat
     shields: int
     """What it paid."""
+    hope: UseGandalfCard | None = None
+    """The pick that it hopes for, if it said."""
 
 
 class GandalfCardUsed(Event, frozen=True):
@@ -368,6 +373,8 @@ class RingPutOn(Event, frozen=True):
     """The Ring-bearer used the Ring, which can't be used again in this scenario."""
 
     seat: Seat
+    forced: bool = False
+    """Under `rules=strict`, the scenario was about to end with the Ring unused."""
 
 
 class ScenarioEnded(Event, frozen=True):

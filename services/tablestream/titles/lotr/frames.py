@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from tablestream.rules import Frame, Seat
+from tablestream.titles.lotr.actions import UseGandalfCard
 from tablestream.titles.lotr.costs import Cost
 from tablestream.titles.lotr.pieces import Challenge, Colour, Face, Location, Symbol, Tile
 
@@ -66,6 +67,8 @@ class Payment(Frame, frozen=True):
     owed: Cost
     last_chance: bool = False
     """The cost is compulsory, and the window for a rescue has been offered."""
+    second_round: bool = False
+    """The group's first round fell short, and this one is the last."""
 
 
 class Rest(Frame, frozen=True):
@@ -94,6 +97,8 @@ class GandalfPick(Frame, frozen=True):
     """The active player is to pick a Gandalf card."""
 
     caller: Seat
+    hope: UseGandalfCard | None = None
+    """The pick that the caller hopes for, if it said."""
 
 
 class TileOrdering(Frame, frozen=True):

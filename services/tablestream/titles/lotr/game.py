@@ -98,7 +98,7 @@ class LotrGame(GameState):
         return Outcome((table.score,) * seats, winners, table.ending.name.lower())
 
     def public_view(self) -> View:
-        return public_view(self.table, self.agenda)
+        return public_view(self.table, self.agenda, strict=self.strict)
 
     def own_view(self, seat: Seat) -> OwnView:
         return own_view(self.table, seat)

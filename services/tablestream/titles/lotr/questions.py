@@ -1,6 +1,7 @@
 """What a player can be asked."""
 
 from tablestream.rules import Question, Seat
+from tablestream.titles.lotr.actions import UseGandalfCard
 from tablestream.titles.lotr.costs import Cost
 from tablestream.titles.lotr.pieces import Card, Challenge, Face, Tile
 
@@ -22,6 +23,8 @@ class WhichLine(Question, frozen=True):
 
     steps: int
     by_ring: bool
+    landing_counts: bool = False
+    """The Ring moves it under `rules=strict`, so the bearer takes what the landing space shows."""
 
 
 class WhatPayment(Question, frozen=True):
@@ -29,6 +32,10 @@ class WhatPayment(Question, frozen=True):
 
     challenge: Challenge
     owed: Cost
+    second_round: bool = False
+    """The group's first round fell short, and this one is the last."""
+    must_if_able: bool = False
+    """The seat is leaving a safe haven under `rules=strict`, and may decline only if it can't pay."""
 
 
 class DrawOrHeal(Question, frozen=True):
@@ -52,6 +59,8 @@ class WhichGandalfCard(Question, frozen=True):
     """Gandalf has been called, and the active player picks his card."""
 
     caller: Seat
+    hope: UseGandalfCard | None = None
+    """The pick that the caller hopes for, if it said. While that is among the options, it is the default."""
 
 
 class WhatOrder(Question, frozen=True):

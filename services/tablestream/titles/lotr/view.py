@@ -111,9 +111,11 @@ class View(rules.View, frozen=True):
     """How the game ended, once it has."""
     own: OwnView | None = None
     """The viewer's secrets. Unset for a spectator."""
+    strict: bool = False
+    """The table plays with `rules=strict`."""
 
 
-def public_view(table: Table, agenda: Sequence[Frame]) -> View:
+def public_view(table: Table, agenda: Sequence[Frame], *, strict: bool = False) -> View:
     """Return what a spectator sees."""
     players = [
         PlayerView(
@@ -155,6 +157,7 @@ def public_view(table: Table, agenda: Sequence[Frame]) -> View:
         agenda=tuple(agenda),
         score=table.marker_value() if table.ending is None else table.score,
         outcome=table.ending,
+        strict=strict,
     )
 
 

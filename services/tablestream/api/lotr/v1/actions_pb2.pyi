@@ -48,21 +48,27 @@ class Action(_message.Message):
 
         CARD_FIELD_NUMBER: _builtins.int
         LINE_FIELD_NUMBER: _builtins.int
+        STOP_AFTER_FIELD_NUMBER: _builtins.int
         card: _pieces_pb2.Card.ValueType
         """The card."""
         line: _pieces_pb2.Symbol.ValueType
         """The line."""
+        stop_after: _builtins.int
+        """With `rules=strict`, it stops short after so many spaces. Unset if all of its symbols count."""
         def __init__(
             self,
             *,
             card: _pieces_pb2.Card.ValueType = ...,
             line: _pieces_pb2.Symbol.ValueType = ...,
+            stop_after: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_stop_after", b"_stop_after", "stop_after", b"stop_after"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "line", b"line"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_stop_after", b"_stop_after", "card", b"card", "line", b"line", "stop_after", b"stop_after"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__stop_after: _TypeAlias = _typing.Literal["stop_after"]  # noqa: Y015
+        _WhichOneofArgType__stop_after: _TypeAlias = _typing.Literal["_stop_after", b"_stop_after"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__stop_after) -> _WhichOneofReturnType__stop_after | None: ...
 
     @_typing.final
     class DrawCards(_message.Message):
@@ -318,12 +324,19 @@ class Action(_message.Message):
 
         DESCRIPTOR: _descriptor.Descriptor
 
+        HOPE_FIELD_NUMBER: _builtins.int
+        @_builtins.property
+        def hope(self) -> Global___Action.UseGandalfCard:
+            """The pick that the caller hopes for, which everybody sees. Calls with one are in the optional decision."""
+
         def __init__(
             self,
+            *,
+            hope: Global___Action.UseGandalfCard | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["hope", b"hope"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["hope", b"hope"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -364,7 +377,9 @@ class Action(_message.Message):
 
     @_typing.final
     class PutOnRing(_message.Message):
-        """Rolls the die, and then moves a line without taking what its spaces show."""
+        """Rolls the die, and then moves a line without taking what its spaces show. With `rules=strict`, the bearer takes
+        what the landing space shows.
+        """
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -584,19 +599,23 @@ class Question(_message.Message):
 
         STEPS_FIELD_NUMBER: _builtins.int
         BY_RING_FIELD_NUMBER: _builtins.int
+        LANDING_COUNTS_FIELD_NUMBER: _builtins.int
         steps: _builtins.int
         """By how many spaces."""
         by_ring: _builtins.bool
         """The Ring moves it, so the spaces on the way give and cost nothing."""
+        landing_counts: _builtins.bool
+        """The Ring moves it under `rules=strict`, so the bearer takes what the landing space shows."""
         def __init__(
             self,
             *,
             steps: _builtins.int = ...,
             by_ring: _builtins.bool = ...,
+            landing_counts: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["by_ring", b"by_ring", "steps", b"steps"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["by_ring", b"by_ring", "landing_counts", b"landing_counts", "steps", b"steps"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -608,8 +627,14 @@ class Question(_message.Message):
 
         CHALLENGE_FIELD_NUMBER: _builtins.int
         OWED_FIELD_NUMBER: _builtins.int
+        SECOND_ROUND_FIELD_NUMBER: _builtins.int
+        MUST_IF_ABLE_FIELD_NUMBER: _builtins.int
         challenge: _pieces_pb2.Challenge.ValueType
         """The event box or payment."""
+        second_round: _builtins.bool
+        """The group's first round fell short, and this one is the last."""
+        must_if_able: _builtins.bool
+        """The seat is leaving a safe haven under `rules=strict`, and may decline only if it can't pay."""
         @_builtins.property
         def owed(self) -> _pieces_pb2.Cost:
             """What is still to be paid."""
@@ -619,10 +644,12 @@ class Question(_message.Message):
             *,
             challenge: _pieces_pb2.Challenge.ValueType = ...,
             owed: _pieces_pb2.Cost | None = ...,
+            second_round: _builtins.bool = ...,
+            must_if_able: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["owed", b"owed"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "owed", b"owed"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "must_if_able", b"must_if_able", "owed", b"owed", "second_round", b"second_round"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -690,16 +717,22 @@ class Question(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         CALLER_FIELD_NUMBER: _builtins.int
+        HOPE_FIELD_NUMBER: _builtins.int
         caller: _builtins.int
         """Who paid for him."""
+        @_builtins.property
+        def hope(self) -> Global___Action.UseGandalfCard:
+            """The pick that the caller hopes for, if it said. While that is among the options, it is the default."""
+
         def __init__(
             self,
             *,
             caller: _builtins.int = ...,
+            hope: Global___Action.UseGandalfCard | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["hope", b"hope"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "hope", b"hope"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from tablestream.api.lotr.v1 import actions_pb2 as tablestream_dot_api_dot_lotr_dot_v1_dot_actions__pb2
 from tablestream.api.lotr.v1 import pieces_pb2 as tablestream_dot_api_dot_lotr_dot_v1_dot_pieces__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$tablestream/api/lotr/v1/agenda.proto\x12\x17tablestream.api.lotr.v1\x1a$tablestream/api/lotr/v1/pieces.proto\"\xe9\x17\n\x05\x46rame\x12\x42\n\x07\x61rrival\x18\x01 \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.ArrivalH\x00R\x07\x61rrival\x12I\n\nhaven_step\x18\x02 \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.HavenStepH\x00R\thavenStep\x12\x46\n\tnext_turn\x18\x03 \x01(\x0b\x32\'.tablestream.api.lotr.v1.Frame.NextTurnH\x00R\x08nextTurn\x12I\n\ntile_phase\x18\x04 \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.TilePhaseH\x00R\ttilePhase\x12I\n\ncard_phase\x18\x05 \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.CardPhaseH\x00R\tcardPhase\x12\x42\n\x07\x61\x64vance\x18\x06 \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.AdvanceH\x00R\x07\x61\x64vance\x12L\n\x0bline_choice\x18\x07 \x01(\x0b\x32).tablestream.api.lotr.v1.Frame.LineChoiceH\x00R\nlineChoice\x12\x42\n\x07payment\x18\x08 \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.PaymentH\x00R\x07payment\x12\x39\n\x04rest\x18\t \x01(\x0b\x32#.tablestream.api.lotr.v1.Frame.RestH\x00R\x04rest\x12\x39\n\x04gift\x18\n \x01(\x0b\x32#.tablestream.api.lotr.v1.Frame.GiftH\x00R\x04gift\x12\x42\n\x07sharing\x18\x0b \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.SharingH\x00R\x07sharing\x12O\n\x0cgandalf_pick\x18\x0c \x01(\x0b\x32*.tablestream.api.lotr.v1.Frame.GandalfPickH\x00R\x0bgandalfPick\x12R\n\rtile_ordering\x18\r \x01(\x0b\x32+.tablestream.api.lotr.v1.Frame.TileOrderingH\x00R\x0ctileOrdering\x12I\n\nmount_doom\x18\x0e \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.MountDoomH\x00R\tmountDoom\x12O\n\x0cpending_tile\x18\x0f \x01(\x0b\x32*.tablestream.api.lotr.v1.Frame.PendingTileH\x00R\x0bpendingTile\x12\x39\n\x04lull\x18\x10 \x01(\x0b\x32#.tablestream.api.lotr.v1.Frame.LullH\x00R\x04lull\x12R\n\rpending_event\x18\x11 \x01(\x0b\x32+.tablestream.api.lotr.v1.Frame.PendingEventH\x00R\x0cpendingEvent\x12O\n\x0cpending_roll\x18\x12 \x01(\x0b\x32*.tablestream.api.lotr.v1.Frame.PendingRollH\x00R\x0bpendingRoll\x12L\n\x0broll_result\x18\x13 \x01(\x0b\x32).tablestream.api.lotr.v1.Frame.RollResultH\x00R\nrollResult\x12L\n\x0btoken_check\x18\x14 \x01(\x0b\x32).tablestream.api.lotr.v1.Frame.TokenCheckH\x00R\ntokenCheck\x12?\n\x06rescue\x18\x15 \x01(\x0b\x32%.tablestream.api.lotr.v1.Frame.RescueH\x00R\x06rescue\x1aH\n\x07\x41rrival\x12=\n\x08location\x18\x01 \x01(\x0e\x32!.tablestream.api.lotr.v1.LocationR\x08location\x1a#\n\tHavenStep\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x1a\x1e\n\x08NextTurn\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1a\x1f\n\tTilePhase\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1ay\n\tCardPhase\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12G\n\x0c\x66irst_colour\x18\x02 \x01(\x0e\x32\x1f.tablestream.api.lotr.v1.ColourH\x00R\x0b\x66irstColour\x88\x01\x01\x42\x0f\n\r_first_colour\x1ah\n\x07\x41\x64vance\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x33\n\x04line\x18\x02 \x01(\x0e\x32\x1f.tablestream.api.lotr.v1.SymbolR\x04line\x12\x14\n\x05steps\x18\x03 \x01(\x05R\x05steps\x1aO\n\nLineChoice\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n\x05steps\x18\x02 \x01(\x05R\x05steps\x12\x17\n\x07\x62y_ring\x18\x03 \x01(\x08R\x06\x62yRing\x1a\xb5\x01\n\x07Payment\x12@\n\tchallenge\x18\x01 \x01(\x0e\x32\".tablestream.api.lotr.v1.ChallengeR\tchallenge\x12\x14\n\x05seats\x18\x02 \x03(\x05R\x05seats\x12\x31\n\x04owed\x18\x03 \x01(\x0b\x32\x1d.tablestream.api.lotr.v1.CostR\x04owed\x12\x1f\n\x0blast_chance\x18\x04 \x01(\x08R\nlastChance\x1a\x1a\n\x04Rest\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1aH\n\x04Gift\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1f\n\x08receiver\x18\x02 \x01(\x05H\x00R\x08receiver\x88\x01\x01\x42\x0b\n\t_receiver\x1a:\n\x07Sharing\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1b\n\tturned_up\x18\x02 \x01(\x08R\x08turnedUp\x1a%\n\x0bGandalfPick\x12\x16\n\x06\x63\x61ller\x18\x01 \x01(\x05R\x06\x63\x61ller\x1a\"\n\x0cTileOrdering\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1a-\n\tMountDoom\x12\x17\n\x04seat\x18\x01 \x01(\x05H\x00R\x04seat\x88\x01\x01\x42\x07\n\x05_seat\x1an\n\x0bPendingTile\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x31\n\x04tile\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.lotr.v1.TileR\x04tile\x12\x18\n\x07waiting\x18\x03 \x03(\x05R\x07waiting\x1a \n\x04Lull\x12\x18\n\x07waiting\x18\x01 \x03(\x05R\x07waiting\x1a\x42\n\x0cPendingEvent\x12\x18\n\x07\x63hained\x18\x01 \x01(\x08R\x07\x63hained\x12\x18\n\x07waiting\x18\x02 \x03(\x05R\x07waiting\x1aV\n\x0bPendingRoll\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x19\n\x08\x66or_ring\x18\x02 \x01(\x08R\x07\x66orRing\x12\x18\n\x07waiting\x18\x03 \x03(\x05R\x07waiting\x1am\n\nRollResult\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x31\n\x04\x66\x61\x63\x65\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.lotr.v1.FaceR\x04\x66\x61\x63\x65\x12\x18\n\x07waiting\x18\x03 \x03(\x05R\x07waiting\x1aN\n\nTokenCheck\x12\x1b\n\x06spared\x18\x01 \x01(\x05H\x00R\x06spared\x88\x01\x01\x12\x18\n\x07waiting\x18\x02 \x03(\x05R\x07waitingB\t\n\x07_spared\x1a\x36\n\x06Rescue\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x18\n\x07waiting\x18\x02 \x03(\x05R\x07waitingB\x06\n\x04kindBb\n\x17tablestream.api.lotr.v1B\x0b\x41gendaProtoP\x01Z\x1etablestream/api/lotr/v1;lotrv1\xaa\x02\x17Tablestream.Api.Lotr.V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$tablestream/api/lotr/v1/agenda.proto\x12\x17tablestream.api.lotr.v1\x1a%tablestream/api/lotr/v1/actions.proto\x1a$tablestream/api/lotr/v1/pieces.proto\"\xd0\x18\n\x05\x46rame\x12\x42\n\x07\x61rrival\x18\x01 \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.ArrivalH\x00R\x07\x61rrival\x12I\n\nhaven_step\x18\x02 \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.HavenStepH\x00R\thavenStep\x12\x46\n\tnext_turn\x18\x03 \x01(\x0b\x32\'.tablestream.api.lotr.v1.Frame.NextTurnH\x00R\x08nextTurn\x12I\n\ntile_phase\x18\x04 \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.TilePhaseH\x00R\ttilePhase\x12I\n\ncard_phase\x18\x05 \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.CardPhaseH\x00R\tcardPhase\x12\x42\n\x07\x61\x64vance\x18\x06 \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.AdvanceH\x00R\x07\x61\x64vance\x12L\n\x0bline_choice\x18\x07 \x01(\x0b\x32).tablestream.api.lotr.v1.Frame.LineChoiceH\x00R\nlineChoice\x12\x42\n\x07payment\x18\x08 \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.PaymentH\x00R\x07payment\x12\x39\n\x04rest\x18\t \x01(\x0b\x32#.tablestream.api.lotr.v1.Frame.RestH\x00R\x04rest\x12\x39\n\x04gift\x18\n \x01(\x0b\x32#.tablestream.api.lotr.v1.Frame.GiftH\x00R\x04gift\x12\x42\n\x07sharing\x18\x0b \x01(\x0b\x32&.tablestream.api.lotr.v1.Frame.SharingH\x00R\x07sharing\x12O\n\x0cgandalf_pick\x18\x0c \x01(\x0b\x32*.tablestream.api.lotr.v1.Frame.GandalfPickH\x00R\x0bgandalfPick\x12R\n\rtile_ordering\x18\r \x01(\x0b\x32+.tablestream.api.lotr.v1.Frame.TileOrderingH\x00R\x0ctileOrdering\x12I\n\nmount_doom\x18\x0e \x01(\x0b\x32(.tablestream.api.lotr.v1.Frame.MountDoomH\x00R\tmountDoom\x12O\n\x0cpending_tile\x18\x0f \x01(\x0b\x32*.tablestream.api.lotr.v1.Frame.PendingTileH\x00R\x0bpendingTile\x12\x39\n\x04lull\x18\x10 \x01(\x0b\x32#.tablestream.api.lotr.v1.Frame.LullH\x00R\x04lull\x12R\n\rpending_event\x18\x11 \x01(\x0b\x32+.tablestream.api.lotr.v1.Frame.PendingEventH\x00R\x0cpendingEvent\x12O\n\x0cpending_roll\x18\x12 \x01(\x0b\x32*.tablestream.api.lotr.v1.Frame.PendingRollH\x00R\x0bpendingRoll\x12L\n\x0broll_result\x18\x13 \x01(\x0b\x32).tablestream.api.lotr.v1.Frame.RollResultH\x00R\nrollResult\x12L\n\x0btoken_check\x18\x14 \x01(\x0b\x32).tablestream.api.lotr.v1.Frame.TokenCheckH\x00R\ntokenCheck\x12?\n\x06rescue\x18\x15 \x01(\x0b\x32%.tablestream.api.lotr.v1.Frame.RescueH\x00R\x06rescue\x1aH\n\x07\x41rrival\x12=\n\x08location\x18\x01 \x01(\x0e\x32!.tablestream.api.lotr.v1.LocationR\x08location\x1a#\n\tHavenStep\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x1a\x1e\n\x08NextTurn\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1a\x1f\n\tTilePhase\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1ay\n\tCardPhase\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12G\n\x0c\x66irst_colour\x18\x02 \x01(\x0e\x32\x1f.tablestream.api.lotr.v1.ColourH\x00R\x0b\x66irstColour\x88\x01\x01\x42\x0f\n\r_first_colour\x1ah\n\x07\x41\x64vance\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x33\n\x04line\x18\x02 \x01(\x0e\x32\x1f.tablestream.api.lotr.v1.SymbolR\x04line\x12\x14\n\x05steps\x18\x03 \x01(\x05R\x05steps\x1aO\n\nLineChoice\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x14\n\x05steps\x18\x02 \x01(\x05R\x05steps\x12\x17\n\x07\x62y_ring\x18\x03 \x01(\x08R\x06\x62yRing\x1a\xd8\x01\n\x07Payment\x12@\n\tchallenge\x18\x01 \x01(\x0e\x32\".tablestream.api.lotr.v1.ChallengeR\tchallenge\x12\x14\n\x05seats\x18\x02 \x03(\x05R\x05seats\x12\x31\n\x04owed\x18\x03 \x01(\x0b\x32\x1d.tablestream.api.lotr.v1.CostR\x04owed\x12\x1f\n\x0blast_chance\x18\x04 \x01(\x08R\nlastChance\x12!\n\x0csecond_round\x18\x05 \x01(\x08R\x0bsecondRound\x1a\x1a\n\x04Rest\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1aH\n\x04Gift\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1f\n\x08receiver\x18\x02 \x01(\x05H\x00R\x08receiver\x88\x01\x01\x42\x0b\n\t_receiver\x1a:\n\x07Sharing\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x1b\n\tturned_up\x18\x02 \x01(\x08R\x08turnedUp\x1ai\n\x0bGandalfPick\x12\x16\n\x06\x63\x61ller\x18\x01 \x01(\x05R\x06\x63\x61ller\x12\x42\n\x04hope\x18\x02 \x01(\x0b\x32..tablestream.api.lotr.v1.Action.UseGandalfCardR\x04hope\x1a\"\n\x0cTileOrdering\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x1a-\n\tMountDoom\x12\x17\n\x04seat\x18\x01 \x01(\x05H\x00R\x04seat\x88\x01\x01\x42\x07\n\x05_seat\x1an\n\x0bPendingTile\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x31\n\x04tile\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.lotr.v1.TileR\x04tile\x12\x18\n\x07waiting\x18\x03 \x03(\x05R\x07waiting\x1a \n\x04Lull\x12\x18\n\x07waiting\x18\x01 \x03(\x05R\x07waiting\x1a\x42\n\x0cPendingEvent\x12\x18\n\x07\x63hained\x18\x01 \x01(\x08R\x07\x63hained\x12\x18\n\x07waiting\x18\x02 \x03(\x05R\x07waiting\x1aV\n\x0bPendingRoll\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x19\n\x08\x66or_ring\x18\x02 \x01(\x08R\x07\x66orRing\x12\x18\n\x07waiting\x18\x03 \x03(\x05R\x07waiting\x1am\n\nRollResult\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x31\n\x04\x66\x61\x63\x65\x18\x02 \x01(\x0e\x32\x1d.tablestream.api.lotr.v1.FaceR\x04\x66\x61\x63\x65\x12\x18\n\x07waiting\x18\x03 \x03(\x05R\x07waiting\x1aN\n\nTokenCheck\x12\x1b\n\x06spared\x18\x01 \x01(\x05H\x00R\x06spared\x88\x01\x01\x12\x18\n\x07waiting\x18\x02 \x03(\x05R\x07waitingB\t\n\x07_spared\x1a\x36\n\x06Rescue\x12\x12\n\x04seat\x18\x01 \x01(\x05R\x04seat\x12\x18\n\x07waiting\x18\x02 \x03(\x05R\x07waitingB\x06\n\x04kindBb\n\x17tablestream.api.lotr.v1B\x0b\x41gendaProtoP\x01Z\x1etablestream/api/lotr/v1;lotrv1\xaa\x02\x17Tablestream.Api.Lotr.V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,48 +34,48 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablestream.api.lotr.v1.age
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\027tablestream.api.lotr.v1B\013AgendaProtoP\001Z\036tablestream/api/lotr/v1;lotrv1\252\002\027Tablestream.Api.Lotr.V1'
-  _globals['_FRAME']._serialized_start=104
-  _globals['_FRAME']._serialized_end=3153
-  _globals['_FRAME_ARRIVAL']._serialized_start=1644
-  _globals['_FRAME_ARRIVAL']._serialized_end=1716
-  _globals['_FRAME_HAVENSTEP']._serialized_start=1718
-  _globals['_FRAME_HAVENSTEP']._serialized_end=1753
-  _globals['_FRAME_NEXTTURN']._serialized_start=1755
-  _globals['_FRAME_NEXTTURN']._serialized_end=1785
-  _globals['_FRAME_TILEPHASE']._serialized_start=1787
-  _globals['_FRAME_TILEPHASE']._serialized_end=1818
-  _globals['_FRAME_CARDPHASE']._serialized_start=1820
-  _globals['_FRAME_CARDPHASE']._serialized_end=1941
-  _globals['_FRAME_ADVANCE']._serialized_start=1943
-  _globals['_FRAME_ADVANCE']._serialized_end=2047
-  _globals['_FRAME_LINECHOICE']._serialized_start=2049
-  _globals['_FRAME_LINECHOICE']._serialized_end=2128
-  _globals['_FRAME_PAYMENT']._serialized_start=2131
-  _globals['_FRAME_PAYMENT']._serialized_end=2312
-  _globals['_FRAME_REST']._serialized_start=2314
-  _globals['_FRAME_REST']._serialized_end=2340
-  _globals['_FRAME_GIFT']._serialized_start=2342
-  _globals['_FRAME_GIFT']._serialized_end=2414
-  _globals['_FRAME_SHARING']._serialized_start=2416
-  _globals['_FRAME_SHARING']._serialized_end=2474
-  _globals['_FRAME_GANDALFPICK']._serialized_start=2476
-  _globals['_FRAME_GANDALFPICK']._serialized_end=2513
-  _globals['_FRAME_TILEORDERING']._serialized_start=2515
-  _globals['_FRAME_TILEORDERING']._serialized_end=2549
-  _globals['_FRAME_MOUNTDOOM']._serialized_start=2551
-  _globals['_FRAME_MOUNTDOOM']._serialized_end=2596
-  _globals['_FRAME_PENDINGTILE']._serialized_start=2598
-  _globals['_FRAME_PENDINGTILE']._serialized_end=2708
-  _globals['_FRAME_LULL']._serialized_start=2710
-  _globals['_FRAME_LULL']._serialized_end=2742
-  _globals['_FRAME_PENDINGEVENT']._serialized_start=2744
-  _globals['_FRAME_PENDINGEVENT']._serialized_end=2810
-  _globals['_FRAME_PENDINGROLL']._serialized_start=2812
-  _globals['_FRAME_PENDINGROLL']._serialized_end=2898
-  _globals['_FRAME_ROLLRESULT']._serialized_start=2900
-  _globals['_FRAME_ROLLRESULT']._serialized_end=3009
-  _globals['_FRAME_TOKENCHECK']._serialized_start=3011
-  _globals['_FRAME_TOKENCHECK']._serialized_end=3089
-  _globals['_FRAME_RESCUE']._serialized_start=3091
-  _globals['_FRAME_RESCUE']._serialized_end=3145
+  _globals['_FRAME']._serialized_start=143
+  _globals['_FRAME']._serialized_end=3295
+  _globals['_FRAME_ARRIVAL']._serialized_start=1683
+  _globals['_FRAME_ARRIVAL']._serialized_end=1755
+  _globals['_FRAME_HAVENSTEP']._serialized_start=1757
+  _globals['_FRAME_HAVENSTEP']._serialized_end=1792
+  _globals['_FRAME_NEXTTURN']._serialized_start=1794
+  _globals['_FRAME_NEXTTURN']._serialized_end=1824
+  _globals['_FRAME_TILEPHASE']._serialized_start=1826
+  _globals['_FRAME_TILEPHASE']._serialized_end=1857
+  _globals['_FRAME_CARDPHASE']._serialized_start=1859
+  _globals['_FRAME_CARDPHASE']._serialized_end=1980
+  _globals['_FRAME_ADVANCE']._serialized_start=1982
+  _globals['_FRAME_ADVANCE']._serialized_end=2086
+  _globals['_FRAME_LINECHOICE']._serialized_start=2088
+  _globals['_FRAME_LINECHOICE']._serialized_end=2167
+  _globals['_FRAME_PAYMENT']._serialized_start=2170
+  _globals['_FRAME_PAYMENT']._serialized_end=2386
+  _globals['_FRAME_REST']._serialized_start=2388
+  _globals['_FRAME_REST']._serialized_end=2414
+  _globals['_FRAME_GIFT']._serialized_start=2416
+  _globals['_FRAME_GIFT']._serialized_end=2488
+  _globals['_FRAME_SHARING']._serialized_start=2490
+  _globals['_FRAME_SHARING']._serialized_end=2548
+  _globals['_FRAME_GANDALFPICK']._serialized_start=2550
+  _globals['_FRAME_GANDALFPICK']._serialized_end=2655
+  _globals['_FRAME_TILEORDERING']._serialized_start=2657
+  _globals['_FRAME_TILEORDERING']._serialized_end=2691
+  _globals['_FRAME_MOUNTDOOM']._serialized_start=2693
+  _globals['_FRAME_MOUNTDOOM']._serialized_end=2738
+  _globals['_FRAME_PENDINGTILE']._serialized_start=2740
+  _globals['_FRAME_PENDINGTILE']._serialized_end=2850
+  _globals['_FRAME_LULL']._serialized_start=2852
+  _globals['_FRAME_LULL']._serialized_end=2884
+  _globals['_FRAME_PENDINGEVENT']._serialized_start=2886
+  _globals['_FRAME_PENDINGEVENT']._serialized_end=2952
+  _globals['_FRAME_PENDINGROLL']._serialized_start=2954
+  _globals['_FRAME_PENDINGROLL']._serialized_end=3040
+  _globals['_FRAME_ROLLRESULT']._serialized_start=3042
+  _globals['_FRAME_ROLLRESULT']._serialized_end=3151
+  _globals['_FRAME_TOKENCHECK']._serialized_start=3153
+  _globals['_FRAME_TOKENCHECK']._serialized_end=3231
+  _globals['_FRAME_RESCUE']._serialized_start=3233
+  _globals['_FRAME_RESCUE']._serialized_end=3287
 # @@protoc_insertion_point(module_scope)

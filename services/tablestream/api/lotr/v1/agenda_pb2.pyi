@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from tablestream.api.lotr.v1 import actions_pb2 as _actions_pb2
 from tablestream.api.lotr.v1 import pieces_pb2 as _pieces_pb2
 import builtins as _builtins
 import sys
@@ -199,10 +200,13 @@ class Frame(_message.Message):
         SEATS_FIELD_NUMBER: _builtins.int
         OWED_FIELD_NUMBER: _builtins.int
         LAST_CHANCE_FIELD_NUMBER: _builtins.int
+        SECOND_ROUND_FIELD_NUMBER: _builtins.int
         challenge: _pieces_pb2.Challenge.ValueType
         """The event box or payment."""
         last_chance: _builtins.bool
         """The cost is compulsory, and the window for a rescue has been offered."""
+        second_round: _builtins.bool
+        """The group's first round fell short, and this one is the last."""
         @_builtins.property
         def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """Who is being asked, and then who is still to be."""
@@ -218,10 +222,11 @@ class Frame(_message.Message):
             seats: _abc.Iterable[_builtins.int] | None = ...,
             owed: _pieces_pb2.Cost | None = ...,
             last_chance: _builtins.bool = ...,
+            second_round: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["owed", b"owed"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "last_chance", b"last_chance", "owed", b"owed", "seats", b"seats"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["challenge", b"challenge", "last_chance", b"last_chance", "owed", b"owed", "seats", b"seats", "second_round", b"second_round"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -302,16 +307,22 @@ class Frame(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         CALLER_FIELD_NUMBER: _builtins.int
+        HOPE_FIELD_NUMBER: _builtins.int
         caller: _builtins.int
         """Who paid for him."""
+        @_builtins.property
+        def hope(self) -> _actions_pb2.Action.UseGandalfCard:
+            """The pick that the caller hopes for, if it said."""
+
         def __init__(
             self,
             *,
             caller: _builtins.int = ...,
+            hope: _actions_pb2.Action.UseGandalfCard | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["hope", b"hope"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "hope", b"hope"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

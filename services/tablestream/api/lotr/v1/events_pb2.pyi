@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from tablestream.api.lotr.v1 import actions_pb2 as _actions_pb2
 from tablestream.api.lotr.v1 import pieces_pb2 as _pieces_pb2
 import builtins as _builtins
 import sys
@@ -416,24 +417,30 @@ class Event(_message.Message):
         SEAT_FIELD_NUMBER: _builtins.int
         CARD_FIELD_NUMBER: _builtins.int
         LINE_FIELD_NUMBER: _builtins.int
+        STOP_AFTER_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         """The seat."""
         card: _pieces_pb2.Card.ValueType
         """The card."""
         line: _pieces_pb2.Symbol.ValueType
         """The line."""
+        stop_after: _builtins.int
+        """With `rules=strict`, it stopped short after so many spaces. Unset if all of its symbols counted."""
         def __init__(
             self,
             *,
             seat: _builtins.int = ...,
             card: _pieces_pb2.Card.ValueType = ...,
             line: _pieces_pb2.Symbol.ValueType = ...,
+            stop_after: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_stop_after", b"_stop_after", "stop_after", b"stop_after"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "line", b"line", "seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_stop_after", b"_stop_after", "card", b"card", "line", b"line", "seat", b"seat", "stop_after", b"stop_after"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__stop_after: _TypeAlias = _typing.Literal["stop_after"]  # noqa: Y015
+        _WhichOneofArgType__stop_after: _TypeAlias = _typing.Literal["_stop_after", b"_stop_after"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__stop_after) -> _WhichOneofReturnType__stop_after | None: ...
 
     @_typing.final
     class YellowCardPlayed(_message.Message):
@@ -997,19 +1004,25 @@ class Event(_message.Message):
 
         SEAT_FIELD_NUMBER: _builtins.int
         SHIELDS_FIELD_NUMBER: _builtins.int
+        HOPE_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         """The seat."""
         shields: _builtins.int
         """What it paid."""
+        @_builtins.property
+        def hope(self) -> _actions_pb2.Action.UseGandalfCard:
+            """The pick that it hopes for, if it said."""
+
         def __init__(
             self,
             *,
             seat: _builtins.int = ...,
             shields: _builtins.int = ...,
+            hope: _actions_pb2.Action.UseGandalfCard | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["hope", b"hope"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat", "shields", b"shields"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["hope", b"hope", "seat", b"seat", "shields", b"shields"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1050,16 +1063,20 @@ class Event(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         SEAT_FIELD_NUMBER: _builtins.int
+        FORCED_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         """The seat."""
+        forced: _builtins.bool
+        """Under `rules=strict`, the scenario was about to end with the Ring unused."""
         def __init__(
             self,
             *,
             seat: _builtins.int = ...,
+            forced: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["forced", b"forced", "seat", b"seat"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

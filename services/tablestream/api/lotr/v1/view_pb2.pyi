@@ -53,6 +53,7 @@ class View(_message.Message):
     SCORE_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     OWN_FIELD_NUMBER: _builtins.int
+    STRICT_FIELD_NUMBER: _builtins.int
     sauron: _builtins.int
     """Sauron's place on the corruption line."""
     location: _pieces_pb2.Location.ValueType
@@ -81,6 +82,8 @@ class View(_message.Message):
     """The final score, or what a loss would score now."""
     outcome: _pieces_pb2.Ending.ValueType
     """How the game ended, once it has."""
+    strict: _builtins.bool
+    """The table plays with `rules=strict`."""
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerView]:
         """The hobbits, by seat."""
@@ -163,10 +166,11 @@ class View(_message.Message):
         score: _builtins.int = ...,
         outcome: _pieces_pb2.Ending.ValueType | None = ...,
         own: Global___OwnView | None = ...,
+        strict: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_foreseer", b"_foreseer", "_outcome", b"_outcome", "_ring_bearer", b"_ring_bearer", "foreseer", b"foreseer", "outcome", b"outcome", "own", b"own", "ring_bearer", b"ring_bearer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_foreseer", b"_foreseer", "_outcome", b"_outcome", "_ring_bearer", b"_ring_bearer", "active", b"active", "agenda", b"agenda", "big_shields", b"big_shields", "cards_to_share", b"cards_to_share", "deck_size", b"deck_size", "discards", b"discards", "events_passed", b"events_passed", "foreseen_count", b"foreseen_count", "foreseer", b"foreseer", "gandalf_cards", b"gandalf_cards", "in_scenario", b"in_scenario", "location", b"location", "markers", b"markers", "outcome", b"outcome", "own", b"own", "players", b"players", "pledges", b"pledges", "ring_bearer", b"ring_bearer", "ring_used", b"ring_used", "sauron", b"sauron", "score", b"score", "set_aside", b"set_aside", "spent_cards", b"spent_cards", "tiles_left", b"tiles_left", "turn", b"turn", "turned_tiles", b"turned_tiles", "unclaimed_cards", b"unclaimed_cards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_foreseer", b"_foreseer", "_outcome", b"_outcome", "_ring_bearer", b"_ring_bearer", "active", b"active", "agenda", b"agenda", "big_shields", b"big_shields", "cards_to_share", b"cards_to_share", "deck_size", b"deck_size", "discards", b"discards", "events_passed", b"events_passed", "foreseen_count", b"foreseen_count", "foreseer", b"foreseer", "gandalf_cards", b"gandalf_cards", "in_scenario", b"in_scenario", "location", b"location", "markers", b"markers", "outcome", b"outcome", "own", b"own", "players", b"players", "pledges", b"pledges", "ring_bearer", b"ring_bearer", "ring_used", b"ring_used", "sauron", b"sauron", "score", b"score", "set_aside", b"set_aside", "spent_cards", b"spent_cards", "strict", b"strict", "tiles_left", b"tiles_left", "turn", b"turn", "turned_tiles", b"turned_tiles", "unclaimed_cards", b"unclaimed_cards"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__foreseer: _TypeAlias = _typing.Literal["foreseer"]  # noqa: Y015
     _WhichOneofArgType__foreseer: _TypeAlias = _typing.Literal["_foreseer", b"_foreseer"]  # noqa: Y015

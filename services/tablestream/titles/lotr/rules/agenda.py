@@ -33,6 +33,11 @@ def _always(game: GameState, frame: Frame) -> bool:
     return True
 
 
+def _event_waits(game: GameState, pending: fr.PendingEvent) -> bool:
+    # A Ring that is owed comes before the window, or Magic could end the scenario without it.
+    return not lines.ring_precedes_event(game) and windows.waits(game, pending)
+
+
 class _Handling(NamedTuple):
     run: Callable[[GameState, Any], None] = _nothing
     """What happens when the frame doesn't wait, or everybody asked has passed. It is off the agenda by then."""
@@ -59,7 +64,7 @@ _FRAMES: dict[type[Frame], _Handling] = {
     fr.GandalfPick: _Handling(gandalf.refund, gandalf.any_playable, gandalf.ask_card),
     fr.PendingTile: _Handling(turns.resolve_tile, windows.waits),
     fr.Lull: _Handling(scenarios.end_if_finished, windows.waits),
-    fr.PendingEvent: _Handling(turns.start_event, windows.waits),
+    fr.PendingEvent: _Handling(turns.start_event, _event_waits),
     fr.PendingRoll: _Handling(rolls.roll, windows.waits),
     fr.RollResult: _Handling(rolls.suffer, windows.waits),
     fr.TokenCheck: _Handling(scenarios.check_tokens, windows.waits),

@@ -1,6 +1,7 @@
 """What can follow from meeting a challenge or failing it, each with its description."""
 
 from collections.abc import Callable
+from operator import add
 from typing import NamedTuple
 
 from tablestream.rules import Seat
@@ -18,15 +19,29 @@ SHIELDS_FOR_THE_DEAD = 3
 Effect = Callable[[GameState, Seat], None]
 
 
+class Harm(NamedTuple):
+    """What a consequence can do towards putting a hobbit out."""
+
+    sauron: int = 0
+    bearer_rolls: int = 0
+    rolls: int = 0
+    """How often each seat rolls that fails the challenge."""
+    discards: int = 0
+    """How many cards each such seat discards besides."""
+    chained_events: int = 0
+    """How many events follow with no chance to move a line."""
+
+
 class Consequence(NamedTuple):
     """An effect on the game. It is given the seat that was asked alone or paid alone, or else the active one."""
 
     description: str
     happen: Effect
+    harm: Harm = Harm()
 
 
-def _described(description: str) -> Callable[[Effect], Consequence]:
-    return lambda effect: Consequence(description, effect)
+def _described(description: str, **harm: int) -> Callable[[Effect], Consequence]:
+    return lambda effect: Consequence(description, effect, Harm(**harm))
 
 
 NONE = Consequence("", lambda game, seat: None)
@@ -39,12 +54,14 @@ def both(first: Consequence, second: Consequence) -> Consequence:
         first.happen(game, seat)
         second.happen(game, seat)
 
-    return Consequence(f"{first.description} and {second.description}", happen)
+    return Consequence(
+        f"{first.description} and {second.description}", happen, Harm(*map(add, first.harm, second.harm))
+    )
 
 
 def sauron(steps: int) -> Consequence:
     """Return Sauron's move."""
-    return Consequence(f"Sauron moves {steps}", lambda game, seat: move_sauron(game, steps))
+    return Consequence(f"Sauron moves {steps}", lambda game, seat: move_sauron(game, steps), Harm(sauron=steps))
 
 
 def wins(card: Card) -> Consequence:
@@ -54,30 +71,30 @@ def wins(card: Card) -> Consequence:
     )
 
 
-@_described("they roll")
+@_described("they roll", rolls=1)
 def rolls(game: GameState, seat: Seat) -> None:
     game.agenda.append(PendingRoll(seat))
 
 
-@_described("they roll, then discard 2 cards")
+@_described("they roll, then discard 2 cards", rolls=1, discards=2)
 def rolls_then_discards(game: GameState, seat: Seat) -> None:
     force_discard(game, seat, 2)
     game.agenda.append(PendingRoll(seat))
 
 
-@_described("the Ring-bearer rolls")
+@_described("the Ring-bearer rolls", bearer_rolls=1)
 def bearer_rolls(game: GameState, seat: Seat) -> None:
     assert game.table.bearer is not None
     game.agenda.append(PendingRoll(game.table.bearer))
 
 
-@_described("the Ring-bearer rolls twice")
+@_described("the Ring-bearer rolls twice", bearer_rolls=2)
 def bearer_rolls_twice(game: GameState, seat: Seat) -> None:
     bearer_rolls.happen(game, seat)
     bearer_rolls.happen(game, seat)
 
 
-@_described("everybody rolls")
+@_described("everybody rolls", rolls=1)
 def all_roll(game: GameState, seat: Seat) -> None:
     game.agenda.extend(PendingRoll(roller) for roller in reversed(game.table.clockwise(game.table.active)))
 
@@ -120,7 +137,7 @@ def next_event(game: GameState, seat: Seat) -> None:
     game.agenda.append(PendingEvent())
 
 
-@_described("the next event follows at once")
+@_described("the next event follows at once", chained_events=1)
 def chained_event(game: GameState, seat: Seat) -> None:
     game.agenda.append(PendingEvent(chained=True))
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tablestream.rules import Decision, Frame, Seat
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.actions import CallGandalf, OrderTiles, UseGandalfCard
+from tablestream.titles.lotr.cards import GANDALF_PRICE
 from tablestream.titles.lotr.frames import Advance, GandalfPick, Lull, Payment, PendingEvent, Rescue, TileOrdering
 from tablestream.titles.lotr.pieces import Challenge, GandalfCard, Symbol
 from tablestream.titles.lotr.questions import WhatOrder, WhichGandalfCard
@@ -17,7 +18,7 @@ from tablestream.titles.lotr.rules.pledges import coverings
 from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.rules.supply import draw
 
-PRICE = 5
+PRICE = GANDALF_PRICE
 _GUIDANCE_WILDS = 2
 _TILES_FORESEEN = 3
 
@@ -70,7 +71,7 @@ def _foresight(game: GameState, use: UseGandalfCard) -> None:
 
 def _guidance_uses(game: GameState) -> list[UseGandalfCard]:
     table, pause = game.table, _interrupted(game)
-    if free_to_move(table, pause):
+    if free_to_move(game, pause):
         return [UseGandalfCard(GandalfCard.GUIDANCE, line=line) for line in table.open_lines()]
     if table.in_scenario and isinstance(pause, Payment) and pause.owed.symbols and pause.seats[0] == table.active:
         return [UseGandalfCard(GandalfCard.GUIDANCE)]
@@ -98,7 +99,7 @@ HELP = {
     GandalfCard.FORESIGHT: Help("a player sees the top 3 tiles and reorders them", _foresight_uses, _foresight),
     GandalfCard.GUIDANCE: Help("the active player moves or pays with 2 Wilds", _guidance_uses, _guidance),
 }
-"""In the order in which they are offered. A timeout takes the first."""
+"""In the order in which they are offered. Where the caller has no hope, a timeout takes the first."""
 
 
 def _uses(game: GameState) -> list[UseGandalfCard]:
@@ -115,10 +116,15 @@ def can_be_called(game: GameState) -> bool:
     return not any(isinstance(frame, GandalfPick) for frame in game.agenda) and any_playable(game)
 
 
+def hopeful_calls(game: GameState, seat: Seat) -> list[CallGandalf]:
+    """Return a call for each pick that a seat which may call could hope for. The active player picks for itself."""
+    return [] if seat == game.table.active or game.setup.predates(2) else list(map(CallGandalf, _uses(game)))
+
+
 def call(game: GameState, seat: Seat, action: CallGandalf) -> None:
     """Pay for a card, which the active player then picks."""
-    game.emit(ev.GandalfCalled(seat, PRICE))
-    game.agenda.append(GandalfPick(seat))
+    game.emit(ev.GandalfCalled(seat, PRICE, action.hope))
+    game.agenda.append(GandalfPick(seat, action.hope))
 
 
 def refund(game: GameState, pick: GandalfPick) -> None:
@@ -127,8 +133,10 @@ def refund(game: GameState, pick: GandalfPick) -> None:
 
 
 def ask_card(game: GameState, pick: GandalfPick) -> Decision:
-    """Return the active player's choice of a card."""
-    return Decision(game.table.active, WhichGandalfCard(pick.caller), tuple(_uses(game)))
+    """Return the active player's choice of a card. A timeout takes what the caller hopes for, if it still can."""
+    uses = _uses(game)
+    default = uses.index(pick.hope) if pick.hope in uses else 0
+    return Decision(game.table.active, WhichGandalfCard(pick.caller, pick.hope), tuple(uses), default)
 
 
 def use_card(game: GameState, seat: Seat, action: UseGandalfCard) -> None:

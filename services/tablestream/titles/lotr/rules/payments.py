@@ -6,11 +6,11 @@ from tablestream.rules import Action, Decision, Seat
 from tablestream.rules.piles import minus, without
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.actions import Decline, PledgeCard, PledgeShields, PledgeToken, Volunteer
-from tablestream.titles.lotr.cards import CARDS, ROLL_AFTER_USE
+from tablestream.titles.lotr.cards import CARDS, GANDALF_PRICE, ROLL_AFTER_USE
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.costs import NOTHING, Cost
 from tablestream.titles.lotr.frames import Payment, PendingRoll, Rescue
-from tablestream.titles.lotr.pieces import Challenge, Payer, Symbol
+from tablestream.titles.lotr.pieces import Challenge, GandalfCard, Payer, Symbol
 from tablestream.titles.lotr.questions import WhatPayment
 from tablestream.titles.lotr.rules.corruption import corrupt, eliminate
 from tablestream.titles.lotr.rules.pledges import offers, openly_short
@@ -56,18 +56,48 @@ def waits(game: GameState, payment: Payment) -> bool:
         return len(player.hand) >= owed.cards
     if terms.payer is not _GROUP:
         return not openly_short(table, (seat,), owed)
-    if openly_short(table, payment.seats, owed):
+    others = helpers(game, payment)
+    if openly_short(table, (seat, *others), owed):
         return False
-    return bool(owed.symbols or owed.cards or offers(table, seat, payment.seats[1:], owed))
+    if (owed.symbols or owed.cards) and (not payment.second_round or player.hand or _could_call_for_cards(game, seat)):
+        return True
+    return bool(offers(table, seat, others, owed))
+
+
+def _could_call_for_cards(game: GameState, seat: Seat) -> bool:
+    """Return whether Gandalf could still fill this seat's empty hand, or pay symbols for it."""
+    table = game.table
+    useful = {GandalfCard.PERSISTENCE, GandalfCard.GUIDANCE} if seat == table.active else {GandalfCard.PERSISTENCE}
+    return table.players[seat].shields >= GANDALF_PRICE and not useful.isdisjoint(table.gandalf_cards)
+
+
+def helpers(game: GameState, payment: Payment) -> tuple[Seat, ...]:
+    """Return the other seats that could still add to what the first seat pledges, in this round or the next."""
+    if TERMS[payment.challenge].payer is not _GROUP:
+        return ()
+    if payment.second_round or game.setup.predates(2):
+        return payment.seats[1:]
+    return game.table.clockwise(payment.seats[0])[1:]
+
+
+def is_strict_toll(game: GameState, payment: Payment) -> bool:
+    """Return whether each seat must pay if it can, though one that can't only rolls."""
+    return TERMS[payment.challenge].strict_toll and game.strict
+
+
+def must_pay(game: GameState, payment: Payment) -> bool:
+    """Return whether the first seat may decline only if it can't pay."""
+    return is_strict_toll(game, payment) or not TERMS[payment.challenge].may_refuse(game.table, payment.seats[0])
 
 
 def ask(game: GameState, payment: Payment) -> Decision:
     """Return the first seat's decision. Hobbit cards come first, so a timeout that must pay spends those."""
-    table, seat, terms = game.table, payment.seats[0], TERMS[payment.challenge]
-    options: list[Action] = offers(table, seat, payment.seats[1:] if terms.payer is _GROUP else (), payment.owed)
-    if not options or terms.may_refuse(table, seat):
+    seat = payment.seats[0]
+    options: list[Action] = offers(game.table, seat, helpers(game, payment), payment.owed)
+    if not options or not must_pay(game, payment):
         options.insert(0, _DECLINE)
-    return Decision(seat, WhatPayment(payment.challenge, payment.owed), tuple(options))
+    question = WhatPayment(payment.challenge, payment.owed, payment.second_round, is_strict_toll(game, payment))
+    return Decision(seat, question, tuple(options))
 
 
 def move_on(game: GameState, payment: Payment) -> None:
@@ -80,7 +110,9 @@ def move_on(game: GameState, payment: Payment) -> None:
     elif not terms.may_refuse(table, seat):
         _default_on(game, payment)
     elif terms.payer is _GROUP and len(payment.seats) > 1:
-        game.agenda.append(Payment(payment.challenge, payment.seats[1:], payment.owed))
+        game.agenda.append(replace(payment, seats=payment.seats[1:]))
+    elif terms.payer is _GROUP and payment.owed != terms.cost and not (payment.second_round or game.setup.predates(2)):
+        game.agenda.append(replace(payment, seats=table.clockwise(table.active), second_round=True))
     else:
         _return_pledges(game)
         _queue_others(game, payment)
@@ -137,7 +169,7 @@ def _take_payment(game: GameState) -> Payment:
 
 
 def _owe(game: GameState, payment: Payment, owed: Cost) -> None:
-    game.agenda.append(Payment(payment.challenge, payment.seats, owed, payment.last_chance))
+    game.agenda.append(replace(payment, owed=owed))
 
 
 def pay_symbols(game: GameState, symbols: tuple[Symbol, ...]) -> None:

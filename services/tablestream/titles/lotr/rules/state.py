@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from tablestream.rules import Chance, Event, Game, Seat, Setup
+from tablestream.rules import Asking, Chance, Event, Game, Seat, Setup
 from tablestream.titles.lotr.events import GameEnded
 from tablestream.titles.lotr.pieces import Ending
 from tablestream.titles.lotr.rules.folding import FOLDS
@@ -20,10 +20,17 @@ class GameState(Game):
 
     def __init__(self, setup: Setup, chance: Chance) -> None:
         super().__init__(setup, chance)
+        if not setup.predates(2):
+            self.asking = (Asking.WHEN_IT_MATTERS,) * setup.seats
         self.table = Table.empty(setup.seats)
         self.emitted: list[Event] = []
         self.people: tuple[Seat, ...] = ()
         """In an imagined game, the seats that players hold. Only the tactics read it."""
+
+    @property
+    def strict(self) -> bool:
+        """Whether the table plays with `rules=strict`. A set-up made by hand may lack the option."""
+        return self.setup.options.get("rules") == "strict"
 
     def apply(self, event: Event) -> None:
         FOLDS[type(event)](self.table, event)

@@ -19,7 +19,7 @@ from tablestream.titles.lotr.frames import (
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Symbol, Tile
 from tablestream.titles.lotr.questions import DrawOrHeal, FirstCard, NextTile, SecondCard
-from tablestream.titles.lotr.rules import payments
+from tablestream.titles.lotr.rules import lines, payments
 from tablestream.titles.lotr.rules.corruption import corrupt, heal
 from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.rules.supply import draw
@@ -68,7 +68,10 @@ def resolve_tile(game: GameState, pending: PendingTile) -> None:
 
 
 def start_event(game: GameState, pending: PendingEvent) -> None:
-    """Make the board's next event happen."""
+    """Make the board's next event happen, unless the Ring has to come first. Its move may end the scenario."""
+    if lines.ring_precedes_event(game):
+        lines.force_ring(game, PendingEvent(), Lull())
+        return
     challenge = game.table.next_event()
     game.emit(EventStarted(challenge))
     payments.begin(game, challenge)
@@ -80,28 +83,37 @@ def ask_card(game: GameState, phase: CardPhase) -> Decision:
     first = phase.first_colour is None
     options: list[Action] = [EndTurn()] if not first else [_DRAW, _HEAL] if player.position else [_DRAW]
     barred = phase.first_colour if character.needs_both_colours else None
-    lines = game.table.open_lines()
+    open_lines = game.table.open_lines()
     for card in dict.fromkeys(player.hand):
         if CARDS[card].colour is not barred:
             symbol = character.symbols[card]
             if symbol is _WILD:
-                options += [PlayCard(card, line) for line in lines]
-            elif symbol in lines:
+                options += [PlayCard(card, line) for line in open_lines]
+            elif symbol in open_lines:
                 options.append(PlayCard(card, symbol))
+    if game.strict:
+        options = [way for option in options for way in (option, *_stopping_short(game, option))]
     return Decision(phase.seat, FirstCard() if first else SecondCard(), tuple(options))
+
+
+def _stopping_short(game: GameState, option: Action) -> list[PlayCard]:
+    if not isinstance(option, PlayCard):
+        return []
+    reach = min(CARDS[option.card].symbol_count, game.table.spaces_left(option.line))
+    return [PlayCard(option.card, option.line, spaces) for spaces in range(reach - 1, 0, -1)]
 
 
 def play_card(game: GameState, seat: Seat, action: PlayCard) -> None:
     """Move a line by a card's symbols."""
     phase, info = game.agenda.pop(), CARDS[action.card]
     assert isinstance(phase, CardPhase)
-    game.emit(CardPlayed(seat, action.card, action.line))
+    game.emit(CardPlayed(seat, action.card, action.line, action.stop_after))
     if phase.first_colour is None:
         game.agenda.append(CardPhase(seat, info.colour))
     game.agenda.append(Lull())
     if action.card in ROLL_AFTER_USE:
         game.agenda.append(PendingRoll(seat))
-    game.agenda.append(Advance(seat, action.line, info.symbol_count))
+    game.agenda.append(Advance(seat, action.line, action.stop_after or info.symbol_count))
 
 
 def end_turn(game: GameState, seat: Seat, action: EndTurn) -> None:

@@ -58,6 +58,7 @@ def _rate(game: GameState, decisions: Sequence[Decision]) -> Ratings:
     """Rate the answers to the required decision, and whatever aid could be used first."""
     required = decisions[0]
     aids = [option for decision in decisions for option in decision.options if isinstance(option, aid.AID)]
+    aids = [option for option in aids if getattr(option, "hope", None) is None]
     if not aids and len(required.options) == 1:
         return {required.options[0]: 1.0}
     outlook = observe(game, required.seat)
@@ -87,6 +88,8 @@ def _rate_answers(game: GameState, outlook: Outlook, decision: Decision) -> Rati
             payment = game.agenda[-1]
             assert isinstance(payment, Payment)
             return paying.rate_payment(outlook, payment, game.table.pledges, decision)
+        case qu.WhichGandalfCard(_, hope) if hope is not None and hope in options:
+            answer = hope
         case qu.WhichGandalfCard():
             return aid.rate_gandalf_cards(game, outlook, options)
         case qu.WhatOrder():

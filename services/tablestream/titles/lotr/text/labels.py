@@ -30,14 +30,22 @@ def _pledge_card(action: ac.PledgeCard) -> str:
     return f"Pay {phrases.card_as(action.card, action.symbols)}{_remark(action) if action.symbols else ''}"
 
 
-def _use_gandalf_card(action: ac.UseGandalfCard) -> str:
-    line = "" if action.line is None else f" on the {name(action.line)} line"
-    return f"{name(action.card)}{_for(action.beneficiary)}{line}: {HELP[action.card].description}"
+def _play_card(action: ac.PlayCard) -> str:
+    played, line = card(action.card), name(action.line)
+    if action.stop_after is None:
+        return f"Play {played} on the {line} line{_remark(action)}"
+    return f"Play {played} on the {line} line, and stop after {counted(action.stop_after, 'space')}{_remark(action)}"
+
+
+def _call_gandalf(action: ac.CallGandalf) -> str:
+    if action.hope is None:
+        return f"Call Gandalf for {PRICE} shields"
+    return f"Call Gandalf for {PRICE} shields, hoping for {phrases.gandalf_pick(action.hope)}"
 
 
 _LABELS: dict[type[Action], Callable[[Any], str]] = {
     ac.TurnUpTile: lambda action: "Turn up a tile",
-    ac.PlayCard: lambda action: f"Play {card(action.card)} on the {name(action.line)} line{_remark(action)}",
+    ac.PlayCard: _play_card,
     ac.DrawCards: lambda action: "Draw 2 cards",
     ac.Heal: lambda action: "Heal 1 step",
     ac.EndTurn: lambda action: "End the turn",
@@ -53,8 +61,8 @@ _LABELS: dict[type[Action], Callable[[Any], str]] = {
     ac.PlayYellowCard: lambda action: (
         f"Play {card(action.card)}{_for(action.beneficiary)}: {CARDS[action.card].description}"
     ),
-    ac.CallGandalf: lambda action: f"Call Gandalf for {PRICE} shields",
-    ac.UseGandalfCard: _use_gandalf_card,
+    ac.CallGandalf: _call_gandalf,
+    ac.UseGandalfCard: lambda action: f"{phrases.gandalf_pick(action)}: {HELP[action.card].description}",
     ac.PutOnRing: lambda action: "Put on the Ring: roll, then move a line up to 4 spaces",
     ac.DiscardCard: lambda action: f"Throw away {card(action.card)}",
 }
@@ -64,7 +72,11 @@ def _what_payment(question: qu.WhatPayment) -> str:
     terms, owed = TERMS[question.challenge], phrases.cost(question.owed)
     if terms.payer is Payer.AFFECTED_PLAYER:
         return f"You must discard {owed}."
-    if terms.payer is Payer.GROUP:
+    if question.must_if_able:
+        asked = f"You must pay {owed} if you can."
+    elif question.second_round:
+        asked = f"Still owed: {owed}. This is the second round, and the last. What do you put in?"
+    elif terms.payer is Payer.GROUP:
         asked = f"Still owed: {owed}. What do you put in?"
     else:
         asked = f"Will you {'take' if question.owed.corruption or question.owed.rolls else 'pay'} {owed}?"
@@ -72,6 +84,8 @@ def _what_payment(question: qu.WhatPayment) -> str:
 
 
 def _which_line(question: qu.WhichLine) -> str:
+    if question.landing_counts:
+        return f"Which line does the Ring move by {counted(question.steps, 'space')}? You take what it lands on."
     if question.by_ring:
         return f"Which line does the Ring move by {counted(question.steps, 'space')}?"
     return "The tile's own line can't move. Which line moves instead?"
@@ -83,6 +97,13 @@ def _which_gift(question: qu.WhichGift) -> str:
     return f"Council: will you pass a card to {hobbit(question.receiver)}, face down?"
 
 
+def _which_gandalf_card(question: qu.WhichGandalfCard) -> str:
+    caller = hobbit(question.caller)
+    if question.hope is None:
+        return f"{caller} has called Gandalf. What does he do?"
+    return f"{caller} has called Gandalf, hoping for {phrases.gandalf_pick(question.hope)}. What does he do?"
+
+
 _PROMPTS: dict[type[Question], Callable[[Any], str]] = {
     qu.NextTile: lambda question: "Turn up the next tile.",
     qu.FirstCard: lambda question: "Play a card, or else draw or heal.",
@@ -92,7 +113,7 @@ _PROMPTS: dict[type[Question], Callable[[Any], str]] = {
     qu.DrawOrHeal: lambda question: "Will you draw or heal?",
     qu.WhichGift: _which_gift,
     qu.WhoseCard: lambda question: f"Preparations: who gets {card(question.card)}?",
-    qu.WhichGandalfCard: lambda question: f"{hobbit(question.caller)} has called Gandalf. What does he do?",
+    qu.WhichGandalfCard: _which_gandalf_card,
     qu.WhatOrder: lambda question: "Foresight: in what order do the coming tiles go back?",
     qu.AfterTile: lambda question: (
         f"The {TILES[question.tile].name} tile is up: {TILES[question.tile].description}. Step in?"

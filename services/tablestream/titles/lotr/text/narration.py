@@ -42,6 +42,26 @@ def _card_passed(event: ev.CardPassed, names: Names) -> str:
     )
 
 
+def _card_played(event: ev.CardPlayed, names: Names) -> str:
+    player, played, line = names[event.seat], card(event.card), name(event.line)
+    if event.stop_after is None:
+        return f"{player} plays {played} on the {line} line."
+    return f"{player} plays {played} on the {line} line, and stops after {counted(event.stop_after, 'space')}."
+
+
+def _gandalf_called(event: ev.GandalfCalled, names: Names) -> str:
+    if event.hope is None:
+        return f"{names[event.seat]} pays {event.shields} shields to call Gandalf."
+    hope = phrases.gandalf_pick(event.hope, names)
+    return f"{names[event.seat]} pays {event.shields} shields to call Gandalf, hoping for {hope}."
+
+
+def _ring_put_on(event: ev.RingPutOn, names: Names) -> str:
+    if event.forced:
+        return f"The scenario can't end with the Ring unused, so {names[event.seat]} must put it on."
+    return f"{names[event.seat]} puts on the Ring."
+
+
 def _hobbit_moved(event: ev.HobbitMoved, names: Names) -> str:
     if event.steps < 0:
         return f"{names[event.seat]} heals {counted(-event.steps, 'step')}, to {event.position}."
@@ -84,7 +104,7 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     ev.CardShared: lambda event, names: f"{names[event.seat]} gets {card(event.card)}.",
     ev.CardWon: lambda event, names: f"{names[event.seat]} wins {card(event.card)}.",
     ev.CardsForfeited: lambda event, names: f"Nobody can now win {listed([CARDS[lost].name for lost in event.cards])}.",
-    ev.CardPlayed: lambda event, names: f"{names[event.seat]} plays {card(event.card)} on the {name(event.line)} line.",
+    ev.CardPlayed: _card_played,
     ev.YellowCardPlayed: lambda event, names: (
         f"{names[event.seat]} plays {card(event.card)}{_for(event.beneficiary, names)}: "
         f"{CARDS[event.card].description}."
@@ -116,11 +136,11 @@ _SENTENCES: dict[type[Event], Callable[[Any, Names], str]] = {
     ev.PledgesSpent: lambda event, names: "",
     ev.PledgesReturned: lambda event, names: "What was put in goes back.",
     ev.ChallengeSettled: _challenge_settled,
-    ev.GandalfCalled: lambda event, names: f"{names[event.seat]} pays {event.shields} shields to call Gandalf.",
+    ev.GandalfCalled: _gandalf_called,
     ev.GandalfCardUsed: lambda event, names: (
         f"{names[event.seat]} picks Gandalf's {name(event.card)}{_for(event.beneficiary, names)}."
     ),
-    ev.RingPutOn: lambda event, names: f"{names[event.seat]} puts on the Ring.",
+    ev.RingPutOn: _ring_put_on,
     ev.ScenarioEnded: lambda event, names: f"The way through {LOCATION_NAMES[event.location]} is at an end.",
     ev.RingPassed: lambda event, names: f"{names[event.seat]} carries the Ring from here.",
     ev.TokensReturned: lambda event, names: "All life tokens go back.",

@@ -1,9 +1,10 @@
 """The English for the game's things, shared by labels, narration and rendering."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from tablestream.rules.phrases import counted, listed
+from tablestream.titles.lotr.actions import UseGandalfCard
 from tablestream.titles.lotr.cards import CARDS, HOBBIT_CARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.costs import Cost
@@ -89,6 +90,13 @@ def cost(price: Cost) -> str:
         price.rolls and counted(price.rolls, "roll"),
     ]
     return listed([part for part in parts if isinstance(part, str) and part])
+
+
+def gandalf_pick(use: UseGandalfCard, names: Sequence[str] = ()) -> str:
+    """Return "Magic", "Healing for Sam" or "Guidance on the Fight line". With no `names`, seats go by their hobbits."""
+    if use.beneficiary is not None:
+        return f"{name(use.card)} for {names[use.beneficiary] if names else hobbit(use.beneficiary)}"
+    return name(use.card) if use.line is None else f"{name(use.card)} on the {name(use.line)} line"
 
 
 def haven_step(step: Step) -> str:
