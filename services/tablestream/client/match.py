@@ -1,7 +1,7 @@
 """One match, as one viewer follows and plays it."""
 
 import inspect
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Mapping
 from contextlib import aclosing
 from typing import Any, TypeAlias
 
@@ -53,7 +53,7 @@ class AsyncMatch:
         return response.hint if response.HasField("hint") else None
 
     async def act(self, decision: Decision | str, choice: Choice, *, request_id: str = "") -> int:
-        """Answer a decision, or the one with this id, with an option's index or an action."""
+        """Answer a decision, or the one with this id, with an option's index, an action or a list of actions."""
         return await self._act(act_request(self.title, self._who, choice, decision, request_id))
 
     async def control(self, control: Control, *, request_id: str = "") -> int:
@@ -88,9 +88,12 @@ class AsyncMatch:
         """Say something at the table. It takes no version, and returns 0."""
         return await self.control(Control(chat=Control.Chat(text=text)))
 
-    async def preferences(self, *, asking: Asking.ValueType | str) -> int:
-        """Choose in which windows the seat is asked."""
-        return await self.control(Control(preferences=Control.Preferences(asking=asking)))  # type: ignore[arg-type]
+    async def preferences(
+        self, *, asking: Asking.ValueType | str | None = None, auto_answers: Mapping[str, bool] | None = None
+    ) -> int:
+        """Choose in which windows the seat is asked, and turn auto-answers on or off. The rest stays as it is."""
+        chosen = Control.Preferences(asking=asking, auto_answers=auto_answers)  # type: ignore[arg-type]
+        return await self.control(Control(preferences=chosen))
 
     async def export(self) -> Any:
         """Return the finished match, whole, as the title's `MatchExport`."""
@@ -184,7 +187,7 @@ class Match:
         return finish(self._match.hint())
 
     def act(self, decision: Decision | str, choice: Choice, *, request_id: str = "") -> int:
-        """Answer a decision, or the one with this id, with an option's index or an action."""
+        """Answer a decision, or the one with this id, with an option's index, an action or a list of actions."""
         return finish(self._match.act(decision, choice, request_id=request_id))
 
     def control(self, control: Control, *, request_id: str = "") -> int:
@@ -219,9 +222,11 @@ class Match:
         """Say something at the table. It takes no version, and returns 0."""
         return finish(self._match.chat(text))
 
-    def preferences(self, *, asking: Asking.ValueType | str) -> int:
-        """Choose in which windows the seat is asked."""
-        return finish(self._match.preferences(asking=asking))
+    def preferences(
+        self, *, asking: Asking.ValueType | str | None = None, auto_answers: Mapping[str, bool] | None = None
+    ) -> int:
+        """Choose in which windows the seat is asked, and turn auto-answers on or off. The rest stays as it is."""
+        return finish(self._match.preferences(asking=asking, auto_answers=auto_answers))
 
     def export(self) -> Any:
         """Return the finished match, whole, as the title's `MatchExport`."""

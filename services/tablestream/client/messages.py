@@ -53,6 +53,7 @@ class Update(Protocol):
     seed: bytes
     sentences: Sequence[str]
     epoch: int
+    auto_answered_seat: int
 
     def HasField(self, name: Any, /) -> bool: ...
 
@@ -66,5 +67,5 @@ class Snapshot(Protocol):
     text: str
 
 
-Choice: TypeAlias = int | Message | Action
-"""An answer: an option's index, the title's `Action` message, or an action of its rules."""
+Choice: TypeAlias = int | Message | Action | Sequence[Message | Action]
+"""An answer: an option's index, the title's `Action` message, an action of its rules, or a list of such actions."""

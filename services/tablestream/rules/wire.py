@@ -13,7 +13,13 @@ from tablestream.rules.codec import Codec, WireMismatch
 from tablestream.rules.values import Action, Event, Frame, Question, Value, View
 
 METHODS = ("CreateMatch", "GetMatch", "Act", "Watch", "Play", "ExportMatch", "GetCatalogue")
-OPTIONAL_FIELDS = {"GetMatchResponse": {"text"}, "PlayRequest": {"token"}, "PlayResponse": {"error"}}
+OPTIONAL_FIELDS = {
+    "ActRequest": {"actions"},
+    "Update": {"auto_answered_seat"},
+    "GetMatchResponse": {"text"},
+    "PlayRequest": {"token"},
+    "PlayResponse": {"error"},
+}
 """A title that was built against release 0.1.0 lacks these. The host reads and writes them all the same."""
 
 

@@ -3,9 +3,11 @@
 isort:skip_file
 Commands and events that mean the same in every title."""
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from tablestream.api.v1 import match_pb2 as _match_pb2
 import builtins as _builtins
@@ -87,21 +89,49 @@ class Control(_message.Message):
 
     @_typing.final
     class Preferences(_message.Message):
-        """Changes the seat's own settings, from the next question on."""
+        """Changes the seat's own settings. What it leaves out stays as it is, but it must have something."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
+        @_typing.final
+        class AutoAnswersEntry(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            KEY_FIELD_NUMBER: _builtins.int
+            VALUE_FIELD_NUMBER: _builtins.int
+            key: _builtins.str
+            value: _builtins.bool
+            def __init__(
+                self,
+                *,
+                key: _builtins.str = ...,
+                value: _builtins.bool = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
         ASKING_FIELD_NUMBER: _builtins.int
+        AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
         asking: Global___Asking.ValueType
-        """In which windows the seat is asked."""
+        """In which windows the seat is asked, from the next one on."""
+        @_builtins.property
+        def auto_answers(self) -> _containers.ScalarMap[_builtins.str, _builtins.bool]:
+            """Turns auto-answers on or off, by the names in `MatchInfo.auto_answers`. One that is turned on answers an open
+            question too.
+            """
+
         def __init__(
             self,
             *,
             asking: Global___Asking.ValueType = ...,
+            auto_answers: _abc.Mapping[_builtins.str, _builtins.bool] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "auto_answers", b"auto_answers"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -491,19 +521,25 @@ class MatchEvent(_message.Message):
 
         SEAT_FIELD_NUMBER: _builtins.int
         ASKING_FIELD_NUMBER: _builtins.int
+        AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         """The seat."""
         asking: Global___Asking.ValueType
         """In which windows it is asked from now on."""
+        @_builtins.property
+        def auto_answers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """All the auto-answers that are on for it from now on."""
+
         def __init__(
             self,
             *,
             seat: _builtins.int = ...,
             asking: Global___Asking.ValueType = ...,
+            auto_answers: _abc.Iterable[_builtins.str] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "auto_answers", b"auto_answers", "seat", b"seat"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -746,6 +746,7 @@ class Actor(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     APP_ID_FIELD_NUMBER: _builtins.int
+    AUTOMATIC_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that moved, or for which the default was made."""
     player_id: _builtins.str
@@ -754,6 +755,8 @@ class Actor(_message.Message):
     """An AI seat sent the command."""
     app_id: _builtins.str
     """The app, if one sent the control for itself and not for a user."""
+    automatic: _builtins.bool
+    """The engine made the move, by one of the seat's auto-answers."""
     def __init__(
         self,
         *,
@@ -761,10 +764,11 @@ class Actor(_message.Message):
         player_id: _builtins.str = ...,
         bot: _builtins.bool = ...,
         app_id: _builtins.str = ...,
+        automatic: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "app_id", b"app_id", "bot", b"bot", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "app_id", b"app_id", "automatic", b"automatic", "bot", b"bot", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -162,6 +162,8 @@ class MatchInfo(_message.Message):
     APP_ID_FIELD_NUMBER: _builtins.int
     CHAT_FORBIDDEN_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
+    AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
+    DEFAULT_AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """1 to 64 letters, digits, `-` or `_`."""
     title: _builtins.str
@@ -230,6 +232,14 @@ class MatchInfo(_message.Message):
         over. Where it is unset, it is one day.
         """
 
+    @_builtins.property
+    def auto_answers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Output only. The kinds of question that a seat may have answered for it. `TitleInfo.auto_answers` describes them."""
+
+    @_builtins.property
+    def default_auto_answers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Output only. Those of them that are on for each player's seat at the start."""
+
     def __init__(
         self,
         *,
@@ -254,10 +264,12 @@ class MatchInfo(_message.Message):
         app_id: _builtins.str = ...,
         chat_forbidden: _builtins.bool = ...,
         rules_version: _builtins.int = ...,
+        auto_answers: _abc.Iterable[_builtins.str] | None = ...,
+        default_auto_answers: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "bot_pace", b"bot_pace", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "spectating", b"spectating"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "app_id", b"app_id", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "create_time", b"create_time", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "rules_version", b"rules_version", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share", "app_id", b"app_id", "auto_answers", b"auto_answers", "bot_pace", b"bot_pace", "chat_forbidden", b"chat_forbidden", "clock", b"clock", "create_time", b"create_time", "default_auto_answers", b"default_auto_answers", "fork", b"fork", "id", b"id", "leaver_share", b"leaver_share", "max_silence", b"max_silence", "options", b"options", "rated", b"rated", "rules_version", b"rules_version", "sealed", b"sealed", "seats", b"seats", "seed_chosen", b"seed_chosen", "seed_hash", b"seed_hash", "spectating", b"spectating", "table_id", b"table_id", "title", b"title", "tournament_id", b"tournament_id", "undo_allowed", b"undo_allowed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__leaver_share: _TypeAlias = _typing.Literal["leaver_share"]  # noqa: Y015
     _WhichOneofArgType__leaver_share: _TypeAlias = _typing.Literal["_leaver_share", b"_leaver_share"]  # noqa: Y015

@@ -79,6 +79,7 @@ class TitleInfo(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     SERVICE_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
+    AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id, such as `elgrande`."""
     name: _builtins.str
@@ -97,6 +98,10 @@ class TitleInfo(_message.Message):
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___TitleOption]:
         """What a table may choose."""
 
+    @_builtins.property
+    def auto_answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___AutoAnswerInfo]:
+        """The kinds of question that a seat may have answered for it."""
+
     def __init__(
         self,
         *,
@@ -108,14 +113,41 @@ class TitleInfo(_message.Message):
         options: _abc.Iterable[Global___TitleOption] | None = ...,
         service: _builtins.str = ...,
         rules_version: _builtins.int = ...,
+        auto_answers: _abc.Iterable[Global___AutoAnswerInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cooperative", b"cooperative", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules_version", b"rules_version", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auto_answers", b"auto_answers", "cooperative", b"cooperative", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules_version", b"rules_version", "service", b"service"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TitleInfo: _TypeAlias = TitleInfo  # noqa: Y015
+
+@_typing.final
+class AutoAnswerInfo(_message.Message):
+    """A kind of question that a seat may have answered for it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Its key in `Control.Preferences.auto_answers`."""
+    description: _builtins.str
+    """What it does, as a player would ask for it."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        description: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AutoAnswerInfo: _TypeAlias = AutoAnswerInfo  # noqa: Y015
 
 @_typing.final
 class TitleOption(_message.Message):

@@ -10,6 +10,7 @@ from tablestream.engine.application.dispatcher import Dispatcher
 from tablestream.engine.application.live import LiveMatch
 from tablestream.engine.application.metrics import EngineMetrics
 from tablestream.engine.domain import commands
+from tablestream.engine.domain.chains import finish_all
 from tablestream.engine.domain.decisions import ListedEarlier
 from tablestream.engine.domain.due_work import bot_moves, pace_of, schedule
 from tablestream.engine.domain.errors import EngineReason
@@ -108,28 +109,34 @@ class CommandHandler:
     async def attempt(
         self, live: LiveMatch, decide: Decide, receipt: Receipt, moved_at: float = 0, *, caught_up: bool
     ) -> int:
-        """Decide, append, publish. Return the new version, or 0 if the log must be read first."""
+        """Decide, append, publish. Return the last version but for auto-answers, or 0 if the log must be read first."""
         pending = await self._next_version(live, receipt, moved_at)
         if receipt.key in live.requests:
             return 0  # Another replica has stored this very command meanwhile.
         try:
             decide(pending)
+            chain = finish_all(pending)
         except Refusal:
             if caught_up:
                 raise
             return 0  # The cache may be what is wrong: the log may hold the very decision, or this very command.
-        record = pending.finish()
-        due = schedule(pending, self.lease_ms, self._compaction_ms, live.feed.carried)
+        due = [schedule(each, self.lease_ms, self._compaction_ms, live.feed.carried) for each in chain]
 
-        if not await live.append(pending, record, due.changes):
+        if not await live.append(chain, due):
             self._metrics.conflicts.inc()
             return 0
 
-        live.publish(pending)
-        if pending.state.has_bots:
-            self._dispatcher.stored(pending.state, [move for move in due.send_now if not live.feed.carries(move.seat)])
-        self._metrics.stored(pending)
-        return pending.state.version
+        for each in chain:
+            live.publish(each)
+            self._metrics.stored(each)
+        if (latest := chain[-1].state).has_bots:
+            moves = [move for each in due for move in each.send_now if not live.feed.carries(move.seat)]
+            if len(chain) > 1:
+                moves = [move for move in moves if move in bot_moves(latest)]
+            self._dispatcher.stored(latest, moves)
+        while chain[-1].state.auto_answered is not None:
+            chain.pop()
+        return chain[-1].state.version
 
     async def _check_clocks_run(self, live: LiveMatch) -> None:
         heartbeat = self._heartbeats[live.partition]

@@ -11,7 +11,7 @@ from tablestream.api.v1 import engine_pb2, match_pb2
 from tablestream.engine.application.cache import CacheHandle, MatchCache
 from tablestream.engine.application.commands import CommandHandler
 from tablestream.engine.application.live import LiveMatch
-from tablestream.engine.domain import access
+from tablestream.engine.domain import access, auto_answers
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
@@ -110,6 +110,7 @@ class MatchCreator:
         seed = seed or secrets.token_bytes(SEED_BYTES)
         info.seed_hash = seed_hash(info.id, seed)
         info.rated = info.rated and is_fair_to_rate(info, cooperative=self._title.traits.cooperative)
+        auto_answers.offer(self._title, info)
         return info, seed
 
     async def _rules_version(self, info: match_pb2.MatchInfo, origin: MatchExport | None) -> int:

@@ -1,11 +1,12 @@
 """One match in this replica's memory, kept in step with its log."""
 
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 
 from tablestream.api.store.v1.match_log_pb2 import MatchRecord
 from tablestream.api.v1.match_pb2 import FinishedMatch
 from tablestream.engine.domain.app_events import app_events
+from tablestream.engine.domain.due_work import Schedule
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
 from tablestream.engine.domain.records import LogEntry
@@ -27,7 +28,7 @@ def news_of(state: MatchState) -> MatchNews:
     """Return what other replicas are told of a version."""
     awaited = 0
     for seat in state.seats:
-        if seat.asked_version and not state.occupants[seat.seat].bot_level:
+        if seat.asked_version and not state.occupants[seat.seat].bot_level and seat.seat not in state.unasked:
             awaited |= 1 << seat.seat
     return MatchNews(state.id, state.version, awaited, state.result is not None)
 
@@ -108,22 +109,17 @@ class LiveMatch:
             self._delayed.rewind()
         return True
 
-    async def append(self, pending: PendingVersion, record: bytes, due_changes: str) -> bool:
-        """Store a version, or return False if another got in first. `publish` it before awaiting anything else."""
-        state, pending.tag = pending.state, new_tag()
-        if pending.before is not self.state:
+    async def append(self, chain: Sequence[PendingVersion], due: Sequence[Schedule]) -> bool:
+        """Store finished versions, or none if another got in first. `publish` them before awaiting anything else."""
+        if chain[0].before is not self.state:
             return False
-        finished = b""
-        if state.reportable and not pending.before.reportable:
-            report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
-            finished = report.SerializeToString()
-        for_apps = outbox_entry(app_events(pending)) if self._has_apps else b""
-        news = news_of(state)
-        stored = (self._tag, pending.tag, record, due_changes.encode(), finished, for_apps)
-        append = Append(state.version, *stored, self.channel.encode(), news.encode(), news.finished)
-        self.appending = state.version
+        appends, tag = [], self._tag
+        for pending, scheduled in zip(chain, due, strict=True):
+            appends.append(self._to_append(pending, tag, scheduled.changes))
+            tag = pending.tag
+        self.appending = chain[-1].state.version
         try:
-            return await self._log.append(self.partition, self._keys, append)
+            return await self._log.append(self.partition, self._keys, *appends)
         except BaseException:
             self.behind = self.in_doubt = True
             if self.on_doubt is not None:
@@ -131,6 +127,17 @@ class LiveMatch:
             raise
         finally:
             self.appending = 0
+
+    def _to_append(self, pending: PendingVersion, previous_tag: bytes, due_changes: str) -> Append:
+        state, pending.tag = pending.state, new_tag()
+        finished = b""
+        if state.reportable and not pending.before.reportable:
+            report = FinishedMatch(format_version=FINISHED_MATCH_FORMAT, match=state.info, result=state.result)
+            finished = report.SerializeToString()
+        for_apps = outbox_entry(app_events(pending)) if self._has_apps else b""
+        news = news_of(state)
+        stored = (previous_tag, pending.tag, pending.serialised, due_changes.encode(), finished, for_apps)
+        return Append(state.version, *stored, self.channel.encode(), news.encode(), news.finished)
 
     def publish(self, pending: PendingVersion) -> None:
         """Show a stored version to readers and watchers, unless a read of the log has brought it already."""

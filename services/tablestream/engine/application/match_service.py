@@ -17,6 +17,7 @@ from tablestream.engine.application.news import NewsListener
 from tablestream.engine.application.presence import PresenceTracker
 from tablestream.engine.application.queries import MatchQueries
 from tablestream.engine.application.watches import Watches
+from tablestream.engine.domain.commands import check_choice
 from tablestream.engine.domain.encoding import Encoding
 from tablestream.engine.settings import EngineSettings
 from tablestream.engine.storage.heartbeat import heartbeats
@@ -25,7 +26,6 @@ from tablestream.engine.storage.log import MatchLog
 from tablestream.engine.streaming.send_buffer import SendBuffer
 from tablestream.infra.archive import Archive
 from tablestream.infra.auth.callers import Caller
-from tablestream.infra.errors import invalid
 from tablestream.infra.platform import Platform
 from tablestream.infra.rpc.refusals import Refusals
 from tablestream.rules.title import Title
@@ -73,9 +73,7 @@ class MatchService:
 
     async def act(self, request: ActRequest, caller: Caller) -> int:
         """Carry out a command, and return the version that it made."""
-        choice = request.WhichOneof("choice")
-        if choice is None:
-            raise invalid("choice", "must be set: give an `option_index`, an `action` or a `control`")
+        choice = check_choice(request, caller, self.title.traits)
         self.platform.revocations.check_not_banned(request.player_id)
         live = await self.matches.acquire(request.match_id)
         try:

@@ -56,11 +56,9 @@ async def resume_matches(store: Store, title: Title, match_ids: Sequence[str]) -
         pending.emit(match_restored={})
         pending.state.epoch = pending.record["epoch"] = _new_epoch(state.epoch)
         pending.void_decisions()
-        record = pending.finish()
+        pending.finish()
         # With no lease, an AI seat's move is due as soon as an engine looks.
-        if not await live.append(
-            pending, record, schedule(pending, 0, int(settings.retry_period_seconds * 1000)).changes
-        ):
+        if not await live.append([pending], [schedule(pending, 0, int(settings.retry_period_seconds * 1000))]):
             raise PlainError(f"Something else wrote to the match {match_id} during the restore.")
         return True
 

@@ -17,13 +17,13 @@ _LEAST_CHANGE_MS = 1000
 
 
 def app_events(pending: PendingVersion) -> list[AppEvent]:
-    """Return the events of a finished pending version."""
+    """Return the events of a finished pending version. Of one command's versions, only the last tells of turns."""
     before, state = pending.before, pending.state
     events: list[AppEvent] = []
     for happened in state.match_events:
         events += _match_events(state, happened)
     for seat, app_id in enumerate(state.apps):
-        if app_id:
+        if app_id and not state.unasked:
             events += _turn_events(pending, seat)
     if state.result is not None and before.result is None:
         events += _for_all(state, EventType.MATCH_FINISHED, result=state.result)
@@ -47,7 +47,8 @@ def _match_events(state: MatchState, happened: MatchEvent) -> Iterator[AppEvent]
 
 def _turn_events(pending: PendingVersion, seat: int) -> Iterator[AppEvent]:
     """A turn lasts for as long as the match waits for the player, however many choices they make in it."""
-    before, state, command = pending.before, pending.state, pending.command
+    first = pending.origin or pending
+    before, state, command = first.before, pending.state, first.command
     was, now = _awaits_player(before, seat), _awaits_player(state, seat)
     old, new = before.seats[seat], state.seats[seat]
     moved = abs(new.deadline_ms - old.deadline_ms) >= _LEAST_CHANGE_MS or new.window != old.window

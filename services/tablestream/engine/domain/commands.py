@@ -4,6 +4,7 @@ from hashlib import blake2b
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.engine.domain import access, controls, decisions, house
+from tablestream.engine.domain.chains import MAX_ACTIONS
 from tablestream.engine.domain.decisions import DecisionId
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
@@ -12,6 +13,7 @@ from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.errors import CommonReason, invalid
 from tablestream.infra.eventlog.idempotency import NO_RECEIPT, Receipt
 from tablestream.infra.fields import check_request_id
+from tablestream.rules import Traits
 
 _PEOPLE = (Role.PLAYER, Role.APP)
 
@@ -22,7 +24,24 @@ def receipt_for(request: ActRequest, caller: Caller) -> Receipt:
         return NO_RECEIPT
     scoped = f"{caller.role} {caller.subject} {caller.seat} {check_request_id(request_id)}"
     key = blake2b(scoped.encode(), digest_size=12).digest()
-    return Receipt(key, blake2b(request.SerializeToString(), digest_size=6).digest())
+    return Receipt(key, blake2b(request.SerializeToString(deterministic=True), digest_size=6).digest())
+
+
+def check_choice(request: ActRequest, caller: Caller, traits: Traits) -> str | None:
+    """Return the name of a request's `choice`, or None if it has `actions` that may be tried."""
+    choice, count = request.WhichOneof("choice"), len(request.actions)
+    if not count:
+        if choice is None:
+            raise invalid("choice", "must be set: give an `option_index`, an `action`, a `control` or `actions`")
+    elif choice is not None:
+        raise invalid("actions", f"can't be sent together with `{choice}`")
+    elif count > MAX_ACTIONS:
+        raise invalid("actions", f"must be at most {MAX_ACTIONS}")
+    elif count > 1 and traits.leaks:
+        raise invalid("actions", "must be only one in this title, where a refusal could show what another seat holds")
+    elif count > 1 and caller.role is Role.BOT:
+        raise invalid("actions", "must be only one for an AI seat, which keeps the table's pace")
+    return choice
 
 
 def decide(request: ActRequest, caller: Caller, then: MatchState | None, pending: PendingVersion) -> None:
@@ -50,6 +69,8 @@ def _move(pending: PendingVersion, request: ActRequest, caller: Caller, then: Ma
     pending.move(named.seat, action, required=required, by_player=not bot)
     if required and not named.required:
         pending.spend_optional(named.seat)
+    if request.actions:
+        pending.actions = request.actions
 
 
 def _control(pending: PendingVersion, request: ActRequest, caller: Caller) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tablestream.ai.levels import DEFAULT_LEVEL
 from tablestream.api.v1 import match_pb2
 from tablestream.api.v1.control_pb2 import ASKING_BEFORE_HARM, ASKING_WHEN_IT_MATTERS, Control
-from tablestream.engine.domain import endings
+from tablestream.engine.domain import auto_answers, endings
 from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.pending import PendingVersion
@@ -55,14 +55,16 @@ def _reclaim(pending: PendingVersion, control: Control, seat: int | None) -> Non
 
 
 def _preferences(pending: PendingVersion, control: Control, seat: int | None) -> None:
-    if control.preferences.asking not in map(int, Asking):
-        raise invalid(
-            "control.preferences.asking", f"must be one of {', '.join(f'ASKING_{each.name}' for each in Asking)}"
-        )
-    if control.preferences.asking == ASKING_WHEN_IT_MATTERS and not pending.state.knows_what_matters:
+    seat, state, chosen = _one_seat(seat), pending.state, control.preferences
+    if chosen.asking not in map(int, Asking) and (chosen.asking or not chosen.auto_answers):
+        names = ", ".join(f"ASKING_{each.name}" for each in Asking)
+        raise invalid("control.preferences.asking", f"must be one of {names}")
+    if chosen.asking == ASKING_WHEN_IT_MATTERS and not state.knows_what_matters:
         # Neither such rules nor a replica of release 0.1.0, which may serve them, could read it in the log.
-        control.preferences.asking = ASKING_BEFORE_HARM
-    pending.emit(preferences_changed={"seat": _one_seat(seat), "asking": control.preferences.asking})
+        chosen.asking = ASKING_BEFORE_HARM
+    was = state.occupants[seat]
+    wanted = auto_answers.changed(state.info, was.auto_answers, chosen.auto_answers)
+    pending.emit(preferences_changed={"seat": seat, "asking": chosen.asking or was.asking, "auto_answers": wanted})
 
 
 def _undo(pending: PendingVersion, control: Control, seat: int | None) -> None:

@@ -132,10 +132,15 @@ def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Actio
         if not 0 <= (index := request.option_index) < len(options):
             raise EngineReason.OPTION_OUT_OF_RANGE(f"`option_index` must be from 0 to {len(options) - 1}.")
         return options[index]
-    try:
-        action = state.encoding.title.wire.actions.decode(request.action)
-    except (ValueError, DecodeError):
-        raise EngineReason.ILLEGAL_ACTION() from None
+    action = read_action(state, request.actions[0] if request.actions else request.action)
     if action not in options:
         raise EngineReason.ILLEGAL_ACTION()
     return action
+
+
+def read_action(state: MatchState, encoded: bytes) -> Action:
+    """Decode an action that a caller sent."""
+    try:
+        return state.encoding.title.wire.actions.decode(encoded)
+    except (ValueError, DecodeError):
+        raise EngineReason.ILLEGAL_ACTION() from None

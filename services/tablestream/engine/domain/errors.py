@@ -15,6 +15,12 @@ class EngineReason(Reason):
     STALE_DECISION = Code.ABORTED, Retry.REREAD, "That decision is no longer open: it was answered, or it timed out."
     OPTION_OUT_OF_RANGE = Code.INVALID_ARGUMENT, Retry.NO, "The decision has no option with that index."
     ILLEGAL_ACTION = Code.INVALID_ARGUMENT, Retry.NO, "The action isn't among the decision's options."
+    ACTIONS_INTERRUPTED = (
+        Code.FAILED_PRECONDITION,
+        Retry.NO,
+        "No action was taken: one before the last ends the turn, involves another seat or shows something hidden. The "
+        "metadata's `index` says how many can be sent together.",
+    )
     SEAT_TAKEN_OVER = (
         Code.FAILED_PRECONDITION,
         Retry.REREAD,

@@ -1,6 +1,6 @@
 """Works out a match's next version: its events, its clocks and decisions, and the record to store."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -34,12 +34,19 @@ class PendingVersion:
         self.before = before
         self.state = state = before.copy()
         state.version += 1
+        state.auto_answered, state.unasked = None, ()
         self.now = max(now, before.time_ms)
         state.pass_time(self.now, outage_ms)
         self.events: list[Event] = []
         self.match_events: list[MatchEvent] = []
         state.events, state.match_events = self.events, self.match_events
         self.command = Command()
+        self.actions: Sequence[bytes] = ()
+        """The request's `actions`, if it has any. This version's is the first."""
+        self.origin: PendingVersion | None = None
+        """The first version of the same command, if this is a later one."""
+        self.serialised = b""
+        """Its `MatchRecord`, once it is finished."""
         self.receipt = NO_RECEIPT
         self.waited_ms = 0
         """For how long the move has been with us, which isn't charged to its seat's clock."""
@@ -100,16 +107,38 @@ class PendingVersion:
             state.count_answer(seat, by_player=by_player)
         else:
             self._acted_unasked = seat
-        if (
-            by_player
-            and state.undo_allowed
-            and state.chance.positions == before.chance.positions
-            and can_be_undone(before.game, seat, self.events, state.game)
-        ):
+        if by_player and state.undo_allowed and self.kept_to_itself(seat):
             self.record["undoable"] = True
             state.undo = before.undo_point(seat, before.game)
         else:
             state.undo = None
+
+    def auto_answer(self, seat: Seat, action: Action) -> None:
+        """Answer for a seat that wants it. That is no sign of its player, and no point for an undo to go back to."""
+        state = self.state
+        self.command = Command(seat, action=action)
+        self.events += state.game.act(seat, action)
+        self._answered.add(seat)
+        state.auto_answered = seat
+        if state.undo is not None and self.kept_to_itself(seat):
+            self.record["undoable"] = True
+        else:
+            state.undo = None
+
+    def kept_to_itself(self, seat: Seat) -> bool:
+        """Return whether this version's move stayed within the seat's turn, and neither drew nor revealed anything."""
+        before, state = self.before, self.state
+        return state.chance.positions == before.chance.positions and can_be_undone(
+            before.game, seat, self.events, state.game
+        )
+
+    def follow(self, answered: Collection[int]) -> "PendingVersion":
+        """Finish this version, and begin one that is stored with it. The `answered` seats aren't asked in between."""
+        self.state.unasked = self.record["unasked_seats"] = tuple(answered)
+        self.finish()
+        following = PendingVersion(self.state, self.now, self._bot_deadline_ms)
+        following.origin = self.origin or self
+        return following
 
     def spend_optional(self, seat: Seat) -> None:
         """Close the seat's optional decision too, when an answer to it has served for the required one."""
@@ -134,7 +163,8 @@ class PendingVersion:
             reason = match_pb2.END_REASON_FINISHED_BY_BOTS if state.relieved else match_pb2.END_REASON_COMPLETED
             self.end(state.game.outcome(), reason)
         self._open_decisions()
-        return serialise(self.before, state, self.command, self.receipt, self.record)
+        self.serialised = serialise(self.before, state, self.command, self.receipt, self.record)
+        return self.serialised
 
     def _open_decisions(self) -> None:
         state, game = self.state, self.state.game

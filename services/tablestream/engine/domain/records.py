@@ -21,6 +21,7 @@ from tablestream.rules.splicing import bytes_field, number_field, time_field
 _FORMAT = MatchRecord(format_version=RECORD_FORMAT).SerializeToString()
 _SEAT_FIELDS = [number_field(SeatRecord.DESCRIPTOR.fields_by_name[name].number) for name in SeatState.__struct_fields__]
 _BOT = Actor(bot=True).SerializeToString()
+_AUTOMATIC = Entry(actor=Actor(automatic=True)).SerializeToString()
 _entry = bytes_field(MatchRecord.ENTRY_FIELD_NUMBER)
 _seat = bytes_field(MatchRecord.SEATS_FIELD_NUMBER)
 _request_key = bytes_field(MatchRecord.REQUEST_KEY_FIELD_NUMBER)
@@ -66,6 +67,8 @@ def serialise(
     ]
     if command.seat is not None:
         entry.append(_actor_field((command.seat, command.player_id, command.bot)))
+    if state.auto_answered is not None:
+        entry.append(_AUTOMATIC)
     if command.action is not None:
         entry.append(encoding.entry_action(command.action))
     if command.control is not None or state.match_events:

@@ -22,6 +22,7 @@ class Occupant(msgspec.Struct, frozen=True, gc=False, cache_hash=True):
     """When an AI last took it from its player."""
     strikes: int = 0
     asking: Asking = Asking.BEFORE_HARM
+    auto_answers: tuple[str, ...] = ()
     controls: int = 0
     """How many controls its player has used."""
     hinted: bool = False

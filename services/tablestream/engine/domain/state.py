@@ -75,6 +75,8 @@ class MatchState(Struct, kw_only=True, eq=False):
     hints_forbidden: bool
     knows_what_matters: bool
     """The match's rules have `Asking.WHEN_IT_MATTERS`, which they show by starting with it."""
+    auto_answering: bool
+    """Some seat has an auto-answer on."""
     ranked_apart: bool = False
     """The Hall of Fame won't rank this team among the unaided."""
     paused: bool = False
@@ -95,6 +97,10 @@ class MatchState(Struct, kw_only=True, eq=False):
     events: Sequence[Event] = ()
     """What this version's command made happen in the game, unredacted."""
     match_events: Sequence[MatchEvent] = ()
+    auto_answered: int | None = None
+    """The seat for which this version's move was an auto-answer."""
+    unasked: Sequence[int] = ()
+    """The seats whose questions are answered by versions that were stored with this one. Nobody is told of those."""
     offers: Sequence[Offer] | None = None
     """By seat, once `decisions.offers` has asked the rules."""
 
@@ -122,6 +128,7 @@ class MatchState(Struct, kw_only=True, eq=False):
                     match_pb2.OCCUPANCY_BOT if seat.bot_level else match_pb2.OCCUPANCY_PLAYER,
                     seat.bot_level,
                     asking=asking,
+                    auto_answers=() if seat.bot_level else tuple(info.default_auto_answers),
                 )
                 for seat, asking in zip(info.seats, game.asking, strict=True)
             ),
@@ -129,6 +136,7 @@ class MatchState(Struct, kw_only=True, eq=False):
             has_bots=any(seat.bot_level for seat in info.seats),
             hints_forbidden=info.rated or bool(info.tournament_id),
             knows_what_matters=Asking.WHEN_IT_MATTERS in game.asking,
+            auto_answering=bool(info.default_auto_answers) and any(seat.player_id for seat in info.seats),
             sealed=info.sealed,
         )
         state._foretell_hall()
@@ -188,9 +196,12 @@ class MatchState(Struct, kw_only=True, eq=False):
             agenda = [encoding.read_frame(frame) for frame in entry.agenda]
         except ValueError:
             raise CommonReason.FORMAT_TOO_NEW() from None
-        if record.undoable:
-            self.undo = self.undo_point(entry.actor.seat, self.game.copy())
-        elif entry.HasField("action"):
+        actor = entry.actor
+        self.auto_answered = actor.seat if actor.automatic else None
+        self.unasked = tuple(record.unasked_seats) if record.unasked_seats else ()
+        if record.undoable and not actor.automatic:
+            self.undo = self.undo_point(actor.seat, self.game.copy())
+        elif entry.HasField("action") and not record.undoable:
             self.undo = None
         self.match_events, outage_ms = list(entry.match_events), record.outage_ms
         for match_event in self.match_events:
@@ -199,11 +210,11 @@ class MatchState(Struct, kw_only=True, eq=False):
         self.pass_time(entry.time.ToMilliseconds(), outage_ms)
         self.version, self.offers = entry.version, None
         self.epoch = record.epoch or self.epoch
-        for seat in record.seats if entry.HasField("action") else ():
-            if seat.seat == entry.actor.seat and seat.required_from == entry.version:
-                self.count_answer(seat.seat, by_player=bool(entry.actor.player_id))
+        for seat in record.seats if entry.HasField("action") and not actor.automatic else ():
+            if seat.seat == actor.seat and seat.required_from == entry.version:
+                self.count_answer(seat.seat, by_player=bool(actor.player_id))
         if entry.HasField("control"):
-            self.note_control(entry.control, entry.actor.seat if entry.actor.player_id else None, entry.actor.app_id)
+            self.note_control(entry.control, actor.seat if actor.player_id else None, actor.app_id)
         for match_event in self.match_events:
             self.apply(match_event)
         for event in self.events:
@@ -262,7 +273,9 @@ class MatchState(Struct, kw_only=True, eq=False):
                     self._change(change.seat, since_version=self.version, left_version=self.version)
                 self.undo = None
             case "preferences_changed":
-                self._change(event.preferences_changed.seat, asking=Asking(event.preferences_changed.asking))
+                chosen = event.preferences_changed
+                self._change(chosen.seat, asking=Asking(chosen.asking), auto_answers=tuple(chosen.auto_answers))
+                self.auto_answering = any(occupant.auto_answers for occupant in self.occupants)
                 self.game.asking = tuple(occupant.asking for occupant in self.occupants)
             case "move_undone":
                 assert self.undo is not None

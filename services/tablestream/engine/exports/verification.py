@@ -102,6 +102,7 @@ class _Replay:
         self._cooperative = title.traits.cooperative
         self._scores_at_relief: tuple[int, ...] = ()
         self._undo: list[tuple[int, int, Game]] = []
+        self._auto_answers = [tuple(self._match.default_auto_answers)] * len(self._match.seats)
         self.result: match_pb2.MatchResult | None = None
         self.ended_at = self.moves = 0
 
@@ -125,6 +126,7 @@ class _Replay:
                 asking = list(self._game.asking)
                 asking[self._seat(event.preferences_changed.seat)] = Asking(event.preferences_changed.asking)
                 self._game.asking = tuple(asking)
+                self._auto_answers[event.preferences_changed.seat] = tuple(event.preferences_changed.auto_answers)
             elif event.HasField("move_undone"):
                 self._take_back(event.move_undone.seat, event.move_undone.to_version)
             elif event.occupancy_changed.occupancy == match_pb2.OCCUPANCY_RELIEVED and self._cooperative:
@@ -161,15 +163,19 @@ class _Replay:
             (asked.seat, asked.options[asked.default]) for asked in game.required()
         ]:
             raise _Mismatch("a timeout made another move than the default")
+        if entry.actor.automatic and action not in [
+            game.auto_answer(asked, self._auto_answers[seat]) for asked in game.required() if asked.seat == seat
+        ]:
+            raise _Mismatch(f"none of seat {seat}'s auto-answers gives {_brief(action)}")
         if entry.actor.player_id not in ("", self._match.seats[seat].player_id):
             raise _Mismatch(f"the player who moved doesn't sit in seat {seat}")
         before = game.copy() if self._match.undo_allowed and not timed_out else None
         events = game.act(seat, action)
         self.moves += 1
-        if before is not None and drawn == self.positions() and can_be_undone(before, seat, events, game):
-            self._undo.append((seat, entry.version - 1, before))
-        else:
+        if before is None or drawn != self.positions() or not can_be_undone(before, seat, events, game):
             self._undo.clear()
+        elif not entry.actor.automatic:  # An auto-answer goes back with the move before it.
+            self._undo.append((seat, entry.version - 1, before))
         return events
 
     def _take_back(self, seat: int, version: int) -> None:

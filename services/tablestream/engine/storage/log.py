@@ -62,7 +62,7 @@ class Append(Struct, frozen=True, gc=False):
 
 class _Waiting(Struct, frozen=True):
     keys: AppendKeys
-    append: Append
+    appends: tuple[Append, ...]
     verdict: asyncio.Future[bool]
 
 
@@ -102,12 +102,15 @@ class MatchLog:
         """Return where a match's appends are announced."""
         return self._keys.channel(match_id)
 
-    def append(self, partition: int, keys: AppendKeys, append: Append) -> asyncio.Future[bool]:
-        """Store an entry if it follows the log's last one, and return whether it did."""
+    def append(self, partition: int, keys: AppendKeys, *appends: Append) -> asyncio.Future[bool]:
+        """Store entries if they follow the log's last one, and return whether they did.
+
+        They share one call of the script, and each names the tag of the one before, so all are stored or none.
+        """
         # A script can't cross a cluster's slots. On a single Redis, all partitions can share a call.
         lane = partition if self._store.clustered else 0
         verdict: asyncio.Future[bool] = self._loop.create_future()
-        self._waiting[lane].append(_Waiting(keys, append, verdict))
+        self._waiting[lane].append(_Waiting(keys, appends, verdict))
         if lane not in self._flushing:
             self._flushing[lane] = asyncio.create_task(self._flush(lane))
         return verdict
@@ -215,14 +218,16 @@ class MatchLog:
         keys: list[str] = []
         arguments = self.channels.append_arguments()
         for item in batch:
-            keys += item.keys[: 3 if item.append.finished else 2]
-            if item.append.for_apps:
-                keys.append(item.keys[3])
-            arguments.append(item.append.packed())
-        verdicts = await self._store.run(_APPEND, keys, arguments)
-        for item, verdict in zip(batch, verdicts, strict=True):
+            for append in item.appends:
+                keys += item.keys[: 3 if append.finished else 2]
+                if append.for_apps:
+                    keys.append(item.keys[3])
+                arguments.append(append.packed())
+        verdicts, position = await self._store.run(_APPEND, keys, arguments), 0
+        for item in batch:
             if not item.verdict.done():
-                item.verdict.set_result(verdict == _STORED)
+                item.verdict.set_result(verdicts[position] == _STORED)
+            position += len(item.appends)
 
 
 def _write_failure(error: Exception) -> Refusal:

@@ -8,7 +8,7 @@ from tablestream.api.envelope.v1.envelope_pb2 import Update
 from tablestream.api.v1 import control_pb2, match_pb2
 from tablestream.api.v1.engine_pb2 import Awaited, SeatStatus
 from tablestream.engine.domain import endings, house
-from tablestream.engine.domain.decisions import offers
+from tablestream.engine.domain.decisions import offer, offers
 from tablestream.engine.domain.seats import Occupant, SeatState
 from tablestream.engine.domain.state import MatchState
 from tablestream.rules import Asking, Event, SecretEvent, View, Viewer, redact
@@ -25,6 +25,7 @@ _match_id = text_field(Update.MATCH_ID_FIELD_NUMBER)
 _version = number_field(Update.VERSION_FIELD_NUMBER)
 _time = time_field(Update.TIME_FIELD_NUMBER)
 _viewer = number_field(Update.SEAT_FIELD_NUMBER)
+_auto_answered = number_field(Update.AUTO_ANSWERED_SEAT_FIELD_NUMBER)
 _view = bytes_field(Update.VIEW_FIELD_NUMBER)
 _awaited = bytes_field(Update.AWAITED_FIELD_NUMBER)
 _awaited_seat = number_field(Awaited.SEAT_FIELD_NUMBER)
@@ -90,7 +91,8 @@ class Updates:
             if view:
                 parts.append(state.encoding.update_own_view(state.game.own_view(viewer)))
             if decisions:
-                parts.append((state.offers or offers(state))[viewer].fields)
+                offered = (state.offers or offers(state))[viewer]
+                parts.append(offer(None, offered.optional).fields if viewer in state.unasked else offered.fields)
         return b"".join(parts)
 
     def _build_public(self) -> bytes:
@@ -101,8 +103,10 @@ class Updates:
             _time(state.time_ms),
             _unusual_fields(state) if state.match_events or state.paused or state.epoch else _RUNNING,
         ]
+        if state.auto_answered is not None:
+            parts.append(_auto_answered(state.auto_answered))
         for seat in state.seats:
-            if seat.asked_version:
+            if seat.asked_version and seat.seat not in state.unasked:
                 parts.append(_awaited_field(state, seat))
         for event in state.events:
             if isinstance(event, SecretEvent):
@@ -165,6 +169,7 @@ def _seat_statuses(
             strikes=occupant.strikes,
             asking=control_pb2.Asking.ValueType(_RELEASED_ASKING.get(occupant.asking, occupant.asking)),
             asking_setting=control_pb2.Asking.ValueType(occupant.asking),
+            auto_answers=occupant.auto_answers,
             can_undo=seat == undoer,
             ranked_apart=ranked_apart,
             hints_forbidden=hints_forbidden,

@@ -1,6 +1,6 @@
 """Describes the installed titles to clients."""
 
-from tablestream.api.v1.tables_pb2 import TitleInfo, TitleOption
+from tablestream.api.v1.tables_pb2 import AutoAnswerInfo, TitleInfo, TitleOption
 from tablestream.rules.registry import all_titles
 
 
@@ -15,6 +15,9 @@ def describe_titles() -> list[TitleInfo]:
             max_seats=title.traits.seat_counts[-1],
             service=title.wire.service.full_name,
             rules_version=title.rules_version,
+            auto_answers=[
+                AutoAnswerInfo(name=each.name, description=each.description) for each in title.traits.auto_answers
+            ],
             options=[
                 TitleOption(
                     name=option.name,

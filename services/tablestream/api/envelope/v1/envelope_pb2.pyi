@@ -46,6 +46,7 @@ class Update(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    AUTO_ANSWERED_SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     version: _builtins.int
     view: _builtins.bytes
@@ -54,6 +55,7 @@ class Update(_message.Message):
     seat: _builtins.int
     seed: _builtins.bytes
     epoch: _builtins.int
+    auto_answered_seat: _builtins.int
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -89,13 +91,19 @@ class Update(_message.Message):
         seed: _builtins.bytes = ...,
         sentences: _abc.Iterable[_builtins.str] | None = ...,
         epoch: _builtins.int = ...,
+        auto_answered_seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "result", b"result", "seat", b"seat", "time", b"time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_answered_seat", b"_auto_answered_seat", "_seat", b"_seat", "auto_answered_seat", b"auto_answered_seat", "result", b"result", "seat", b"seat", "time", b"time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "awaited", b"awaited", "decisions", b"decisions", "epoch", b"epoch", "events", b"events", "match_events", b"match_events", "match_id", b"match_id", "reset", b"reset", "result", b"result", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sentences", b"sentences", "status", b"status", "time", b"time", "version", b"version", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_answered_seat", b"_auto_answered_seat", "_seat", b"_seat", "auto_answered_seat", b"auto_answered_seat", "awaited", b"awaited", "decisions", b"decisions", "epoch", b"epoch", "events", b"events", "match_events", b"match_events", "match_id", b"match_id", "reset", b"reset", "result", b"result", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sentences", b"sentences", "status", b"status", "time", b"time", "version", b"version", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__auto_answered_seat: _TypeAlias = _typing.Literal["auto_answered_seat"]  # noqa: Y015
+    _WhichOneofArgType__auto_answered_seat: _TypeAlias = _typing.Literal["_auto_answered_seat", b"_auto_answered_seat"]  # noqa: Y015
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__auto_answered_seat) -> _WhichOneofReturnType__auto_answered_seat | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___Update: _TypeAlias = Update  # noqa: Y015
@@ -212,6 +220,7 @@ class ActRequest(_message.Message):
     CONTROL_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    ACTIONS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     decision_id: _builtins.str
     request_id: _builtins.str
@@ -221,6 +230,8 @@ class ActRequest(_message.Message):
     seat: _builtins.int
     @_builtins.property
     def control(self) -> _control_pb2.Control: ...
+    @_builtins.property
+    def actions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
         self,
         *,
@@ -232,10 +243,11 @@ class ActRequest(_message.Message):
         control: _control_pb2.Control | None = ...,
         player_id: _builtins.str = ...,
         seat: _builtins.int | None = ...,
+        actions: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "choice", b"choice", "control", b"control", "option_index", b"option_index", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "choice", b"choice", "control", b"control", "decision_id", b"decision_id", "match_id", b"match_id", "option_index", b"option_index", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "actions", b"actions", "choice", b"choice", "control", b"control", "decision_id", b"decision_id", "match_id", b"match_id", "option_index", b"option_index", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

@@ -49,10 +49,11 @@ class Update(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     SENTENCES_FIELD_NUMBER: _builtins.int
     EPOCH_FIELD_NUMBER: _builtins.int
+    AUTO_ANSWERED_SEAT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     version: _builtins.int
-    """Counts from 1, one for each command."""
+    """Counts from 1, one for each move or control."""
     reset: _builtins.bool
     """Drop what you worked out from earlier updates, and start again from this one's view."""
     status: _match_pb2.MatchStatus.ValueType
@@ -63,6 +64,8 @@ class Update(_message.Message):
     """The match's seed, once it is over and not sealed."""
     epoch: _builtins.int
     """0 until the match is restored from a backup, and different after each restore."""
+    auto_answered_seat: _builtins.int
+    """The seat for which the engine made this version's move, by an auto-answer."""
     @_builtins.property
     def time(self) -> _timestamp_pb2.Timestamp:
         """When the command was stored, on the server's clock."""
@@ -118,13 +121,19 @@ class Update(_message.Message):
         seed: _builtins.bytes = ...,
         sentences: _abc.Iterable[_builtins.str] | None = ...,
         epoch: _builtins.int = ...,
+        auto_answered_seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "result", b"result", "seat", b"seat", "time", b"time", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_auto_answered_seat", b"_auto_answered_seat", "_seat", b"_seat", "auto_answered_seat", b"auto_answered_seat", "result", b"result", "seat", b"seat", "time", b"time", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "awaited", b"awaited", "decisions", b"decisions", "epoch", b"epoch", "events", b"events", "match_events", b"match_events", "match_id", b"match_id", "reset", b"reset", "result", b"result", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sentences", b"sentences", "status", b"status", "time", b"time", "version", b"version", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_auto_answered_seat", b"_auto_answered_seat", "_seat", b"_seat", "auto_answered_seat", b"auto_answered_seat", "awaited", b"awaited", "decisions", b"decisions", "epoch", b"epoch", "events", b"events", "match_events", b"match_events", "match_id", b"match_id", "reset", b"reset", "result", b"result", "seat", b"seat", "seats", b"seats", "seed", b"seed", "sentences", b"sentences", "status", b"status", "time", b"time", "version", b"version", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__auto_answered_seat: _TypeAlias = _typing.Literal["auto_answered_seat"]  # noqa: Y015
+    _WhichOneofArgType__auto_answered_seat: _TypeAlias = _typing.Literal["_auto_answered_seat", b"_auto_answered_seat"]  # noqa: Y015
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__auto_answered_seat) -> _WhichOneofReturnType__auto_answered_seat | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
 
 Global___Update: _TypeAlias = Update  # noqa: Y015
@@ -277,6 +286,7 @@ class ActRequest(_message.Message):
     CONTROL_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    ACTIONS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     decision_id: _builtins.str
@@ -299,6 +309,13 @@ class ActRequest(_message.Message):
     def control(self) -> _control_pb2.Control:
         """A command that is no move."""
 
+    @_builtins.property
+    def actions(self) -> _containers.RepeatedCompositeFieldContainer[_actions_pb2.Action]:
+        """In place of a `choice`: up to 16 actions of one turn, the first of which answers `decision_id`. All are taken, a
+        version each, or none is. The answer has the last one's version. Only the last may bring in another seat, draw a
+        random number or show something hidden. A title in which a window can depend on a hand takes only one.
+        """
+
     def __init__(
         self,
         *,
@@ -310,10 +327,11 @@ class ActRequest(_message.Message):
         control: _control_pb2.Control | None = ...,
         player_id: _builtins.str = ...,
         seat: _builtins.int | None = ...,
+        actions: _abc.Iterable[_actions_pb2.Action] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "choice", b"choice", "control", b"control", "option_index", b"option_index", "seat", b"seat"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "choice", b"choice", "control", b"control", "decision_id", b"decision_id", "match_id", b"match_id", "option_index", b"option_index", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "action", b"action", "actions", b"actions", "choice", b"choice", "control", b"control", "decision_id", b"decision_id", "match_id", b"match_id", "option_index", b"option_index", "player_id", b"player_id", "request_id", b"request_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
     _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015

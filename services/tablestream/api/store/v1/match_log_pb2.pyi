@@ -35,6 +35,7 @@ class MatchRecord(_message.Message):
     EPOCH_FIELD_NUMBER: _builtins.int
     HOST_ID_FIELD_NUMBER: _builtins.int
     OUTAGE_MS_FIELD_NUMBER: _builtins.int
+    UNASKED_SEATS_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of this format."""
     request_key: _builtins.bytes
@@ -42,7 +43,7 @@ class MatchRecord(_message.Message):
     request_content: _builtins.bytes
     """A digest of the command, which tells a repeat from a reuse of the request id."""
     undoable: _builtins.bool
-    """The move can be taken back."""
+    """The move can be taken back. An auto-answer goes back with the move before it."""
     seed: _builtins.bytes
     """The match's secret seed. Only in version 1."""
     epoch: _builtins.int
@@ -59,6 +60,10 @@ class MatchRecord(_message.Message):
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatRecord]:
         """The seats whose clock or open decisions changed."""
 
+    @_builtins.property
+    def unasked_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats whose questions the same append goes on to answer, and which are therefore not shown as asked."""
+
     def __init__(
         self,
         *,
@@ -72,10 +77,11 @@ class MatchRecord(_message.Message):
         epoch: _builtins.int = ...,
         host_id: _builtins.str = ...,
         outage_ms: _builtins.int = ...,
+        unasked_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "epoch", b"epoch", "format_version", b"format_version", "host_id", b"host_id", "outage_ms", b"outage_ms", "request_content", b"request_content", "request_key", b"request_key", "seats", b"seats", "seed", b"seed", "undoable", b"undoable"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry", "epoch", b"epoch", "format_version", b"format_version", "host_id", b"host_id", "outage_ms", b"outage_ms", "request_content", b"request_content", "request_key", b"request_key", "seats", b"seats", "seed", b"seed", "unasked_seats", b"unasked_seats", "undoable", b"undoable"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
