@@ -258,3 +258,31 @@ async def test_chat_that_waits_for_a_delayed_spectator_is_dropped_when_they_leav
     assert listeners()
     stream.call.cancel()
     await eventually(lambda: not listeners())
+
+
+async def test_a_commands_versions_are_stored_together_once_and_read_alike_on_every_replica(stack):
+    await stack.start("elgrande")
+    match = await EngineClient(stack, "elgrande").create(2, clock={"allowance": "86400s"})
+    other = match.on(await stack.replica("elgrande"))
+    streams = [other.watch(seat, after_version=1) for seat in range(2)]
+    for seat in range(2):
+        await match.control(seat, "preferences", {"auto_answers": {"full_intake": True}})
+    for _ in range(2):
+        bid = await match.step()
+    seat, offer = await other.asked()
+    assert (offer.prompt_id, (await other.get()).version) == ("which_action_card", bid + 1)
+
+    inside = {"place_caballero": {"area": "AREA_CASTILLO"}}
+    request = {"match_id": match.id, "decision_id": offer.id, "request_id": "whole"}
+    actions = [offer.options[-1].action, inside, inside, {"stop_placing": {}}]
+    answers = await asyncio.gather(
+        *(each.engine.call("Act", seat, actions=actions, **request) for each in (match, other, match))
+    )
+
+    assert [answer.version for answer in answers] == [bid + 5] * 3
+    assert await match.get(seat) == await other.get(seat)
+    told = [await streams[seat].next() for _ in range(bid + 4)][-5:]
+    assert [update.HasField("auto_answered_seat") for update in told] == [True, False, False, False, False]
+    assert [bool(update.awaited) for update in told] == [True, False, False, False, True]
+    await match.control(match.service, "end", {"abort": True})
+    assert verify(match.engine.title, untyped_export(await other.export())).moves == 7

@@ -56,6 +56,7 @@ class MatchCreator:
             origin = await self._origin(request.fork, request.match.app_id) if request.HasField("fork") else None
             info, seed = self._settle(request, origin)
             info.rules_version = await self._rules_version(info, origin)
+            auto_answers.offer(self._title, info)
             live = LiveMatch(self._log, MatchState.empty(self._encoding, info, seed), [], history.Snapshots())
             begin = partial(self._begin, origin, request.fork, host_id)
             if await self._commands.attempt(live, begin, Receipt(_REQUEST_KEY, content), caught_up=True):
@@ -110,7 +111,6 @@ class MatchCreator:
         seed = seed or secrets.token_bytes(SEED_BYTES)
         info.seed_hash = seed_hash(info.id, seed)
         info.rated = info.rated and is_fair_to_rate(info, cooperative=self._title.traits.cooperative)
-        auto_answers.offer(self._title, info)
         return info, seed
 
     async def _rules_version(self, info: match_pb2.MatchInfo, origin: MatchExport | None) -> int:
