@@ -1,6 +1,6 @@
 """The `Game` of Lord of the Rings, and its seat counts and table options."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from random import Random
 from typing import Self
 
@@ -25,7 +25,7 @@ from tablestream.rules import (
 from tablestream.titles.lotr.events import BigShieldsShuffled, DeckShuffled, GameStarted, TilesShuffled
 from tablestream.titles.lotr.frames import Arrival
 from tablestream.titles.lotr.pieces import Ending, Location
-from tablestream.titles.lotr.rules import agenda, invariants, windows
+from tablestream.titles.lotr.rules import agenda, auto_answers, invariants, windows
 from tablestream.titles.lotr.rules.determinization import guess_table
 from tablestream.titles.lotr.rules.scenarios import tile_stream
 from tablestream.titles.lotr.rules.state import GameState
@@ -48,7 +48,8 @@ TRAITS = Traits(
         ),
         TableOption(
             "rules",
-            "Strict: the Ring must be used in each scenario, and whoever can pay to leave a safe haven must.",
+            "Strict: the Ring must be used in each scenario, and its landing space counts; whoever can pay to leave a "
+            "safe haven must; and a card may stop short.",
             ("standard", "strict"),
             "standard",
             ranks_apart=True,
@@ -81,6 +82,10 @@ class LotrGame(GameState):
 
     def optional(self, seat: Seat) -> Decision | None:
         return windows.any_time(self, seat) if self.agenda and self.table.players[seat].alive else None
+
+    def auto_answer(self, decision: Decision, wanted: Collection[str]) -> Action | None:
+        answer = super().auto_answer(decision, wanted)
+        return answer if answer is not None and auto_answers.can_answer(self, decision) else None
 
     def act(self, seat: Seat, action: Action) -> list[Event]:
         agenda.answer(self, seat, action)

@@ -47,6 +47,14 @@ def hand_covers(seat: Seat, hand: tuple[Card, ...], owed: Cost, other_cards: int
     return len(hand) + other_cards >= owed.cards and (owed.card is None or owed.card in hand)
 
 
+def could_cover(table: Table, seat: Seat, helpers: tuple[Seat, ...], owed: Cost) -> bool:
+    """Return whether, for all that onlookers know, the hands as they are could pay the part of a cost in cards."""
+    player = table.players[seat]
+    hidden = len(player.hand) - len(player.known_cards)
+    unseen = hidden + sum([len(table.players[helper].hand) for helper in helpers])
+    return bool(owed.card and hidden) or hand_covers(seat, player.known_cards, owed, unseen)
+
+
 def openly_short(table: Table, seats: tuple[Seat, ...], owed: Cost) -> bool:
     """Return whether everybody can see that these seats can't pay together, whatever help they get.
 
