@@ -25,6 +25,10 @@ class Action(Value, frozen=True, cache_hash=True):
 class Question(Value, frozen=True):
     """What a seat is being asked. While it compares equal, the same question stands."""
 
+    def requested_answer(self) -> Action | None:
+        """Return the answer that another seat has openly asked for. An AI seat gives it, if it is an option."""
+        return None
+
 
 class Frame(Value, frozen=True):
     """One item of the agenda: something still to be done or asked."""

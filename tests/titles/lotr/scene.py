@@ -1,5 +1,7 @@
 """Builds a small position with known tiles, cards and rolls, and plays legal moves in it."""
 
+from dataclasses import replace
+
 from tablestream.rules import Asking, Chance
 from tablestream.rules.piles import minus, plus, without
 from tablestream.titles.lotr import actions as ac
@@ -55,8 +57,9 @@ class Scene:
         rolls=(),
         asking=Asking.NEVER,
         options=None,
+        rules_version=None,
     ):
-        self.game = game = LotrGame(TRAITS.setup(seats, options), Loaded(rolls))
+        self.game = game = LotrGame(replace(TRAITS.setup(seats, options), rules_version=rules_version), Loaded(rolls))
         self.table = table = game.table
         game.asking = asking if isinstance(asking, tuple) else (asking,) * seats
         table.sauron, table.bearer = sauron, bearer

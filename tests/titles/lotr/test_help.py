@@ -100,6 +100,38 @@ def test_one_player_alone_pays_for_gandalf_and_the_active_player_picks():
     assert (scene.shields, scene.asked) == ([4, 4, 1], [(FRODO, qu.WhichGandalfCard(PIPPIN))])
 
 
+HEAL_SAM = ac.UseGandalfCard(GandalfCard.HEALING, SAM)
+
+
+def test_a_caller_may_hope_for_any_pick_in_sight_of_all_and_a_timeout_honours_it():
+    scene = facing(Challenge.ORCS_ATTACK, shields={SAM: 5}, positions={FRODO: 1, SAM: 3})
+    hopes = [call.hope for call in scene.options(SAM, ac.CallGandalf)]
+    scene.do(SAM, ac.CallGandalf(HEAL_SAM))
+    assert hopes == [None, *scene.choices]
+    assert scene.asked == [(FRODO, qu.WhichGandalfCard(SAM, HEAL_SAM))]
+    assert scene.log[-1] == ev.GandalfCalled(SAM, 5, HEAL_SAM)
+    assert scene.game.view(None).agenda[-1].hope == HEAL_SAM
+    assert scene.time_out().positions == [1, 1, 0]
+
+
+def test_a_hope_that_has_become_pointless_is_no_longer_the_default():
+    scene = Scene(shields={SAM: 5}, positions={SAM: 1}, hands={PIPPIN: [Card.ELESSAR]})
+    scene.do(SAM, ac.CallGandalf(HEAL_SAM)).do(PIPPIN, ac.PlayYellowCard(Card.ELESSAR, SAM))
+    assert scene.time_out().happened(ev.GandalfCardUsed) == [ev.GandalfCardUsed(FRODO, GandalfCard.PERSISTENCE, FRODO)]
+
+
+def test_a_window_lists_one_call_and_leaves_the_hopes_to_the_optional_decision():
+    scene = facing(Challenge.ORCS_ATTACK, shields={SAM: 5}, asking=Asking.WHEN_IT_MATTERS)
+    assert scene.choices == [ac.CarryOn(), ac.CallGandalf()]
+    scene.do(SAM, ac.CallGandalf(ac.UseGandalfCard(GandalfCard.MAGIC))).time_out()
+    assert scene.happened(ev.EventSkipped) == [ev.EventSkipped(Challenge.ORCS_ATTACK)]
+
+
+def test_the_active_player_names_no_hope_and_under_version_1_nobody_does():
+    assert Scene(shields={FRODO: 5}).options(FRODO, ac.CallGandalf) == [ac.CallGandalf()]
+    assert Scene(shields={SAM: 5}, rules_version=1).options(SAM, ac.CallGandalf) == [ac.CallGandalf()]
+
+
 def test_gandalf_cannot_be_called_again_before_his_card_is_picked():
     assert Scene(shields={SAM: 5, PIPPIN: 5}).do(SAM, ac.CallGandalf()).options(PIPPIN) == []
 
@@ -204,6 +236,13 @@ def test_the_ring_cannot_be_used_before_the_first_tile_or_inside_an_event_or_a_m
     inside_a_move = sam_holds(Card.BELT, tiles=[Tile.FIGHT], markers={FIGHT: 6}).turn_up()
     for scene in (Scene(), facing(Challenge.ORCS_ATTACK), inside_a_move, Scene(Location.RIVENDELL)):
         assert scene.options(FRODO, ac.PutOnRing) == []
+
+
+@pytest.mark.parametrize(("version", "afterwards"), [(2, [ac.PutOnRing()]), (1, [])])
+def test_the_ring_may_follow_a_card_when_the_phial_has_skipped_the_first_tile(version, afterwards):
+    scene = Scene(hands={FRODO: [Card.PHIAL, Card.BOW]}, rules_version=version)
+    assert scene.do(FRODO, ac.PlayYellowCard(Card.PHIAL, FRODO)).options(FRODO, ac.PutOnRing) == []
+    assert scene.do(FRODO, ac.PlayCard(Card.BOW, FIGHT)).options(FRODO, ac.PutOnRing) == afterwards
 
 
 def test_the_ring_completes_a_line_just_before_an_event_tests_it():

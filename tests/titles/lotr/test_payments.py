@@ -5,7 +5,7 @@ from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr import questions as qu
 from tablestream.titles.lotr.costs import Cost
-from tablestream.titles.lotr.pieces import Card, Challenge, Face, Tile, Token
+from tablestream.titles.lotr.pieces import Card, Challenge, Face, GandalfCard, Tile, Token
 from tests.titles.lotr.scene import FIGHT, FRIEND, FRODO, HIDE, PIPPIN, SAM, TRAVEL, WILD, Scene, facing
 
 
@@ -36,6 +36,59 @@ def test_a_seat_is_offered_no_fewer_shields_than_the_rest_need():
 def test_the_last_seat_is_offered_nothing_unless_it_can_finish():
     scene = facing(Challenge.ORCS_ATTACK, hands={PIPPIN: [Card.GIMLI, Card.BOROMIR]}).decline(FRODO, SAM)
     assert (scene.asked[0][0], scene.choices) == (PIPPIN, [ac.Decline()])
+
+
+def four_of_five(**position):
+    hands = {FRODO: [Card.GIMLI, Card.BOROMIR, Card.STING], SAM: [Card.BOAT], PIPPIN: [Card.PIPE]}
+    scene = facing(Challenge.ORCS_ATTACK, hands=hands, **position)
+    return scene.pay(FRODO, Card.GIMLI, Card.BOROMIR).decline(FRODO, SAM, PIPPIN)
+
+
+def test_a_group_that_falls_short_goes_round_once_more_with_its_pledges_locked():
+    scene = four_of_five()
+    assert scene.asked == [(FRODO, qu.WhatPayment(Challenge.ORCS_ATTACK, Cost((FIGHT,)), second_round=True))]
+    assert scene.hand(FRODO) == [Card.STING]
+    assert (scene.pay(FRODO, Card.STING).sauron, scene.hand(FRODO), scene.table.pledges) == (15, [], ())
+
+
+def test_there_is_no_third_round():
+    scene = four_of_five().decline(FRODO, SAM, PIPPIN)
+    assert (scene.sauron, scene.hand_sizes[FRODO]) == (13, 3)
+
+
+def test_there_is_no_second_round_with_nothing_pledged_or_under_version_1():
+    assert facing(Challenge.ORCS_ATTACK, hands={FRODO: [Card.GIMLI]}).decline(FRODO, SAM, PIPPIN).sauron == 13
+    assert four_of_five(rules_version=1).sauron == 13
+
+
+def test_the_last_seat_may_begin_what_the_second_round_can_finish():
+    hands = {FRODO: [Card.STING], PIPPIN: [Card.GIMLI, Card.BOROMIR]}
+    scene, old = (facing(Challenge.ORCS_ATTACK, hands=hands, rules_version=version) for version in (2, 1))
+    assert old.decline(FRODO, SAM).choices == [ac.Decline()]
+    scene.decline(FRODO, SAM).pay(PIPPIN, Card.GIMLI, Card.BOROMIR).decline(PIPPIN)
+    assert scene.pay(FRODO, Card.STING).happened(ev.ChallengeSettled)[0].met
+
+
+def test_shields_that_were_held_back_count_until_the_second_round_has_passed_them():
+    scene = facing(Challenge.GOLLUM, shields={FRODO: 4, SAM: 4}).decline(FRODO)
+    assert scene.choices == [ac.Decline(), ac.PledgeShields(3), ac.PledgeShields(4)]
+    scene.do(SAM, ac.PledgeShields(3)).decline(SAM)
+    assert scene.choices == [ac.Decline(), ac.PledgeShields(3), ac.PledgeShields(4)]
+    assert (scene.decline(FRODO).shields, scene.asked) == ([4, 4, 0], [(FRODO, qu.NextTile())])
+
+
+def test_the_second_round_skips_an_empty_hand_unless_its_owner_could_call_gandalf():
+    def second_round(shields):
+        scene = facing(Challenge.ORCS_ATTACK, hands={FRODO: [Card.GIMLI], PIPPIN: [Card.PIPE]}, shields=shields)
+        return scene.pay(FRODO, Card.GIMLI).decline(FRODO, SAM, PIPPIN).asked[0][0]
+
+    assert (second_round({}), second_round({SAM: 5})) == (PIPPIN, SAM)
+
+
+def test_guidance_counts_as_a_pledge_for_the_second_round():
+    scene = facing(Challenge.SHELOB_ATTACKS, hands={FRODO: [Card.BOW]}, shields={SAM: 5})
+    scene.call_gandalf(SAM, GandalfCard.GUIDANCE).decline(FRODO, SAM, PIPPIN)
+    assert scene.asked == [(FRODO, qu.WhatPayment(Challenge.SHELOB_ATTACKS, Cost((FIGHT,) * 5), second_round=True))]
 
 
 def test_a_double_card_gives_no_change():

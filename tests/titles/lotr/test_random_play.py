@@ -4,22 +4,26 @@ from random import Random
 
 import pytest
 
-from tablestream.rules import Asking, FastChance
+from tablestream.rules import Asking, FastChance, Setup
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr.game import TRAITS, LotrGame
 from tablestream.titles.lotr.pieces import Card, Challenge, Face, GandalfCard, Tile
 from tests.titles.lotr.openings import OPENINGS
 
 
-def random_game(opening, rng):
+def random_game(opening, rng, rules_version=None):
     seats = rng.choice(TRAITS.seat_counts)
     options = {option.name: rng.choice(option.choices) for option in TRAITS.options}
-    game = LotrGame(TRAITS.setup(seats, options), FastChance(rng))
+    if rules_version == 1:
+        options["rules"] = "standard"
+    game = LotrGame(Setup(seats, options, rules_version), FastChance(rng))
     game.asking = tuple(rng.choices(list(Asking), k=seats))
     log = opening(game)
     while not game.over:
         decision = (rng.random() < 0.05 and game.optional(rng.randrange(seats))) or rng.choice(game.required())
         log += game.act(decision.seat, rng.choice(decision.options))
+        if rng.random() < 0.1:
+            game.check()
     game.check()
     return log
 
@@ -27,7 +31,8 @@ def random_game(opening, rng):
 @pytest.fixture(scope="module")
 def logs():
     rng = Random(0)
-    return [random_game(opening, rng) for opening in (LotrGame.start, *OPENINGS.values()) for _ in range(40)]
+    openings = (LotrGame.start, *OPENINGS.values())
+    return [random_game(opening, rng, version) for opening in openings for version in [2] * 40 + [1] * 8]
 
 
 def reached(logs, kind, field):
@@ -47,6 +52,12 @@ def test_random_play_plays_every_card_for_its_own_effect(logs):
 def test_random_play_turns_up_every_tile_and_rolls_every_face(logs):
     assert reached(logs, ev.TileTurnedUp, "tile") == set(Tile)
     assert reached(logs, ev.DieRolled, "face") == set(Face)
+
+
+def test_random_play_reaches_what_version_2_and_the_strict_rules_add(logs):
+    assert reached(logs, ev.RingPutOn, "forced") == {False, True}
+    assert reached(logs, ev.CardPlayed, "stop_after") >= {None, 1}
+    assert {hope.card for hope in reached(logs, ev.GandalfCalled, "hope") if hope} == set(GandalfCard)
 
 
 def test_every_game_ends_once_with_its_last_event(logs):

@@ -8,7 +8,7 @@ from tablestream.rules import redact
 from tablestream.rules.narrow import fits
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
-from tablestream.titles.lotr.pieces import Card, Challenge, Colour, Location, Token
+from tablestream.titles.lotr.pieces import Card, Challenge, Colour, GandalfCard, Location, Token
 from tablestream.titles.lotr.title import TITLE
 from tests.titles.lotr.scene import FIGHT, FRODO, HIDE, SAM, facing
 
@@ -86,3 +86,34 @@ def test_the_narrow_text_shows_the_same_and_only_names_later_events_when_space_i
     lines = TEXT.render_narrow(crowded, NAMES)
     assert fits(lines)
     assert "6. Fly, You Fools!" in lines
+
+
+def told(scene):
+    """Return all that the table and the open question say, wide and narrow, each on one line."""
+    view, names = scene.game.view(FRODO), ["Ann", "Ben", "Cy"]
+    drawn = [" ".join(" ".join(draw(view, names)).split()) for draw in (TEXT.render, TEXT.render_narrow)]
+    return *drawn, TEXT.prompt(scene.asked[0][1]), " ".join(TEXT.narrate(event, names) for event in scene.log)
+
+
+def test_a_hope_is_in_the_label_the_table_the_prompt_and_the_narration():
+    call = ac.CallGandalf(ac.UseGandalfCard(GandalfCard.PERSISTENCE, FRODO))
+    wide, narrow, prompt, narration = told(facing(Challenge.ORCS_ATTACK, shields={SAM: 5}).do(SAM, call))
+    assert TEXT.label(call) == "Call Gandalf for 5 shields, hoping for Persistence for Frodo"
+    assert "Ben hopes for Persistence for Ann." in wide
+    assert "Sam hopes for Persistence for Frodo." in narrow
+    assert prompt == "Sam has called Gandalf, hoping for Persistence for Frodo. What does he do?"
+    assert narration.endswith("Ben pays 5 shields to call Gandalf, hoping for Persistence for Ann.")
+
+
+def test_a_second_round_is_said_to_be_the_last():
+    scene = facing(Challenge.ORCS_ATTACK, hands={FRODO: [Card.GIMLI, Card.ARAGORN, Card.BOW]}).pay(FRODO, Card.BOW)
+    assert not any("last" in each for each in told(scene))
+    assert all("the last" in each for each in told(scene.decline(0, 1, 2))[:3])
+
+
+def test_the_strict_rules_say_that_the_ring_is_owed_and_why_it_goes_on():
+    strict = {"rules": "strict"}
+    assert all("must be used" in each for each in told(facing(Challenge.ORCS_ATTACK, options=strict))[:2])
+    *_, prompt, narration = told(facing(Challenge.FLY_YOU_FOOLS, options=strict))
+    assert prompt == "Which line does the Ring move by 4 spaces? You take what it lands on."
+    assert "The scenario can't end with the Ring unused, so Ann must put it on." in narration

@@ -62,6 +62,9 @@ class WhichGandalfCard(Question, frozen=True):
     hope: UseGandalfCard | None = None
     """The pick that the caller hopes for, if it said. While that is among the options, it is the default."""
 
+    def requested_answer(self) -> UseGandalfCard | None:
+        return self.hope
+
 
 class WhatOrder(Question, frozen=True):
     """In what order do the tiles that Foresight showed go back?"""

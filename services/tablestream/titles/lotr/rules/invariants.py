@@ -6,6 +6,7 @@ from tablestream.rules.piles import minus
 from tablestream.titles.lotr.boards import BIG_SHIELDS, BOARDS, LAST_CORRUPTION_SPACE
 from tablestream.titles.lotr.cards import FEATURE_CARDS, HOBBIT_CARDS, HOBBIT_DECK
 from tablestream.titles.lotr.frames import Payment
+from tablestream.titles.lotr.rules.scenarios import finished
 from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.rules.table import Player, Table
 from tablestream.titles.lotr.tiles import ALL_TILES
@@ -22,6 +23,8 @@ def check(game: GameState) -> None:
     assert list(table.living) == [seat for seat, player in enumerate(table.players) if player.alive]
     assert game.over == (table.ending is not None), "The agenda is empty exactly when the game has ended."
     assert not table.pledges or any(isinstance(frame, Payment) for frame in game.agenda), "A pledge was left behind."
+    if game.strict and table.location in BOARDS and finished(table):
+        assert table.ring_used, "A scenario has ended under the strict rules with the Ring unused."
     if not game.over:
         asked = [decision.seat for decision in game.required() if decision.options]
         assert asked, "Nobody has a decision."

@@ -12,7 +12,7 @@ from tablestream.titles.lotr.pieces import Colour, Token
 from tablestream.titles.lotr.rules.gandalf import PRICE
 from tablestream.titles.lotr.rules.havens import HAVENS
 from tablestream.titles.lotr.text import phrases
-from tablestream.titles.lotr.text.rendering import coming_spaces, debt, held_cards, tiles_left
+from tablestream.titles.lotr.text.rendering import coming_spaces, debt, gandalf_hope, held_cards, ring_state, tiles_left
 from tablestream.titles.lotr.view import View
 
 _DETAIL = ((6, True), (4, True), (3, True), (2, True), (2, False), (1, False), (0, False))
@@ -43,9 +43,13 @@ def _heading(view: View) -> list[str]:
         return [place, *wrapped(f"{phrases.ENDINGS[view.outcome]}.", indent=0), f"Final score {view.score}."]
     lines = [f"{place}, score {view.score}", f"Sauron is on {view.sauron}. Turn: {phrases.hobbit(view.active)}."]
     if view.ring_bearer is not None:
-        state = "" if not view.in_scenario else " (used)" if view.ring_used else " (ready)"
+        state = f" ({ring_state(view)})" if view.in_scenario else ""
         lines.append(f"{phrases.hobbit(view.ring_bearer)} has the Ring{state}.")
-    return lines
+    return [*lines, "The rules are strict."] if view.strict else lines
+
+
+def _hobbit_names(view: View) -> list[str]:
+    return [phrases.name(player.hobbit) for player in view.players]
 
 
 def _seats(view: View, names: Sequence[str]) -> list[str]:
@@ -93,12 +97,14 @@ def _events(view: View, spelled_out: int) -> list[str]:
 def _supplies(view: View) -> list[str]:
     rows = _items("Tiles left: ", tiles_left(view)) if view.in_scenario else []
     rows += _items(f"Gandalf ({PRICE} shields): ", [phrases.name(card) for card in view.gandalf_cards] or ["all used"])
+    if hope := gandalf_hope(view, _hobbit_names(view)):
+        rows += wrapped(hope)
     rows.append(f"Deck: {counted(view.deck_size, 'card')}")
     return rows + (wrapped(f"To share: {phrases.cards(view.cards_to_share)}") if view.cards_to_share else [])
 
 
 def _payment(view: View) -> list[str]:
-    owed, put_in = debt(view, [phrases.name(player.hobbit) for player in view.players])
+    owed, put_in = debt(view, _hobbit_names(view))
     return (wrapped(f"Owed: {owed}") if owed else []) + (_items("Put in: ", put_in) if put_in else [])
 
 

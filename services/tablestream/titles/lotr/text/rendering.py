@@ -10,7 +10,7 @@ from tablestream.titles.lotr.boards import BOARDS, LAST_CORRUPTION_SPACE, LOCATI
 from tablestream.titles.lotr.cards import CARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.costs import Pledge
-from tablestream.titles.lotr.frames import Payment
+from tablestream.titles.lotr.frames import GandalfPick, Payment
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Colour, SpaceKind, Tile
 from tablestream.titles.lotr.rules.gandalf import PRICE
@@ -25,7 +25,7 @@ _NAME_WIDTH = 16
 
 def render(view: View, names: Sequence[str]) -> list[str]:
     """Return the table, in at most 100 columns."""
-    parts = [_heading(view), _hobbits(view, names), _place(view), _supplies(view), _payment(view, names)]
+    parts = [_heading(view), _hobbits(view, names), _place(view), _supplies(view, names), _payment(view, names)]
     if view.own is not None and view.players[view.own.seat].alive:
         parts.append(_own(view.own))
     return [line for part in parts if part for line in ("", *part)][1:]
@@ -43,8 +43,13 @@ def _heading(view: View) -> list[str]:
     place = LOCATION_NAMES[view.location].upper()
     if view.outcome is not None:
         return [f"{place}   {phrases.ENDINGS[view.outcome]}. Final score {view.score}."]
-    ring = "" if not view.in_scenario else "   The Ring: used" if view.ring_used else "   The Ring: ready"
-    return [f"{place}   Score so far {view.score}   Sauron on {view.sauron}{ring}"]
+    ring = f"   The Ring: {ring_state(view)}" if view.in_scenario else ""
+    return [f"{place}   Score so far {view.score}   Sauron on {view.sauron}{ring}{'   Strict rules' * view.strict}"]
+
+
+def ring_state(view: View) -> str:
+    """Return how the Ring stands in a scenario."""
+    return "used" if view.ring_used else "must be used" if view.strict else "ready"
 
 
 def _hobbits(view: View, names: Sequence[str]) -> list[str]:
@@ -108,12 +113,21 @@ def _place(view: View) -> list[str]:
     return rows
 
 
-def _supplies(view: View) -> list[str]:
+def gandalf_hope(view: View, names: Sequence[str]) -> str:
+    """Return what the caller of Gandalf hopes for, while his card is still to be picked; or ""."""
+    pick = next((frame for frame in view.agenda if isinstance(frame, GandalfPick)), None)
+    if pick is None or pick.hope is None:
+        return ""
+    return f"{names[pick.caller]} hopes for {phrases.gandalf_pick(pick.hope, names)}."
+
+
+def _supplies(view: View, names: Sequence[str]) -> list[str]:
     rows = []
     if view.in_scenario:
         rows += _items(f"Tiles    {view.tiles_left} face down: ", tiles_left(view))
     helps = ", ".join(map(phrases.name, view.gandalf_cards))
     rows.append(f"Gandalf  {helps} ({PRICE} shields each)" if helps else "Gandalf  all used")
+    rows += _paragraph(" " * 9, gandalf_hope(view, names))
     rows.append(f"Deck     {counted(view.deck_size, 'card')}, and {len(view.discards)} discarded")
     if view.cards_to_share:
         rows += _paragraph("To share ", phrases.cards(view.cards_to_share))
@@ -133,6 +147,8 @@ def debt(view: View, names: Sequence[str]) -> tuple[str, list[str]]:
         return "", []
     asked = ", then ".join(names[seat] for seat in payment.seats if view.players[seat].alive)
     owed = f"{phrases.cost(payment.owed)} ({TERMS[payment.challenge].name}). Asking {asked}."
+    if payment.second_round:
+        owed += " This is the last round."
     return owed, [f"{_pledge(item)} by {names[item.seat]}" for item in view.pledges]
 
 

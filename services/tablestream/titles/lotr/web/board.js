@@ -34,17 +34,21 @@ function supplies(table) {
   };
   const supply = (attributes, symbol, name, note) => h("div.supply", attributes, icon(symbol, ""), h("b", name), h("small", note));
   const foreseen = view.own?.foreseenTiles ?? [];
+  const ringNote = view.ringUsed ? "used here" : view.strict ? "must be used" : "once a board";
+  const plainCall = (action) => action.kind === "callGandalf" && !action.hope;
   const gandalf = catalogue.gandalfCards.map(({ card, name, description }) => {
     const attributes = { class: !view.gandalfCards.includes(card) && "used", title: capital(description) };
-    return h("span.spell", table.offer((action) => action.kind === "useGandalfCard" && action.card === card, attributes), name);
+    // For the active player it is the pick; for anybody else with the shields, a call that hopes for it.
+    const names = (action) => (action.kind === "useGandalfCard" ? action : action.hope)?.card === card;
+    return h("span.spell", table.offer(names, attributes), name);
   });
   return h("section.supplies",
     h("div.piles",
       supply(table.offer(is("turnUpTile")), "sundial", "Tiles", view.inScenario ? `${view.tilesLeft} left` : "none yet"),
       h("div.tiles", { role: "group", "aria-label": "The latest tiles" }, view.turnedTiles.slice(-SHOWN_TILES).map((kind) => tile(kind))),
       supply(table.offer(is("drawCards")), "card", "Deck", counted(view.deckSize, "card")),
-      supply(table.offer(is("putOnRing"), { class: view.ringUsed && "used" }), "ring", "The Ring", view.ringUsed ? "used here" : "once a board")),
-    h("div.gandalf", supply(table.offer(is("callGandalf")), "hat", "Gandalf", counted(catalogue.gandalfPrice, "shield")), h("div", gandalf)),
+      supply(table.offer(is("putOnRing"), { class: view.ringUsed && "used" }), "ring", "The Ring", ringNote)),
+    h("div.gandalf", supply(table.offer(plainCall), "hat", "Gandalf", counted(catalogue.gandalfPrice, "shield")), h("div", gandalf)),
     foreseen.length > 0 && h("div.tiles.foreseen", h("small", "You foresee"), foreseen.map((kind) => tile(kind))));
 }
 

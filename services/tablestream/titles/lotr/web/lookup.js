@@ -7,6 +7,7 @@ export const havenOf = finder("havens", "location");
 export const cardOf = finder("cards", "card");
 export const tileOf = finder("tiles", "tile");
 export const faceOf = finder("die", "face");
+export const gandalfCardOf = finder("gandalfCards", "card");
 export const challengeOf = finder("challenges", "challenge");
 
 export const hobbitName = ({ catalogue }, seat) => catalogue.hobbits[seat].name;

@@ -3,7 +3,7 @@
 import { h } from "../../kit/dom.js";
 import { capital, counted, spoken } from "../../kit/words.js";
 import { icon } from "./icons.js";
-import { boardOf, cardOf, challengeOf, faceOf, hobbitName, tileOf } from "./lookup.js";
+import { boardOf, cardOf, challengeOf, faceOf, gandalfCardOf, hobbitName, tileOf } from "./lookup.js";
 
 const told = ({ name, description }) => [capital(name), `${capital(description)}.`];
 const rolled = (table, seat, face) => `${hobbitName(table, seat)} has rolled ${faceOf(table, face).name}`;
@@ -15,12 +15,18 @@ const FRAMES = {
     "card", `${hobbitName(table, seat)} plays ${firstColour ? "a second card" : "cards"}`,
     firstColour ? "Or ends the turn." : "Up to one white and one grey card; or else draws 2, or heals 1.",
   ],
-  lineChoice: (table, { seat, steps }) => ["travel", `${hobbitName(table, seat)} chooses a line`, `It moves ${counted(steps, "space")}.`],
+  lineChoice: (table, { seat, steps, byRing }) => [
+    "travel", `${hobbitName(table, seat)} chooses a line`,
+    byRing && table.view.strict ? `It moves ${counted(steps, "space")}, and the space that it lands on counts.` : `It moves ${counted(steps, "space")}.`,
+  ],
   rest: (table, { seat }) => ["heal", `${hobbitName(table, seat)} rests`, "Draws 2 cards, or heals 1."],
   gift: (table, { seat }) => ["card", `${hobbitName(table, seat)} may pass a card`, "It goes face down."],
   sharing: (table, { seat }) =>
     ["card", `${hobbitName(table, seat)} shares out cards`, table.view.cardsToShare.map((card) => cardOf(table, card).name).join(", ")],
-  gandalfPick: (table, { caller }) => ["hat", `${hobbitName(table, caller)} has called Gandalf`, "The active player picks his card."],
+  gandalfPick: (table, { caller, hope }) => [
+    "hat", `${hobbitName(table, caller)} has called Gandalf`,
+    hope ? `The active player picks his card. ${hobbitName(table, caller)} hopes for ${pick(table, hope)}.` : "The active player picks his card.",
+  ],
   tileOrdering: (table, { seat }) => ["hat", `${hobbitName(table, seat)} has Foresight`, "The coming tiles go back in any order."],
   pendingTile: (table, { tile }) => [tile, `The ${tileOf(table, tile).name} tile is up`, told(tileOf(table, tile))[1]],
   lull: () => ["sundial", "Play is about to go on"],
@@ -28,7 +34,7 @@ const FRAMES = {
     const [name, terms] = told(challengeOf(table, boardOf(table, table.view.location).events[table.view.eventsPassed]));
     return ["sundial", `About to happen: ${name}`, terms];
   },
-  pendingRoll: (table, { seat }) => ["die", `${hobbitName(table, seat)} is about to roll`],
+  pendingRoll: (table, { seat, forRing }) => ["die", `${hobbitName(table, seat)} is about to roll`, forRing && "The roll decides how far the Ring moves a line."],
   rollResult: (table, { seat, face }) => ["die", rolled(table, seat, face)],
   tokenCheck: () => ["heart", "Life tokens are about to be counted", "Each missing kind is a step towards Sauron."],
   rescue: (table, { seat }) => ["eye", `${hobbitName(table, seat)} can't pay, and is about to be out`],
@@ -51,7 +57,13 @@ export function moment(table) {
     !outcome && h("div.terms",
       payment && row("Still owed", cost(table, payment.owed)),
       payment && table.view.pledges.length > 0 && row("Pledged", table.view.pledges.map((each) => pledge(table, each))),
-      frame?.waiting?.length ? row("May step in", inOrder(frame.waiting, ", ")) : payment && row("Asked", inOrder(payment.seats, " › "))));
+      frame?.waiting?.length ? row("May step in", inOrder(frame.waiting, ", ")) : payment && row(payment.secondRound ? "Last round" : "Asked", inOrder(payment.seats, " › "))));
+}
+
+function pick(table, { card, beneficiary, line }) {
+  const { name } = gandalfCardOf(table, card);
+  if (beneficiary !== undefined) return `${name} for ${hobbitName(table, beneficiary)}`;
+  return line ? `${name} on the ${spoken(line, "SYMBOL_")} line` : name;
 }
 
 function cost(table, { symbols, cards, card, tokens, anyTokens, shields, corruption, rolls }) {
