@@ -1,7 +1,6 @@
 """Moves events from the services' outboxes to the apps' feeds, and adds the warnings of deadlines."""
 
 import asyncio
-import time
 from collections.abc import Iterator
 
 from tablestream.api.store.v1.apps_pb2 import PostedAppEvents
@@ -12,12 +11,14 @@ from tablestream.apps.storage import keys
 from tablestream.infra.app_events import APP_EVENTS_FORMAT, EventType
 from tablestream.infra.errors import check_format
 from tablestream.infra.eventlog import outboxes
+from tablestream.infra.eventlog.leases import LEASES_LUA
 from tablestream.infra.eventlog.streams import FIELD, Entry, version_of
-from tablestream.infra.load.long_work import sliced_map
+from tablestream.infra.load.long_work import drain
 from tablestream.infra.redis import published
-from tablestream.infra.redis.store import Store
+from tablestream.infra.redis.store import Script, Store
 from tablestream.infra.telemetry.metrics import Metrics
 
+_DUE_WARNINGS = Script(__file__, LEASES_LUA, "due_warnings.lua")
 _BATCH = 500
 """How many entries, or warnings, are moved in one write."""
 _SETS_WARNING = (EventType.TURN_STARTED, EventType.TURN_CHANGED, EventType.TURN_ENDED)
@@ -48,7 +49,7 @@ class Relay:
         posted = [(name, entry) for name, entries in zip(names, found, strict=True) for entry in entries]
         posted.sort(key=lambda each: version_of(each[1][0]))
         steps = (addition for name, entry in posted for addition in self._additions(name, entry))
-        await self._feeds.append(await sliced_map(lambda addition: addition, steps))
+        await self._feeds.append(await drain(steps))
         async with self._store.redis.pipeline(transaction=False) as pipeline:
             for name, entries in zip(names, found, strict=True):
                 if entries:
@@ -86,14 +87,15 @@ class Relay:
 
     async def _warn(self) -> bool:
         """Add the warnings that are due, and return whether that was all. Call it only with the outboxes empty."""
-        store, now = self._store, time.time() * 1000
-        seats = await store.redis.zrangebyscore(keys.warnings_due(store), "-inf", now, 0, _BATCH)
-        if not seats:
+        touched = [keys.warnings_due(self._store), keys.warnings(self._store)]
+        now, due = await self._store.run(_DUE_WARNINGS, touched, [_BATCH], lasting=False)
+        if not due:
             return True
         additions = []
-        for seat, data in zip(seats, await store.redis.hmget(keys.warnings(store), seats), strict=True):
-            # A warning that comes after its deadline is of no use. If an outage has moved that, another follows.
-            if data is not None and (event := AppEvent.FromString(data)).time.ToMilliseconds() <= now:
+        for seat, data in due:
+            if data is not None:
+                event = AppEvent.FromString(data)
+                # A warning that comes after its deadline is of no use. If an outage has moved that, another follows.
                 app_id = event.app_id if now < event.turn.deadline.ToMilliseconds() else ""
                 additions.append(Addition(app_id=app_id, event=data, seat=seat.decode()))
         await self._feeds.append(additions)

@@ -15,12 +15,13 @@ async def lengths(store: Store, outboxes: Sequence[str]) -> list[int]:
         return list(await pipeline.execute())
 
 
-async def rest(store: Store, outboxes: Sequence[str], poll_seconds: float) -> None:
-    """Pause, and then wait up to `BLOCK_MS` for an entry."""
+async def rest(store: Store, outboxes: Sequence[str], poll_seconds: float, *, until_entry: bool = False) -> None:
+    """Pause, and then wait for an entry: up to `BLOCK_MS`, unless `until_entry`."""
     await asyncio.sleep(poll_seconds)
     # A blocking read can't span a cluster's slots, and one for each outbox would take a connection each.
-    if not store.clustered:
-        await store.redis.xread(dict.fromkeys(outboxes, 0), count=1, block=BLOCK_MS)
+    while not store.clustered:
+        if await store.redis.xread(dict.fromkeys(outboxes, 0), count=1, block=BLOCK_MS) or not until_entry:
+            return
 
 
 async def backlog(store: Store, outboxes: Sequence[str]) -> tuple[int, float]:

@@ -65,6 +65,11 @@ async def sliced_map(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     return results
 
 
+async def drain(items: Iterable[T]) -> list[T]:
+    """Return what an iterator yields, taking it in slices as `sliced_map` does."""
+    return await sliced_map(lambda item: item, items)
+
+
 async def in_thread(work: Callable[..., T], *arguments: object) -> T:
     """Run work that can't be sliced in one of two threads, and charge its processor time to the present caller.
 

@@ -37,7 +37,7 @@ class Outboxes:
         """Record results for ever."""
         while True:
             if not await self.drain_once():
-                await outboxes.rest(self._store, self._keys, self._settings.outbox_poll_seconds)
+                await outboxes.rest(self._store, self._keys, self._settings.outbox_poll_seconds, until_entry=True)
 
     async def drain_once(self) -> int:
         """Deal with a batch from each outbox, and return how many entries that was."""

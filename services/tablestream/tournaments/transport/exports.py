@@ -7,7 +7,7 @@ from itertools import islice
 from tablestream.api.v1 import tournament_export_pb2 as api
 from tablestream.infra.auth.callers import ANYONE, Caller
 from tablestream.infra.eventlog.paging import check_page_size, cursor_in, token_for
-from tablestream.infra.load.long_work import sliced_map
+from tablestream.infra.load.long_work import drain
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.platform import Platform
 from tablestream.infra.ports import Players
@@ -38,7 +38,7 @@ class ExportMethods:
         scope = f"rows of {log.id}"
         cursor = cursor_in(cursor_in(request.page_token, scope), _CURSOR) or "0.0.0"
         state = await log.read()
-        found = await sliced_map(lambda each: each, islice(_rows(state, *map(int, cursor.split("."))), size + 1))
+        found = await drain(islice(_rows(state, *map(int, cursor.split("."))), size + 1))
         rows = [row for _, row in found[:size]]
         entrants = [state.entrants[row.result.entrant_id] for row in rows]
         await fill_in_names(log, self._players, [(row.result, held) for row, held in zip(rows, entrants, strict=True)])
