@@ -5,6 +5,7 @@ from typing import Any
 
 from tablestream.api.v1 import tournaments_pb2
 from tablestream.infra.config.settings import load
+from tablestream.infra.eventlog.indexed.logs import relist_all
 from tablestream.infra.platform import Platform, Service
 from tablestream.infra.ports import Players
 from tablestream.infra.redis.store import Store
@@ -16,8 +17,8 @@ from tablestream.tournaments.scheduler.outbound_calls import OutboundCalls
 from tablestream.tournaments.scheduler.results import Results
 from tablestream.tournaments.scheduler.scheduler import Scheduler
 from tablestream.tournaments.series import service as series
-from tablestream.tournaments.series.storage.lists import co_organises_any
-from tablestream.tournaments.series.storage.log import rebuild as rebuild_series
+from tablestream.tournaments.series.storage.lists import co_organises_any, drop_orphans
+from tablestream.tournaments.series.storage.log import SeriesLog
 from tablestream.tournaments.settings import TournamentSettings
 from tablestream.tournaments.storage import keys
 from tablestream.tournaments.storage.log import TournamentLog, TournamentLogs
@@ -35,7 +36,7 @@ def build(platform: Platform, overrides: dict[str, Any], players: Players, launc
     settings = load(TournamentSettings, **overrides)
     logs = TournamentLogs(platform.store, settings.cached_tournaments)
     outages = {title.id: Outages(platform, title) for title in all_titles()}
-    scheduler = Scheduler(platform.store, platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
+    scheduler = Scheduler(platform.peers, logs, OutboundCalls(platform.peers, launcher), outages)
     live = LiveMethods(platform, settings, logs, players)
     rosters = RosterMethods(platform, settings, partial(co_organises_any, platform.store))
     parts = (TournamentServicer, ExportMethods)
@@ -52,10 +53,8 @@ async def rebuild(store: Store) -> int:
     redis = store.redis
     await redis.set(keys.relisting(store), 1)
     await redis.delete(keys.lists(store), keys.results_position(store))
-    prefix = keys.log(store, "")
-    logs = {key.decode() async for key in redis.scan_iter(match=f"{prefix}*", count=1000)}
-    for key in logs:
-        await TournamentLog(store, key.removeprefix(prefix)).relist()
+    count = await relist_all(store, TournamentLog)
     await redis.delete(keys.relisting(store))
-    await rebuild_series(store)
-    return len(logs)
+    await relist_all(store, SeriesLog)
+    await drop_orphans(store)
+    return count

@@ -1,7 +1,6 @@
 """Moves tournaments along: seats rounds, enforces time limits, and makes their calls to other services."""
 
 import asyncio
-import secrets
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from itertools import islice
@@ -11,7 +10,6 @@ import structlog
 from tablestream.infra.load.long_work import checkpoint
 from tablestream.infra.match_setup import known_title
 from tablestream.infra.redis.failures import refusal_for
-from tablestream.infra.redis.store import Store
 from tablestream.infra.rpc.peers import Peers
 from tablestream.tournaments.domain import progress
 from tablestream.tournaments.domain.change import Change
@@ -21,12 +19,10 @@ from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.scheduler.outages import Outages
 from tablestream.tournaments.scheduler.outbound_calls import OutboundCalls, Outcome
 from tablestream.tournaments.scheduler.sealed import finished_matches
-from tablestream.tournaments.storage import schedule
 from tablestream.tournaments.storage.log import TournamentLog, TournamentLogs
 
 _LEASE_MS = 4000
 _TICK_SECONDS = 0.2
-_BREATH_SECONDS = 0.02
 _RETRY_MS = 1000
 _LARGE = 2000
 """Competitions of a greater `size` are seated one at a time."""
@@ -43,34 +39,17 @@ class Scheduler:
     """
 
     def __init__(
-        self, store: Store, peers: Peers, logs: TournamentLogs, errands: OutboundCalls, outages: Mapping[str, Outages]
+        self, peers: Peers, logs: TournamentLogs, errands: OutboundCalls, outages: Mapping[str, Outages]
     ) -> None:
-        self._store = store
         self._peers = peers
         self._logs = logs
         self._errands = errands
-        self._name = secrets.token_hex(8)
         self._outages = outages
         self._seating_large = asyncio.Lock()
 
     async def run(self) -> None:
         """Work on whatever is due, for ever."""
-        visits: dict[str, asyncio.Task[None]] = {}
-        try:
-            while True:
-                self._logs.changed.clear()
-                visits = {key: task for key, task in visits.items() if not task.done()}
-                for tournament_id in await schedule.hold_due(self._store, self._name, _LEASE_MS, _AT_ONCE):
-                    if tournament_id not in visits:
-                        visits[tournament_id] = asyncio.create_task(self._visit(self._logs[tournament_id]))
-                await asyncio.sleep(_BREATH_SECONDS)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_TICK_SECONDS):
-                        await self._logs.changed.wait()
-        finally:
-            for task in visits.values():
-                task.cancel()
-            await asyncio.gather(*visits.values(), return_exceptions=True)
+        await self._logs.visit_due(self._visit, lease_ms=_LEASE_MS, tick_seconds=_TICK_SECONDS, at_once=_AT_ONCE)
 
     async def _visit(self, log: TournamentLog) -> None:
         try:

@@ -1,7 +1,6 @@
 """Moves series along: opens what their schedules name, and has their tournaments made."""
 
 import asyncio
-import secrets
 from contextlib import suppress
 
 import structlog
@@ -17,7 +16,6 @@ from tablestream.tournaments.series.writer import TournamentWriter
 
 _LEASE_MS = 10_000
 _TICK_SECONDS = 1
-_BREATH_SECONDS = 0.02
 _RETRY_MS = 5000
 _AT_ONCE = 8
 _WATCHED = 30
@@ -36,22 +34,15 @@ class SeriesScheduler:
         self._logs = logs
         self._reader = reader
         self._writer = writer
-        self._name = secrets.token_hex(8)
 
     async def run(self) -> None:
         """Work on whatever is due, for ever."""
-        while True:
-            self._logs.changed.clear()
-            due = await self._logs.hold_due(self._name, _LEASE_MS, _AT_ONCE)
-            await asyncio.gather(*(self._visit(self._logs[series_id]) for series_id in due))
-            await asyncio.sleep(_BREATH_SECONDS)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(0 if due else _TICK_SECONDS):
-                    await self._logs.changed.wait()
+        await self._logs.visit_due(self._visit, lease_ms=_LEASE_MS, tick_seconds=_TICK_SECONDS, at_once=_AT_ONCE)
 
     async def _visit(self, log: SeriesLog) -> None:
         try:
-            await self._step(log)
+            while await self._step(log):
+                pass
         except Exception as error:
             reason = refusal_for(error).reason
             gone = reason == SeriesReason.SERIES_NOT_FOUND.name
@@ -61,8 +52,8 @@ class SeriesScheduler:
                 await log.rest(log.version, None if gone else log.now + _RETRY_MS)
             await asyncio.sleep(_TICK_SECONDS)  # A log that can't be read can't be put off, and stays due.
 
-    async def _step(self, log: SeriesLog) -> None:
-        """Do what is due. If that changes the log, the series stays due, and is looked at again."""
+    async def _step(self, log: SeriesLog) -> bool:
+        """Do what is due, and return whether there may be more to do."""
         state = await log.read()
         looked_at, now = state.version, log.now
         if version := await self._writer.settle(state):
@@ -71,7 +62,7 @@ class SeriesScheduler:
                 change.add(settled=version)
 
             await log.change(note)
-            return
+            return True
         watched = state.openings[-1 if state.is_league else -_WATCHED :]
         running = [each for each in await self._reader.summaries(watched) if not Outcome(each, ()).over]
         for tournament in running:
@@ -81,3 +72,4 @@ class SeriesScheduler:
             situation = await self._reader.situation(state)
             await log.change(lambda change: openings.follow_schedule(change, situation))
         await log.rest(looked_at, openings.wake_time(state, now, running=bool(running)))
+        return log.version != looked_at

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tablestream.api.store.v1.tournaments_pb2 import TournamentEntry
 from tablestream.api.v1.tournament_pb2 import Tournament
+from tablestream.infra.eventlog.indexed.lists import all_ids, count, ids_after, place_of
 from tablestream.infra.eventlog.paging import cursor_in
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.domain.errors import TournamentReason
@@ -12,9 +13,7 @@ from tablestream.tournaments.domain.state import State
 from tablestream.tournaments.storage import keys
 
 _CURSOR = re.compile(r"[0-9]{14}\.[A-Za-z0-9_-]{1,64}")
-_BATCH = 1000
 _MOST_ENTERED = 100
-_END_OF_TIME = 10**14 - 1
 
 
 def rows(state: State, *, active: bool) -> Iterator[str]:
@@ -57,7 +56,8 @@ async def page(
     store: Store, title: str, active_only: bool, size: int, token: str, organiser_id: str = ""
 ) -> tuple[list[str], str]:
     """Return the ids on a page, and the next page's token. With `organiser_id`, only those that they may direct."""
-    return await _page(store, _name("active" if active_only else "all", title, organiser_id), size, token)
+    name = _name("active" if active_only else "all", title, organiser_id)
+    return await ids_after(store, keys.lists(store), name, size, cursor_in(token, _CURSOR))
 
 
 def token_after(setup: Tournament) -> str:
@@ -67,7 +67,7 @@ def token_after(setup: Tournament) -> str:
 
 async def entered(store: Store, player_id: str) -> list[str]:
     """Return a player's newest unfinished tournaments. One that release 0.1.0 has ended may still be among them."""
-    return (await _page(store, f"player:{player_id}", _MOST_ENTERED, ""))[0]
+    return (await ids_after(store, keys.lists(store), f"player:{player_id}", _MOST_ENTERED))[0]
 
 
 async def organises_any(store: Store, account_id: str) -> bool:
@@ -77,15 +77,16 @@ async def organises_any(store: Store, account_id: str) -> bool:
 
 async def unindexed(store: Store) -> list[str]:
     """Return the tournaments that release 0.1.0 listed, which lack their players' and organisers' rows."""
-    if await _count(store, "all:") == await _count(store, "indexed:"):
+    key = keys.lists(store)
+    if await count(store, key, "all:") == await count(store, key, "indexed:"):
         return []
-    indexed = set(await _whole(store, "indexed:"))
-    return [tournament_id for tournament_id in await _whole(store, "all:") if tournament_id not in indexed]
+    indexed = set(await all_ids(store, key, "indexed:"))
+    return [tournament_id for tournament_id in await all_ids(store, key, "all:") if tournament_id not in indexed]
 
 
 async def every_id(store: Store) -> list[str]:
     """Return the ids of all tournaments, newest first."""
-    ids = await _whole(store, "all:")
+    ids = await all_ids(store, keys.lists(store), "all:")
     if await store.redis.exists(keys.relisting(store)):
         raise TournamentReason.TOURNAMENT_BUSY("The tournaments' lists are being rebuilt. Try again.")
     return ids
@@ -93,16 +94,16 @@ async def every_id(store: Store) -> list[str]:
 
 async def directed_by(store: Store, account_id: str) -> list[str]:
     """Return all the tournaments that an account may direct."""
-    return await _whole(store, _name("all", "", account_id))
+    return await all_ids(store, keys.lists(store), _name("all", "", account_id))
 
 
 async def count_active(store: Store, organiser_id: str) -> int:
     """Return how many unfinished tournaments an organiser has created."""
-    return await _count(store, f"organiser:{organiser_id}")
+    return await count(store, keys.lists(store), f"organiser:{organiser_id}")
 
 
 def _place(setup: Tournament) -> str:
-    return f"{_END_OF_TIME - setup.create_time.ToMilliseconds():014d}.{setup.id}"
+    return place_of(setup.id, setup.create_time)
 
 
 def _name(which: str, title: str, organiser_id: str) -> str:
@@ -113,23 +114,3 @@ def _listed(setup: Tournament, organiser_id: str, sign: str, active_sign: str) -
     for title in ("", setup.title):
         yield f"{sign}{_name('all', title, organiser_id)} {_place(setup)}"
         yield f"{active_sign}{_name('active', title, organiser_id)} {_place(setup)}"
-
-
-async def _count(store: Store, name: str) -> int:
-    return int(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
-
-
-async def _page(store: Store, name: str, size: int, token: str) -> tuple[list[str], str]:
-    found = await store.redis.zrangebylex(
-        keys.lists(store), f"({name} {cursor_in(token, _CURSOR)}", f"({name}!", 0, size + 1
-    )
-    places = [row.decode().rpartition(" ")[2] for row in found]
-    return [place.partition(".")[2] for place in places[:size]], places[size - 1] if len(places) > size else ""
-
-
-async def _whole(store: Store, name: str) -> list[str]:
-    ids, token = await _page(store, name, _BATCH, "")
-    while token:
-        more, token = await _page(store, name, _BATCH, token)
-        ids += more
-    return ids

@@ -1,23 +1,17 @@
 """Exports and erases a player's entries in tournaments."""
 
 import asyncio
-from typing import Any
 
 from tablestream.api.v1.personal_data_pb2 import PlayerTournamentData
-from tablestream.infra.load.budget import spend
-from tablestream.infra.redis.store import Script, Store
+from tablestream.infra.redis.store import Store
 from tablestream.tournaments.domain import entry, views
 from tablestream.tournaments.domain.acts import entrant_named
 from tablestream.tournaments.domain.change import Change
 from tablestream.tournaments.domain.redaction import entries_of, names_account
 from tablestream.tournaments.domain.state import State
-from tablestream.tournaments.storage import keys, lists
+from tablestream.tournaments.storage import lists
 from tablestream.tournaments.storage.log import TournamentLogs
 
-_SEARCH = Script(__file__, "search.lua")
-_BATCH = 200
-_SEARCH_SECONDS = 0.0003
-"""An estimate of Redis's work for a batch."""
 _MOST_ACTS = 1000
 
 
@@ -75,13 +69,4 @@ class PlayersEntries:
             await log.redact(player_id)
 
     async def _mentioning(self, player_id: str) -> list[str]:
-        found = []
-        for tournament_id in await lists.every_id(self._store):
-            key = keys.log(self._store, tournament_id)
-            answer: Any = b"0-0"
-            while isinstance(answer, bytes):
-                answer = await self._store.run(_SEARCH, [key], [answer, _BATCH, player_id], lasting=False)
-                spend(_SEARCH_SECONDS)
-            if answer:
-                found.append(tournament_id)
-        return found
+        return await self._logs.mentioning(await lists.every_id(self._store), player_id)

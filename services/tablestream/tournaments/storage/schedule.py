@@ -1,18 +1,11 @@
-"""What the schedulers keep in Redis beside the logs: their leases, titles' outages and their place in the results."""
+"""What the schedulers keep in Redis beside the logs: titles' outages and their place in the results."""
 
 from tablestream.infra.eventlog.leases import LEASES_LUA
 from tablestream.infra.redis.store import Script, Store
 from tablestream.tournaments.storage import keys
 
-_LEASE = Script(__file__, LEASES_LUA, "lease.lua")
 _BEAT = Script(__file__, LEASES_LUA, "beat.lua")
 _SET_POSITION = Script(__file__, "set_position.lua")
-
-
-async def hold_due(store: Store, holder: str, lease_ms: int, most: int) -> list[str]:
-    """Take or renew the leases of tournaments that are due, and return those that `holder` has."""
-    held = await store.run(_LEASE, [keys.due(store), keys.leases(store)], [holder, lease_ms, most])
-    return [tournament_id.decode() for tournament_id in held]
 
 
 async def beat(store: Store, title_id: str, outage_ms: int, *, answered: bool) -> list[range]:

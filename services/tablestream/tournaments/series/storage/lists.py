@@ -1,16 +1,15 @@
 """The lists of series, newest first: rows in one sorted set, which follow from the logs."""
 
 from tablestream.api.v1.series_pb2 import Series
+from tablestream.infra.eventlog.indexed.lists import all_ids, count, ids_after, place_of
 from tablestream.infra.eventlog.paging import cursor_in, token_for
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.series.storage import keys
 
-_END_OF_TIME = 10**14 - 1
-
 
 def rows(plan: Series, before: Series | None = None) -> list[str]:
     """Return every row that a series may have, or had with the plan `before`: after a + if it has it now, else a -."""
-    place, sign = f"{_END_OF_TIME - plan.create_time.ToMilliseconds():014d}.{plan.id}", "-" if plan.ended else "+"
+    place, sign = place_of(plan.id, plan.create_time), "-" if plan.ended else "+"
     signs = {each.id: "-" for each in (before or plan).organisers[1:]} | {each.id: sign for each in plan.organisers[1:]}
     shared = [f"{held}co-organiser:{account_id} {place}" for account_id, held in signs.items()]
     return [f"+all {place}", f"{sign}active {place}", f"{sign}organiser:{plan.organisers[0].id} {place}", *shared]
@@ -20,31 +19,23 @@ async def page(store: Store, active_only: bool, size: int, token: str) -> tuple[
     """Return the ids on a page, and the next page's token."""
     name = "active" if active_only else "all"
     after = cursor_in(token, scope := f"series {name}")
-    found = await store.redis.zrangebylex(keys.lists(store), f"({name} {after}", f"({name}!", 0, size + 1)
-    places = [row.decode().rpartition(" ")[2] for row in found]
-    more = token_for(places[size - 1], scope) if len(places) > size else ""
-    return [place.partition(".")[2] for place in places[:size]], more
+    ids, last = await ids_after(store, keys.lists(store), name, size, after)
+    return ids, last and token_for(last, scope)
 
 
 async def every_id(store: Store) -> list[str]:
     """Return the ids of all series, newest first."""
-    ids, token = await page(store, False, 1000, "")
-    while token:
-        more, token = await page(store, False, 1000, token)
-        ids += more
-    return ids
+    return await all_ids(store, keys.lists(store), "all")
 
 
 async def count_active(store: Store, organiser_id: str) -> int:
     """Return how many of an organiser's series haven't ended."""
-    name = f"organiser:{organiser_id}"
-    return int(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
+    return await count(store, keys.lists(store), f"organiser:{organiser_id}")
 
 
 async def co_organises_any(store: Store, account_id: str) -> bool:
     """Return whether an account is a co-organiser of some series that hasn't ended."""
-    name = f"co-organiser:{account_id}"
-    return bool(await store.redis.zlexcount(keys.lists(store), f"({name} ", f"({name}!"))
+    return await count(store, keys.lists(store), f"co-organiser:{account_id}") > 0
 
 
 async def drop_orphans(store: Store) -> None:

@@ -1,8 +1,10 @@
 """Exports and erases a player's places in series."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
+from tablestream.api.store.v1.series_pb2 import SeriesEntry
 from tablestream.api.v1.series_pb2 import PlayerSeriesData
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.redis.store import Store
@@ -13,6 +15,10 @@ from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
 from tablestream.tournaments.storage.log import TournamentLogs
 
 _MOST_ACTS = 1000
+
+
+def _redacting_member(member: Member, _: SeriesState) -> Callable[[SeriesEntry], bool]:
+    return partial(members.redact, member_ids={member.id, *member.merged_ids})
 
 
 class PlayersMemberships:
@@ -52,7 +58,7 @@ class PlayersMemberships:
         for log in await self._mentioning(player_id):
             if member := (state := await log.change(leave)).held_by(player_id):
                 await self._redact_earlier_accounts(state, member)
-                await log.rewrite(partial(members.redact, member_ids={member.id, *member.merged_ids}))
+                await log.rewrite(partial(_redacting_member, member))
 
     async def _redact_earlier_accounts(self, state: SeriesState, member: Member) -> None:
         """After a lost device, past tournaments have the member's roster name under another account."""
@@ -68,5 +74,4 @@ class PlayersMemberships:
                 await log.redact(player_id)
 
     async def _mentioning(self, player_id: str) -> list[SeriesLog]:
-        ids = await lists.every_id(self._store)
-        return [self._logs[each] for each in ids if await SeriesLog(self._store, each).mentions(player_id)]
+        return [self._logs[each] for each in await self._logs.mentioning(await lists.every_id(self._store), player_id)]

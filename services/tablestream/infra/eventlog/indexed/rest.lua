@@ -1,5 +1,5 @@
--- Gives up a lease and says when the tournament is next due, unless it has changed meanwhile.
--- KEYS: log, due, leases. ARGV: version, tag, tournament, time (empty for never).
+-- Gives up a lease and says when the log is next due, unless it has changed meanwhile.
+-- KEYS: log, due, leases. ARGV: version, tag, id, time (empty for never).
 redis.call('HDEL', KEYS[3], ARGV[3])
 if not ends_at(KEYS[1], ARGV[1], ARGV[2]) then
   return 0

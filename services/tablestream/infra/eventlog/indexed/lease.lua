@@ -1,6 +1,6 @@
--- Takes or renews the leases of tournaments that are due, and returns those that the scheduler holds.
--- Every append makes a tournament due at once, so the lease can't be its score, as `lease` has it: it names its holder.
--- A lease only saves doubled work: two schedulers on one tournament would do no harm.
+-- Takes or renews the leases of logs that are due, and returns those that the scheduler holds.
+-- Every append makes a log due at once, so the lease can't be its score, as `lease` has it: it names its holder.
+-- A lease only saves doubled work: two schedulers on one log would do no harm.
 -- KEYS: due, leases. ARGV: scheduler, lease in ms, how many.
 local now, held = now_ms(), {}
 

@@ -1,7 +1,7 @@
--- Changes the lists of tournaments. The arguments from `first` on are rows, each after a + or a -.
--- It then publishes the tournament's id, and those of the players who are new to it, on a channel named as the lists.
-local function change_lists(lists, tournament, first)
-  local news = {tournament}
+-- Changes the lists. The arguments from `first` on are rows, each after a + or a -.
+-- It then publishes the log's id, and those of the players who are new to it, on a channel named as the lists.
+local function change_lists(lists, id, first)
+  local news = {id}
   for i = first, #ARGV do
     if ARGV[i]:sub(1, 1) ~= '+' then
       redis.call('ZREM', lists, ARGV[i]:sub(2))
