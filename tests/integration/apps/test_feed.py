@@ -1,12 +1,17 @@
 import asyncio
+import time
+from unittest.mock import AsyncMock
 
 import pytest
 
 from tablestream.api.envelope.v1.envelope_pb2 import ActRequest
 from tablestream.api.v1 import match_pb2
-from tablestream.api.v1.app_events_pb2 import WatchEventsRequest
+from tablestream.api.v1.app_events_pb2 import AppEvent, WatchEventsRequest
 from tablestream.api.v1.engine_pb2 import ActResponse
 from tablestream.apps.feed.feeds import Feeds
+from tablestream.apps.feed.relay import Relay
+from tablestream.apps.settings import AppSettings
+from tablestream.apps.storage import keys
 from tablestream.client import AsyncClient
 from tablestream.infra.redis import published
 from tests.integration.matchmaking.club import TITLE
@@ -245,3 +250,15 @@ async def test_a_tournaments_rounds_byes_and_end_reach_the_entrants_app(club):
     await club.play_out(seated[0].match_id, users)
     assert {each.player_id for each in await app.told("tournament.finished", 3)} == {user.id for user in users}
     assert {each.tournament_id for each in await app.events()} == {made.tournament.id}
+
+
+async def test_warnings_go_by_the_clock_of_redis_and_not_by_the_replicas(stack, monkeypatch):
+    store, feeds, now = await stack.store(), AsyncMock(), int(time.time())
+    for seat, due in (("due", now - 60), ("later", now + DAY // 2)):
+        warning = AppEvent(app_id="app", time={"seconds": due}, turn={"deadline": {"seconds": now + DAY}})
+        await store.redis.hset(keys.warnings(store), seat, warning.SerializeToString())
+        await store.redis.zadd(keys.warnings_due(store), {seat: due * 1000})
+    with monkeypatch.context() as patched:
+        patched.setattr(time, "time", lambda: now + 2 * DAY)
+        await Relay(store, AppSettings(), feeds)._warn()
+    assert [(each.seat, each.app_id) for each in feeds.append.await_args.args[0]] == [("due", "app")]

@@ -1,6 +1,7 @@
 import asyncio
 import random
 from collections import defaultdict
+from unittest.mock import AsyncMock
 
 import pytest
 from grpc import StatusCode as Code
@@ -9,12 +10,14 @@ from structlog.testing import capture_logs
 from tablestream.api.store.v1.scoring_pb2 import TitleCareer
 from tablestream.api.v1 import match_pb2
 from tablestream.infra.auth.callers import Role
+from tablestream.infra.eventlog import outboxes
 from tablestream.infra.eventlog.streams import FIELD
 from tablestream.rules import registry
 from tablestream.scoring.domain import rating_changes
 from tablestream.scoring.domain.reports import read_report
-from tablestream.scoring.ingest.outboxes import GROUP
+from tablestream.scoring.ingest.outboxes import GROUP, Outboxes
 from tablestream.scoring.ingest.recorder import Recorder
+from tablestream.scoring.settings import ScoringSettings
 from tablestream.scoring.storage import keys
 from tablestream.scoring.storage.index import Index
 from tests.integration.scoring.desk import Desk
@@ -205,3 +208,14 @@ async def test_an_operator_can_drop_an_entry_that_will_never_be_readable(scoring
     again = await refusal(scoring.call("DeleteSetAsideEntry", Role.OPERATOR, id=entry.id))
     assert (len(entry.data), again.reason) == (4096, "SET_ASIDE_ENTRY_NOT_FOUND")
     assert await scoring.everything() == {}
+
+
+async def test_an_idle_reader_blocks_and_does_not_look_at_the_outboxes_again(stack, monkeypatch):
+    store, lengths = await stack.store(), AsyncMock(wraps=outboxes.lengths)
+    if store.clustered:
+        pytest.skip("a cluster is polled")
+    monkeypatch.setattr(outboxes, "lengths", lengths)
+    monkeypatch.setattr(store.redis, "xread", AsyncMock(side_effect=[[], [], [], EOFError]))
+    with pytest.raises(EOFError):
+        await Outboxes(store, ScoringSettings(), recorder=None, set_aside=None).follow()
+    assert lengths.await_count == 1
