@@ -99,7 +99,13 @@ async def test_an_entrant_claims_a_place_hears_the_organiser_and_is_taken_to_the
             each.press("Go to your table", "link")
             each.page.wait_for_selector(".match")
         ann.press("Call the organiser")
-        ann.page.get_by_label("What is it about?").fill("The lights")
+        about = ann.page.get_by_label("What is it about?")
+        about.fill("The lights")
+        refusal = {"code": "resource_exhausted", "message": "Too many calls."}
+        ann.page.route("**/CallOrganiser", lambda route: route.fulfill(status=429, json=refusal), times=1)
+        ann.press("Call")
+        expect(ann.page.locator("dialog .problem")).to_have_text("Too many calls.")
+        expect(about).to_have_value("The lights")
         ann.press("Call")
         expect(ann.page.locator(".calling")).to_be_visible()
         (call,) = cup.call("GetTournamentOverview")["calls"]

@@ -2,6 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { empty, field } from "../kit/widgets.js";
+import { ask } from "../organise/fields.js";
 import { requestId, TOURNAMENTS } from "../transport.js";
 import { isOver, onPlaces, places } from "./places.js";
 import { markSeen } from "./seen.js";
@@ -69,37 +70,12 @@ export class AtTable {
 
   #ask() {
     const { id: matchId, tournamentId } = this.#match;
-    const [page, input] = [this.#page, h("input", { maxlength: 300, autocomplete: "off" })];
-    const onsubmit = page.action(() => {
-      dialog.close();
-      return page.call(TOURNAMENTS, "CallOrganiser", {
-        tournamentId,
-        matchId,
-        text: input.value.trim(),
-        requestId: requestId(),
-      });
+    const input = h("input", { maxlength: 300, autocomplete: "off" });
+    const hint = "You can leave this empty. Only the organisers read it. Your clock keeps running.";
+    const fields = [{ node: field("What is it about?", input, hint) }];
+    ask(this.#page, { heading: "Call the organiser", fields, yes: "Call" }, () => {
+      const request = { tournamentId, matchId, text: input.value.trim(), requestId: requestId() };
+      return this.#page.call(TOURNAMENTS, "CallOrganiser", request);
     });
-    const dialog = h(
-      "dialog.call",
-      { "aria-label": "Call the organiser", onclose: () => dialog.remove() },
-      h(
-        "form",
-        { onsubmit },
-        h("h2", "Call the organiser"),
-        field(
-          "What is it about?",
-          input,
-          "You can leave this empty. Only the organisers read it. Your clock keeps running.",
-        ),
-        h(
-          "div.buttons",
-          h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-          h("button.primary", "Call"),
-        ),
-      ),
-    );
-    page.signal.addEventListener("abort", () => dialog.close());
-    document.body.append(dialog);
-    dialog.showModal();
   }
 }
