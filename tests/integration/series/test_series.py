@@ -10,7 +10,7 @@ from tablestream.api.v1 import personal_data_pb2, players_pb2
 from tablestream.api.v1 import series_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.api.v1.rosters_pb2 import PreviewRosterRequest
-from tablestream.api.v1.tournament_pb2 import ENTRANT_STATUS_PRESENT
+from tablestream.api.v1.tournament_pb2 import ENTRANT_STATUS_PRESENT, TOURNAMENT_STATUS_CANCELLED
 from tablestream.client import AsyncClient
 from tablestream.infra.auth.callers import Role
 from tablestream.tournaments.series.writer import TournamentWriter
@@ -254,3 +254,53 @@ async def test_a_removed_co_organiser_loses_the_older_tournaments_too(stack, ven
     await desk.season(lambda season: [len(each.organisers) for each in season.tournaments] == [2, 2])
     await desk.direct(remove_organiser_id=helper_id)
     await desk.season(lambda season: [len(each.organisers) for each in season.tournaments] == [1, 1])
+
+
+async def test_a_deleted_co_organisers_words_leave_the_series_and_its_tournaments(stack, venue, monkeypatch):
+    await stack.start("matchmaking", "scoring")
+    desk, helper = Desk(venue), await venue.player("a")
+    await desk.create({"description": "Welcome", "roster_only": True})
+    helper_id = (await helper.matchmaking.ExportPlayerData(personal_data_pb2.ExportPlayerDataRequest())).player.id
+    await desk.direct(add_organiser_id=helper_id)
+    words = {"name": "Secret", "template": {"description": "Secret"}}
+    fields = ["name", "template.description"]
+    await desk.direct(helper, edit={"series": words, "fields": fields})
+    monkeypatch.setattr("tablestream.tournaments.series.domain.openings.GIVE_UP_MS", 0)
+    await desk.direct(start_next={"number": 1})
+    season = await desk.season(
+        lambda season: [each.status for each in season.tournaments] == [TOURNAMENT_STATUS_CANCELLED]
+    )
+    assert season.tournaments[0].name == "Secret: season 1, event 1"
+    await desk.direct(edit={"series": {"name": "Secret", "template": {"description": "New"}}, "fields": fields})
+
+    await helper.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=helper_id))
+    series = (await venue.public.series.GetSeries(pb.GetSeriesRequest(series_id=desk.id))).series
+    (event,) = (await desk.season()).tournaments
+    assert (series.name, series.template.description) == ("Club", "New")
+    assert (event.name, event.description) == ("Club: season 1, event 1", "Welcome")
+    assert "Secret" not in repr([await contents(stack, f"{{{tag}}}:*") for tag in ("series", "tournaments")])
+
+
+async def test_a_series_makes_nothing_while_its_creator_is_banned(stack, venue):
+    await stack.start("matchmaking")
+    operator = venue.public.with_token(stack.token(Role.OPERATOR))
+    issue = players_pb2.IssueCredentialRequest(role=players_pb2.ACCOUNT_ROLE_ORGANISER, display_name="Olga")
+    issued = await operator.matchmaking.IssueCredential(issue)
+    desk = Desk(Venue(stack, venue.public, venue.public.with_credential(issued.credential)))
+    await desk.create()
+    await operator.matchmaking.SetBan(players_pb2.SetBanRequest(account_id=issued.account.id, banned=True))
+    plan = {"schedule": "0 3 1 * *", "recurring": {"lead_time": {"seconds": 40 * 86400}}}
+    await desk.direct(operator, edit={"series": plan, "fields": ["schedule", "recurring.lead_time"]})
+    store = await stack.store()
+
+    async def is_put_off():
+        return await store.redis.zscore(store.key("series", "due"), desk.id) > time.time() * 1000
+
+    await eventually(is_put_off)
+    series = (await venue.public.series.GetSeries(pb.GetSeriesRequest(series_id=desk.id))).series
+    assert (series.event_count, series.obstacle) == (0, "The series' creator may not make tournaments at present.")
+    assert await refused(desk.direct(operator, start_next={"number": 1})) == "SERIES_NOT_READY"
+
+    await operator.matchmaking.SetBan(players_pb2.SetBanRequest(account_id=issued.account.id))
+    await desk.direct(operator, edit={"series": {"name": "Back"}, "fields": ["name"]})  # It has a scheduler look now.
+    assert len((await desk.season()).tournaments) == 1

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from tablestream.api.v1.tournament_pb2 import Tournament
 from tablestream.infra.load.long_work import in_thread
 from tablestream.infra.lru import LruCache
+from tablestream.infra.ports import Players
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.series.domain.openings import Situation
 from tablestream.tournaments.series.domain.results import Outcome, finishers
@@ -20,9 +21,10 @@ _RANKED_IN_PLACE = 100
 class TournamentReader:
     """Gives tournaments' standings in the form that a series needs. Each is worked out once for each version."""
 
-    def __init__(self, store: Store, logs: TournamentLogs, max_active: int) -> None:
+    def __init__(self, store: Store, logs: TournamentLogs, players: Players, max_active: int) -> None:
         self._store = store
         self._logs = logs
+        self._players = players
         self._max_active = max_active
         self._outcomes: LruCache[str, Outcome] = LruCache(_CACHED)
 
@@ -49,5 +51,7 @@ class TournamentReader:
             tournaments = await self.summaries(latest)
             if all(Outcome(each, ()).over for each in tournaments):
                 divisions = [await self.outcome(each) for each in tournaments]
-        active = await lists.count_active(self._store, state.plan.organisers[0].id)
-        return Situation(count, divisions, self._max_active - active)
+        creator_id = state.plan.organisers[0].id
+        active = await lists.count_active(self._store, creator_id)
+        banned = any(each.banned for each in (await self._players.accounts([creator_id])).values())
+        return Situation(count, divisions, self._max_active - active, banned)

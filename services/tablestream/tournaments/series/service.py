@@ -20,7 +20,7 @@ _CACHED = 256
 def build(platform: Platform, settings: TournamentSettings, tournaments: TournamentLogs, players: Players) -> Service:
     """Return `SeriesService`, its job, and its share of players' data."""
     logs = SeriesLogs(platform.store, SeriesLog, _CACHED)
-    reader = TournamentReader(platform.store, tournaments, settings.max_active_tournaments)
+    reader = TournamentReader(platform.store, tournaments, players, settings.max_active_tournaments)
     writer = TournamentWriter(platform.store, tournaments, players, settings.max_entrants)
     scheduler = SeriesScheduler(logs, reader, writer)
     servicer = SeriesServicer(platform, logs, reader, players, settings.max_entrants)

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from tablestream.api.store.v1.series_pb2 import SeriesEntry, SeriesEvent
+from tablestream.api.store.v1.series_pb2 import SeriesEvent
 from tablestream.api.v1 import series_pb2 as pb
 from tablestream.api.v1.match_pb2 import MatchSeat
 from tablestream.api.v1.scoring_pb2 import SkillRating
@@ -137,18 +137,6 @@ def reissue_code(change: SeriesChange, member: Member) -> None:
     """Give a place a new code. Its holder keeps it until somebody claims that."""
     change.refuse_if_closed()
     change.add(code_issued={"member_id": member.id, "claim_code": new_code(change.chance)})
-
-
-def redact(entry: SeriesEntry, member_ids: Collection[int]) -> bool:
-    """Take a deleted player's details out of an entry, and return whether it changed."""
-    before = entry.SerializeToString(deterministic=True)
-    for event in entry.events:
-        if (joined := event.joined if event.HasField("joined") else event.member_edited).member_id in member_ids:
-            joined.name, joined.club, joined.claim_code = joined.name and DELETED_NAME, "", ""
-            entry.request_hash = b""  # It could confirm a guess at what the request said.
-        if event.code_issued.member_id in member_ids:
-            event.code_issued.claim_code = ""
-    return entry.SerializeToString(deterministic=True) != before
 
 
 def show(member: Member, *, with_code: bool = False) -> pb.SeriesMember:

@@ -36,6 +36,7 @@ class Situation(NamedTuple):
     """A league's latest season. None while its tournaments are being made."""
     room: int
     """How many more unfinished tournaments the organiser may have."""
+    creator_banned: bool = False
 
 
 def next_start(state: SeriesState) -> int | None:
@@ -74,6 +75,8 @@ def obstacle(state: SeriesState, situation: Situation) -> str:
     """Return why the next event or season can't be opened now, or nothing."""
     if len(state.openings) >= MAX_OPENINGS:
         return f"A series has at most {MAX_OPENINGS} events or seasons."
+    if situation.creator_banned:  # Anybody can read this, so it doesn't name the ban.
+        return "The series' creator may not make tournaments at present."
     needed = 1
     if state.is_league:
         if (last := _finished_season(state, situation)) is None:

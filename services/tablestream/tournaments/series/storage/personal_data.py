@@ -1,24 +1,20 @@
 """Exports and erases a player's places in series."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
 
-from tablestream.api.store.v1.series_pb2 import SeriesEntry
 from tablestream.api.v1.series_pb2 import PlayerSeriesData
 from tablestream.infra.auth.callers import Caller, Role
 from tablestream.infra.redis.store import Store
 from tablestream.tournaments.series.domain import members, plan
-from tablestream.tournaments.series.domain.state import Member, SeriesChange, SeriesState
+from tablestream.tournaments.series.domain.openings import tournament_request
+from tablestream.tournaments.series.domain.redaction import Redaction, has_edited_words, reword
+from tablestream.tournaments.series.domain.state import Member, Opening, SeriesChange, SeriesState
 from tablestream.tournaments.series.storage import lists
 from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
 from tablestream.tournaments.storage.log import TournamentLogs
 
 _MOST_ACTS = 1000
-
-
-def _redacting_member(member: Member, _: SeriesState) -> Callable[[SeriesEntry], bool]:
-    return partial(members.redact, member_ids={member.id, *member.merged_ids})
 
 
 class PlayersMemberships:
@@ -47,7 +43,7 @@ class PlayersMemberships:
         return data
 
     async def erase(self, player_id: str) -> None:
-        """Take a player out of their series, and their details out of the logs."""
+        """Take a player out of their series, and their details and words out of the logs."""
 
         def leave(change: SeriesChange) -> None:
             if change.state.held_by(player_id):
@@ -58,7 +54,15 @@ class PlayersMemberships:
         for log in await self._mentioning(player_id):
             if member := (state := await log.change(leave)).held_by(player_id):
                 await self._redact_earlier_accounts(state, member)
-                await log.rewrite(partial(_redacting_member, member))
+            await log.rewrite(lambda latest: Redaction(latest, player_id).apply)
+            if has_edited_words(state := await log.read(), player_id):
+                for opening in list(state.openings):
+                    for number in range(len(opening.tournament_ids)):
+                        await self._reword(state, opening, number)
+
+    async def _reword(self, state: SeriesState, opening: Opening, number: int) -> None:
+        redact = partial(reword, plan=state.plan, made=tournament_request(state, opening, number, 0).tournament)
+        await self._tournaments[opening.tournament_ids[number]].rewrite(lambda _: redact)
 
     async def _redact_earlier_accounts(self, state: SeriesState, member: Member) -> None:
         """After a lost device, past tournaments have the member's roster name under another account."""
