@@ -68,6 +68,7 @@ class TournamentLog(IndexedLog[State, Change, TournamentEntry]):
     """One tournament's log, with its entrants' names, its summary and its standings."""
 
     KEYS = keys
+    PARSE = staticmethod(TournamentEntry.FromString)
     ID_FIELD = "tournament_id"
     BUSY = TournamentReason.TOURNAMENT_BUSY
 
@@ -128,9 +129,6 @@ class TournamentLog(IndexedLog[State, Change, TournamentEntry]):
 
     def _not_found(self) -> Refusal:
         return TournamentReason.TOURNAMENT_NOT_FOUND(f"There is no tournament {self.id}.")
-
-    def _parse(self, data: bytes) -> TournamentEntry:
-        return TournamentEntry.FromString(data)
 
     def _applying(self, entry: TournamentEntry) -> Iterator[None]:
         yield from self._state.applying(entry)

@@ -61,6 +61,7 @@ class IndexedLog(ABC, Generic[S, C, E]):
     """
 
     KEYS: LogKeys
+    PARSE: Callable[[bytes], E]
     ID_FIELD: ClassVar[str]
     BUSY: ClassVar[Reason]
     SHORT: ClassVar[int] = 0
@@ -169,9 +170,6 @@ class IndexedLog(ABC, Generic[S, C, E]):
     def _not_found(self) -> Refusal: ...
 
     @abstractmethod
-    def _parse(self, data: bytes) -> E: ...
-
-    @abstractmethod
     def _applying(self, entry: E) -> Iterable[None]:
         """Fold an entry in. Other tasks may run between the steps that this returns."""
 
@@ -198,7 +196,7 @@ class IndexedLog(ABC, Generic[S, C, E]):
         replaced: list[Argument] = []
         for start in range(0, self.version, PAGE):
             for version, (_, fields) in enumerate(await read_after(self._store, self._key, start, PAGE), start + 1):
-                entry = self._parse(fields[FIELD])
+                entry = self.PARSE(fields[FIELD])
                 if await in_thread(redact, entry) if len(entry.events) > EVENTS_IN_PLACE else redact(entry):
                     replaced += [version, entry.SerializeToString()]
                 await checkpoint()
@@ -212,7 +210,8 @@ class IndexedLog(ABC, Generic[S, C, E]):
             if not found:
                 self._forget()
                 continue
-            await self._fold([(tag, data) for _, (_, tag, _, data) in found[0]])
+            self._folding = self._steps([(tag, data) for _, (_, tag, _, data) in found[0]])
+            await drain(self._folding)
             if len(found[0]) < PAGE:
                 self._checked = started
                 return
@@ -224,17 +223,14 @@ class IndexedLog(ABC, Generic[S, C, E]):
         if not await self._store.run(_APPEND, [*self._indexed, *posts], arguments):
             return False
         self._changed()
-        await self._fold([(tag, data)])
-        return True
-
-    async def _fold(self, entries: list[tuple[bytes, bytes]]) -> None:
-        self._folding = self._steps(entries)
+        self._folding = self._steps([(tag, data)])
         await drain(self._folding)
+        return True
 
     def _steps(self, entries: list[tuple[bytes, bytes]]) -> Iterator[None]:
         try:
             for tag, data in entries:
-                yield from self._applying(self._parse(data))
+                yield from self._applying(self.PARSE(data))
                 self.tag = tag
                 yield
         except Exception:

@@ -19,6 +19,7 @@ class SeriesLog(IndexedLog[SeriesState, SeriesChange, SeriesEntry]):
     """One series' log. Its state never holds a part of an entry."""
 
     KEYS = keys
+    PARSE = staticmethod(SeriesEntry.FromString)
     ID_FIELD = "series_id"
     BUSY = SeriesReason.SERIES_BUSY
     SHORT = PAGE
@@ -28,9 +29,6 @@ class SeriesLog(IndexedLog[SeriesState, SeriesChange, SeriesEntry]):
 
     def _not_found(self) -> Refusal:
         return SeriesReason.SERIES_NOT_FOUND(f"There is no series {self.id}.")
-
-    def _parse(self, data: bytes) -> SeriesEntry:
-        return SeriesEntry.FromString(data)
 
     def _applying(self, entry: SeriesEntry) -> Iterable[None]:
         self._state.apply(entry)
