@@ -325,7 +325,7 @@ RENAMED: dict[str, str] = {
     "titles.lotr.tactics.reading:read": "titles.lotr.tactics.observation:observe",
     "titles.lotr.tactics.worth": "titles.lotr.tactics.prices",
     "titles.lotr.turns": "titles.lotr.rules.turns",
-    "titles.lotr.windows": "titles.lotr.rules.windows",
+    "titles.lotr.windows": "titles.lotr.rules.asking.windows",
     "titles.lotr.words": "titles.lotr.text.phrases",
     "titles.lotr.yellow": "titles.lotr.rules.yellow",
     "workers.bots:SeatPlayer": "workers.carrier:Carrier",

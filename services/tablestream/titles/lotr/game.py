@@ -25,7 +25,8 @@ from tablestream.rules import (
 from tablestream.titles.lotr.events import BigShieldsShuffled, DeckShuffled, GameStarted, TilesShuffled
 from tablestream.titles.lotr.frames import Arrival
 from tablestream.titles.lotr.pieces import Ending, Location
-from tablestream.titles.lotr.rules import agenda, auto_answers, invariants, windows
+from tablestream.titles.lotr.rules import agenda, invariants
+from tablestream.titles.lotr.rules.asking import auto_answers, windows
 from tablestream.titles.lotr.rules.determinization import guess_table
 from tablestream.titles.lotr.rules.scenarios import tile_stream
 from tablestream.titles.lotr.rules.state import GameState

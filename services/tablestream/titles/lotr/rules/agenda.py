@@ -10,18 +10,8 @@ from tablestream.rules.piles import without
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import frames as fr
 from tablestream.titles.lotr.events import Declined
-from tablestream.titles.lotr.rules import (
-    gandalf,
-    gifts,
-    havens,
-    lines,
-    payments,
-    rolls,
-    scenarios,
-    turns,
-    windows,
-    yellow,
-)
+from tablestream.titles.lotr.rules import gandalf, gifts, havens, lines, payments, rolls, scenarios, turns, yellow
+from tablestream.titles.lotr.rules.asking import windows
 from tablestream.titles.lotr.rules.state import GameOver, GameState
 
 

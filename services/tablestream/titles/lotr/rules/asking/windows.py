@@ -14,7 +14,8 @@ from tablestream.titles.lotr.actions import CallGandalf, CarryOn, DiscardCard, P
 from tablestream.titles.lotr.cards import YELLOW_CARDS
 from tablestream.titles.lotr.events import CardDiscarded
 from tablestream.titles.lotr.pieces import Card, Face, GandalfCard
-from tablestream.titles.lotr.rules import danger, gandalf, payments, scenarios, yellow
+from tablestream.titles.lotr.rules import gandalf, payments, scenarios, yellow
+from tablestream.titles.lotr.rules.asking import danger
 from tablestream.titles.lotr.rules.lines import free_to_move
 from tablestream.titles.lotr.rules.pledges import hand_covers
 from tablestream.titles.lotr.rules.state import GameState

@@ -12,7 +12,8 @@ from tablestream.rules import Decision, Frame
 from tablestream.titles.lotr import frames as fr
 from tablestream.titles.lotr.actions import Decline
 from tablestream.titles.lotr.pieces import Card, GandalfCard
-from tablestream.titles.lotr.rules import payments, windows
+from tablestream.titles.lotr.rules import payments
+from tablestream.titles.lotr.rules.asking import windows
 from tablestream.titles.lotr.rules.pledges import could_cover
 from tablestream.titles.lotr.rules.state import GameState
 
