@@ -76,7 +76,9 @@ def test_a_seed_decides_what_search_chooses_whatever_it_searched_before(tour):
     assert forwards == backwards[::-1]
 
 
-@pytest.mark.parametrize(("level", "each"), [("random", 2), ("greedy", 10), ("search", 2)])
+@pytest.mark.parametrize(
+    ("level", "each"), [("random", 2), ("beginner", 2), ("casual", 2), ("greedy", 10), ("search", 2)]
+)
 def test_a_bot_chooses_alike_in_games_that_differ_only_in_what_its_seat_cannot_know(tour, level, each):
     assert_honest(tour, level, each)
 

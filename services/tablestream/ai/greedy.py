@@ -1,10 +1,11 @@
-"""The `greedy` level: the title's own heuristic, on one guess at the secrets."""
+"""The levels `greedy`, `casual` and `beginner`: the title's own heuristics, on one guess at the secrets."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 
 from tablestream.rules import Action, Decision, Knowledge
-from tablestream.rules.tactics import Skill
+from tablestream.rules.tactics import Skill, Tactics
 from tablestream.rules.title import Title
 
 
@@ -32,8 +33,12 @@ class AmateurBot(GreedyBot):
     def __init__(self, title: Title, skill: Skill) -> None:
         super().__init__(title)
         self._skill = skill
+        # Tactics written for release 0.1.0 lack the method unless they inherit it.
+        self._amateur: Callable[..., Action] = getattr(
+            self._tactics, "amateur", partial(Tactics.amateur, self._tactics)
+        )
 
     def choose(self, decisions: Sequence[Decision], recall: Callable[[], Knowledge], rng: Random) -> Action:
         if is_forced(decisions):
             return decisions[0].options[0]
-        return self._tactics.amateur(self._imagine(recall(), rng), decisions, rng, self._skill)
+        return self._amateur(self._imagine(recall(), rng), decisions, rng, self._skill)

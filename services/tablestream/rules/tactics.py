@@ -21,10 +21,14 @@ class Skill(StrEnum):
     CASUAL = "casual"
 
 
+_LAPSES = {Skill.BEGINNER: (0.7, 2), Skill.CASUAL: (0.35, 3)}
+"""The share of decisions that are lapses, and how many options are noticed in one."""
+
+
 class Tactics(Protocol):
     """A title's know-how. The game that it is given is always an imagined one, whose secrets are guesses.
 
-    Inherit from it and write `greedy` and `evaluate`. The other methods guide the `search` level, and have defaults.
+    Inherit from it and write `greedy` and `evaluate`. The other methods serve other levels and hints, and have defaults.
     No method changes the game, and each follows from its arguments alone. `decisions` are one seat's, the required
     one first.
     """
@@ -38,8 +42,21 @@ class Tactics(Protocol):
         """Return how good the position is for a seat, from 0 to 1. It may be over."""
 
     def amateur(self, game: Any, decisions: Sequence[Decision], rng: Random, skill: Skill) -> Action:
-        """Choose as a person of this skill would, with their oversights."""
-        return self.greedy(game, decisions, rng)
+        """Choose as a person of this skill would, with their oversights.
+
+        By default they have lapses, in which they notice only a few options and take the one that looks best at once.
+        """
+        required = decisions[0]
+        lapses, noticed = _LAPSES[skill]
+        if rng.random() >= lapses:
+            return self.greedy(game, decisions, rng)
+
+        def at_once(option: Action) -> float:
+            after = game.copy()
+            after.act(required.seat, option)
+            return self.evaluate(after, required.seat)
+
+        return max(rng.sample(required.options, min(noticed, len(required.options))), key=at_once)
 
     def reason(self, game: Any, decisions: Sequence[Decision], action: Action) -> str:
         """Return a sentence that says why an option is good, with `{0}` for the name of seat 0; or ""."""

@@ -1,4 +1,4 @@
-"""The greedy and search levels, on a wager whose best answer is known."""
+"""The levels above `random`, on a wager whose best answer is known."""
 
 import dataclasses
 from itertools import count
@@ -29,6 +29,9 @@ class Wager:
 
     def redeal(self, viewer, rng):
         return Wager(self.trials, rng.random())
+
+    def copy(self):
+        return Wager(self.trials, self.luck)
 
     def act(self, seat, action):
         self.edge = action.edge
@@ -104,13 +107,26 @@ def test_at_its_deadline_search_answers_with_its_best_so_far(monkeypatch, second
     assert (chosen, len(trials)) == (best, tried)
 
 
-@pytest.mark.parametrize("level", ["greedy", "search"])
+def test_amateurs_by_default_have_lapses_in_which_they_take_the_best_of_a_few_options():
+    beginner, casual = ([decide(level, seed=seed) for seed in range(200)] for level in ("beginner", "casual"))
+    assert all(chosen == max(noticed, default=0) for chosen, noticed in beginner + casual)
+    assert [{len(noticed) for _, noticed in made} for made in (beginner, casual)] == [{0, 2}, {0, 3}]
+    assert sum(bool(noticed) for _, noticed in beginner) > 1.5 * sum(bool(noticed) for _, noticed in casual)
+
+
+@pytest.mark.parametrize("level", ["beginner", "casual"])
+def test_tactics_that_do_not_inherit_the_protocol_get_the_default_amateurs(level):
+    bare = SimpleNamespace(greedy=Timid().greedy, evaluate=Timid().evaluate)
+    assert all(decide(level, bare, seed=seed) == decide(level, seed=seed) for seed in range(20))
+
+
+@pytest.mark.parametrize("level", ["beginner", "casual", "greedy", "search"])
 def test_a_forced_decision_needs_no_recall(level):
     forced = [Decision(0, Question(), (Stake(5),))]
     assert decide(level, decisions=forced, recall=lambda: pytest.fail("It recalled.")) == (5, [])
 
 
-@pytest.mark.parametrize("level", ["greedy", "search"])
+@pytest.mark.parametrize("level", ["beginner", "casual", "greedy", "search"])
 def test_a_title_without_tactics_plays_at_random(level):
     assert type(make_bot(level, dataclasses.replace(TITLE, tactics=None))) is RandomBot
 
