@@ -63,6 +63,38 @@ def test_a_newcomer_is_at_a_table_in_two_clicks_and_can_play_by_keyboard(visit):
     expect(ana.page.get_by_role("link", name="Your move")).to_be_visible()
 
 
+def test_a_newcomer_starts_easy_and_sets_a_level_for_each_bot_which_is_remembered(visit):
+    ana = visit(PHONE).open()
+    page, level = ana.page, ana.page.locator("select[name=level]")
+    expect(page.get_by_role("region", name="El Grande")).to_contain_text("Bots: Beginner")
+    expect(page.get_by_role("region", name="Lord of the Rings")).to_contain_text("Bots: Strong")
+    ana.open("new/elgrande")
+    page.locator("select[name=bots]").select_option("2")
+    page.get_by_label("Your name").fill("Ana")
+    page.get_by_label("Bot 3").select_option(label="Expert")
+    level.select_option(label="Casual")
+    expect(page.get_by_label("Bot 3")).to_have_value("casual")
+    page.get_by_label("Bot 3").select_option(label="Strong")
+    expect(level.locator(":checked")).to_have_text("Mixed")
+    page.locator("select[name='option:rules']").select_option(label="Strict")
+    assert (ana.barriers(), ana.overflows()) == ([], False)
+    ana.press("Open the table")
+    expect(page.locator(".rows .tags")).to_have_text(["HostYou", "", "Strong", "Casual"])
+    table = page.url
+
+    expect(ana.open().page.locator(".rows li", has_text="Rules: strict").first).to_contain_text("Bots: Strong, Casual")
+    ana.open("new/elgrande").page.reload()
+    page.locator("select[name=bots]").select_option("2")
+    expect(page.get_by_label("Bot 3")).to_have_value("greedy")
+    page.goto(table)
+    page.get_by_label("Level of the bots that you add").select_option(label="Beginner")
+    assert ana.barriers() == []
+    ana.press("Fill with bots and start")
+    page.wait_for_selector(MY_MOVE)
+    match = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["match"]
+    assert [seat["botLevel"] for seat in match["seats"]] == ["", "beginner", "greedy", "casual"]
+
+
 def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     ana = visit()
     ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tablestream.ai.greedy import AmateurBot, GreedyBot
 from tablestream.ai.search import SearchBot
@@ -48,6 +48,27 @@ DEFAULT_LEVEL = "greedy"
 MAX_EFFORT = 1000
 
 
+class Description(NamedTuple):
+    """A level as players are told of it."""
+
+    name: str
+    sentence: str
+
+
+DESCRIPTIONS = {
+    "random": Description("Random", "Makes any legal move, with no plan at all."),
+    "beginner": Description("Beginner", "Knows the rules, takes what looks good now, and overlooks a lot."),
+    "casual": Description("Casual", "Plays sensibly, but misses chances and doesn't plan far."),
+    "greedy": Description("Strong", "Weighs every option, and seldom slips."),
+    "search": Description("Expert", "Thinks several moves ahead before it chooses."),
+}
+
+
+def newcomer_level(title: Title) -> str:
+    """Return the level that makes a first game easy. Where all win together, that takes a good partner."""
+    return DEFAULT_LEVEL if title.traits.cooperative else Skill.BEGINNER.value
+
+
 def check_level(level: str) -> str:
     """Return the name of a level that exists."""
     if level not in LEVELS:
@@ -56,7 +77,7 @@ def check_level(level: str) -> str:
 
 
 def make_bot(level: str, title: Title, *, effort: float = 1.0, seconds: float | None = None) -> Bot:
-    """Return a bot of the named level. In a title without tactics, `greedy` and `search` play at random.
+    """Return a bot of the named level. In a title without tactics, every level plays at random.
 
     Only `search` heeds the rest. `effort` scales its budget, and at 0 it plays as `greedy`. After `seconds` on one
     decision it answers with its best so far, which a seed then no longer decides.

@@ -28,7 +28,7 @@ _LAPSES = {Skill.BEGINNER: (0.7, 2), Skill.CASUAL: (0.35, 3)}
 class Tactics(Protocol):
     """A title's know-how. The game that it is given is always an imagined one, whose secrets are guesses.
 
-    Inherit from it and write `greedy` and `evaluate`. The other methods serve other levels and hints, and have defaults.
+    Inherit from it and write `greedy` and `evaluate`. The rest serve other levels and hints, and have defaults.
     No method changes the game, and each follows from its arguments alone. `decisions` are one seat's, the required
     one first.
     """

@@ -39,7 +39,10 @@ async def test_anybody_can_list_the_titles_with_their_options(club):
     (title,) = (each for each in listed.titles if each.id == TITLE)
     assert (title.min_seats, title.max_seats, title.cooperative) == (2, 5, False)
     assert [(each.name, each.choices, each.default_choice) for each in title.options] == [("rounds", list("123"), "3")]
-    assert listed.default_bot_level in listed.bot_levels
+    assert listed.default_bot_level == "greedy"
+    assert [level.id for level in listed.levels] == listed.bot_levels
+    assert all(level.name and level.description for level in listed.levels)
+    assert [title.newcomer_bot_level for title in listed.titles if title.cooperative] == ["greedy"]
 
 
 async def test_a_table_that_is_full_at_once_has_its_match_with_all_that_the_host_chose(club):

@@ -79,6 +79,7 @@ class TitleInfo(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     SERVICE_FIELD_NUMBER: _builtins.int
     RULES_VERSION_FIELD_NUMBER: _builtins.int
+    NEWCOMER_BOT_LEVEL_FIELD_NUMBER: _builtins.int
     AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id, such as `elgrande`."""
@@ -94,6 +95,8 @@ class TitleInfo(_message.Message):
     """The full name of the gRPC service that plays its matches."""
     rules_version: _builtins.int
     """Goes up whenever its rules are corrected."""
+    newcomer_bot_level: _builtins.str
+    """The AI level that gives a new player an easy start: a weak opponent or, in a co-operative title, a good partner."""
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___TitleOption]:
         """What a table may choose."""
@@ -113,11 +116,12 @@ class TitleInfo(_message.Message):
         options: _abc.Iterable[Global___TitleOption] | None = ...,
         service: _builtins.str = ...,
         rules_version: _builtins.int = ...,
+        newcomer_bot_level: _builtins.str = ...,
         auto_answers: _abc.Iterable[Global___AutoAnswerInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["auto_answers", b"auto_answers", "cooperative", b"cooperative", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "options", b"options", "rules_version", b"rules_version", "service", b"service"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["auto_answers", b"auto_answers", "cooperative", b"cooperative", "id", b"id", "max_seats", b"max_seats", "min_seats", b"min_seats", "name", b"name", "newcomer_bot_level", b"newcomer_bot_level", "options", b"options", "rules_version", b"rules_version", "service", b"service"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -241,6 +245,7 @@ class ListTitlesResponse(_message.Message):
     TITLES_FIELD_NUMBER: _builtins.int
     BOT_LEVELS_FIELD_NUMBER: _builtins.int
     DEFAULT_BOT_LEVEL_FIELD_NUMBER: _builtins.int
+    LEVELS_FIELD_NUMBER: _builtins.int
     default_bot_level: _builtins.str
     """The level of an AI seat that names none."""
     @_builtins.property
@@ -251,20 +256,55 @@ class ListTitlesResponse(_message.Message):
     def bot_levels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The levels that an AI seat can have."""
 
+    @_builtins.property
+    def levels(self) -> _containers.RepeatedCompositeFieldContainer[Global___BotLevelInfo]:
+        """The same levels as `bot_levels`, described for players, from the weakest to the strongest."""
+
     def __init__(
         self,
         *,
         titles: _abc.Iterable[Global___TitleInfo] | None = ...,
         bot_levels: _abc.Iterable[_builtins.str] | None = ...,
         default_bot_level: _builtins.str = ...,
+        levels: _abc.Iterable[Global___BotLevelInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_levels", b"bot_levels", "default_bot_level", b"default_bot_level", "titles", b"titles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_levels", b"bot_levels", "default_bot_level", b"default_bot_level", "levels", b"levels", "titles", b"titles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListTitlesResponse: _TypeAlias = ListTitlesResponse  # noqa: Y015
+
+@_typing.final
+class BotLevelInfo(_message.Message):
+    """How well an AI seat plays."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    """What a request calls it, such as `greedy`."""
+    name: _builtins.str
+    """Its name for people, such as "Strong"."""
+    description: _builtins.str
+    """A sentence about how it plays."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        name: _builtins.str = ...,
+        description: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "id", b"id", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___BotLevelInfo: _TypeAlias = BotLevelInfo  # noqa: Y015
 
 @_typing.final
 class Table(_message.Message):

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from tablestream.ai.levels import LEVELS
 from tablestream.api.v1.queue_pb2 import CreateTicketRequest
 from tablestream.api.v1.tables_pb2 import TABLE_STATE_OPEN
 from tablestream.cli.connection import Credential, Name, Server, connect, default_name
@@ -36,7 +37,9 @@ def play(
     title: Annotated[str | None, typer.Argument(help="The id of the game.")] = None,
     bots: Annotated[int | None, _new("How many seats an AI takes.", min=0, metavar="N")] = None,
     players: Annotated[int | None, _new("All seats. Others can join the free ones.", min=1, metavar="N")] = None,
-    level: Annotated[str | None, _new("The AI level; or one for each AI seat, with commas.")] = None,
+    level: Annotated[
+        str | None, _new(f"The AI level ({', '.join(LEVELS)}); or one for each AI seat, with commas.")
+    ] = None,
     option: Annotated[list[str] | None, _new("One of the title's options.", metavar="NAME=VALUE")] = None,
     seed: Annotated[str | None, _new("Any text, which fixes every shuffle and roll.")] = None,
     clock: Annotated[float | None, _new("Seconds a turn. Default: no clock.", min=0.1, max=_MAX_SECONDS)] = None,

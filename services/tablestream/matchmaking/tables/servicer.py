@@ -32,7 +32,7 @@ from tablestream.matchmaking.tables.lobby import Lobby
 from tablestream.matchmaking.tables.plan import MAX_UPLOAD_BYTES, check_invited, level_or_default, plan_of, seats_of
 from tablestream.matchmaking.tables.table import FAILED, LIVE, OPEN, STARTED, STARTING, invited_ids, is_member, is_rated
 from tablestream.matchmaking.tables.tables import Caps, Tables
-from tablestream.matchmaking.tables.titles import describe_titles
+from tablestream.matchmaking.tables.titles import describe_levels, describe_titles
 
 FORK_SECONDS = 0.05
 _SECONDS_AN_UPLOADED_BYTE = 1e-6
@@ -84,7 +84,9 @@ class TableMethods:
 
     @rpc(*ANYONE, priority=Priority.CONNECT)
     async def list_titles(self, request: api.ListTitlesRequest, caller: Caller) -> api.ListTitlesResponse:
-        return api.ListTitlesResponse(titles=describe_titles(), bot_levels=LEVELS, default_bot_level=DEFAULT_LEVEL)
+        return api.ListTitlesResponse(
+            titles=describe_titles(), bot_levels=LEVELS, default_bot_level=DEFAULT_LEVEL, levels=describe_levels()
+        )
 
     @rpc(*ACCOUNTS, max_bytes=MAX_UPLOAD_BYTES + 65_536)
     async def create_table(self, request: api.CreateTableRequest, caller: Caller) -> api.CreateTableResponse:

@@ -1,7 +1,13 @@
-"""Describes the installed titles to clients."""
+"""Describes the installed titles and the AI levels to clients."""
 
-from tablestream.api.v1.tables_pb2 import AutoAnswerInfo, TitleInfo, TitleOption
+from tablestream.ai.levels import DESCRIPTIONS, newcomer_level
+from tablestream.api.v1.tables_pb2 import AutoAnswerInfo, BotLevelInfo, TitleInfo, TitleOption
 from tablestream.rules.registry import all_titles
+
+
+def describe_levels() -> list[BotLevelInfo]:
+    """Return each AI level as players are told of it."""
+    return [BotLevelInfo(id=level, name=name, description=sentence) for level, (name, sentence) in DESCRIPTIONS.items()]
 
 
 def describe_titles() -> list[TitleInfo]:
@@ -18,6 +24,7 @@ def describe_titles() -> list[TitleInfo]:
             auto_answers=[
                 AutoAnswerInfo(name=each.name, description=each.description) for each in title.traits.auto_answers
             ],
+            newcomer_bot_level=newcomer_level(title),
             options=[
                 TitleOption(
                     name=option.name,

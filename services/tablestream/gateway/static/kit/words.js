@@ -29,3 +29,12 @@ export const optionWords = (title, options) =>
   (title?.options ?? [])
     .filter(({ name, defaultChoice, ranksApart }) => options[name] && (ranksApart || options[name] !== defaultChoice))
     .map(({ name }) => `${spoken(name)}: ${options[name]}`);
+
+/** An AI level's name for people. `server` is the answer of `ListTitles`. */
+export const levelName = (server, level) => server.levels.find(({ id }) => id === level)?.name ?? level;
+
+/** The levels of some seats' bots, each once; or false if there are none. */
+export function levelWords(server, levels) {
+  const names = [...new Set(levels.filter(Boolean))].map((level) => levelName(server, level));
+  return names.length > 0 && `Bots: ${names.join(", ")}`;
+}

@@ -2,9 +2,10 @@
 
 import { h, patch } from "../kit/dom.js";
 import { company, empty, link, named, panel, tags } from "../kit/widgets.js";
-import { capital, clockWords, optionWords, when } from "../kit/words.js";
+import { capital, clockWords, levelWords, optionWords, when } from "../kit/words.js";
 import { api, asPlayer, myId, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
+import { lastChoice, levelsOf } from "./bot_levels.js";
 import { BOT_PACE, UNHURRIED, goToTable, usualSeats } from "./table_settings.js";
 
 export async function show(page) {
@@ -53,11 +54,12 @@ export async function show(page) {
 }
 
 function game(page, title) {
+  const seatCount = usualSeats(title);
+  const botLevels = levelsOf(lastChoice(page.server, title), seatCount - 1);
   const play = page.action(async () => {
-    const seatCount = usualSeats(title);
     const request = {
-      title: title.id, seatCount, botCount: seatCount - 1, botPace: BOT_PACE, clock: UNHURRIED, undoAllowed: true,
-      requestId: requestId(),
+      title: title.id, seatCount, botCount: seatCount - 1, botLevels, botPace: BOT_PACE, clock: UNHURRIED,
+      undoAllowed: true, requestId: requestId(),
     };
     goToTable(page, (await asPlayer(() => page.call(MATCHMAKING, "CreateTable", request))).table);
   });
@@ -68,12 +70,15 @@ function game(page, title) {
     h("img", { src: `titles/${title.id}/cover.svg`, alt: "", onerror: (event) => event.target.remove() }),
     h("div",
       h("h2", title.name),
-      tags(`${title.minSeats} to ${title.maxSeats} players`, title.cooperative ? "Co-operative" : "Competitive"),
+      tags(`${title.minSeats} to ${title.maxSeats} players`, title.cooperative ? "Co-operative" : "Competitive",
+        levelWords(page.server, botLevels)),
       h("div.buttons",
         h("button.primary", { onclick: play }, "Play against bots"),
         onward("new", "Set up a table"),
         onward("queue", "Find players"))));
 }
+
+const botWords = (page, { seats }) => levelWords(page.server, seats.map(({ botLevel }) => botLevel));
 
 function invitationsPanel(page, tables) {
   const item = (table) => {
@@ -86,8 +91,8 @@ function invitationsPanel(page, tables) {
         h("a", { href: link("table", table.id) },
           h("strong", host ? [named(host.displayName), wish] : "You are invited to ", title?.name ?? table.title)),
         table.seats.length > 2 && h("p", company(table.seats, (seat) => named(seat.displayName))),
-        tags(table.rated && "Rated", clockWords(table.clock), optionWords(title, table.options), table.chatForbidden && "No chat",
-          table.seedChosen && "The host chose the deal", table.fork && "From a position", `Until ${when(table.expireTime)}`)),
+        tags(table.rated && "Rated", clockWords(table.clock), optionWords(title, table.options), botWords(page, table),
+          table.chatForbidden && "No chat", table.seedChosen && "The host chose the deal", table.fork && "From a position", `Until ${when(table.expireTime)}`)),
       h("div.buttons",
         h("button.primary", { onclick: page.action(async () => goToTable(page, (await send("JoinTable")).table)) }, "Accept"),
         h("button", { onclick: page.action(() => send("LeaveTable")) }, "Decline")));
@@ -130,6 +135,6 @@ function row(page, table, verb, href, urgent = false) {
       h("strong", table.displayName ? [named(table.displayName), " · "] : null, title?.name ?? table.title),
       h("p", table.seats ? company(seats, (seat) => [named(seat.displayName), seat.reserved && " (invited)"]) : "In play"),
       table.seats && tags(free && `${free} of ${seats.length} seats free`, table.rated && "Rated", clockWords(table.clock),
-        optionWords(title, table.options), table.chatForbidden && "No chat")),
+        optionWords(title, table.options), botWords(page, table), table.chatForbidden && "No chat")),
     h("a.button", { href, class: urgent && "primary" }, verb));
 }

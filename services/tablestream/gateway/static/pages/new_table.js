@@ -5,9 +5,12 @@ import { company, field, link, select, tabs } from "../kit/widgets.js";
 import { capital, clockWords } from "../kit/words.js";
 import { asPlayer, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
+import { choiceOf, lastChoice, levelField, levelsOf, remember } from "./bot_levels.js";
 import { BOT_PACE, NO_CLOCK_NOTE, UNHURRIED, chosenOptions, goToTable, optionFields, range, usualSeats } from "./table_settings.js";
 
 const PACES = [["1.500s", "Slow"], [BOT_PACE, "Steady"], ["0.250s", "Brisk"], ["0s", "Instant"]];
+
+const PARTNERS_NOTE = "The bots are on your side, so a stronger level makes the game easier.";
 
 const BY_MAIL = { id: "by mail", clock: { allowance: "259200s", bank: "259200s" } };
 
@@ -22,6 +25,7 @@ export async function show(page, titleId, ...invitedIds) {
   const rivals = players.map(({ id, displayName }) => ({ playerId: id, displayName }));
   const clocks = clockClasses.map(({ id, clock }) => [id, `${capital(id)}: ${clockWords(clock)}`]);
   const usualClock = clockClasses.some(({ id }) => id === "relaxed") ? "relaxed" : defaultClockClass;
+  let choice = lastChoice(page.server, title);
 
   const create = page.action(async (event) => {
     const form = new FormData(event.target);
@@ -30,7 +34,7 @@ export async function show(page, titleId, ...invitedIds) {
       title: title.id,
       seatCount: Number(form.get("seats")),
       botCount,
-      botLevels: botCount ? [form.get("level")] : [],
+      botLevels: levelsOf(choice, botCount),
       botPace: form.get("pace"),
       options: chosenOptions(title, form),
       clock: clockClasses.find(({ id }) => id === form.get("clock"))?.clock ?? UNHURRIED,
@@ -42,12 +46,29 @@ export async function show(page, titleId, ...invitedIds) {
       rated: form.has("friendly") ? false : undefined,
       requestId: requestId(),
     };
+    remember(title, choice);
     goToTable(page, (await asPlayer(() => page.call(MATCHMAKING, "CreateTable", request))).table);
   });
 
   const check = (name, text) => h("label.check", h("input", { type: "checkbox", name }), text);
 
-  function draw(seats, bots) {
+  function levelFields(seats, bots) {
+    const choose = (chosen) => ((choice = chosen), draw(seats, bots));
+    const levels = levelsOf(choice, bots);
+    const mixed = new Set(levels).size > 1;
+    const all = { label: "Bots' level", name: "level", chosen: mixed ? "" : (levels[0] ?? choice.all) };
+    // Bots take the last seats, and are called by their seats' numbers.
+    const own = (chosen, bot) =>
+      levelField(page.server, { label: `Bot ${seats - bots + bot + 1}`, name: `level:${bot}`, chosen, explained: mixed },
+        (level) => choose(choiceOf(levels.with(bot, level))));
+    return h("div.levels", { role: "group", "aria-label": "How well the bots play" },
+      levelField(page.server, all, (level) => choose({ all: level, each: [] })),
+      bots > 1 && h("div.fields", levels.map(own)),
+      title.cooperative && h("p.note", PARTNERS_NOTE));
+  }
+
+  function draw(seats, wantedBots) {
+    const bots = Math.min(wantedBots, players.length || wantedBots !== seats ? seats - people : seats);
     const onchange = ({ target: { form } }) => draw(Number(form.seats.value), Number(form.bots.value));
     const botCounts = range(0, players.length ? seats - people : seats).map((count) => [count, count === seats ? `${count}: I'll just watch` : count]);
     page.show(
@@ -58,9 +79,9 @@ export async function show(page, titleId, ...invitedIds) {
         h("div.fields",
           nameField(),
           field("Seats", select("seats", range(fewest, title.maxSeats), seats, { onchange })),
-          field("Bots", select("bots", botCounts, Math.min(bots, seats - people), { onchange }), "Friends take the other seats."),
-          field("Bots' level", select("level", page.server.botLevels, page.server.defaultBotLevel)),
+          field("Bots", select("bots", botCounts, bots, { onchange }), "Friends take the other seats."),
           field("Bots' pace", select("pace", PACES, BOT_PACE)),
+          levelFields(seats, bots),
           field("Clock", select("clock", [["", "No clock"], ...clocks], usualClock), NO_CLOCK_NOTE),
           optionFields(title)),
         !players.length && check("private", "Only those with the link can join"),

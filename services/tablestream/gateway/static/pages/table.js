@@ -4,16 +4,18 @@ import { h } from "../kit/dom.js";
 import { mark } from "../kit/marks.js";
 import { toldApart } from "../kit/names.js";
 import { field, link, named, tags } from "../kit/widgets.js";
-import { clockWords, optionWords, when } from "../kit/words.js";
+import { clockWords, levelName, optionWords, when } from "../kit/words.js";
 import { toast } from "../page.js";
 import { asPlayer, myId, nameField } from "../session.js";
 import { MATCHMAKING, requestId } from "../transport.js";
+import { lastChoice, levelField, remember } from "./bot_levels.js";
 import { NO_CLOCK_NOTE, goToTable } from "./table_settings.js";
 
 const OVER = { TABLE_STATE_CLOSED: "This table was closed.", TABLE_STATE_EXPIRED: "This table waited too long, and has gone." };
 
 export async function show(page, tableId, inviteCode = "") {
   let before;
+  const chosen = {};
   for await (const { table } of page.follow(MATCHMAKING, "WatchTable", { tableId, inviteCode })) {
     if (table.matchId) return goToTable(page, table, { replace: true });
     const declined = before?.seats.find((seat, index) => seat.reserved && seat.playerId !== myId() && !table.seats[index]?.playerId);
@@ -23,7 +25,7 @@ export async function show(page, tableId, inviteCode = "") {
     if (own && table.state === "TABLE_STATE_CLOSED") return toast(OVER[table.state]), page.go("#/", { replace: true });
     before = table;
     if (table.error || table.state in OVER) throw new Error(table.error?.message ?? OVER[table.state]);
-    draw(page, table, inviteCode);
+    draw(page, table, inviteCode, chosen);
   }
 }
 
@@ -36,10 +38,12 @@ function drawDeclined(page, seat) {
   );
 }
 
-function draw(page, table, inviteCode) {
+/** `chosen.level` is for the bots that the host adds, and lasts from one drawing to the next. */
+function draw(page, table, inviteCode, chosen) {
   const names = toldApart(table.seats.map(({ displayName, lookAlikeKey, botLevel }) =>
     botLevel ? { name: "Bot", bot: true } : { name: displayName, key: lookAlikeKey }));
   const title = page.title(table.title);
+  const botLevel = (chosen.level ??= lastChoice(page.server, title).all);
   const hosting = table.hostId === myId();
   const seated = table.seats.some((seat) => seat.playerId === myId() && !seat.reserved);
   const invited = table.seats.some((seat) => seat.playerId === myId() && seat.reserved);
@@ -58,15 +62,21 @@ function draw(page, table, inviteCode) {
     toast(copied ? "The link is copied." : "The link is selected: copy it from there.");
   }
 
+  function chooseLevel(level) {
+    chosen.level = level;
+    remember(title, { all: level, each: [] });
+    draw(page, table, inviteCode, chosen);
+  }
+
   const seatRow = (seat, index) =>
     h("li",
       h("div.who", mark(index),
         seat.playerId || seat.botLevel ? h("strong", named(names[index])) : h("em", "Empty seat"),
-        tags(seat.botLevel, seat.playerId && seat.playerId === table.hostId && "Host",
+        tags(seat.botLevel && levelName(page.server, seat.botLevel), seat.playerId && seat.playerId === table.hostId && "Host",
           seat.playerId === myId() && "You", seat.reserved && "Invited")),
       hosting && seat.playerId !== myId() && (seat.playerId || seat.botLevel
         ? button(".small", "Remove", () => send("ClearSeat", { seat: index }, { repeat: true }))
-        : button(".small", "Add a bot", () => send("AddBot", { seat: index, requestId: requestId() }))));
+        : button(".small", "Add a bot", () => send("AddBot", { seat: index, botLevel, requestId: requestId() }))));
 
   page.name(`${title.name}: ${taken} of ${table.seats.length} seated`);
   page.show(
@@ -75,6 +85,8 @@ function draw(page, table, inviteCode) {
       tags(table.rated ? "Rated" : "Unrated", clockWords(table.clock), optionWords(title, table.options),
         table.inviteOnly && "By invitation", table.seedChosen && "The host chose the deal", table.chatForbidden && "No chat"),
       h("ul.rows", table.seats.map(seatRow)),
+      hosting && (free || awaiting) &&
+        levelField(page.server, { label: "Level of the bots that you add", name: "level", chosen: botLevel }, chooseLevel),
       h("p.note", { role: "status" }, "The match starts when every seat is taken. ",
         table.expireTime && `The table waits until ${when(table.expireTime)}.`),
       !table.clock?.allowance && h("p.note", NO_CLOCK_NOTE),
@@ -87,7 +99,7 @@ function draw(page, table, inviteCode) {
       h("div.buttons",
         invited && button(".primary", "Accept", () => send("JoinTable")),
         invited && button("", "Decline", leave("LeaveTable")),
-        hosting && button(awaiting ? "" : ".primary", "Fill with bots and start", () => send("StartTable", { fillWithBots: true })),
+        hosting && button(awaiting ? "" : ".primary", "Fill with bots and start", () => send("StartTable", { fillWithBots: true, botLevel })),
         hosting && taken >= title.minSeats && button("", `Start with ${taken}`, () => send("StartTable")),
         seated ? button("", hosting && awaiting && alone ? "Withdraw" : "Leave", leave("LeaveTable")) : hosting && button("", "Close", leave("CloseTable")))),
   );

@@ -1,7 +1,7 @@
 // What the pages that open tables have in common.
 
 import { field, link, select } from "../kit/widgets.js";
-import { spoken } from "../kit/words.js";
+import { capital, spoken } from "../kit/words.js";
 
 export const BOT_PACE = "0.700s";
 
@@ -16,7 +16,7 @@ export const range = (first, last) => Array.from({ length: last - first + 1 }, (
 
 export const optionFields = (title) =>
   title.options.map(({ name, choices, defaultChoice, description }) =>
-    field(spoken(name), select(`option:${name}`, choices, defaultChoice), description));
+    field(spoken(name), select(`option:${name}`, choices.map((choice) => [choice, capital(choice)]), defaultChoice), description));
 
 export const chosenOptions = (title, form) =>
   Object.fromEntries(title.options.map(({ name }) => [name, form.get(`option:${name}`)]));
