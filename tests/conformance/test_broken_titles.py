@@ -6,7 +6,7 @@ import itertools
 import pytest
 from msgspec.structs import replace
 
-from tablestream.rules import Asking, Event, Outcome
+from tablestream.rules import ONLY_OPTION, Asking, Event, Outcome
 from tests.conformance import test_moves as moves
 from tests.conformance import test_secrets as secrets
 from tests.conformance import test_storage as storage
@@ -215,6 +215,17 @@ def test_the_suite_catches_a_secret_event_that_hides_nothing(monkeypatch):
     monkeypatch.setattr(values.BidPlaced, "redact", lambda self, viewer: self)
     with pytest.raises(AssertionError, match="hides nothing"):
         secrets.test_each_kind_of_secret_event_hides_something_from_spectators(Tour(TITLE))
+
+
+def test_the_suite_catches_an_auto_answer_that_follows_a_hand():
+    class AnswersWithASix(Lanterns):
+        def auto_answer(self, decision, wanted):
+            return decision.options[0] if wanted and 6 in self.hands[decision.seat] else None
+
+    traits = dataclasses.replace(TITLE.traits, auto_answers=(ONLY_OPTION,))
+    tour = Tour(dataclasses.replace(TITLE, game=AnswersWithASix, traits=traits))
+    with pytest.raises(AssertionError, match="learns a secret from the auto-answer"):
+        secrets.test_whether_and_how_a_question_is_auto_answered_shows_no_secret(tour)
 
 
 def test_a_window_may_depend_on_a_hand_only_if_the_title_declares_that_leak(monkeypatch):

@@ -1,5 +1,6 @@
 """What keeps a title's hidden facts hidden, and its bots honest."""
 
+from itertools import permutations, product
 from random import Random
 
 import msgspec
@@ -78,6 +79,43 @@ def compare_move(title, games, move, viewer):
     assert seen[0] == seen[1], complaint
     assert_same(*(shown(title.wire, game, viewer) for game in games), complaint)
     return True
+
+
+def test_whether_and_how_a_question_is_auto_answered_shows_no_secret(tour):
+    traits = tour.title.traits
+    names = tuple(each.name for each in traits.auto_answers)
+    if not names:
+        return
+    # A title that may open a window for what a seat holds may also hold an answer back for it.
+    leaky = tour.positions() if Leak.WINDOW_SEATS in traits.leaks else ()
+    aid = {type(option) for at in leaky for d in at.game.required() if d.window for option in d.options}
+    for at in tour.sample(600):
+        for viewer, asked in product(at.viewers, at.game.required()):
+            assert at.game.auto_answer(asked, ()) is None, "A seat that wants no auto-answer gets one."
+            games = at.game, at.game.redeal(viewer, tour.rng)
+            for wanted, (one, other) in product({names, *zip(names)}, permutations(games)):
+                compare_auto_answers(one, other, asked.seat, wanted, viewer, aid)
+
+
+def compare_auto_answers(one, other, seat, wanted, viewer, aid):
+    """If `one` answers at once, so must `other`, and alike, wherever its player could have done the same by hand."""
+    ours, theirs = (game.decisions(seat) for game in (one, other))
+    answer, their_answer = one.auto_answer(ours[0], wanted), other.auto_answer(theirs[0], wanted)
+    if answer is None or (aid and ours[0].window):
+        return
+    assert answer in ours[0].options, "An auto-answer isn't among the options."
+    held = [{option for d in each[1:] for option in d.options if type(option) in aid} for each in (ours, theirs)]
+    if their_answer is None and held[1] - held[0]:
+        return
+
+    def seen(game, action):
+        game = game.copy()
+        game.chance = SeededChance(bytes(32))
+        return redacted(game.act(seat, action), viewer)
+
+    shown_at_once = seen(one, answer)
+    alike = [option for option in theirs[0].options if option == answer or seen(other, option) == shown_at_once]
+    assert not alike or their_answer in alike, f"Viewer {viewer} learns a secret from the auto-answer {answer}."
 
 
 def test_each_kind_of_secret_event_hides_something_from_spectators(tour):

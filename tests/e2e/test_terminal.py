@@ -103,6 +103,20 @@ def join(guest, table_id):
     return guest.wait_for_match(guest.matchmaking.JoinTable(tables_pb2.JoinTableRequest(table_id=table_id)).table)
 
 
+def test_a_player_has_the_intake_answered_and_places_several_caballeros_in_one_line(run):
+    typed = "auto\nauto full_intake on\n1,2\n12\n5\n1, 1,2\nauto\nask\nresign yes\n"
+    played = run("play elgrande --bots 1 --level random --seed several --name Ada --option length=short", typed)
+    for said in (
+        "full_intake (off)",
+        "can't be played in one go",
+        "answered for you",
+        "full_intake (on)",
+        "* ask harm",
+    ):
+        assert said in played
+    assert played.split("full_intake (on)")[0].count("Ada places a caballero") == 3
+
+
 def test_a_piped_match_on_its_own_server_is_played_saved_and_replayed(run, tmp_path):
     typed = "help\n9\nnonsense\nquit\n1\nundo\nsay hello\nwho\n" + ALWAYS_THE_FIRST
     played = run(

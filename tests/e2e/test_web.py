@@ -11,6 +11,7 @@ from tests.support.browser import MY_MOVE, OVER, PHONE, Traffic, WebServer, wait
 pytestmark = pytest.mark.timeout(600)
 
 ELGRANDE, LOTR = "elgrande.v1.ElGrandeService", "lotr.v1.LotrService"
+AUTO_ANSWERS = "only_option", "full_intake"
 MARKUP = "<img src=x onerror=alert(1)>{1}"
 # While `deaf` is set, the page hears nothing on its sockets.
 FAULTY_SOCKETS = """window.WebSocket = class extends WebSocket {
@@ -130,6 +131,31 @@ def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     expect(ana.page.locator(".player .score b")).to_have_text(scores)
     ana.press("Rematch")
     ana.page.wait_for_selector(MY_MOVE)
+
+
+def test_a_person_chooses_when_to_be_asked_once_for_all_matches_and_places_several_at_a_click(visit):
+    ana = visit(PHONE)
+    ana.open_table("Ana", "elgrande", seats=2, bots=1, clock="by mail")
+    ana.page.get_by_text("When to ask me").click()
+    only_option, full_intake = (ana.page.locator(f".preferences [value={name}]") for name in AUTO_ANSWERS)
+    expect(only_option).to_be_checked()
+    full_intake.check()
+    ana.play_until(".match[aria-busy=false] .repeater")
+    assert "A question is answered for you." in log_of(ana)
+    assert (ana.barriers(), ana.overflows()) == ([], False)
+    placed = ana.page.locator(".story .lines p", has_text="Ana places a caballero")
+    earlier = placed.count()
+    ana.page.get_by_role("group", name="Place at once").get_by_role("button", name="2").tap()
+    ana.page.locator("[data-area=AREA_CASTILLO]").dispatch_event("click")
+    expect(placed).to_have_count(earlier + 2)
+
+    first = ana.page.url
+    ana.open()
+    ana.page.get_by_role("region", name="El Grande").get_by_role("button", name="Play against bots").click()
+    wait_until(ana.page, lambda: "/match/" in ana.page.url and ana.page.url != first)
+    expect(full_intake).to_be_checked()
+    update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
+    assert update["seats"][update["seat"]]["autoAnswers"] == ["full_intake"]
 
 
 def test_a_person_plays_a_whole_match_of_lord_of_the_rings_on_a_phone(visit):

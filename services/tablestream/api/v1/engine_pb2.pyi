@@ -437,6 +437,7 @@ class SeatStatus(_message.Message):
     CAN_RESUME_FIELD_NUMBER: _builtins.int
     ASKING_SETTING_FIELD_NUMBER: _builtins.int
     AUTO_ANSWERS_FIELD_NUMBER: _builtins.int
+    HAS_WHEN_IT_MATTERS_FIELD_NUMBER: _builtins.int
     occupancy: _match_pb2.Occupancy.ValueType
     """Who plays it."""
     bot_level: _builtins.str
@@ -461,6 +462,8 @@ class SeatStatus(_message.Message):
     """Its player can send `resume` now: an app has paused a match that seats others than its own users."""
     asking_setting: _control_pb2.Asking.ValueType
     """In which windows it is asked."""
+    has_when_it_matters: _builtins.bool
+    """The match's rules have `ASKING_WHEN_IT_MATTERS`."""
     @_builtins.property
     def bank(self) -> _duration_pb2.Duration:
         """What was left of its bank when it last answered. Unset with no clock."""
@@ -485,10 +488,11 @@ class SeatStatus(_message.Message):
         can_resume: _builtins.bool = ...,
         asking_setting: _control_pb2.Asking.ValueType = ...,
         auto_answers: _abc.Iterable[_builtins.str] | None = ...,
+        has_when_it_matters: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "asking_setting", b"asking_setting", "auto_answers", b"auto_answers", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_resume", b"can_resume", "can_undo", b"can_undo", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["asking", b"asking", "asking_setting", b"asking_setting", "auto_answers", b"auto_answers", "bank", b"bank", "bot_level", b"bot_level", "can_call_off", b"can_call_off", "can_claim_walkover", b"can_claim_walkover", "can_resume", b"can_resume", "can_undo", b"can_undo", "has_when_it_matters", b"has_when_it_matters", "hints_forbidden", b"hints_forbidden", "occupancy", b"occupancy", "ranked_apart", b"ranked_apart", "strikes", b"strikes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

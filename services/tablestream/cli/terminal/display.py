@@ -166,6 +166,8 @@ class Display:
             return
         label = wording.with_names(pick.decision.options[pick.option].label, self.names)
         self.screen.say(f"An AI would choose {number}: {label}", BOLD)
+        if hint and hint.reason:
+            self.screen.say(wording.with_names(hint.reason, self.names))
 
     def show_log(self, count: int) -> None:
         """Print the end of the log."""
@@ -202,7 +204,7 @@ class Display:
             + (f" ({left})" if (left := (ways_out and ways_out.in_brief(item)) or self._time_left(item.seat)) else "")
             for item in update.awaited
         ]
-        return f"Waiting for {', '.join(awaited)}."
+        return f"Waiting for {', '.join(awaited)}." if awaited else "Waiting."
 
     @property
     def _in_window(self) -> bool:
@@ -222,7 +224,11 @@ class Display:
             self.screen.say("An AI is playing your seat. Type `reclaim` to take it back.", ALERT)
 
     def _sentences(self, update: Update) -> list[str]:
-        return wording.sentences(self.title, update.match_events, wording.events_of(self.title, update), self.names)
+        told = wording.sentences(self.title, update.match_events, wording.events_of(self.title, update), self.names)
+        # A title that was built against release 0.1.0 lacks the field.
+        if hasattr(update, "auto_answered_seat") and update.HasField("auto_answered_seat"):
+            return ["A question is answered for you.", *told] if update.auto_answered_seat == self.seat else told
+        return told
 
     def _render(self) -> list[str]:
         return wording.board(self.title, self.title.wire.views.from_message(self.update.view), self.names)

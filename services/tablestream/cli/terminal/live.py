@@ -1,6 +1,7 @@
 """Sits a person at a live match: one loop that takes the server's news and their typing in turn."""
 
 import queue
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,18 +14,15 @@ from tablestream.cli.terminal import wording
 from tablestream.cli.terminal.display import RECENT_LINES, Display
 from tablestream.cli.terminal.glossary import explain
 from tablestream.cli.terminal.keyboard import Line, interactive, keyboard
+from tablestream.cli.terminal.menu import Pick
+from tablestream.cli.terminal.preferences import Preferences
 from tablestream.cli.terminal.screen import ALERT, Screen
 from tablestream.cli.terminal.tournament_news import tournament_news
 from tablestream.cli.terminal.ways_out import CALL_OFF
 from tablestream.client import ApiError, Client, Match, Update
 
-_ASKING = {
-    "always": "ASKING_ALWAYS",
-    "harm": "ASKING_BEFORE_HARM",
-    "matters": "ASKING_WHEN_IT_MATTERS",
-    "never": "ASKING_NEVER",
-}
 _MAX_DIGITS = 6
+_SEVERAL = re.compile(r"[0-9]{1,6}( *, *[0-9]{1,6})+")
 _WAKE_SECONDS = 0.2
 _Item: TypeAlias = Update | engine_pb2.Notice | Line | str | Exception
 """What the loop takes. A text is a tournament's news."""
@@ -59,6 +57,8 @@ class Sitting:
         self._leaving = False
         self._epoch = snapshot.update.epoch
         display = self._display
+        settings = Preferences(display, match, self._sent)
+        auto = Command("auto [NAME on|off]", "have some questions answered for you", settings.auto, needs_seat=True)
         self._commands = [
             Command("options", "list all that you can do now", lambda _: display.show_options(), True, True),
             Command("board", "show the board", lambda _: self._show(display.show_board), True),
@@ -68,9 +68,8 @@ class Sitting:
             Command("hint", "show what an AI would choose in your place", self._hint, needs_seat=True),
             Command("say TEXT", "chat", lambda text: match.chat(printable(text))),
             Command("undo", "take back your last move, if the table allows it", self._undo, True, True),
-            Command(
-                "ask WHEN", "be offered cards out of turn: always, harm (before it) or never", self._ask, False, True
-            ),
+            Command("ask [WHEN]", "choose when you are offered cards out of turn", settings.ask, needs_seat=True),
+            *([auto] if settings.offered else []),
             Command("reclaim", "take your seat back after running out of time", self._reclaim, needs_seat=True),
             Command("calloff", "end the match for nothing, until every seat has moved", self._call_off, False, True),
             Command("takeover SEAT", "with no clock, hand a silent seat to an AI", self._take_over, needs_seat=True),
@@ -161,6 +160,8 @@ class Sitting:
                 self._leaving = True
             elif not word or (word.isdecimal() and len(word) <= _MAX_DIGITS and not rest):
                 self._answer(int(word) if word else None, line)
+            elif _SEVERAL.fullmatch(line.text.strip()):
+                self._answer_several([int(number) for number in line.text.split(",")], line)
             elif command := self._find(word):
                 command.run(rest.strip())
             else:
@@ -205,6 +206,27 @@ class Sitting:
             self._screen.say(f"There is no option {number}.", ALERT)
             display.show_options(whole=number >= menu.first_optional)
 
+    def _answer_several(self, numbers: list[int], line: Line) -> None:
+        """Play several of the options on the screen in a row, all or none."""
+        menu = self._display.menus.meant_by(line)
+        picks: list[Pick] = []
+        for number in numbers:
+            if menu.answered or (pick := menu.pick(number)) is None:
+                self._answer(number, line)  # It says what is wrong.
+                return
+            picks.append(pick)
+        try:
+            self._sent(self._match.act(picks[0].decision, [decision.options[n].action for decision, n in picks]))
+        except ApiError as error:
+            if (
+                error.reason not in ("ILLEGAL_ACTION", "ACTIONS_INTERRUPTED")
+                and error.metadata.get("field") != "actions"
+            ):
+                raise
+            self._screen.say("Those can't be played in one go, so nothing was played. Choose one at a time.", ALERT)
+        else:
+            menu.answered = True
+
     def _sent(self, version: int) -> None:
         self._own_version = version
         self._display.menus.latest.answered = True
@@ -248,13 +270,6 @@ class Sitting:
     def _reclaim(self, _: str) -> None:
         self._sent(self._match.reclaim())
 
-    def _ask(self, when: str) -> None:
-        if when.lower() not in _ASKING:
-            self._screen.say("Type `ask always`, `ask harm` or `ask never`.", ALERT)
-            return
-        self._sent(self._match.preferences(asking=_ASKING[when.lower()]))
-        self._screen.say("That holds from the next question on.")
-
     def _call_off(self, confirmation: str) -> None:
         if confirmation.lower() == "yes":
             self._sent(self._match.call_off())
@@ -294,8 +309,10 @@ class Sitting:
 
     def _help(self, _: str) -> None:
         rows = [("NUMBER", "choose that option; Enter takes the only one")] if self._display.playing else []
+        if self._display.playing and not self._match.title.traits.leaks:
+            rows.append(("2,2,5", "choose several of the listed options in a row, all or none"))
         rows += [(f"{c.usage[0]}, {c.usage}" if c.short else c.usage, c.does) for c in self._offered()]
-        self._screen.show(f"  {usage:18}{does}" for usage, does in rows)
+        self._screen.show(f"  {usage:20}{does}" for usage, does in rows)
 
     def _quit(self, confirmation: str) -> None:
         if confirmation.lower() == "yes":

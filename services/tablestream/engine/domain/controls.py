@@ -59,7 +59,7 @@ def _preferences(pending: PendingVersion, control: Control, seat: int | None) ->
     if chosen.asking not in map(int, Asking) and (chosen.asking or not chosen.auto_answers):
         names = ", ".join(f"ASKING_{each.name}" for each in Asking)
         raise invalid("control.preferences.asking", f"must be one of {names}")
-    if chosen.asking == ASKING_WHEN_IT_MATTERS and not state.knows_what_matters:
+    if chosen.asking == ASKING_WHEN_IT_MATTERS and not state.has_when_it_matters:
         # Neither such rules nor a replica of release 0.1.0, which may serve them, could read it in the log.
         chosen.asking = ASKING_BEFORE_HARM
     was = state.occupants[seat]

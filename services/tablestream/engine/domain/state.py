@@ -73,7 +73,7 @@ class MatchState(Struct, kw_only=True, eq=False):
     attendance: Attendance
     has_bots: bool
     hints_forbidden: bool
-    knows_what_matters: bool
+    has_when_it_matters: bool
     """The match's rules have `Asking.WHEN_IT_MATTERS`, which they show by starting with it."""
     auto_answering: bool
     """Some seat has an auto-answer on."""
@@ -135,7 +135,7 @@ class MatchState(Struct, kw_only=True, eq=False):
             attendance=Attendance.empty(len(info.seats)),
             has_bots=any(seat.bot_level for seat in info.seats),
             hints_forbidden=info.rated or bool(info.tournament_id),
-            knows_what_matters=Asking.WHEN_IT_MATTERS in game.asking,
+            has_when_it_matters=Asking.WHEN_IT_MATTERS in game.asking,
             auto_answering=bool(info.default_auto_answers) and any(seat.player_id for seat in info.seats),
             sealed=info.sealed,
         )

@@ -124,9 +124,8 @@ class Updates:
         banks = tuple(map(_bank_ms, state.seats)) if clocked else None
         ways_out = endings.may_be_called_off(state), endings.may_end_in_walkover(state)
         resumable = state.paused and house.players_may_resume(state)
-        statuses = _seat_statuses(
-            (state.occupants, banks, undoer, state.ranked_apart, state.hints_forbidden, *ways_out, resumable)
-        )
+        facts = state.ranked_apart, state.hints_forbidden, state.has_when_it_matters
+        statuses = _seat_statuses((state.occupants, banks, undoer, *facts, *ways_out, resumable))
         self._public_view = _view(encode(state.game.public_view())) + statuses
         return self._public_view
 
@@ -158,9 +157,9 @@ def _awaited_field(state: MatchState, seat: SeatState) -> bytes:
 
 @remembering
 def _seat_statuses(
-    seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool, bool, bool, bool],
+    seats: tuple[tuple[Occupant, ...], tuple[int, ...] | None, int | None, bool, bool, bool, bool, bool, bool],
 ) -> bytes:
-    occupants, banks, undoer, ranked_apart, hints_forbidden, call_off, walkover, resumable = seats
+    occupants, banks, undoer, ranked_apart, hints_forbidden, has_when_it_matters, call_off, walkover, resumable = seats
     statuses = [
         SeatStatus(
             occupancy=occupant.occupancy,
@@ -170,6 +169,7 @@ def _seat_statuses(
             asking=control_pb2.Asking.ValueType(_RELEASED_ASKING.get(occupant.asking, occupant.asking)),
             asking_setting=control_pb2.Asking.ValueType(occupant.asking),
             auto_answers=occupant.auto_answers,
+            has_when_it_matters=has_when_it_matters,
             can_undo=seat == undoer,
             ranked_apart=ranked_apart,
             hints_forbidden=hints_forbidden,

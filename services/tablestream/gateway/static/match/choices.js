@@ -10,14 +10,24 @@ export class Choices {
   /** After a click on something with several meanings: those options. */
   narrowed = null;
   hinted = null;
+  reason = "";
   onBoard = new Set();
+  /** How many times a click plays an option that can be repeated. */
+  times = 1;
 
-  constructor(decisions, { send, redraw, describe }) {
-    Object.assign(this, { send, redraw, describe });
+  constructor(decisions, { send, redraw, describe, repeats }) {
+    Object.assign(this, { redraw, describe });
+    this.send = (option) => send(option, option.action.kind === this.repeats?.kind ? this.times : 1);
     this.ids = decisions.map(({ id }) => id).join();
     this.required = decisions.find((decision) => decision.required);
+    this.repeats = this.required && repeats?.(unwrap(this.required.question));
     this.all = decisions.flatMap(({ id, required, options }) =>
-      options.map(({ label, action }, index) => ({ decisionId: id, index, required, label, action: unwrap(action) })));
+      options.map(({ label, action }, index) => ({ decisionId: id, index, required, label, message: action, action: unwrap(action) })));
+  }
+
+  repeat(times) {
+    this.times = times;
+    this.redraw();
   }
 
   narrow(options) {

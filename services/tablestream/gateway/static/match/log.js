@@ -45,10 +45,11 @@ export class Log {
 
   add(updates) {
     keepingToEnd(this.node, () => {
-      for (const { version, sentences, matchEvents } of updates) {
+      for (const { version, sentences, matchEvents, seat, autoAnsweredSeat } of updates) {
         const events = matchEvents.map(unwrap);
         this.#forgetAfter(events.find(({ kind }) => kind === "moveUndone")?.toVersion ?? version - 1);
-        for (const text of [...events.map((event) => MATCH_EVENTS[event.kind]?.(event, this.#seats.match)), ...sentences].filter(Boolean)) {
+        const answered = seat !== undefined && seat === autoAnsweredSeat && "A question is answered for you.";
+        for (const text of [...events.map((event) => MATCH_EVENTS[event.kind]?.(event, this.#seats.match)), answered, ...sentences].filter(Boolean)) {
           this.#lines.push({ version, text, node: this.node.appendChild(h("p", this.#seats.tell(text))) });
         }
       }

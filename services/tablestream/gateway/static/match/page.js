@@ -1,7 +1,7 @@
 // One match: follows it, has its title draw it, and sends the viewer's moves.
 
 import { h, patch } from "../kit/dom.js";
-import { confirmed, link, select, tags } from "../kit/widgets.js";
+import { confirmed, link, tags } from "../kit/widgets.js";
 import { clockWords, optionWords } from "../kit/words.js";
 import { AtTable, onceStarted } from "../live/at_table.js";
 import { api, asPlayer, myId } from "../session.js";
@@ -12,6 +12,7 @@ import { Choices, unwrap } from "./choices.js";
 import { arrowKeys, attend, makeRoom } from "./focus.js";
 import { Log } from "./log.js";
 import { outcome } from "./outcome.js";
+import { Preferences } from "./preferences.js";
 import { prompt } from "./prompt.js";
 import { Rematch } from "./rematch.js";
 import { replaySlider } from "./replay.js";
@@ -19,7 +20,6 @@ import { Seats, tick } from "./seats.js";
 import { WaysOut } from "./ways_out.js";
 
 const LATE_MS = 5000;
-const ASKING = [["ASKING_ALWAYS", "Ask me always"], ["ASKING_BEFORE_HARM", "Ask me before harm"], ["ASKING_WHEN_IT_MATTERS", "Ask me when it matters"], ["ASKING_NEVER", "Never ask me"]];
 
 export async function show(page, titleId, matchId, seat) {
   const title = page.title(titleId);
@@ -35,6 +35,9 @@ export async function show(page, titleId, matchId, seat) {
   screen.chat.form.hidden = Boolean(update.result);
   screen.log.add(history);
   screen.accept(update);
+  // What was chosen in this very match, perhaps on another device, stands.
+  const chosen = history.some(({ matchEvents }) => matchEvents.some((event) => event.preferencesChanged && event.preferencesChanged.seat === update.seat));
+  if (!chosen) screen.preferences.carryOver();
   await screen.follow();
 }
 
@@ -44,6 +47,8 @@ class MatchScreen {
   past = null;
   /** While a command is on its way: the version that will show it. */
   awaiting = 0;
+  /** Changes of preferences that are stored, and wait for the version that shows them. */
+  expected = [];
 
   constructor(parts) {
     Object.assign(this, parts);
@@ -53,6 +58,7 @@ class MatchScreen {
     this.rematch = new Rematch(page, match.tableId, () => this.draw());
     this.waysOut = new WaysOut(seats, (control) => this.move({ control }));
     this.atTable = new AtTable(page, match, () => this.update && patch(this.footer, this.settings()));
+    this.preferences = new Preferences(title, match, Boolean(parts.board.hasWindows), (preferences) => page.report(this.prefer(preferences)));
     this.boardNode = h("section.board", { "aria-label": "The board" });
     this.asking = h("div.asking");
     this.panel = h("section.prompt", { "aria-label": "The move" }, this.asking);
@@ -62,7 +68,7 @@ class MatchScreen {
     page.root.className = "match";
     page.root.replaceChildren(
       this.boardNode,
-      h("div.side", this.panel, h("section.story", h("header", h("h1", title.name), facts), this.log.node), this.chat.node, this.footer),
+      h("div.side", this.panel, h("section.story", h("header", h("h1", title.name), facts), this.log.node), this.chat.node, this.preferences.node, this.footer),
     );
     page.root.onkeydown = (event) => (event.key === "Escape" ? this.choices.narrow(null) : arrowKeys(event));
     page.every(250, () => (this.waysOut.areStale(this.update) ? this.draw() : tick(page.root)));
@@ -113,8 +119,11 @@ class MatchScreen {
     this.update = update;
     this.atTable.note(update);
     if (update.version >= this.awaiting || update.reset) this.awaiting = 0;
+    this.expected = this.expected.filter(({ version, shown }) => (update.version >= version || update.reset ? shown() : true));
     const fresh = new Choices(update.decisions, {
-      send: (option) => this.move({ decisionId: option.decisionId, optionIndex: option.index }),
+      send: ({ decisionId, index, message }, times = 1) =>
+        this.move(times > 1 ? { decisionId, actions: Array(times).fill(message) } : { decisionId, optionIndex: index }),
+      repeats: this.board.repeats,
       redraw: () => (this.draw(), attend(this.page.root)),
       describe: (label) => this.seats.plain(label),
     });
@@ -127,6 +136,11 @@ class MatchScreen {
 
   command(fields) {
     return api.act(this.title.service, { ...this.request, ...fields }, this.page.options);
+  }
+
+  async prefer(preferences) {
+    const { version } = await this.command({ control: { preferences } });
+    if (this.update.version < version) await new Promise((shown) => this.expected.push({ version, shown }));
   }
 
   move(fields) {
@@ -151,6 +165,8 @@ class MatchScreen {
     const { hint } = await this.page.call(this.title.service, "GetMatch", { ...this.request, hint: true });
     const { choices } = this;
     choices.hinted = choices.all.find(({ decisionId, index }) => decisionId === hint?.decisionId && index === hint.optionIndex);
+    choices.reason = choices.hinted ? hint.reason : "";
+    choices.times = 1;
     choices.narrow(choices.hinted ? [choices.hinted] : null);
   }
 
@@ -187,6 +203,8 @@ class MatchScreen {
     const parts = { update, title, choices, seats, buttons: this.buttons(), latest: this.log.latest, notes: this.waysOut.notes(update) };
     patch(this.asking, (update.result ? outcome : prompt)(parts));
     patch(this.footer, this.settings());
+    const own = update.seats[update.seat];
+    this.preferences.show(own?.occupancy === "OCCUPANCY_PLAYER" && !update.result ? own : undefined);
     page.root.ariaBusy = Boolean(this.awaiting);
     page.root.dataset.version = shown.version;
     page.name(choices.required ? `Your move · ${title.name}` : title.name);
@@ -217,10 +235,8 @@ class MatchScreen {
     const own = update.seats[update.seat];
     const playing = own?.occupancy === "OCCUPANCY_PLAYER" && !update.result;
     const resign = async () => (await confirmed("Resign? A bot takes your seat for good.", "Resign")) && this.move({ control: { resign: {} } });
-    const onchange = ({ target }) => this.page.report(this.command({ control: { preferences: { asking: target.value } } }));
     return [
       !own && !update.result && h("span.note", "You are watching."),
-      playing && this.board.hasWindows && select("asking", ASKING, own.askingSetting, { "aria-label": "When to ask whether I step in", onchange }),
       match.tournamentId !== "" && !update.result && h("a.button.small.quiet", { href: link("tournament", match.tournamentId) }, "Standings"),
       own && this.atTable.callButton(),
       playing && (own.canCallOff ? this.waysOut.callOffButton() : h("button.small.quiet", { onclick: resign }, "Resign")),

@@ -21,6 +21,8 @@ export function prompt({ update, choices, seats, buttons, latest, notes }) {
     notes,
     !required && latest && h("p.latest", { "aria-hidden": "true" }, seats.tell(latest)),
     required && h("p.question", { "aria-live": "polite" }, seats.tell(required.prompt)),
+    choices.reason && narrowed?.includes(choices.hinted) && h("p.reason", { role: "status" }, seats.tell(choices.reason)),
+    mine && !narrowed && choices.repeats?.most > 1 && repeater(choices),
     narrowed
       ? h("div.options.narrowed", { key: "narrowed" }, h("button.small.quiet", { onclick: () => choices.narrow(null) }, "Back"), narrowed.map(button))
       : h("div.options", asked.filter((option) => !onBoard.has(option)).map(button)),
@@ -29,6 +31,13 @@ export function prompt({ update, choices, seats, buttons, latest, notes }) {
       !narrowed && folded("At any time", all.filter((option) => !option.required)),
       h("div.buttons", buttons)),
   ];
+}
+
+function repeater(choices) {
+  const { most, label } = choices.repeats;
+  const button = (times) =>
+    h("button.small", { "aria-pressed": String(times === choices.times), onclick: () => choices.repeat(times) }, times);
+  return h("div.repeater", { role: "group", "aria-label": label }, h("span", label), Array.from({ length: most }, (_, n) => button(n + 1)));
 }
 
 function waiting(update, seats) {

@@ -6,6 +6,8 @@ import { map } from "./map.js";
 
 const cardOf = ({ catalogue }, card) => catalogue.actionCards.find((info) => info.card === card);
 
+export const repeats = ({ kind, left }) => kind === "whereToPlace" && { kind: "placeCaballero", most: left, label: "Place at once" };
+
 export function draw(table) {
   return h("div.elgrande",
     map(table),
@@ -49,6 +51,7 @@ function playerPanel(table, player, seat) {
 
 function offer(table) {
   const { view } = table;
+  const strict = table.match.options.rules === "strict";
   const cards = [1, 2, 3, 4, 5].map((stack) => {
     const inStack = (card) => card && cardOf(table, card).stack === stack;
     const taker = view.players.findIndex((player) => inStack(player.actionCard));
@@ -57,9 +60,9 @@ function offer(table) {
     const { name, description } = cardOf(table, card);
     const takes = (action) => action.kind === "takeActionCard" && action.card === card;
     return h("div.action-card", table.offer(takes, { class: taker >= 0 && (taker === view.actor ? "in-use" : "gone") }),
-      h("header", h("b", { title: `Place up to ${counted(stack, "caballero")}` }, stack), h("h3", name)),
+      h("header", h("b", { title: strict ? `Place ${counted(stack, "caballero")}` : `Place up to ${counted(stack, "caballero")}` }, stack), h("h3", name)),
       h("p", description),
-      h("footer", taker >= 0 ? ["Taken by ", table.who(taker)] : `Place up to ${stack}`));
+      h("footer", taker >= 0 ? ["Taken by ", table.who(taker)] : strict ? `Place ${stack}` : `Place up to ${stack}`));
   });
   return h("div.offer", { role: "group", "aria-label": "Action cards", "data-together": true }, cards);
 }
