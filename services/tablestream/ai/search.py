@@ -33,7 +33,7 @@ class SearchBot:
         candidates = self._tactics.candidates(game, decisions, rng)
         if len(candidates) == 1:
             return candidates[0]
-        trials = _Trials(self._tactics, game, decisions[0].seat, deadline)
+        trials = Trials(self._tactics, game, decisions[0].seat, deadline)
         budget = self._effort * self._tactics.budget(game, decisions)
         totals = _first_world(trials, candidates, budget, rng)
         if len(totals) > 1 and not self._tactics.is_predictable(game, decisions):
@@ -46,7 +46,7 @@ class _OutOfTime(Exception):
     pass
 
 
-class _Trials:
+class Trials:
     """Plays on from one position, and counts the moves."""
 
     def __init__(self, tactics: Tactics, game: Game, seat: Seat, deadline: float) -> None:
@@ -72,7 +72,7 @@ class _Trials:
         return tactics.evaluate(game, seat)
 
 
-def _first_world(trials: _Trials, candidates: Sequence[Action], budget: float, rng: Random) -> dict[Action, float]:
+def _first_world(trials: Trials, candidates: Sequence[Action], budget: float, rng: Random) -> dict[Action, float]:
     """Try each candidate once. If the budget or the time is too short even for that, the less likely are dropped."""
     values: dict[Action, float] = {}
     world = rng.getrandbits(48)
@@ -84,9 +84,7 @@ def _first_world(trials: _Trials, candidates: Sequence[Action], budget: float, r
     return values
 
 
-def _successive_halving(
-    trials: _Trials, totals: dict[Action, float], budget: float, rng: Random
-) -> dict[Action, float]:
+def _successive_halving(trials: Trials, totals: dict[Action, float], budget: float, rng: Random) -> dict[Action, float]:
     stages = ceil(log2(len(totals)))
     with suppress(_OutOfTime):
         for stage in range(1, stages + 1):

@@ -8,6 +8,7 @@ from tablestream.engine.storage import keys as engine
 from tablestream.infra.redis.key_patterns import SHARED_KEYS
 from tablestream.matchmaking.storage import keys as matchmaking
 from tablestream.moderation.storage import keys as moderation
+from tablestream.reviews.storage import keys as reviews
 from tablestream.scoring.storage import keys as scoring
 from tablestream.tournaments.series.storage import keys as series
 from tablestream.tournaments.storage import keys as tournaments
@@ -17,7 +18,7 @@ def _any_of(groups: Iterable[Iterable[str]]) -> re.Pattern[bytes]:
     return re.compile("|".join(pattern for group in groups for pattern in group).encode())
 
 
-_SERVICES = (apps, engine, matchmaking, moderation, scoring, series, tournaments)
+_SERVICES = (apps, engine, matchmaking, moderation, reviews, scoring, series, tournaments)
 _OWNERS = (SHARED_KEYS, *(keys.BACKUP_KEYS for keys in _SERVICES))
 _LEFT_OUT = _any_of(owner.transient + owner.derived for owner in _OWNERS)
 _MADE_BY_STARTING = _any_of(owner.made_by_starting for owner in _OWNERS)

@@ -20,6 +20,7 @@ COMMANDS = {
     "play": "commands.play:play",
     "watch": "commands.watch:watch",
     "replay": "commands.replay:replay",
+    "review": "commands.review:review",
     "verify": "commands.verify:verify",
     "simulate": "commands.simulate:simulate",
     "leaderboard": "commands.leaderboard:leaderboard",

@@ -15,7 +15,7 @@ from tablestream.api.v1 import (
 from tablestream.client.core import MATCHMAKING, BaseClient
 from tablestream.client.match import AsyncMatch, Match
 from tablestream.client.play_stream import AsyncPlayStream, PlayStream
-from tablestream.client.services import Service
+from tablestream.client.services import REVIEWS, Service
 from tablestream.client.transport import AsyncTransport, BlockingTransport, finish
 from tablestream.rules.registry import load_title
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tablestream.api.v1.apps_pb2_grpc import AppServiceAsyncStub, AppServiceStub
     from tablestream.api.v1.matchmaking_pb2_grpc import MatchmakingServiceAsyncStub, MatchmakingServiceStub
     from tablestream.api.v1.moderation_pb2_grpc import ModerationServiceAsyncStub, ModerationServiceStub
+    from tablestream.api.v1.reviews_pb2_grpc import ReviewServiceAsyncStub, ReviewServiceStub
     from tablestream.api.v1.scoring_pb2_grpc import ScoringServiceAsyncStub, ScoringServiceStub
     from tablestream.api.v1.series_pb2_grpc import SeriesServiceAsyncStub, SeriesServiceStub
     from tablestream.api.v1.tournaments_pb2_grpc import TournamentServiceAsyncStub, TournamentServiceStub
@@ -78,6 +79,11 @@ class AsyncClient(BaseClient):
     def moderation(self) -> "ModerationServiceAsyncStub":
         """Mutes, blocks and reports."""
         return cast("ModerationServiceAsyncStub", Service(self._session, "matchmaking", _MODERATION))
+
+    @property
+    def reviews(self) -> "ReviewServiceAsyncStub":
+        """Reviews of finished matches, with their progress. A match's `review()` just waits for one."""
+        return cast("ReviewServiceAsyncStub", Service(self._session, "matchmaking", REVIEWS))
 
     async def register(self, display_name: str, *, bot_account: bool = False) -> players_pb2.Player:
         """Make a new player, and be that player from now on."""
@@ -155,6 +161,11 @@ class Client(BaseClient):
     def moderation(self) -> "ModerationServiceStub":
         """Mutes, blocks and reports."""
         return cast("ModerationServiceStub", Service(self._session, "matchmaking", _MODERATION))
+
+    @property
+    def reviews(self) -> "ReviewServiceStub":
+        """Reviews of finished matches, with their progress. A match's `review()` just waits for one."""
+        return cast("ReviewServiceStub", Service(self._session, "matchmaking", REVIEWS))
 
     def register(self, display_name: str, *, bot_account: bool = False) -> players_pb2.Player:
         """Make a new player, and be that player from now on."""

@@ -10,11 +10,13 @@ from google.protobuf.message import Message
 from tablestream.api.v1 import engine_pb2
 from tablestream.api.v1.control_pb2 import Asking, Control
 from tablestream.api.v1.match_pb2 import MatchResult
+from tablestream.api.v1.reviews_pb2 import Review, WatchReviewRequest
 from tablestream.client.commands import act_request
 from tablestream.client.cursor import Cursor
 from tablestream.client.errors import OVERTAKEN, ApiError
 from tablestream.client.memory import Memory
 from tablestream.client.messages import Choice, Decision, Snapshot, Update
+from tablestream.client.services import REVIEWS, follow
 from tablestream.client.session import Session, routing
 from tablestream.client.transport import finish, iterate
 from tablestream.rules import Knowledge
@@ -99,6 +101,13 @@ class AsyncMatch:
         """Return the finished match, whole, as the title's `MatchExport`."""
         request = engine_pb2.ExportMatchRequest(match_id=self.id, player_id=self._who["player_id"])
         return (await self._call("ExportMatch", request)).export
+
+    async def review(self) -> Review:
+        """Return each seat's prospects and costliest choices in the finished match. The first call takes seconds."""
+        request = WatchReviewRequest(title=self.title.id, match_id=self.id, player_id=self._who["player_id"])
+        responses = follow(self._session, "matchmaking", REVIEWS.methods_by_name["WatchReview"], request)
+        review: Review = [response async for response in responses][-1].review
+        return review
 
     async def recall(self, memory: Memory) -> Knowledge:
         """Fetch what `memory` lacks, if anything, and return all that the seat has been shown."""
@@ -231,6 +240,10 @@ class Match:
     def export(self) -> Any:
         """Return the finished match, whole, as the title's `MatchExport`."""
         return finish(self._match.export())
+
+    def review(self) -> Review:
+        """Return each seat's prospects and costliest choices in the finished match. The first call takes seconds."""
+        return finish(self._match.review())
 
     def recall(self, memory: Memory) -> Knowledge:
         """Fetch what `memory` lacks, if anything, and return all that the seat has been shown."""

@@ -7,8 +7,11 @@ from typing import Any, Self
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
+from tablestream.api.v1 import reviews_pb2
 from tablestream.client.session import Session, check_request
 from tablestream.client.transport import BlockingTransport, Headers, finish, iterate
+
+REVIEWS = reviews_pb2.DESCRIPTOR.services_by_name["ReviewService"]
 
 
 class Service:

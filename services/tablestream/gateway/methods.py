@@ -4,10 +4,18 @@ from collections.abc import Iterator
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 
-from tablestream.api.v1 import apps_pb2, matchmaking_pb2, moderation_pb2, scoring_pb2, series_pb2, tournaments_pb2
+from tablestream.api.v1 import (
+    apps_pb2,
+    matchmaking_pb2,
+    moderation_pb2,
+    reviews_pb2,
+    scoring_pb2,
+    series_pb2,
+    tournaments_pb2,
+)
 from tablestream.rules.registry import all_titles
 
-_FOR_SERVICES = {"CreateMatch", "ReportDeliveries"}
+_FOR_SERVICES = {"CreateMatch", "ReportDeliveries", "BeginReview", "ReportReview"}
 OPEN_TO_ALL = frozenset({
     "BatchGetPlayers", "BatchGetRatings", "ExportTournament",
     "GetCatalogue", "GetEntrant", "GetHallOfFame", "GetLeaderboard",
@@ -22,7 +30,7 @@ OPEN_TO_ALL = frozenset({
 
 def public_services() -> list[tuple[str, ServiceDescriptor]]:
     """Return each service with its name, as `PeerSettings.address_of` takes it."""
-    together = (matchmaking_pb2, tournaments_pb2, series_pb2, apps_pb2, moderation_pb2)
+    together = (matchmaking_pb2, tournaments_pb2, series_pb2, apps_pb2, moderation_pb2, reviews_pb2)
     files = [*(("matchmaking", file) for file in together), ("scoring", scoring_pb2)]
     services = [(peer, service) for peer, file in files for service in file.DESCRIPTOR.services_by_name.values()]
     return services + [(title.id, title.wire.service) for title in all_titles()]

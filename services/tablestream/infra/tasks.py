@@ -20,10 +20,16 @@ TIMEOUT_QUEUE = "timeouts"
 """Timeouts have their own queue and workers, so that thinking bots never delay a clock."""
 WEBHOOK_QUEUE = "webhooks"
 """So have webhooks, whose workers alone must reach outside."""
+REVIEW_QUEUE = "reviews"
+"""And reviews, which take seconds each, and get only the CPU time that nothing else wants."""
 
 PLAY_SEAT = "tablestream.play_seat"
 EXPIRE = "tablestream.expire"
 DELIVER = "tablestream.deliver"
+REVIEW = "tablestream.review"
+
+REVIEW_TASK_SECONDS = 900
+"""A review that takes longer, by the clock, has its process killed."""
 
 BROKER_ERRORS = (RedisError, OperationalError)
 

@@ -23,7 +23,7 @@ from tablestream.runtime.embedded.supervisor import keep_alive, supervising
 from tablestream.runtime.operator import archive_url_for, record_running
 from tablestream.runtime.settings_check import warn_of_unknown_settings
 from tablestream.runtime.signals import run_until_stopped
-from tablestream.runtime.workers import Queue, supervise_once_needed, worker_command
+from tablestream.runtime.workers import STARTED_ONCE_NEEDED, Queue, supervise_once_needed, worker_command
 
 _NOT_FOR_WORKERS = {
     f"{PREFIX}{name}"
@@ -86,7 +86,8 @@ async def _serve(
         queue: Child(f"the {queue} worker", worker_command(queue), data / "logs" / f"{queue}.log", env=env)
         for queue in Queue
     }
-    sender, broker = workers.pop(Queue.WEBHOOKS), load(BrokerSettings, broker_url=settings["broker_url"])
+    late = {queue: workers.pop(queue) for queue in STARTED_ONCE_NEEDED}
+    broker = load(BrokerSettings, broker_url=settings["broker_url"])
     names = ["matchmaking", "scoring", *title_ids()]
     # Direct callers share the gRPC port with the gateway, so only this key shows which forwarded addresses to trust.
     overrides = {**settings, "service_addresses": {}, "gateway_key": secrets.token_hex(32)}
@@ -99,6 +100,7 @@ async def _serve(
         try:
             on_ready(join_address(host, port), settings["http_address"])
             keepers = (keep_alive(name, server) for name, server in servers.items())
-            await asyncio.gather(supervise_once_needed(sender, Queue.WEBHOOKS, broker), *keepers)
+            starters = (supervise_once_needed(worker, queue, broker) for queue, worker in late.items())
+            await asyncio.gather(*starters, *keepers)
         finally:
             running.unlink(missing_ok=True)

@@ -41,6 +41,7 @@ def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> S
         from tablestream.apps import service as apps
         from tablestream.matchmaking import service as matchmaking
         from tablestream.moderation import service as moderation
+        from tablestream.reviews import service as reviews
         from tablestream.tournaments import service as tournaments
 
         return matchmaking.build(
@@ -50,6 +51,7 @@ def build_service(name: str, platform: Platform, overrides: dict[str, Any]) -> S
                 tournaments.build(platform, overrides, players, launcher)
                 | apps.build(platform, overrides)
                 | moderation.build(platform, overrides, players)
+                | reviews.build(platform, overrides)
             ),
         )
     if name == "scoring":

@@ -17,6 +17,11 @@ class Queue(StrEnum):
     BOTS = tasks.BOT_QUEUE
     TIMEOUTS = tasks.TIMEOUT_QUEUE
     WEBHOOKS = tasks.WEBHOOK_QUEUE
+    REVIEWS = tasks.REVIEW_QUEUE
+
+
+STARTED_ONCE_NEEDED = (Queue.WEBHOOKS, Queue.REVIEWS)
+"""Many servers never use these."""
 
 
 def worker_command(queue: str, concurrency: int | None = None) -> list[str]:

@@ -32,6 +32,7 @@ from tablestream.infra.telemetry.logs import configure_logging
 from tablestream.rules.registry import all_titles
 from tablestream.workers.bots import effort_after
 from tablestream.workers.carrier import Carrier
+from tablestream.workers.reviews.task import review_match
 from tablestream.workers.settings import WorkerSettings
 from tablestream.workers.unary import play_turn
 
@@ -153,10 +154,17 @@ def deliver(**arguments: object) -> None:
     _process().deliver(msgspec.convert(arguments, tasks.WebhookBatch))
 
 
+def review(title_id: str, match_id: str, token: str, **_: object) -> None:
+    """Review a finished match."""
+    with _lease_covers_failure(match_id):
+        review_match(_process().client.with_token(token), title_id, match_id)
+
+
 # On macOS a pool's processes are spawned, and inherit nothing. They get all this by importing the module.
 shared_task(name=tasks.PLAY_SEAT, time_limit=_TASK_SECONDS)(play_seat)
 shared_task(name=tasks.EXPIRE, time_limit=_TASK_SECONDS)(expire)
 shared_task(name=tasks.DELIVER, time_limit=_TASK_SECONDS)(deliver)
+shared_task(name=tasks.REVIEW, time_limit=tasks.REVIEW_TASK_SECONDS)(review)
 
 
 @setup_logging.connect
@@ -174,9 +182,12 @@ def run_worker(settings: WorkerSettings, queue: str, concurrency: int) -> int:
     app = tasks.celery_app(settings)
     app.conf.update(imports=[__name__], worker_proc_alive_timeout=_START_SECONDS)
     # A task that is reserved for a busy process would go before a person's that comes later.
-    app.conf.worker_disable_prefetch = queue == tasks.BOT_QUEUE
+    # And a review is sent again if it hasn't begun when its queue is empty.
+    app.conf.worker_disable_prefetch = queue in (tasks.BOT_QUEUE, tasks.REVIEW_QUEUE)
     if queue == tasks.BOT_QUEUE:
         os.nice(_NICENESS)
+    elif queue == tasks.REVIEW_QUEUE:
+        os.nice(settings.review_niceness)
     if queue != tasks.WEBHOOK_QUEUE:
         all_titles()
     elif concurrency == 1:

@@ -12,12 +12,12 @@ from tablestream.engine.domain.decisions import offers
 from tablestream.engine.domain.errors import EngineReason
 from tablestream.engine.domain.state import MatchState
 from tablestream.engine.settings import EngineSettings
-from tablestream.engine.storage import history
 from tablestream.infra.auth.rate_limits import RateLimit
 from tablestream.infra.errors import Refusal
 from tablestream.infra.load.long_work import in_thread, sliced
 from tablestream.infra.redis.store import Store
 from tablestream.rules import Seat, Viewer, redact
+from tablestream.rules.entries import standing_entries
 
 _BURST = 10
 
@@ -36,7 +36,7 @@ class Hints:
             return None
         await self._limit.take(state.players[seat])
         listings = offers(state)[seat].listings
-        standing = history.standing_entries(stored.record.entry for stored in await live.entries(state.version))
+        standing = standing_entries(stored.record.entry for stored in await live.entries(state.version))
         read = state.encoding.read_event
         seen = [redact(read(event), seat) async for entry in sliced(standing) for event in entry.events]
         people = tuple(Seat(number) for number, occupant in enumerate(state.occupants) if not occupant.bot_level)

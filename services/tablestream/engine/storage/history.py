@@ -10,6 +10,7 @@ from tablestream.engine.domain.records import LogEntry
 from tablestream.engine.domain.state import MatchState
 from tablestream.infra.load.long_work import checkpoint
 from tablestream.rules import Event
+from tablestream.rules.entries import standing_entries
 
 RECENT_VERSIONS = 64
 """So many of a cached match's latest versions are read from a snapshot, without folding its log from the start."""
@@ -72,14 +73,3 @@ async def last_version(
 def standing_events(read: Callable[[bytes], Event], entries: Iterable[Entry]) -> list[Event]:
     """Return the game's events in these entries, unredacted, but for those of moves that were taken back."""
     return [read(event) for entry in standing_entries(entries) for event in entry.events]
-
-
-def standing_entries(entries: Iterable[Entry]) -> list[Entry]:
-    """Return the entries but for those that were taken back."""
-    kept: list[Entry] = []
-    for entry in entries:
-        kept.append(entry)
-        for undone in (event.move_undone for event in entry.match_events if event.HasField("move_undone")):
-            while kept and kept[-1].version > undone.to_version:
-                kept.pop()
-    return kept

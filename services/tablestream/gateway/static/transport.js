@@ -3,6 +3,7 @@
 
 export const MATCHMAKING = "tablestream.api.v1.MatchmakingService";
 export const MODERATION = "tablestream.api.v1.ModerationService";
+export const REVIEWS = "tablestream.api.v1.ReviewService";
 export const TOURNAMENTS = "tablestream.api.v1.TournamentService";
 export const SERIES = "tablestream.api.v1.SeriesService";
 export const SCORING = "tablestream.api.v1.ScoringService";

@@ -19,7 +19,7 @@ from tablestream.infra.errors import RETRY_AFTER, CommonReason, Refusal
 from tablestream.infra.load.scheduler import CallScheduler, Share, Standing
 from tablestream.infra.redis.store import Store
 
-_OUR_OWN = frozenset({Role.SERVICE, Role.BOT, Role.TIMEKEEPER, Role.WEBHOOK_SENDER})
+_OUR_OWN = frozenset({Role.SERVICE, Role.BOT, Role.TIMEKEEPER, Role.WEBHOOK_SENDER, Role.REVIEWER})
 _STANDINGS = {Role.APP: Standing.APP, Role.OPERATOR: Standing.APP, **dict.fromkeys(_OUR_OWN, Standing.OURS)}
 
 

@@ -19,6 +19,8 @@ class Role(StrEnum):
     """A worker, allowed only to ask one match to check its deadlines."""
     WEBHOOK_SENDER = "webhook_sender"
     """A worker, allowed only to report what became of one batch of a webhook's events."""
+    REVIEWER = "reviewer"
+    """A worker, allowed only to read one finished match, without its players, and to hand in its review."""
 
 
 ACCOUNTS = (Role.PLAYER, Role.APP, Role.ORGANISER, Role.OPERATOR, Role.SERVICE)

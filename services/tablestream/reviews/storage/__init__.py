@@ -1,0 +1,1 @@
+"""The reviews that are kept, and those that are wanted."""

@@ -1,0 +1,1 @@
+"""Reviews of finished matches: the task, and the analysis of an export."""
