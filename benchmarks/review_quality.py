@@ -53,7 +53,11 @@ def print_forecasts(reviews: Sequence[Review]) -> None:
     """Compare prospects with results, by the squared error of each against that of always guessing the average."""
     pairs = []
     for share in (0.25, 0.5, 0.75, 0.9):
-        at = [(seat.prospects[int(share * (len(each.versions) - 1))], seat.prospects[-1]) for each in reviews for seat in each.seats]
+        at = [
+            (seat.prospects[int(share * (len(each.versions) - 1))], seat.prospects[-1])
+            for each in reviews
+            for seat in each.seats
+        ]
         usual = fmean(won for _, won in at)
         error, blind = fmean((guess - won) ** 2 for guess, won in at), fmean((usual - won) ** 2 for _, won in at)
         print(f"{share:.0%} through: Brier score {error:.3f}, against {blind:.3f} for the average")
@@ -90,7 +94,8 @@ def main() -> None:
                 checked.append((mistake.cost, true_cost(title, game, Seat(seat), mistake, arguments.playouts)))
     print(f"CPU seconds a review: {fmean(seconds):.2f} on average, {max(seconds):.2f} at most")
     for level, seats in sorted(costs.items()):
-        print(f"{level}: {fmean(map(len, seats)):.1f} mistakes a seat, which cost {100 * fmean(map(sum, seats)):.1f} in all")
+        count, cost = fmean(map(len, seats)), 100 * fmean(map(sum, seats))
+        print(f"{level}: {count:.1f} mistakes a seat, which cost {cost:.1f} in all")
     if len(checked) > 1:
         claimed, true = zip(*checked, strict=True)
         error = 100 * stdev(true) / sqrt(len(true))

@@ -212,6 +212,16 @@ groups:
           summary: Webhooks have events to send, and no worker reports on them.
           action: Run `tablestream worker --queue webhooks`, or read its log and check its clock. No event is lost meanwhile.
 
+      - alert: TablestreamReviewsStalled
+        expr: |
+          max(tablestream_reviews_waiting) > 0
+            unless sum(increase(tablestream_reviews_total{outcome=~"finished|cut_short"}[5m])) > 0
+        for: 6m
+        labels: {severity: info}
+        annotations:
+          summary: Reviews are waiting, and no worker finishes one.
+          action: Run `tablestream worker --queue reviews`, read its log, or give it a core that is free. Matches aren't affected.
+
       - alert: TablestreamLongQueueWaits
         expr: histogram_quantile(0.5, sum by (title, le) (rate(tablestream_queue_wait_seconds_bucket[15m]))) > 120
         for: 15m

@@ -116,6 +116,12 @@ services:
     dns: []
     networks: [services, egress]
 
+  # Niceness counts only within a container. With so few shares, it gets the CPU time that the others leave.
+  reviews:
+    <<: *worker
+    command: worker --queue reviews
+    cpu_shares: 16
+
   # For `deploy/stack admin` alone.
   admin:
     <<: *archiving

@@ -35,7 +35,7 @@ pytestmark = [
 TOOL = Path(__file__).parents[2] / "deploy" / "stack"
 TITLES = ("elgrande", "lotr")
 SERVICES = ("matchmaking", "scoring", *TITLES)
-KEYLESS = ("gateway", "bots", "timeouts", "webhooks")
+KEYLESS = ("gateway", "bots", "timeouts", "webhooks", "reviews")
 NODES = [f"redis-{number}" for number in range(1, 7)]
 ONE_OF_EACH = ",".join(f"{service}=1" for service in (*SERVICES, *KEYLESS))
 

@@ -13,7 +13,7 @@ from tests.kubernetes.chart import CHART, PRODUCTION, HelmError, container_of, r
 
 ENGINES = {"engine-elgrande", "engine-lotr"}
 SERVICES = {"matchmaking", "scoring", *ENGINES}
-WORKERS = {"bots", "timeouts", "webhooks"}
+WORKERS = {"bots", "timeouts", "webhooks", "reviews"}
 
 
 @pytest.fixture(scope="module")

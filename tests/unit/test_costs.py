@@ -26,6 +26,7 @@ from tablestream.matchmaking.tables.servicer import TableMethods
 from tablestream.moderation.chat_methods import ChatMethods
 from tablestream.moderation.mute_methods import MuteMethods
 from tablestream.moderation.report_methods import ReportMethods
+from tablestream.reviews.servicer import ReviewServicer
 from tablestream.rules.registry import all_titles
 from tablestream.scoring.servicer import ScoringServicer
 from tablestream.tournaments.series.servicer import SeriesServicer
@@ -49,6 +50,7 @@ SERVICERS = {
     "AppService": [FeedMethods, WebhookMethods],
     "ModerationService": [ChatMethods, MuteMethods, ReportMethods],
     "TournamentService": [TournamentServicer, ExportMethods, RosterMethods, LiveMethods],
+    "ReviewService": [ReviewServicer],
     "SeriesService": [SeriesServicer],
     "ScoringService": [ScoringServicer],
     "Health": [HealthServicer],

@@ -108,6 +108,11 @@ bots:
   processes: 2
 timeouts:
   processes: 2
+reviews:
+  processes: 1
+  # A node's CPU is shared by requests, so with this one reviews get the time that the other pods leave.
+  resources:
+    requests: {cpu: 10m}
 webhooks:
   # False leaves these workers out, and tells apps that the server sends no webhooks.
   enabled: true

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from math import ceil
 
 from tablestream.ai.review import NoTactics
 from tablestream.api.envelope.v1.envelope_pb2 import ExportMatchResponse, MatchExport
@@ -10,7 +11,7 @@ from tablestream.api.v1 import reviews_pb2 as api
 from tablestream.api.v1.engine_pb2 import ExportMatchRequest
 from tablestream.infra.auth.callers import ACCOUNTS, Caller, Role
 from tablestream.infra.auth.rate_limits import RateLimit
-from tablestream.infra.errors import invalid
+from tablestream.infra.errors import RETRY_AFTER, CommonReason, Refusal, invalid
 from tablestream.infra.fields import check_id
 from tablestream.infra.load.priority import Priority
 from tablestream.infra.match_setup import known_title
@@ -22,6 +23,7 @@ from tablestream.reviews.errors import ReviewReason
 from tablestream.reviews.exports import for_worker, review_id
 from tablestream.reviews.settings import ReviewSettings
 from tablestream.reviews.storage.jobs import Jobs, State
+from tablestream.rules.phrases import counted
 from tablestream.rules.title import Title
 
 LONGEST_WAIT_SECONDS = 600
@@ -79,7 +81,8 @@ class ReviewServicer:
 
     @rpc(Role.REVIEWER, priority=Priority.BULK)
     async def begin_review(self, request: api.BeginReviewRequest, caller: Caller) -> api.BeginReviewResponse:
-        title_id, match_id, wanted = caller.subject.split(" ")
+        title_id, _, rest = caller.subject.partition(" ")
+        match_id, _, wanted = rest.partition(" ")
         # The match is read first, so that an engine that is away costs the review none of its attempts.
         export = await self._export(known_title(title_id), match_id)
         if review_id(export) != wanted or not await self._jobs.begin(wanted):
@@ -108,7 +111,7 @@ class ReviewServicer:
         """Return how a review stands, having added it if it is new, and sent its task if that is due."""
         state, value = await self._jobs.want(wanted)
         if state is State.ABSENT:
-            await (self._app_limit if caller.role is Role.APP else self._limit).take(caller.subject)
+            await self._charge(caller)
             state, value = await self._jobs.want(wanted, add=True)
         if state is State.FULL:
             raise ReviewReason.REVIEWS_BUSY(limit=self._settings.max_waiting_reviews)
@@ -121,6 +124,17 @@ class ReviewServicer:
             arguments = {"title_id": title.id, "match_id": match_id, "token": token}
             self._sender.send(arguments, unless_queued=state is State.OVERDUE)
         return state, value
+
+    async def _charge(self, caller: Caller) -> None:
+        try:
+            await (self._app_limit if caller.role is Role.APP else self._limit).take(caller.subject)
+        except Refusal as refusal:
+            if refusal.reason != CommonReason.RATE_LIMITED.name:
+                raise
+            # Clients wait that one out by themselves, which suits milliseconds, not minutes.
+            wait_ms = int(refusal.metadata[RETRY_AFTER])
+            message = f"You have asked for many new reviews. Try again in {counted(ceil(wait_ms / 1000), 'second')}."
+            raise ReviewReason.TOO_MANY_REVIEWS(message, **{RETRY_AFTER: wait_ms}) from None
 
     async def _export(
         self, title: Title, match_id: str, caller: Caller | None = None, player_id: str = ""

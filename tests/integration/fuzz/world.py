@@ -6,6 +6,7 @@ import secrets
 from google.protobuf.json_format import MessageToDict
 
 from tablestream.infra.auth.callers import Role
+from tablestream.reviews.exports import review_id
 from tablestream.rules.registry import all_titles
 from tests.support.stack import bearer
 
@@ -132,6 +133,8 @@ async def _matches(subject, title, people, operator, service):
     for fork in ({"match_id": export.match.id}, {"export": base64.b64encode(export.SerializeToString()).decode()}):
         await call(host, "CreateTable", title=title.id, seat_count=3, bot_count=2, fork={**fork, "version": 1})
 
+    reviewers = await _review(subject, title, host, export) if title.tactics else []
+
     match_id = f"m{secrets.token_hex(6)}"
     await call(
         service, "CreateMatch", name, match={"id": match_id, "seats": seats, "clock": clock, "undo_allowed": True}
@@ -149,7 +152,18 @@ async def _matches(subject, title, people, operator, service):
             await call(who, "Act", name, match_id=match_id, decision_id=decision.id, option_index=0, request_id="r")
     act = subject.accepted[f"{name}.Act"]
     act.append((who, type(act[0][1])(match_id=match_id, decision_id=decision.id, action=decision.options[0].action)))
-    return [subject.stack.headers(Role.BOT, match_id, seat=1), subject.stack.headers(Role.TIMEKEEPER, match_id)]
+    headers = subject.stack.headers
+    return [headers(Role.BOT, match_id, seat=1), headers(Role.TIMEKEEPER, match_id), *reviewers]
+
+
+async def _review(subject, title, player, export):
+    """Return the worker's token."""
+    await subject.call(player, "WatchReview", title=title.id, match_id=export.match.id)
+    worker = subject.stack.headers(Role.REVIEWER, f"{title.id} {export.match.id} {review_id(export)}")
+    await subject.call(worker, "BeginReview")
+    await subject.call(worker, "ReportReview", progress=0.5)
+    await subject.call(worker, "ReportReview", review={"versions": [1], "seats": [{"prospects": [0.5]}]})
+    return [worker]
 
 
 async def _tournament(subject, title, organiser, people):

@@ -31,7 +31,7 @@ async def test_reflection_lists_every_service_and_describes_it_with_all_that_it_
     assert names == {
         *(
             f"tablestream.api.v1.{name}Service"
-            for name in ("Matchmaking", "Tournament", "Series", "App", "Moderation", "Scoring")
+            for name in ("Matchmaking", "Tournament", "Series", "App", "Moderation", "Review", "Scoring")
         ),
         *(title.wire.service.full_name for title in titles),
         "grpc.health.v1.Health",

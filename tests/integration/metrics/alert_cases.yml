@@ -24,6 +24,8 @@ tests:
       - {series: tablestream_app_relay_lag_seconds, values: 0.1x200}
       - {series: tablestream_webhook_batches_lost_total, values: 0+1x200}
       - {series: 'tablestream_webhook_attempts_total{outcome="timed_out"}', values: 0+4x200}
+      - {series: tablestream_reviews_waiting, values: 3x200}
+      - {series: 'tablestream_reviews_total{outcome="finished"}', values: 0+1x200}
     promql_expr_test:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 40m, exp_samples: []}
 
@@ -60,8 +62,10 @@ tests:
       - {series: tablestream_app_relay_lag_seconds, values: 100x200}
       - {series: tablestream_webhook_batches_lost_total, values: 0+1x200}
       - {series: 'tablestream_webhook_attempts_total{outcome="accepted"}', values: 7x200}
+      - {series: tablestream_reviews_waiting, values: 3x200}
+      - {series: 'tablestream_reviews_total{outcome="cached"}', values: 0+1x200}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 24}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 40m, exp_samples: [{labels: '{}', value: 25}]}
 
   - name: a backlog of AI seats that moves, and of timeouts
     interval: 15s

@@ -45,14 +45,15 @@ gateway:
   ports: {http: 8080, metrics: 9464}
   calls: {proxy: [internal]}
   options: {{ toJson .Values.gateway }}
-{{- /* `helm upgrade --reuse-values` from a chart that had no webhooks has no values for them. */}}
-{{- range list "bots" "timeouts" (empty (.Values.webhooks).enabled | ternary "" "webhooks") | compact }}
+{{- /* `helm upgrade --reuse-values` from a chart that had no webhooks or reviews has no values for them. */}}
+{{- range list "bots" "timeouts" "reviews" (empty (.Values.webhooks).enabled | ternary "" "webhooks") | compact }}
+{{- $options := get $.Values . | default (dict "processes" 1) }}
 {{ . }}:
   kind: worker
-  args: [worker, --queue, {{ . }}, --concurrency, "{{ (get $.Values .).processes }}"]
+  args: [worker, --queue, {{ . }}, --concurrency, "{{ $options.processes }}"]
   holds: [broker]
   calls: {{ $worker }}
-  options: {{ toJson (get $.Values .) }}
+  options: {{ toJson $options }}
 {{- end }}
 proxy:
   kind: proxy

@@ -8,7 +8,7 @@ from tablestream.ai.review_choices import Mistake
 from tablestream.api.envelope.v1.envelope_pb2 import Entry, MatchExport
 from tablestream.api.v1 import reviews_pb2 as api
 from tablestream.api.v1.match_pb2 import MatchInfo
-from tablestream.rules import Action, Seat, Setup
+from tablestream.rules import Action, Seat
 from tablestream.rules.entries import standing_entries
 from tablestream.rules.title import Title
 
@@ -23,11 +23,9 @@ def review_export(
 ) -> api.Review:
     """Review a finished match. Its events are taken on trust, and its seed isn't read."""
     match = export.match
-    options = {option.name: option.default for option in title.traits.options} | dict(match.options)
-    setup = Setup(len(match.seats), options, match.rules_version or 1)
     people = tuple(Seat(number) for number, seat in enumerate(match.seats) if not seat.bot_level)
     steps = [_step(title, match, entry) for entry in standing_entries(export.entries)]
-    review = review_game(title, setup, steps, people, cpu_seconds, on_progress)
+    review = review_game(title, title.setup_of(match), steps, people, cpu_seconds, on_progress)
     seats = [
         api.SeatReview(
             prospects=[round(value, _DIGITS) for value in seat.prospects],

@@ -4,6 +4,8 @@ import { h, patch } from "../kit/dom.js";
 import { confirmed, link, tags } from "../kit/widgets.js";
 import { clockWords, optionWords } from "../kit/words.js";
 import { AtTable, onceStarted } from "../live/at_table.js";
+import { adviceFor } from "../review/fork.js";
+import { ReviewPanel } from "../review/panel.js";
 import { api, asPlayer, myId } from "../session.js";
 import "../transport/play.js"; // If only the transport asked for it, one failed fetch would leave this tab on Connect.
 import { loadBoard } from "./board.js";
@@ -62,6 +64,8 @@ class MatchScreen {
     this.boardNode = h("section.board", { "aria-label": "The board" });
     this.asking = h("div.asking");
     this.panel = h("section.prompt", { "aria-label": "The move" }, this.asking);
+    this.advice = adviceFor(match, seats);
+    if (this.advice) this.panel.append(this.advice);
     this.footer = h("div.buttons");
     const facts = tags(match.rated && "Rated", match.clock?.allowance && clockWords(match.clock), optionWords(title, match.options),
       match.seedChosen && "Chosen deal", match.spectating?.delay && "Spectators see it late");
@@ -146,6 +150,7 @@ class MatchScreen {
   move(fields) {
     if (this.awaiting) return;
     this.awaiting = Infinity;
+    this.advice?.remove();
     this.draw();
     const sending = this.command(fields).then(({ version }) => {
       this.awaiting = this.update.version >= version ? 0 : version;
@@ -173,11 +178,15 @@ class MatchScreen {
   finish() {
     const { page, title, match, update } = this;
     const fetchVersion = async (version) => (await page.call(title.service, "GetMatch", { ...this.request, version })).update;
-    this.panel.append(replaySlider(page, update.version, fetchVersion, (shown) => {
+    const replay = replaySlider(page, update.version, fetchVersion, (shown) => {
       this.past = { ...shown, past: true };
       this.log.showUpTo(shown.version);
+      this.review.note(shown.version);
       this.draw();
-    }));
+    });
+    this.review = new ReviewPanel({ page, match, seats: this.seats, viewer: update.seat, seek: replay.seek });
+    this.panel.append(replay.node);
+    this.draw();
     if (!match.chatForbidden) page.whileVisible((signal) => this.linger(signal));
     if (update.seat !== undefined && match.tableId) this.rematch.follow();
   }
@@ -217,6 +226,7 @@ class MatchScreen {
     if (update.result) {
       return [
         own && match.tableId !== "" && this.rematch.buttons(),
+        this.review?.button(),
         h("a.button.small", { href: match.tournamentId ? link("tournament", match.tournamentId) : "#/" },
           match.tournamentId ? "To the tournament" : "To the lobby"),
       ];

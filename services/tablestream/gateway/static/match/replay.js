@@ -4,7 +4,7 @@ import { h } from "../kit/dom.js";
 
 const STEP_MS = 600;
 
-/** `fetchVersion(n)` gives that version's update, and `show(update)` draws it. */
+/** `fetchVersion(n)` gives that version's update, and `show(update)` draws it. Returns the slider's `node`, and `seek(n)`. */
 export function replaySlider(page, last, fetchVersion, show) {
   const slider = h("input", { type: "range", min: 1, max: last, value: last, "aria-label": "Replay", oninput: () => page.report(load()) });
   const position = h("output", `${last} / ${last}`);
@@ -40,5 +40,6 @@ export function replaySlider(page, last, fetchVersion, show) {
   });
 
   const step = (text, label, by) => h("button.small", { "aria-label": label, onclick: () => move(by) }, text);
-  return h("div.replay", slider, play, step("‹", "One move back", -1), step("›", "One move on", 1), position);
+  const node = h("div.replay", slider, play, step("‹", "One move back", -1), step("›", "One move on", 1), position);
+  return { node, seek: (version) => move(version - slider.valueAsNumber) };
 }

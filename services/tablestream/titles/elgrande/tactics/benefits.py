@@ -27,6 +27,12 @@ _SCORES = (
     "",
     "",
 )
+_SCORES_ALONE = (
+    "It scores you {own}, and your opponents nothing.",
+    "It lets you score {own} this turn, and your opponents nothing.",
+    "",
+    "",
+)
 _LEADS = (
     "It takes the lead in {area}, which pays {new}.",
     "It lets you take the lead this turn in {area}, which pays {new}.",
@@ -97,7 +103,8 @@ def _benefits(before: Table, after: Table, seat: Seat) -> Iterator[tuple[float, 
     scored = [new - old for old, new in zip(before.scores, after.scores, strict=True)]
     if scored[seat] > 0:
         most = max(scored[rival] for rival in rivals)
-        yield 1.5 * scored[seat] - 0.5 * min(most, scored[seat]), _SCORES, {"own": scored[seat], "most": most}
+        size = 1.5 * scored[seat] - 0.5 * min(most, scored[seat])
+        yield size, _SCORES if most else _SCORES_ALONE, {"own": scored[seat], "most": most}
     if (count := sum(after.provinces[rival] - before.provinces[rival] for rival in rivals)) > 0:
         yield 0.6 * count, _BANISHES, {"count": count}
     if (more := after.courts[seat] - before.courts[seat]) > 0:

@@ -68,7 +68,7 @@ class ElGrandeTactics(Tactics):
         return 0.8 * chance + 0.1 * (1 + tanh((own - max(totals)) / _GREAT_LEAD))
 
     def reason(self, game: ElGrande, decisions: Sequence[Decision], action: Action) -> str:
-        return reasons.reason(game, decisions, action)
+        return reasons.reason(game, decisions, action, self.rollout)
 
     def candidates(self, game: ElGrande, decisions: Sequence[Decision], rng: Random) -> Sequence[Action]:
         decision = decisions[0]

@@ -32,6 +32,8 @@ def reason(game: ElGrande, decisions: Sequence[Decision], action: Action, policy
             return f"It gives you back the {value}, which brings up to {caballeros(POWER_CARDS[value])} to court."
         case actions.TakeCaballeros(count):
             return f"It gives you {caballeros(table.courts[seat] + count)} in court, and only those can be placed."
+        case actions.StopRecalling():
+            return _plain(table, seat, action, None)
         case actions.RecallCaballero(region):
             return _loss(table, seat, region, 1)
         case actions.DismissCaballero(owner, source) if owner == seat:
@@ -83,6 +85,8 @@ def _disk(table: Table, seat: Seat, question: questions.WhereToDial, region: Are
         own, theirs = pay(table, region, seat), pay(table, region, rival)
         if theirs > own:
             return f"If {name(rival)} dials {area(region)} too, it isn't scored, which denies them {theirs}."
+        if not theirs:
+            return f"If nobody else dials {area(region)}, it scores you {own}, and your opponents nothing."
         return f"If nobody else dials {area(region)}, it scores you {own}, and no opponent more than {theirs}."
     held = table.caballeros[region][seat]
     if question.card in _LOSSES:
@@ -115,7 +119,8 @@ def _in_turn(game: ElGrande, decision: Decision, action: Action, policy: Policy)
     if at_once and _pays(table) != _pays(now):
         return at_once
     card = action.card if isinstance(action, actions.TakeActionCard) else table.action_cards[seat]
-    if isinstance(action, actions.TakeActionCard | actions.UseSpecialAction) and (own := _card(now, seat, card)):
+    takes_or_uses = isinstance(action, actions.TakeActionCard | actions.UseSpecialAction)
+    if takes_or_uses and (own := _card(now if card is Card.VETO else table, seat, card)):
         return own
     if isinstance(action, actions.DeclineSpecialAction) and actions.UseSpecialAction() in decision.options:
         used = _after(game, seat, actions.UseSpecialAction())
@@ -157,14 +162,23 @@ def _plain(table: Table, seat: Seat, action: Action, card: Card | None) -> str:
             held = caballeros(table.caballeros[region][seat])
             return f"It makes a lead pay you {HOME_BONUS} more in {area(region)}, where you have {held}."
         case actions.MoveScoreboard(scoreboard, region):
-            return f"It lays {phrases.scoreboard(scoreboard)} over the {phrases.values(table.values(region))} of {area(region)}."
+            printed = phrases.values(table.values(region))
+            return f"It lays {phrases.scoreboard(scoreboard)} over the {printed} of {area(region)}."
         case actions.UseSpecialActionFirst() if own_reason := _card(table, seat, card):
             return own_reason
+        case actions.UseSpecialActionFirst() if card:
+            court = table.courts[seat]
+            return f"It lets you see what {phrases.card(card)} does before you place from your court of {court}."
         case actions.TakeActionCard(taken):
             return f"It keeps {phrases.card(taken)} from the others, and lets you place up to {FACES[taken].stack}."
         case actions.StopPlacing() if table.courts[seat] and table.round < LAST_ROUND:
             return f"It keeps {caballeros(table.courts[seat])} in your court for a later turn."
-        case actions.StopPlacing() | actions.StopRecalling() | actions.DeclineSpecialAction() | actions.EndSpecialAction():
+        case (
+            actions.StopPlacing()
+            | actions.StopRecalling()
+            | actions.DeclineSpecialAction()
+            | actions.EndSpecialAction()
+        ):
             total = sum(pay(table, each, seat) for each in Area)
             return f"It leaves the board as it is, where the areas would pay you {total} in all."
     return f"It goes on with {phrases.card(card)}, with {caballeros(table.courts[seat])} in your court." if card else ""

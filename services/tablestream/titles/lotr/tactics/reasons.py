@@ -12,7 +12,7 @@ from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.die import FACES
 from tablestream.titles.lotr.frames import Payment, RollResult
 from tablestream.titles.lotr.hobbits import CHARACTERS
-from tablestream.titles.lotr.pieces import Card, GandalfCard, Location, Payer, SpaceKind, Symbol, Tile, Token
+from tablestream.titles.lotr.pieces import Card, Challenge, GandalfCard, Location, Payer, SpaceKind, Symbol, Tile, Token
 from tablestream.titles.lotr.rules.consequences import Consequence
 from tablestream.titles.lotr.rules.gandalf import PRICE
 from tablestream.titles.lotr.rules.scenarios import tokens_missing
@@ -40,7 +40,7 @@ def reason(game: GameState, decisions: Sequence[Decision], action: Action) -> st
             return _move(table, seat, line, action.stop_after or CARDS[card].symbol_count)
         case ac.ChooseLine(line):
             assert isinstance(question, qu.WhichLine)
-            return _move(table, seat, line, question.steps, by_ring=question.by_ring)
+            return _move(table, seat, line, question.steps, by_ring=question.by_ring, lands=question.landing_counts)
         case ac.DrawCards():
             return f"You hold {counted(held, 'card')}, and it draws 2 more."
         case ac.Heal():
@@ -57,8 +57,10 @@ def reason(game: GameState, decisions: Sequence[Decision], action: Action) -> st
         case ac.CallGandalf(hope):
             if hope is not None:
                 return _gandalf(game, hope)
-            unused = listed(map(name, table.gandalf_cards))
-            return f"It spends {PRICE} of your {table.players[seat].shields} shields on Gandalf, who still has {unused}."
+            if isinstance(question, qu.BeforeEvent) and _can_be_skipped(table):
+                return f"It lets the active player skip {TERMS[question.challenge].name} with Gandalf's Magic."
+            unused, shields = listed(map(name, table.gandalf_cards)), table.players[seat].shields
+            return f"It spends {PRICE} of your {shields} shields on Gandalf, who still has {unused}."
         case ac.UseGandalfCard():
             return _gandalf(game, action)
         case ac.PutOnRing():
@@ -71,6 +73,10 @@ def reason(game: GameState, decisions: Sequence[Decision], action: Action) -> st
     return _waiting(table, decisions, question)
 
 
+def _can_be_skipped(table: Table) -> bool:
+    return GandalfCard.MAGIC in table.gandalf_cards and table.next_event() is not Challenge.RING_IS_MINE
+
+
 def _gap(table: Table, seat: Seat, less: int = 0) -> str:
     return counted(table.sauron - table.players[seat].position - less, "step")
 
@@ -79,8 +85,8 @@ def _cards(table: Table, seat: Seat) -> str:
     return counted(len(table.players[seat].hand), "card")
 
 
-def _move(table: Table, seat: Seat, line: Symbol, steps: int, *, by_ring: bool = False) -> str:
-    """Return the best that moving a line does."""
+def _move(table: Table, seat: Seat, line: Symbol, steps: int, *, by_ring: bool = False, lands: bool = False) -> str:
+    """Return the best that moving a line does. The Ring takes nothing, unless it `lands` on its last space."""
     board, player, start = BOARDS[table.location], table.players[seat], table.markers[line]
     passed, place = board.lines[line][start : start + steps], LOCATION_NAMES[table.location]
     after = table.copy()
@@ -95,7 +101,7 @@ def _move(table: Table, seat: Seat, line: Symbol, steps: int, *, by_ring: bool =
             return f"It meets the condition of {TERMS[event].name}: {condition.description}."
     if by_ring and any(space.kind is SpaceKind.DIE for space in passed[:-1]):
         return f"It slips past a roll of the die on the {name(line)} line."
-    won = () if by_ring else passed
+    won = passed[-1:] if lands else () if by_ring else passed
     for space in won:
         token = _TOKENS.get(space.kind)
         if token is not None and token not in player.tokens and tokens_missing(table, seat):
@@ -121,27 +127,34 @@ def _payment(game: GameState, decision: Decision, question: qu.WhatPayment, acti
     table, seat, terms = game.table, decision.seat, TERMS[question.challenge]
     owed, met, unmet = phrases.cost(question.owed), _to_you(terms.met), _to_you(terms.unmet)
     if isinstance(action, ac.Decline):
-        payment = game.agenda[-1]
-        if len(decision.options) == 1:
-            return f"You can put nothing towards the {owed} that {terms.name} asks for."
-        if terms.payer in (Payer.GROUP, Payer.ONE_PLAYER) and isinstance(payment, Payment) and payment.seats[1:]:
-            return f"It spares you for now, and {listed(map(hobbit, payment.seats[1:]))} may yet be asked for {owed}."
-        if unmet:
-            return f"It spares you the {owed}, and if nobody pays, {unmet}." if terms.payer in (Payer.GROUP, Payer.ONE_PLAYER) else f"It spares you the {owed}, and {unmet} instead."
-        return f"It spares you the {owed}, and {terms.name} does no harm if unpaid."
+        return _refusal(game, decision, question)
     if isinstance(action, ac.Volunteer):
+        gap = _gap(table, seat, question.owed.corruption)
         if not unmet:
-            return f"Sauron is {_gap(table, seat)} from you, and for {owed} {met}."
+            return f"For {owed}, with Sauron {gap} away, {met}."
+        if question.owed.rolls:
+            return f"Sauron is {gap} from you, and if you don't roll, {unmet}."
         if table.sauron - table.players[seat].position <= question.owed.corruption:
             return f"It puts you out, but if nobody takes it on, {unmet}."
-        if question.owed.corruption:
-            return f"Sauron stays {_gap(table, seat, question.owed.corruption)} from you, and if nobody takes it on, {unmet}."
-        return f"Sauron is {_gap(table, seat)} from you, and if you don't roll, {unmet}."
+        return f"It leaves you {gap} from Sauron, and if nobody takes it on, {unmet}."
     if not terms.may_refuse(table, seat):
-        return f"It goes towards the {owed} that you must pay to stay in the game."
+        return f"You must pay {owed} to stay in the game."
     if unmet:
-        return f"It goes towards the {owed} for {terms.name}: if that isn't paid, {unmet}."
-    return f"It goes towards the {owed} for {terms.name}: once that is paid, {met}."
+        return f"It helps to pay {owed} for {terms.name}; unless that is paid, {unmet}."
+    return f"It helps to pay {owed} for {terms.name}; once that is paid, {met}."
+
+
+def _refusal(game: GameState, decision: Decision, question: qu.WhatPayment) -> str:
+    terms, payment = TERMS[question.challenge], game.agenda[-1]
+    owed, unmet = phrases.cost(question.owed), _to_you(terms.unmet)
+    shared = terms.payer in (Payer.GROUP, Payer.ONE_PLAYER)
+    if len(decision.options) == 1:
+        return f"{terms.name} asks for {owed}, and you have no way to pay."
+    if shared and isinstance(payment, Payment) and payment.seats[1:]:
+        return f"It spares you, and {listed(map(hobbit, payment.seats[1:]))} may yet be asked for {owed}."
+    if not unmet:
+        return f"It spares you {owed}, and {terms.name} does no harm if unpaid."
+    return f"It spares you {owed}, and if nobody pays, {unmet}." if shared else f"It spares you {owed}, but {unmet}."
 
 
 def _to_you(consequence: Consequence) -> str:
@@ -187,8 +200,9 @@ def _gandalf(game: GameState, use: ac.UseGandalfCard) -> str:
     if use.line is None:
         payment = next(frame for frame in reversed(game.agenda) if isinstance(frame, Payment))
         return f"Guidance puts 2 Wilds towards the {phrases.cost(payment.owed)} for {TERMS[payment.challenge].name}."
-    left = counted(max(0, table.spaces_left(use.line) - _GUIDANCE_STEPS), "space")
-    return f"Guidance moves the {name(use.line)} line for no card, to {left} from its end."
+    spaces = len(BOARDS[table.location].lines[use.line])
+    reached = min(spaces, table.markers[use.line] + _GUIDANCE_STEPS)
+    return f"Guidance moves the {name(use.line)} line for no card, to space {reached} of {spaces}."
 
 
 def _waiting(table: Table, decisions: Sequence[Decision], question: Question) -> str:
@@ -198,7 +212,8 @@ def _waiting(table: Table, decisions: Sequence[Decision], question: Question) ->
     saved += ["the Ring" for option in options if isinstance(option, ac.PutOnRing)]
     saved += [f"{PRICE} shields" for option in options if isinstance(option, ac.CallGandalf)]
     if not saved:
-        return "You have no yellow card, call of Gandalf or use of the Ring that could be played now."
+        return "You have no yellow card to play now, and can neither call Gandalf nor put on the Ring."
     nearest = max(table.living, key=lambda seat: table.players[seat].position)
     seat = question.seat if isinstance(question, qu.BeforeRoll | qu.AfterRoll | qu.BeforeElimination) else nearest
-    return f"It saves {listed(dict.fromkeys(saved))} for a worse moment, with Sauron {_gap(table, seat)} from {hobbit(seat)}."
+    kept = listed(dict.fromkeys(saved))
+    return f"It saves {kept} for a worse moment, with Sauron {_gap(table, seat)} from {hobbit(seat)}."
