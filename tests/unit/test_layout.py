@@ -59,7 +59,16 @@ def test_a_service_names_its_keys_in_one_module():
     naming = {str(path.relative_to(SOURCE)) for path in modules() if "store.key(" in path.read_text("utf-8")}
     assert {name for name in naming if not name.startswith(("infra/", "backup/"))} == {
         f"{service}/storage/keys.py"
-        for service in ("apps", "engine", "matchmaking", "moderation", "reviews", "scoring", "tournaments", "tournaments/series")
+        for service in (
+            "apps",
+            "engine",
+            "matchmaking",
+            "moderation",
+            "reviews",
+            "scoring",
+            "tournaments",
+            "tournaments/series",
+        )
     }
 
 

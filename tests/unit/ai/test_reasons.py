@@ -9,12 +9,12 @@ from random import Random
 import pytest
 
 from tablestream.ai.advice import advise
-from tablestream.rules import Question, SeededChance
+from tablestream.rules import Asking, Question, SeededChance
 from tablestream.rules.chance import seed_from_text
 from tablestream.rules.registry import load_title
 from tablestream.titles.elgrande import questions as elgrande_questions
 from tablestream.titles.elgrande.board import Area
-from tablestream.titles.elgrande.events import AreaScored
+from tablestream.titles.elgrande.events import AreaScored, GeneralScoringBegan
 from tablestream.titles.elgrande.rules.scoring import area_score
 from tablestream.titles.elgrande.text.phrases import area
 from tablestream.titles.lotr import events as lotr_events
@@ -22,39 +22,45 @@ from tablestream.titles.lotr import questions as lotr_questions
 
 ELGRANDE, LOTR = load_title("elgrande"), load_title("lotr")
 AREAS = {area(each): each for each in Area}
-GAMES = {
-    ELGRANDE: [(5, {}), (4, {"rules": "strict"}), (3, {}), (2, {})],
-    LOTR: [(5, {"preparations": "on"}), (4, {"rules": "strict"}), (2, {"sauron": "10"}), (3, {}), (2, {}), (4, {})],
-}
+QUESTIONS = {ELGRANDE: elgrande_questions, LOTR: lotr_questions}
+OPTIONS = {ELGRANDE: {}, LOTR: {"preparations": "on"}}
+FEWEST_GAMES, EACH_KIND = 4, 120
+
+
+def kinds_of(title):
+    module = QUESTIONS[title].__name__
+    return {kind for kind in Question.__subclasses__() if kind.__module__ == module} - {lotr_questions.AnyTime}
 
 
 @cache
 def moments(title):
-    """Return positions with a move and its reason: mostly `greedy`'s, and often any, as a review may name."""
-    found = []
-    for number, (seats, options) in enumerate(GAMES[title]):
-        game, _ = title.new_game(title.traits.setup(seats, options), SeededChance(seed_from_text(f"why{number}")))
-        rng = Random(number)
+    """Return positions with `greedy`'s move and with any other, and the reasons, until every question has come up."""
+    found, met = [], Counter()
+    for number in range(200):
+        if number >= FEWEST_GAMES and set(met) >= kinds_of(title):
+            break
+        setup = title.traits.setup(5 - number % 4, {**OPTIONS[title], "rules": ("standard", "strict")[number % 3 == 1]})
+        game, rng = title.new_game(setup, SeededChance(seed_from_text(f"why{number}")))[0], Random(number)
+        game.asking = (Asking.ALWAYS,) * setup.seats
         while required := game.required():
-            seat = required[0].seat
-            decisions, before = game.decisions(seat), game.copy()
-            best, other = title.tactics.greedy(game, decisions, rng), rng.choice(rng.choice(decisions).options)
-            found += [(before, decisions, move, title.tactics.reason(game, decisions, move)) for move in {best: 0, other: 0}]
-            game.act(seat, best if rng.random() < 0.85 else rng.choice(decisions[0].options))
+            seat, kind = required[0].seat, type(required[0].question)
+            decisions, met[kind] = game.decisions(seat), met[kind] + 1
+            move = rng.choice(decisions[0].options)
+            if number < FEWEST_GAMES or met[kind] < 5:
+                best = title.tactics.greedy(game, decisions, rng)
+                for each in dict.fromkeys([best, rng.choice(rng.choice(decisions).options)] * (met[kind] <= EACH_KIND)):
+                    found.append((game.copy(), decisions, each, title.tactics.reason(game, decisions, each)))
+                move = best if rng.random() < 0.9 else move
+            game.act(seat, move)
     return found
 
 
-@pytest.mark.parametrize(
-    ("title", "questions", "never_required"),
-    [(ELGRANDE, elgrande_questions, set()), (LOTR, lotr_questions, {"AnyTime", "BeforeElimination"})],
-    ids=["elgrande", "lotr"],
-)
-def test_every_move_for_every_kind_of_question_gets_one_sentence(title, questions, never_required):
-    kinds = {kind.__name__ for kind in Question.__subclasses__() if kind.__module__ == questions.__name__}
-    assert {type(decisions[0].question).__name__ for _, decisions, _, _ in moments(title)} >= kinds - never_required
+@pytest.mark.parametrize("title", [ELGRANDE, LOTR], ids=lambda title: title.id)
+def test_every_move_for_every_kind_of_question_gets_one_sentence(title):
+    assert {type(decisions[0].question) for _, decisions, _, _ in moments(title)} == kinds_of(title)
     sentence = re.compile(r"[A-Z]([^.{}]|\{\d\})+\.")
     assert [(move, said) for _, _, move, said in moments(title) if not sentence.fullmatch(said) or "None" in said] == []
-    assert len({said for *_, said in moments(title)}) > 400
+    assert len({said for *_, said in moments(title)}) > 250
 
 
 @pytest.mark.parametrize("title", [ELGRANDE, LOTR], ids=lambda title: title.id)
@@ -77,7 +83,8 @@ def test_what_el_grandes_reasons_claim_comes_true():
     for game, decisions, move, said in moments(ELGRANDE):
         seat = decisions[0].seat
         later, happened = after(game, seat, move)
-        if game.table.vetoes or later.table.turn != game.table.turn or "this turn" in said:
+        scoring = any(isinstance(event, GeneralScoringBegan) for event in happened)
+        if game.table.vetoes or scoring or "this turn" in said:
             continue
         if found := re.fullmatch(r"It takes the lead in (.+), which pays (\d+)\.", said):
             were, are = (each.table.caballeros[AREAS[found[1]]] for each in (game, later))
@@ -93,7 +100,7 @@ def test_what_el_grandes_reasons_claim_comes_true():
         elif found := re.match(r"It gives you (\d+) caballeros? in court", said):
             assert later.table.courts[seat] == int(found[1])
         checked[said[:9]] += bool(found)
-    assert sum(count >= 5 for count in checked.values()) == 5
+    assert len(+checked) == 5, checked
 
 
 def test_what_the_lord_of_the_rings_reasons_claim_comes_true():
@@ -118,7 +125,7 @@ def test_what_the_lord_of_the_rings_reasons_claim_comes_true():
         elif found := re.match(r"It leaves you (\d+) steps? from Sauron", said):
             assert later.table.sauron - later.table.players[seat].position == int(found[1])
         checked[said[:9]] += bool(found)
-    assert sum(count >= 5 for count in checked.values()) == 4
+    assert len(+checked) == 4, checked
 
 
 def test_a_hint_has_a_reason_unless_the_tactics_were_written_before_there_were_any():

@@ -1,13 +1,15 @@
 """What a review finds in simulated matches, and what it may not go by."""
 
+import lzma
 from dataclasses import replace
 from functools import cache
 from random import Random
 
+import msgspec
 import pytest
 from msgspec.structs import replace as changed
 
-from tablestream.ai import review, review_choices
+from tablestream.ai import review
 from tablestream.ai.levels import make_bot
 from tablestream.ai.review import NoTactics
 from tablestream.ai.review_choices import Choice, costliest
@@ -27,12 +29,12 @@ from tests.third_title.install import TITLE as LANTERNS
 from tests.unit.test_docs import ROOT
 
 ELGRANDE, LOTR = load_title("elgrande"), load_title("lotr")
-OPTIONS = {ELGRANDE: {"length": "short"}, LOTR: {}, LANTERNS: {}}
+OPTIONS = {ELGRANDE: {"length": "short"}, LOTR: {"sauron": "10"}, LANTERNS: {}}
 
 
 @cache
-def played(title, *levels):
-    return play_game(title, title.traits.setup(len(levels), OPTIONS[title]), [make_bot(x, title) for x in levels], "r")
+def played(title, *levels, seed="r"):
+    return play_game(title, title.traits.setup(len(levels), OPTIONS[title]), [make_bot(x, title) for x in levels], seed)
 
 
 def export_of(title, game, moves=None):
@@ -94,18 +96,19 @@ def places_nobody(game, seat, action):
 
 
 def steps_into_sauron(game, seat, action):
-    """The Ring-bearer takes a roll that Mithril or Belt would have spared, or throws a card away for nothing."""
-    options = [option for decision in game.decisions(seat) for option in decision.options]
-    if isinstance(action, lotr_actions.PlayCard) and lotr_actions.DrawCards() in options:
-        return next((option for option in options if isinstance(option, lotr_actions.DiscardCard)), None)
+    """The Ring-bearer volunteers for steps that end a game which could well be won."""
+    decision, table = game.decisions(seat)[0], game.table
+    if seat == table.bearer and lotr_actions.Volunteer() in decision.options:
+        fatal = table.players[seat].position + decision.question.owed.corruption >= table.sauron
+        return lotr_actions.Volunteer() if fatal and LOTR.tactics.evaluate(game, seat) > 0.3 else None
     return None
 
 
 @pytest.mark.parametrize(("title", "blunder"), [(ELGRANDE, places_nobody), (LOTR, steps_into_sauron)])
 def test_a_blunder_planted_in_good_play_is_the_costliest_choice(title, blunder):
-    game = played(title, "greedy", "greedy")
-    made, seat, bad = next(
-        (made, game.moves[made][0], bad)
+    game, made, seat, bad = next(
+        (game, made, game.moves[made][0], bad)
+        for game in (played(title, "greedy", "greedy", seed=str(seed)) for seed in range(100))
         for made, now in positions(title, game)
         if made > 20 and (bad := blunder(now, *game.moves[made]))
     )
@@ -114,7 +117,7 @@ def test_a_blunder_planted_in_good_play_is_the_costliest_choice(title, blunder):
 
 
 class Superstitious(Tactics):
-    """Prefers the last option, though what a position is worth is pure luck."""
+    """Prefers the last option. A position's worth is pure luck, drawn from the whole table with all its secrets."""
 
     def greedy(self, game, decisions, rng):
         return decisions[0].options[-1]
@@ -123,7 +126,7 @@ class Superstitious(Tactics):
         return lambda later: True
 
     def evaluate(self, game, seat):
-        return Random(repr((game.table.stacks, game.table.power_cards))).random()
+        return Random(msgspec.msgpack.encode(game.table)).random()
 
 
 def test_differences_that_are_only_luck_are_seldom_called_mistakes():
@@ -155,33 +158,37 @@ def reshuffled(title, export):
     return other
 
 
+def peek(title, monkeypatch):
+    """Have a review judge on the real game, in place of one imagined from what the seat knew."""
+    monkeypatch.setattr(Game, "knowledge", lambda real, seat, *_: Knowledge(real.setup, seat, real.copy(), (), (), ()))
+    monkeypatch.setattr(title.game, "imagine", lambda knowledge, rng: knowledge.view.copy())
+
+
 @pytest.mark.parametrize("title", [ELGRANDE, LOTR], ids=lambda title: title.id)
 def test_matches_that_differ_only_in_what_nobody_saw_get_the_same_review_and_a_peek_would_show(title, monkeypatch):
     game = played(title, "random", "random")
-    one = export_of(title, game, game.moves[:32])
+    one = export_of(title, game, game.moves[:24])
     other = reshuffled(title, one)
+    nosy = replace(title, tactics=Superstitious())
     found = review_export(title, one)
     assert any(seat.mistakes for seat in found.seats)
     assert review_export(title, other) == found
-
-    # The peek: what a seat "knows" is the real game, and its trials are played on that.
-    monkeypatch.setattr(Game, "knowledge", lambda real, seat, *_: Knowledge(real.setup, seat, real.copy(), (), (), ()))
-    monkeypatch.setattr(title.game, "imagine", lambda knowledge, rng: knowledge.view.copy())
-    monkeypatch.setattr(title.game, "redeal", lambda real, viewer, rng: real.copy())
-    far = replace(title, tactics=type("FarSighted", (type(title.tactics),), {"horizon": Tactics.horizon})())
-    monkeypatch.setattr(review_choices, "_THOROUGH", review_choices._Effort(2, 2, 0))
-    assert review_export(far, one) != review_export(far, other)
+    assert review_export(nosy, one) == review_export(nosy, other)
+    peek(title, monkeypatch)
+    assert review_export(nosy, one) != review_export(nosy, other)
 
 
-def test_a_seat_is_judged_alike_whatever_another_has_dialled_in_secret():
-    game = played(ELGRANDE, "random", "random")
+def test_a_seat_is_judged_alike_whatever_another_has_dialled_in_secret(monkeypatch):
+    game, nosy = played(ELGRANDE, "random", "random"), replace(ELGRANDE, tactics=Superstitious())
     made, now = next((made, now) for made, now in positions(ELGRANDE, game) if len(now.required()) == 2)
-    (seat, first), answer = game.moves[made : made + 2]
+    seat, first = game.moves[made]
     second = next(option for option in now.decisions(seat)[0].options if option != first)
-    one, other = (
-        review_export(ELGRANDE, export_of(ELGRANDE, game, [*game.moves[:made], (seat, disk)])) for disk in (first, second)
-    )
-    assert one.seats[answer[0]] == other.seats[answer[0]]
+    exports = [export_of(ELGRANDE, game, [*game.moves[:made], (seat, disk)]) for disk in (first, second)]
+    one, other = (review_export(nosy, export).seats for export in exports)
+    assert (one[1 - seat] == other[1 - seat], one[seat] == other[seat]) == (True, False)
+    peek(ELGRANDE, monkeypatch)
+    one, other = (review_export(nosy, export).seats for export in exports)
+    assert one[1 - seat] != other[1 - seat]
 
 
 @pytest.mark.parametrize("instead", [{"bot": True}, {}], ids=["an AI that stood in", "a timeout or an auto-answer"])
@@ -197,7 +204,7 @@ def test_moves_that_were_made_for_a_player_are_not_held_against_them(instead):
 
 async def test_a_workers_copy_has_no_player_and_no_seed_and_gives_the_same_review():
     game = played(LOTR, "random", "random")
-    export = export_of(LOTR, game, game.moves[:40])
+    export = export_of(LOTR, game, game.moves[:20])
     copy = await for_worker(export)
     for secret in (b"ana0", b"ana1", export.seed):
         assert (secret in export.SerializeToString(), secret in copy.SerializeToString()) == (True, False)
@@ -218,9 +225,10 @@ def test_a_long_match_has_a_bounded_number_of_points(monkeypatch):
 
 
 @pytest.mark.parametrize("title", [ELGRANDE, LOTR], ids=lambda title: title.id)
-def test_a_match_of_the_first_release_is_reviewed_under_its_own_rules(title, monkeypatch):
-    path = min((ROOT / "tests" / "titles" / title.id / "fixtures" / "format-1-rules-1").glob("*.json"))
-    export, setups = untyped_export(read_export(path)[1]), set()
+def test_a_match_of_the_first_release_is_reviewed_under_its_own_rules(title, monkeypatch, tmp_path):
+    path = min((ROOT / "tests" / "titles" / title.id / "fixtures" / "format-1-rules-1").glob("*.json.xz"))
+    (tmp_path / "export.json").write_bytes(lzma.decompress(path.read_bytes()))
+    export, setups = untyped_export(read_export(tmp_path / "export.json")[1]), set()
 
     def judge(title, choices, goes_on):
         setups.update(choice.knowledge.setup.rules_version for choice in choices)

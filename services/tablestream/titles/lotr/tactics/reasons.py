@@ -69,7 +69,10 @@ def reason(game: GameState, decisions: Sequence[Decision], action: Action) -> st
     if isinstance(question, qu.WhatPayment):
         return _payment(game, decisions[0], question, action)
     if isinstance(question, qu.WhichGift):
-        return f"It keeps your hand at {counted(held, 'card')}."
+        if question.receiver is None:
+            return f"It keeps your hand at {counted(held, 'card')}."
+        other = question.receiver
+        return f"It keeps your hand at {counted(held, 'card')}, and {hobbit(other)} has {_cards(table, other)} already."
     return _waiting(table, decisions, question)
 
 
