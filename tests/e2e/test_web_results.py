@@ -19,10 +19,16 @@ OUTCOME = """async ([cooperative, given]) => {
   return [...panel.querySelectorAll("h2, p, li")].map(words);
 }"""
 
+REVIEW = """async (matchId) => {
+  const { api } = await import("/session.js");
+  const news = api.stream("tablestream.api.v1.ReviewService", "WatchReview", { title: "elgrande", matchId });
+  return (await news.next()).value.review;
+}"""
+
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
-    server = WebServer(tmp_path_factory.mktemp("web"), TABLESTREAM_SILENCE_SECONDS="5")
+    server = WebServer(tmp_path_factory.mktemp("web"), TABLESTREAM_SILENCE_SECONDS="5", TABLESTREAM_REVIEW_NICENESS="0")
     try:
         server.start()
         yield server
@@ -160,3 +166,29 @@ def test_look_alikes_are_told_apart_at_the_table_in_the_match_and_in_the_chat(vi
     assert host.page.evaluate(told_apart, keyed) == ["Ana 1", "\u0410na 2", "Ana l 3", "Bo"]
     bots = [{"name": "Bot 2"}, {"name": "Bot", "bot": True}, {"name": "Bot", "bot": True}, {"name": "Ana B"}]
     assert host.page.evaluate(told_apart, bots) == ["Bot 2 1", "Bot 2", "Bot 3", "Ana B"]
+
+
+def test_a_review_charts_the_replay_and_a_click_tries_the_better_move_in_that_seat(visit):
+    ana = visit(PHONE)
+    ana.open_table("Ana", "elgrande", seats=2, bots=2, length="short")
+    ana.press("Review")
+    chart = ana.page.get_by_role("slider", name="Prospects, move by move")
+    chart.press("Home")
+    expect(ana.page.locator(".match")).to_have_attribute("data-version", "1")
+    expect(chart).to_have_attribute("aria-valuetext", re.compile(r"Move 1 of \d+: Bot 1 \d+, Bot 2 \d+"))
+    ana.page.locator(".seat-keys button").last.tap()
+    worst = ana.page.locator(".costliest li").first
+    version, better = re.search(r"(?s)Move (\d+) cost.*Better: (.+?)\.", worst.inner_text()).groups()
+    ana.press(f"Show move {version}")
+    expect(ana.page.locator(".match")).to_have_attribute("data-version", version)
+    assert (ana.barriers(), ana.overflows()) == ([], False)
+
+    reviewed = ana.match_id
+    ana.press(f"Try it from move {version}")
+    expect(ana.page.locator(".advice")).to_contain_text(better)
+    ana.page.wait_for_selector(MY_MOVE)
+    fork = ana.call("elgrande.v1.ElGrandeService", "GetMatch", {"matchId": ana.match_id})
+    assert fork["match"]["fork"] == {"matchId": reviewed, "version": int(version), "keepsSeed": True}
+    review = ana.page.evaluate(REVIEW, reviewed)
+    labels = [option["label"] for option in fork["update"]["decisions"][0]["options"]]
+    assert (fork["update"]["seat"], review["seats"][1]["mistakes"][0]["better"]["label"] in labels) == (1, True)

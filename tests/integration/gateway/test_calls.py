@@ -39,7 +39,7 @@ async def test_every_method_that_a_service_serves_is_there_but_play_and_the_inte
                 continue
             flags, data = await anext(frames(response))
             assert flags == 0 or b"grpc-status: 14" not in data, method.name
-    assert missing == {"Play", "CreateMatch", "ReportDeliveries"}
+    assert missing == {"Play", "CreateMatch", "ReportDeliveries", "BeginReview", "ReportReview"}
     assert len(served) - 2 * len(title_ids()) - 1 == len(list(public_methods()))
 
 
