@@ -132,7 +132,8 @@ class Builder:
             key, value = (
                 self._wild(Field.CPPTYPE_STRING) if wild and self.rng.random() < 0.5 else part for part in known
             )
-            target[key] = value
+            held = field.message_type.fields_by_name["value"]
+            target[key] = value if held.cpp_type == Field.CPPTYPE_STRING else self._scalar(held, wild=wild)
         elif field.message_type is None and field.is_repeated:
             values = [self._scalar(field, wild=wild) for _ in range(min(count, 5))]
             target.extend(values * (count // len(values)))
