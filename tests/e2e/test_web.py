@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -341,6 +342,43 @@ def test_a_seventh_tab_loads_and_moves_beside_six_that_wait_at_tables_and_then_p
     for tab in tabs:  # Even those that have given their streams up.
         tab.wait_for_selector(MY_MOVE)
     load_and_move()
+
+
+@pytest.mark.parametrize(
+    ("lost", "status"),
+    [
+        (["start.js"], None),
+        (["app.js", "app.js", "kit/dom.js", "pages/lobby.js"], None),
+        (["pages/lobby.js", "pages/lobby.js", "styles/base.css", "styles/base.css"], 503),
+        (["live/places.js", "styles/pages.css"], None),
+    ],
+)
+def test_a_page_mends_the_loss_of_any_of_its_files(visit, lost, status):
+    """They are lost in turn: with no status as when the device's network changes, or shed by a busy gateway."""
+    ana, lost = visit(), list(lost)
+
+    def lose(route):
+        if (name := route.request.url.removeprefix(f"{ana.url}/")) not in lost:
+            return route.continue_()
+        lost.remove(name)
+        return route.fulfill(status=status) if status else route.abort()
+
+    ana.page.route(re.compile("|".join(lost)), lose)
+    expect(ana.open().page.locator("body:has(#notices) #name")).to_be_visible()
+    assert lost == []
+    sheets = ana.page.locator("link[rel=stylesheet]")
+    assert all(sheets.evaluate_all("all => all.map((link) => link.sheet.cssRules.length)"))
+
+
+def test_a_page_whose_file_stays_lost_says_so_and_stops_reloading(visit):
+    ana, loads = visit(), []
+    ana.context.add_init_script("const later = setTimeout; window.setTimeout = (work, ms) => later(work, ms / 100)")
+    ana.page.route("**/kit/dom.js", lambda route: route.abort())
+    ana.page.on("request", lambda asked: asked.is_navigation_request() and loads.append(asked))
+    expect(ana.open().page.locator("main")).to_have_text("A part of this page couldn't be loaded. Try again.")
+    assert len(loads) == 7
+    wait_until(ana.page, lambda: ana.problems)
+    assert "app.js" in ana.problems.pop()
 
 
 def test_two_people_meet_in_the_queue_and_play_a_title_that_has_no_drawing_code(visit):

@@ -63,5 +63,5 @@ async function route() {
 
 addEventListener("hashchange", route);
 route();
-// The pages work without it, so a failure to fetch it is no reason to reload them.
-import("./live/notices.js").then((notices) => notices.start(), console.warn);
+// The pages work without it, but an entrant wouldn't be called to their table.
+load("./live/notices.js").then((notices) => notices.start(), console.warn);

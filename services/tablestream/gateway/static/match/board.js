@@ -1,7 +1,7 @@
 // Loads a title's drawing code.
 
 import { h } from "../kit/dom.js";
-import { load } from "../start.js";
+import { load, loadAgain } from "../start.js";
 
 const styles = new Map();
 
@@ -10,7 +10,7 @@ export async function loadBoard(titleId) {
   const folder = new URL(`../titles/${titleId}/`, import.meta.url);
   if (!styles.has(titleId)) {
     styles.set(titleId, new Promise((done) => {
-      const onerror = () => (styles.delete(titleId), done());
+      const onerror = ({ target }) => loadAgain(target).then((loaded) => (loaded || styles.delete(titleId), done()));
       document.head.append(h("link", { rel: "stylesheet", href: new URL("board.css", folder), onload: done, onerror }));
     }));
   }
