@@ -11,6 +11,8 @@ BIN := .venv/bin
 UV := UV_PROJECT_ENVIRONMENT=.venv .tools/bin/uv
 RUNTIME := .venv/.runtime-installed
 DEV := .venv/.dev-installed
+# In the folders' order, which ends with short files. xdist's own ends with the files of few, long tests, and idle cores.
+PYTEST = $(BIN)/pytest -n $(JOBS) --dist loadfile --no-loadscope-reorder
 
 PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
 FOUND_PYTHON = $(shell for name in $(PYTHON); do \
@@ -27,7 +29,7 @@ define sync
 	$(UV) sync --quiet --frozen --compile-bytecode --python "$$python" $(1)
 endef
 
-.PHONY: help install demo run up down image test test-cluster test-stack test-bench chaos bench lint format protos reference example
+.PHONY: help install bytecode demo run up down image test test-cluster test-stack test-bench chaos bench lint format protos reference example
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -50,13 +52,11 @@ down: $(RUNTIME) ## Stop the Compose stack; its data stays
 image: $(RUNTIME) ## Build the image
 	@exec deploy/stack image
 
-test: $(DEV) ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
-	@# The tests start hundreds of processes, which must not each compile the source where Python keeps no bytecode.
-	@$(BIN)/python -m compileall -q services
-	$(BIN)/pytest -n $(JOBS) --dist loadfile $(ARGS)
+test: bytecode ## Run the tests (ARGS="paths or pytest flags", JOBS=processes)
+	$(PYTEST) $(ARGS)
 
-test-cluster: $(DEV) ## Run the integration tests with the log on Redis Cluster (ARGS, JOBS)
-	TABLESTREAM_TEST_REDIS=cluster $(BIN)/pytest -n $(JOBS) --dist loadfile -o testpaths=tests/integration $(ARGS)
+test-cluster: bytecode ## Run the integration tests with the log on Redis Cluster (ARGS, JOBS)
+	TABLESTREAM_TEST_REDIS=cluster $(PYTEST) -o testpaths=tests/integration $(ARGS)
 
 test-stack: $(DEV) ## Test both Compose stacks, which takes minutes (ARGS)
 	TABLESTREAM_TEST_STACK=1 $(BIN)/pytest tests/e2e/test_compose.py $(ARGS)
@@ -70,7 +70,7 @@ bench: $(RUNTIME) ## Measure what a move costs, which takes a quiet machine some
 chaos: $(DEV) ## Play 100 matches and a tournament under 60 faults, and check the guarantees (ARGS=--help)
 	@exec $(BIN)/python -m tests.chaos $(ARGS)
 
-lint: $(DEV) ## Check style, types, imports, protos, generated files and the lock file
+lint: bytecode ## Check style, types, imports, protos, generated files and the lock file
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -100,6 +100,10 @@ reference: $(DEV) ## Generate the API reference and the settings page
 
 example: $(RUNTIME) ## Build the Rust client, and have it play a match (needs cargo)
 	$(BIN)/python examples/run_rust.py
+
+# The checks start hundreds of processes, which must not each compile the source where Python keeps no bytecode.
+bytecode: $(DEV)
+	@$(BIN)/python -m compileall -q services
 
 # --inexact leaves the development tools in place, if they are there.
 $(RUNTIME): pyproject.toml uv.lock

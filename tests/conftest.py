@@ -1,5 +1,6 @@
 """What every test can ask for. Nothing here starts, or looks for Docker, until a test does."""
 
+import gc
 import os
 import signal
 
@@ -26,6 +27,19 @@ def pytest_configure(config):
         signal.signal(signal.SIGINT, signal.default_int_handler)
     if os.environ.get(_KIND_OF_REDIS, "") not in ("", "single", "cluster"):
         raise pytest.UsageError(f"{_KIND_OF_REDIS} must be single or cluster.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported lives to the end, so the garbage collector needn't walk it, now or later."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(8000)
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

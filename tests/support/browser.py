@@ -54,7 +54,8 @@ _PLAY = """async ([until, seconds, liked]) => {
 @contextmanager
 def chromium():
     """Start the browser."""
-    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+    # The headless shell is the same engine without the windows, each of which takes over a second of CPU to open.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
     path = os.environ.get("TABLESTREAM_TEST_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
         missing("Chromium on PATH, or its path in TABLESTREAM_TEST_CHROMIUM")
