@@ -1,5 +1,7 @@
 """Finds the command that was asked for, runs it, and tells expected errors in one sentence."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from importlib.metadata import version
@@ -63,12 +65,23 @@ def build_app(names: list[str]) -> typer.Typer:
     return app
 
 
+def _load(names: list[str]) -> typer.Typer:
+    """Build the app. Its modules live to the end, and searching them for garbage took a third of a short command."""
+    gc.disable()
+    app = build_app(names)
+    gc.freeze()
+    gc.set_threshold(8000)  # Many commands import more as they run.
+    gc.enable()
+    atexit.register(gc.freeze)
+    return app
+
+
 def main() -> None:
     """Run the command line."""
     allow_open_files(_OPEN_FILES)
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     try:
-        build_app(asked or list(COMMANDS))(prog_name="tablestream")
+        _load(asked or list(COMMANDS))(prog_name="tablestream")
     except PlainError as error:
         print(error, file=sys.stderr)
         sys.exit(1)
