@@ -63,7 +63,8 @@ def build_app(relay: Relay, limits: Limits, allowed_origins: Sequence[str]) -> A
                 allowance.admit()
                 await allowance.in_turn(Priority.ORDINARY, lambda: asyncio.sleep(0))
             except Refusal as refusal:
-                await PlainTextResponse(f"{refusal}\n", 503, {"retry-after": "1"})(scope, receive, send)
+                # A browser that is refused the page itself has no script yet that could ask again.
+                await PlainTextResponse(f"{refusal}\n", 503, {"retry-after": "1", "refresh": "2"})(scope, receive, send)
             else:
                 await pages(scope, receive, send)
 
