@@ -96,6 +96,7 @@ class Stack:
             "service_addresses": {},
         }
         self.exits = AsyncExitStack()
+        self._signing_as = self._tokens = None
 
     def place(self, name):
         """Give a service a port of its own, at which the others will look for it."""
@@ -152,7 +153,9 @@ class Stack:
         return channel
 
     def token(self, role, subject="somebody", seconds=600, **claims):
-        return Tokens(Settings(**self.settings)).issue(Caller(role, subject, **claims), seconds)[0]
+        if self._signing_as != (now := repr(self.settings)):  # Reading settings costs more than most calls do.
+            self._signing_as, self._tokens = now, Tokens(Settings(**self.settings))
+        return self._tokens.issue(Caller(role, subject, **claims), seconds)[0]
 
     def headers(self, role=Role.SERVICE, subject="somebody", **claims):
         return bearer(self.token(role, subject, **claims))
