@@ -48,7 +48,7 @@ function supplies(table) {
       h("div.tiles", { role: "group", "aria-label": "The latest tiles" }, view.turnedTiles.slice(-SHOWN_TILES).map((kind) => tile(kind))),
       supply(table.offer(is("drawCards")), "card", "Deck", counted(view.deckSize, "card")),
       supply(table.offer(is("putOnRing"), { class: view.ringUsed && "used" }), "ring", "The Ring", ringNote)),
-    h("div.gandalf", supply(table.offer(plainCall), "hat", "Gandalf", counted(catalogue.gandalfPrice, "shield")), h("div", gandalf)),
+    h("div.gandalf", supply(table.offer(plainCall, { title: "To say what you hope for, choose one of his cards." }), "hat", "Gandalf", counted(catalogue.gandalfPrice, "shield")), h("div", gandalf)),
     foreseen.length > 0 && h("div.tiles.foreseen", h("small", "You foresee"), foreseen.map((kind) => tile(kind))));
 }
 

@@ -23,10 +23,7 @@ const FRAMES = {
   gift: (table, { seat }) => ["card", `${hobbitName(table, seat)} may pass a card`, "It goes face down."],
   sharing: (table, { seat }) =>
     ["card", `${hobbitName(table, seat)} shares out cards`, table.view.cardsToShare.map((card) => cardOf(table, card).name).join(", ")],
-  gandalfPick: (table, { caller, hope }) => [
-    "hat", `${hobbitName(table, caller)} has called Gandalf`,
-    hope ? `The active player picks his card. ${hobbitName(table, caller)} hopes for ${pick(table, hope)}.` : "The active player picks his card.",
-  ],
+  gandalfPick: (table, { caller }) => ["hat", `${hobbitName(table, caller)} has called Gandalf`, "The active player picks his card."],
   tileOrdering: (table, { seat }) => ["hat", `${hobbitName(table, seat)} has Foresight`, "The coming tiles go back in any order."],
   pendingTile: (table, { tile }) => [tile, `The ${tileOf(table, tile).name} tile is up`, told(tileOf(table, tile))[1]],
   lull: () => ["sundial", "Play is about to go on"],
@@ -55,9 +52,16 @@ export function moment(table) {
     icon(symbol, ""),
     h("div", h("h3", heading), h("p", sentence)),
     !outcome && h("div.terms",
+      frame?.hope && row("Hoping for", hope(table, frame.hope)),
       payment && row("Still owed", cost(table, payment.owed)),
       payment && table.view.pledges.length > 0 && row("Pledged", table.view.pledges.map((each) => pledge(table, each))),
       frame?.waiting?.length ? row("May step in", inOrder(frame.waiting, ", ")) : payment && row(payment.secondRound ? "Last round" : "Asked", inOrder(payment.seats, " › "))));
+}
+
+/** What the caller hopes for, which the active player can grant with one click. */
+function hope(table, hoped) {
+  const grants = (action) => action.kind === "useGandalfCard" && ["card", "beneficiary", "line"].every((field) => action[field] === hoped[field]);
+  return h("span.spell", table.offer(grants), pick(table, hoped));
 }
 
 function pick(table, { card, beneficiary, line }) {

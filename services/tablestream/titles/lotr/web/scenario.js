@@ -18,7 +18,7 @@ export function corruption(table) {
   const { players, sauron, ringBearer } = table.view;
   const spaces = Array.from({ length: table.catalogue.lastCorruptionSpace + 1 }, (_, space) => {
     const here = players.flatMap((player, seat) => (player.alive && player.position === space ? [seat] : []));
-    return h("li", { class: space >= sauron && "fallen" },
+    return h("li", { class: space >= sauron && "fallen", role: "none" },
       h("small", space),
       h("div", here.map((seat) => h("span", { class: seat === ringBearer && "bearer", title: hobbitName(table, seat) }, mark(seat))),
         space === sauron && icon("eye", "Sauron")));
