@@ -14,6 +14,12 @@ def is_forced(decisions: Sequence[Decision]) -> bool:
     return len(decisions) == 1 and len(decisions[0].options) == 1
 
 
+def requested(decision: Decision) -> Action | None:
+    """Return the option that another seat has asked for, if there is one."""
+    answer = decision.question.requested_answer()
+    return answer if answer is not None and answer in decision.options else None
+
+
 class GreedyBot:
     """Plays a title that has tactics."""
 
@@ -41,4 +47,6 @@ class AmateurBot(GreedyBot):
     def choose(self, decisions: Sequence[Decision], recall: Callable[[], Knowledge], rng: Random) -> Action:
         if is_forced(decisions):
             return decisions[0].options[0]
+        if (answer := requested(decisions[0])) is not None:
+            return answer
         return self._amateur(self._imagine(recall(), rng), decisions, rng, self._skill)

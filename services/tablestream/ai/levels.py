@@ -5,7 +5,7 @@ from functools import partial
 from random import Random
 from typing import NamedTuple, Protocol
 
-from tablestream.ai.greedy import AmateurBot, GreedyBot
+from tablestream.ai.greedy import AmateurBot, GreedyBot, requested
 from tablestream.ai.search import SearchBot
 from tablestream.errors import PlainError
 from tablestream.rules import Action, Decision, Knowledge
@@ -28,12 +28,14 @@ class Bot(Protocol):
 
 
 class RandomBot:
-    """Answers the required decision with any option."""
+    """Answers the required decision with any option, unless another seat has asked for one."""
 
     def __init__(self, title: Title) -> None:
         pass
 
     def choose(self, decisions: Sequence[Decision], recall: Callable[[], Knowledge], rng: Random) -> Action:
+        if (answer := requested(decisions[0])) is not None:
+            return answer
         options = decisions[0].options
         return options[int(rng.random() * len(options))]
 

@@ -1,13 +1,17 @@
 """The yellow cards, Gandalf's cards and the Ring."""
 
+from random import Random
+
 import pytest
 
+from tablestream.ai.levels import LEVELS, make_bot
 from tablestream.rules import Asking
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr import questions as qu
 from tablestream.titles.lotr.costs import Cost
 from tablestream.titles.lotr.pieces import Card, Challenge, Face, GandalfCard, Location, Tile
+from tablestream.titles.lotr.title import TITLE
 from tests.titles.lotr.scene import FIGHT, FRODO, HIDE, PIPPIN, SAM, TRAVEL, Scene, facing, playing
 
 FRODOS_TILE = [(FRODO, qu.NextTile())]
@@ -112,6 +116,14 @@ def test_a_caller_may_hope_for_any_pick_in_sight_of_all_and_a_timeout_honours_it
     assert scene.log[-1] == ev.GandalfCalled(SAM, 5, HEAL_SAM)
     assert scene.game.view(None).agenda[-1].hope == HEAL_SAM
     assert scene.time_out().positions == [1, 1, 0]
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_every_ai_level_picks_what_the_caller_hopes_for(level):
+    hope = ac.UseGandalfCard(GandalfCard.FORESIGHT, PIPPIN)
+    game = Scene(shields={SAM: 5}, positions={FRODO: 9}).do(SAM, ac.CallGandalf(hope)).game
+    bot, decisions = make_bot(level, TITLE), game.decisions(FRODO)
+    assert {bot.choose(decisions, lambda: game.knowledge(FRODO, ()), Random(seed)) for seed in range(5)} == {hope}
 
 
 def test_a_hope_that_has_become_pointless_is_no_longer_the_default():

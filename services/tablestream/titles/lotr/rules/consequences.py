@@ -37,14 +37,23 @@ class Consequence(NamedTuple):
 
     description: str
     happen: Effect
-    harm: Harm = Harm()
+
+
+HARMS: dict[Consequence, Harm] = {}
+"""The harm of every consequence. It is no field of one, since programs may unpack those as pairs."""
+
+
+def _consequence(description: str, effect: Effect, **harm: int) -> Consequence:
+    made = Consequence(description, effect)
+    HARMS[made] = Harm(**harm)
+    return made
 
 
 def _described(description: str, **harm: int) -> Callable[[Effect], Consequence]:
-    return lambda effect: Consequence(description, effect, Harm(**harm))
+    return lambda effect: _consequence(description, effect, **harm)
 
 
-NONE = Consequence("", lambda game, seat: None)
+NONE = _consequence("", lambda game, seat: None)
 
 
 def both(first: Consequence, second: Consequence) -> Consequence:
@@ -54,19 +63,18 @@ def both(first: Consequence, second: Consequence) -> Consequence:
         first.happen(game, seat)
         second.happen(game, seat)
 
-    return Consequence(
-        f"{first.description} and {second.description}", happen, Harm(*map(add, first.harm, second.harm))
-    )
+    harm = Harm(*map(add, HARMS[first], HARMS[second]))
+    return _consequence(f"{first.description} and {second.description}", happen, **harm._asdict())
 
 
 def sauron(steps: int) -> Consequence:
     """Return Sauron's move."""
-    return Consequence(f"Sauron moves {steps}", lambda game, seat: move_sauron(game, steps), Harm(sauron=steps))
+    return _consequence(f"Sauron moves {steps}", lambda game, seat: move_sauron(game, steps), sauron=steps)
 
 
 def wins(card: Card) -> Consequence:
     """Return the active player's gain of a feature card."""
-    return Consequence(
+    return _consequence(
         f"the active player wins {CARDS[card].name}", lambda game, seat: win_card(game, game.table.active, card)
     )
 

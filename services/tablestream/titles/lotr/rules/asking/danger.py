@@ -13,7 +13,7 @@ from tablestream.titles.lotr.die import FACES
 from tablestream.titles.lotr.frames import PendingEvent, PendingRoll, PendingTile, RollResult, TokenCheck
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Challenge, Payer, Tile
-from tablestream.titles.lotr.rules.consequences import Harm
+from tablestream.titles.lotr.rules.consequences import HARMS, Harm
 from tablestream.titles.lotr.rules.scenarios import tokens_missing
 from tablestream.titles.lotr.rules.table import Table
 from tablestream.titles.lotr.tiles import TILES
@@ -71,7 +71,7 @@ def _gap(table: Table, seat: Seat) -> int:
 
 
 def _harm(table: Table, terms: Terms) -> Harm:
-    return (terms.met if terms.condition is not None and terms.condition.holds(table) else terms.unmet).harm
+    return HARMS[terms.met if terms.condition is not None and terms.condition.holds(table) else terms.unmet]
 
 
 def _puts_out(table: Table, harm: Harm, failing: Sequence[Seat]) -> bool:
