@@ -1,5 +1,7 @@
 """The four points on which `rules=strict` differs."""
 
+from random import Random
+
 import pytest
 
 from tablestream.rules import Asking
@@ -7,6 +9,7 @@ from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr import questions as qu
 from tablestream.titles.lotr.pieces import Card, Challenge, Ending, Face, GandalfCard, Location, Tile, Token
+from tablestream.titles.lotr.title import TITLE
 from tests.titles.lotr.scene import FIGHT, FRIEND, FRODO, HIDE, PIPPIN, SAM, TRAVEL, WILD, Scene, facing, playing
 
 STRICT = {"rules": "strict"}
@@ -43,6 +46,13 @@ def test_a_ring_that_has_been_used_is_not_forced_and_nor_is_one_at_a_side_lines_
     scene.do(FRODO, ac.PlayCard(Card.LEGOLAS, HIDE), ac.PutOnRing(), ac.ChooseLine(TRAVEL))
     scene.do(FRODO, ac.PlayCard(Card.BOW, FIGHT))
     assert (scene.happened(ev.RingPutOn), scene.table.location) == ([ev.RingPutOn(FRODO)], Location.LOTHLORIEN)
+
+
+def test_the_ai_can_weigh_aid_when_the_ring_is_forced_on_the_last_open_line():
+    position = {"markers": {FIGHT: 9, HIDE: 7, TRAVEL: 7}, "hands": {FRODO: [Card.BELT]}, "tiles": [Tile.FIGHT]}
+    scene = Scene(options=STRICT, asking=Asking.WHEN_IT_MATTERS, **position).turn_up()
+    assert scene.asked == [(FRODO, qu.BeforeRoll(FRODO))]
+    assert TITLE.tactics.greedy(scene.game, scene.game.decisions(FRODO), Random(0)) in scene.choices
 
 
 def test_gollums_roll_still_follows_a_move_that_the_ring_has_finished():

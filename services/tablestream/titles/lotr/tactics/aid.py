@@ -189,4 +189,6 @@ def _after_ring_roll(outlook: Outlook) -> float:
 
 def _best_ring_move(outlook: Outlook, face: Face) -> float:
     outlook.suffer(outlook.bearer, face)
-    return max(rate_lines(outlook, FACES[face].ring_steps, by_ring=True).values())
+    ratings = rate_lines(outlook, FACES[face].ring_steps, by_ring=True)
+    # The move that forced the Ring on is counted already, and may have finished the last open line.
+    return max(ratings.values()) if ratings else value(outlook)
