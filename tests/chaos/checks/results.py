@@ -56,7 +56,8 @@ def _decisions(match):
     made, asked, wire = Counter(), {}, match.title.wire
     for record, game, _ in match.replay():
         entry, seat = record.entry, record.entry.actor.seat
-        answers = entry.HasField("action") and wire.actions.decode(entry.action) in asked.get(seat, ())
+        chosen = entry.HasField("action") and not entry.actor.automatic
+        answers = chosen and wire.actions.decode(entry.action) in asked.get(seat, ())
         made[seat, bool(entry.actor.player_id)] += answers and bool(match.info.seats[seat].player_id)
         asked = {each.seat: each.options for each in game.required() if not each.window}
     return {seat: (made[seat, True], made[seat, False]) for seat in range(len(match.info.seats))}

@@ -50,7 +50,8 @@ def _contents(evidence, matches):
         for record, game, seats in match.replay():
             ended = ended or any(event.HasField("match_ended") for event in record.entry.match_events)
             sealed = sealed and not any(event.HasField("match_unsealed") for event in record.entry.match_events)
-            awaited = [] if ended else sorted((d.seat, d.window, seats[d.seat].deadline_ms) for d in game.required())
+            asked = [each for each in game.required() if each.seat not in record.unasked_seats]
+            awaited = [] if ended else sorted((d.seat, d.window, seats[d.seat].deadline_ms) for d in asked)
             for stream, received, update in seen[record.entry.version]:
                 where = f"{_name(stream)} at version {update.version}"
                 if update.view != wire.views.to_message(game.view(stream.seat)):
@@ -59,15 +60,15 @@ def _contents(evidence, matches):
                     yield "awaited-differs", f"{where} was told of other awaited seats or deadlines than {awaited}"
                 if update.seed != (match.records[0].seed if ended and not sealed else b""):
                     yield "seed-differs", f"{where} got {'a seed that it should not' if update.seed else 'no seed'}"
-                due = [] if ended or stream.seat is None else _decisions_due(game, stream.seat, wire)
+                due = [] if ended or stream.seat is None else _decisions_due(game, asked, stream.seat, wire)
                 if update.decisions and _decisions_sent(update) != due:
                     yield "decisions-differ", f"{where} got other decisions than the rules give"
                 if due and not update.decisions and not _was_past(match, update.version, received):
                     yield "decisions-withheld", f"{where} got no decisions, though that was the latest version"
 
 
-def _decisions_due(game, seat, wire):
-    due = [(True, each, each.default) for each in game.required() if each.seat == seat]
+def _decisions_due(game, asked, seat, wire):
+    due = [(True, each, each.default) for each in asked if each.seat == seat]
     if optional := game.optional(seat):
         due.append((False, optional, 0))
     return [
