@@ -4,7 +4,7 @@ import { h } from "../kit/dom.js";
 import { mark } from "../kit/marks.js";
 import { toldApart } from "../kit/names.js";
 import { named } from "../kit/widgets.js";
-import { timeLeft } from "../kit/words.js";
+import { levelName, timeLeft } from "../kit/words.js";
 import { api } from "../session.js";
 import { MATCHMAKING, TOURNAMENTS } from "../transport.js";
 
@@ -83,7 +83,7 @@ export class Seats {
     const status = update.seats[seat];
     const awaited = update.awaited.find((each) => each.seat === seat);
     const away = this.present && !update.result && status.occupancy === "OCCUPANCY_PLAYER" && !this.present.includes(seat);
-    const note = TAKEN_OVER[status.occupancy] ?? (seat === update.seat ? "you" : away ? "away" : status.botLevel);
+    const note = TAKEN_OVER[status.occupancy] ?? (seat === update.seat ? "you" : away ? "away" : levelName(this.page.server, status.botLevel));
     const timed = awaited && status.occupancy === "OCCUPANCY_PLAYER" && countdown(awaited, update);
     return h("div.seat-heading",
       this.who(seat),
