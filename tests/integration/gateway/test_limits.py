@@ -212,6 +212,7 @@ async def test_requests_in_flight_are_limited_for_a_caller_an_address_and_in_all
     assert await statuses(3, "192.0.2.2") == [100] * 3
     assert await statuses(3, "192.0.2.3") == [100, 100, 503]
     assert [(await http.get(path)).status_code for path in ("/healthz", "/")] == [200, 503]
+    assert (await http.get("/")).headers["refresh"] == "2"
     first.close()
 
     async def there_is_room():
