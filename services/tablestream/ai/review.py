@@ -11,6 +11,7 @@ from time import thread_time
 from typing import NamedTuple
 
 from tablestream.ai.review_choices import Choice, Mistake, costliest
+from tablestream.ai.review_tactics import FallibleTactics
 from tablestream.errors import PlainError
 from tablestream.rules import Action, Event, FastChance, Frame, Game, Knowledge, Seat, Setup, redact
 from tablestream.rules.title import Title
@@ -19,7 +20,8 @@ MOST_POINTS = 200
 _LONGEST_GAP = 30
 """In steps. Prospects are judged when a turn begins, and within a turn that is longer than this."""
 _GUESSES = 2
-_CHART_SHARE = 0.15
+_LONGEST_LOOK = 200
+_CHART_SHARE = 0.3
 """About so much of the work goes into the prospects."""
 
 
@@ -145,7 +147,17 @@ def _charted(title: Title, setup: Setup, steps: Sequence[Step]) -> set[int]:
 
 
 def _prospects(title: Title, knowledge: Knowledge, version: int) -> float:
-    assert title.tactics is not None
-    rng = Random(f"{version}/{knowledge.seat}")
-    values = [title.tactics.evaluate(title.game.imagine(knowledge, rng), knowledge.seat) for _ in range(_GUESSES)]
-    return min(1.0, max(0.0, sum(values) / _GUESSES))
+    tactics, seat, rng = FallibleTactics(title.tactics), knowledge.seat, Random(f"{version}/{knowledge.seat}")
+    total = 0.0
+    for _ in range(_GUESSES):
+        game = title.game.imagine(knowledge, rng)
+        # Within a round, those who have had their turn look better off than they are. Play it out, unless luck rules.
+        if tactics.is_predictable(game, game.decisions(game.required()[0].seat)):
+            far_enough = tactics.horizon(game, seat)
+            for _ in range(_LONGEST_LOOK):
+                mover = game.required()[0].seat
+                game.act(mover, tactics.rollout(game, game.decisions(mover), rng))
+                if game.over or far_enough(game):
+                    break
+        total += tactics.evaluate(game, seat)
+    return min(1.0, max(0.0, total / _GUESSES))

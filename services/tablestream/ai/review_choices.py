@@ -15,6 +15,7 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from tablestream.ai.advice import reason_for
+from tablestream.ai.review_tactics import FallibleTactics
 from tablestream.ai.search import Trials
 from tablestream.rules import Action, Decision, Knowledge, Question
 from tablestream.rules.tactics import Tactics
@@ -35,7 +36,7 @@ class _Effort(NamedTuple):
     moves: int
 
 
-_ROUGH, _THOROUGH = _Effort(1, 6, 50), _Effort(8, 48, 600)
+_ROUGH, _THOROUGH = _Effort(1, 6, 50), _Effort(12, 48, 800)
 
 
 class Choice(NamedTuple):
@@ -63,7 +64,7 @@ def costliest(
     title: Title, choices: Sequence[Choice], goes_on: Callable[[float], bool] = lambda share: True
 ) -> list[Mistake]:
     """Return a seat's few worst choices, the worst first. `goes_on` is told the share done, and can stop a stage."""
-    tactics = _WithDefaults(title.tactics)
+    tactics = FallibleTactics(title.tactics)
     suspects: dict[tuple[int, Action], tuple[float, Choice, Action]] = {}
     for done, choice in enumerate(choices):
         if not goes_on(0.6 * done / len(choices)):
@@ -110,19 +111,3 @@ def _gains(
         for option in options:
             gains[option].append(trials.value(option, world) - played)
     return gains
-
-
-class _WithDefaults(Tactics):
-    """A title's tactics, with the protocol's defaults for the methods that they lack by not inheriting from it."""
-
-    def __init__(self, tactics: Any) -> None:
-        self._tactics = tactics
-        optional = ("candidates", "horizon", "rollout")
-        vars(self).update({name: getattr(tactics, name) for name in optional if hasattr(tactics, name)})
-
-    def greedy(self, game: Any, decisions: Sequence[Decision], rng: Random) -> Action:
-        action: Action = self._tactics.greedy(game, decisions, rng)
-        return action
-
-    def evaluate(self, game: Any, seat: int) -> float:
-        return float(self._tactics.evaluate(game, seat))

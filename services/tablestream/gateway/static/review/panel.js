@@ -118,10 +118,10 @@ export class ReviewPanel {
             )
           ),
         ),
-        h(
+        version === last ? h("p.note", "Pick a move on the chart to see it, or to play on from there.") : h(
           "button.small",
-          { disabled: version === last, onclick: page.action(() => playOn(page, match, seat, version)) },
-          version === last ? "Pick a move to play on from" : `Play on from move ${version} as ${name(seat)}`,
+          { onclick: page.action(() => playOn(page, match, seat, version)) },
+          `Play on from move ${version} as ${name(seat)}`,
         ),
       ),
       h(
