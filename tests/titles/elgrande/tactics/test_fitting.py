@@ -3,7 +3,7 @@
 import re
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import hypot
 from pathlib import Path
 from random import Random
@@ -13,6 +13,7 @@ import pytest
 from scripts import fit_elgrande_weights as fitting
 from tablestream.rules import Outcome
 from tablestream.titles.elgrande.tactics import weights
+from tablestream.titles.elgrande.tactics.bidding import Bid
 from tablestream.titles.elgrande.tactics.weights import Weights
 
 
@@ -59,3 +60,14 @@ def test_the_script_refuses_to_play_no_games(flag):
     refused = run(flag, "0")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "must be at least 1" in refused.stderr
+
+
+def test_the_regression_solves_its_equations():
+    assert fitting.solve([[2, 1, 0, 0], [1, 3, 1, -2], [0, 1, 2, 4]]) == pytest.approx([1, -2, 3])
+
+
+def test_fitting_the_bids_learns_that_placing_pays_and_leaves_the_other_weights_alone():
+    start = replace(Weights(), placed=0)
+    fitted = fitting.fit_bids(start, 10, "test")
+    assert fitted.placed > 0.5
+    assert {name for name, weight in asdict(fitted).items() if weight != getattr(start, name)} <= set(Bid._fields)

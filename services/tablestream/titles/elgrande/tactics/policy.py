@@ -5,15 +5,15 @@ from math import exp, tanh
 from random import Random
 
 from tablestream.rules import Action, Decision, Question, Seat
-from tablestream.rules.tactics import Ratings, Tactics
+from tablestream.rules.tactics import Ratings, Skill, Tactics
 from tablestream.titles.elgrande import questions
 from tablestream.titles.elgrande.game import ElGrande
-from tablestream.titles.elgrande.tactics import dialling, moving, reasons, supply, turns, vetoing
+from tablestream.titles.elgrande.tactics import amateurs, bidding, dialling, moving, reasons, supply, turns, vetoing
 from tablestream.titles.elgrande.tactics.outlook import Outlook
 from tablestream.titles.elgrande.tactics.weights import Weights
 
 _RATE: dict[type[Question], Callable[[Outlook, Decision], Ratings]] = {
-    questions.WhichPowerCard: supply.rate_power_cards,
+    questions.WhichPowerCard: bidding.rate,
     questions.HowManyToCourt: supply.rate_intake,
     questions.WhichToRecall: supply.rate_recalls,
     questions.WhichActionCard: turns.rate_cards,
@@ -28,11 +28,28 @@ _RATE: dict[type[Question], Callable[[Outlook, Decision], Ratings]] = {
 }
 """Each may leave out options that aren't worth considering."""
 
+_NEAR: dict[type[Question], float] = {
+    questions.WhichPowerCard: 0.25,
+    questions.WhichActionCard: 0.2,
+    questions.WhereToDial: 0.1,
+}
+"""Options within so many points of the best are as good, and any is taken. Other questions are steps of a plan."""
+
+_NEAR_IN_OPENING = 3.5
+"""The 13 is the best first bid of nearly any game. With this margin it is certain only if the offer is rich."""
+
 _CANDIDATES = 8
 _MOVES_A_TURN = 8
 _LEAD_SCALE = 4
 """The lead, in points, that makes one player e times as likely to win as another. Each round to come adds 1."""
 _GREAT_LEAD = 40
+
+
+def _pick(ratings: Ratings, margin: float | None, rng: Random) -> Action:
+    best = max(ratings, key=ratings.__getitem__)
+    if margin:
+        return rng.choice([option for option, rating in ratings.items() if rating >= ratings[best] - margin])
+    return best
 
 
 class ElGrandeTactics(Tactics):
@@ -42,6 +59,19 @@ class ElGrandeTactics(Tactics):
         self._weights = weights or Weights()
 
     def greedy(self, game: ElGrande, decisions: Sequence[Decision], rng: Random) -> Action:
+        decision = decisions[0]
+        margin = _NEAR.get(type(decision.question)) if any(game.table.power_histories) else _NEAR_IN_OPENING
+        return _pick(self._rate(game, decision), margin, rng)
+
+    def amateur(self, game: ElGrande, decisions: Sequence[Decision], rng: Random, skill: Skill) -> Action:
+        decision, habits = decisions[0], amateurs.HABITS[skill]
+        outlook = amateurs.outlook(game, decision, habits)
+        rate = amateurs.RATE.get(type(decision.question))
+        ratings = rate(outlook, decision, habits, rng) if rate else self._rate_on(outlook, decision)
+        return _pick(ratings, _NEAR.get(type(decision.question)), rng)
+
+    def rollout(self, game: ElGrande, decisions: Sequence[Decision], rng: Random) -> Action:
+        """Never vary, so that trials differ by their candidates alone."""
         return self._best(game, decisions[0])
 
     def _best(self, game: ElGrande, decision: Decision) -> Action:
@@ -49,7 +79,9 @@ class ElGrandeTactics(Tactics):
         return max(ratings, key=ratings.__getitem__)
 
     def _rate(self, game: ElGrande, decision: Decision) -> Ratings:
-        outlook = Outlook(game, decision.seat, self._weights)
+        return self._rate_on(Outlook(game, decision.seat, self._weights), decision)
+
+    def _rate_on(self, outlook: Outlook, decision: Decision) -> Ratings:
         if type(decision.question) is questions.WhetherToVeto:
             return vetoing.rate(outlook, self._best)
         return _RATE[type(decision.question)](outlook, decision)

@@ -1,8 +1,8 @@
-"""Power cards, and the caballeros that come to court or must be given up."""
+"""The power cards in hand, and the caballeros that come to court or must be given up."""
 
 from tablestream.rules import Decision
 from tablestream.rules.tactics import Ratings
-from tablestream.titles.elgrande.actions import DismissCaballero, PlayPowerCard, RecallCaballero, TakeBackPowerCard
+from tablestream.titles.elgrande.actions import DismissCaballero, RecallCaballero, TakeBackPowerCard
 from tablestream.titles.elgrande.board import POWER_CARDS
 from tablestream.titles.elgrande.cards import FACES
 from tablestream.titles.elgrande.frames import Placing, TakingActionCard
@@ -12,47 +12,21 @@ from tablestream.titles.elgrande.tactics.placing import AROUND, plan
 _HIGHEST = max(POWER_CARDS)
 
 
+def merits(outlook: Outlook, value: int) -> tuple[float, float]:
+    """Return how high a power card is and how few caballeros it brings, as far as rounds remain to play it in."""
+    later = min(1, outlook.rounds_left / 2)
+    return later * (value / _HIGHEST) ** 2, later * (POWER_CARDS[1] - POWER_CARDS[value])
+
+
 def keeping(outlook: Outlook, value: int) -> float:
     """Return what a power card is worth in the hand, for the rounds after this one."""
-    weights = outlook.weights
-    worth = weights.high_card * (value / _HIGHEST) ** 2 + weights.few_caballeros * (POWER_CARDS[1] - POWER_CARDS[value])
-    return worth * min(1, outlook.rounds_left / 2)
+    height, thrift = merits(outlook, value)
+    return outlook.weights.high_card * height + outlook.weights.few_caballeros * thrift
 
 
 def hand(outlook: Outlook) -> float:
     """Return what the seat's power cards are worth."""
     return sum([keeping(outlook, value) for value in outlook.table.hands[outlook.seat]])
-
-
-def rate_power_cards(outlook: Outlook, decision: Decision) -> Ratings:
-    """Weigh an early turn against caballeros to place in it, and against keeping the card."""
-    table, weights = outlook.table, outlook.weights
-    played = [value for value in table.power_cards if value]
-    to_play = len(table.seats) - len(played) - 1
-    first, tempo = weights.first, weights.tempo
-    if not outlook.valuation.rounds:
-        first, tempo = weights.first_in_scoring_round, weights.tempo_in_scoring_round
-    reserve, ratings = outlook.valuation.court(outlook.rounds_left), Ratings()
-    for option in decision.options:
-        assert isinstance(option, PlayPowerCard)
-        value = option.value
-        higher, outbid = sum([other > value for other in played]), 1 - value / _HIGHEST
-        ahead = higher + to_play * outbid
-        intake, room = min(POWER_CARDS[value], table.provinces[outlook.seat]), 5 - 0.7 * ahead
-        court = outlook.court + intake
-        placed = min(court, room)
-        recalled = min(POWER_CARDS[value] - intake, room - placed)
-        kept, part = divmod(court - placed, 1)
-        ratings[option] = (
-            (0 if higher else first * (1 - outbid) ** to_play)
-            - tempo * ahead
-            + weights.placed * placed
-            + weights.recalled * recalled
-            + reserve[int(kept)] * (1 - part)
-            + reserve[int(kept) + 1] * part
-            - keeping(outlook, value)
-        )
-    return ratings
 
 
 def rate_taking_back(outlook: Outlook, decision: Decision) -> Ratings:

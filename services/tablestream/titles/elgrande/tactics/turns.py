@@ -8,6 +8,7 @@ from tablestream.titles.elgrande.actions import PlaceCaballero, StopPlacing, Tak
 from tablestream.titles.elgrande.cards import FACES, Card
 from tablestream.titles.elgrande.frames import Intriguing, OfferingSpecialAction, Placing
 from tablestream.titles.elgrande.questions import WhereToPlace, WhetherToUse
+from tablestream.titles.elgrande.rules.intrigue import LIMITS
 from tablestream.titles.elgrande.tactics.effects import USES, Effect, Order
 from tablestream.titles.elgrande.tactics.evaluation import King, worth
 from tablestream.titles.elgrande.tactics.outlook import Outlook
@@ -16,6 +17,8 @@ from tablestream.titles.elgrande.tactics.placing import AROUND, Placement, plan
 _SPECIAL_FIRST, _STOP = UseSpecialActionFirst(), StopPlacing()
 _ACTION_FIRST, _PREPARED, _PLACEMENT_FIRST = Order
 _WORTH_USING = 1e-6
+_A_MOVE = 1.5
+"""Roughly what a stack 1 action gains with each caballero."""
 _SAFE_FROM_A_VETO = 2.0
 """A special action that gains more than this is likely to be stopped by an opponent who can."""
 
@@ -39,6 +42,20 @@ def rate_cards(outlook: Outlook, decision: Decision) -> Ratings:
         else:
             ratings[option] = plain.gain + max(extra, 0)
     return ratings
+
+
+def at_a_glance(outlook: Outlook, card: Card) -> float:
+    """Return what a card's special action would gain on the board as it is. It is far quicker than `rate_cards`."""
+    if limits := LIMITS.get(card):
+        return _A_MOVE * min(4, max(limits.moves, limits.places))
+    return max([0, *[_change(outlook, effect) for effect in USES[card].effects(outlook, card)]])
+
+
+def rate_placement_alone(outlook: Outlook, decision: Decision) -> Ratings:
+    """Rate the first step of the best placement, with no thought of the special action."""
+    assert isinstance(decision.question, WhereToPlace)
+    plain = _plain(outlook, decision.question.left)
+    return {_first_step(plain): plain.gain}
 
 
 def rate_placement(outlook: Outlook, decision: Decision) -> Ratings:

@@ -43,17 +43,34 @@ class Weights:
     king_card: float = 7.08
     """Keeping the King card from the others."""
 
-    first: float = 6.64
-    """Having the first turn of a round."""
-    first_in_scoring_round: float = 8.55
-    tempo: float = -0.69
-    """Each opponent whose turn comes after one's own. Short of being first, it pays to be late."""
-    tempo_in_scoring_round: float = -1.15
-    placed: float = 5.68
+    first: float = 1.24
+    """Having the first turn of a round. This weight and those below it price a power card."""
+    first_in_scoring_round: float = 2.97
+    """More for that, just before a general scoring."""
+    first_early: float = 3.83
+    """More for that, with the whole game to come."""
+    unbeatable: float = -1.55
+    """More again, if nobody is known to hold a higher card."""
+    last: float = 0.02
+    """Having the last turn, and so playing the first power card of the next round."""
+    tempo: float = 0.0
+    """Each opponent whose turn comes after one's own."""
+    tempo_in_scoring_round: float = -0.35
+    special_action: float = 1.06
+    """A point that the special action of the best card left seems to gain."""
+    placed: float = 2.01
     """A caballero that can be placed this turn."""
-    recalled: float = 0.85
+    placed_early: float = 1.22
+    """More for that, with the whole game to come."""
+    recalled: float = 1.97
     """One that must first come off the board."""
-    high_card: float = 3.66
+    intake: float = 0.25
+    """One brought from the province, with the whole game to come."""
+    reserve: float = 0.7
+    """Scales the worth of the court that is left."""
+    high_card: float = 2.01
     """Keeping the 13 for a later round."""
-    few_caballeros: float = 0.33
+    few_caballeros: float = -0.16
     """Keeping a power card, for each caballero fewer than 6 that it brings."""
+    top_card: float = 0.17
+    """More for keeping the 13, and partly the 12 or 11, with the whole game to come."""
