@@ -1,4 +1,4 @@
-"""Scripted novices for Lord of the Rings, which lotr_partners.py seats beside the AI levels.
+"""Scripted novices for Lord of the Rings, which lotr_teams.py seats beside the AI levels.
 
 They are scripts, not people. Each reads its own hand and the public table, and follows a few fixed habits. None uses
 the AI's code. They are a yardstick: changing one changes every figure in docs/ai-lotr.md.
@@ -61,6 +61,7 @@ class Novice:
     pays_down_to = 0
     volunteers_beyond = 5
     uses_aid = True
+    heeds_hopes = True
 
     def choose(self, decisions: Sequence[Decision], recall: Callable[[], Knowledge], rng: Random) -> Action:
         decision = decisions[0]
@@ -85,11 +86,13 @@ class Novice:
                 return ac.Heal() if sight.gap() <= self.heals_within + 2 else ac.DrawCards()
             case qu.WhichLine(steps, by_ring):
                 lines = [option for option in options if isinstance(option, ac.ChooseLine)]
-                return max(lines, key=lambda it: it.line is sight.main_line if by_ring else self.appeal(sight, it.line, steps))
+                return max(
+                    lines, key=lambda it: it.line is sight.main_line if by_ring else self.appeal(sight, it.line, steps)
+                )
             case qu.WhatPayment(challenge):
                 return self.pay(sight, challenge, options)
-            case qu.WhichGandalfCard():
-                return self.pick_gandalf_card(sight, options)
+            case qu.WhichGandalfCard(_, hope):
+                return hope if self.heeds_hopes and hope in options else self.pick_gandalf_card(sight, options)
         return None
 
     def take_turn(self, sight: Sight, options: Sequence[Action]) -> Action | None:
@@ -117,15 +120,10 @@ class Novice:
 
     def pick_gandalf_card(self, sight: Sight, options: Sequence[Action]) -> Action | None:
         uses = [option for option in options if isinstance(option, ac.UseGandalfCard)]
-        if hoped := [use for use in uses if self.is_hoped_for(sight, use)]:
-            return hoped[0]
         healing = [use for use in uses if use.card is GandalfCard.HEALING]
         if healing and uses[0].card is not GandalfCard.MAGIC:
             return min(healing, key=lambda use: sight.gap(use.beneficiary))
-        return None
-
-    def is_hoped_for(self, sight: Sight, use: ac.UseGandalfCard) -> bool:
-        return False
+        return uses[0]
 
     def wants_aid(self, sight: Sight, decision: Decision, option: Action) -> bool:
         table, question = sight.table, decision.question
@@ -195,10 +193,10 @@ class Collector(Novice):
 
 
 class Loner(Rusher):
-    """Never volunteers, and never uses the Ring, Gandalf or a yellow card."""
+    """Never volunteers, never uses the Ring, Gandalf or a yellow card, and ignores what a caller hopes for."""
 
     volunteers_beyond = 15
-    uses_aid = False
+    uses_aid = heeds_hopes = False
 
 
 class Spender(Novice):

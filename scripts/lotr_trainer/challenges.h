@@ -38,7 +38,10 @@ static const struct {
 static void rest(int s) {
     Outlook o = view(s);
     Choice choice = {.value = -1};
-    consider_rest(&choice, &o);
+    if (habits[s].scripted)
+        choice = novice_rest(&o);
+    else
+        consider_rest(&choice, &o);
     CHANGE(choice.kind == DRAW ? (void)(table.size[s] += 2) : heal(&table, s, 1));
 }
 
@@ -49,20 +52,26 @@ static int clockwise(int* seats) {
     return count;
 }
 
-// Ask one seat for the whole cost. It leaves a cost in steps or shields to any of `later` who would miss it less.
-static int ask(int s, int challenge, Cost cost, const int* later, int count) {
-    Outlook o = view(s), plan = o;
-    Hand paid = {0};
-    if (!share(&plan, cost, &s, 1, &paid)) return 0;
-    float mine = value_if_met(plan, challenge, s);
-    int may_refuse = challenge != FACES || o.shields[s] >= 3;
-    if (may_refuse && mine < value_if_unmet(o, challenge)) return 0;
+// A bot leaves a cost in steps or shields to any bot among `later` who would miss it less.
+static int is_willing(const Outlook* o, const Outlook* plan, int challenge, Cost cost, const int* later, int count) {
+    if (challenge == FACES && o->shields[o->me] < 3) return 1;
+    if (habits[o->me].scripted) return novice_pays(o, challenge, &cost);
+    float mine = value_if_met(*plan, challenge, o->me);
+    if (mine < value_if_unmet(*o, challenge)) return 0;
     for (int i = 0; i < count && (cost.steps || cost.shields); i++)
-        if (o.shields[later[i]] >= cost.shields) {
-            Outlook p = o;
+        if (o->shields[later[i]] >= cost.shields && !(o->people >> later[i] & 1)) {
+            Outlook p = *o;
             p.shields[later[i]] -= cost.shields, p.position[later[i]] += cost.steps;
             if (value_if_met(p, challenge, later[i]) > shift(mine, 0.02f)) return 0;
         }
+    return 1;
+}
+
+// Ask one seat for the whole cost.
+static int ask(int s, int challenge, Cost cost, const int* later, int count) {
+    Outlook o = view(s), plan = o;
+    Hand paid = {0};
+    if (!share(&plan, cost, ALONE(s), &paid) || !is_willing(&o, &plan, challenge, cost, later, count)) return 0;
     hand_in(&plan, &paid), CHANGE(met(&table, challenge, s));
     if (challenge == SAM_SAVES || challenge == REST) rest(s);
     return 1;
@@ -84,18 +93,42 @@ static void ask_one(int challenge, Cost cost) {
     unmet(&table, challenge, table.active);
 }
 
+// Who pays with the seat at `place`. A person is given a share only while a bot could still make up for it.
+static Payers payers_with(const int* seats, int count, int place, int second_round, int pledged) {
+    Payers payers = {1, 1, {seats[place]}};
+    int shares[5] = {0}, bot_follows = 0;
+    for (int i = place + 1; i < count; i++) bot_follows |= !(table.people >> seats[i] & 1);
+    for (int i = place + 1; i < count && !habits[seats[place]].scripted; i++)
+        if (!second_round && (!(table.people >> seats[i] & 1) || pledged || bot_follows))
+            shares[i] = 1, payers.seats[payers.count++] = seats[i];
+    payers.sharing = payers.count;
+    for (int i = second_round ? place : 0; i < count; i++)
+        if (i != place && !shares[i]) payers.seats[payers.count++] = seats[i];
+    return payers;
+}
+
 static void ask_group(int challenge, Cost cost) {
     int seats[5], count = clockwise(seats), discarded = discard_count;
     Outlook before = table;
+    Cost whole = cost;
     Hand old[5];
     memcpy(old, hands, sizeof old);
-    for (int i = 0; i < count; i++) {
-        int s = seats[i];
+    for (int turn = 0; turn < 2 * count; turn++) {
+        int s = seats[turn % count], pledged = memcmp(&cost, &whole, sizeof cost) != 0;
+        if (turn == count && !pledged) break;
         Outlook o = view(s), plan = o, refusal = before;
         Hand paid = {0}, unused = {0};
-        refusal.me = s, refusal.hand = o.hand;
-        if (!share(&plan, cost, seats + i, count - i, &paid)) continue;
-        if (value_if_met(plan, challenge, s) < value_if_unmet(refusal, challenge)) continue;
+        refusal.me = s, refusal.hand = old[s];
+        // As if a pledge were made already, since one is all that the second round takes.
+        Payers payers = payers_with(seats, count, turn % count, turn >= count, 1);
+        if (!share(&plan, cost, &payers, &paid)) continue;
+        if (table.people && !pledged && !paid.count && plan.shields[s] == o.shields[s] && !memcmp(plan.tokens[s], o.tokens[s], 3)) {
+            payers = payers_with(seats, count, turn, 0, 0), plan = o;
+            if (!share(&plan, cost, &payers, &paid)) continue;
+        }
+        if (habits[s].scripted ? !novice_pays(&o, challenge, &cost)
+                               : value_if_met(plan, challenge, s) < value_if_unmet(refusal, challenge))
+            continue;
         o.hand = paid, pay_symbols(&o, &cost, 0, &unused);
         if (cost.cards) cost.cards -= paid.count;
         cost.shields -= table.shields[s] - plan.shields[s];
@@ -137,17 +170,30 @@ static void happen(void) {
     if (!tested) table.due = 0, demand(6 * table.stage + ++table.events);
 }
 
+static int event_is_deadly(void) {
+    Outlook o = table;
+    do {
+        if (test_condition(&o)) break;
+        int challenge = 6 * o.stage + ++o.events, each = TERMS[challenge].payer == EACH_PLAYER;
+        const int8_t* tokens = TERMS[challenge].cost.tokens;
+        o.due = 0;
+        LIVING (&o, s)
+            if (each ? !(tokens[1] && o.tokens[s][1]) && !(tokens[2] && o.tokens[s][2]) : s == o.active) unmet(&o, challenge, s);
+    } while (o.due);
+    return dangerous(&o);
+}
+
 static void priced_sundial(int challenge) {
     LIVING (&table, s)
         if (holds(&hands[s], STAFF)) {
-            int seats[5] = {s}, count = 1;
+            Payers bots = {1, 1, {s}};
             LIVING (&table, t)
-                if (t != s) seats[count++] = t;
+                if (t != s && !(table.people >> t & 1)) bots.seats[bots.count++] = t, bots.sharing++;
             Outlook o = view(s), plan = o;
             float without = value_if_unmet(o, challenge);
-            if (share(&plan, TERMS[challenge].cost, seats, count, &(Hand){0})) without = fmaxf(without, judge(&plan));
+            if (share(&plan, TERMS[challenge].cost, &bots, &(Hand){0})) without = fmaxf(without, judge(&plan));
             spend(&o, STAFF);
-            if (judge(&o) > without) return give_up(s, STAFF);
+            if (habits[s].scripted || judge(&o) > without) return give_up(s, STAFF);
         }
     demand(challenge);
 }

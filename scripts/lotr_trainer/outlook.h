@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     uint64_t held, unclaimed;  // feature cards, a bit each
     int8_t seats, me, stage, phase, active, bearer, sauron, events, due, ring_used, foreseen, gandalf;
+    int8_t hard, people;  // whether Sauron started on 10, and a bit for each seat that a player holds
     int8_t alive[5], position[5], size[5], shields[5], rolls[5], owes[5], tokens[5][3], markers[5], tiles[10];
     Hand hand;
 } Outlook;
@@ -61,6 +62,7 @@ typedef struct {
 static int symbol_of(int card, int seat) { return seat == FRODO && card <= FRIEND ? WILD : SYMBOL[card]; }
 static int spaces_left(const Outlook* o, int line) { return LENGTH[o->stage][line] - o->markers[line]; }
 static int finished(const Outlook* o) { return !spaces_left(o, MAIN[o->stage]) || o->events == 6; }
+static int company(const Outlook* o) { return o->people & ~(1 << o->me); }
 static void heal(Outlook* o, int s, int steps) { o->position[s] = MAX(0, o->position[s] - steps); }
 static int holds(const Hand* h, int card) { return memchr(h->cards, card, h->count) != NULL; }
 

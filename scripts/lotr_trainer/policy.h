@@ -80,9 +80,12 @@ static float value_after(Outlook o, Pause pause) {
     if (pause.kind == AFTER_ROLL) suffer(&o, pause.seat, pause.face);
     if (pause.kind == RING_HARM && !finished(&o)) o.position[o.bearer]++;
     if (pause.kind == BEFORE_CHECK) {
+        int people = living_people(&o);
         check_tokens(&o, pause.seat), collect(&o);
         if (!o.alive[o.bearer]) return lost(&o);
+        float floor = lost(&o);
         pass_ring(&o);
+        if (living_people(&o) < people) return floor + LAST_RESORT * judge(&o);
     }
     return judge(&o);
 }
@@ -192,10 +195,17 @@ static void pay_symbols(Outlook* o, Cost* c, int leave, Hand* paid) {
     }
 }
 
+// The viewer and those who share a cost with it, and then any who could make up what those can't pay.
+typedef struct {
+    int sharing, count, seats[5];
+} Payers;
+#define ALONE(s) (&(Payers){1, 1, {s}})
+
 // Take one shield (kind 3) or life token from whichever of the seats misses it least. Return 0 if none has one.
-static int take_item(Outlook* o, const int* seats, int count, int first_kind, int last_kind) {
+static int take_item(Outlook* o, const Payers* payers, int first_kind, int last_kind) {
     Choice best = {.value = -1};
-    for (int i = 0; i < count; i++)
+    const int* seats = payers->seats;
+    for (int i = 0; i < payers->count && !(i == payers->sharing && best.kind); i++)
         for (int kind = first_kind; kind <= last_kind; kind++) {
             int8_t* pile = kind == 3 ? &o->shields[seats[i]] : &o->tokens[seats[i]][kind];
             if (*pile) --*pile, consider(&best, value(*o), PLAY, kind, seats[i]), ++*pile;
@@ -204,14 +214,15 @@ static int take_item(Outlook* o, const int* seats, int count, int first_kind, in
     return best.kind;
 }
 
-// Share a cost among `seats`, the first of which is the viewer. Return 0 if it seems beyond them.
-static int share(Outlook* o, Cost c, const int* seats, int count, Hand* paid) {
-    int others = 0, me = o->me;
-    for (int i = 1; i < count; i++) others += o->size[seats[i]];
+// Share out a cost. Return 0 if it seems beyond the payers.
+static int share(Outlook* o, Cost c, const Payers* payers, Hand* paid) {
+    const int* seats = payers->seats;
+    int others = 0, me = o->me, count = payers->count;
+    for (int i = 1; i < payers->sharing; i++) others += o->size[seats[i]];
     pay_symbols(o, &c, others / 4, paid);
     for (int left = c.cards + symbols_owed(&c); left--;) {
         int payer = -1, most = -99, card = c.cards ? cheapest(o) : 0;
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count && !(i == payers->sharing && payer >= 0); i++)
             if (i ? o->size[seats[i]] : card) {
                 int s = seats[i], plenty = 3 * (o->size[s] - (s == o->bearer)) + (i ? 0 : 7 - worth(o, card));
                 if (plenty > most) payer = s, most = plenty;
@@ -225,13 +236,13 @@ static int share(Outlook* o, Cost c, const int* seats, int count, Hand* paid) {
         spend(o, c.card), put(paid, c.card);
     }
     for (int kind = 0; kind < 3; kind++)
-        if (c.tokens[kind] && !take_item(o, seats, count, kind, kind)) return 0;
-    if (c.any_token && !take_item(o, seats, count, 0, 2)) return 0;
+        if (c.tokens[kind] && !take_item(o, payers, kind, kind)) return 0;
+    if (c.any_token && !take_item(o, payers, 0, 2)) return 0;
     if (count == 1) {
         if ((o->shields[me] -= c.shields) < 0) return 0;
     } else
         while (c.shields--)
-            if (!take_item(o, seats, count, 3, 3)) return 0;
+            if (!take_item(o, payers, 3, 3)) return 0;
     o->position[me] += c.steps, o->rolls[me] += c.rolls;
     return 1;
 }

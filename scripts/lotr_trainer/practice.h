@@ -5,24 +5,26 @@ static void turn_up_tile(void) {
     table.tiles[tile]--, table.foreseen -= table.foreseen > 0;
     if (tile <= FRIEND) {
         table.phase = FIRST_CARD;
-        Outlook o = view(table.active);
-        CHANGE(advance(&table, spaces_left(&table, tile) ? tile : choose_line(&o, 1, 0).whom, 1));
+        CHANGE(advance(&table, spaces_left(&table, tile) ? tile : pick_line(table.active, 1, 0), 1));
     }
     if (tile == SUNDIAL) table.due = 1;
     if (tile == SUNDIAL_CARDS) priced_sundial(PAY_CARDS);
     if (tile == SUNDIAL_ITEMS) priced_sundial(PAY_ITEMS);
     if (tile == EYE_TILE) demand(EYE);
-    if (tile == RING_TILE) window(&(Pause){RING_HARM, .free = 1}, 1), table.position[table.bearer] += !finished(&table);
+    if (tile == RING_TILE) {
+        window(&(Pause){RING_HARM, .free = 1}, gap(&table, table.bearer) <= 1);
+        table.position[table.bearer] += !finished(&table);
+    }
     resolve();
     for (int free = 1; table.due && !finished(&table); free = 0) {
-        record(), window(&(Pause){QUIET, .free = free}, 1);
+        record(), window(&(Pause){QUIET, .free = free}, event_is_deadly());
         if (table.due && !finished(&table)) happen(), resolve();
     }
 }
 
 static void make_move(int s) {
     Outlook o = view(s);
-    Choice move = choose_move(&o);
+    Choice move = habits[s].scripted ? novice_move(&o) : choose_move(&o);
     if (move.kind == PLAY) {
         give_up(s, move.what), table.rolls[s] += move.what == GOLLUM;
         CHANGE(advance(&table, move.whom, COUNT[move.what]));
@@ -74,7 +76,7 @@ static void hold_council(void) {
                 if (holds(&o.hand, white) && (white != FRIEND || friends > 1)) card = white;
         } else if (friends > (s != FRODO))
             card = holds(&o.hand, 8) ? 8 : FRIEND;
-        if (card) hand_over(s, left, card), table.size[s]--, table.size[left]++;
+        if (card && !habits[s].scripted) hand_over(s, left, card), table.size[s]--, table.size[left]++;
     }
 }
 
@@ -83,6 +85,7 @@ static void set_up(int seats, int sauron) {
                       .seats = seats,
                       .me = -1,
                       .sauron = sauron,
+                      .hard = sauron == 10,
                       .gandalf = 62,
                       .tiles = {0, 3, 3, 3, 3, 6, 1, 1, 2, 1}};
     memset(hands, 0, sizeof hands), memset(seen, 0, sizeof seen), deck_size = discard_count = 0;
@@ -97,18 +100,24 @@ static void travel_to_moria(void) {
 
 static void leave_scenario(void) {
     Pause check = {.kind = BEFORE_CHECK, .seat = -1};
-    window(&check, 1), check_tokens(&table, check.seat), meet_sauron(), CHANGE(pass_ring(&table));
+    Outlook after = table;
+    check_tokens(&after, -1);
+    window(&check, dangerous(&after)), check_tokens(&table, check.seat), meet_sauron(), CHANGE(pass_ring(&table));
     if (table.phase == HAVEN) deal_gifts(20, BELT), demand(REST), demand(LOTHLORIEN), resolve();
 }
 
-static void play_game(int seats, int sauron) {
-    set_up(seats, sauron);
-    for (int w = 0, first = below(seats); w < WATCHERS; w++)
-        watchers[w].seat = (first + w * (seats / 2)) % seats, watchers[w].count = 0;
+static void play_game(int seats, int sauron, int people) {
+    set_up(seats, sauron), table.people = people;
+    for (int s = 0; s < seats; s++) draw_habits(s, people >> s & 1);
+    for (int w = 0, s = below(seats); w < WATCHERS; w++, s = (s + seats / 2) % seats) {
+        while (people >> s & 1) s = (s + 1) % seats;
+        watchers[w].seat = s, watchers[w].count = 0;
+    }
     if (setjmp(game_over)) return;
     deal(0), travel_to_moria();
     for (play_scenario(); table.stage != MORDOR; play_scenario()) leave_scenario();
-    float failure = 1;
-    LIVING (&table, s) failure *= fatal_odds(&table, s);
-    end_game(uniform() >= failure);
+    // The odds teach more than one roll of them would.
+    reward = at_mount_doom(table), victory = 0;
+    for (int i = 0, s = table.active; i < seats && !victory; i++, s = (s + 1) % seats)
+        if (table.alive[s]) victory = table.alive[s] = uniform() >= fatal_odds(&table, s);
 }

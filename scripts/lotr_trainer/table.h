@@ -13,6 +13,7 @@ static jmp_buf game_over;
 static struct {
     int seat, count;
     Features states[MOST_STATES];
+    float stakes[MOST_STATES];
 } watchers[WATCHERS];
 
 static void shuffle(int8_t* pile, int count) {
@@ -22,7 +23,7 @@ static void shuffle(int8_t* pile, int count) {
     }
 }
 
-static void end_game(int win) { victory = win, reward = win ? won(&table) : lost(&table), longjmp(game_over, 1); }
+static void end_game(int win) { victory = win, reward = win ? at_stake(&table) : lost(&table), longjmp(game_over, 1); }
 
 static int top_card(void) {
     if (!deck_size)
@@ -82,6 +83,7 @@ static void record(void) {
             o.me = watchers[w].seat, o.hand = seen[o.me];
             if (o.due && test_condition(&o)) return;
             if (o.phase == TURN_OVER || !o.alive[o.active]) o.active = next_living(&o, o.active), o.phase = TILE;
+            watchers[w].stakes[watchers[w].count] = at_stake(&o);
             features(&o, &watchers[w].states[watchers[w].count++]);
         }
 }
@@ -111,10 +113,15 @@ static void order_tiles(void) {
             }
 }
 
+static int pick_line(int s, int steps, int by_ring) {
+    Outlook o = view(s);
+    return (habits[s].scripted ? novice_line(&o, by_ring) : choose_line(&o, steps, by_ring)).whom;
+}
+
 // Let one seat use one aid. Return whether it did.
 static int use_aid(int s, Pause* pause, int wide) {
     Outlook o = view(s);
-    Choice choice = choose_aid(&o, *pause, wide);
+    Choice choice = habits[s].scripted ? novice_aid(&o, *pause) : choose_aid(&o, *pause, wide);
     if (choice.kind == YELLOW) {
         give_up(s, choice.what);
         if (choice.what != MIRUVOR)
@@ -125,22 +132,42 @@ static int use_aid(int s, Pause* pause, int wide) {
             use_yellow(&table, pause, MIRUVOR, o.me);
         }
     } else if (choice.kind == CALL) {
-        table.shields[s] -= 5, o = view(table.active), choice = choose_gandalf(&o, *pause);
+        // The caller says what it hopes for, and only a novice may pick something else.
+        table.shields[s] -= 5, o = view(s), choice = choose_gandalf(&o, *pause);
+        if (habits[s].scripted || (habits[table.active].scripted && !habits[table.active].heeds_hopes))
+            choice = novice_gandalf(&o, *pause, choice);
         CHANGE(use_gandalf(&table, choice.what, choice.whom));
         if (choice.what == FORESIGHT) order_tiles();
         if (choice.what == GUIDANCE) resolve();
     } else if (choice.kind == PUT_ON_RING) {
         table.ring_used = 1, table.rolls[s]++;
         int steps = RING_STEPS[roll(s)];
-        o = view(s), slip(&table, choose_line(&o, steps, 1).whom, steps);
+        slip(&table, pick_line(s, steps, 1), steps);
     }
     return choice.kind;
 }
 
-static void window(Pause* pause, int wide) {
-    int kind = pause->kind, due = table.due;
+// Whether the rolls and discards that are due could put a hobbit out, with the worst of luck.
+static int dangerous(const Outlook* o) {
+    int all_rolls = 0;
+    LIVING (o, s) all_rolls += o->rolls[s];
+    LIVING (o, s) {
+        int rolls = o->rolls[s], steps = rolls * (s == SAM ? 1 : 3) + all_rolls - rolls;
+        if (gap(o, s) <= steps || o->size[s] < o->owes[s] + rolls * (s == SAM ? 1 : 2)) return 1;
+    }
+    return 0;
+}
+
+static int holds_the_windows_card(int s, Pause pause) {
+    static const char CARD[] = {[BEFORE_ROLL] = BELT, [AFTER_ROLL] = MITHRIL, [BEFORE_CHECK] = ATHELAS, [SHORT] = 0};
+    return pause.kind == QUIET ? table.shields[s] >= 5 && can_use_magic(&table, pause) : holds(&hands[s], CARD[pause.kind]);
+}
+
+// Ask as the default setting does: everybody if the harm is `deadly`, and otherwise who holds the window's own card.
+static void window(Pause* pause, int deadly) {
+    int kind = pause->kind, due = table.due, wide = kind != BEFORE_ROLL && (deadly || kind != AFTER_ROLL);
     LIVING (&table, s)
-        while (table.alive[s] && use_aid(s, pause, wide)) {
+        for (int asked = deadly || holds_the_windows_card(s, *pause); asked && table.alive[s] && use_aid(s, pause, wide);) {
             if (pause->kind != kind || table.due != due || (pause->free && finished(&table))) return;
             if (kind == QUIET) record();
         }

@@ -4,6 +4,7 @@
 #include "network.h"
 #include "evaluation.h"
 #include "policy.h"
+#include "novices.h"
 
 // trainer.py lays this out alike.
 static struct {
@@ -27,12 +28,11 @@ static Choice noted(const char* name, const Outlook* o, Choice choice) {
     return NOTE(name, o->me, choice.kind, choice.what, choice.whom), choice;
 }
 
-static Choice noted_aid(const Outlook* o, Pause pause, int wide) {
+static Choice noted_aid(const Outlook* o, Pause pause, Choice choice) {
     // Among several rolls, what aid does depends on their order, which the trainer doesn't keep.
     int rolls = rolls_made;
     LIVING (o, s) rolls += o->rolls[s];
-    Choice choice = rolls < 2 && request.aid_pauses >> pause.kind & 1 ? choose_aid(o, pause, wide) : (Choice){0};
-    if (!choice.kind) return choice;
+    if (!choice.kind || rolls > 1 || !(request.aid_pauses >> pause.kind & 1)) return (Choice){0};
     request.aid_pauses = 0, NOTE("pause", pause.kind, pause.seat, o->due ? o->events : -1);
     return noted("aid", o, choice);
 }
@@ -43,15 +43,21 @@ static int noted_card(const char* caller, const Outlook* o) {
 
 #define cast_die() (rolls_made++, request.face)
 #define below(bound) ((bound) - 1)  // so a shuffle moves nothing
-#define choose_aid noted_aid
+#define choose_aid(o, pause, wide) noted_aid(o, pause, choose_aid(o, pause, wide))
 #define cheapest(o) noted_card(__func__, o)
 #define choose_move(o) noted("move", o, choose_move(o))
 #define choose_line(o, steps, by_ring) noted("line", o, choose_line(o, steps, by_ring))
 #define choose_gandalf(o, pause) noted("gandalf", o, choose_gandalf(o, pause))
+#define novice_aid(o, pause) noted_aid(o, pause, novice_aid(o, pause))
+#define novice_move(o) noted("move", o, novice_move(o))
+#define novice_rest(o) noted("rest", o, novice_rest(o))
+#define novice_line(o, by_ring) noted("line", o, novice_line(o, by_ring))
+#define novice_gandalf(o, pause, otherwise) noted("gandalf", o, novice_gandalf(o, pause, otherwise))
 #include "table.h"
 
 static void noted_payment(const Outlook* plan, const Hand* paid) {
     int s = plan->me;
+    NOTE("pays", s);
     for (int i = 0; i < paid->count; i++) NOTE("card", s, paid->cards[i]);
     for (int kind = 0; kind < 3; kind++)
         if (plan->tokens[s][kind] < table.tokens[s][kind]) NOTE("token", s, kind + 1);
@@ -63,7 +69,7 @@ static void noted_payment(const Outlook* plan, const Hand* paid) {
 
 #define hand_in noted_payment
 #define met(o, challenge, s) (NOTE("met", challenge), met(o, challenge, s))
-#define unmet(o, challenge, s) (NOTE("unmet", challenge), unmet(o, challenge, s))
+#define unmet(o, challenge, s) ((o) == &table ? NOTE("unmet", challenge) : 0, unmet(o, challenge, s))
 #define consider_rest(choice, o) (consider_rest(choice, o), noted("rest", o, *(choice)))
 #define give_up(s, card) (NOTE("staff", s), give_up(s, card))
 #include "challenges.h"
@@ -112,7 +118,7 @@ static void show_start(void) {
 
 static void show_features(void) {
     Features f;
-    features(&request.outlook, &f), printf("\"rows\":[");
+    features(&request.outlook, &f), printf("\"network\":%d,\"rows\":[", f.network);
     for (int i = 0; i < f.count; i++) printf("%s%d", i ? "," : "", f.rows[i]);
     printf("],");
 }
@@ -124,6 +130,7 @@ static void show_step(void) {
     tiles_turned = 23 - request.tiles_left, memcpy(tiles + tiles_turned, request.tiles, request.tiles_left);
     memset(deck, request.deck_card, sizeof deck), deck_size = sizeof deck, discard_count = rolls_made = 0;
     for (int w = 0; w < WATCHERS; w++) watchers[w].count = 0;
+    for (int s = 0; s < table.seats; s++) draw_habits(s, table.people >> s & 1);
     printf("\"choices\":[");
     if (setjmp(game_over)) {
         printf("null],\"lost\":true,");
@@ -145,6 +152,7 @@ int main(int argc, char** argv) {
         if (question == 'b') show_start();
         if (question == 'f') show_features();
         if (question == 'v') printf("\"value\":%.9g,", value(request.outlook));
+        if (question == 'e') table = request.outlook, printf("\"deadly\":%d,", event_is_deadly());
         if (question == 's') show_step();
         printf("\"request_size\":%zu}\n", sizeof request);
     }

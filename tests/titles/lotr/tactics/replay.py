@@ -43,11 +43,13 @@ class Replay:
         """The choices still to be made, by their kind and seat."""
         offered, pause = [], None
         for name, first, *rest in filter(None, choices):
-            if name in ("card", "token", "shields", "volunteer"):
-                offered.append((first, name, *rest))
+            if name == "pays":
+                offered.append((first, []))
+            elif name in ("card", "token", "shields", "volunteer"):
+                offered[-1][1].append((name, *rest))
             elif name in ("met", "unmet"):
-                for seat, *item in offered if name == "met" else ():
-                    self._notes[Challenge(first), seat].append(item)
+                # A group's seats pay in the trainer's order, which may take both rounds.
+                self._notes[Challenge(first), None] += [share for share in offered if share[1] and name == "met"]
                 offered = []
             elif name == "pause":
                 pause = (first, *rest)
@@ -113,7 +115,8 @@ class Replay:
                 return ac.PlayCard(Card(card), Symbol(line)) if kind == PLAY else _PLAIN_MOVES[kind]
             case fr.LineChoice() if note := self._take("line", seat):
                 return ac.ChooseLine(Symbol(note[2]))
-            case fr.GandalfPick() if note := self._take("gandalf", seat):
+            case fr.GandalfPick(caller) if notes := self._notes.pop(("gandalf", caller), None):
+                note = notes[-1]  # What the caller hopes for comes first, and then what a novice picks instead.
                 card, whom = GandalfCard(note[1]), note[2]
                 if card is GandalfCard.GUIDANCE:
                     return ac.UseGandalfCard(card, line=Symbol(whom))
@@ -126,7 +129,8 @@ class Replay:
                 return ac.GiveCard(Card(note[0]), note[1])
             case fr.Payment(Challenge.FORCED_DISCARD) if note := self._take("discard", seat):
                 return ac.PledgeCard(Card(note[0]))
-            case fr.Payment(challenge) if items := self._notes[challenge, seat]:
+            case fr.Payment(challenge) if (shares := self._notes[challenge, None]) and shares[0][0] == seat:
+                items = shares[0][1] if shares[0][1][1:] else shares.pop(0)[1]
                 # Wilds go last, so that they pay for whatever is left.
                 symbols = CHARACTERS[seat].symbols
                 items.sort(key=lambda item: item[0] == "card" and symbols[item[1]] is Symbol.WILD)

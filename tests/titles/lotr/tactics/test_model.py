@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from tablestream.rules import Asking, FastChance
+from tablestream.rules.tactics import Skill
 from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr import questions as qu
@@ -22,11 +23,11 @@ from tests.titles.lotr.tactics.bots import TACTICS
 EVENTS = [event for board in BOARDS.values() for event in board.events if event is not Challenge.RING_IS_MINE]
 
 
-def decisions_of(seats, seed, *, erratic=0.0, asking=Asking.BEFORE_HARM, options=None):
+def decisions_of(seats, seed, *, erratic=0.0, asking=Asking.WHEN_IT_MATTERS, options=None, people=()):
     """Yield a game and an awaited seat's decisions at each move. A share of the moves are anything legal at all."""
     rng = Random(seed)
     game, _ = TITLE.new_game(TITLE.traits.setup(seats, options), FastChance(Random(seed)))
-    game.asking = (asking,) * seats
+    game.asking, game.people = (asking,) * seats, people
     while not game.over:
         seat = rng.choice(game.required()).seat
         decisions = game.decisions(seat)
@@ -100,10 +101,12 @@ def test_greedy_chooses_alike_whatever_was_guessed(seats):
 @pytest.mark.parametrize("asking", list(Asking))
 @pytest.mark.parametrize("seats", [2, 3, 4, 5])
 def test_among_erratic_partners_every_answer_is_legal_and_none_a_discard(seats, asking):
-    rng, options = Random(0), {"sauron": "15", "preparations": "on"}
-    for game, decisions in decisions_of(seats, seed=seats + asking, erratic=0.2, asking=asking, options=options):
+    rng, rules = Random(0), ("standard", "strict")[(seats + asking) % 2]
+    table = {"options": {"sauron": "15", "preparations": "on", "rules": rules}, "people": (0, 1)[: asking % 3]}
+    for game, decisions in decisions_of(seats, seed=seats + asking, erratic=0.2, asking=asking, **table):
         legal = {option for each in decisions for option in each.options if not isinstance(option, ac.DiscardCard)}
         assert {TACTICS.greedy(game, decisions, rng), *TACTICS.candidates(game, decisions, rng)} <= legal
+        assert TACTICS.amateur(game, decisions, rng, Skill.BEGINNER) in legal
         assert 0 <= TACTICS.evaluate(game, decisions[0].seat) <= 1
 
 

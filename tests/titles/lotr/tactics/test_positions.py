@@ -9,10 +9,13 @@ from tablestream.titles.lotr import actions as ac
 from tablestream.titles.lotr import events as ev
 from tablestream.titles.lotr import questions as qu
 from tablestream.titles.lotr.pieces import Card, Challenge, Ending, Face, GandalfCard, Location, Tile, Token
-from tests.titles.lotr.scene import FIGHT, FRODO, HIDE, MERRY, PIPPIN, SAM, TRAVEL, Scene, facing, playing
+from tablestream.titles.lotr.tactics import lookahead
+from tablestream.titles.lotr.tactics.observation import observe
+from tests.titles.lotr.scene import ALL_TOKENS, FIGHT, FRODO, HIDE, MERRY, PIPPIN, SAM, TRAVEL, Scene, facing, playing
 from tests.titles.lotr.tactics.bots import TACTICS, choice, hands, play_while
 
-FOUR = {"seats": 4, "asking": Asking.BEFORE_HARM}
+FOUR = {"seats": 4, "asking": Asking.WHEN_IT_MATTERS}
+PROVIDED = dict.fromkeys(range(4), ALL_TOKENS)
 SHELOB, MORDOR = Location.SHELOBS_LAIR, Location.MORDOR
 
 
@@ -37,7 +40,9 @@ def test_a_bot_collects_the_life_tokens_that_it_lacks():
 
 
 def test_a_spare_tile_goes_to_the_line_with_a_missing_token():
-    scene = Scene(SHELOB, seats=4, hands=hands(), markers={FIGHT: 5, HIDE: 2}, tiles=[Tile.FRIEND], sauron=10)
+    tokens = PROVIDED | {FRODO: [Token.RING, Token.SUN]}
+    near = {"tokens": tokens, "positions": {FRODO: 7}, "sauron": 10}
+    scene = Scene(SHELOB, seats=4, hands=hands(), markers={FIGHT: 5, HIDE: 2}, tiles=[Tile.FRIEND], **near)
     assert choice(without_the_ring(scene).turn_up()) == ac.ChooseLine(HIDE)
 
 
@@ -100,8 +105,8 @@ def test_a_double_card_that_pays_it_all_is_not_joined_by_a_single_one():
 
 
 def test_the_hobbit_furthest_from_sauron_volunteers_for_the_ring_bearers_sake():
-    positions = {FRODO: 7, SAM: 6, PIPPIN: 0, MERRY: 6}
-    scene = Scene(SHELOB, seats=4, hands=hands(), positions=positions, sauron=9, tiles=[Tile.EYE]).turn_up()
+    positions, late = {FRODO: 8, SAM: 6, PIPPIN: 0, MERRY: 6}, {"markers": {FIGHT: 8}, "tokens": PROVIDED}
+    scene = Scene(SHELOB, seats=4, hands=hands(), positions=positions, sauron=9, tiles=[Tile.EYE], **late).turn_up()
     until_the_next_tile(scene)
     assert (pledgers(scene, ev.Volunteered), scene.sauron) == ([PIPPIN], 9)
 
@@ -158,8 +163,8 @@ def test_a_bot_saves_the_ring_bearer_from_a_roll(means):
 
 
 def test_mithril_saves_a_hobbit_who_does_not_bear_the_ring():
-    roll = {"active": PIPPIN, "markers": {FIGHT: 5}, "tiles": [Tile.FIGHT], "rolls": [Face.THREE_DOTS]}
-    scene = Scene(SHELOB, sauron=10, positions={PIPPIN: 7}, hands=hands(merry=[Card.MITHRIL]), **roll, **FOUR)
+    roll = {"active": PIPPIN, "markers": {TRAVEL: 10}, "tiles": [Tile.TRAVEL], "rolls": [Face.THREE_DOTS]}
+    scene = Scene(MORDOR, sauron=10, positions={PIPPIN: 7}, hands=hands(merry=[Card.MITHRIL]), **roll, **FOUR)
     until_the_next_tile(scene.turn_up())
     assert scene.asked == [(PIPPIN, qu.FirstCard())]
 
@@ -224,12 +229,13 @@ def test_at_the_council_frodo_is_passed_a_card_that_is_wild_for_him():
     assert choice(scene) == ac.GiveCard(Card.WHITE_HIDE, FRODO)
 
 
-def test_a_search_is_spent_on_close_choices_in_an_open_game_alone():
-    def candidates(scene):
-        return TACTICS.candidates(scene.game, scene.game.decisions(FRODO), Random(0))
-
-    undecided = playing(seats=4, hands=hands(frodo=[Card.WHITE_FIGHT, Card.GREY_FIGHT, Card.GREY_HIDE]), sauron=10)
-    nearly_won = playing(MORDOR, seats=4, hands=hands(frodo=[Card.GHAN, Card.GANDALF]), markers={TRAVEL: 12})
-    assert candidates(undecided)[0] == choice(undecided)
-    assert len(candidates(undecided)) > 1
-    assert candidates(nearly_won) == [choice(nearly_won)]
+def test_search_plans_both_cards_of_a_turn_and_names_one_option():
+    scene = playing(
+        MORDOR, seats=4, hands=hands(frodo=[Card.GHAN, Card.ELVEN_ROPE]), markers={TRAVEL: 9}, events_passed=5
+    )
+    planned = lookahead.planned_value(observe(without_the_ring(scene).game, FRODO))
+    while not scene.game.over:
+        (action,) = TACTICS.candidates(scene.game, scene.game.decisions(FRODO), Random(0))
+        scene.do(FRODO, action)
+    assert (scene.happened(ev.TileTurnedUp), scene.table.ending) == ([], Ending.RING_DESTROYED)
+    assert planned > 0.5

@@ -13,7 +13,7 @@ from tablestream.titles.lotr.boards import BIG_SHIELDS, BOARDS
 from tablestream.titles.lotr.cards import CARDS, HOBBIT_CARDS, HOBBIT_DECK, YELLOW_CARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.die import FACES
-from tablestream.titles.lotr.frames import TilePhase
+from tablestream.titles.lotr.frames import PendingEvent, TilePhase
 from tablestream.titles.lotr.pieces import (
     Card,
     Challenge,
@@ -27,6 +27,7 @@ from tablestream.titles.lotr.pieces import (
     Tile,
     Token,
 )
+from tablestream.titles.lotr.rules.asking import danger
 from tablestream.titles.lotr.tactics import network
 from tablestream.titles.lotr.tactics.evaluation import value
 from tablestream.titles.lotr.tactics.features import weigh
@@ -37,7 +38,7 @@ from tablestream.titles.lotr.tactics.weights import TABLES
 from tablestream.titles.lotr.title import TITLE
 from tests.titles.lotr.tactics.replay import PAUSES, TURN, OneFace, Replay
 from tests.titles.lotr.tactics.test_model import decisions_of
-from tests.titles.lotr.tactics.trainer import SCENARIOS, Hand, Outlook, in_c, probing, public_part
+from tests.titles.lotr.tactics.trainer import NETWORKS, Hand, Outlook, in_c, probing, public_part
 
 GAMES = 20
 SPACES = dict(zip("sBrhud+", SpaceKind, strict=False))
@@ -63,12 +64,19 @@ def ask(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def positions():
-    """Every position of some games between bots, with each number of players and each start for Sauron."""
+    """Every position of some games between bots, with each number of players and each start for Sauron.
+
+    In some, the bots take a seat or two for people's.
+    """
     return [
         game.copy()
         for seed in range(GAMES)
         for game, _ in decisions_of(
-            2 + seed % 4, seed, erratic=0.1 * (seed % 5 == 0), options={"sauron": ("15", "12", "10")[seed % 3]}
+            2 + seed % 4,
+            seed,
+            erratic=0.1 * (seed % 5 == 0),
+            options={"sauron": ("15", "12", "10")[seed % 3]},
+            people=((), (), (), (0,), (1,), (), (0, 1))[seed % 7],
         )
     ]
 
@@ -139,15 +147,26 @@ def test_a_practice_game_starts_with_the_same_table_tiles_and_deck(ask, seats):
 
 
 def test_the_trainer_picks_the_rows_that_the_product_adds_up(ask, outlooks):
-    rows = {place: [row for table in network.tables(place).values() for row in table] for place in SCENARIOS}
-    tables = [name for name, table in network.tables(Location.MORIA).items() for _ in table]
+    rows = [[row for table in network.tables(each).values() for row in table] for each in NETWORKS]
+    tables = [name for name, table in network.tables(NETWORKS[0]).items() for _ in table]
     used = Counter()
     for outlook in outlooks:
         if not outlook.finished() and outlook.phase is not Phase.TURN_OVER:
-            picked = ask("f", outlook=in_c(outlook))["rows"]
-            assert sum(rows[outlook.scenario][row] for row in picked) == weigh(outlook), outlook
-            used.update(tables[row] for row in picked)
-    assert set(used) == set(tables)
+            picked = ask("f", outlook=in_c(outlook))
+            assert sum(rows[picked["network"]][row] for row in picked["rows"]) == weigh(outlook), outlook
+            used.update([NETWORKS[picked["network"]], *(tables[row] for row in picked["rows"])])
+    assert set(used) == {*NETWORKS, *tables}
+
+
+def test_the_trainer_asks_everybody_before_the_same_events_as_the_rules_do(ask, positions):
+    rng, verdicts = Random(0), Counter()
+    for game in positions:
+        if isinstance(game.agenda[-1], TilePhase):
+            game = varied(game.copy(), rng)
+            deadly = danger.of_event(game.table, PendingEvent())
+            assert ask("e", outlook=in_c(observe(game, 0)))["deadly"] == deadly, game.table
+            verdicts[deadly] += 1
+    assert min(verdicts[True], verdicts[False]) > 50
 
 
 def test_the_trainer_values_a_position_as_the_product_does(ask, outlooks):

@@ -6,6 +6,7 @@ import subprocess
 from array import array
 from contextlib import contextmanager
 from ctypes import Structure, c_int8, c_int32, c_uint64, sizeof
+from itertools import product
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 
@@ -16,8 +17,12 @@ from tests.support.prerequisites import missing
 
 SOURCE = Path(__file__).resolve().parents[4] / "scripts" / "lotr_trainer"
 SCENARIOS = list(BOARDS)
-_DIGITS = {digit: value for value, digit in enumerate(ascii_uppercase + ascii_lowercase + digits + "+/")}
-_SINGLE = "seats me stage phase active bearer sauron events due ring_used foreseen gandalf"
+NETWORKS = [(scenario, with_people) for with_people in (False, True) for scenario in SCENARIOS]
+_PAIRS = array(
+    "H", "".join(map("".join, product(ascii_uppercase + ascii_lowercase + digits + "+/", repeat=2))).encode()
+)
+_WEIGHTS = {pair: array("f", [(stored - 2048) / SCALE]).tobytes() for stored, pair in enumerate(_PAIRS)}
+_SINGLE = "seats me stage phase active bearer sauron events due ring_used foreseen gandalf hard people"
 _BY_SEAT = "alive position size shields rolls owes"
 
 
@@ -62,8 +67,7 @@ def build(source, folder, *flags):
 def unrounded(tables):
     """Return weights in the form in which the trainer saves and resumes them."""
     text = "".join(rows for scenario in tables.values() for rows in scenario.values()).replace(" ", "")
-    pairs = zip(text[::2], text[1::2], strict=True)
-    return array("f", [(64 * _DIGITS[high] + _DIGITS[low] - 2048) / SCALE for high, low in pairs]).tobytes()
+    return b"".join(map(_WEIGHTS.__getitem__, array("H", text.encode())))
 
 
 @contextmanager
@@ -108,6 +112,8 @@ def in_c(outlook):
         ring_used=outlook.ring_used,
         foreseen=outlook.foreseen,
         gandalf=_bits(outlook.gandalf_cards),
+        hard=outlook.hard,
+        people=_bits(outlook.people),
         alive=tuple(seat in outlook.living for seat in seats),
         position=tuple(outlook.positions),
         size=tuple(outlook.hand_sizes),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tablestream.rules import Action
+from tablestream.rules import Action, Seat
 from tablestream.rules.piles import without
 from tablestream.rules.tactics import Ratings
 from tablestream.titles.lotr import frames as fr
@@ -10,7 +10,7 @@ from tablestream.titles.lotr.actions import CallGandalf, PlayYellowCard, PutOnRi
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.challenges import TERMS
 from tablestream.titles.lotr.die import FACES
-from tablestream.titles.lotr.pieces import Card, Face, GandalfCard, Tile
+from tablestream.titles.lotr.pieces import Card, Face, GandalfCard, Payer, Tile
 from tablestream.titles.lotr.rules import gandalf
 from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.rules.yellow import LEMBAS_HAND
@@ -26,11 +26,29 @@ _PATIENCE = 0.02
 """In log-odds: aid is kept unless using it now is better by this much."""
 _SHIELDS_IN_THE_SCORE = 0.002
 """What a call to Gandalf must add to the value, since shields that are kept count in a win."""
-_LOYALTY = 0.7
-"""In log-odds: what saving a hobbit is worth on top, since somebody may be playing it."""
 _FEWEST_FROM_LEMBAS = 3
 _USUAL_RING_STEPS = 3
 _TO_PAY = UseGandalfCard(GandalfCard.GUIDANCE)
+
+
+def expect_the_worst(outlook: Outlook) -> None:
+    """Take the event that is due as failed, if the bots can't pay for it and failing would put a hobbit out."""
+    outlook.event_fails = _is_beyond_the_bots(outlook)
+    outlook.event_fails = outlook.event_fails and endangered(outlook)
+
+
+def _is_beyond_the_bots(outlook: Outlook) -> bool:
+    if not outlook.event_due or outlook.finished():
+        return False
+    terms = TERMS[BOARDS[outlook.scenario].events[outlook.events_passed]]
+    if terms.payer is Payer.ACTIVE_PLAYER:
+        return outlook.active in outlook.company()
+    return terms.payer in (Payer.GROUP, Payer.ONE_PLAYER) and share(outlook.copy(), terms.cost, outlook.bots()) is None
+
+
+def _value_with_aid(outlook: Outlook) -> float:
+    outlook.event_fails = outlook.event_fails and _is_beyond_the_bots(outlook)
+    return value(outlook)
 
 
 def rate_aid(game: GameState, outlook: Outlook, options: Iterable[Action]) -> tuple[float, Ratings]:
@@ -50,9 +68,7 @@ def rate_aid(game: GameState, outlook: Outlook, options: Iterable[Action]) -> tu
     options = [option for option in options if timely or _is_tied_to_this_pause(option)]
     if not options:
         return 0.0, {}
-    to_beat = shift_odds(
-        _after_ring_roll(outlook.copy()) if for_ring else _value_with_loyalty(outlook.copy()), _PATIENCE
-    )
+    to_beat = shift_odds(_after_ring_roll(outlook.copy()) if for_ring else value(outlook.copy()), _PATIENCE)
     ratings: Ratings = {}
     for option in options:
         after = outlook.copy()
@@ -61,23 +77,26 @@ def rate_aid(game: GameState, outlook: Outlook, options: Iterable[Action]) -> tu
                 ratings[option] = (
                     _best_ring_move(after, Face.BLANK)
                     if for_ring and option.card is Card.BELT
-                    else _value_with_loyalty(after)
+                    else _value_with_aid(after)
                 )
         elif isinstance(option, CallGandalf):
-            after.shields[after.me] -= gandalf.PRICE
-            uses = [use for card in after.gandalf_cards for use in gandalf.HELP[card].uses(game)]
-            ratings[option] = max(rate_gandalf_cards(game, after, uses).values()) - _SHIELDS_IN_THE_SCORE
-        # Before a tile the Ring can wait: a bad tile opens a window, and a good one leads to the card phase.
+            ratings |= _rate_call(game, after)
+        # Before a tile the Ring can wait: a deadly tile opens a window, and the turn goes on to its cards.
         elif not isinstance(pause, fr.TilePhase):
             ratings[option] = _with_ring(after, to_beat)
     return to_beat, ratings
 
 
-def _value_with_loyalty(outlook: Outlook) -> float:
-    living = len(outlook.living)
-    worth = value(outlook)
-    # A lost game takes the penalty too, so it stays below any that goes on.
-    return shift_odds(worth, -_LOYALTY) if len(outlook.living) < living else worth
+def _rate_call(game: GameState, outlook: Outlook) -> Ratings:
+    """Rate a call to Gandalf, which names the best pick as its hope where another seat will pick."""
+    outlook.shields[outlook.me] -= gandalf.PRICE
+    uses = [use for card, help in gandalf.HELP.items() if card in outlook.gandalf_cards for use in help.uses(game)]
+    can_hope = bool(gandalf.hopeful_calls(game, Seat(outlook.me)))
+    if not can_hope and outlook.active in outlook.company():
+        uses = uses[:1]  # A person who can't be told what the call is for may well take the default.
+    ratings = rate_gandalf_cards(game, outlook, uses)
+    best = max(uses, key=lambda use: ratings.get(use, -1))
+    return {CallGandalf(best if can_hope else None): ratings.get(best, 0) - _SHIELDS_IN_THE_SCORE}
 
 
 def _is_tied_to_this_pause(option: Action) -> bool:
@@ -102,7 +121,7 @@ def _rate_staff(outlook: Outlook, tile: Tile) -> tuple[float, Ratings]:
     challenge, paid, cancelled = TILES[tile].challenge, outlook.copy(), outlook.copy()
     assert challenge is not None
     to_beat = value_if_unmet(outlook, challenge)
-    if share(paid, TERMS[challenge].cost, outlook.living) is not None:
+    if share(paid, TERMS[challenge].cost, outlook.bots()) is not None:
         to_beat = max(to_beat, value_if_met(paid, challenge, outlook.me))
     cancelled.spend(Card.STAFF)
     return to_beat, {PlayYellowCard(Card.STAFF): value(cancelled)}
@@ -143,8 +162,8 @@ def rate_gandalf_cards(game: GameState, outlook: Outlook, uses: Iterable[Action]
     ratings: Ratings = {}
     for use in uses:
         assert isinstance(use, UseGandalfCard)
-        # The active player looks at the tiles, as the one who has to decide what to do about them.
-        if use.card is GandalfCard.FORESIGHT and use.beneficiary != outlook.active:
+        # A seat can count only on its own way of ordering the tiles.
+        if use.card is GandalfCard.FORESIGHT and use.beneficiary != outlook.me:
             continue
         after = outlook.copy()
         after.gandalf_cards = without(after.gandalf_cards, use.card)
@@ -152,7 +171,7 @@ def rate_gandalf_cards(game: GameState, outlook: Outlook, uses: Iterable[Action]
             ratings[use] = 0.0 if value_with_guidance(after, pause) is None else 1.0
         else:
             _use_gandalf_card(after, use)
-            ratings[use] = _value_with_loyalty(after)
+            ratings[use] = _value_with_aid(after)
     return ratings
 
 
@@ -174,7 +193,7 @@ def _use_gandalf_card(outlook: Outlook, use: UseGandalfCard) -> None:
 
 
 def _with_ring(outlook: Outlook, to_beat: float) -> float:
-    outlook.ring_used = True
+    outlook.ring_used, outlook.ring_owed = True, False
     outlook.rolls[outlook.bearer] += 1
     # Going through the six faces is slow, so it is saved for when a usual roll looks good or a blank would finish.
     usual = max(rate_lines(outlook, _USUAL_RING_STEPS, by_ring=True).values())
@@ -189,6 +208,4 @@ def _after_ring_roll(outlook: Outlook) -> float:
 
 def _best_ring_move(outlook: Outlook, face: Face) -> float:
     outlook.suffer(outlook.bearer, face)
-    ratings = rate_lines(outlook, FACES[face].ring_steps, by_ring=True)
-    # The move that forced the Ring on is counted already, and may have finished the last open line.
-    return max(ratings.values()) if ratings else value(outlook)
+    return max(rate_lines(outlook, FACES[face].ring_steps, by_ring=True).values())

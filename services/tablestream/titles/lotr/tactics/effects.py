@@ -20,7 +20,7 @@ def _sauron(steps: int) -> Effect:
 
 
 def _wins(card: Card) -> Effect:
-    return lambda outlook, seat: outlook.win(card)
+    return lambda outlook, seat: outlook.win(outlook.active, card)
 
 
 def _rolls(outlook: Outlook, seat: int) -> None:
@@ -127,9 +127,9 @@ def settle(outlook: Outlook, challenge: Challenge, seat: int, *, met: bool) -> N
 
 
 def try_condition(outlook: Outlook) -> None:
-    """Carry out the event that is due, if it is one that the board decides."""
+    """Carry out the event that is due, if it is one that the board decides or that is known to fail."""
     challenge = BOARDS[outlook.scenario].events[outlook.events_passed]
-    if challenge in _CONDITIONS:
+    if challenge in _CONDITIONS or outlook.event_fails:
         outlook.events_passed += 1
         outlook.event_due = False
-        settle(outlook, challenge, outlook.active, met=_CONDITIONS[challenge](outlook))
+        settle(outlook, challenge, outlook.active, met=not outlook.event_fails and _CONDITIONS[challenge](outlook))

@@ -1,10 +1,8 @@
 """The value of an outlook: what is certain to follow is worked out, and the network judges the rest.
 
-A value is close to the team's chance of destroying the Ring. A loss earns a little for getting far, and a win earns
-less for each hobbit who is out, so that nobody is given up for nothing.
+A value is close to the team's chance of destroying the Ring with every hobbit still in the game. A win with a hobbit out
+counts for less, above all if a person played it, and a loss earns a little for getting far.
 """
-
-from math import prod
 
 from tablestream.rules.piles import without
 from tablestream.titles.lotr.boards import BOARDS
@@ -19,22 +17,45 @@ from tablestream.titles.lotr.tactics.outlook import Outlook, Phase
 from tablestream.titles.lotr.tiles import ALL_TILES
 
 _SCENARIOS = tuple(BOARDS)
+_FIRST_OUT = {False: 0.8, True: 0.95}
+"""What is left of a win's worth once a hobbit is out, by `Outlook.hard`. The hard game is seldom won with none out."""
+_NEXT_OUT, _PERSON_OUT = 0.98, 0.7
+"""What that is multiplied by for each further hobbit, and again for each that a person played."""
+_LAST_RESORT = 0.2
 
 
 def value(outlook: Outlook) -> float:
-    """Return how good an outlook is, from 0 to 1. It changes the outlook: pass a copy of one that is still needed."""
+    """Return how a choice with this outlook is rated. It changes the outlook: pass a copy of one that is still needed.
+
+    A choice that puts a person's hobbit out is rated little above a loss, so any other with a fair chance beats it.
+    """
+    if not outlook.people:
+        return prospects(outlook)
+    living, floor = outlook.living, lost(outlook)
+    worth = prospects(outlook)
+    if outlook.living is not living and any(seat in living and seat not in outlook.living for seat in outlook.people):
+        return min(worth, floor + _LAST_RESORT * worth)
+    return worth
+
+
+def prospects(outlook: Outlook) -> float:
+    """Return how good an outlook is, from 0 to 1. It changes the outlook."""
     _take_harm(outlook)
     _settle_debts(outlook)
     if outlook.attempting is not None:
         succeeded = outlook.attempting in outlook.living and not outlook.rolls[outlook.attempting]
-        return won(outlook) if succeeded else _at_mount_doom(outlook)
+        return won(outlook) if succeeded else _at_mount_doom(outlook, outlook.attempting)
     if outlook.bearer not in outlook.living:
         return lost(outlook)
+    if outlook.ring_owed:
+        # The networks learnt the standard rules, under which an unused Ring costs nothing.
+        outlook.rolls[outlook.bearer] += 1
+        outlook.ring_owed = False
     if outlook.finished():
         return _at_the_end(outlook)
     if outlook.phase is Phase.TURN_OVER or outlook.active not in outlook.living:
         outlook.active, outlook.phase = outlook.clockwise(outlook.active + 1)[0], Phase.TILE
-    return chance(weigh(outlook))
+    return won(outlook) * chance(weigh(outlook))
 
 
 def shift_odds(worth: float, log_odds: float) -> float:
@@ -44,12 +65,16 @@ def shift_odds(worth: float, log_odds: float) -> float:
 
 def won(outlook: Outlook) -> float:
     """Return the value of destroying the Ring now."""
-    return 0.8 + 0.2 * len(outlook.living) / len(outlook.positions)
+    out = len(outlook.positions) - len(outlook.living)
+    if not out:
+        return 1.0
+    people_out = sum([seat not in outlook.living for seat in outlook.people])
+    return _FIRST_OUT[outlook.hard] * _NEXT_OUT ** (out - 1) * _PERSON_OUT**people_out
 
 
 def lost(outlook: Outlook) -> float:
     """Return the value of losing now."""
-    return 0.025 * (_SCENARIOS.index(outlook.scenario) + outlook.markers[BOARDS[outlook.scenario].main_line] / 14)
+    return 0.01 * (_SCENARIOS.index(outlook.scenario) + outlook.markers[BOARDS[outlook.scenario].main_line] / 14)
 
 
 def endangered(outlook: Outlook) -> bool:
@@ -86,12 +111,15 @@ def _settle_debts(outlook: Outlook) -> None:
 
 
 def _at_the_end(outlook: Outlook) -> float:
-    if outlook.rolls[outlook.bearer]:
-        outlook.rolls[outlook.bearer] -= 1
+    roller = (
+        outlook.active if outlook.scenario is Location.MORDOR and not outlook.rolls[outlook.bearer] else outlook.bearer
+    )
+    if outlook.rolls[roller] and roller in outlook.living:
+        outlook.rolls[roller] -= 1
         total = 0.0
         for face in FACES:
             after = outlook.copy()
-            after.suffer(after.bearer, face)
+            after.suffer(roller, face)
             total += value(after)
         return total / len(FACES)
     for seat in outlook.living:
@@ -100,7 +128,7 @@ def _at_the_end(outlook: Outlook) -> float:
         outlook.rolls[seat] = 0
     if outlook.scenario is Location.MORDOR:
         _settle_debts(outlook)
-        return _at_mount_doom(outlook)
+        return _at_mount_doom(outlook, outlook.active)
     spared = outlook.spared if outlook.checking_tokens else _expect_athelas(outlook)
     for seat in outlook.living:
         if seat != spared:
@@ -109,12 +137,12 @@ def _at_the_end(outlook: Outlook) -> float:
     if outlook.bearer not in outlook.living:
         return lost(outlook)
     _move_on(outlook)
-    return chance(weigh(outlook))
+    return won(outlook) * chance(weigh(outlook))
 
 
 def _expect_athelas(outlook: Outlook) -> int | None:
-    """Spend Athelas if it saves a life or has no later use, and return for whom."""
-    if Card.ATHELAS not in outlook.in_hands:
+    """Spend Athelas if it saves a life or has no later use, and return for whom. A person might keep it."""
+    if Card.ATHELAS not in (outlook.hand if outlook.company() else outlook.in_hands):
         return None
     room = {
         seat: outlook.sauron - outlook.positions[seat] - missing
@@ -142,9 +170,14 @@ def _move_on(outlook: Outlook) -> None:
     outlook.event_due = outlook.ring_used = False
 
 
-def _at_mount_doom(outlook: Outlook) -> float:
-    failure = prod(_odds_of_falling(outlook, seat) for seat in outlook.living)
-    return failure * lost(outlook) + (1 - failure) * won(outlook)
+def _at_mount_doom(outlook: Outlook, first: int) -> float:
+    after, total, failure = outlook.copy(), 0.0, 1.0
+    for seat in outlook.clockwise(first):
+        falls = _odds_of_falling(outlook, seat)
+        total += failure * (1 - falls) * won(after)
+        failure *= falls
+        after.living = without(after.living, seat)
+    return total + failure * lost(outlook)
 
 
 def _odds_of_falling(outlook: Outlook, seat: int) -> float:

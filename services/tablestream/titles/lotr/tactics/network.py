@@ -8,9 +8,13 @@ from base64 import b64decode
 from functools import cache
 from math import exp
 from struct import Struct
+from typing import TypeAlias
 
 from tablestream.titles.lotr.pieces import Location
 from tablestream.titles.lotr.tactics.weights import LANES, SCALE, TABLES
+
+Network: TypeAlias = tuple[Location, bool]
+"""Each scenario has two: one for teams of bots, and one for a seat that plays with people."""
 
 _BEND = 0.25
 _HALF = LANES // 2
@@ -26,9 +30,11 @@ def _row(text: str) -> int:
 
 
 @cache
-def tables(scenario: Location) -> dict[str, list[int]]:
-    """Return a scenario's rows, by the name of their table."""
-    return {name: [_row(line) for line in text.split()] for name, text in TABLES[scenario.name].items()}
+def tables(network: Network) -> dict[str, list[int]]:
+    """Return a network's rows, by the name of their table."""
+    scenario, with_people = network
+    stored = TABLES[scenario.name + "_WITH_PEOPLE" * with_people]
+    return {name: [_row(line) for line in text.split()] for name, text in stored.items()}
 
 
 def chance(total: int) -> float:

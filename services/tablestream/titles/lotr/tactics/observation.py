@@ -41,6 +41,10 @@ def observe(game: GameState, seat: int) -> Outlook:
         # Cards set aside count too, as nobody knows which they are.
         in_hands=_FEATURE_CARDS.difference(unclaimed, table.spent, [pledge.card for pledge in table.pledges]),
         unclaimed=unclaimed,
+        people=game.people,
+        hard=game.setup.options["sauron"] == "10",
+        strict=game.strict,
+        ring_owed=game.strict and table.in_scenario and not table.ring_used,
     )
     for frame in game.agenda:
         _note(outlook, frame)

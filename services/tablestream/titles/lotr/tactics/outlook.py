@@ -8,7 +8,7 @@ from enum import IntEnum
 import msgspec
 
 from tablestream.rules.piles import plus, without
-from tablestream.titles.lotr.boards import BOARDS
+from tablestream.titles.lotr.boards import BOARDS, Space
 from tablestream.titles.lotr.cards import CARDS, HOBBIT_CARDS, ROLL_AFTER_USE
 from tablestream.titles.lotr.die import FACES
 from tablestream.titles.lotr.hobbits import CHARACTERS
@@ -16,7 +16,7 @@ from tablestream.titles.lotr.pieces import Card, Colour, Face, GandalfCard, Loca
 from tablestream.titles.lotr.tactics.prices import WORTH
 
 _MEAN_BIG_SHIELD = 2
-_TOKENS = {SpaceKind.RING: Token.RING, SpaceKind.HEART: Token.HEART, SpaceKind.SUN: Token.SUN}
+TOKENS = {SpaceKind.RING: Token.RING, SpaceKind.HEART: Token.HEART, SpaceKind.SUN: Token.SUN}
 _LENGTHS = {place: {line: len(spaces) for line, spaces in board.lines.items()} for place, board in BOARDS.items()}
 
 
@@ -66,7 +66,16 @@ class Outlook(msgspec.Struct, gc=False):
     in_hands: frozenset[Card]
     """The feature cards that are dealt or won, and not yet spent."""
     unclaimed: frozenset[Card]
+    people: tuple[int, ...] = ()
+    """The seats that players hold."""
+    hard: bool = False
+    """Sauron started on 10."""
+    strict: bool = False
+    ring_owed: bool = False
+    """The strict rules will make the bearer put on the Ring before this scenario ends."""
     event_due: bool = False
+    event_fails: bool = False
+    """The event that is due asks for more than the bots can pay."""
     tile_due: Tile | None = None
     result: tuple[int, Face] | None = None
     """Who is about to suffer which face of the die."""
@@ -82,6 +91,14 @@ class Outlook(msgspec.Struct, gc=False):
         other.tokens, other.rolls, other.debts = self.tokens[:], self.rolls[:], self.debts[:]
         other.markers = self.markers.copy()
         return other
+
+    def company(self) -> tuple[int, ...]:
+        """Return the other seats that players hold. Nothing may count on what those will choose."""
+        return without(self.people, self.me) if self.me in self.people else self.people
+
+    def bots(self) -> list[int]:
+        """Return the living seats that can be counted on: the AI's, and the seat's own."""
+        return [seat for seat in self.living if seat == self.me or seat not in self.people]
 
     def spaces_left(self, line: Symbol) -> int:
         """Return how far one of the board's lines can still move."""
@@ -150,11 +167,11 @@ class Outlook(msgspec.Struct, gc=False):
         if card not in HOBBIT_CARDS:
             self.in_hands |= {card}
 
-    def win(self, card: Card) -> None:
-        """Give the active player a feature card, if it is still there."""
+    def win(self, seat: int, card: Card) -> None:
+        """Give a seat a feature card, if it is still there."""
         if card in self.unclaimed:
             self.unclaimed -= {card}
-            self.gain(self.active, card)
+            self.gain(seat, card)
 
     def heal(self, seat: int, steps: int = 1) -> None:
         """Move a hobbit towards 0."""
@@ -169,26 +186,32 @@ class Outlook(msgspec.Struct, gc=False):
 
     def advance(self, line: Symbol, steps: int) -> None:
         """Move a line, and give the active player what its spaces show."""
-        seat, start = self.active, self.markers[line]
+        start = self.markers[line]
         for space in BOARDS[self.scenario].lines[line][start : start + steps]:
             self.markers[line] += 1
-            if space.kind in _TOKENS:
-                self.tokens[seat] = plus(self.tokens[seat], (_TOKENS[space.kind],))
-            elif space.card is not None:
-                self.win(space.card)
-            elif space.kind is SpaceKind.DIE:
-                self.rolls[seat] += 1
-            elif space.kind is SpaceKind.HEAL:
-                self.heal(seat)
-            else:
-                self.shields[seat] += 1 if space.kind is SpaceKind.SHIELD else _MEAN_BIG_SHIELD
+            self._take(self.active, space)
 
     def slip(self, line: Symbol, steps: int) -> None:
         """Move a line by the Ring."""
-        self.markers[line] += min(steps, self.spaces_left(line))
+        if steps := min(steps, self.spaces_left(line)):
+            self.markers[line] += steps
+            if self.strict:
+                self._take(self.bearer, BOARDS[self.scenario].lines[line][self.markers[line] - 1])
 
-    def play(self, card: Card, line: Symbol) -> None:
+    def play(self, card: Card, line: Symbol, stop_after: int | None = None) -> None:
         """Play the first or second card of the seat's turn."""
         self.use_symbols(card)
         self.phase = AFTER_CARD[CARDS[card].colour] if self.phase is Phase.FIRST_CARD else Phase.TURN_OVER
-        self.advance(line, CARDS[card].symbol_count)
+        self.advance(line, stop_after or CARDS[card].symbol_count)
+
+    def _take(self, seat: int, space: Space) -> None:
+        if space.kind in TOKENS:
+            self.tokens[seat] = plus(self.tokens[seat], (TOKENS[space.kind],))
+        elif space.card is not None:
+            self.win(seat, space.card)
+        elif space.kind is SpaceKind.DIE:
+            self.rolls[seat] += 1
+        elif space.kind is SpaceKind.HEAL:
+            self.heal(seat)
+        else:
+            self.shields[seat] += 1 if space.kind is SpaceKind.SHIELD else _MEAN_BIG_SHIELD

@@ -14,7 +14,9 @@ from tablestream.titles.lotr.costs import Cost, Pledge
 from tablestream.titles.lotr.frames import Payment
 from tablestream.titles.lotr.hobbits import CHARACTERS
 from tablestream.titles.lotr.pieces import Card, Challenge, Payer, Symbol, Token
+from tablestream.titles.lotr.rules.payments import helpers
 from tablestream.titles.lotr.rules.pledges import coverings
+from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.tactics.effects import RESTS, settle
 from tablestream.titles.lotr.tactics.evaluation import shift_odds, value
 from tablestream.titles.lotr.tactics.outlook import Outlook
@@ -28,23 +30,42 @@ _WILLINGNESS = 0.02
 """In log-odds: a seat leaves a cost to another only if that is better by this much."""
 
 
-def rate_payment(outlook: Outlook, payment: Payment, pledges: Sequence[Pledge], decision: Decision) -> Ratings:
+def rate_payment(game: GameState, outlook: Outlook, decision: Decision) -> Ratings:
     """Rate the seat's next pledge against declining."""
+    payment = game.agenda[-1]
+    assert isinstance(payment, Payment)
     challenge, options = payment.challenge, decision.options
     if challenge is Challenge.FORCED_DISCARD:
         return {PledgeCard(outlook.cheapest()): 1.0}
     if challenge is Challenge.PREPARATIONS:
         return {Volunteer(): 1.0}
-    payer, after = TERMS[challenge].payer, outlook.copy()
-    mine = share(after, payment.owed, payment.seats if payer is Payer.GROUP else payment.seats[:1])
+    after, mine = _plan(game, outlook, payment)
     pledge = next((item for item in mine or () if item in options), None)
     if pledge is None or _DECLINE not in options:
         return {pledge or options[0]: 1.0}
-    declining = value_if_unmet(outlook, challenge, pledges)
+    declining = value_if_unmet(outlook, challenge, game.table.pledges)
     paying = value_if_met(after, challenge, outlook.me)
-    if payer is Payer.ONE_PLAYER:
+    if TERMS[challenge].payer is Payer.ONE_PLAYER:
         declining = max([declining, *_if_left_to_others(outlook, payment)])
     return {pledge: paying, _DECLINE: declining}
+
+
+def _plan(game: GameState, outlook: Outlook, payment: Payment) -> tuple[Outlook, list[Action] | None]:
+    """Share out what is owed, and return the outlook after that with the seat's own pledges.
+
+    A person is left a share only if a second round will let this seat make up for it. In that round the others have
+    shown that they won't pay, so it gives all that it can.
+    """
+    after, others = outlook.copy(), helpers(game, payment)
+    later = [] if payment.second_round else [seat for seat in payment.seats[1:] if seat in others]
+    bots = [seat for seat in later if seat in outlook.bots()]
+    if later != bots and not game.setup.predates(2):
+        mine = share(after, payment.owed, later, others)
+        # There is a second round only if something has been pledged.
+        if mine != [] or game.table.pledges or bots:
+            return after, mine
+        after = outlook.copy()
+    return after, share(after, payment.owed, bots, others)
 
 
 def value_if_met(paid: Outlook, challenge: Challenge, seat: int) -> float:
@@ -69,20 +90,24 @@ def value_if_unmet(outlook: Outlook, challenge: Challenge, pledges: Iterable[Ple
 
 
 def _if_left_to_others(outlook: Outlook, payment: Payment) -> Iterable[float]:
-    """Yield the value of each later seat paying, where everybody can see that it could."""
+    """Yield the value of each later bot paying, where everybody can see that it could."""
     owed = payment.owed
     for seat in payment.seats[1:] if owed.corruption or owed.shields else ():
-        if seat in outlook.living and outlook.shields[seat] >= owed.shields:
+        if seat in outlook.living and seat not in outlook.people and outlook.shields[seat] >= owed.shields:
             after = outlook.copy()
             after.shields[seat] -= owed.shields
             after.positions[seat] += owed.corruption
             yield shift_odds(value_if_met(after, payment.challenge, seat), -_WILLINGNESS)
 
 
-def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | None:
-    """Take a cost from `seats`, which include the outlook's own. Return its pledges, or None if they seem short."""
+def share(outlook: Outlook, owed: Cost, seats: Sequence[int] = (), backers: Sequence[int] = ()) -> list[Action] | None:
+    """Take a cost from the outlook's own seat and `seats`, and from `backers` only what those can't pay.
+
+    Return the seat's own pledges, or None if all together seem short.
+    """
     me, mine = outlook.me, list[Action]()
     others = [seat for seat in seats if seat != me and seat in outlook.living]
+    backers = [seat for seat in backers if seat in outlook.living]
     expected = sum([outlook.hand_sizes[seat] for seat in others]) // _CARDS_FOR_A_SYMBOL
     symbols = owed.symbols
     for card in _cards_for(outlook, symbols, expected):
@@ -92,6 +117,7 @@ def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | 
             symbols = minus(symbols, way)
     for _ in range(owed.cards + len(symbols)):
         payer = _richest_in_cards(outlook, others, me_too=not symbols)
+        payer = _richest_in_cards(outlook, backers, me_too=False) if payer is None else payer
         if payer is None:
             return None
         if payer == me:
@@ -102,7 +128,7 @@ def share(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | 
             return None
         mine.append(PledgeCard(owed.card))
         outlook.spend(owed.card)
-    items = _share_items(outlook, owed, [me, *others])
+    items = _share_items(outlook, owed, [me, *others], backers)
     if owed.corruption or owed.rolls:
         mine.append(Volunteer())
         outlook.positions[me] += owed.corruption
@@ -146,11 +172,12 @@ def _richest_in_cards(outlook: Outlook, others: Sequence[int], *, me_too: bool) 
     )
 
 
-def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Action] | None:
+def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int], backers: Sequence[int]) -> list[Action] | None:
     """Take each life token and shield from whoever misses it least."""
     mine: list[Action] = []
     for kinds in [(token,) for token in owed.tokens] + [tuple(Token)] * owed.any_tokens:
         held = [(seat, token) for seat in seats for token in kinds if token in outlook.tokens[seat]]
+        held = held or [(seat, token) for seat in backers for token in kinds if token in outlook.tokens[seat]]
         if not held:
             return None
         seat, token = max(held, key=lambda item: _without_token(outlook, *item))
@@ -160,6 +187,7 @@ def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int]) -> list[Act
     before = outlook.shields[outlook.me]
     for _ in range(owed.shields):
         holders = [seat for seat in seats if outlook.shields[seat]]
+        holders = holders or [seat for seat in backers if outlook.shields[seat]]
         if not holders:
             return None
         outlook.shields[
@@ -184,10 +212,10 @@ def _without_shield(outlook: Outlook, seat: int) -> float:
 
 def value_with_guidance(outlook: Outlook, payment: Payment) -> float | None:
     """Return the value of paying symbols alone with Guidance, if the seat can't without it and can with it."""
-    owed, me = payment.owed, (outlook.me,)
-    if TERMS[payment.challenge].payer is Payer.GROUP or share(outlook.copy(), owed, me) is not None:
+    owed = payment.owed
+    if TERMS[payment.challenge].payer is Payer.GROUP or share(outlook.copy(), owed) is not None:
         return None
     after = outlook.copy()
-    if share(after, replace(owed, symbols=owed.symbols[2:]), me) is None:
+    if share(after, replace(owed, symbols=owed.symbols[2:])) is None:
         return None
     return value_if_met(after, payment.challenge, outlook.me)

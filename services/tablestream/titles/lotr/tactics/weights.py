@@ -13,7 +13,7 @@ class _File(msgspec.Struct):
     scale: int
     """The whole number that stands for a weight of 1."""
     tables: dict[str, dict[str, str]]
-    """Rows by scenario and table, with spaces between them. Each weight is two base64 digits, and 2,048 means 0."""
+    """Rows by network and table, with spaces between them. Each weight is two base64 digits, and 2,048 means 0."""
 
 
 _STORED = msgspec.json.decode(Path(__file__).with_name("weights.json").read_bytes(), type=_File)
