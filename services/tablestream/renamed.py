@@ -278,6 +278,7 @@ RENAMED: dict[str, str] = {
     "titles.elgrande.tactics.odds:SHARP": "titles.elgrande.tactics.odds:CERTAIN",
     "titles.elgrande.tactics.outlook:Lenses": "titles.elgrande.tactics.outlook:AreaModels",
     "titles.elgrande.tactics.player": "titles.elgrande.tactics.policy",
+    "titles.elgrande.tactics.supply:rate_power_cards": "titles.elgrande.tactics.bidding:rate",
     "titles.elgrande.tactics.worth": "titles.elgrande.tactics.evaluation",
     "titles.elgrande.tactics.worth:Lens": "titles.elgrande.tactics.evaluation:AreaModel",
     "titles.elgrande.tactics.worth:Stance": "titles.elgrande.tactics.evaluation:Valuation",

@@ -37,9 +37,11 @@ def bids(at):
     return bidding.bids(Outlook(at.game, at.decision.seat, Weights()), at.decision)
 
 
-def test_greedy_bids_higher_when_a_card_on_offer_would_score_its_regions():
-    rich, poor = (choices(offering(card, position(FIVES))) for card in (Card.SCORE_FIVES, Card.SCORE_FOURS))
-    assert sum(bid.value for bid in rich.elements()) > sum(bid.value for bid in poor.elements()) + 40
+def test_greedy_spends_its_13_when_only_the_king_is_worth_having_and_keeps_it_when_another_card_suits_it():
+    fives = dict.fromkeys(FIVES, (3, 0, 0))
+    poor, rich = (choices(offering(card, position(fives, seats=3))) for card in (Card.SCORE_FOURS, Card.SCORE_FIVES))
+    assert poor == {do.PlayPowerCard(13): 40}
+    assert rich[do.PlayPowerCard(13)] < 10
 
 
 def test_greedy_opens_with_many_different_power_cards():

@@ -18,7 +18,10 @@ from tablestream.titles.elgrande.tactics.weights import Weights
 _A_PLACEMENT = 2.0
 """Roughly what placing a caballero gains, to weigh a card's number against its special action."""
 _AMBITION = 0.4
-"""The chance that a player who can beat the highest card so far sets out to."""
+"""The chance that a player who can beat the highest card so far sets out to.
+
+With two players it is taken as 0: allowing for it there makes the bids too high, and loses games.
+"""
 _TOP_CARDS = {13: 1.0, 12: 0.6, 11: 0.3}
 """How well a card serves to go first in a later round."""
 
@@ -72,12 +75,13 @@ def bids(outlook: Outlook, decision: Decision) -> dict[Action, Bid]:
     picks = cache(lambda ahead, court: _pick(offer, ahead, court))
     scoring, reserve = not outlook.valuation.rounds, outlook.valuation.court(outlook.rounds_left)
     early = outlook.rounds_left / (LAST_ROUND - 1)
+    ambition = _AMBITION if len(table.seats) > 2 else 0
     found: dict[Action, Bid] = {}
     for option in decision.options:
         assert isinstance(option, PlayPowerCard)
         value = option.value
         intake = min(POWER_CARDS[value], table.provinces[seat])
-        court, chances = outlook.court + intake, _places(value, played, hands)
+        court, chances = outlook.court + intake, _places(value, played, hands, ambition)
         behind = special = placed = recalled = 0.0
         for ahead, chance in enumerate(chances):
             if chance:
@@ -109,14 +113,14 @@ def bids(outlook: Outlook, decision: Decision) -> dict[Action, Bid]:
     return found
 
 
-def _places(value: int, played: Sequence[int], hands: Sequence[Sequence[int]]) -> list[float]:
+def _places(value: int, played: Sequence[int], hands: Sequence[Sequence[int]], ambition: float) -> list[float]:
     """Return the chances that 0, 1, 2… players go before this card. `hands` are of those still to play."""
     chances = [0.0] * (len(played) + 1)
     chances[sum([other > value for other in played])] = 1.0
     for hand in hands:
         higher = sum([other > value for other in hand]) / (len(hand) - (value in hand) or 1)
         if higher and value > max(played, default=0):
-            higher += _AMBITION * (1 - higher)
+            higher += ambition * (1 - higher)
         chances = [
             same * (1 - higher) + fewer * higher for same, fewer in zip([*chances, 0], [0, *chances], strict=True)
         ]

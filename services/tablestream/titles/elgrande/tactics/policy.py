@@ -36,7 +36,7 @@ _NEAR: dict[type[Question], float] = {
 """Options within so many points of the best are as good, and any is taken. Other questions are steps of a plan."""
 
 _NEAR_IN_OPENING = 3.5
-"""The 13 is the best first bid of nearly any game. With this margin it is certain only if the offer is rich."""
+"""The 13 is the best first bid of nearly any game. With this margin it is certain only if the King stands out."""
 
 _CANDIDATES = 8
 _MOVES_A_TURN = 8
