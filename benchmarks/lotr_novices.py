@@ -152,7 +152,7 @@ class Novice:
 
 
 class Rusher(Novice):
-    """Plays by rule of thumb: a token that it lacks if a card reaches one, or else the main line, or towards a token."""
+    """Plays by rule of thumb: a token that it lacks if a card reaches one, else the main line, or towards a token."""
 
     def appeal(self, sight: Sight, line: Symbol, steps: int) -> float:
         distance = sight.steps_to_a_token(line)

@@ -57,12 +57,12 @@ static int is_willing(const Outlook* o, const Outlook* plan, int challenge, Cost
     if (challenge == FACES && o->shields[o->me] < 3) return 1;
     if (habits[o->me].scripted) return novice_pays(o, challenge, &cost);
     float mine = value_if_met(*plan, challenge, o->me);
-    if (mine < value_if_unmet(*o, challenge)) return 0;
+    if (shift(mine, count ? TROUBLE : 0) < value_if_unmet(*o, challenge)) return 0;
     for (int i = 0; i < count && (cost.steps || cost.shields); i++)
         if (o->shields[later[i]] >= cost.shields && !(o->people >> later[i] & 1)) {
             Outlook p = *o;
             p.shields[later[i]] -= cost.shields, p.position[later[i]] += cost.steps;
-            if (value_if_met(p, challenge, later[i]) > shift(mine, 0.02f)) return 0;
+            if (value_if_met(p, challenge, later[i]) > shift(mine, WILLINGNESS)) return 0;
         }
     return 1;
 }
@@ -127,7 +127,7 @@ static void ask_group(int challenge, Cost cost) {
             if (!share(&plan, cost, &payers, &paid)) continue;
         }
         if (habits[s].scripted ? !novice_pays(&o, challenge, &cost)
-                               : value_if_met(plan, challenge, s) < value_if_unmet(refusal, challenge))
+                               : shift(value_if_met(plan, challenge, s), TROUBLE) < value_if_unmet(refusal, challenge))
             continue;
         o.hand = paid, pay_symbols(&o, &cost, 0, &unused);
         if (cost.cards) cost.cards -= paid.count;

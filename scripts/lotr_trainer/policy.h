@@ -1,6 +1,7 @@
 // How a seat chooses, from its outlook alone. A slightly simpler form of turns.py, paying.py and aid.py.
 static uint64_t random_state = 1;
 static float noise, patience = 0.02f;  // both in log-odds
+static const float WILLINGNESS = 0.06f, TROUBLE = 0.03f;  // as in paying.py
 
 static uint32_t below(uint32_t bound) {
     random_state = random_state * 6364136223846793005ull + 1442695040888963407ull;
@@ -208,7 +209,7 @@ static int take_item(Outlook* o, const Payers* payers, int first_kind, int last_
     for (int i = 0; i < payers->count && !(i == payers->sharing && best.kind); i++)
         for (int kind = first_kind; kind <= last_kind; kind++) {
             int8_t* pile = kind == 3 ? &o->shields[seats[i]] : &o->tokens[seats[i]][kind];
-            if (*pile) --*pile, consider(&best, value(*o), PLAY, kind, seats[i]), ++*pile;
+            if (*pile) --*pile, consider(&best, shift(value(*o), -TROUBLE * i), PLAY, kind, seats[i]), ++*pile;
         }
     if (best.kind) --*(best.what == 3 ? &o->shields[best.whom] : &o->tokens[best.whom][best.what]);
     return best.kind;
@@ -224,7 +225,7 @@ static int share(Outlook* o, Cost c, const Payers* payers, Hand* paid) {
         int payer = -1, most = -99, card = c.cards ? cheapest(o) : 0;
         for (int i = 0; i < count && !(i == payers->sharing && payer >= 0); i++)
             if (i ? o->size[seats[i]] : card) {
-                int s = seats[i], plenty = 3 * (o->size[s] - (s == o->bearer)) + (i ? 0 : 7 - worth(o, card));
+                int s = seats[i], plenty = 3 * (o->size[s] - (s == o->bearer)) + (i ? -4 * i : 7 - worth(o, card));
                 if (plenty > most) payer = s, most = plenty;
             }
         if (payer < 0) return 0;

@@ -1,7 +1,7 @@
 """The value of an outlook: what is certain to follow is worked out, and the network judges the rest.
 
-A value is close to the team's chance of destroying the Ring with every hobbit still in the game. A win with a hobbit out
-counts for less, above all if a person played it, and a loss earns a little for getting far.
+A value is close to the team's chance of destroying the Ring with every hobbit still in the game. A win with a hobbit
+out counts for less, above all if a person played it, and a loss earns a little for getting far.
 """
 
 from tablestream.rules.piles import without

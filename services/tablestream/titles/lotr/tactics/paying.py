@@ -26,8 +26,12 @@ from tablestream.titles.lotr.tactics.turns import rate_moves
 _DECLINE = Decline()
 _CARDS_FOR_A_SYMBOL = 4
 """About one in so many of the others' cards is expected to show the symbol that is owed."""
-_WILLINGNESS = 0.02
+_WILLINGNESS = 0.06
 """In log-odds: a seat leaves a cost to another only if that is better by this much."""
+_TROUBLE = 0.03
+"""In log-odds: what it is worth not to ask one more seat. A payment that goes round the table holds up the match."""
+_TROUBLE_IN_CARDS = 4
+"""The same, in the units of `Outlook.worth`."""
 
 
 def rate_payment(game: GameState, outlook: Outlook, decision: Decision) -> Ratings:
@@ -47,6 +51,8 @@ def rate_payment(game: GameState, outlook: Outlook, decision: Decision) -> Ratin
     paying = value_if_met(after, challenge, outlook.me)
     if TERMS[challenge].payer is Payer.ONE_PLAYER:
         declining = max([declining, *_if_left_to_others(outlook, payment)])
+    if TERMS[challenge].payer is not Payer.EACH_PLAYER and len(payment.seats) > 1:
+        paying = shift_odds(paying, _TROUBLE)
     return {pledge: paying, _DECLINE: declining}
 
 
@@ -166,21 +172,22 @@ def _ways(outlook: Outlook, card: Card, owed: tuple[Symbol, ...]) -> tuple[tuple
 def _richest_in_cards(outlook: Outlook, others: Sequence[int], *, me_too: bool) -> int | None:
     """Return who can best spare a card. The Ring-bearer needs one more than the rest, against the die."""
     plenty = {outlook.me: ORDINARY - outlook.worth(outlook.cheapest())} if me_too and outlook.hand else {}
-    plenty |= {seat: 0 for seat in others if outlook.hand_sizes[seat]}
+    plenty |= {seat: -_TROUBLE_IN_CARDS * away for away, seat in enumerate(others, 1) if outlook.hand_sizes[seat]}
     return max(
         plenty, key=lambda seat: plenty[seat] + 3 * (outlook.hand_sizes[seat] - (seat == outlook.bearer)), default=None
     )
 
 
 def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int], backers: Sequence[int]) -> list[Action] | None:
-    """Take each life token and shield from whoever misses it least."""
+    """Take each life token and shield from whoever misses it least, or from an earlier seat if that is as good."""
     mine: list[Action] = []
+    nearness = {seat: -_TROUBLE * away for away, seat in enumerate(dict.fromkeys([*seats, *backers]))}
     for kinds in [(token,) for token in owed.tokens] + [tuple(Token)] * owed.any_tokens:
         held = [(seat, token) for seat in seats for token in kinds if token in outlook.tokens[seat]]
         held = held or [(seat, token) for seat in backers for token in kinds if token in outlook.tokens[seat]]
         if not held:
             return None
-        seat, token = max(held, key=lambda item: _without_token(outlook, *item))
+        seat, token = max(held, key=lambda item: shift_odds(_without_token(outlook, *item), nearness[item[0]]))
         outlook.tokens[seat] = without(outlook.tokens[seat], token)
         if seat == outlook.me:
             mine.append(PledgeToken(token))
@@ -190,9 +197,9 @@ def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int], backers: Se
         holders = holders or [seat for seat in backers if outlook.shields[seat]]
         if not holders:
             return None
-        outlook.shields[
-            max(holders, key=lambda seat: _without_shield(outlook, seat)) if holders[1:] else holders[0]
-        ] -= 1
+        if holders[1:]:
+            holders.sort(key=lambda seat: -shift_odds(_without_shield(outlook, seat), nearness[seat]))
+        outlook.shields[holders[0]] -= 1
     if paid := before - outlook.shields[outlook.me]:
         mine.append(PledgeShields(paid))
     return mine
