@@ -100,8 +100,13 @@ def test_a_newcomer_starts_easy_and_sets_a_level_for_each_bot_which_is_remembere
 def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     ana = visit()
     ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short")
-    ana.play_until(".match[aria-busy=false] .area.lit[aria-label^='Place']")
-    update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
+    # A placement that ends the turn can't be taken back, so play on to one that leaves another to make.
+    while True:
+        ana.play_until(".match[aria-busy=false] .area.lit[aria-label^='Place']", liked=("up to 5", "up to 4", "up to 3"))
+        update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
+        if update["decisions"][0]["question"]["whereToPlace"]["left"] > 1:
+            break
+        ana.page.locator("[data-area=AREA_CASTILLO]").click()
     places = {
         o["action"]["placeCaballero"]["area"]
         for o in update["decisions"][0]["options"]
@@ -250,6 +255,7 @@ def test_a_name_and_a_message_that_look_like_markup_stay_text(visit):
     guest.open()
     row = guest.page.get_by_role("listitem").filter(has_text=MARKUP)
     row.get_by_role("link", name="Join").click()
+    guest.page.get_by_role("button", name="Take a seat").wait_for()
     expect(guest.page.locator(".rows")).to_contain_text(MARKUP)
     guest.press("Take a seat")
     host.page.locator(".power-card.lit").first.click()
