@@ -100,7 +100,7 @@ def server(tmp_path_factory):
             child.kill()
 
 
-@pytest.mark.parametrize(("values", "count"), [({}, 13), (PRODUCTION, 12)], ids=["default", "production"])
+@pytest.mark.parametrize(("values", "count"), [({}, 14), (PRODUCTION, 13)], ids=["default", "production"])
 def test_every_pod_is_admitted_at_the_restricted_level_and_a_lax_one_is_not(server, values, count):
     namespace = Namespace(server)
     pods = namespace.deploy(values).pods

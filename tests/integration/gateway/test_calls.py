@@ -40,7 +40,7 @@ async def test_every_method_that_a_service_serves_is_there_but_play_and_the_inte
             flags, data = await anext(frames(response))
             assert flags == 0 or b"grpc-status: 14" not in data, method.name
     assert missing == {"Play", "CreateMatch", "ReportDeliveries", "BeginReview", "ReportReview"}
-    assert len(served) - 2 * len(title_ids()) - 1 == len(list(public_methods()))
+    assert {method for method in served if method.name not in missing} == {method for _, method in public_methods()}
 
 
 async def test_a_move_is_made_in_json_and_reaches_an_open_stream(http):

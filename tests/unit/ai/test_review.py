@@ -69,7 +69,7 @@ def test_random_play_costs_more_than_greedy_play_and_its_prospects_fall():
     assert sum(costs) > 3 * sum(mistake.cost for mistake in careful.mistakes)
     assert list(found.versions) == sorted(set(found.versions))
     assert (found.versions[0], found.versions[-1], found.cut_short) == (1, len(export.entries), False)
-    assert abs(careless.prospects[0] - careful.prospects[0]) < 0.35
+    assert all(0.2 < seat.prospects[0] < 0.8 for seat in found.seats)
     assert careless.prospects[-2] < 0.2 < 0.8 < careful.prospects[-2]
     assert (careless.prospects[-1], careful.prospects[-1]) == (0, 1)
 
