@@ -17,10 +17,12 @@ from tablestream.matchmaking.accounts.removals import apply_removals, removals_o
 from tablestream.matchmaking.storage.keys import ACCOUNT_EVENTS
 from tablestream.matchmaking.tables.personal_data import PlayersTables
 from tablestream.moderation.personal_data import ChatData
+from tablestream.tournaments.series.storage.log import SeriesLog, SeriesLogs
+from tablestream.tournaments.series.storage.personal_data import PlayersMemberships
 from tablestream.tournaments.storage.log import TournamentLogs
 from tablestream.tournaments.storage.personal_data import PlayersEntries
 
-_CACHED_TOURNAMENTS = 16
+_CACHED_LOGS = 16
 _URL = re.compile(r"(s3|gs|az|file)://", re.IGNORECASE)
 _MAX_LINE = 1000
 _log = structlog.get_logger()
@@ -53,8 +55,9 @@ class LaterRemovals:
     async def apply(self, store: Store) -> None:
         """Change the restored accounts, and erase names and words. Matchmaking frees the seats once it runs."""
         self.applied = await apply_removals(store, self._found)
-        entries = PlayersEntries(store, TournamentLogs(store, _CACHED_TOURNAMENTS))
-        for holder in (PlayersTables(store), entries, ChatData(store)):
+        tournaments = TournamentLogs(store, _CACHED_LOGS)
+        memberships = PlayersMemberships(store, SeriesLogs(store, SeriesLog, _CACHED_LOGS), tournaments)
+        for holder in (PlayersTables(store), memberships, PlayersEntries(store, tournaments), ChatData(store)):
             for removal in self.applied:
                 if removal.kind is RemovalKind.DELETED:
                     await holder.erase(removal.account_id)

@@ -11,11 +11,14 @@ from tablestream.api.v1 import series_pb2 as pb
 from tablestream.api.v1 import tournaments_pb2 as api
 from tablestream.api.v1.rosters_pb2 import PreviewRosterRequest
 from tablestream.api.v1.tournament_pb2 import ENTRANT_STATUS_PRESENT, TOURNAMENT_STATUS_CANCELLED
+from tablestream.backup.file import reading
+from tablestream.backup.removals import LaterRemovals
+from tablestream.backup.restore import restore
 from tablestream.client import AsyncClient
 from tablestream.infra.auth.callers import Role
 from tablestream.tournaments.series.writer import TournamentWriter
 from tablestream.tournaments.service import rebuild
-from tests.integration.backup.stores import back_up, bring_back, contents, sibling
+from tests.integration.backup.stores import back_up, bring_back, connected, contents, sibling
 from tests.integration.tournaments.venue import Venue, refused
 from tests.support.stack import eventually
 
@@ -212,6 +215,23 @@ async def test_a_deletion_reaches_the_place_that_a_member_had_before_they_found_
     ann_id = (await desk.join(ann, code)).player_id
     await ann.matchmaking.DeletePlayer(personal_data_pb2.DeletePlayerRequest(player_id=ann_id))
     assert "Secret" not in repr(await contents(stack, "{series}:*"))
+
+
+async def test_a_restore_takes_a_player_who_was_deleted_later_out_of_their_series(stack, venue, tmp_path):
+    await stack.start("matchmaking")
+    desk, ann = Desk(venue), await venue.player("a")
+    await desk.create()
+    code, _ = await desk.add("Secret", "Bob")
+    ann_id = (await desk.join(ann, code)).player_id
+    await back_up(stack, file := tmp_path / "saved.backup")
+    (listed := tmp_path / "removals.txt").write_text(f"{time.time_ns() // 1000}.deleted.{ann_id}")
+
+    async with connected(target := await sibling(stack)) as store:
+        with reading(file) as saved:
+            await restore(store, saved, removals=LaterRemovals([str(listed)]))
+
+    stored = repr(await contents(target, "{series}:*"))
+    assert ("Secret" in stored, "Bob" in stored) == (False, True)
 
 
 async def test_entry_to_a_series_and_its_event_goes_by_the_ratings_that_scoring_has(stack, venue):
