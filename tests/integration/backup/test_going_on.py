@@ -8,6 +8,7 @@ from tablestream.client import AsyncClient
 from tablestream.engine.exports.files import untyped_export
 from tablestream.engine.exports.verification import verify
 from tablestream.infra.auth.callers import Role
+from tablestream.rules import Asking
 from tests.integration.backup.stores import back_up, bring_back, contents, sibling
 from tests.integration.matchmaking.club import Club, Visitor
 from tests.integration.tournaments.venue import Venue
@@ -30,6 +31,27 @@ async def test_a_running_match_gets_one_entry_and_is_played_to_an_end_that_verif
     assert restored.epoch
     await match.finish(random.Random(1))
     assert verify(third_title, untyped_export(await match.export())).moves > 1
+
+
+async def test_a_seats_preferences_and_auto_answers_come_back(stack, target, file):
+    await stack.start("lotr")
+    match = await EngineClient(stack, "lotr").create(2, clock={"allowance": "86400s"}, options={"rules": "strict"})
+    await match.control(1, "preferences", {"asking": "ASKING_ALWAYS", "auto_answers": {"only_option": False}})
+    saved = await match.play_until(lambda update: update.HasField("auto_answered_seat"))
+    await back_up(stack, file)
+    await bring_back(target, file)
+    match = match.on(await target.start("lotr"))
+
+    restored = await match.get()
+    assert (restored.view, restored.HasField("auto_answered_seat")) == (saved.view, False)
+    assert [(seat.asking_setting, seat.auto_answers) for seat in restored.seats] == [
+        (Asking.WHEN_IT_MATTERS, ["only_option"]),
+        (Asking.ALWAYS, []),
+    ]
+    await match.finish()
+    export = await match.export()
+    assert {entry.actor.seat for entry in export.entries[restored.version :] if entry.actor.automatic} == {0}
+    assert verify(match.engine.title, untyped_export(export)).versions == len(export.entries)
 
 
 async def test_decision_ids_from_before_a_restore_or_from_another_restore_are_void(stack, target, file):

@@ -7,6 +7,7 @@ import grpc
 import pytest
 
 from tablestream.engine.storage.keys import Keys
+from tablestream.rules import Asking
 from tests.support.matches import EngineClient, kinds
 from tests.support.stack import eventually, open_stack, refusal
 
@@ -45,6 +46,29 @@ async def test_a_disk_survives_the_engine_being_killed_after_its_acknowledgement
     assert not other.view.own.HasField("disk")
     assert await match.act(0, disks[0], 2, request_id="disk") == version
     assert await match.act(1, disks[1]) == version + 1
+
+
+async def test_preferences_and_an_auto_answer_survive_the_engine_being_killed(stack):
+    engine = await stack.process("engine", "--title", "elgrande")
+    match = await EngineClient(stack, "elgrande", engine.channel).create(2, clock={"allowance": "86400s"})
+    await match.control(0, "preferences", {"asking": "ASKING_NEVER", "auto_answers": {"full_intake": True}})
+    await match.control(1, "preferences", {"auto_answers": {"full_intake": True, "only_option": False}})
+    await match.step()
+    seat, bid = await match.asked()
+
+    version = await match.act(seat, bid, request_id="bid")
+    engine.kill()
+
+    match = match.on(await stack.replica("elgrande"))
+    found = await match.get()
+    assert (found.version, found.auto_answered_seat, kinds(found.events)) == (version + 1, seat, ["caballeros_taken"])
+    assert [(each.asking_setting, each.auto_answers) for each in found.seats] == [
+        (Asking.NEVER, ["only_option", "full_intake"]),
+        (Asking.BEFORE_HARM, ["full_intake"]),
+    ]
+    assert await match.act(seat, bid, request_id="bid") == version
+    later = await match.play_until(lambda update: update.awaited[0].seat != seat)
+    assert (later.HasField("auto_answered_seat"), later.auto_answered_seat) == (True, 1 - seat)
 
 
 async def test_a_command_sent_twice_applies_once_and_gets_the_same_answer_from_any_replica(stack, lanterns):
