@@ -94,6 +94,11 @@ class AsyncMatch:
         self, *, asking: Asking.ValueType | str | None = None, auto_answers: Mapping[str, bool] | None = None
     ) -> int:
         """Choose in which windows the seat is asked, and turn auto-answers on or off. The rest stays as it is."""
+        if not isinstance(auto_answers, Mapping | None):
+            raise TypeError(
+                f'`auto_answers` maps names to True or False, as in {{"only_option": True}}; '
+                f"it is no {type(auto_answers).__name__}."
+            )
         chosen = Control.Preferences(asking=asking, auto_answers=auto_answers)  # type: ignore[arg-type]
         return await self.control(Control(preferences=chosen))
 

@@ -142,6 +142,8 @@ async def test_each_control_reaches_the_match(site):
     await site.step(seats)
     await seats[0].undo()
     await seats[0].preferences(asking="ASKING_NEVER")
+    with pytest.raises(TypeError, match="maps names to True or False"):
+        await seats[0].preferences(auto_answers=["only_option"])
     await seats[1].resign()
     with pytest.raises(ApiError, match="timing out"):
         await seats[1].reclaim()

@@ -124,6 +124,7 @@ def test_a_preference_changes_only_what_it_names():
     ]
     assert "only only_option" in str(refused(table.control, 0, "preferences", auto_answers={"full_intake": True}))
     assert "ASKING_NEVER" in str(refused(table.control, 0, "preferences"))
+    assert "`auto_answers`" in str(refused(table.control, 0, "preferences"))
 
 
 def test_rules_of_version_1_store_nothing_that_the_first_release_would_misread():
@@ -238,6 +239,21 @@ def test_a_list_with_an_illegal_action_changes_nothing():
     refusal = refused(table.act, INSIDE, INSIDE, actions.PlaceCaballero(table.state.game.table.king))
     assert (refusal.reason, int(refusal.metadata["index"])) == ("ILLEGAL_ACTION", 2)
     assert table.state.game.view(seat) == before
+
+
+@pytest.mark.parametrize("unreadable", [b"", b"\xff"])
+def test_an_unreadable_action_is_refused_like_any_that_isnt_offered(unreadable):
+    table = Table()
+    seat = table.to_placement()
+
+    def send(*moves):
+        encoded = [*map(ELGRANDE.wire.actions.encode, moves), unreadable]
+        request = ActRequest(decision_id=offers(table.state)[seat].required.id, actions=encoded)
+        refusal = refused(table.send, request, Caller(Role.PLAYER, f"p{seat}"))
+        return refusal.reason, int(refusal.metadata["index"])
+
+    assert send(INSIDE) == ("ILLEGAL_ACTION", 1)
+    assert send(STOP, actions.DeclineSpecialAction()) == ("ACTIONS_INTERRUPTED", 2)
 
 
 def test_a_list_stops_at_a_veto_whether_or_not_the_rest_is_legal():

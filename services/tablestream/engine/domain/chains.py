@@ -38,24 +38,23 @@ def _take_further_actions(chain: list[PendingVersion]) -> None:
     assert first.command.seat is not None
     seat, receipt, first.receipt = Seat(first.command.seat), first.receipt, NO_RECEIPT
     for index, encoded in enumerate(first.actions[1:], 1):
-        action = read_action(first.state, encoded)
-        required = _make_way(chain, seat, action, index)
+        action, required = _make_way(chain, seat, read_action(first.state, encoded), index)
         pending = _next(chain, [seat])
         pending.sign(seat, first.command.player_id)
         pending.move(seat, action, required=required, by_player=True)
     chain[-1].receipt = receipt
 
 
-def _make_way(chain: list[PendingVersion], seat: Seat, action: Action, index: int) -> bool:
-    """Give auto-answers until an action is offered, and return whether it answers the required decision."""
+def _make_way(chain: list[PendingVersion], seat: Seat, action: Action | None, index: int) -> tuple[Action, bool]:
+    """Give auto-answers until an action is offered. Return it, and whether it answers the required decision."""
     while True:
         # This comes first, and has one message for all causes, so that a refusal tells nothing of what was hidden.
         if not chain[-1].kept_to_itself(seat):
             raise EngineReason.ACTIONS_INTERRUPTED(index=index)
         state = chain[-1].state
         for position, decision in enumerate(state.game.decisions(seat)):
-            if action in decision.options:
-                return position == 0
+            if action is not None and action in decision.options:
+                return action, position == 0
         if len(chain) - index >= MAX_AUTO_ANSWERS or not (answers := auto_answers.due(state)):
             raise EngineReason.ILLEGAL_ACTION(
                 f"`actions[{index}]` isn't offered after those before it, so none was taken.", index=index

@@ -58,7 +58,7 @@ def _preferences(pending: PendingVersion, control: Control, seat: int | None) ->
     seat, state, chosen = _one_seat(seat), pending.state, control.preferences
     if chosen.asking not in map(int, Asking) and (chosen.asking or not chosen.auto_answers):
         names = ", ".join(f"ASKING_{each.name}" for each in Asking)
-        raise invalid("control.preferences.asking", f"must be one of {names}")
+        raise invalid("control.preferences.asking", f"must be one of {names}, or left out beside `auto_answers`")
     if chosen.asking == ASKING_WHEN_IT_MATTERS and not state.has_when_it_matters:
         # Neither such rules nor a replica of release 0.1.0, which may serve them, could read it in the log.
         chosen.asking = ASKING_BEFORE_HARM

@@ -133,14 +133,14 @@ def _choice(state: MatchState, decision: Decision, request: ActRequest) -> Actio
             raise EngineReason.OPTION_OUT_OF_RANGE(f"`option_index` must be from 0 to {len(options) - 1}.")
         return options[index]
     action = read_action(state, request.actions[0] if request.actions else request.action)
-    if action not in options:
+    if action is None or action not in options:
         raise EngineReason.ILLEGAL_ACTION()
     return action
 
 
-def read_action(state: MatchState, encoded: bytes) -> Action:
-    """Decode an action that a caller sent."""
+def read_action(state: MatchState, encoded: bytes) -> Action | None:
+    """Decode an action that a caller sent, or return None if it is no action of the title."""
     try:
         return state.encoding.title.wire.actions.decode(encoded)
     except (ValueError, DecodeError):
-        raise EngineReason.ILLEGAL_ACTION() from None
+        return None
