@@ -179,6 +179,14 @@ def test_a_chain_ends_at_its_limit_with_an_ordinary_question(answering):
     assert shown(table.state, table.asked.seat).decisions[0].required
 
 
+def test_auto_answers_within_a_list_count_towards_the_limit(answering):
+    table = Table(clock=DAY)
+    table.until(questions.WhichActionCard)
+    answering(lambda decision: decision.options[0])
+    chain = table.act(table.asked.options[-1], actions.DeclineSpecialAction())
+    assert len(chain) == 2 + chains.MAX_AUTO_ANSWERS
+
+
 def test_an_auto_answer_is_no_sign_of_its_player(answering):
     answering(lambda decision: decision.options[0])
     table = Table()

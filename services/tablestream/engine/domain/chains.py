@@ -16,7 +16,7 @@ MAX_ACTIONS = 16
 """In one request."""
 
 MAX_AUTO_ANSWERS = 50
-"""After one command. The next question is then asked as usual, so that no title can keep an engine busy for ever."""
+"""For one command. The next question is then asked as usual, so that no title can keep an engine busy for ever."""
 
 
 def finish_all(pending: PendingVersion) -> list[PendingVersion]:
@@ -25,7 +25,7 @@ def finish_all(pending: PendingVersion) -> list[PendingVersion]:
     if pending.actions:
         _take_further_actions(chain)
     if pending.state.auto_answering:
-        for _ in range(MAX_AUTO_ANSWERS):
+        for _ in range(MAX_AUTO_ANSWERS - sum(each.state.auto_answered is not None for each in chain)):
             if not (answers := auto_answers.due(chain[-1].state)):
                 break
             _answer_first(chain, answers)
