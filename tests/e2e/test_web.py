@@ -102,7 +102,9 @@ def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short")
     # A placement that ends the turn can't be taken back, so play on to one that leaves another to make.
     while True:
-        ana.play_until(".match[aria-busy=false] .area.lit[aria-label^='Place']", liked=("up to 5", "up to 4", "up to 3"))
+        ana.play_until(
+            ".match[aria-busy=false] .area.lit[aria-label^='Place']", liked=("up to 5", "up to 4", "up to 3")
+        )
         update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
         if update["decisions"][0]["question"]["whereToPlace"]["left"] > 1:
             break
