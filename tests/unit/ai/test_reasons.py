@@ -12,13 +12,20 @@ from tablestream.ai.advice import advise
 from tablestream.rules import Asking, Question, SeededChance
 from tablestream.rules.chance import seed_from_text
 from tablestream.rules.registry import load_title
+from tablestream.titles.elgrande import actions as elgrande
 from tablestream.titles.elgrande import questions as elgrande_questions
-from tablestream.titles.elgrande.board import Area
+from tablestream.titles.elgrande.board import LAST_ROUND, Area
+from tablestream.titles.elgrande.cards import Card as ActionCard
 from tablestream.titles.elgrande.events import AreaScored, GeneralScoringBegan
 from tablestream.titles.elgrande.rules.scoring import area_score
 from tablestream.titles.elgrande.text.phrases import area
+from tablestream.titles.lotr import actions as lotr
 from tablestream.titles.lotr import events as lotr_events
 from tablestream.titles.lotr import questions as lotr_questions
+from tablestream.titles.lotr.boards import BOARDS
+from tablestream.titles.lotr.pieces import Card, Challenge, GandalfCard, Location, SpaceKind
+from tests.titles.elgrande.position import Position
+from tests.titles.lotr.scene import FIGHT, FRODO, SAM, TRAVEL, facing, playing
 
 ELGRANDE, LOTR = load_title("elgrande"), load_title("lotr")
 AREAS = {area(each): each for each in Area}
@@ -139,3 +146,59 @@ def test_a_hint_has_a_reason_unless_the_tactics_were_written_before_there_were_a
     assert advise(ELGRANDE, known, decisions, Random(1))[1].endswith(".")
     assert advise(replace(ELGRANDE, tactics=Released()), known, decisions, Random(1)) == (decisions[0].options[-1], "")
     assert advise(replace(ELGRANDE, tactics=None), known, decisions, Random(1))[1] == ""
+
+
+def said_of(title, game, seat, move):
+    decisions = game.decisions(seat)
+    assert any(move in decision.options for decision in decisions)
+    return title.tactics.reason(game, decisions, move)
+
+
+def test_foresight_has_a_reason_during_a_boards_last_event():
+    scene = facing(Challenge.SHELOB_ATTACKS, shields={SAM: 5})
+    hope = lotr.CallGandalf(lotr.UseGandalfCard(GandalfCard.FORESIGHT, SAM))
+    assert said_of(LOTR, scene.game, SAM, hope) == "Foresight lets Sam order the next tiles."
+
+
+def test_a_life_token_in_mordor_is_worth_only_what_an_event_asks_for():
+    def said(events_passed):
+        heart = [space.kind for space in BOARDS[Location.MORDOR].lines[FIGHT]].index(SpaceKind.HEART)
+        layout = {"hands": {FRODO: [Card.WHITE_FIGHT]}, "markers": {FIGHT: heart}, "events_passed": events_passed}
+        return said_of(LOTR, playing(Location.MORDOR, **layout).game, FRODO, lotr.PlayCard(Card.WHITE_FIGHT, FIGHT))
+
+    assert said(0) == "It wins you a heart token, which Pelennor Fields asks for."
+    assert "token" not in said(5)
+
+
+def test_shields_are_not_said_to_bring_a_gandalf_who_has_no_card_left():
+    scene, move = playing(hands={FRODO: [Card.WHITE_TRAVEL]}), lotr.PlayCard(Card.WHITE_TRAVEL, TRAVEL)
+    assert "Gandalf comes" in said_of(LOTR, scene.game, FRODO, move)
+    scene.table.gandalf_cards = ()
+    assert "Gandalf" not in said_of(LOTR, scene.game, FRODO, move)
+
+
+def test_a_strict_toll_is_not_said_to_be_a_choice():
+    tolls = [
+        said
+        for _, (decision, *_), move, said in moments(LOTR)
+        if getattr(decision.question, "must_if_able", False) and isinstance(move, lotr.PledgeCard)
+    ]
+    assert tolls
+    assert all("you must pay" in said for said in tolls)
+
+
+@pytest.mark.parametrize("court", [0, 3])
+def test_the_games_last_turn_promises_no_use_of_a_veto(court):
+    at = Position().skip_to_round(LAST_ROUND)
+    choosing = elgrande_questions.WhichActionCard()
+    at.defaults_until(lambda: at.decision.question == choosing and at.table.action_cards.count(None) == 1)
+    seat = at.decision.seat
+    at.table.offer, at.table.courts[seat] = (ActionCard.VETO, ActionCard.KING), court
+    at.game.agenda[-1] = type(at.game.agenda[-1])(seat)
+    said = said_of(ELGRANDE, at.game, seat, elgrande.TakeActionCard(ActionCard.VETO))
+    assert said.endswith(".")
+    assert "stop" not in said
+
+
+def test_no_number_follows_a_name_since_bots_names_end_in_one():
+    assert [said for *_, said in moments(ELGRANDE) if re.search(r"\} \d", said)] == []

@@ -106,7 +106,7 @@ def _veto(game: ElGrande, seat: Seat, step: actions.Step, *, used: bool) -> str:
     allowed = _after(game, seat, actions.AllowStep())
     own, theirs = (allowed.scores[each] - table.scores[each] for each in (seat, step.seat))
     if theirs > own:
-        return f"It stops a scoring that pays {name(step.seat)} {theirs}, and you {own}."
+        return f"It stops a scoring that pays {theirs} to {name(step.seat)}, and {own} to you."
     return greatest_benefit(allowed, table, seat, When.BY_VETO) or (
         f"It stops {name(step.seat)} from using {phrases.card(step.card)}, and your Veto ends with round {last_round}."
     )
@@ -126,7 +126,7 @@ def _in_turn(game: ElGrande, decision: Decision, action: Action, policy: Policy)
         used = _after(game, seat, actions.UseSpecialAction())
         scored = {each: used.scores[each] - table.scores[each] for each in table.seats}
         if scored[rival := max(table.opponents(seat), key=scored.__getitem__)]:
-            return f"Using it would score {name(rival)} {scored[rival]}, and you {scored[seat]}."
+            return f"Using it would score {scored[rival]} for {name(rival)}, and {scored[seat]} for you."
     later = _after(game, seat, action, policy)
     if isinstance(action, actions.PlaceCaballero):  # What the rest of the turn does elsewhere is no reason for this.
         more = later.caballeros[action.area][seat] - table.caballeros[action.area][seat]
@@ -138,7 +138,11 @@ def _in_turn(game: ElGrande, decision: Decision, action: Action, policy: Policy)
 def _card(table: Table, seat: Seat, card: Card | None) -> str:
     """Return the reason for a card whose effect doesn't show on the board within its taker's own moves."""
     if card is Card.VETO:
-        last_round = min(LAST_ROUND, max(veto.last_round for veto in table.vetoes if veto.seat == seat))
+        ends = [veto.last_round for veto in table.vetoes if veto.seat == seat]
+        all_have_moved = all(table.action_cards[other] is not None for other in table.opponents(seat))
+        if not ends or (table.round == LAST_ROUND and all_have_moved):
+            return ""
+        last_round = min(LAST_ROUND, max(ends))
         return f"It lets you stop one special action of an opponent, up to the end of round {last_round}."
     if card is Card.TAKE_BACK_POWER_CARD:
         return f"It lets you take back a power card, as high as your {max(table.spent(seat))}."

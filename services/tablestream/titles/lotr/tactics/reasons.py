@@ -35,7 +35,9 @@ def reason(game: GameState, decisions: Sequence[Decision], action: Action) -> st
             if table.foreseen and table.foreseer == seat:
                 return f"You have foreseen that the next tile is the {TILES[table.tiles[0]].name} tile."
             good = sum(TILES[tile].line is not None for tile in table.tiles)
-            return f"Cards are played after a tile that moves a line, and {good} of the {len(table.tiles)} left do."
+            return (
+                f"You may play cards once a tile moves a line, and the chance of that is {good} in {len(table.tiles)}."
+            )
         case ac.PlayCard(card, line):
             return _move(table, seat, line, action.stop_after or CARDS[card].symbol_count)
         case ac.ChooseLine(line):
@@ -107,8 +109,8 @@ def _move(table: Table, seat: Seat, line: Symbol, steps: int, *, by_ring: bool =
     won = passed[-1:] if lands else () if by_ring else passed
     for space in won:
         token = _TOKENS.get(space.kind)
-        if token is not None and token not in player.tokens and tokens_missing(table, seat):
-            return f"It wins you a {phrases.token(token)}, which you lack for the end of {place}."
+        if token is not None and token not in player.tokens and (need := _need_for(table, seat, token)):
+            return f"It wins you a {phrases.token(token)}, which {need}."
         if space.card is not None and space.card in table.unclaimed:
             return f"It wins you {phrases.card(space.card)}."
         if space.kind is SpaceKind.HEAL and player.position:
@@ -116,8 +118,17 @@ def _move(table: Table, seat: Seat, line: Symbol, steps: int, *, by_ring: bool =
     if line is board.main_line:
         return f"It brings the main line to within {counted(left, 'space')} of the end of {place}."
     if shields := sum(space.kind is SpaceKind.SHIELD for space in won):
-        return f"It brings you to {counted(player.shields + shields, 'shield')}, and Gandalf comes for {PRICE}."
+        use = f"Gandalf comes for {PRICE}" if table.gandalf_cards else "each adds 1 to the score of a win"
+        return f"It brings you to {counted(player.shields + shields, 'shield')}, and {use}."
     return f"It moves the {name(line)} line to space {after.markers[line]} of {len(board.lines[line])}."
+
+
+def _need_for(table: Table, seat: Seat, token: Token) -> str:
+    """Return what a seat needs a life token for that it lacks, or "". No tokens are counted at the end of Mordor."""
+    if table.location is not Location.MORDOR:
+        return f"you lack for the end of {LOCATION_NAMES[table.location]}" if tokens_missing(table, seat) else ""
+    coming = (TERMS[event] for event in BOARDS[table.location].events[table.events_passed :])
+    return next((f"{terms.name} asks for" for terms in coming if token in terms.cost.tokens), "")
 
 
 def _gift(table: Table, card: Card, receiver: Seat) -> str:
@@ -142,6 +153,8 @@ def _payment(game: GameState, decision: Decision, question: qu.WhatPayment, acti
         return f"It leaves you {gap} from Sauron, and if nobody takes it on, {unmet}."
     if not terms.may_refuse(table, seat):
         return f"You must pay {owed} to stay in the game."
+    if question.must_if_able:
+        return f"Under the strict rules, you must pay {owed} for {terms.name} if you can."
     if unmet:
         return f"It helps to pay {owed} for {terms.name}; unless that is paid, {unmet}."
     return f"It helps to pay {owed} for {terms.name}; once that is paid, {met}."
@@ -152,7 +165,8 @@ def _refusal(game: GameState, decision: Decision, question: qu.WhatPayment) -> s
     owed, unmet = phrases.cost(question.owed), _to_you(terms.unmet)
     shared = terms.payer in (Payer.GROUP, Payer.ONE_PLAYER)
     if len(decision.options) == 1:
-        return f"{terms.name} asks for {owed}, and you have no way to pay."
+        still = "still " if game.table.pledges else ""
+        return f"{terms.name} {still}asks for {owed}, and you hold too little to pay."
     if shared and isinstance(payment, Payment) and payment.seats[1:]:
         return f"It spares you, and {listed(map(hobbit, payment.seats[1:]))} may yet be asked for {owed}."
     if not unmet:
@@ -199,7 +213,9 @@ def _gandalf(game: GameState, use: ac.UseGandalfCard) -> str:
         case GandalfCard.PERSISTENCE:
             return f"Persistence draws 4 cards for {hobbit(helped)}, who holds {len(table.players[helped].hand)}."
         case GandalfCard.FORESIGHT:
-            return f"Foresight lets {hobbit(helped)} order the next tiles, before {TERMS[table.next_event()].name}."
+            coming = BOARDS[table.location].events[table.events_passed :]
+            before = f", before {TERMS[coming[0]].name}" if coming else ""
+            return f"Foresight lets {hobbit(helped)} order the next tiles{before}."
     if use.line is None:
         payment = next(frame for frame in reversed(game.agenda) if isinstance(frame, Payment))
         return f"Guidance puts 2 Wilds towards the {phrases.cost(payment.owed)} for {TERMS[payment.challenge].name}."
