@@ -97,6 +97,17 @@ def test_a_newcomer_starts_easy_and_sets_a_level_for_each_bot_which_is_remembere
     assert [seat["botLevel"] for seat in match["seats"]] == ["", "beginner", "greedy", "casual"]
 
 
+def test_fewer_seats_leave_the_host_a_seat_unless_they_chose_to_watch(visit):
+    page = visit().open("new/elgrande").page
+    seats, bots = page.locator("select[name=seats]"), page.locator("select[name=bots]")
+    for seats_before, bots_before, seats_after, bots_after in ["4332", "5421", "4433"]:
+        seats.select_option(seats_before)
+        bots.select_option(bots_before)
+        seats.select_option(seats_after)
+        expect(bots).to_have_value(bots_after)
+        expect(page.locator("select[name^='level:']")).to_have_count(0 if bots_after == "1" else int(bots_after))
+
+
 def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     ana = visit()
     ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short")

@@ -67,9 +67,13 @@ export async function show(page, titleId, ...invitedIds) {
       title.cooperative && h("p.note", PARTNERS_NOTE));
   }
 
-  function draw(seats, wantedBots) {
-    const bots = Math.min(wantedBots, players.length || wantedBots !== seats ? seats - people : seats);
-    const onchange = ({ target: { form } }) => draw(Number(form.seats.value), Number(form.bots.value));
+  function draw(seats, bots) {
+    function onchange({ target, target: { form } }) {
+      const [newSeats, wanted] = [Number(form.seats.value), Number(form.bots.value)];
+      // Fewer seats must not turn a player into a spectator.
+      const most = target === form.bots || bots === seats ? newSeats : newSeats - people;
+      draw(newSeats, Math.min(wanted, most));
+    }
     const botCounts = range(0, players.length ? seats - people : seats).map((count) => [count, count === seats ? `${count}: I'll just watch` : count]);
     page.show(
       h("form.panel.narrow", { onsubmit: create },
