@@ -30,6 +30,8 @@ LONGEST_WAIT_SECONDS = 600
 """For a worker to take a review up."""
 
 _LOOK_SECONDS = 0.5
+_REPEAT_SECONDS = 30
+"""A browser opens a silent stream anew, which would read the match again and start the longest wait afresh."""
 _TOKEN_SECONDS = 3600
 
 
@@ -63,7 +65,7 @@ class ReviewServicer:
         if title.tactics is None:
             raise ReviewReason.NOT_REVIEWABLE(str(NoTactics(title)))
         wanted = review_id(await self._export(title, match_id, caller, request.player_id))
-        gives_up, told = time.monotonic() + LONGEST_WAIT_SECONDS, None
+        gives_up, told, repeats = time.monotonic() + LONGEST_WAIT_SECONDS, None, 0.0
         while True:
             state, value = await self._advance(title, match_id, wanted, caller)
             if state is State.DONE:
@@ -75,7 +77,8 @@ class ReviewServicer:
             elif time.monotonic() > gives_up:
                 raise ReviewReason.REVIEWS_BUSY("No worker has been free for this review. Try again later.")
             news = api.WatchReviewResponse(started=state is State.WORKING, progress=float(value or 0))
-            if news != told:
+            if news != told or time.monotonic() >= repeats:
+                repeats = time.monotonic() + _REPEAT_SECONDS
                 yield (told := news)
             await asyncio.sleep(_LOOK_SECONDS)
 

@@ -172,6 +172,17 @@ async def test_a_lost_task_or_a_silent_worker_is_replaced_but_not_for_ever(desk)
     assert [(await waiting).reason, (await refusal(desk.first(hopeless))).reason] == ["REVIEW_FAILED"] * 2
 
 
+async def test_a_caller_hears_that_a_review_still_waits_and_at_last_that_no_worker_is_free(desk, monkeypatch):
+    monkeypatch.setattr(servicer, "_REPEAT_SECONDS", 0)
+    await desk.open()
+    match = await desk.finished()
+    call = desk.watch(match)
+    assert [await call.read() for _ in range(3)] == [api.WatchReviewResponse()] * 3
+    call.cancel()
+    monkeypatch.setattr(servicer, "LONGEST_WAIT_SECONDS", 0)
+    assert (await refusal(last(desk.watch(match)))).reason == "REVIEWS_BUSY"
+
+
 async def test_a_real_worker_reviews_a_fork_with_an_undo_and_takes_over_from_one_that_died(desk):
     await desk.open(review_lease_seconds=2, review_niceness=0)
     origin, rng = await desk.engine.create(2), Random(1)
