@@ -74,12 +74,17 @@ def _progress() -> Iterator[Callable[[float | None], None]]:
         yield lambda share: status.update("Waiting for a worker" if share is None else f"Reviewing: {share:.0%}")
 
 
+def _out_of_100(share: float) -> int:
+    """Round half a hundredth up, as the page does. A review's numbers are thousandths."""
+    return (round(1000 * share) + 5) // 10
+
+
 def _prospects(found: Review, names: Sequence[str], seats: Sequence[int]) -> Iterator[str]:
     versions = found.versions
     even = (versions[0] + (versions[-1] - versions[0]) * step / (_COLUMNS - 1) for step in range(_COLUMNS))
     shown = sorted({bisect_right(versions, version) - 1 for version in even})
     rows = [("Version", [versions[point] for point in shown])]
-    rows += [(names[seat], [round(100 * found.seats[seat].prospects[point]) for point in shown]) for seat in seats]
+    rows += [(names[seat], [_out_of_100(found.seats[seat].prospects[point]) for point in shown]) for seat in seats]
     width = max(cell_len(heading) for heading, _ in rows)
     yield "Prospects, from 0 to 100, judged on what each seat knew:"
     for heading, numbers in rows:
@@ -96,7 +101,7 @@ def _mistakes(found: Review, names: Sequence[str], seats: Sequence[int]) -> Iter
             else f"{names[seat]}: no clear mistake in {choices}."
         )
         for mistake in mistakes:
-            yield f"  Version {mistake.version}, cost {round(100 * mistake.cost)}. {with_names(mistake.prompt, names)}"
+            yield f"  Version {mistake.version}, cost {_out_of_100(mistake.cost)}. {with_names(mistake.prompt, names)}"
             yield f"    Played: {with_names(mistake.played.label, names)}"
             yield f"    Better: {with_names(mistake.better.label, names)}"
             if mistake.reason:

@@ -30,8 +30,11 @@ const KEYS = {
  */
 export const pointAt = (review, version) => Math.max(0, review.versions.findLastIndex((each) => each <= version));
 
-/** @param {number} share */
-export const outOfHundred = (share) => Math.round(100 * share);
+/**
+ * A review's numbers are thousandths, and half a hundredth goes up, as on the command line.
+ * @param {number} share
+ */
+export const outOfHundred = (share) => Math.round(Math.round(1000 * share) / 10);
 
 /**
  * @param {object} parts
