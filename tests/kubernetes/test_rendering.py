@@ -131,6 +131,11 @@ def test_without_their_workers_webhooks_are_refused(default, webhooks):
     assert "TABLESTREAM_MAX_WEBHOOKS" not in variables(default.pods["matchmaking"])
 
 
+def test_reviews_get_little_cpu_with_an_earlier_charts_values_too(default):
+    upgraded, fresh = (container_of(chart.pods["reviews"]) for chart in (render({"reviews": None}), default))
+    assert (upgraded, fresh["resources"]["requests"]["cpu"]) == (fresh, "10m")
+
+
 def test_only_the_proxys_public_port_is_open_to_the_outside(default):
     assert [
         (name, port["name"])

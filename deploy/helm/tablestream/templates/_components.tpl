@@ -47,7 +47,7 @@ gateway:
   options: {{ toJson .Values.gateway }}
 {{- /* `helm upgrade --reuse-values` from a chart that had no webhooks or reviews has no values for them. */}}
 {{- range list "bots" "timeouts" "reviews" (empty (.Values.webhooks).enabled | ternary "" "webhooks") | compact }}
-{{- $options := get $.Values . | default (dict "processes" 1) }}
+{{- $options := get $.Values . | default (dict "processes" 1 "resources" (dict "requests" (dict "cpu" "10m"))) }}
 {{ . }}:
   kind: worker
   args: [worker, --queue, {{ . }}, --concurrency, "{{ $options.processes }}"]
