@@ -6,7 +6,7 @@ from tablestream.infra.config.settings import BrokerSettings, PeerSettings
 
 
 class WorkerSettings(PeerSettings, BrokerSettings):
-    """Where the broker and the engines are."""
+    """Workers."""
 
     review_niceness: int = Field(
         19, ge=0, le=19, description="The `reviews` worker's niceness. At 19 it yields to the `bots` worker, at 10."

@@ -50,7 +50,7 @@ Global___WatchReviewRequest: _TypeAlias = WatchReviewRequest  # noqa: Y015
 
 @_typing.final
 class WatchReviewResponse(_message.Message):
-    """How far the review has got. One comes at once, and then one for each change."""
+    """How far the review has got. One comes at once, then one for each change, and at least one every 30 seconds."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -97,6 +97,17 @@ def test_gandalf_is_called_before_an_event_that_only_a_person_could_pay_for_and_
     assert PIPPIN in scene.table.living
 
 
+@every_level
+@pytest.mark.parametrize(("their_shields", "called"), [(2, True), (3, False)])
+def test_magic_skips_the_faces_of_the_dead_for_a_person_who_may_have_no_wild_and_lacks_the_shields(
+    level, their_shields, called
+):
+    wilds = {seat: [Card.WHITE_WILD] * 4 for seat in (FRODO, SAM, MERRY)} | {PIPPIN: [Card.GREY_HIDE] * 4}
+    scene = facing(Challenge.FACES_OF_THE_DEAD, hands=wilds, shields={SAM: 5, PIPPIN: their_shields}, **FOUR)
+    scene.table.ring_used = True
+    assert (bool(beside(PIPPIN, scene, level).happened(ev.GandalfCalled)), len(scene.table.living)) == (called, 4)
+
+
 def test_a_persons_hobbit_is_let_go_if_the_ring_bearer_would_fall_otherwise():
     positions, tokens = {FRODO: 10, PIPPIN: 10}, dict.fromkeys((SAM, MERRY), ALL_TOKENS)
     scene = Scene(

@@ -52,10 +52,10 @@ _CUTS = (
     "It keeps what {area} would pay {rival} at {new}, instead of {old}.",
 )
 _ADDS = (
-    "It gives you {own} in {area}, where no opponent has more than {most}.",
-    "It lets you have {own} in {area} this turn, where no opponent has more than {most}.",
-    "It gives you {own} in {area}, where no opponent now has more than {most}.",
-    "It keeps you at {own} in {area}, where no opponent has more than {most}.",
+    "It gives you {own} in {area}, where your strongest opponent has {most}.",
+    "It lets you have {own} in {area} this turn, where your strongest opponent has {most}.",
+    "It gives you {own} in {area}, where your strongest opponent now has {most}.",
+    "It keeps you at {own} in {area}, where your strongest opponent has {most}.",
 )
 _THINS = (
     "It leaves {rival} with {theirs} in {area}, against your {own}.",

@@ -14,6 +14,7 @@ from tablestream.titles.lotr.pieces import Card, Face, GandalfCard, Payer, Tile
 from tablestream.titles.lotr.rules import gandalf
 from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.rules.yellow import LEMBAS_HAND
+from tablestream.titles.lotr.tactics.effects import unreliable
 from tablestream.titles.lotr.tactics.evaluation import endangered, shift_odds, value
 from tablestream.titles.lotr.tactics.observation import pause_of
 from tablestream.titles.lotr.tactics.outlook import Outlook, Phase
@@ -40,7 +41,10 @@ def expect_the_worst(outlook: Outlook) -> None:
 def _is_beyond_the_bots(outlook: Outlook) -> bool:
     if not outlook.event_due or outlook.finished():
         return False
-    terms = TERMS[BOARDS[outlook.scenario].events[outlook.events_passed]]
+    challenge = BOARDS[outlook.scenario].events[outlook.events_passed]
+    terms = TERMS[challenge]
+    if terms.payer is Payer.EACH_PLAYER:
+        return bool(unreliable(outlook, challenge))
     if terms.payer is Payer.ACTIVE_PLAYER:
         return outlook.active in outlook.company()
     return terms.payer in (Payer.GROUP, Payer.ONE_PLAYER) and share(outlook.copy(), terms.cost, outlook.bots()) is None

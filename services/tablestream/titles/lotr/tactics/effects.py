@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from tablestream.titles.lotr.boards import BOARDS
 from tablestream.titles.lotr.cards import CARDS
-from tablestream.titles.lotr.pieces import Card, Challenge, Symbol
+from tablestream.titles.lotr.challenges import TERMS
+from tablestream.titles.lotr.hobbits import CHARACTERS
+from tablestream.titles.lotr.pieces import Card, Challenge, Hobbit, Payer, Symbol
 from tablestream.titles.lotr.rules.consequences import SHIELDS_FOR_THE_DEAD
 from tablestream.titles.lotr.tactics.outlook import Outlook
 
@@ -132,4 +134,20 @@ def try_condition(outlook: Outlook) -> None:
     if challenge in _CONDITIONS or outlook.event_fails:
         outlook.events_passed += 1
         outlook.event_due = False
-        settle(outlook, challenge, outlook.active, met=not outlook.event_fails and _CONDITIONS[challenge](outlook))
+        met = not outlook.event_fails and _CONDITIONS[challenge](outlook)
+        for seat in unreliable(outlook, challenge) or (outlook.active,):
+            settle(outlook, challenge, seat, met=met)
+
+
+def unreliable(outlook: Outlook, challenge: Challenge) -> list[int]:
+    """Return the people who may well fail a cost that each player pays: with a life token, or with a Wild."""
+    terms = TERMS[challenge]
+    if terms.payer is not Payer.EACH_PLAYER:
+        return []
+    people = [seat for seat in outlook.company() if seat in outlook.living]
+    if terms.cost.tokens:
+        return [seat for seat in people if terms.cost.tokens[0] not in outlook.tokens[seat]]
+    if Symbol.WILD in terms.cost.symbols:
+        # Half of the cards are Wilds to Frodo.
+        return [seat for seat in people if CHARACTERS[seat].hobbit is not Hobbit.FRODO or outlook.hand_sizes[seat] < 3]
+    return []

@@ -75,7 +75,7 @@ class Outlook(msgspec.Struct, gc=False):
     """The strict rules will make the bearer put on the Ring before this scenario ends."""
     event_due: bool = False
     event_fails: bool = False
-    """The event that is due asks for more than the bots can pay."""
+    """The event that is due asks for more than the bots can pay, or for what a person may not have."""
     tile_due: Tile | None = None
     result: tuple[int, Face] | None = None
     """Who is about to suffer which face of the die."""
