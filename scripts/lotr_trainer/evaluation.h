@@ -1,6 +1,6 @@
 // The value of an outlook. Keep it in step with evaluation.py.
 
-static const float FIRST_OUT[] = {0.8f, 0.95f}, NEXT_OUT = 0.98f, PERSON_OUT = 0.7f, LAST_RESORT = 0.2f;
+static const float FIRST_OUT[] = {0.8f, 0.95f}, NEXT_OUT = 0.98f, PERSON_OUT = 0.7f, LAST_RESORT = 0.2f, DOUBT = 0.005f;
 
 // The share of a win's worth that is left, with these hobbits out.
 static float at_stake(const Outlook* o) {
@@ -91,7 +91,7 @@ static float prospects(Outlook* o) {
     if (!o->alive[o->bearer]) return lost(o);
     if (finished(o)) return value_at_end(o);
     if (o->phase == TURN_OVER || !o->alive[o->active]) o->active = next_living(o, o->active), o->phase = TILE;
-    return at_stake(o) * estimate(o);
+    return fmaxf((1 - DOUBT) * at_stake(o) * estimate(o), lost(o) + DOUBT);
 }
 
 static float value(Outlook o) {

@@ -1,7 +1,7 @@
 // How a seat chooses, from its outlook alone. A slightly simpler form of turns.py, paying.py and aid.py.
 static uint64_t random_state = 1;
 static float noise, patience = 0.02f;  // both in log-odds
-static const float WILLINGNESS = 0.06f, TROUBLE = 0.03f;  // as in paying.py
+static const float WILLINGNESS = 0.06f, TROUBLE = 0.03f;  // in log-odds, against asking another seat
 
 static uint32_t below(uint32_t bound) {
     random_state = random_state * 6364136223846793005ull + 1442695040888963407ull;

@@ -32,9 +32,9 @@ def pledgers(scene, kind):
     return sorted(event.seat for event in scene.happened(kind))
 
 
-def test_a_bot_collects_the_life_tokens_that_it_lacks():
+def test_a_bot_collects_the_life_tokens_whose_lack_would_put_it_out():
     held = hands(pippin=[Card.LEGOLAS, Card.GREY_FIGHT, Card.GREY_TRAVEL, Card.WHITE_FRIEND])
-    scene = playing(SHELOB, seats=4, active=PIPPIN, hands=held, markers={FIGHT: 8, HIDE: 1}, positions={PIPPIN: 4})
+    scene = playing(SHELOB, seats=4, active=PIPPIN, hands=held, markers={FIGHT: 8, HIDE: 1}, positions={PIPPIN: 9})
     play_while(scene, lambda: scene.table.active == PIPPIN)
     assert {Token.RING, Token.HEART} <= set(scene.tokens(PIPPIN))
 
@@ -75,14 +75,14 @@ def test_a_bot_keeps_a_ring_bearers_last_cards_and_pays_from_its_own_full_hand()
     assert (pledgers(scene, ev.CardPledged), scene.table.events_passed) == ([SAM] * 3, 5)
 
 
-def test_equal_hands_share_a_payment_equally():
+def test_among_equal_hands_the_first_seats_pay_and_the_rest_are_not_asked():
     equal = {
         seat: [card] * 4
         for seat, card in enumerate((Card.GREY_HIDE, Card.GREY_FRIEND, Card.WHITE_HIDE, Card.GREY_FIGHT))
     }
     scene = Scene(MORDOR, seats=4, hands=equal, events_passed=5, markers={TRAVEL: 10}, tiles=[Tile.SUNDIAL_CARDS])
     until_the_next_tile(scene.turn_up())
-    assert pledgers(scene, ev.CardPledged) == [SAM, PIPPIN, MERRY]
+    assert pledgers(scene, ev.CardPledged) == [FRODO, FRODO, SAM]
 
 
 def test_the_last_bot_asked_makes_up_what_others_would_not_pay():

@@ -22,6 +22,7 @@ _FIRST_OUT = {False: 0.8, True: 0.95}
 _NEXT_OUT, _PERSON_OUT = 0.98, 0.7
 """What that is multiplied by for each further hobbit, and again for each that a person played."""
 _LAST_RESORT = 0.2
+_DOUBT = 0.005
 
 
 def value(outlook: Outlook) -> float:
@@ -55,7 +56,12 @@ def prospects(outlook: Outlook) -> float:
         return _at_the_end(outlook)
     if outlook.phase is Phase.TURN_OVER or outlook.active not in outlook.living:
         outlook.active, outlook.phase = outlook.clockwise(outlook.active + 1)[0], Phase.TILE
-    return won(outlook) * chance(weigh(outlook))
+    return _estimate(outlook)
+
+
+def _estimate(outlook: Outlook) -> float:
+    """Ask the network, but keep off the extremes: a bot neither gives up a live game nor puts off a sure win."""
+    return max((1 - _DOUBT) * won(outlook) * chance(weigh(outlook)), lost(outlook) + _DOUBT)
 
 
 def shift_odds(worth: float, log_odds: float) -> float:
@@ -137,7 +143,7 @@ def _at_the_end(outlook: Outlook) -> float:
     if outlook.bearer not in outlook.living:
         return lost(outlook)
     _move_on(outlook)
-    return won(outlook) * chance(weigh(outlook))
+    return _estimate(outlook)
 
 
 def _expect_athelas(outlook: Outlook) -> int | None:

@@ -18,7 +18,7 @@ from tablestream.titles.lotr.rules.payments import helpers
 from tablestream.titles.lotr.rules.pledges import coverings
 from tablestream.titles.lotr.rules.state import GameState
 from tablestream.titles.lotr.tactics.effects import RESTS, settle
-from tablestream.titles.lotr.tactics.evaluation import shift_odds, value
+from tablestream.titles.lotr.tactics.evaluation import value
 from tablestream.titles.lotr.tactics.outlook import Outlook
 from tablestream.titles.lotr.tactics.prices import ORDINARY
 from tablestream.titles.lotr.tactics.turns import rate_moves
@@ -26,10 +26,8 @@ from tablestream.titles.lotr.tactics.turns import rate_moves
 _DECLINE = Decline()
 _CARDS_FOR_A_SYMBOL = 4
 """About one in so many of the others' cards is expected to show the symbol that is owed."""
-_WILLINGNESS = 0.06
-"""In log-odds: a seat leaves a cost to another only if that is better by this much."""
-_TROUBLE = 0.03
-"""In log-odds: what it is worth not to ask one more seat. A payment that goes round the table holds up the match."""
+_TROUBLE = 0.01
+"""The share of its prospects that a seat gives up, not to ask one more. Asking round the table holds up the match."""
 _TROUBLE_IN_CARDS = 4
 """The same, in the units of `Outlook.worth`."""
 
@@ -52,7 +50,7 @@ def rate_payment(game: GameState, outlook: Outlook, decision: Decision) -> Ratin
     if TERMS[challenge].payer is Payer.ONE_PLAYER:
         declining = max([declining, *_if_left_to_others(outlook, payment)])
     if TERMS[challenge].payer is not Payer.EACH_PLAYER and len(payment.seats) > 1:
-        paying = shift_odds(paying, _TROUBLE)
+        declining *= 1 - _TROUBLE
     return {pledge: paying, _DECLINE: declining}
 
 
@@ -98,12 +96,12 @@ def value_if_unmet(outlook: Outlook, challenge: Challenge, pledges: Iterable[Ple
 def _if_left_to_others(outlook: Outlook, payment: Payment) -> Iterable[float]:
     """Yield the value of each later bot paying, where everybody can see that it could."""
     owed = payment.owed
-    for seat in payment.seats[1:] if owed.corruption or owed.shields else ():
+    for away, seat in enumerate(payment.seats[1:] if owed.corruption or owed.shields else ()):
         if seat in outlook.living and seat not in outlook.people and outlook.shields[seat] >= owed.shields:
             after = outlook.copy()
             after.shields[seat] -= owed.shields
             after.positions[seat] += owed.corruption
-            yield shift_odds(value_if_met(after, payment.challenge, seat), -_WILLINGNESS)
+            yield value_if_met(after, payment.challenge, seat) * (1 - _TROUBLE * away)
 
 
 def share(outlook: Outlook, owed: Cost, seats: Sequence[int] = (), backers: Sequence[int] = ()) -> list[Action] | None:
@@ -181,13 +179,13 @@ def _richest_in_cards(outlook: Outlook, others: Sequence[int], *, me_too: bool) 
 def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int], backers: Sequence[int]) -> list[Action] | None:
     """Take each life token and shield from whoever misses it least, or from an earlier seat if that is as good."""
     mine: list[Action] = []
-    nearness = {seat: -_TROUBLE * away for away, seat in enumerate(dict.fromkeys([*seats, *backers]))}
+    nearness = {seat: 1 - _TROUBLE * away for away, seat in enumerate(dict.fromkeys([*seats, *backers]))}
     for kinds in [(token,) for token in owed.tokens] + [tuple(Token)] * owed.any_tokens:
         held = [(seat, token) for seat in seats for token in kinds if token in outlook.tokens[seat]]
         held = held or [(seat, token) for seat in backers for token in kinds if token in outlook.tokens[seat]]
         if not held:
             return None
-        seat, token = max(held, key=lambda item: shift_odds(_without_token(outlook, *item), nearness[item[0]]))
+        seat, token = max(held, key=lambda item: _without_token(outlook, *item) * nearness[item[0]])
         outlook.tokens[seat] = without(outlook.tokens[seat], token)
         if seat == outlook.me:
             mine.append(PledgeToken(token))
@@ -198,7 +196,7 @@ def _share_items(outlook: Outlook, owed: Cost, seats: Sequence[int], backers: Se
         if not holders:
             return None
         if holders[1:]:
-            holders.sort(key=lambda seat: -shift_odds(_without_shield(outlook, seat), nearness[seat]))
+            holders.sort(key=lambda seat: -_without_shield(outlook, seat) * nearness[seat])
         outlook.shields[holders[0]] -= 1
     if paid := before - outlook.shields[outlook.me]:
         mine.append(PledgeShields(paid))
