@@ -16,7 +16,7 @@ from tablestream.api.v1.match_pb2 import MatchInfo
 from tablestream.engine.domain.state import RECORD_FORMAT
 from tablestream.engine.exports.files import typed_export
 from tablestream.engine.exports.offline import OfflineMatch
-from tablestream.engine.storage.log import ARCHIVE_FORMAT
+from tablestream.engine.storage.packing import ARCHIVE_FORMAT
 from tablestream.rules import Action, redact
 from tablestream.rules.chance import seed_from_text
 from tablestream.rules.codec import snake_case
@@ -36,7 +36,7 @@ def play(title: Title, number: int) -> tuple[OfflineMatch, dict[str, int]]:
         o.name: rng.choice([c for c in o.choices if o.min_seats.get(c, 0) <= seats]) for o in title.traits.options
     }
     people = [{"player_id": f"player{seat}"} for seat in range(seats)]
-    info = MatchInfo(id=f"fixture-{number}", seats=people, options=options, clock=CLOCK)
+    info = MatchInfo(id=f"fixture-{number}", seats=people, options=options, clock=CLOCK, rules_version=title.rules_version)
     match = OfflineMatch(title, info, seed_from_text(f"fixture {number}"), START_MS)
     # Good play gets far into a game, and whims reach its corners.
     bot, whim, events, found = make_bot("greedy", title), rng.choice([0.02, 0.1, 0.5, 1, 1, 1, 1, 1]), [], {}

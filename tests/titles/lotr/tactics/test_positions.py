@@ -32,9 +32,10 @@ def pledgers(scene, kind):
     return sorted(event.seat for event in scene.happened(kind))
 
 
-def test_a_bot_collects_the_life_tokens_whose_lack_would_put_it_out():
+def test_a_bot_with_cards_to_spare_collects_the_life_tokens_that_it_lacks():
     held = hands(pippin=[Card.LEGOLAS, Card.GREY_FIGHT, Card.GREY_TRAVEL, Card.WHITE_FRIEND])
-    scene = playing(SHELOB, seats=4, active=PIPPIN, hands=held, markers={FIGHT: 8, HIDE: 1}, positions={PIPPIN: 9})
+    held = {seat: [*hand, Card.WHITE_WILD, Card.WHITE_WILD, Card.WHITE_FIGHT] for seat, hand in held.items()}
+    scene = playing(SHELOB, seats=4, active=PIPPIN, hands=held, markers={FIGHT: 8, HIDE: 1}, positions={PIPPIN: 7})
     play_while(scene, lambda: scene.table.active == PIPPIN)
     assert {Token.RING, Token.HEART} <= set(scene.tokens(PIPPIN))
 
