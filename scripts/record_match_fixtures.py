@@ -36,7 +36,9 @@ def play(title: Title, number: int) -> tuple[OfflineMatch, dict[str, int]]:
         o.name: rng.choice([c for c in o.choices if o.min_seats.get(c, 0) <= seats]) for o in title.traits.options
     }
     people = [{"player_id": f"player{seat}"} for seat in range(seats)]
-    info = MatchInfo(id=f"fixture-{number}", seats=people, options=options, clock=CLOCK, rules_version=title.rules_version)
+    info = MatchInfo(
+        id=f"fixture-{number}", seats=people, options=options, clock=CLOCK, rules_version=title.rules_version
+    )
     match = OfflineMatch(title, info, seed_from_text(f"fixture {number}"), START_MS)
     # Good play gets far into a game, and whims reach its corners.
     bot, whim, events, found = make_bot("greedy", title), rng.choice([0.02, 0.1, 0.5, 1, 1, 1, 1, 1]), [], {}
