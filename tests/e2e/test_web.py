@@ -110,16 +110,11 @@ def test_fewer_seats_leave_the_host_a_seat_unless_they_chose_to_watch(visit):
 
 def test_a_person_plays_a_whole_match_of_el_grande_and_replays_it(visit):
     ana = visit()
-    ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short")
-    # A placement that ends the turn can't be taken back, so play on to one that leaves another to make.
-    while True:
-        ana.play_until(
-            ".match[aria-busy=false] .area.lit[aria-label^='Place']", liked=("up to 5", "up to 4", "up to 3")
-        )
-        update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
-        if update["decisions"][0]["question"]["whereToPlace"]["left"] > 1:
-            break
-        ana.page.locator("[data-area=AREA_CASTILLO]").click()
+    ana.open_table("Ana", "elgrande", "undo", seats=3, bots=2, length="short", start_player=0)
+    # A placement that ends the turn can't be taken back, so she goes first, with a full court and the highest number.
+    ana.play_until(".match[aria-busy=false] .area.lit[aria-label^='Place']", liked=("power card 13", "up to 5"))
+    update = ana.call(ELGRANDE, "GetMatch", {"matchId": ana.match_id})["update"]
+    assert update["decisions"][0]["question"]["whereToPlace"]["left"] == 5
     places = {
         o["action"]["placeCaballero"]["area"]
         for o in update["decisions"][0]["options"]
