@@ -94,11 +94,17 @@ async def test_two_hundred_streams_share_one_reader_of_the_ledger(private_redis,
             await stack.start("scoring")
             desk = Desk(stack, await stack.store())
             streams = [(await watch(desk))[0] for _ in range(200)]
-            await desk.store.redis.config_resetstat()
-            await desk.record(finished("ann bob"))
-            received = await asyncio.gather(*(take(stream, 1) for stream in streams))
+            # Only the ledger's commands count, since background jobs poll other streams at any moment.
+            async with desk.store.redis.monitor() as monitor:
+                await desk.record(finished("ann bob"))
+                received = await asyncio.gather(*(take(stream, 1) for stream in streams))
+                await desk.store.redis.echo("over")
+                on_ledger = set()
+                while (command := (await monitor.next_command())["command"]) != "ECHO over":
+                    if desk.ledger.key in command.split():
+                        on_ledger.add(command.split()[0].upper())
             assert [results[0].position for results in received] == [1] * 200
-            assert "cmdstat_xrange" not in await desk.store.redis.info("commandstats")
+            assert ("XADD" in on_ledger, "XRANGE" in on_ledger) == (True, False)
             before = (await desk.store.redis.info("clients"))["connected_clients"]
             headers = stack.headers(Role.APP)
             await desk.store.redis.client_pause(500)  # So that the openings overlap.
